@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.20)
+project(exitlint VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Static analyser for the locking and exit paths of C and C++ runtimes")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+
+option(EXITLINT_WERROR "Treat compiler warnings as errors" OFF)
+option(EXITLINT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(EXITLINT_TESTS "Build the tests" ON)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${EXITLINT_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE EXITLINT_VERSION="${PROJECT_VERSION}")
+if(EXITLINT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(LibClang REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
+include(Embed)
+
+# A static library of every C file in the given folders, less any main.c.
+function(exitlint_library name)
+  list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(${name} STATIC ${sources})
+endfunction()
+
+foreach(folder db rules reports analyzer/project analyzer/binary analyzer/extract analyzer/cli)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(EXITLINT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,33 @@
+/* From a parsed translation unit to records.
+ *
+ * The roots are the definitions outside system headers among the unit's top-level cursors. From there it
+ * follows calls, implicit ones too, into templates and system headers. It recurses as deep as the source
+ * nests: run it on a large stack. */
+#pragma once
+
+#include "db/arena.h"
+#include "db/record.h"
+
+#include <clang-c/Index.h>
+
+typedef struct {
+    /* Maps a file's real path to its stored path, which the caller of the function frees with g_free. */
+    char *(*stored_path)(const char *real_path, void *data);
+    void *data;
+    /* The stored path of the unit or precompiled header. It sets apart what has no name across units. */
+    const char *name;
+    /* Extraction.covered of the unit's precompiled header, or NULL. Those functions are not walked again, so
+     * the unit's facts are its own records and the header's together. */
+    const guint64 *covered;
+    gsize covered_count;
+} ExtractOptions;
+
+typedef struct {
+    Arena *arena;    /* owns the records' data */
+    GArray *records; /* Record, each hash once, in a deterministic order */
+    GArray *covered; /* guint64, sorted: an opaque list of the functions that were walked */
+} Extraction;
+
+/* Never fails: what libclang did not understand is left out. */
+Extraction *extract_unit(CXTranslationUnit unit, const ExtractOptions *options);
+void extraction_free(Extraction *extraction);

@@ -1,0 +1,21 @@
+/* Facts about a shared object, read from its dynamic section. analyzer/binary builds them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    char *name;    /* as the linker spells it */
+    char *version; /* NULL if unversioned */
+    bool is_function;
+    bool is_strong;        /* neither weak nor unique */
+    bool is_self_imported; /* the object reaches its own copy through the dynamic linker */
+} LibraryExport;
+
+typedef struct {
+    char *path;
+    bool is_named;      /* given by the user, not only needed by another */
+    GPtrArray *needed;  /* Library *, not owned: the ones found for DT_NEEDED */
+    GPtrArray *exports; /* LibraryExport *, sorted by name */
+    GPtrArray *imports; /* char *, sorted */
+} Library;

@@ -1,0 +1,103 @@
+/* What the rules found, in the form that the database stores and that reports read.
+ *
+ * Every string and array here is owned by the struct that holds it. A stored path is relative to the project
+ * root when the file lies under it, and absolute otherwise. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum { LEVEL_OFF, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
+
+/* Columns count bytes from 1. A shared object has a file and line 0. */
+typedef struct {
+    char *file; /* stored path, or NULL for no location */
+    guint line, column;
+    guint width; /* bytes to underline, or 0 if unknown */
+} Location;
+
+typedef struct {
+    Location at;
+    char *text;                  /* "calls OpenClDevice::build (virtual)" */
+    char *function;              /* the function that holds this step */
+    guint first_line, last_line; /* that function's extent in at.file, or 0 */
+    bool in_system_header;
+} Step;
+
+/* One part of the story, in the order in which it happens. */
+typedef struct {
+    char *label;      /* "holding", "at exit", "throws" */
+    guint thread;     /* flows with the same number run on one thread, one after the other */
+    GPtrArray *steps; /* Step * */
+} Flow;
+
+typedef struct {
+    char *rule;
+    Level level;
+    char *message;
+    Location at;
+    char *function;         /* the function that holds `at` */
+    char *subject;          /* the lock, exception type or object that the finding is about */
+    Location subject_at;    /* its declaration, if known */
+    GPtrArray *flows;       /* Flow * */
+    GPtrArray *assumptions; /* char *: "clBuildProgram can call exit(), as its model says" */
+    char *help;
+    char *cause;       /* findings of one rule with the same text here are shown as a group; may be NULL */
+    guint count;       /* how many places this finding stands for; at least 1 */
+    guint doubt;       /* orders findings of one level: lower is more certain */
+    char *fingerprint; /* hex, unique in a run; NULL until analyzer/cli sets it */
+    bool in_baseline;
+} Finding;
+
+typedef struct {
+    char *lock;
+    Location taken_at;
+    GPtrArray *exits; /* Step *: the places that reach exit holding it */
+} HandlerLock;
+
+/* Something that exit() or quick_exit() runs. */
+typedef struct {
+    char *name;  /* "Pool::~Pool for 'pool'" */
+    char *phase; /* "thread_local", "static", "atexit", "destructor attribute" or "quick_exit" */
+    Location at;
+    GPtrArray *locks; /* HandlerLock * */
+} Handler;
+
+typedef enum { UNIT_INCOMPLETE, UNIT_FAILED, UNIT_UNCHECKED, UNIT_SKIPPED } ProblemKind;
+
+typedef struct {
+    ProblemKind kind;
+    char *file;
+    char *cause;
+} UnitProblem;
+
+typedef struct {
+    GPtrArray *findings;    /* Finding *, best first */
+    GPtrArray *handlers;    /* Handler *, in run order as far as it is known */
+    guint unit_count;       /* every unit of the project, with or without a problem */
+    GPtrArray *problems;    /* UnitProblem *, sorted by file */
+    GPtrArray *limitations; /* char *: each place where the analysis fell back to a coarser one */
+} Results;
+
+/* Constructors copy their strings and start with empty arrays, which free their elements. */
+Results *results_new(void);
+void results_free(Results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
+
+Finding *finding_new(const char *rule, Level level);
+void finding_free(Finding *finding);
+Flow *finding_add_flow(Finding *finding, const char *label, guint thread);
+
+/* Appends a zeroed step to an array of steps. */
+Step *steps_add(GPtrArray *steps);
+Handler *results_add_handler(Results *results, const char *name, const char *phase);
+HandlerLock *handler_add_lock(Handler *handler, const char *lock);
+void results_add_problem(Results *results, ProblemKind kind, const char *file, const char *cause);
+
+Location location_copy(const Location *location);
+
+/* Best first: level, doubt, number of steps, then place, rule and message. */
+void results_sort(Results *results);
+
+const char *level_name(Level level);
+bool level_parse(const char *name, Level *level);

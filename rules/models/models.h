@@ -1,0 +1,101 @@
+/* What functions do when their bodies are missing or are not to be believed. docs/models.md has the format.
+ *
+ * A row matches qualified names and lists actions. The comment on each kind gives its YAML key and, in
+ * brackets, the keys of the same row that qualify it. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* How a row names an operand: `this`, a parameter counted from 1, `result`, or the name of a global or
+ * member. */
+typedef enum { OPERAND_NONE, OPERAND_THIS, OPERAND_PARAMETER, OPERAND_RESULT, OPERAND_NAMED } OperandKind;
+
+typedef struct {
+    OperandKind kind;
+    guint parameter;
+    const char *name;
+} Operand;
+
+typedef enum { ENDING_EXIT, ENDING_QUICK_EXIT, ENDING_ABRUPT } Ending; /* exit, quick_exit, abrupt */
+
+/* What a try-lock or timed lock returns when it succeeds. */
+typedef enum { ATTEMPT_NONE, ATTEMPT_ZERO, ATTEMPT_NONZERO } Attempt; /* zero, nonzero */
+
+typedef enum {
+    ACTION_LOCK,          /* locks: A [shared, recursive, try]. A blocking lock returns 0 */
+    ACTION_UNLOCK,        /* unlocks: A. Returns 0 */
+    ACTION_LOCK_ALL,      /* locks_all: true. Takes every lockable argument, in a safe order */
+    ACTION_GUARD_ALL,     /* guards_all: true. `this` remembers every lockable argument */
+    ACTION_UNGUARD_ALL,   /* unguards_all: true. Releases what `this` remembers */
+    ACTION_GUARD,         /* guard: true. The lock() and unlock() that its body calls are a lock's */
+    ACTION_SPIN,          /* spins: A [try, value: B]. In a loop, an atomic exchange to B takes A */
+    ACTION_ONCE,          /* once: A [routine: B]. Runs B, with the later arguments, holding control A */
+    ACTION_RECURSIVE,     /* makes_recursive: A [value: B or attributes: B; equals: N or mask: N] */
+    ACTION_RECURSIVE_TAG, /* recursive_when: N. Matches a field, whose value N makes its mutex recursive */
+    ACTION_EXIT,          /* exits: ENDING [always, unless_zero: A] */
+    ACTION_THROW,         /* throws: [TYPE, BASE...] or TYPE [always] */
+    ACTION_NEVER_THROW,   /* never_throws: true */
+    ACTION_HANDLER,       /* exit_handler: true. The function itself runs at exit */
+    ACTION_REGISTER,      /* registers_handler: A [ending] */
+    ACTION_THREAD,        /* starts_thread: A [handle: B] */
+    ACTION_JOIN,          /* joins: A */
+    ACTION_DETACH,        /* detaches: A */
+    ACTION_MUST_JOIN,     /* must_be_joined: true. A destructor that aborts on a joinable thread */
+    ACTION_WAIT,          /* waits: true. Blocks until another thread signals */
+    ACTION_FORK,          /* forks: true */
+    ACTION_FORK_HOOK,     /* fork_hooks: true. Every argument runs around a fork */
+    ACTION_SIGNAL,        /* signal_handler: A */
+    ACTION_SIGNAL_FIELD,  /* holds_signal_handler: true. Matches a field */
+    ACTION_LOADER,        /* needs_loader: true */
+    ACTION_DRIVER,        /* driver: NAME [unloading: N]. N is the status that says that it has shut down */
+    ACTION_LOOKUP,        /* may_return_null: true */
+    ACTION_DEREFERENCE,   /* dereferences: [A...] or A. One action for each operand */
+    ACTION_DELETER,       /* deleter: A. A is called later to release an object */
+    ACTION_CALL,      /* calls: A [repeat]. Calls A before it returns; on `this`, with the other arguments */
+    ACTION_HOLD_CODE, /* holds_function: A. The object, or else the result, now calls A */
+    ACTION_LOAD,      /* loads: A. Returns what A holds */
+    ACTION_SET,       /* sets: A [value: B]. A now holds B, or zero */
+    ACTION_COPY,      /* copies: A [value: B]. A now holds what B holds */
+    ACTION_MOVE,      /* moves: A [value: B]. As a copy, and B is left empty */
+    ACTION_SWAP,      /* swaps: A [value: B] */
+    ACTION_CONSUME,   /* consumes: true. Takes over its arguments, and destroys no live object */
+    ACTION_OWNER,     /* owner: true. Does nothing when `this` is empty */
+    ACTION_SHARED_OWNER, /* shared_owner: true. May destroy the object that `this` points to */
+    ACTION_RETURN,       /* returns: N */
+} ActionKind;
+
+typedef struct {
+    ActionKind kind;
+    Operand a, b;
+    Ending ending;
+    Attempt attempt;
+    bool shared, recursive, always, repeat;
+    bool b_is_attributes; /* B was given as `attributes` */
+    bool has_number, number_is_mask;
+    gint64 number;
+    const char *const *names; /* NULL-terminated: the exception and its bases, or the driver's name */
+} Action;
+
+/* A row: `match` (PCRE2, the whole qualified name), optional `signature` and `unless_signature` (PCRE2,
+ * searched in Symbol.signature), `because`, `source`, `follow_body`, and the actions in the order written. */
+typedef struct {
+    const Action *actions;
+    guint action_count;
+    const char *because; /* ends "which can call exit() ..."; may be NULL */
+    bool follow_body;    /* the body runs as well, after the actions */
+    bool is_builtin;     /* gives way to a body outside system headers; a user's row does not */
+} Model;
+
+typedef struct Models Models;
+
+/* The built-in rows. */
+Models *models_new(void);
+void models_free(Models *models);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Models, models_free)
+
+/* The first row that matches, a user's before the built-in ones, or NULL. It lives as long as `models`. */
+const Model *models_find(Models *models, const char *name, const char *signature);
+
+/* Sets `error` and returns false if a pattern has passed its matching limit in any models_find. */
+bool models_check(const Models *models, GError **error);
