@@ -1,0 +1,60 @@
+/* Results in every output format. Output is valid UTF-8 and depends on the Report and the sources alone. */
+#pragma once
+
+#include "db/results.h"
+#include "db/rule_info.h"
+
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_SARIF,
+    FORMAT_JSON,
+    FORMAT_GITHUB,
+    FORMAT_GITLAB,
+    FORMAT_HTML,
+} ReportFormat;
+
+/* What to report. Everything is borrowed, and only `results` is required. */
+typedef struct {
+    /* Its findings are the ones to show: the caller has removed the others and counted them below. */
+    const Results *results;
+    const GPtrArray *rules; /* const RuleInfo *: the table of rules, for help in SARIF and HTML */
+    const char *project;    /* a name for titles */
+
+    const char *root; /* absolute folder that stored paths are relative to; NULL for the current one */
+    const char *cwd;  /* absolute; when set along with `root`, text shows paths relative to it */
+
+    /* Returns a new reference to the content of a stored path, or NULL if there is none. It is called once
+     * for each file. When it is not set, files are read from under `root`. */
+    GBytes *(*read_source)(const char *file, void *data);
+    /* When set, SARIF, github and gitlab move an annotation whose own line is unchanged onto a changed line
+     * of the finding's path: a step, the subject's declaration, or else any line of a function on the path.
+     */
+    bool (*is_changed)(const char *file, guint line, void *data);
+    void *data; /* passed to both */
+
+    /* With a baseline, findings that have `in_baseline` are marked in json and html, and only counted
+     * elsewhere. */
+    bool has_baseline;
+    guint fixed_count; /* baseline entries that are no longer found */
+
+    guint below_level_count; /* findings removed by --min-level */
+    guint suppressed_count;  /* ... by a suppression comment */
+    guint elsewhere_count;   /* ... because the change or the named files do not touch them */
+
+    bool colour; /* text only */
+} Report;
+
+/* False, with an error that lists the formats, for an unknown name. */
+bool report_format_parse(const char *name, ReportFormat *format, GError **error);
+
+/* Each of these returns a whole document, which the caller frees. None can fail. */
+GString *report_render(const Report *report, ReportFormat format);
+
+/* Markdown to append to $GITHUB_STEP_SUMMARY alongside FORMAT_GITHUB; it stays under GitHub's size limit. */
+GString *report_step_summary(const Report *report);
+
+/* The text of `exitlint handlers`, from results->handlers. */
+GString *report_handlers(const Report *report);
+
+/* The text of `exitlint why`, from the notes of analysis_why(). */
+GString *report_why(const Report *report);
