@@ -1,0 +1,27 @@
+/* What is to be analysed: the compile commands, and the root that stored paths are relative to. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Project Project;
+
+/* Reads a compile database. `where` is a compile_commands.json, a compile_flags.txt or a folder that holds
+ * one; if NULL, the usual build folders are searched from the working folder up to its git top level. When
+ * there is none, the error says how to get one for CMake, Meson, Bazel and Make. */
+Project *project_open(const char *where, GError **error);
+
+/* The project that consists of `files`, each compiled with `flags`. Both end in NULL. */
+Project *project_from_files(const char *const *files, const char *const *flags, GError **error);
+
+void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+
+/* Absolute, with no symbolic link: the git top level of the sources, or else the folder that holds them. */
+const char *project_root(const Project *project);
+
+/* The stored path of a file that is named absolutely or from the working folder. Free it with g_free. */
+char *project_stored_path(const Project *project, const char *path);
+
+/* ROOT/.exitlint/facts.db. Free it with g_free. */
+char *project_default_store(const Project *project);
