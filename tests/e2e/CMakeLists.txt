@@ -1,0 +1,16 @@
+if(NOT TARGET exitlint)
+  return()
+endif()
+
+file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+foreach(module IN LISTS modules)
+  get_filename_component(module "${module}" NAME_WE)
+  string(REGEX REPLACE "^test_" "e2e_" name "${module}")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "EXITLINT=$<TARGET_FILE:exitlint>")
+endforeach()
+
+add_test(NAME cases COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/cases/score" -v
+                            --tool $<TARGET_FILE:exitlint>)
+set_tests_properties(cases PROPERTIES PROCESSORS 2)
