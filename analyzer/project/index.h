@@ -12,7 +12,8 @@ typedef struct {
     guint shard, shard_count; /* index only part `shard`, from 1, of `shard_count` */
 
     const char *const *add_flags;
-    const char *const *remove_flags; /* each a whole flag, or a pattern with * and ? */
+    /* Whether to drop this word of a compile command, with its value if it takes one. */
+    bool (*removes_flag)(const char *flag, void *data);
     /* Leaves a unit out of the project altogether. */
     bool (*is_excluded)(const char *path, void *data);
 
@@ -32,7 +33,7 @@ typedef struct {
 
     /* Called with `done` 0 before the first parse, and after each unit. Never called if `total` is 0. */
     void (*progress)(guint done, guint total, const char *path, void *data);
-    void *data; /* for both callbacks */
+    void *data; /* for every callback */
 } IndexOptions;
 
 typedef struct {
