@@ -17,3 +17,9 @@ Results *results_from_json(const char *text, gsize length, GError **error);
 
 /* The same document as a new tree, for the json format to add to. */
 json_t *results_to_json_tree(const Results *results);
+
+/* "incomplete", "failed", "unchecked" or "skipped". */
+const char *problem_kind_name(ProblemKind kind);
+
+/* Appends `value` as text, with Jansson's encoding `flags`. */
+void append_json(GString *out, const json_t *value, size_t flags);

@@ -1,0 +1,19 @@
+/* What several formats need to decide about findings. */
+#pragma once
+
+#include "reports/report.h"
+
+/* Arrays of borrowed Finding *: those with one rule and cause are together, at the place of the best of them.
+ */
+GPtrArray *findings_by_cause(const GPtrArray *findings);
+
+/* The fingerprint, or a digest of the finding's rule, message and place if it has none. The caller frees it.
+ */
+char *finding_id(const Finding *finding);
+
+/* Where to annotate: on a changed line if report->is_changed finds one on the path, otherwise at the
+ * finding's own place, or at its first step in the project if that place is outside. The file is borrowed
+ * from the finding. */
+Location finding_annotation(const Report *report, const Finding *finding);
+
+bool location_in_project(const Location *at);

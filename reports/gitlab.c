@@ -1,0 +1,57 @@
+/* GitLab's Code Quality report. It has no field for a path or for coverage, so the story goes into the
+ * description and each gap becomes an entry of its own. */
+#include "db/results_json.h"
+#include "reports/findings.h"
+#include "reports/formats.h"
+#include "reports/printable.h"
+#include "reports/story.h"
+#include "reports/summary.h"
+
+static const char *const severities[] = {
+    [LEVEL_OFF] = "info", [LEVEL_NOTE] = "info", [LEVEL_WARNING] = "major", [LEVEL_ERROR] = "critical"};
+
+static json_t *entry(const char *check, const char *severity, const char *description,
+                     const char *fingerprint, const Location *at)
+{
+    g_autofree char *path = as_utf8(at->file ? at->file : ".");
+    return json_pack("{ss so so ss s{ss s{sI}}}", "description", description, "check_name",
+                     printable_json(check), "fingerprint", printable_json(fingerprint), "severity", severity,
+                     "location", "path", path, "lines", "begin", (json_int_t)MAX(at->line, 1));
+}
+
+static json_t *finding_entry(const Report *report, const Finding *finding)
+{
+    Location at = finding_annotation(report, finding);
+    g_autofree char *description = story_plain(report, finding);
+    g_autofree char *id = finding_id(finding);
+    return entry(finding->rule, severities[finding->level], description, id, &at);
+}
+
+static const char *gap_severity(const Gap *gap)
+{
+    if (gap->first && gap->first->kind == UNIT_SKIPPED)
+        return "info";
+    return gap->first && gap->first->kind != UNIT_INCOMPLETE ? "major" : "minor";
+}
+
+static json_t *gap_entry(const Gap *gap)
+{
+    g_autofree char *check = g_strconcat("analysis-", gap->kind, NULL);
+    g_autofree char *description = g_strdup_printf("Not analysed in full (%s): %s", gap->kind, gap->text);
+    g_autofree char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, description, -1);
+    const Location at = {.file = gap->first ? gap->first->file : NULL};
+    return entry(check, gap_severity(gap), description, id, &at);
+}
+
+void write_gitlab(GString *out, const Report *report, Sources *sources G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) findings = summary_new_findings(report);
+    g_autoptr(GPtrArray) gaps = summary_gaps(report);
+    g_autoptr(json_t) entries = json_array();
+    for (guint i = 0; i < findings->len; i++)
+        json_array_append_new(entries, finding_entry(report, findings->pdata[i]));
+    for (guint i = 0; i < gaps->len; i++)
+        json_array_append_new(entries, gap_entry(gaps->pdata[i]));
+    append_json(out, entries, JSON_INDENT(2));
+    g_string_append_c(out, '\n');
+}

@@ -1,0 +1,70 @@
+/* The HTML report: the page, its style and its script from html/, and the results as data for that script. */
+#include "db/results_json.h"
+#include "reports/formats.h"
+#include "reports/html_data.h"
+#include "reports/printable.h"
+
+#include <string.h>
+
+static const char page[] = {
+#include "reports/html/report.html.inc"
+};
+static const char style[] = {
+#include "reports/html/report.css.inc"
+};
+static const char script[] = {
+#include "reports/html/report.js.inc"
+};
+
+typedef struct {
+    const char *marker;
+    const char *text;
+} Slot;
+
+/* Fills the slots, which are in the page's order, in one pass: what is put in is never searched for markers.
+ */
+static void fill_page(GString *out, const Slot *slots, gsize count)
+{
+    const char *rest = page;
+    for (gsize i = 0; i < count; i++) {
+        const char *marker = strstr(rest, slots[i].marker);
+        g_assert(marker);
+        g_string_append_len(out, rest, marker - rest);
+        g_string_append(out, slots[i].text);
+        rest = marker + strlen(slots[i].marker);
+    }
+    g_string_append(out, rest);
+}
+
+/* With no "<" in it, the data cannot end its script element. */
+static char *embeddable_data(const Report *report, Sources *sources)
+{
+    g_autoptr(json_t) data = html_data(report, sources);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_json(text, data, JSON_COMPACT);
+    g_auto(GStrv) pieces = g_strsplit(text->str, "<", -1);
+    return g_strjoinv("\\u003c", pieces);
+}
+
+/* The page's security policy lets only the script with this digest run. */
+static char *script_digest(void)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    guint8 digest[32];
+    gsize size = sizeof digest;
+    g_checksum_update(checksum, (const guchar *)script, -1);
+    g_checksum_get_digest(checksum, digest, &size);
+    return g_base64_encode(digest, size);
+}
+
+void write_html(GString *out, const Report *report, Sources *sources)
+{
+    g_autofree char *project = printable(report->project ? report->project : "Report");
+    g_autofree char *title = g_markup_escape_text(project, -1);
+    g_autofree char *digest = script_digest();
+    g_autofree char *data = embeddable_data(report, sources);
+    const Slot slots[] = {
+        {"@DIGEST@", digest}, {"@TITLE@", title}, {"@STYLE@", style}, {"@DATA@", data}, {"@SCRIPT@", script},
+    };
+    fill_page(out, slots, G_N_ELEMENTS(slots));
+}

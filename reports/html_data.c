@@ -1,0 +1,218 @@
+#include "reports/html_data.h"
+
+#include "db/results_json.h"
+#include "reports/findings.h"
+#include "reports/printable.h"
+#include "reports/story.h"
+#include "reports/summary.h"
+
+enum { CONTEXT_LINES = 5 };
+
+typedef struct {
+    Sources *sources;
+    json_t *files, *steps;
+    GHashTable *file_numbers; /* stored path -> index + 1 */
+    GHashTable *step_numbers; /* the step's JSON -> index + 1 */
+} Tables;
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new(object, key, printable_json(text));
+}
+
+static json_t *texts(const GPtrArray *items)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < items->len; i++)
+        json_array_append_new(list, printable_json(items->pdata[i]));
+    return list;
+}
+
+static guint file_index(Tables *tables, char *path)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(tables->file_numbers, path));
+    if (!number) {
+        json_array_append_new(tables->files,
+                              json_pack("{so s{} s{}}", "path", printable_json(path), "lines", "commented"));
+        number = json_array_size(tables->files);
+        g_hash_table_insert(tables->file_numbers, path, GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+static void keep_line(Tables *tables, const json_t *file, const Location *at)
+{
+    char key[sizeof "4294967295"];
+    g_snprintf(key, sizeof key, "%u", at->line);
+    json_t *lines = json_object_get(file, "lines");
+    if (json_object_get(lines, key))
+        return;
+    g_auto(Excerpt) excerpt = sources_excerpt(tables->sources, at);
+    if (excerpt.text)
+        json_object_set_new(lines, key, json_string(excerpt.text));
+    if (sources_starts_in_comment(tables->sources, at->file, at->line))
+        json_object_set_new(json_object_get(file, "commented"), key, json_true());
+}
+
+static void add_place(Tables *tables, json_t *object, const Location *at, guint context)
+{
+    guint index = file_index(tables, at->file);
+    json_object_set_new(object, "file", json_integer(index));
+    json_object_set_new(object, "line", json_integer(at->line));
+    g_auto(Excerpt) excerpt = sources_excerpt(tables->sources, at);
+    if (!excerpt.text)
+        return;
+    for (guint line = at->line > context ? at->line - context : 1; line <= at->line + context; line++)
+        keep_line(tables, json_array_get(tables->files, index), &(Location){.file = at->file, .line = line});
+    json_object_set_new(object, "from", json_integer(g_utf8_strlen(excerpt.text, (gssize)excerpt.from)));
+    json_object_set_new(object, "to", json_integer(g_utf8_strlen(excerpt.text, (gssize)excerpt.to)));
+    if (excerpt.shifted)
+        json_object_set_new(object, "source", json_string(excerpt.text));
+}
+
+/* Returns the step's index in the table. */
+static json_t *intern_step(Tables *tables, const Step *step, guint context)
+{
+    g_autoptr(json_t) object = json_object();
+    if (step->at.file)
+        add_place(tables, object, &step->at, context);
+    set_text(object, "text", step->text);
+    set_text(object, "function", step->function);
+    if (step->in_system_header)
+        json_object_set_new(object, "system", json_true());
+
+    g_autoptr(GString) key = g_string_new(NULL);
+    append_json(key, object, JSON_COMPACT);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(tables->step_numbers, key->str));
+    if (!number) {
+        json_array_append(tables->steps, object);
+        number = json_array_size(tables->steps);
+        g_hash_table_insert(tables->step_numbers, g_strdup(key->str), GUINT_TO_POINTER(number));
+    }
+    return json_integer(number - 1);
+}
+
+static json_t *intern_steps(Tables *tables, const GPtrArray *steps, guint context)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < steps->len; i++)
+        json_array_append_new(list, intern_step(tables, steps->pdata[i], context));
+    return list;
+}
+
+static json_t *flows_data(Tables *tables, const Finding *finding)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < finding->flows->len; i++) {
+        const Flow *flow = finding->flows->pdata[i];
+        if (flow->steps->len)
+            json_array_append_new(list, json_pack("{so sI so}", "label", printable_json(flow->label),
+                                                  "thread", (json_int_t)story_thread_number(finding, flow),
+                                                  "steps", intern_steps(tables, flow->steps, CONTEXT_LINES)));
+    }
+    return list;
+}
+
+static json_t *finding_data(Tables *tables, const Report *report, const Finding *finding)
+{
+    g_autofree char *id = finding_id(finding);
+    json_t *object = json_object();
+    set_text(object, "id", id);
+    set_text(object, "rule", finding->rule);
+    set_text(object, "level", level_name(finding->level));
+    json_object_set_new(object, "message", printable_json(finding->message));
+    json_object_set_new(
+        object, "at",
+        intern_step(tables, &(Step){.at = finding->at, .function = finding->function}, CONTEXT_LINES));
+    set_text(object, "subject", finding->subject);
+    if (finding->subject_at.file)
+        json_object_set_new(object, "declared", intern_step(tables, &(Step){.at = finding->subject_at}, 0));
+    json_object_set_new(object, "flows", flows_data(tables, finding));
+    json_object_set_new(object, "assumptions", texts(finding->assumptions));
+    set_text(object, "help", finding->help);
+    set_text(object, "cause", finding->cause);
+    if (finding->count > 1)
+        json_object_set_new(object, "count", json_integer(finding->count));
+    if (report->has_baseline && finding->in_baseline)
+        json_object_set_new(object, "known", json_true());
+    return object;
+}
+
+static json_t *handler_data(Tables *tables, const Handler *handler)
+{
+    json_t *at = intern_step(tables, &(Step){.at = handler->at}, 0);
+    json_t *locks = json_array();
+    for (guint i = 0; i < handler->locks->len; i++) {
+        const HandlerLock *lock = handler->locks->pdata[i];
+        json_t *taken_at = intern_step(tables, &(Step){.at = lock->taken_at}, 0);
+        json_array_append_new(locks, json_pack("{so so so}", "lock", printable_json(lock->lock), "at",
+                                               taken_at, "exits", intern_steps(tables, lock->exits, 0)));
+    }
+    return json_pack("{so so so so}", "name", printable_json(handler->name), "phase",
+                     printable_json(handler->phase), "at", at, "locks", locks);
+}
+
+static json_t *rules_data(const Report *report)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < report->results->findings->len; i++)
+        g_hash_table_add(used, ((Finding *)report->results->findings->pdata[i])->rule);
+    json_t *rules = json_object();
+    for (guint i = 0; report->rules && i < report->rules->len; i++) {
+        const RuleInfo *info = report->rules->pdata[i];
+        if (g_hash_table_contains(used, info->id))
+            json_object_set_new(rules, info->id,
+                                json_pack("{ss* ss*}", "summary", info->summary, "page", info->page));
+    }
+    return rules;
+}
+
+static json_t *problems_data(const GPtrArray *problems)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < problems->len; i++) {
+        const UnitProblem *problem = problems->pdata[i];
+        json_array_append_new(list, json_pack("{ss so so}", "kind", problem_kind_name(problem->kind), "file",
+                                              printable_json(problem->file), "cause",
+                                              printable_json(problem->cause)));
+    }
+    return list;
+}
+
+static json_t *overview_data(const Report *report)
+{
+    g_autofree char *verdict = summary_verdict(report);
+    g_autofree char *coverage = summary_coverage(report);
+    json_t *data = json_object();
+    set_text(data, "project", report->project);
+    set_text(data, "version", EXITLINT_VERSION);
+    set_text(data, "verdict", verdict);
+    set_text(data, "coverage", coverage);
+    json_object_set_new(data, "summary", summary_json(report));
+    json_object_set_new(data, "problems", problems_data(report->results->problems));
+    json_object_set_new(data, "limitations", texts(report->results->limitations));
+    json_object_set_new(data, "rules", rules_data(report));
+    return data;
+}
+
+json_t *html_data(const Report *report, Sources *sources)
+{
+    const Results *results = report->results;
+    g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) step_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Tables tables = {sources, json_array(), json_array(), file_numbers, step_numbers};
+    json_t *findings = json_array();
+    for (guint i = 0; i < results->findings->len; i++)
+        json_array_append_new(findings, finding_data(&tables, report, results->findings->pdata[i]));
+    json_t *handlers = json_array();
+    for (guint i = 0; i < results->handlers->len; i++)
+        json_array_append_new(handlers, handler_data(&tables, results->handlers->pdata[i]));
+
+    json_t *data = overview_data(report);
+    json_object_set_new(data, "files", tables.files);
+    json_object_set_new(data, "steps", tables.steps);
+    json_object_set_new(data, "findings", findings);
+    json_object_set_new(data, "handlers", handlers);
+    return data;
+}

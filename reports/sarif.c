@@ -1,0 +1,254 @@
+/* SARIF 2.1.0, within what GitHub code scanning accepts. */
+#include "db/results_json.h"
+#include "reports/findings.h"
+#include "reports/formats.h"
+#include "reports/printable.h"
+#include "reports/story.h"
+#include "reports/summary.h"
+
+#include <string.h>
+
+#define SCHEMA "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+#define ROOT_ID "%SRCROOT%"
+
+/* GitHub rejects a file that has more. */
+enum { MOST_RESULTS = 25000, MOST_STEPS = 10000 };
+
+/* Braces mark placeholders in a SARIF message, and "[text](target)" a link. */
+static void append_literal(GString *out, const char *text)
+{
+    g_autofree char *safe = printable(text);
+    bool like_a_link = strstr(safe, "](") != NULL;
+    for (const char *cursor = safe; *cursor; cursor++) {
+        if (*cursor == '{' || *cursor == '}')
+            g_string_append_c(out, *cursor);
+        else if (like_a_link && strchr("[]\\", *cursor))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *cursor);
+    }
+}
+
+static json_t *message(const char *text)
+{
+    g_autoptr(GString) literal = g_string_new(NULL);
+    append_literal(literal, text);
+    return json_pack("{ss}", "text", literal->str);
+}
+
+static json_t *artifact_location(const char *file)
+{
+    g_autofree char *escaped = g_uri_escape_string(file, "/", FALSE);
+    if (g_path_is_absolute(file))
+        return json_pack("{ss+}", "uri", "file://", escaped);
+    return json_pack("{ss ss}", "uri", escaped, "uriBaseId", ROOT_ID);
+}
+
+static json_t *region(Sources *sources, const Location *at)
+{
+    Columns columns = sources_columns(sources, at);
+    return json_pack("{sI sI sI sI}", "startLine", (json_int_t)at->line, "startColumn",
+                     (json_int_t)columns.start, "endLine", (json_int_t)at->line, "endColumn",
+                     (json_int_t)columns.end);
+}
+
+static json_t *location(Sources *sources, const Location *at, const char *function)
+{
+    json_t *object = json_object();
+    if (at->file)
+        json_object_set_new(object, "physicalLocation",
+                            json_pack("{so so*}", "artifactLocation", artifact_location(at->file), "region",
+                                      at->line ? region(sources, at) : NULL));
+    if (function)
+        json_object_set_new(
+            object, "logicalLocations",
+            json_pack("[{so ss}]", "fullyQualifiedName", printable_json(function), "kind", "function"));
+    return object;
+}
+
+static json_t *flow_step(Sources *sources, const Step *step, const char *label, guint order)
+{
+    g_autofree char *text = g_strconcat(label ? label : "", label ? ": " : "", step->text, NULL);
+    json_t *place = location(sources, &step->at, step->function);
+    json_object_set_new(place, "message", message(text));
+    return json_pack("{so sI ss}", "location", place, "executionOrder", (json_int_t)order, "importance",
+                     step->in_system_header ? "unimportant" : "important");
+}
+
+/* One thread flow for each thread, with that thread's flows one after the other. NULL without steps. */
+static json_t *code_flows(Sources *sources, const Finding *finding)
+{
+    g_autoptr(json_t) by_thread = json_object();
+    g_autoptr(json_t) threads = json_array();
+    guint order = 0;
+    for (guint i = 0; i < finding->flows->len; i++) {
+        const Flow *flow = finding->flows->pdata[i];
+        g_autofree char *id = g_strdup_printf("thread %u", story_thread_number(finding, flow));
+        for (guint j = 0; j < flow->steps->len && order < MOST_STEPS; j++) {
+            if (!json_object_get(by_thread, id)) {
+                json_object_set_new(by_thread, id, json_array());
+                json_array_append_new(
+                    threads, json_pack("{ss sO}", "id", id, "locations", json_object_get(by_thread, id)));
+            }
+            json_array_append_new(json_object_get(by_thread, id),
+                                  flow_step(sources, flow->steps->pdata[j], j ? NULL : flow->label, order++));
+        }
+    }
+    return order ? json_pack("[{sO}]", "threadFlows", threads) : NULL;
+}
+
+/* Adds a related location, and a sentence to `text` that links to it. */
+static void relate(json_t *related, GString *text, json_t *place, const char *words)
+{
+    json_int_t id = (json_int_t)json_array_size(related) + 1;
+    json_object_set_new(place, "id", json_integer(id));
+    json_object_set_new(place, "message", message(words));
+    json_array_append_new(related, place);
+    g_string_append_printf(text, "\nSee [%s](%d).", words, (int)id);
+}
+
+static void append_sentence(GString *text, const char *lead, const char *words)
+{
+    if (!words)
+        return;
+    append_literal(g_string_append(text, lead), words);
+    if (!g_str_has_suffix(words, "."))
+        g_string_append_c(text, '.');
+}
+
+static void append_explanation(GString *text, const Finding *finding)
+{
+    g_autofree char *count = story_count(finding);
+    append_sentence(text, "", finding->message ? finding->message : finding->rule);
+    for (guint i = 0; i < finding->assumptions->len; i++)
+        append_sentence(text, "\nAssumes: ", finding->assumptions->pdata[i]);
+    append_sentence(text, "\nCount: ", count);
+    append_sentence(text, "\nHelp: ", finding->help);
+}
+
+static json_t *rule_index(const Report *report, const char *id)
+{
+    for (guint i = 0; report->rules && i < report->rules->len; i++)
+        if (strcmp(((const RuleInfo *)report->rules->pdata[i])->id, id) == 0)
+            return json_integer(i);
+    return NULL;
+}
+
+static json_t *result_locations(Sources *sources, Location at, const char *function)
+{
+    if (!at.file)
+        return json_array();
+    json_t *place = location(sources, &at, function);
+    /* GitHub wants a region, even in a shared object. */
+    if (!at.line)
+        json_object_set_new(
+            json_object_get(place, "physicalLocation"), "region",
+            json_pack("{si si si si}", "startLine", 1, "startColumn", 1, "endLine", 1, "endColumn", 1));
+    return json_pack("[o]", place);
+}
+
+static json_t *result(const Report *report, Sources *sources, const Finding *finding)
+{
+    Location at = finding_annotation(report, finding);
+    bool moved = at.line != finding->at.line || g_strcmp0(at.file, finding->at.file) != 0;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_t) related = json_array();
+    append_explanation(text, finding);
+    if (moved && finding->at.file)
+        relate(related, text, location(sources, &finding->at, finding->function), "the finding's own line");
+    if (finding->subject_at.file)
+        relate(related, text, location(sources, &finding->subject_at, NULL), "the declaration");
+
+    g_autofree char *id = finding_id(finding);
+    json_t *object = json_pack(
+        "{so so* ss s{ss} so s{so} so* sO*}", "ruleId", printable_json(finding->rule), "ruleIndex",
+        rule_index(report, finding->rule), "level",
+        finding->level == LEVEL_OFF ? "none" : level_name(finding->level), "message", "text", text->str,
+        "locations", result_locations(sources, at, moved ? NULL : finding->function), "partialFingerprints",
+        "exitlint/v1", printable_json(id), "codeFlows", code_flows(sources, finding), "relatedLocations",
+        json_array_size(related) ? related : NULL);
+    if (finding->count > 1)
+        json_object_set_new(object, "occurrenceCount", json_integer(finding->count));
+    return object;
+}
+
+static json_t *rule(const RuleInfo *info)
+{
+    const char *page = info->page && *info->page ? info->page : info->summary;
+    const char *level = info->level == LEVEL_OFF ? "none" : level_name(info->level);
+    json_t *object = json_pack("{ss ss}", "id", info->id, "name", info->id);
+    json_object_set_new(object, "shortDescription", json_pack("{ss}", "text", info->summary));
+    json_object_set_new(object, "fullDescription", json_pack("{ss}", "text", info->summary));
+    json_object_set_new(object, "help", json_pack("{ss ss}", "text", page, "markdown", page));
+    json_object_set_new(object, "defaultConfiguration",
+                        json_pack("{ss sb}", "level", level, "enabled", info->on_by_default));
+    json_object_set_new(object, "properties",
+                        json_pack("{s[s] ss}", "tags", "reliability", "problem.severity",
+                                  info->level > LEVEL_NOTE ? level : "recommendation"));
+    return object;
+}
+
+static json_t *tool(const Report *report)
+{
+    json_t *rules = json_array();
+    for (guint i = 0; report->rules && i < report->rules->len; i++)
+        json_array_append_new(rules, rule(report->rules->pdata[i]));
+    return json_pack("{s{ss ss so}}", "driver", "name", "exitlint", "semanticVersion", EXITLINT_VERSION,
+                     "rules", rules);
+}
+
+static json_t *notification(const char *level, const char *kind, const char *text)
+{
+    return json_pack("{ss s{ss} so}", "level", level, "descriptor", "id", kind, "message", message(text));
+}
+
+/* An error marks the run as failed, so it is kept for code that was not looked at. */
+static json_t *problem_notification(const UnitProblem *problem)
+{
+    static const char *const levels[] = {[UNIT_INCOMPLETE] = "warning",
+                                         [UNIT_FAILED] = "error",
+                                         [UNIT_UNCHECKED] = "error",
+                                         [UNIT_SKIPPED] = "note"};
+    const char *kind = problem_kind_name(problem->kind);
+    g_autofree char *text =
+        g_strconcat(kind, ": ", problem->file, problem->cause ? ": " : "", problem->cause, NULL);
+    json_t *object = notification(levels[problem->kind], kind, text);
+    if (problem->file)
+        json_object_set_new(
+            object, "locations",
+            json_pack("[{s{so}}]", "physicalLocation", "artifactLocation", artifact_location(problem->file)));
+    return object;
+}
+
+static json_t *invocation(const Report *report, guint left_out)
+{
+    const Results *results = report->results;
+    json_t *notes = json_array();
+    for (guint i = 0; i < results->problems->len; i++)
+        json_array_append_new(notes, problem_notification(results->problems->pdata[i]));
+    for (guint i = 0; i < results->limitations->len; i++)
+        json_array_append_new(notes, notification("warning", "limited", results->limitations->pdata[i]));
+    if (left_out) {
+        g_autofree char *text =
+            g_strdup_printf("the last %u findings are left out; --format json has all", left_out);
+        json_array_append_new(notes, notification("warning", "truncated", text));
+    }
+    Tally tally = summary_tally(report);
+    return json_pack("{sb so}", "executionSuccessful",
+                     !tally.by_problem[UNIT_FAILED] && !tally.by_problem[UNIT_UNCHECKED],
+                     "toolExecutionNotifications", notes);
+}
+
+void write_sarif(GString *out, const Report *report, Sources *sources)
+{
+    g_autoptr(GPtrArray) findings = summary_new_findings(report);
+    guint count = MIN(findings->len, MOST_RESULTS);
+    json_t *results = json_array();
+    for (guint i = 0; i < count; i++)
+        json_array_append_new(results, result(report, sources, findings->pdata[i]));
+    json_t *run = json_pack("{so s[o] ss so s{so}}", "tool", tool(report), "invocations",
+                            invocation(report, findings->len - count), "columnKind", "unicodeCodePoints",
+                            "results", results, "properties", "summary", summary_json(report));
+    g_autoptr(json_t) log = json_pack("{ss ss s[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
+    append_json(out, log, JSON_INDENT(2));
+    g_string_append_c(out, '\n');
+}

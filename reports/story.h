@@ -1,0 +1,32 @@
+/* A finding's path as rows of text, which the terminal, annotations and Markdown each lay out in their own
+ * way. */
+#pragma once
+
+#include "reports/report.h"
+
+/* All printable, never NULL. */
+typedef struct {
+    char *label; /* the flow's, on its first row; otherwise empty */
+    char *place; /* "device.cpp:4", or empty */
+    char *text;
+    bool minor; /* in a system header, or standing for steps that are left out */
+} StoryRow;
+
+/* StoryRow *. The middle of a long run of steps in system headers becomes one row. So does the end of a flow
+ * that `told`, a finding that the reader has just seen, ends with too; `told` may be NULL. */
+GPtrArray *story_rows(const Report *report, const Finding *finding, const Finding *told);
+
+/* The message, path, assumptions and help as lines of plain text. The caller frees it. */
+char *story_plain(const Report *report, const Finding *finding);
+
+/* The place of a flow's thread among those of the finding, from 1. */
+guint story_thread_number(const Finding *finding, const Flow *flow);
+
+/* A flow's label, which names its thread if the finding has several. The caller frees it. */
+char *story_label(const Finding *finding, const Flow *flow);
+
+/* "3 more places ...", or NULL when the finding stands for one. The caller frees it. */
+char *story_count(const Finding *finding);
+
+/* Appends the printable path, relative to report->cwd if that is set, and the line if there is one. */
+void append_place(GString *out, const Report *report, const Location *at);

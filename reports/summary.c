@@ -1,0 +1,203 @@
+#include "reports/summary.h"
+
+#include "db/results_json.h"
+#include "reports/printable.h"
+
+#include <string.h>
+
+static const ProblemKind worst_first[] = {UNIT_FAILED, UNIT_UNCHECKED, UNIT_INCOMPLETE, UNIT_SKIPPED};
+
+const char *plural(guint count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static bool is_known(const Report *report, const Finding *finding)
+{
+    return report->has_baseline && finding->in_baseline;
+}
+
+Tally summary_tally(const Report *report)
+{
+    const Results *results = report->results;
+    Tally tally = {0};
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = results->findings->pdata[i];
+        if (is_known(report, finding))
+            tally.in_baseline++;
+        else
+            tally.by_level[finding->level]++;
+    }
+    for (guint i = 0; i < results->problems->len; i++)
+        tally.by_problem[((const UnitProblem *)results->problems->pdata[i])->kind]++;
+    tally.analysed = results->unit_count - MIN(results->problems->len, results->unit_count);
+    tally.complete = results->problems->len == tally.by_problem[UNIT_SKIPPED] && !results->limitations->len;
+    return tally;
+}
+
+GPtrArray *summary_new_findings(const Report *report)
+{
+    GPtrArray *fresh = g_ptr_array_new();
+    const GPtrArray *findings = report->results->findings;
+    for (guint i = 0; i < findings->len; i++)
+        if (!is_known(report, findings->pdata[i]))
+            g_ptr_array_add(fresh, findings->pdata[i]);
+    return fresh;
+}
+
+/* Adds "3 things" to a list with commas, unless the count is 0. */
+static void add_count(GString *list, guint count, const char *words)
+{
+    if (count)
+        g_string_append_printf(list, "%s%u %s", list->len ? ", " : "", count, words);
+}
+
+char *summary_verdict(const Report *report)
+{
+    Tally tally = summary_tally(report);
+    const char *new = report->has_baseline ? "new " : "";
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (Level level = LEVEL_ERROR; level > LEVEL_OFF; level--) {
+        g_autofree char *words = g_strconcat(new, level_name(level), plural(tally.by_level[level]), NULL);
+        add_count(list, tally.by_level[level], words);
+    }
+    if (list->len)
+        return g_strconcat(list->str, ".", NULL);
+    bool some_removed = report->below_level_count || report->suppressed_count || report->elsewhere_count;
+    return g_strdup_printf("No %sfindings%s%s.", new, some_removed ? " to show" : "",
+                           tally.complete ? "" : ", but the analysis is incomplete");
+}
+
+char *summary_coverage(const Report *report)
+{
+    Tally tally = summary_tally(report);
+    guint total = report->results->unit_count;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(worst_first); i++)
+        add_count(list, tally.by_problem[worst_first[i]], problem_kind_name(worst_first[i]));
+    if (list->len)
+        return g_strdup_printf("Analysed %u of %u unit%s in full: %s.", tally.analysed, total, plural(total),
+                               list->str);
+    if (!total)
+        return g_strdup("No source files were analysed.");
+    return g_strdup_printf("Analysed %u unit%s.", total, plural(total));
+}
+
+char *summary_omissions(const Report *report)
+{
+    GString *text = g_string_new(NULL);
+    add_count(text, summary_tally(report).in_baseline, "in the baseline");
+    add_count(text, report->suppressed_count, "suppressed");
+    add_count(text, report->elsewhere_count, "elsewhere in the project");
+    add_count(text, report->below_level_count, "below --min-level");
+    if (text->len)
+        g_string_append_c(g_string_prepend(text, "Not shown: "), '.');
+    if (report->fixed_count)
+        g_string_append_printf(text, "%s%u baseline %s fixed.", text->len ? " " : "", report->fixed_count,
+                               report->fixed_count == 1 ? "entry is" : "entries are");
+    return g_string_free(text, !text->len);
+}
+
+static void gap_free(gpointer data)
+{
+    Gap *gap = data;
+    g_free(gap->text);
+    g_free(gap);
+}
+
+static Gap *add_gap(GPtrArray *gaps, const char *kind, const UnitProblem *first)
+{
+    Gap *gap = g_new0(Gap, 1);
+    *gap = (Gap){.first = first, .kind = kind, .count = 1};
+    g_ptr_array_add(gaps, gap);
+    return gap;
+}
+
+static void gather_problems(GPtrArray *gaps, const GPtrArray *problems, ProblemKind kind)
+{
+    g_autoptr(GHashTable) by_cause = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < problems->len; i++) {
+        const UnitProblem *problem = problems->pdata[i];
+        if (problem->kind != kind)
+            continue;
+        const char *cause = problem->cause ? problem->cause : "";
+        Gap *gap = kind == UNIT_FAILED ? NULL : g_hash_table_lookup(by_cause, cause);
+        if (gap)
+            gap->count++;
+        else
+            g_hash_table_insert(by_cause, (gpointer)cause, add_gap(gaps, problem_kind_name(kind), problem));
+    }
+}
+
+static char *describe_units(const Gap *gap)
+{
+    GString *text = g_string_new(NULL);
+    append_printable(text, gap->first->file);
+    if (gap->count > 1)
+        g_string_append_printf(text, " and %u more", gap->count - 1);
+    if (gap->first->cause && *gap->first->cause)
+        append_printable(g_string_append(text, ": "), gap->first->cause);
+    return g_string_free(text, FALSE);
+}
+
+GPtrArray *summary_gaps(const Report *report)
+{
+    const Results *results = report->results;
+    GPtrArray *gaps = g_ptr_array_new_with_free_func(gap_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(worst_first); i++)
+        gather_problems(gaps, results->problems, worst_first[i]);
+    for (guint i = 0; i < gaps->len; i++)
+        ((Gap *)gaps->pdata[i])->text = describe_units(gaps->pdata[i]);
+    for (guint i = 0; i < results->limitations->len; i++)
+        add_gap(gaps, "limited", NULL)->text = printable(results->limitations->pdata[i]);
+    return gaps;
+}
+
+GPtrArray *summary_gap_lines(const Report *report, guint limit)
+{
+    g_autoptr(GPtrArray) gaps = summary_gaps(report);
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    guint of_kind = 0;
+    guint left_out = 0;
+    for (guint i = 0; i < gaps->len; i++) {
+        const Gap *gap = gaps->pdata[i];
+        if (of_kind++ < limit)
+            g_ptr_array_add(lines, g_strdup_printf("%s: %s", gap->kind, gap->text));
+        else
+            left_out += gap->count;
+        if (i + 1 < gaps->len && strcmp(gap->kind, ((const Gap *)gaps->pdata[i + 1])->kind) == 0)
+            continue;
+        if (left_out)
+            g_ptr_array_add(lines,
+                            g_strdup_printf("%s: %u more, which --format json lists", gap->kind, left_out));
+        of_kind = left_out = 0;
+    }
+    return lines;
+}
+
+static void set_count(json_t *object, const char *key, guint count)
+{
+    json_object_set_new(object, key, json_integer(count));
+}
+
+json_t *summary_json(const Report *report)
+{
+    Tally tally = summary_tally(report);
+    json_t *units = json_object();
+    set_count(units, "total", report->results->unit_count);
+    set_count(units, "analysed", tally.analysed);
+    for (gsize i = 0; i < G_N_ELEMENTS(worst_first); i++)
+        set_count(units, problem_kind_name(worst_first[i]), tally.by_problem[worst_first[i]]);
+
+    json_t *summary = json_pack("{sb so sb}", "complete", tally.complete, "units", units, "has_baseline",
+                                report->has_baseline);
+    set_count(summary, "errors", tally.by_level[LEVEL_ERROR]);
+    set_count(summary, "warnings", tally.by_level[LEVEL_WARNING]);
+    set_count(summary, "notes", tally.by_level[LEVEL_NOTE]);
+    set_count(summary, "in_baseline", tally.in_baseline);
+    set_count(summary, "fixed", report->fixed_count);
+    set_count(summary, "suppressed", report->suppressed_count);
+    set_count(summary, "elsewhere", report->elsewhere_count);
+    set_count(summary, "below_level", report->below_level_count);
+    return summary;
+}

@@ -1,0 +1,123 @@
+#include "reports/terminal.h"
+
+#include "reports/printable.h"
+#include "reports/story.h"
+#include "reports/summary.h"
+
+#include <string.h>
+
+enum {
+    GUTTER_DIGITS = 5,
+    LABEL_GAP = 2,
+    PLACE_GAP = 3,
+    WIDEST_ALIGNED_PLACE = 52, /* a longer one sticks out, so that it does not push every row to the right */
+    GAPS_OF_A_KIND = 10,
+};
+
+static const char *const style_codes[] = {
+    [STYLE_BOLD] = "1",    [STYLE_DIM] = "2",        [STYLE_LABEL] = "1;36",
+    [STYLE_GOOD] = "1;32", [STYLE_WARNING] = "1;35", [STYLE_ERROR] = "1;31",
+};
+
+Style level_style(Level level)
+{
+    if (level == LEVEL_ERROR)
+        return STYLE_ERROR;
+    return level == LEVEL_WARNING ? STYLE_WARNING : STYLE_LABEL;
+}
+
+void terminal_put(const Terminal *terminal, Style style, const char *text)
+{
+    bool coloured = terminal->report->colour && style != STYLE_PLAIN && text && *text;
+    if (coloured)
+        g_string_append_printf(terminal->out, "\033[%sm", style_codes[style]);
+    append_printable(terminal->out, text);
+    if (coloured)
+        g_string_append(terminal->out, "\033[0m");
+}
+
+void terminal_put_location(const Terminal *terminal, const Location *at)
+{
+    g_autoptr(GString) place = g_string_new(at->file ? "" : "exitlint");
+    append_place(place, terminal->report, at);
+    if (at->file && at->line && at->column)
+        g_string_append_printf(place, ":%u", sources_columns(terminal->sources, at).start);
+    terminal_put(terminal, STYLE_BOLD, g_string_append_c(place, ':')->str);
+    g_string_append_c(terminal->out, ' ');
+}
+
+void terminal_put_excerpt(const Terminal *terminal, const Location *at)
+{
+    g_auto(Excerpt) excerpt = sources_excerpt(terminal->sources, at);
+    if (!excerpt.text)
+        return;
+    g_autofree char *number = g_strdup_printf("%*u", GUTTER_DIGITS, at->line);
+    g_string_append_printf(terminal->out, "%s | %s\n", number, excerpt.text);
+    if (!at->column)
+        return;
+    guint indent = text_width(excerpt.text, excerpt.from);
+    guint width = text_width(excerpt.text + excerpt.from, excerpt.to - excerpt.from);
+    g_autofree char *underline = g_strnfill(MAX(width, 1), '~');
+    underline[0] = '^';
+    g_string_append_printf(terminal->out, "%*s | %*s", (int)strlen(number), "", (int)indent, "");
+    terminal_put(terminal, STYLE_GOOD, underline);
+    g_string_append_c(terminal->out, '\n');
+}
+
+static guint width_of(const char *text)
+{
+    return text_width(text, strlen(text));
+}
+
+static void put_cell(const Terminal *terminal, Style style, const char *text, guint width, guint gap)
+{
+    terminal_put(terminal, style, text);
+    g_string_append_printf(terminal->out, "%*s", (int)(width - MIN(width_of(text), width) + gap), "");
+}
+
+void terminal_put_rows(const Terminal *terminal, const GPtrArray *rows)
+{
+    guint label_width = 0;
+    guint place_width = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const StoryRow *row = rows->pdata[i];
+        label_width = MAX(label_width, width_of(row->label));
+        if (width_of(row->place) <= WIDEST_ALIGNED_PLACE)
+            place_width = MAX(place_width, width_of(row->place));
+    }
+    for (guint i = 0; i < rows->len; i++) {
+        const StoryRow *row = rows->pdata[i];
+        Style style = row->minor ? STYLE_DIM : STYLE_PLAIN;
+        g_string_append(terminal->out, "  ");
+        put_cell(terminal, STYLE_LABEL, row->label, label_width, LABEL_GAP);
+        put_cell(terminal, style, row->place, place_width, PLACE_GAP);
+        terminal_put(terminal, style, row->text);
+        g_string_append_c(terminal->out, '\n');
+    }
+}
+
+void terminal_put_note(const Terminal *terminal, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    g_string_append(terminal->out, "  ");
+    terminal_put(terminal, STYLE_LABEL, label);
+    g_string_append(terminal->out, ": ");
+    terminal_put(terminal, STYLE_PLAIN, text);
+    g_string_append_c(terminal->out, '\n');
+}
+
+void terminal_put_assumptions(const Terminal *terminal, const Finding *finding)
+{
+    for (guint i = 0; i < finding->assumptions->len; i++)
+        terminal_put_note(terminal, "assumes", finding->assumptions->pdata[i]);
+}
+
+void terminal_put_coverage(const Terminal *terminal)
+{
+    g_autofree char *coverage = summary_coverage(terminal->report);
+    g_string_append_printf(terminal->out, "%s\n", coverage);
+    g_autoptr(GPtrArray) lines = summary_gap_lines(terminal->report, GAPS_OF_A_KIND);
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(terminal->out, "  %s\n", (const char *)lines->pdata[i]);
+}

@@ -1,0 +1,41 @@
+/* The pieces that the text forms of check, why and handlers are made of. */
+#pragma once
+
+#include "reports/sources.h"
+
+typedef struct {
+    GString *out;
+    const Report *report;
+    Sources *sources;
+} Terminal;
+
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_LABEL,
+    STYLE_GOOD,
+    STYLE_WARNING,
+    STYLE_ERROR
+} Style;
+
+Style level_style(Level level);
+
+/* Appends `text`, made printable, and coloured if the report asks for it. */
+void terminal_put(const Terminal *terminal, Style style, const char *text);
+
+/* "file:line:column: ", or "exitlint: " with no location. */
+void terminal_put_location(const Terminal *terminal, const Location *at);
+
+/* The source line with a caret under the location; nothing if the source is missing. */
+void terminal_put_excerpt(const Terminal *terminal, const Location *at);
+
+/* StoryRow * in aligned columns. */
+void terminal_put_rows(const Terminal *terminal, const GPtrArray *rows);
+
+/* "  label: text" as a line; nothing if `text` is NULL. */
+void terminal_put_note(const Terminal *terminal, const char *label, const char *text);
+void terminal_put_assumptions(const Terminal *terminal, const Finding *finding);
+
+/* The coverage sentence, ending the current line, then a line for each gap. */
+void terminal_put_coverage(const Terminal *terminal);

@@ -1,0 +1,115 @@
+/* The answers of `exitlint why` and `exitlint handlers`. */
+#include "reports/story.h"
+#include "reports/summary.h"
+#include "reports/terminal.h"
+
+#include <string.h>
+
+enum { EXITS_OF_A_LOCK = 5 };
+
+/* An answer is only as good as the facts behind it. */
+static void put_caveat(const Terminal *terminal)
+{
+    if (summary_tally(terminal->report).complete)
+        return;
+    g_string_append_c(terminal->out, '\n');
+    terminal_put(terminal, STYLE_WARNING, "This may not be all.");
+    g_string_append_c(terminal->out, ' ');
+    terminal_put_coverage(terminal);
+}
+
+GString *report_why(const Report *report)
+{
+    g_autoptr(Sources) sources = sources_new(report);
+    const Terminal terminal = {g_string_new(NULL), report, sources};
+    const GPtrArray *notes = report->results->findings;
+    for (guint i = 0; i < notes->len; i++) {
+        const Finding *note = notes->pdata[i];
+        g_autoptr(GPtrArray) rows = story_rows(report, note, NULL);
+        if (i)
+            g_string_append_c(terminal.out, '\n');
+        terminal_put_location(&terminal, &note->at);
+        terminal_put(&terminal, STYLE_BOLD, note->message);
+        g_string_append_c(terminal.out, '\n');
+        terminal_put_rows(&terminal, rows);
+        terminal_put_assumptions(&terminal, note);
+    }
+    put_caveat(&terminal);
+    return terminal.out;
+}
+
+/* Ends the line with the place, if there is one. */
+static void end_with_place(const Terminal *terminal, const Location *at)
+{
+    g_autoptr(GString) place = g_string_new(NULL);
+    append_place(place, terminal->report, at);
+    if (place->len)
+        g_string_append(terminal->out, "  ");
+    terminal_put(terminal, STYLE_DIM, place->str);
+    g_string_append_c(terminal->out, '\n');
+}
+
+static void put_exit(const Terminal *terminal, const Step *step)
+{
+    g_string_append(terminal->out, "          ");
+    terminal_put(terminal, STYLE_ERROR, "held at exit:");
+    g_string_append_c(terminal->out, ' ');
+    if (step->function && !(step->text && strstr(step->text, step->function))) {
+        terminal_put(terminal, STYLE_PLAIN, step->function);
+        g_string_append_c(terminal->out, ' ');
+    }
+    terminal_put(terminal, STYLE_PLAIN, step->text);
+    end_with_place(terminal, &step->at);
+}
+
+static void put_lock(const Terminal *terminal, const HandlerLock *lock)
+{
+    g_string_append(terminal->out, "        locks '");
+    terminal_put(terminal, STYLE_PLAIN, lock->lock);
+    g_string_append_c(terminal->out, '\'');
+    end_with_place(terminal, &lock->taken_at);
+    for (guint i = 0; i < MIN(lock->exits->len, EXITS_OF_A_LOCK); i++)
+        put_exit(terminal, lock->exits->pdata[i]);
+    if (lock->exits->len > EXITS_OF_A_LOCK)
+        g_string_append_printf(terminal->out, "          and %u more\n", lock->exits->len - EXITS_OF_A_LOCK);
+}
+
+static void put_handler(const Terminal *terminal, const Handler *handler, guint number)
+{
+    g_string_append_printf(terminal->out, "%4u. ", number);
+    terminal_put(terminal, STYLE_BOLD, handler->name);
+    g_string_append(terminal->out, " (");
+    terminal_put(terminal, STYLE_LABEL, handler->phase);
+    g_string_append_c(terminal->out, ')');
+    end_with_place(terminal, &handler->at);
+    for (guint i = 0; i < handler->locks->len; i++)
+        put_lock(terminal, handler->locks->pdata[i]);
+}
+
+/* Returns how many handlers that ending has. */
+static guint put_ending(const Terminal *terminal, bool quick)
+{
+    const GPtrArray *handlers = terminal->report->results->handlers;
+    guint count = 0;
+    for (guint i = 0; i < handlers->len; i++) {
+        const Handler *handler = handlers->pdata[i];
+        if ((g_strcmp0(handler->phase, "quick_exit") == 0) != quick)
+            continue;
+        if (!count)
+            g_string_append_printf(terminal->out, "%s%s() runs these, in this order as far as it is known:\n",
+                                   terminal->out->len ? "\n" : "", quick ? "quick_exit" : "exit");
+        put_handler(terminal, handler, ++count);
+    }
+    return count;
+}
+
+GString *report_handlers(const Report *report)
+{
+    const Terminal terminal = {g_string_new(NULL), report, NULL};
+    guint count = put_ending(&terminal, false);
+    count += put_ending(&terminal, true);
+    if (!count)
+        g_string_append(terminal.out, "No exit handlers were found.\n");
+    put_caveat(&terminal);
+    return terminal.out;
+}
