@@ -73,6 +73,7 @@ Results *results_new(void)
     results->handlers = g_ptr_array_new_with_free_func(handler_free);
     results->problems = g_ptr_array_new_with_free_func(problem_free);
     results->limitations = g_ptr_array_new_with_free_func(g_free);
+    results->rules_off = g_ptr_array_new_with_free_func(g_free);
     return results;
 }
 
@@ -84,6 +85,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->handlers);
     g_ptr_array_unref(results->problems);
     g_ptr_array_unref(results->limitations);
+    g_ptr_array_unref(results->rules_off);
     g_free(results);
 }
 

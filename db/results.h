@@ -77,6 +77,8 @@ typedef struct {
     guint unit_count;       /* every unit of the project, with or without a problem */
     GPtrArray *problems;    /* UnitProblem *, sorted by file */
     GPtrArray *limitations; /* char *: each place where the analysis fell back to a coarser one */
+    guint suppressed_count; /* findings that a comment silenced; analyzer/cli sets it */
+    GPtrArray *rules_off;   /* char *: the rules that did not run; analyzer/cli sets it */
 } Results;
 
 /* Constructors copy their strings and start with empty arrays, which free their elements. */

@@ -141,6 +141,8 @@ void append_json(GString *out, const json_t *value, size_t flags)
 char *results_to_json(const Results *results)
 {
     g_autoptr(json_t) tree = results_to_json_tree(results);
+    json_object_set_new(tree, "suppressed_count", json_integer(results->suppressed_count));
+    json_object_set_new(tree, "rules_off", write_list(results->rules_off, write_text));
     GString *out = g_string_new(NULL);
     append_json(out, tree, JSON_COMPACT);
     return g_string_free(out, FALSE);
@@ -308,6 +310,11 @@ static bool read_results(const json_t *tree, Results *results, GError **error)
     results->unit_count = read_number(&reader, tree, "unit_count");
     read_list(&reader, tree, "problems", read_problem, results);
     read_list(&reader, tree, "limitations", read_text, results->limitations);
+    /* Only the stored form has these. */
+    if (json_object_get(tree, "rules_off")) {
+        results->suppressed_count = read_number(&reader, tree, "suppressed_count");
+        read_list(&reader, tree, "rules_off", read_text, results->rules_off);
+    }
     if (reader.bad_field)
         return FAIL(error, "the stored results are damaged: '%s' is missing or wrong", reader.bad_field);
     return true;

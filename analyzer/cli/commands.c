@@ -5,7 +5,8 @@
 
 /* In the order of the help. */
 static const Command *const commands[] = {
-    NULL,
+    &check_command,    &report_command,  &baseline_command, &why_command,
+    &handlers_command, &explain_command, &hook_command,     NULL,
 };
 
 static const Command *find_command(const char *name, GError **error)

@@ -16,5 +16,13 @@ typedef struct {
     Status (*run)(const Options *options, GError **error);
 } Command;
 
+extern const Command check_command;
+extern const Command report_command;
+extern const Command baseline_command;
+extern const Command why_command;
+extern const Command handlers_command;
+extern const Command explain_command;
+extern const Command hook_command;
+
 /* Runs the NULL-terminated command line that follows the program's name, and prints any error. */
 Status commands_run(const char *const *words);

@@ -123,7 +123,7 @@ static bool set_budget(Options *options, G_GNUC_UNUSED const OptionRow *row, con
 #define STRING(placeholder, name) placeholder, set_string, offsetof(Options, name)
 
 static const OptionRow rows[] = {
-    {OPTIONS_PROJECT, 'p', "build-dir", STRING("DIR", build_dir),
+    {OPTIONS_PROJECT | OPTIONS_STORED, 'p', "build-dir", STRING("DIR", build_dir),
      "the folder that holds compile_commands.json (default: search for it)"},
     {OPTIONS_RULES, 0, "rule", "ID,-ID", add_rules, 0, "turn rules on or off; `all` stands for every rule"},
     {OPTIONS_MODELS, 0, "library", "FILE", add_library, 0, "also read this shared object; may be repeated"},
@@ -135,14 +135,17 @@ static const OptionRow rows[] = {
     {OPTIONS_FILTER, 0, "fail-level", "LEVEL", set_fail_level, 0,
      "lowest level that makes the status 1: note, warning, error (default) or off"},
     {OPTIONS_FILTER, 0, "baseline", STRING("FILE", baseline), "fail only on findings that this file lacks"},
-    {OPTIONS_FILTER, 0, "changed-since", STRING("REF", changed_since),
+    {OPTIONS_FILTER, 0, "no-baseline", SWITCH(no_baseline),
+     "ignore the baseline that the configuration names"},
+    {OPTIONS_SINCE, 0, "changed-since", STRING("REF", changed_since),
      "report only what the changes since this git commit touch"},
     {OPTIONS_STAGED, 0, "staged", SWITCH(staged),
      "judge the staged content, and report only what it touches"},
-    {OPTIONS_STAGED, 0, "time-budget", "SECONDS", set_budget, 0,
+    {OPTIONS_BUDGET, 0, "time-budget", "SECONDS", set_budget, 0,
      "stop parsing after this long; 0 is no limit (default: 30 with --staged, else 0)"},
     {OPTIONS_SHARD, 0, "shard", "K/N", set_shard, 0, "parse only the K-th of N shares of the units"},
-    {OPTIONS_PROJECT, 0, "strict", SWITCH(strict), "end with status 2 unless every unit is fully analysed"},
+    {OPTIONS_PROJECT | OPTIONS_STORED, 0, "strict", SWITCH(strict),
+     "end with status 2 unless every unit is fully analysed"},
     {OPTIONS_PROJECT, 'j', "jobs", "N", set_jobs, 0, "parse N units at a time (default: one for each core)"},
     {OPTIONS_PROJECT, 0, "no-pch", SWITCH(no_pch), "do not precompile headers"},
     {OPTIONS_PROJECT, 0, "timings", SWITCH(timings), "say where the time went"},
@@ -208,10 +211,15 @@ static bool read_words(Options *options, const char *const *words, guint groups,
             options->flags = g_strdupv((char **)words + 1);
             break;
         }
-        if ((*words)[0] != '-' || !(*words)[1])
+        if ((*words)[0] != '-' || !(*words)[1]) {
             g_ptr_array_add(options->arguments, g_strdup(*words));
-        else if (!read_option(options, &words, groups, error))
+            continue;
+        }
+        const char *const *first = words;
+        if (!read_option(options, &words, groups, error))
             return false;
+        for (; first <= words; first++)
+            g_ptr_array_add(options->option_words, g_strdup(*first));
     }
     return true;
 }
@@ -220,6 +228,8 @@ static bool check_combination(const Options *options, GError **error)
 {
     if (options->flags && options->build_dir)
         return FAIL(error, "give either -p or compiler flags after --, not both");
+    if (options->baseline && options->no_baseline)
+        return FAIL(error, "give either --baseline or --no-baseline, not both");
     if (options->staged && options->changed_since)
         return FAIL(error, "give either --staged or --changed-since, not both");
     return true;
@@ -229,6 +239,7 @@ Options *options_parse(const char *const *words, guint groups, GError **error)
 {
     g_autoptr(Options) options = g_new0(Options, 1);
     options->arguments = g_ptr_array_new_with_free_func(g_free);
+    options->option_words = g_ptr_array_new_with_free_func(g_free);
     options->libraries = g_ptr_array_new_with_free_func(g_free);
     options->rules = g_ptr_array_new_with_free_func(g_free);
     options->min_level = LEVEL_WARNING;
@@ -244,6 +255,7 @@ void options_free(Options *options)
     if (!options)
         return;
     g_ptr_array_unref(options->arguments);
+    g_ptr_array_unref(options->option_words);
     g_ptr_array_unref(options->libraries);
     g_ptr_array_unref(options->rules);
     g_strfreev(options->flags);

@@ -11,17 +11,21 @@ typedef enum {
     OPTIONS_OUTPUT = 1 << 4,   /* --output */
     OPTIONS_COLOR = 1 << 5,    /* --color */
     OPTIONS_FORMAT = 1 << 6,   /* --format */
-    OPTIONS_FILTER = 1 << 7,   /* --min-level --fail-level --baseline --changed-since */
-    OPTIONS_STAGED = 1 << 8,   /* --staged --time-budget */
+    OPTIONS_FILTER = 1 << 7,   /* --min-level --fail-level --baseline --no-baseline */
+    OPTIONS_STAGED = 1 << 8,   /* --staged */
     OPTIONS_SHARD = 1 << 9,    /* --shard */
+    OPTIONS_SINCE = 1 << 10,   /* --changed-since */
+    OPTIONS_BUDGET = 1 << 11,  /* --time-budget */
+    OPTIONS_STORED = 1 << 12,  /* -p --strict, for a command that parses nothing */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
 
 /* Owns its strings. Paths are as the user typed them, and a string is NULL when its option was not given. */
 typedef struct {
-    GPtrArray *arguments; /* char *: the words that are not options */
-    char **flags;         /* the words after --, or NULL if there is no -- */
+    GPtrArray *arguments;    /* char *: the words that are not options */
+    GPtrArray *option_words; /* char *: the words that are, with their values */
+    char **flags;            /* the words after --, or NULL if there is no -- */
     bool help;
 
     char *database;
@@ -41,6 +45,7 @@ typedef struct {
 
     Level min_level, fail_level; /* fail_level is LEVEL_OFF when no finding fails the run */
     char *baseline;
+    bool no_baseline;
     char *changed_since;
     bool staged;
     double time_budget; /* seconds; 0 for no limit, negative if not given */

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_stdout(const char *path)
+bool output_is_stdout(const char *path)
 {
     return !path || g_str_equal(path, "-");
 }
@@ -31,9 +31,9 @@ static int write_all(int fd, const GString *text)
     return 0;
 }
 
-static int write_in_place(const char *path, const GString *text)
+static int append_to(const char *path, const GString *text)
 {
-    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     if (fd < 0)
         return errno;
     int failure = write_all(fd, text);
@@ -82,20 +82,25 @@ static bool is_stream(const char *path)
 
 static bool succeeded(int failure, const char *path, GError **error)
 {
-    return !failure || FAIL(error, "cannot write %s: %s", is_stdout(path) ? "to standard output" : path,
-                            g_strerror(failure));
+    return !failure || FAIL(error, "cannot write %s: %s",
+                            output_is_stdout(path) ? "to standard output" : path, g_strerror(failure));
 }
 
 bool output_write(const char *path, const GString *text, GError **error)
 {
-    if (is_stdout(path))
+    if (output_is_stdout(path))
         return succeeded(write_all(STDOUT_FILENO, text), path, error);
-    return succeeded(is_stream(path) ? write_in_place(path, text) : replace_file(path, text), path, error);
+    return succeeded(is_stream(path) ? append_to(path, text) : replace_file(path, text), path, error);
+}
+
+bool output_append(const char *path, const GString *text, GError **error)
+{
+    return succeeded(append_to(path, text), path, error);
 }
 
 bool output_probe(const char *path, GError **error)
 {
-    if (is_stdout(path))
+    if (output_is_stdout(path))
         return true;
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return succeeded(EISDIR, path, error);
@@ -109,7 +114,7 @@ bool output_has_color(const Options *options)
     if (options->color != COLOR_AUTO)
         return options->color == COLOR_ALWAYS;
     const char *no_color = g_getenv("NO_COLOR");
-    return !(no_color && *no_color) && is_stdout(options->output) && isatty(STDOUT_FILENO) &&
+    return !(no_color && *no_color) && output_is_stdout(options->output) && isatty(STDOUT_FILENO) &&
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 

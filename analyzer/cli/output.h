@@ -3,9 +3,13 @@
 
 #include "analyzer/cli/options.h"
 
-/* Writes to `path`, or to standard output if that is NULL or "-". A regular file is replaced in one step, so
+/* Whether `path` is NULL or "-". */
+bool output_is_stdout(const char *path);
+
+/* Writes to `path`, or to standard output. A regular file is replaced in one step, so
  * it never holds part of the text. A reader that closes its pipe early is not an error. */
 bool output_write(const char *path, const GString *text, GError **error);
+bool output_append(const char *path, const GString *text, GError **error);
 
 /* Whether output_write to `path` could succeed, so that a long run fails at its start, not its end. */
 bool output_probe(const char *path, GError **error);

@@ -1,0 +1,151 @@
+#include "analyzer/cli/analyse.h"
+
+#include "analyzer/binary/elf.h"
+#include "analyzer/cli/fingerprint.h"
+#include "analyzer/cli/output.h"
+#include "analyzer/cli/progress.h"
+#include "analyzer/cli/rule_table.h"
+#include "analyzer/cli/suppress.h"
+#include "rules/analysis.h"
+
+#include <xxhash.h>
+
+typedef struct {
+    Workspace *workspace;
+    const char *function; /* for `why`, else NULL */
+    bool keep;
+    const Level *levels;
+    const GPtrArray *libraries;
+} Job;
+
+static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_extend(paths, workspace->options->libraries, NULL, NULL);
+    g_ptr_array_extend(paths, workspace->config->libraries, NULL, NULL);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *libraries = libraries_read(paths, warnings, error);
+    for (guint i = 0; i < warnings->len; i++)
+        output_message("warning: %s", (const char *)warnings->pdata[i]);
+    return libraries;
+}
+
+/* An executable that cannot be read gets a new digest each time, and so never reuses results. */
+static guint64 executable_digest(void)
+{
+    g_autoptr(GMappedFile) self = g_mapped_file_new("/proc/self/exe", FALSE, NULL);
+    if (!self)
+        return (guint64)g_get_real_time();
+    return XXH3_64bits(g_mapped_file_get_contents(self), g_mapped_file_get_length(self));
+}
+
+static guint64 digest_of(const Job *job)
+{
+    const guint64 parts[] = {
+        store_digest(job->workspace->store),
+        job->workspace->config->digest,
+        XXH3_64bits(job->levels, rule_count() * sizeof(Level)),
+        libraries_digest(job->libraries),
+        executable_digest(),
+    };
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+static Results *run_engine(const Job *job, GError **error)
+{
+    static const Facts no_facts = {0};
+    Workspace *workspace = job->workspace;
+    const Facts *facts = workspace->store ? store_load_facts(workspace->store, error) : &no_facts;
+    if (!facts)
+        return NULL;
+    timings_lap(&workspace->timings, PHASE_LOAD);
+    AnalysisInput input = {facts, workspace->config->models, job->libraries, job->levels};
+    progress_note("applying the rules");
+    g_autoptr(Results) results =
+        job->function ? analysis_why(&input, job->function, error) : analysis_run(&input, error);
+    progress_clear();
+    timings_lap(&workspace->timings, PHASE_RULES);
+    if (!results || (workspace->store && !store_describe_units(workspace->store, results, error)))
+        return NULL;
+    return g_steal_pointer(&results);
+}
+
+static GBytes *read_source(const char *path, void *checkout)
+{
+    return checkout_read(checkout, path);
+}
+
+static bool finish_results(const Job *job, Results *results, GError **error)
+{
+    const Workspace *workspace = job->workspace;
+    g_autoptr(GPtrArray) marked =
+        workspace->store ? store_marked_files(workspace->store, error) : g_ptr_array_new();
+    if (!marked)
+        return false;
+    const char *root = workspace->checkout->root;
+    /* An excluded finding still uses its comment, and an unused comment in an excluded file is dropped. */
+    results->suppressed_count = suppress_apply(
+        results, &(SuppressInput){root, marked, job->levels, read_source, workspace->checkout});
+    config_drop_excluded(workspace->config, root, results);
+    fingerprints_assign(results->findings);
+    for (guint i = 0; i < rule_count(); i++)
+        if (job->levels[i] == LEVEL_OFF)
+            g_ptr_array_add(results->rules_off, g_strdup(rule_info(i)->id));
+    return config_check(workspace->config, error);
+}
+
+static Results *find_results(const Job *job, GError **error)
+{
+    Workspace *workspace = job->workspace;
+    Store *store = workspace->store;
+    guint64 digest = store ? digest_of(job) : 0;
+    /* Stored results that cannot be read are computed again. */
+    g_autoptr(Results) results =
+        store && store_has_results(store, digest) ? store_load_results(store, NULL) : NULL;
+    workspace->timings.reused_results = results != NULL;
+    if (!results) {
+        results = run_engine(job, error);
+        if (!results || !finish_results(job, results, error))
+            return NULL;
+        if (store && job->keep && !store_save_results(store, results, digest, error))
+            return NULL;
+    }
+    timings_lap(&workspace->timings, PHASE_RESULTS);
+    return g_steal_pointer(&results);
+}
+
+static Results *attempt(const Job *job, GError **error)
+{
+    if (!workspace_index(job->workspace, error))
+        return NULL;
+    return job->function ? run_engine(job, error) : find_results(job, error);
+}
+
+static Results *run_job(Job job, GError **error)
+{
+    Workspace *workspace = job.workspace;
+    g_autofree Level *levels = rule_table_levels(workspace->config, workspace->options->rules, error);
+    g_autoptr(GPtrArray) libraries = levels ? read_libraries(workspace, error) : NULL;
+    if (!libraries)
+        return NULL;
+    job.levels = levels;
+    job.libraries = libraries;
+    timings_lap(&workspace->timings, PHASE_SETUP);
+    Results *results = attempt(&job, error);
+    if (!results && workspace->store && store_recover(workspace->store)) {
+        g_clear_error(error);
+        results = attempt(&job, error);
+    }
+    g_clear_pointer(&workspace->store, store_close);
+    return results;
+}
+
+Results *analyse_project(Workspace *workspace, bool keep, GError **error)
+{
+    return run_job((Job){.workspace = workspace, .keep = keep}, error);
+}
+
+Results *analyse_function(Workspace *workspace, const char *name, GError **error)
+{
+    return run_job((Job){.workspace = workspace, .function = name}, error);
+}

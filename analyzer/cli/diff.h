@@ -1,0 +1,24 @@
+/* Which lines a patch changes, by their numbers in the new text. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Diff Diff;
+
+/* Reads a git patch whose new paths start with "b/". What it does not understand, it skips. */
+Diff *diff_parse(const char *patch, gsize length);
+void diff_free(Diff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+
+/* Counts every line of a file as changed. */
+void diff_add_file(Diff *diff, const char *path);
+
+/* The paths that have a change, sorted. The caller frees them with g_strfreev. */
+char **diff_files(const Diff *diff);
+
+/* Whether one of the lines from `first` to `last` is new, or a line was deleted between two of them. */
+bool diff_touches(const Diff *diff, const char *path, guint first, guint last);
+
+/* Whether the line is new or lies next to a deletion, so that a review of the patch shows it. */
+bool diff_shows(const Diff *diff, const char *path, guint line);
