@@ -41,7 +41,7 @@ function(exitlint_library name)
   add_library(${name} STATIC ${sources})
 endfunction()
 
-foreach(folder db rules reports analyzer/project analyzer/binary analyzer/extract analyzer/cli)
+foreach(folder db rules/models rules reports analyzer/project analyzer/binary analyzer/extract analyzer/cli)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

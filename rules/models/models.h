@@ -4,8 +4,10 @@
  * brackets, the keys of the same row that qualify it. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "rules/models/document.h"
+
+/* docs/limits.md states this. */
+#define MODELS_MAX_ROWS 2000
 
 /* How a row names an operand: `this`, a parameter counted from 1, `result`, or the name of a global or
  * member. */
@@ -83,8 +85,10 @@ typedef struct {
     const Action *actions;
     guint action_count;
     const char *because; /* ends "which can call exit() ..."; may be NULL */
+    const char *source;  /* where the row was checked; may be NULL */
     bool follow_body;    /* the body runs as well, after the actions */
-    bool is_builtin;     /* gives way to a body outside system headers; a user's row does not */
+    bool is_builtin; /* gives way to a body outside system headers; a user's row, or `overrides_body`, does
+                        not */
 } Model;
 
 typedef struct Models Models;
@@ -94,8 +98,14 @@ Models *models_new(void);
 void models_free(Models *models);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Models, models_free)
 
+/* Adds a user's list of rows, which must outlive `models`. */
+bool models_add(Models *models, const Node *list, GError **error);
+
 /* The first row that matches, a user's before the built-in ones, or NULL. It lives as long as `models`. */
 const Model *models_find(Models *models, const char *name, const char *signature);
 
 /* Sets `error` and returns false if a pattern has passed its matching limit in any models_find. */
 bool models_check(const Models *models, GError **error);
+
+/* The first action of this kind, or NULL. `model` may be NULL. */
+const Action *model_action(const Model *model, ActionKind kind);

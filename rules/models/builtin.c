@@ -1,0 +1,44 @@
+#include "rules/models/builtin.h"
+
+#include <stddef.h>
+
+static const char libc[] = {
+#include "rules/models/builtin/libc.yml.inc"
+};
+static const char posix[] = {
+#include "rules/models/builtin/posix.yml.inc"
+};
+static const char atomics[] = {
+#include "rules/models/builtin/atomics.yml.inc"
+};
+static const char cxx_threads[] = {
+#include "rules/models/builtin/cxx_threads.yml.inc"
+};
+static const char cxx_objects[] = {
+#include "rules/models/builtin/cxx_objects.yml.inc"
+};
+static const char cxx_exceptions[] = {
+#include "rules/models/builtin/cxx_exceptions.yml.inc"
+};
+static const char gpu[] = {
+#include "rules/models/builtin/gpu.yml.inc"
+};
+static const char llvm[] = {
+#include "rules/models/builtin/llvm.yml.inc"
+};
+static const char xlib[] = {
+#include "rules/models/builtin/xlib.yml.inc"
+};
+
+const BuiltinFile builtin_files[] = {
+    {"libc.yml", libc},
+    {"posix.yml", posix},
+    {"atomics.yml", atomics},
+    {"cxx_threads.yml", cxx_threads},
+    {"cxx_objects.yml", cxx_objects},
+    {"cxx_exceptions.yml", cxx_exceptions},
+    {"gpu.yml", gpu},
+    {"llvm.yml", llvm},
+    {"xlib.yml", xlib},
+    {NULL, NULL},
+};

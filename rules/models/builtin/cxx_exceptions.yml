@@ -1,0 +1,42 @@
+# What the C++ standard library throws on bad input. Running out of memory, size limits, empty functions and
+# failed locks or joins do not count, so they have no rows.
+
+- match: std::terminate
+  exits: abrupt
+  always: true
+  source: libstdc++ 12 <exception>
+- match: std::(vector|deque|array|span|basic_string(_view)?|(unordered_|flat_)?map)::at
+  throws: &out_of_range [std::out_of_range, std::logic_error, std::exception]
+  follow_body: true
+  source: the uses of __throw_out_of_range in libstdc++ 12 and libc++ 22
+- match: std::sto(i|u?ll?|f|d|ld)
+  throws: [[std::invalid_argument, std::logic_error, std::exception], *out_of_range]
+  source: libstdc++ 12 <ext/string_conversions.h>
+- match: std::optional::value
+  throws: [std::bad_optional_access, std::exception]
+  follow_body: true
+  source: <optional> in libstdc++ 12 and libc++ 22
+- match: std::any_cast  # the overloads for pointers are noexcept
+  throws: [std::bad_any_cast, std::bad_cast, std::exception]
+  source: libstdc++ 12 <any>
+- match: std::basic_regex::(basic_regex|assign)
+  unless_signature: ^(basic_regex)?$
+  throws: [std::regex_error, std::runtime_error, std::exception]
+  source: libstdc++ 12 <bits/regex.h> and <bits/regex_error.h>
+- match: std::rethrow_exception|std::throw_with_nested
+  throws: std::exception
+  always: true
+  source: libstdc++ 12 <bits/exception_ptr.h> and <bits/nested_exception.h>
+- match: "std::filesystem::(absolute|(weakly_)?canonical|copy(_file|_symlink)?|current_path|equivalent|exists\
+    |create_(directories|directory|directory_symlink|hard_link|symlink)|file_size|hard_link_count\
+    |is_(block_file|character_file|directory|empty|fifo|other|regular_file|socket|symlink)|last_write_time\
+    |permissions|proximate|read_symlink|relative|remove(_all)?|rename|resize_file|space|(symlink_)?status\
+    |temp_directory_path|(recursive_)?directory_iterator::operator\\+\\+)"
+  unless_signature: error_code|file_status
+  throws: &filesystem_error [std::filesystem::filesystem_error, std::system_error, std::runtime_error, std::exception]
+  source: libstdc++ 12 <bits/fs_ops.h> and <bits/fs_dir.h>
+- match: std::filesystem::(recursive_)?directory_iterator::(recursive_)?directory_iterator
+  signature: ^path
+  unless_signature: error_code
+  throws: *filesystem_error
+  source: libstdc++ 12 <bits/fs_dir.h>

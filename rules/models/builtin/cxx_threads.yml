@@ -1,0 +1,138 @@
+# Locks and threads of the C++ standard library, as libstdc++ and libc++ declare them.
+
+# Mutexes
+- match: std::(timed_|shared_|shared_timed_)?mutex::lock
+  locks: this
+  source: &mutex <mutex> and <shared_mutex> in libstdc++ 12 and libc++ 22
+- match: std::(timed_|shared_|shared_timed_)?mutex::try_lock(_for|_until)?
+  locks: this
+  try: nonzero
+  source: *mutex
+- match: std::recursive_(timed_)?mutex::lock
+  locks: this
+  recursive: true
+  source: *mutex
+- match: std::recursive_(timed_)?mutex::try_lock(_for|_until)?
+  locks: this
+  recursive: true
+  try: nonzero
+  source: *mutex
+- match: std::shared_(timed_)?mutex::lock_shared
+  locks: this
+  shared: true
+  source: *mutex
+- match: std::shared_(timed_)?mutex::try_lock_shared(_for|_until)?
+  locks: this
+  shared: true
+  try: nonzero
+  source: *mutex
+- match: std::(recursive_|shared_)?(timed_)?mutex::unlock(_shared)?
+  unlocks: this
+  source: *mutex
+- match: std::call_once
+  once: 1
+  routine: 2
+  source: *mutex
+
+# Guards
+- match: std::(lock_guard|unique_lock|shared_lock)::.+
+  guard: true
+  follow_body: true
+  source: *mutex
+- match: std::lock
+  locks_all: true
+  source: *mutex
+- match: std::scoped_lock::scoped_lock
+  signature: ^adopt_lock_t
+  guards_all: true
+  source: *mutex
+- match: std::scoped_lock::scoped_lock
+  locks_all: true
+  guards_all: true
+  source: *mutex
+- match: std::scoped_lock::~scoped_lock
+  unguards_all: true
+  source: *mutex
+
+# Waits. The mutex is held again on return, and a timed wait ends by itself.
+- match: std::condition_variable_any::wait
+  signature: stop_token
+  waits: true
+  calls: 3
+  source: &condition libstdc++ 12 <condition_variable>
+- match: std::condition_variable(_any)?::wait
+  signature: ','
+  waits: true
+  calls: 2
+  source: *condition
+- match: std::condition_variable(_any)?::wait
+  waits: true
+  source: *condition
+- match: std::condition_variable_any::wait_(for|until)
+  signature: stop_token
+  calls: 4
+  source: *condition
+- match: std::condition_variable(_any)?::wait_(for|until)
+  signature: ',.*,'
+  calls: 3
+  source: *condition
+- match: std::condition_variable(_any)?::(wait_for|wait_until|notify_one|notify_all)
+  never_throws: true
+  source: *condition
+- match: std::(latch|barrier)::(arrive_and_)?wait|std::counting_semaphore::acquire
+  waits: true
+  source: libstdc++ 12 <latch>, <barrier> and <semaphore>
+
+# Threads
+- match: std::thread::thread|std::jthread::jthread
+  signature: ^$
+  sets: this
+  source: &thread libstdc++ 12 <bits/std_thread.h> and <thread>
+- match: std::thread::(thread|operator=)|std::jthread::(jthread|operator=)
+  signature: ^j?thread$
+  moves: this
+  value: 1
+  source: *thread
+- match: std::thread::thread|std::jthread::jthread
+  starts_thread: 1
+  handle: this
+  source: *thread
+- match: std::j?thread::swap
+  swaps: this
+  value: 1
+  source: *thread
+- match: std::j?thread::joinable
+  loads: this
+  source: *thread
+- match: std::j?thread::join|std::jthread::~jthread
+  joins: this
+  source: *thread
+- match: std::j?thread::detach
+  detaches: this
+  source: *thread
+- match: std::thread::~thread
+  must_be_joined: true
+  source: *thread
+
+# Futures
+- match: std::async
+  signature: ^launch\b
+  starts_thread: 2
+  handle: result
+  source: &future <future> in libstdc++ 12 and libc++ 22
+- match: std::async
+  starts_thread: 1
+  handle: result
+  source: *future
+- match: std::(shared_|__basic_)?future::(get|wait)
+  joins: this
+  waits: true
+  source: *future
+- match: std::future::(future|operator=)
+  signature: ^future$
+  moves: this
+  value: 1
+  source: *future
+- match: std::future::~future
+  joins: this
+  source: *future

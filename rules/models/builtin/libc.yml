@@ -1,0 +1,102 @@
+# The C library. Manual pages are those of Linux man-pages 6.03; headers are glibc 2.36's.
+
+# Endings
+- match: exit|__builtin_exit
+  exits: exit
+  always: true
+  source: glibc <stdlib.h>
+- match: quick_exit
+  exits: quick_exit
+  always: true
+  source: glibc <stdlib.h>
+- match: (__builtin_)?(abort|_exit|_Exit)|__builtin_trap|__assert(_perror)?_fail
+  exits: abrupt
+  always: true
+  source: abort(3), _exit(2), assert(3)
+- match: v?errx?
+  exits: exit
+  always: true
+  source: err(3)
+- match: error(_at_line)?
+  exits: exit
+  unless_zero: 1
+  because: when its status is not zero
+  source: error(3)
+
+# Exit handlers
+- match: atexit|on_exit
+  registers_handler: 1
+  source: atexit(3), on_exit(3)
+- match: (__cxxabiv1::)?__cxa(_thread)?_atexit
+  registers_handler: 1
+  source: libstdc++ 12 <cxxabi.h>
+- match: at_quick_exit
+  registers_handler: 1
+  ending: quick_exit
+  source: glibc <stdlib.h>
+
+# C11 threads
+- match: mtx_lock
+  locks: 1
+  source: &threads glibc <threads.h>
+- match: mtx_(try|timed)lock
+  locks: 1
+  try: zero
+  source: *threads
+- match: mtx_unlock
+  unlocks: 1
+  source: *threads
+- match: mtx_init
+  makes_recursive: 1
+  value: 2
+  mask: 1  # mtx_recursive
+  source: *threads
+- match: call_once
+  once: 1
+  routine: 2
+  source: *threads
+- match: cnd_wait
+  waits: true
+  source: *threads
+- match: thrd_create
+  starts_thread: 2
+  handle: 1
+  source: *threads
+- match: thrd_join
+  joins: 1
+  source: *threads
+- match: thrd_detach
+  detaches: 1
+  source: *threads
+
+# Callbacks that run before the call returns
+- match: qsort(_r)?
+  calls: 4
+  repeat: true
+  source: qsort(3)
+- match: bsearch
+  calls: 5
+  repeat: true
+  source: bsearch(3)
+- match: n?ftw|twalk(_r)?
+  calls: 2
+  repeat: true
+  source: ftw(3), tsearch(3)
+- match: scandir
+  calls: [3, 4]
+  repeat: true
+  source: scandir(3)
+
+# Lookups, and functions that cannot take their null result
+- match: (secure_)?getenv
+  may_return_null: true
+  source: getenv(3)
+- match: getpw(nam|uid)|getgr(nam|gid)
+  may_return_null: true
+  source: getpwnam(3), getgrnam(3)
+- match: (__builtin_)?(strn?len|strn?dup|strr?chr|ato(i|l|ll|f)|strto(u?ll?|f|d|ld))
+  dereferences: 1
+  source: &nonnull the nonnull attributes in glibc <string.h>, <strings.h> and <stdlib.h>
+- match: (__builtin_)?(strn?(case)?cmp|st[rp]n?cpy|strn?cat|str(case)?str|strc?spn|strpbrk|mem(cpy|move|cmp))
+  dereferences: [1, 2]
+  source: *nonnull

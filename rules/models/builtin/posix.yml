@@ -1,0 +1,80 @@
+# POSIX and the dynamic loader. Manual pages are those of Linux man-pages 6.03; headers are glibc 2.36's.
+
+# Locks
+- match: pthread_(mutex|spin)_lock|pthread_rwlock_wrlock
+  locks: 1
+  source: &pthread glibc <pthread.h>
+- match: pthread_mutex_(try|timed|clock)lock|pthread_spin_trylock|pthread_rwlock_(try|timed|clock)wrlock
+  locks: 1
+  try: zero
+  source: *pthread
+- match: pthread_rwlock_rdlock
+  locks: 1
+  shared: true
+  source: *pthread
+- match: pthread_rwlock_(try|timed|clock)rdlock
+  locks: 1
+  shared: true
+  try: zero
+  source: *pthread
+- match: pthread_(mutex|spin|rwlock)_unlock
+  unlocks: 1
+  source: *pthread
+- match: pthread_once
+  once: 1
+  routine: 2
+  source: *pthread
+- match: pthread_mutexattr_settype
+  makes_recursive: 1
+  value: 2
+  equals: 1  # PTHREAD_MUTEX_RECURSIVE
+  source: *pthread
+- match: pthread_mutex_init
+  makes_recursive: 1
+  attributes: 2
+  source: *pthread
+- match: __pthread_mutex_s::__kind
+  recursive_when: 1
+  source: PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP in glibc <pthread.h> and <bits/struct_mutex.h>
+
+# Threads. A timed wait or join ends by itself, so it has no row.
+- match: pthread_create
+  starts_thread: 3
+  handle: 1
+  source: *pthread
+- match: pthread_join
+  joins: 1
+  source: *pthread
+- match: pthread_detach
+  detaches: 1
+  source: *pthread
+- match: pthread_(cond|barrier)_wait|sem_wait
+  waits: true
+  source: glibc <pthread.h>, sem_wait(3)
+
+# Processes and signals. An exec can fail and return, so it has no row.
+- match: v?fork|forkpty
+  forks: true
+  source: vfork(2), forkpty(3)
+- match: pthread_atfork
+  fork_hooks: true
+  source: *pthread
+- match: (bsd_|sysv_)?signal|sigset
+  signal_handler: 2
+  source: bsd_signal(3), sysv_signal(3), sigset(3)
+- match: sigaction::(\w+::)?sa_(handler|sigaction)
+  holds_signal_handler: true
+  source: glibc <bits/sigaction.h>
+
+# The dynamic loader
+- match: dlv?sym
+  needs_loader: true
+  may_return_null: true
+  source: dlsym(3), and dl_load_lock in glibc's dlfcn/dlsym.c
+- match: dlm?open|dlclose|dladdr1?
+  needs_loader: true
+  source: dlopen(3), and dl_load_lock in glibc's elf/dl-addr.c
+- match: dl_iterate_phdr
+  calls: 1
+  repeat: true
+  source: dl_iterate_phdr(3)

@@ -1,0 +1,379 @@
+/* A row's keys are of three kinds: those that describe the row, those that each add an action, and
+ * qualifiers, which apply to every action of the row that accepts them. */
+#include "rules/models/row.h"
+
+enum { MAX_PARAMETER = 32 };
+
+typedef enum {
+    SHARED,
+    RECURSIVE,
+    TRY,
+    VALUE,
+    ATTRIBUTES,
+    ROUTINE,
+    HANDLE,
+    EQUALS,
+    MASK,
+    UNLOADING,
+    ALWAYS,
+    UNLESS_ZERO,
+    ENDING,
+    REPEAT,
+    QUALIFIER_COUNT
+} Qualifier;
+
+static const char *const qualifier_keys[] = {
+    [SHARED] = "shared",       [RECURSIVE] = "recursive",   [TRY] = "try",
+    [VALUE] = "value",         [ATTRIBUTES] = "attributes", [ROUTINE] = "routine",
+    [HANDLE] = "handle",       [EQUALS] = "equals",         [MASK] = "mask",
+    [UNLOADING] = "unloading", [ALWAYS] = "always",         [UNLESS_ZERO] = "unless_zero",
+    [ENDING] = "ending",       [REPEAT] = "repeat",
+};
+
+static const char *const row_keys[] = {"match",  "signature",   "unless_signature", "because",
+                                       "source", "follow_body", "overrides_body",   NULL};
+
+/* What an action's key takes. */
+typedef enum { TAKES_TRUE, TAKES_OPERANDS, TAKES_NUMBER, TAKES_ENDING, TAKES_NAME, TAKES_TYPES } Takes;
+
+#define Q(qualifier) (1U << (qualifier))
+
+typedef struct {
+    const char *key;
+    ActionKind kind;
+    Takes takes;
+    guint accepts;
+    guint needs; /* one of its qualifiers that must be given, or 0 */
+} ActionKey;
+
+static const ActionKey action_keys[] = {
+    {"locks", ACTION_LOCK, TAKES_OPERANDS, Q(SHARED) | Q(RECURSIVE) | Q(TRY), 0},
+    {"unlocks", ACTION_UNLOCK, TAKES_OPERANDS, 0, 0},
+    {"locks_all", ACTION_LOCK_ALL, TAKES_TRUE, 0, 0},
+    {"guards_all", ACTION_GUARD_ALL, TAKES_TRUE, 0, 0},
+    {"unguards_all", ACTION_UNGUARD_ALL, TAKES_TRUE, 0, 0},
+    {"guard", ACTION_GUARD, TAKES_TRUE, 0, 0},
+    {"spins", ACTION_SPIN, TAKES_OPERANDS, Q(TRY) | Q(VALUE), Q(TRY)},
+    {"once", ACTION_ONCE, TAKES_OPERANDS, Q(ROUTINE), Q(ROUTINE)},
+    {"makes_recursive", ACTION_RECURSIVE, TAKES_OPERANDS, Q(VALUE) | Q(ATTRIBUTES) | Q(EQUALS) | Q(MASK), 0},
+    {"recursive_when", ACTION_RECURSIVE_TAG, TAKES_NUMBER, 0, 0},
+    {"exits", ACTION_EXIT, TAKES_ENDING, Q(ALWAYS) | Q(UNLESS_ZERO), 0},
+    {"throws", ACTION_THROW, TAKES_TYPES, Q(ALWAYS), 0},
+    {"never_throws", ACTION_NEVER_THROW, TAKES_TRUE, 0, 0},
+    {"exit_handler", ACTION_HANDLER, TAKES_TRUE, 0, 0},
+    {"registers_handler", ACTION_REGISTER, TAKES_OPERANDS, Q(ENDING), 0},
+    {"starts_thread", ACTION_THREAD, TAKES_OPERANDS, Q(HANDLE), 0},
+    {"joins", ACTION_JOIN, TAKES_OPERANDS, 0, 0},
+    {"detaches", ACTION_DETACH, TAKES_OPERANDS, 0, 0},
+    {"must_be_joined", ACTION_MUST_JOIN, TAKES_TRUE, 0, 0},
+    {"waits", ACTION_WAIT, TAKES_TRUE, 0, 0},
+    {"forks", ACTION_FORK, TAKES_TRUE, 0, 0},
+    {"fork_hooks", ACTION_FORK_HOOK, TAKES_TRUE, 0, 0},
+    {"signal_handler", ACTION_SIGNAL, TAKES_OPERANDS, 0, 0},
+    {"holds_signal_handler", ACTION_SIGNAL_FIELD, TAKES_TRUE, 0, 0},
+    {"needs_loader", ACTION_LOADER, TAKES_TRUE, 0, 0},
+    {"driver", ACTION_DRIVER, TAKES_NAME, Q(UNLOADING), 0},
+    {"may_return_null", ACTION_LOOKUP, TAKES_TRUE, 0, 0},
+    {"dereferences", ACTION_DEREFERENCE, TAKES_OPERANDS, 0, 0},
+    {"deleter", ACTION_DELETER, TAKES_OPERANDS, 0, 0},
+    {"calls", ACTION_CALL, TAKES_OPERANDS, Q(REPEAT), 0},
+    {"holds_function", ACTION_HOLD_CODE, TAKES_OPERANDS, 0, 0},
+    {"loads", ACTION_LOAD, TAKES_OPERANDS, 0, 0},
+    {"sets", ACTION_SET, TAKES_OPERANDS, Q(VALUE), 0},
+    {"copies", ACTION_COPY, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"moves", ACTION_MOVE, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"swaps", ACTION_SWAP, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"consumes", ACTION_CONSUME, TAKES_TRUE, 0, 0},
+    {"owner", ACTION_OWNER, TAKES_TRUE, 0, 0},
+    {"shared_owner", ACTION_SHARED_OWNER, TAKES_TRUE, 0, 0},
+    {"returns", ACTION_RETURN, TAKES_NUMBER, 0, 0},
+};
+
+typedef struct {
+    const Node *row;
+    Arena *arena;
+    GArray *actions;
+    GError **error;
+} RowReader;
+
+static bool is_qualified_name(const char *text)
+{
+    for (const char *p = text; *p; p++)
+        if (!g_ascii_isalnum(*p) && !strchr("_:$", *p) && (guchar)*p < 0x80)
+            return false;
+    return *text && !g_ascii_isdigit(*text);
+}
+
+static bool read_operand(const Node *node, Operand *operand, GError **error)
+{
+    guint64 position = 0;
+    bool is_boolean = false;
+    if (g_ascii_string_to_unsigned(node->text, 10, 1, MAX_PARAMETER, &position, NULL))
+        *operand = (Operand){.kind = OPERAND_PARAMETER, .parameter = position};
+    else if (strcmp(node->text, "this") == 0)
+        *operand = (Operand){.kind = OPERAND_THIS};
+    else if (strcmp(node->text, "result") == 0)
+        *operand = (Operand){.kind = OPERAND_RESULT};
+    else if (is_qualified_name(node->text) && !node_boolean(node, &is_boolean, NULL))
+        *operand = (Operand){.kind = OPERAND_NAMED, .name = node->text};
+    else
+        return node_fail(
+            node, error,
+            "expected a parameter's position (1 to %d), this, result, or the name of a global or member",
+            MAX_PARAMETER);
+    return true;
+}
+
+static bool read_ending(const Node *node, guint count, Ending *ending, GError **error)
+{
+    const char *names[] = {"exit", "quick_exit", "abrupt", NULL};
+    names[count] = NULL;
+    guint index = ENDING_EXIT;
+    if (strcmp(node->text, "true") != 0 && !node_choice(node, "ending", names, &index, error))
+        return false;
+    *ending = (Ending)index;
+    return true;
+}
+
+static bool read_attempt(const Node *node, Attempt *attempt, GError **error)
+{
+    static const char *const names[] = {"zero", "nonzero", NULL};
+    guint index = 0;
+    if (!node_choice(node, "result of a successful attempt", names, &index, error))
+        return false;
+    *attempt = index == 0 ? ATTEMPT_ZERO : ATTEMPT_NONZERO;
+    return true;
+}
+
+/* A name, or a list of them, as a NULL-terminated array. */
+static bool read_names(RowReader *reader, const Node *node, bool are_types, Action *action)
+{
+    const char *expected = are_types ? "a type's qualified name, without template arguments" : "a name";
+    if (node_length(node) == 0)
+        return node_fail(node, reader->error, "expected %s", expected);
+    const char **names = ARENA_NEW(reader->arena, const char *, node_length(node) + 1);
+    for (guint i = 0; i < node_length(node); i++) {
+        const Node *item = node_item(node, i);
+        bool is_boolean = false;
+        if (!*item->text || node_boolean(item, &is_boolean, NULL) ||
+            (are_types && !is_qualified_name(item->text)))
+            return node_fail(item, reader->error, "expected %s", expected);
+        names[i] = item->text + (g_str_has_prefix(item->text, "::") ? 2 : 0);
+    }
+    action->names = names;
+    return true;
+}
+
+static bool read_qualifier(Qualifier qualifier, const Node *node, Action *action, GError **error)
+{
+    switch (qualifier) {
+    case SHARED:
+        return node_boolean(node, &action->shared, error);
+    case RECURSIVE:
+        return node_boolean(node, &action->recursive, error);
+    case ALWAYS:
+        return node_boolean(node, &action->always, error);
+    case REPEAT:
+        return node_boolean(node, &action->repeat, error);
+    case TRY:
+        return read_attempt(node, &action->attempt, error);
+    case ENDING:
+        return read_ending(node, ENDING_ABRUPT, &action->ending, error);
+    case UNLESS_ZERO:
+        return read_operand(node, &action->a, error);
+    case EQUALS:
+    case MASK:
+    case UNLOADING:
+        if (action->has_number)
+            return node_fail(node, error, "give 'equals' or 'mask', not both");
+        action->has_number = true;
+        action->number_is_mask = qualifier == MASK;
+        return node_integer(node, &action->number, error);
+    default:
+        if (action->b.kind != OPERAND_NONE)
+            return node_fail(node, error, "give 'value' or 'attributes', not both");
+        action->b_is_attributes = qualifier == ATTRIBUTES;
+        return read_operand(node, &action->b, error);
+    }
+}
+
+static bool read_qualifiers(RowReader *reader, const ActionKey *key, Action *action)
+{
+    for (Qualifier i = 0; i < QUALIFIER_COUNT; i++) {
+        const Node *node = key->accepts & Q(i) ? node_get(reader->row, qualifier_keys[i]) : NULL;
+        if (!node && key->needs & Q(i))
+            return node_fail(reader->row, reader->error, "'%s' needs '%s' as well", key->key,
+                             qualifier_keys[i]);
+        if (node && !read_qualifier(i, node, action, reader->error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_action(RowReader *reader, const ActionKey *key, const Node *node)
+{
+    Action action = {.kind = key->kind, .has_number = key->takes == TAKES_NUMBER};
+    bool is_on = true;
+    bool ok = false;
+    switch (key->takes) {
+    case TAKES_TRUE:
+        ok = node_boolean(node, &is_on, reader->error);
+        break;
+    case TAKES_OPERANDS:
+        ok = read_operand(node, &action.a, reader->error);
+        break;
+    case TAKES_NUMBER:
+        ok = node_integer(node, &action.number, reader->error);
+        break;
+    case TAKES_ENDING:
+        ok = read_ending(node, ENDING_ABRUPT + 1, &action.ending, reader->error);
+        break;
+    case TAKES_NAME:
+    case TAKES_TYPES:
+        ok = read_names(reader, node, key->takes == TAKES_TYPES, &action);
+        break;
+    }
+    if (!ok || !read_qualifiers(reader, key, &action))
+        return false;
+    if (is_on)
+        g_array_append_val(reader->actions, action);
+    return true;
+}
+
+/* A list of operands, or a list of exceptions with their bases, gives one action for each. */
+static bool add_actions(RowReader *reader, const ActionKey *key, const Node *node)
+{
+    bool is_list = node->kind == NODE_LIST && node->count > 0;
+    if (!is_list ||
+        !(key->takes == TAKES_OPERANDS || (key->takes == TAKES_TYPES && node->items[0]->kind == NODE_LIST)))
+        return add_action(reader, key, node);
+    for (guint i = 0; i < node->count; i++)
+        if (!add_action(reader, key, node->items[i]))
+            return false;
+    return true;
+}
+
+static const ActionKey *find_action_key(const char *name)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(action_keys); i++)
+        if (strcmp(action_keys[i].key, name) == 0)
+            return &action_keys[i];
+    return NULL;
+}
+
+static bool fail_unknown_key(const Node *key, GError **error)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(action_keys); i++)
+        g_ptr_array_add(keys, (void *)action_keys[i].key);
+    for (gsize i = 0; i < QUALIFIER_COUNT; i++)
+        g_ptr_array_add(keys, (void *)qualifier_keys[i]);
+    for (gsize i = 0; i < G_N_ELEMENTS(row_keys); i++)
+        g_ptr_array_add(keys, (void *)row_keys[i]);
+    return node_fail_unknown(key, "key", (const char *const *)keys->pdata, error);
+}
+
+static Qualifier find_qualifier(const char *name)
+{
+    Qualifier i = 0;
+    while (i < QUALIFIER_COUNT && strcmp(qualifier_keys[i], name) != 0)
+        i++;
+    return i;
+}
+
+static bool check_keys(const Node *row, GError **error)
+{
+    for (guint i = 0; i < row->count; i++) {
+        const char *name = row->keys[i]->text;
+        if (!find_action_key(name) && find_qualifier(name) == QUALIFIER_COUNT &&
+            !g_strv_contains(row_keys, name))
+            return fail_unknown_key(row->keys[i], error);
+    }
+    return node_get(row, "match") ||
+           node_fail(row, error, "a model needs 'match', a pattern for its functions");
+}
+
+/* Passes any key but a qualifier that no action of the row accepts. */
+static bool check_qualifier_is_used(const Node *row, const Node *key, GError **error)
+{
+    Qualifier qualifier = find_qualifier(key->text);
+    if (qualifier == QUALIFIER_COUNT)
+        return true;
+    g_autoptr(GString) users = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(action_keys); i++) {
+        if (!(action_keys[i].accepts & Q(qualifier)))
+            continue;
+        if (node_get(row, action_keys[i].key))
+            return true;
+        g_string_append_printf(users, "%s'%s'", users->len ? " or " : "", action_keys[i].key);
+    }
+    return node_fail(key, error, "'%s' has no effect without %s", key->text, users->str);
+}
+
+static bool read_actions(const Node *node, Model *model, Arena *arena, GError **error)
+{
+    g_autoptr(GArray) actions = g_array_new(false, false, sizeof(Action));
+    RowReader reader = {node, arena, actions, error};
+    for (guint i = 0; i < node->count; i++) {
+        const ActionKey *key = find_action_key(node->keys[i]->text);
+        if (key ? !add_actions(&reader, key, node->items[i])
+                : !check_qualifier_is_used(node, node->keys[i], error))
+            return false;
+    }
+    model->action_count = actions->len;
+    model->actions = actions->len ? arena_copy(arena, actions->data, actions->len * sizeof(Action)) : NULL;
+    return true;
+}
+
+static bool read_text(const Node *row, const char *key, const char **text, GError **error)
+{
+    const Node *node = node_get(row, key);
+    *text = node ? node->text : NULL;
+    return !node || node_expect(node, NODE_TEXT, "text", error);
+}
+
+static bool read_switch(const Node *row, const char *key, bool *value, GError **error)
+{
+    const Node *node = node_get(row, key);
+    return !node || node_boolean(node, value, error);
+}
+
+static bool read_pattern(const Node *row, const char *key, guint flags, Pattern **pattern, GError **error)
+{
+    const Node *node = node_get(row, key);
+    *pattern = node ? pattern_new(node, flags, error) : NULL;
+    return !node || *pattern;
+}
+
+static bool read_model(const Node *node, bool is_builtin, Model *model, Arena *arena, GError **error)
+{
+    bool overrides_body = !is_builtin;
+    if (!read_actions(node, model, arena, error) || !read_text(node, "because", &model->because, error) ||
+        !read_text(node, "source", &model->source, error) ||
+        !read_switch(node, "follow_body", &model->follow_body, error) ||
+        !read_switch(node, "overrides_body", &overrides_body, error))
+        return false;
+    model->is_builtin = !overrides_body;
+    return true;
+}
+
+Row *row_read(const Node *node, bool is_builtin, Arena *arena, GError **error)
+{
+    Row *row = ARENA_NEW(arena, Row, 1);
+    row->match = node_get(node, "match");
+    if (node_expect(node, NODE_MAP, "a model, such as 'match: NAME'", error) && check_keys(node, error) &&
+        read_model(node, is_builtin, &row->model, arena, error) &&
+        read_pattern(node, "match", PATTERN_WHOLE | (is_builtin ? 0 : PATTERN_HOT), &row->name, error) &&
+        read_pattern(node, "signature", 0, &row->signature, error) &&
+        read_pattern(node, "unless_signature", 0, &row->unless_signature, error))
+        return row;
+    row_clear(row);
+    return NULL;
+}
+
+void row_clear(Row *row)
+{
+    pattern_free(row->name);
+    pattern_free(row->signature);
+    pattern_free(row->unless_signature);
+}
