@@ -6,6 +6,9 @@
 
 #define CONFIG_FILE_NAME ".exitlint.yml"
 
+/* In one list; docs/limits.md states this. */
+#define CONFIG_MAX_PATTERNS 2000
+
 /* Read-only, and owns all that it points to. A path in the file is relative to the file's folder; here it is
  * absolute. No array is NULL. */
 typedef struct {
@@ -20,6 +23,8 @@ typedef struct {
     guint64 digest;          /* differs whenever models (built-in too), levels, flags or excludes do */
     GPtrArray *excludes;     /* Pattern *, for config_excludes */
     GPtrArray *remove_flags; /* Pattern *, for config_removes_flag */
+    char *folder;            /* of the file, with symbolic links resolved */
+    Arena *arena;
 } Config;
 
 /* Reads `file`, or if that is NULL the nearest .exitlint.yml in `root` or above it; with none, gives the
@@ -34,7 +39,8 @@ bool config_excludes(const Config *config, const char *path);
 /* Whether `flags.remove` names this word of a compile command. */
 bool config_removes_flag(const Config *config, const char *flag);
 
-/* Drops the findings that lie in excluded files. `root` is what stored paths are relative to. */
+/* Drops the findings that lie in excluded files; call it after suppress_apply. `root` is what stored paths
+ * are relative to. */
 void config_drop_excluded(const Config *config, const char *root, Results *results);
 
 /* Sets `error` and returns false if a pattern has passed its matching limit in any call above. */
