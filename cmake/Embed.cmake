@@ -13,6 +13,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
+# Makes every .inc file and compiles nothing, which is all that a linter needs.
+add_custom_target(embedded)
+
 function(exitlint_embed target)
   foreach(file IN LISTS ARGN)
     get_filename_component(input "${file}" ABSOLUTE)
@@ -21,5 +24,8 @@ function(exitlint_embed target)
     add_custom_command(OUTPUT "${output}" DEPENDS "${input}" COMMENT "Embedding ${name}" VERBATIM
       COMMAND "${CMAKE_COMMAND}" "-DINPUT=${input}" "-DOUTPUT=${output}" -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
     target_sources(${target} PRIVATE "${output}")
+    string(MAKE_C_IDENTIFIER "embed_${name}" step)
+    add_custom_target(${step} DEPENDS "${output}")
+    add_dependencies(embedded ${step})
   endforeach()
 endfunction()
