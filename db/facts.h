@@ -40,7 +40,6 @@ typedef enum {
     LINK_BASE,       /* type: a direct base class */
     LINK_DESTRUCTOR, /* type: its destructor, unless trivial */
     LINK_ARGUMENT,   /* type: its first template argument, if that is a class */
-    LINK_CALL,       /* type: an operator() */
     LINK_LOCK,       /* type: its lock() */
     LINK_UNLOCK,     /* type: its unlock() */
     LINK_VIRTUAL,    /* type: a virtual method that it declares */
@@ -61,7 +60,9 @@ typedef struct {
     const char *name;
     /* A function's parameter types, as "path, error_code": system classes by name, anything else as "_". */
     const char *signature;
-    /* A function's thread-safety attributes, one a line, as "acquire_capability mutex_". */
+    /* A function's thread-safety attributes, one a line, as "acquire mutex_". The verbs are acquire,
+     * acquire_shared, try_acquire, try_acquire_zero and release; the operand is `this`, a parameter's number
+     * or a name. */
     const char *attributes;
     Key owner; /* the class of a member, the function of a local static, or 0 */
     Key type;  /* the class of a variable or field, through pointers and arrays, or 0 */
@@ -107,6 +108,8 @@ typedef struct {
     gint64 number;
 } Value;
 
+gint64 operator_apply(Operator op, gint64 left, gint64 right);
+
 /* Columns count bytes from 1. Inside a macro, this is where the macro is used. */
 typedef struct {
     guint32 file; /* index into Body.keys */
@@ -117,11 +120,11 @@ typedef struct {
 typedef enum {
     OP_CALL,    /* calls `value` with the arguments; the result goes to address `target`, if not 0 */
     OP_STORE,   /* stores `value` at address `target` */
-    OP_THROW,   /* throws an object of type `symbol` (`origin` is where a macro spells it), or rethrows */
+    OP_THROW,   /* throws a `symbol`, spelled at `origin`; or rethrows in the clause that `value` numbers */
     OP_USE,     /* dereferences the pointer `value`, or touches the static at `value` */
     OP_AT_EXIT, /* the static at `target` is now built, and function `value` will destroy it */
-    OP_LEAVE,   /* runs the clean-ups from `scope` out to, but not including, scope `target` */
-    OP_CATCH,   /* in a Scope only: an exception of type `symbol` goes to block `target` */
+    OP_LEAVE,   /* runs the clean-ups of `scope` that scope `target` does not share */
+    OP_CATCH,   /* in a Scope only: clause number `value` takes a `symbol` to block `target` */
     OP_RETURN,  /* sets the return value; the clean-ups and the end of the block follow */
 } OpKind;
 
@@ -168,9 +171,7 @@ typedef enum {
     BODY_AT_LOAD = 1 << 0,     /* has the constructor attribute */
     BODY_AT_UNLOAD = 1 << 1,   /* has the destructor attribute */
     BODY_INITIALISER = 1 << 2, /* initialises a namespace-scope or class static; no source calls it */
-    BODY_CXX = 1 << 3,
-    BODY_COARSE = 1 << 4, /* passed a limit of docs/limits.md, and keeps its calls but not their order */
-    BODY_WEAK = 1 << 5,
+    BODY_WEAK = 1 << 3,
 } BodyFlag;
 
 /* Block 0 is the entry. */

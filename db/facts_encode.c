@@ -2,20 +2,6 @@
 #include "db/bytes.h"
 #include "db/facts.h"
 
-#include <string.h>
-#include <xxhash.h>
-
-guint64 record_hash(RecordKind kind, Key key, const guint8 *data, gsize size)
-{
-    return XXH3_64bits_withSeed(data, size, key + kind);
-}
-
-Key key_of(Key parent, const char *text)
-{
-    Key key = XXH3_64bits_withSeed(text, strlen(text), parent);
-    return key ? key : 1;
-}
-
 static Record finish(RecordKind kind, Key key, GByteArray *bytes, Arena *arena)
 {
     Record record = {kind, bytes->len, key, record_hash(kind, key, bytes->data, bytes->len),

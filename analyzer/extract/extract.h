@@ -26,6 +26,9 @@ typedef struct {
     Arena *arena;    /* owns the records' data */
     GArray *records; /* Record, each hash once, in a deterministic order */
     GArray *covered; /* guint64, sorted: an opaque list of the functions that were walked */
+    /* A cleanup attribute names a function that is not among the top-level cursors. If a precompiled header
+     * hides it, only a parse without that header gives all the facts. */
+    bool needs_all_declarations;
 } Extraction;
 
 /* Never fails: what libclang did not understand is left out. */

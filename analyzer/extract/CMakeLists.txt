@@ -1,0 +1,2 @@
+exitlint_library(exitlint_extract .)
+target_link_libraries(exitlint_extract PUBLIC exitlint_db LibClang::LibClang)

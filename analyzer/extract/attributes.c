@@ -1,0 +1,169 @@
+#include "analyzer/extract/attributes.h"
+
+#include <string.h>
+
+static const struct {
+    const char *spelled, *meaning;
+} thread_safety_names[] = {
+    {"acquire_capability", "acquire"},
+    {"exclusive_lock_function", "acquire"},
+    {"acquire_shared_capability", "acquire_shared"},
+    {"shared_lock_function", "acquire_shared"},
+    {"try_acquire_capability", "try_acquire"},
+    {"exclusive_trylock_function", "try_acquire"},
+    {"release_capability", "release"},
+    {"release_shared_capability", "release"},
+    {"release_generic_capability", "release"},
+    {"unlock_function", "release"},
+};
+
+static gsize identifier_length(const char *text)
+{
+    gsize length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_')
+        length++;
+    return length;
+}
+
+static char *copy_text(const char *text, gsize length, Arena *arena)
+{
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+/* Without its vendor prefix and its optional underscores. */
+static const char *attribute_name(Entities *entities, CXCursor attribute)
+{
+    const char *name = cursor_first_token(attribute, entities->arena);
+    const char *text = text_spelled_at(entities->unit, clang_getRangeStart(clang_getCursorExtent(attribute)));
+    text += identifier_length(text);
+    if (g_str_has_prefix(text, "::"))
+        name = copy_text(text + 2, identifier_length(text + 2), entities->arena);
+    gsize length = strlen(name);
+    if (length > 4 && g_str_has_prefix(name, "__") && g_str_has_suffix(name, "__"))
+        return copy_text(name + 2, length - 4, entities->arena);
+    return name;
+}
+
+/* What follows "NAME(" in the printed declaration, where macros are expanded; or "". */
+static const char *printed_argument(CXCursor declaration, const char *name, Arena *arena)
+{
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_SuppressInitializers, 1);
+    const char *text = take_string(clang_getCursorPrettyPrinted(declaration, policy), arena);
+    clang_PrintingPolicy_dispose(policy);
+    gsize length = strlen(name);
+    for (const char *at = strstr(text, name); at; at = strstr(at + 1, name))
+        if (at > text && (at[-1] == '(' || at[-1] == ':') && at[length] == '(')
+            return at + length + 1;
+    return "";
+}
+
+/* A parameter becomes its number, counted from 1, and a path its last name. */
+static void append_lock_operand(GString *out, CXCursor function, const char *text)
+{
+    const char *name = text + strlen(text);
+    while (name > text && identifier_length(name - 1))
+        name--;
+    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
+        if (*name && cursor_is_named(clang_Cursor_getArgument(function, (unsigned)i), name)) {
+            g_string_append_printf(out, "%d\n", i + 1);
+            return;
+        }
+    }
+    g_string_append_printf(out, "%s\n", *name ? name : "this");
+}
+
+/* The arguments have no cursors, so they are read from where the attribute or its macro is written. */
+static void append_thread_safety(GString *out, CXCursor function, CXCursor attribute, const char *meaning)
+{
+    const char *text = text_expanded_at(clang_Cursor_getTranslationUnit(function),
+                                        clang_getRangeStart(clang_getCursorExtent(attribute)));
+    text += strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_: ");
+    g_autofree char *list = *text == '(' ? g_strndup(text + 1, strcspn(text + 1, "()")) : g_strdup("");
+    g_auto(GStrv) arguments = g_strsplit(list, ",", -1);
+    guint first = 0;
+    if (strcmp(meaning, "try_acquire") == 0 && arguments[0]) {
+        const char *success = g_strstrip(arguments[first++]);
+        meaning = strcmp(success, "0") == 0 || strcmp(success, "false") == 0 ? "try_acquire_zero" : meaning;
+    }
+    guint count = g_strv_length(arguments);
+    for (guint i = first; i < MAX(count, first + 1); i++) {
+        g_string_append_printf(out, "%s ", meaning);
+        append_lock_operand(out, function, i < count ? g_strstrip(arguments[i]) : "");
+    }
+}
+
+static guint32 priority_of(CXCursor function, const char *name, Arena *arena)
+{
+    const char *text = printed_argument(function, name, arena);
+    if (!*text)
+        text = printed_argument(clang_getCanonicalCursor(function), name, arena);
+    return (guint32)g_ascii_strtoull(text, NULL, 10);
+}
+
+FunctionAttributes function_attributes(Entities *entities, CXCursor function)
+{
+    FunctionAttributes found = {0};
+    if (!clang_Cursor_hasAttrs(function))
+        return found;
+    g_autoptr(GString) locks = g_string_new(NULL);
+    Cursors children = cursor_children(function, entities->arena);
+    for (guint i = 0; i < children.count; i++) {
+        if (children.at[i].kind != CXCursor_UnexposedAttr)
+            continue;
+        const char *name = attribute_name(entities, children.at[i]);
+        found.no_return |= strcmp(name, "noreturn") == 0 || strcmp(name, "_Noreturn") == 0;
+        found.weak |= strcmp(name, "weak") == 0;
+        if (strcmp(name, "constructor") == 0 || strcmp(name, "destructor") == 0) {
+            *(*name == 'c' ? &found.at_load : &found.at_unload) = true;
+            found.priority = priority_of(function, name, entities->arena);
+        }
+        for (gsize k = 0; k < G_N_ELEMENTS(thread_safety_names); k++)
+            if (strcmp(name, thread_safety_names[k].spelled) == 0)
+                append_thread_safety(locks, function, children.at[i], thread_safety_names[k].meaning);
+    }
+    found.thread_safety = locks->len ? arena_string(entities->arena, locks->str) : NULL;
+    return found;
+}
+
+/* Before C++17 the type does not say what noexcept(expression) came to; only its spelling can. */
+static guint32 computed_exception_flags(CXCursor function, Arena *arena)
+{
+    if (clang_getExceptionSpecificationType(cursor_type(function)) ==
+        CXCursor_ExceptionSpecificationKind_BasicNoexcept)
+        return SYMBOL_NOEXCEPT;
+    const char *spelling = take_string(clang_getTypeSpelling(clang_getCursorType(function)), arena);
+    if (strstr(spelling, "noexcept(false)"))
+        return SYMBOL_MAY_THROW;
+    return strstr(spelling, "noexcept(true)") ? SYMBOL_NOEXCEPT : 0;
+}
+
+guint32 function_exception_flags(CXCursor function, Arena *arena)
+{
+    switch (clang_getCursorExceptionSpecificationType(function)) {
+    case CXCursor_ExceptionSpecificationKind_BasicNoexcept:
+    case CXCursor_ExceptionSpecificationKind_DynamicNone:
+    case CXCursor_ExceptionSpecificationKind_NoThrow:
+        return SYMBOL_NOEXCEPT;
+    case CXCursor_ExceptionSpecificationKind_ComputedNoexcept:
+        return computed_exception_flags(function, arena);
+    case CXCursor_ExceptionSpecificationKind_Unevaluated:
+        return function.kind == CXCursor_Destructor ? SYMBOL_NOEXCEPT : 0;
+    default:
+        return 0;
+    }
+}
+
+Entity *variable_cleanup(Entities *entities, CXCursor variable)
+{
+    if (!clang_Cursor_hasAttrs(variable))
+        return NULL;
+    const char *text = printed_argument(variable, "cleanup", entities->arena);
+    if (!*text)
+        return NULL;
+    const CXCursor *function =
+        g_hash_table_lookup(entities->top_level, copy_text(text, identifier_length(text), entities->arena));
+    entities->missed_declaration |= !function;
+    return function ? entity_of(entities, SYMBOL_FUNCTION, *function) : NULL;
+}

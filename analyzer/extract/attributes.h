@@ -1,0 +1,18 @@
+/* Attributes and exception specifications, which libclang mostly leaves unexposed. */
+#pragma once
+
+#include "analyzer/extract/entity.h"
+
+typedef struct {
+    bool no_return, at_load, at_unload, weak;
+    guint32 priority;
+    const char *thread_safety; /* as Symbol.attributes, in the table's arena; NULL if there are none */
+} FunctionAttributes;
+
+FunctionAttributes function_attributes(Entities *entities, CXCursor function);
+
+/* SYMBOL_NOEXCEPT, SYMBOL_MAY_THROW or 0. */
+guint32 function_exception_flags(CXCursor function, Arena *arena);
+
+/* The function that a variable's cleanup attribute names, or NULL. */
+Entity *variable_cleanup(Entities *entities, CXCursor variable);

@@ -1,0 +1,306 @@
+/* Calls: of functions, methods, operators, constructors and pointers. */
+#include "analyzer/extract/lower.h"
+
+#include <string.h>
+
+typedef struct {
+    CXCursor cursor;
+    CXCursor function; /* null for a call through a pointer */
+    CXType type;       /* of the function */
+    ValueId callee;
+    CXCursor object;      /* the expression that gives `this`, or null */
+    guint first_explicit; /* 1 where an operator's first argument is its object */
+    ValueId *arguments;
+    guint count;
+    guint32 written;
+} Call;
+
+/* Functions that only hand their argument back. The compiler treats them as built in too. */
+static const char *const identities[] = {"move", "forward", "move_if_noexcept", "as_const"};
+static const char *const address_takers[] = {"addressof", "__addressof", "__builtin_addressof"};
+
+ValueId function_value(Lowering *in, CXCursor function)
+{
+    Entity *entity = entity_of(in->entities, SYMBOL_FUNCTION, function);
+    return draft_as_code(in->draft, draft_symbol(in->draft, VALUE_FUNCTION, 0, entity));
+}
+
+ValueId with_type(Lowering *in, ValueId address, CXType type)
+{
+    const Class *class = type.kind == CXType_Record ? class_of(in->entities, type) : NULL;
+    if (!class || ((!class->is_callable || class->entity->is_system) && clang_Cursor_isNull(class->unlock)))
+        return address;
+    return mark_code(in, draft_symbol(in->draft, VALUE_TYPED, address, class->entity), type);
+}
+
+static bool is_one_of(const char *name, const char *const *names, gsize count)
+{
+    for (gsize i = 0; i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static void add_argument(Call *call, ValueId value, bool is_written)
+{
+    if (is_written && call->count < 32)
+        call->written |= 1U << call->count;
+    call->arguments[call->count++] = value;
+}
+
+static bool points_to_mutable(CXType type)
+{
+    return (type.kind == CXType_Pointer || type_is_reference(type)) &&
+           !clang_isConstQualifiedType(clang_getPointeeType(type));
+}
+
+/* A default argument has no children and no place; its expression stands under the parameter. */
+static CXCursor written_argument(Lowering *in, const Call *call, CXCursor argument, guint parameter)
+{
+    if (argument.kind != CXCursor_UnexposedExpr || clang_Cursor_isNull(call->function) ||
+        !clang_Range_isNull(clang_getCursorExtent(argument)))
+        return argument;
+    Cursors given = cursor_operands(clang_Cursor_getArgument(call->function, parameter), in->arena);
+    return given.count ? given.at[given.count - 1] : argument;
+}
+
+/* An object that is passed by value is built by the caller, and destroyed by it. */
+static ValueId lower_argument(Lowering *in, CXCursor argument, CXType parameter)
+{
+    CXType type = cursor_type(argument);
+    if (type_is_reference(parameter))
+        return with_type(in, lower_address(in, argument), type);
+    if (type.kind != CXType_Record)
+        return lower_value(in, argument);
+    ValueId copy = draft_new_local(in->draft);
+    initialise(in, copy, type, argument);
+    push_destruction(in, argument, copy, type, 0);
+    return with_type(in, mark_code(in, copy, type), type);
+}
+
+static void lower_arguments(Lowering *in, Call *call)
+{
+    int count = clang_Cursor_getNumArguments(call->cursor);
+    for (guint i = call->first_explicit; (int)i < count; i++) {
+        guint index = i - call->first_explicit;
+        CXCursor argument = written_argument(in, call, clang_Cursor_getArgument(call->cursor, i), index);
+        CXType parameter = clang_getCanonicalType(clang_getArgType(call->type, index));
+        if (parameter.kind == CXType_Invalid)
+            parameter = cursor_type(argument);
+        add_argument(call, lower_argument(in, argument, parameter), points_to_mutable(parameter));
+    }
+}
+
+static DraftOp call_op(Lowering *in, const Call *call)
+{
+    DraftOp op = draft_call(in->draft, call->cursor, call->callee, call->arguments, call->count);
+    op.op.written = call->written;
+    return op;
+}
+
+/* Whether the compiler's own copy is a copy of the bytes. */
+static bool copies_bytes(Lowering *in, CXCursor method)
+{
+    if (!clang_CXXMethod_isDefaulted(method) ||
+        !(clang_CXXConstructor_isCopyConstructor(method) || clang_CXXConstructor_isMoveConstructor(method) ||
+          clang_CXXMethod_isCopyAssignmentOperator(method) ||
+          clang_CXXMethod_isMoveAssignmentOperator(method)))
+        return false;
+    const Class *class = class_of_member(in->entities, method);
+    return class && (class->is_closure || (!class->needs_destruction && !class->is_polymorphic));
+}
+
+static Lowered lower_construction(Lowering *in, Call *call, ValueId into)
+{
+    CXType type = cursor_type(call->cursor);
+    ValueId object = into ? into : draft_new_local(in->draft);
+    add_argument(call, mark_code(in, object, type), true);
+    lower_arguments(in, call);
+    if (call->count == 2 && copies_bytes(in, call->function)) {
+        draft_store(in->draft, call->cursor, object, call->arguments[1], OP_OBJECT);
+    } else {
+        call->callee = function_value(in, call->function);
+        DraftOp op = call_op(in, call);
+        op.op.flags = into && into == in->base_under_construction ? OP_PART : 0;
+        draft_emit(in->draft, op);
+    }
+    if (!into)
+        push_destruction(in, call->cursor, object, type, 0);
+    return (Lowered){object, true};
+}
+
+/* The child that is not an argument: the first, or in an operator call the second. */
+static CXCursor callee_expression(Lowering *in, CXCursor call, bool *is_operator)
+{
+    Cursors operands = cursor_operands(call, in->arena);
+    *is_operator = operands.count && clang_Cursor_getNumArguments(call) > 0 &&
+                   clang_equalCursors(operands.at[0], clang_Cursor_getArgument(call, 0));
+    guint index = *is_operator ? 1 : 0;
+    return index < operands.count ? operands.at[index] : clang_getNullCursor();
+}
+
+static CXCursor named_function(Lowering *in, CXCursor callee)
+{
+    if (callee.kind != CXCursor_DeclRefExpr && callee.kind != CXCursor_MemberRefExpr)
+        return clang_getNullCursor();
+    CXCursor referenced = clang_getCursorReferenced(callee);
+    if (cursor_is_function(referenced))
+        return referenced;
+    Cursors replacement = cursor_operands(callee, in->arena);
+    if (callee.kind == CXCursor_DeclRefExpr && clang_Cursor_isNull(referenced) && replacement.count == 1)
+        return named_function(in, cursor_strip(replacement.at[0], in->arena));
+    return clang_getNullCursor();
+}
+
+static void lower_object(Lowering *in, Call *call, CXCursor callee, bool is_operator)
+{
+    if (is_operator) {
+        call->first_explicit = 1;
+        call->object = clang_Cursor_getArgument(call->cursor, 0);
+    } else {
+        Cursors operands = cursor_operands(callee, in->arena);
+        call->object = operands.count ? operands.at[0] : clang_getNullCursor();
+    }
+    ValueId object = clang_Cursor_isNull(call->object) ? lower_this(in) : lower_value(in, call->object);
+    if (cursor_type(call->object).kind == CXType_Pointer)
+        note_dereference(in, call->cursor, object);
+    if (cursor_has_this(call->function))
+        add_argument(call, object, !clang_CXXMethod_isConst(call->function));
+}
+
+static void lower_pointer_callee(Lowering *in, Call *call, CXCursor callee)
+{
+    CXCursor stripped = cursor_strip(callee, in->arena);
+    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(stripped);
+    if (stripped.kind == CXCursor_BinaryOperator &&
+        (kind == CXBinaryOperator_PtrMemD || kind == CXBinaryOperator_PtrMemI)) {
+        Cursors operands = cursor_operands(stripped, in->arena);
+        add_argument(call, lower_value(in, operands.at[0]), true);
+        callee = operands.at[1];
+    }
+    call->type = type_core(cursor_type(callee));
+    call->callee = draft_as_code(in->draft, lower_value(in, callee));
+}
+
+/* The class that the object is written as, before its conversion to the base that declares the method. */
+static Entity *static_type(Lowering *in, const Call *call)
+{
+    const Class *class =
+        clang_Cursor_isNull(call->object)
+            ? class_of_member(in->entities, in->function->cursor)
+            : class_of(in->entities, type_core(cursor_type(cursor_strip(call->object, in->arena))));
+    if (!class || !class->is_polymorphic)
+        class = class_of_member(in->entities, call->function);
+    return class ? class->entity : NULL;
+}
+
+static bool is_whole_object(Lowering *in, CXCursor expression)
+{
+    CXCursor stripped = cursor_strip(expression, in->arena);
+    return (stripped.kind == CXCursor_DeclRefExpr || stripped.kind == CXCursor_MemberRefExpr) &&
+           cursor_type(clang_getCursorReferenced(stripped)).kind == CXType_Record;
+}
+
+static Lowered emit_call(Lowering *in, const Call *call, ValueId into, bool is_discarded)
+{
+    CXType result = clang_getCanonicalType(clang_getResultType(call->type));
+    if (result.kind == CXType_Invalid || result.kind == CXType_Auto)
+        result = cursor_type(call->cursor);
+    DraftOp op = call_op(in, call);
+    if (clang_CXXMethod_isVirtual(call->function) &&
+        (call->first_explicit || clang_Cursor_isDynamicCall(call->cursor)) &&
+        !is_whole_object(in, call->object)) {
+        op.entity = static_type(in, call);
+        op.op.flags |= op.entity ? OP_VIRTUAL : 0;
+    }
+    bool is_object = result.kind == CXType_Record;
+    if (is_object || (result.kind != CXType_Void && !is_discarded))
+        op.op.target = is_object && into ? into : draft_new_local(in->draft);
+    op.op.flags |= (is_object ? OP_OBJECT : 0) | (type_holds_code(in->entities, result) ? OP_CODE : 0);
+    draft_emit(in->draft, op);
+    if (is_object && !into)
+        push_destruction(in, call->cursor, op.op.target, result, 0);
+    if (is_object)
+        return (Lowered){op.op.target, true};
+    return (Lowered){draft_load(in->draft, op.op.target), type_is_reference(result)};
+}
+
+/* Calls that mean no more than a value. A system class's `*` and `->` read the pointer that it stands for. */
+static bool lower_transparent(Lowering *in, const Call *call, Lowered *out)
+{
+    const Entity *entity = DRAFT_VALUE(in->draft, call->callee)->entity;
+    if (call->function.kind == CXCursor_ConversionFunction &&
+        cursor_is_closure(clang_getCursorSemanticParent(call->function))) {
+        *out = (Lowered){with_type(in, call->arguments[0], cursor_type(call->object)), false};
+        return true;
+    }
+    if (call->count == 2 && copies_bytes(in, call->function)) {
+        draft_store(in->draft, call->cursor, call->arguments[0], call->arguments[1], OP_OBJECT);
+        *out = (Lowered){call->arguments[0], true};
+        return true;
+    }
+    const char *name = take_string(clang_getCursorSpelling(call->function), in->arena);
+    if (call->count == 2 && strcmp(name, "__builtin_expect") == 0) {
+        *out = (Lowered){call->arguments[0], false};
+        return true;
+    }
+    if (call->count != 1 || !entity || !entity->is_system)
+        return false;
+    if (cursor_has_this(call->function)) {
+        *out = (Lowered){draft_load(in->draft, call->arguments[0]), strcmp(name, "operator*") == 0};
+        return (out->is_address &&
+                type_is_reference(clang_getCanonicalType(clang_getResultType(call->type)))) ||
+               strcmp(name, "operator->") == 0;
+    }
+    *out = (Lowered){call->arguments[0], is_one_of(name, identities, G_N_ELEMENTS(identities))};
+    return (out->is_address && cursor_is_standard(call->function)) ||
+           is_one_of(name, address_takers, G_N_ELEMENTS(address_takers));
+}
+
+Lowered lower_call(Lowering *in, CXCursor cursor, ValueId into, bool is_discarded)
+{
+    Call call = {
+        .cursor = cursor, .function = clang_getCursorReferenced(cursor), .object = clang_getNullCursor()};
+    call.arguments = ARENA_NEW(in->arena, ValueId, MAX(clang_Cursor_getNumArguments(cursor), 0) + 1);
+    call.type = cursor_type(call.function);
+    if (call.function.kind == CXCursor_Constructor)
+        return lower_construction(in, &call, into);
+    bool is_operator;
+    CXCursor callee = callee_expression(in, cursor, &is_operator);
+    if (is_operator && (clang_Cursor_isNull(callee) || clang_Cursor_isNull(call.function)))
+        return lower(in, clang_Cursor_getArgument(cursor, 0), into); /* a copy that the compiler elides */
+    if (clang_Cursor_isNull(callee))
+        return (Lowered){0};
+    CXCursor stripped = cursor_strip(callee, in->arena);
+    call.function = named_function(in, stripped);
+    if (clang_Cursor_isNull(call.function)) {
+        lower_pointer_callee(in, &call, callee);
+    } else {
+        call.type = cursor_type(call.function);
+        if (stripped.kind == CXCursor_MemberRefExpr ||
+            (is_operator && call.function.kind == CXCursor_CXXMethod))
+            lower_object(in, &call, stripped, is_operator);
+        call.callee = function_value(in, call.function);
+    }
+    lower_arguments(in, &call);
+    Lowered transparent;
+    if (!clang_Cursor_isNull(call.function) && lower_transparent(in, &call, &transparent))
+        return transparent;
+    return emit_call(in, &call, into, is_discarded);
+}
+
+/* The compiler keeps an atomic's operands as pointer, order, first value, failure order, second value. */
+Lowered lower_atomic(Lowering *in, CXCursor expression, const char *name, Cursors operands)
+{
+    static const guint as_written[] = {0, 2, 4};
+    ValueId *values = ARENA_NEW(in->arena, ValueId, operands.count);
+    for (guint i = 0; i < operands.count; i++)
+        values[i] = lower_value(in, operands.at[i]);
+    ValueId arguments[G_N_ELEMENTS(as_written)];
+    Call call = {.cursor = expression, .function = clang_getNullCursor(), .arguments = arguments};
+    for (gsize i = 0; i < G_N_ELEMENTS(as_written) && as_written[i] < operands.count; i++)
+        add_argument(&call, values[as_written[i]], i == 0 || (i == 1 && operands.count > 4));
+    call.callee =
+        draft_symbol(in->draft, VALUE_FUNCTION, 0, entity_named(in->entities, SYMBOL_FUNCTION, name));
+    return emit_call(in, &call, 0, false);
+}

@@ -1,0 +1,132 @@
+#include "analyzer/extract/class.h"
+
+#include <string.h>
+
+static void note_named_method(Class *class, CXCursor method)
+{
+    CXString string = clang_getCursorSpelling(method);
+    const char *name = clang_getCString(string);
+    if (strcmp(name, "operator()") == 0)
+        class->is_callable = true;
+    else if (strcmp(name, "operator delete") == 0 && clang_Cursor_isNull(class->operator_delete))
+        class->operator_delete = method;
+    else if (strcmp(name, "lock") == 0 && clang_Cursor_getNumArguments(method) == 0)
+        class->lock = method;
+    else if (strcmp(name, "unlock") == 0 && clang_Cursor_getNumArguments(method) == 0)
+        class->unlock = method;
+    clang_disposeString(string);
+}
+
+static void note_method(Class *class, CXCursor method)
+{
+    class->is_polymorphic |= clang_CXXMethod_isVirtual(method) != 0;
+    if (clang_CXXMethod_isDeleted(method))
+        return;
+    if (method.kind == CXCursor_Destructor) {
+        class->destructor = method;
+        class->needs_destruction |= !clang_CXXMethod_isDefaulted(method) || clang_CXXMethod_isVirtual(method);
+    } else if (method.kind == CXCursor_CXXMethod) {
+        note_named_method(class, method);
+    } else if (clang_CXXConstructor_isDefaultConstructor(method)) {
+        class->default_constructor = method;
+    } else if (clang_CXXConstructor_isCopyConstructor(method)) {
+        class->copy_constructor = method;
+    } else if (clang_CXXConstructor_isMoveConstructor(method)) {
+        class->move_constructor = method;
+    }
+}
+
+static void inherit(Class *class, const Class *base)
+{
+    class->needs_destruction |= base->needs_destruction;
+    class->is_polymorphic |= base->is_polymorphic;
+    class->is_callable |= base->is_callable;
+    if (clang_Cursor_isNull(class->lock))
+        class->lock = base->lock;
+    if (clang_Cursor_isNull(class->unlock))
+        class->unlock = base->unlock;
+    if (clang_Cursor_isNull(class->operator_delete))
+        class->operator_delete = base->operator_delete;
+}
+
+static bool has_code_argument(Entities *entities, CXType type)
+{
+    for (int i = 0; i < clang_Type_getNumTemplateArguments(type); i++) {
+        CXType argument = clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(type, (unsigned)i));
+        const Class *class = class_of(entities, type_core(argument));
+        /* A comparator, hasher or deleter is a policy, not something that the container holds. */
+        bool is_policy =
+            class && class->is_callable && !class->is_closure && !class->fields.count && !class->bases.count;
+        if (!is_policy && type_holds_code(entities, argument))
+            return true;
+    }
+    return false;
+}
+
+static void describe(Entities *entities, Class *class, CXType type)
+{
+    CXCursor declaration = class->entity->cursor;
+    class->destructor = class->default_constructor = class->copy_constructor = class->move_constructor =
+        class->lock = class->unlock = class->operator_delete = clang_getNullCursor();
+    class->is_union = declaration.kind == CXCursor_UnionDecl;
+    class->is_callable = class->is_closure = cursor_is_closure(declaration);
+    class->fields = type_fields(type, entities->arena);
+    class->bases = type_bases(type, entities->arena);
+    class->methods = type_methods(type, entities->arena);
+    for (guint i = 0; i < class->methods.count; i++)
+        note_method(class, class->methods.at[i]);
+    for (guint i = 0; i < class->bases.count; i++) {
+        const Class *base = class_of(entities, cursor_type(class->bases.at[i]));
+        if (base)
+            inherit(class, base);
+    }
+    for (guint i = 0; i < class->fields.count && !class->is_union && !class->needs_destruction; i++) {
+        const Class *member = class_of(entities, cursor_type(class->fields.at[i]));
+        class->needs_destruction = member && member->needs_destruction;
+    }
+    class->holds_code = class->is_callable;
+    if (class->entity->is_system && class->is_callable && !class->is_closure)
+        class->holds_code = class->fields.count || has_code_argument(entities, type);
+    else if (class->entity->is_system && !class->is_closure)
+        class->holds_code = has_code_argument(entities, type);
+}
+
+const Class *class_of(Entities *entities, CXType canonical)
+{
+    canonical = type_element(canonical);
+    if (canonical.kind != CXType_Record)
+        return NULL;
+    Entity *entity = entity_of_type(entities, canonical);
+    if (!entity->class) {
+        entity->class = ARENA_NEW(entities->arena, Class, 1);
+        entity->class->entity = entity;
+        describe(entities, entity->class, canonical);
+    }
+    return entity->class;
+}
+
+const Class *class_of_member(Entities *entities, CXCursor member)
+{
+    CXCursor parent = clang_getCursorSemanticParent(member);
+    return cursor_is_class(parent) ? class_of(entities, cursor_type(parent)) : NULL;
+}
+
+bool type_holds_code(Entities *entities, CXType canonical)
+{
+    CXType core = type_core(canonical);
+    const Class *class = class_of(entities, core);
+    return class ? class->holds_code : type_is_function(core);
+}
+
+bool class_is_guard(Entities *entities, const Class *class)
+{
+    for (guint i = 0; i < class->fields.count; i++) {
+        CXType type = cursor_type(class->fields.at[i]);
+        if (type.kind != CXType_Pointer && !type_is_reference(type))
+            continue;
+        const Class *pointee = class_of(entities, type_core(type));
+        if (pointee && !clang_Cursor_isNull(pointee->unlock))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,30 @@
+/* What the compiler does implicitly with the objects of a class, worked out once for each class. */
+#pragma once
+
+#include "analyzer/extract/entity.h"
+
+/* A member that the class lacks is a null cursor. */
+struct Class {
+    Entity *entity;
+    bool is_union;
+    Cursors bases, fields, methods;
+    CXCursor destructor, default_constructor, copy_constructor, move_constructor;
+    CXCursor lock, unlock, operator_delete;
+    bool needs_destruction;
+    bool is_polymorphic;
+    bool is_callable; /* has an operator(), or is a closure */
+    bool is_closure;
+    bool holds_code; /* callable, or a system template over something that can hold a function */
+};
+
+/* NULL unless the type, or its array element, is a class. The table owns the result. */
+const Class *class_of(Entities *entities, CXType canonical);
+
+/* The class that a member belongs to, or NULL. */
+const Class *class_of_member(Entities *entities, CXCursor member);
+
+/* Whether a value of this type can hold a function. */
+bool type_holds_code(Entities *entities, CXType canonical);
+
+/* Whether the class keeps a pointer or reference to something that has lock() and unlock(). */
+bool class_is_guard(Entities *entities, const Class *class);

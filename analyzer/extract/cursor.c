@@ -1,0 +1,297 @@
+#include "analyzer/extract/cursor.h"
+
+#include <string.h>
+
+typedef struct {
+    Cursors list;
+    guint capacity;
+    bool expressions_only;
+    Arena *arena;
+} Collector;
+
+static void collect(Collector *collector, CXCursor cursor)
+{
+    Cursors *list = &collector->list;
+    if (list->count == collector->capacity) {
+        collector->capacity = collector->capacity ? collector->capacity * 4 : 2;
+        CXCursor *grown = ARENA_NEW(collector->arena, CXCursor, collector->capacity);
+        for (guint i = 0; i < list->count; i++)
+            grown[i] = list->at[i];
+        list->at = grown;
+    }
+    list->at[list->count++] = cursor;
+}
+
+static enum CXChildVisitResult collect_child(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    Collector *collector = data;
+    if (!collector->expressions_only || clang_isExpression(cursor.kind))
+        collect(collector, cursor);
+    return CXChildVisit_Continue;
+}
+
+static enum CXVisitorResult collect_member(CXCursor cursor, CXClientData data)
+{
+    collect(data, cursor);
+    return CXVisit_Continue;
+}
+
+Cursors cursor_children(CXCursor cursor, Arena *arena)
+{
+    Collector collector = {.arena = arena};
+    clang_visitChildren(cursor, collect_child, &collector);
+    return collector.list;
+}
+
+Cursors cursor_operands(CXCursor cursor, Arena *arena)
+{
+    Collector collector = {.arena = arena, .expressions_only = true};
+    clang_visitChildren(cursor, collect_child, &collector);
+    return collector.list;
+}
+
+Cursors type_fields(CXType type, Arena *arena)
+{
+    Collector collector = {.arena = arena};
+    clang_Type_visitFields(type, collect_member, &collector);
+    return collector.list;
+}
+
+Cursors type_bases(CXType type, Arena *arena)
+{
+    Collector collector = {.arena = arena};
+    clang_visitCXXBaseClasses(type, collect_member, &collector);
+    return collector.list;
+}
+
+Cursors type_methods(CXType type, Arena *arena)
+{
+    Collector collector = {.arena = arena};
+    clang_visitCXXMethods(type, collect_member, &collector);
+    return collector.list;
+}
+
+const char *take_string(CXString string, Arena *arena)
+{
+    const char *text = clang_getCString(string);
+    text = arena_string(arena, text ? text : "");
+    clang_disposeString(string);
+    return text;
+}
+
+static bool spelling_is(CXCursor cursor, const char *text, bool as_prefix)
+{
+    CXString string = clang_getCursorSpelling(cursor);
+    const char *spelling = clang_getCString(string);
+    bool matches = spelling && (as_prefix ? g_str_has_prefix(spelling, text) : strcmp(spelling, text) == 0);
+    clang_disposeString(string);
+    return matches;
+}
+
+bool cursor_is_named(CXCursor cursor, const char *name)
+{
+    return spelling_is(cursor, name, false);
+}
+
+bool cursor_is_function(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
+           cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor ||
+           cursor.kind == CXCursor_ConversionFunction;
+}
+
+bool cursor_is_class(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+           cursor.kind == CXCursor_UnionDecl;
+}
+
+bool cursor_is_closure(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ClassDecl && clang_Cursor_isAnonymous(cursor) &&
+           spelling_is(cursor, "(lambda", true);
+}
+
+bool cursor_is_system(CXCursor cursor)
+{
+    CXSourceLocation location = clang_getCursorLocation(cursor);
+    if (clang_equalLocations(location, clang_getNullLocation()))
+        return true;
+    if (!clang_Location_isInSystemHeader(location))
+        return false;
+    /* A system header's macro can write a declaration in the project's own file. */
+    CXFile file;
+    unsigned offset;
+    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
+    unsigned spelled;
+    clang_getSpellingLocation(location, NULL, NULL, NULL, &spelled);
+    return !file || spelled == offset ||
+           clang_Location_isInSystemHeader(clang_getLocationForOffset(unit, file, offset));
+}
+
+bool cursor_has_this(CXCursor function)
+{
+    return cursor_is_function(function) && function.kind != CXCursor_FunctionDecl &&
+           !clang_CXXMethod_isStatic(function);
+}
+
+bool cursor_is_standard(CXCursor cursor)
+{
+    CXCursor outermost = clang_getNullCursor();
+    for (; clang_isDeclaration(cursor.kind); cursor = clang_getCursorSemanticParent(cursor))
+        if (cursor.kind == CXCursor_Namespace)
+            outermost = cursor;
+    return outermost.kind == CXCursor_Namespace &&
+           (cursor_is_named(outermost, "std") || spelling_is(outermost, "__", true));
+}
+
+CXCursor cursor_strip(CXCursor expression, Arena *arena)
+{
+    while (expression.kind == CXCursor_UnexposedExpr || expression.kind == CXCursor_ParenExpr) {
+        Cursors operands = cursor_operands(expression, arena);
+        if (operands.count != 1)
+            break;
+        expression = operands.at[0];
+    }
+    return expression;
+}
+
+bool cursor_constant(CXCursor expression, gint64 *number)
+{
+    CXEvalResult result = clang_Cursor_Evaluate(expression);
+    if (!result)
+        return false;
+    bool is_integer = clang_EvalResult_getKind(result) == CXEval_Int;
+    if (is_integer)
+        *number = clang_EvalResult_getAsLongLong(result);
+    clang_EvalResult_dispose(result);
+    return is_integer;
+}
+
+static const char *text_at(CXTranslationUnit unit, CXFile file, unsigned offset)
+{
+    size_t size = 0;
+    const char *text = file ? clang_getFileContents(unit, file, &size) : NULL;
+    return text && offset < size ? text + offset : "";
+}
+
+const char *text_spelled_at(CXTranslationUnit unit, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
+    return text_at(unit, file, offset);
+}
+
+const char *text_expanded_at(CXTranslationUnit unit, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    return text_at(unit, file, offset);
+}
+
+const char *cursor_first_token(CXCursor cursor, Arena *arena)
+{
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
+    CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(cursor));
+    CXToken *token = clang_getToken(unit, start);
+    if (token) {
+        const char *text = take_string(clang_getTokenSpelling(unit, *token), arena);
+        clang_disposeTokens(unit, token, 1);
+        return text;
+    }
+    const char *text = text_spelled_at(unit, start);
+    gsize length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_')
+        length++;
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+/* The end of the comment or literal that starts at `text`, or `text` itself. */
+static const char *skip_quoted(const char *text)
+{
+    if (text[0] == '/' && (text[1] == '*' || text[1] == '/')) {
+        const char *closer = text[1] == '*' ? "*/" : "\n";
+        const char *end = strstr(text + 2, closer);
+        return end ? end + strlen(closer) : text + strlen(text);
+    }
+    if (*text != '"' && (*text != '\'' || g_ascii_isxdigit(text[-1])))
+        return text;
+    const char *at = text + 1;
+    while (*at && *at != *text && *at != '\n')
+        at += *at == '\\' && at[1] ? 2 : 1;
+    return *at ? at + 1 : at;
+}
+
+guint statement_header_parts(CXCursor statement, guint *filled)
+{
+    const char *at = strchr(
+        text_spelled_at(clang_Cursor_getTranslationUnit(statement), clang_getCursorLocation(statement)), '(');
+    guint parts = 1;
+    *filled = 0;
+    at = at ? at + 1 : "";
+    for (int depth = 1; *at && parts <= 3;) {
+        depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+        if (depth == 0)
+            break;
+        const char *end = skip_quoted(at);
+        if (*at == ';' && depth == 1)
+            parts++;
+        else if (!g_ascii_isspace(*at) && *at != '\\' && (*at != '/' || end == at))
+            *filled |= 1U << (parts - 1);
+        at = end == at ? at + 1 : end;
+    }
+    return parts;
+}
+
+CXType cursor_type(CXCursor cursor)
+{
+    return clang_getCanonicalType(clang_getCursorType(cursor));
+}
+
+bool type_is_reference(CXType canonical)
+{
+    return canonical.kind == CXType_LValueReference || canonical.kind == CXType_RValueReference;
+}
+
+bool type_is_array(CXType canonical)
+{
+    return canonical.kind == CXType_ConstantArray || canonical.kind == CXType_IncompleteArray ||
+           canonical.kind == CXType_VariableArray;
+}
+
+bool type_is_function(CXType canonical)
+{
+    return canonical.kind == CXType_FunctionProto || canonical.kind == CXType_FunctionNoProto;
+}
+
+bool type_is_object(CXType canonical)
+{
+    return canonical.kind == CXType_Record || type_is_array(canonical);
+}
+
+CXType type_element(CXType canonical)
+{
+    while (type_is_array(canonical))
+        canonical = clang_getCanonicalType(clang_getArrayElementType(canonical));
+    return canonical;
+}
+
+CXType type_core(CXType canonical)
+{
+    canonical = type_element(canonical);
+    while (canonical.kind == CXType_Pointer || canonical.kind == CXType_MemberPointer ||
+           type_is_reference(canonical))
+        canonical = type_element(clang_getCanonicalType(clang_getPointeeType(canonical)));
+    return canonical;
+}
+
+bool type_same(CXType a, CXType b)
+{
+    if (a.kind != b.kind || a.kind == CXType_Invalid)
+        return false;
+    return clang_equalTypes(clang_getUnqualifiedType(a), clang_getUnqualifiedType(b));
+}

@@ -1,0 +1,59 @@
+/* Questions about cursors and types that libclang answers only in several steps. */
+#pragma once
+
+#include "db/arena.h"
+
+#include <clang-c/Index.h>
+#include <stdbool.h>
+
+typedef struct {
+    CXCursor *at;
+    guint count;
+} Cursors;
+
+/* These lists live in `arena`. */
+Cursors cursor_children(CXCursor cursor, Arena *arena);
+Cursors cursor_operands(CXCursor cursor, Arena *arena); /* the children that are expressions */
+Cursors type_fields(CXType type, Arena *arena);
+Cursors type_bases(CXType type, Arena *arena);
+Cursors type_methods(CXType type, Arena *arena);
+
+/* Copies the text into `arena` and disposes of the string. */
+const char *take_string(CXString string, Arena *arena);
+
+bool cursor_is_named(CXCursor cursor, const char *name);
+bool cursor_is_function(CXCursor cursor);
+bool cursor_is_class(CXCursor cursor);
+bool cursor_is_closure(CXCursor cursor);
+bool cursor_is_system(CXCursor cursor);
+bool cursor_has_this(CXCursor function);
+
+/* Whether it is declared in `std`, or in a namespace that is reserved for the implementation. */
+bool cursor_is_standard(CXCursor cursor);
+
+/* Looks through parentheses and implicit conversions. */
+CXCursor cursor_strip(CXCursor expression, Arena *arena);
+
+/* Whether the expression folds to an integer. Its side effects are not looked at. */
+bool cursor_constant(CXCursor expression, gint64 *number);
+
+/* The source text from where `location` is spelled (in a macro's definition, if need be), or from where it is
+ * expanded, to the end of that file. Empty if there is none. It belongs to the unit and ends in a NUL. */
+const char *text_spelled_at(CXTranslationUnit unit, CXSourceLocation location);
+const char *text_expanded_at(CXTranslationUnit unit, CXSourceLocation location);
+
+/* The first token of the cursor, through macros. */
+const char *cursor_first_token(CXCursor cursor, Arena *arena);
+
+/* For an `if` or `for`, how many parts its parentheses have, and in `filled` a bit for each that is not
+ * empty. */
+guint statement_header_parts(CXCursor statement, guint *filled);
+
+CXType cursor_type(CXCursor cursor); /* canonical */
+bool type_is_reference(CXType canonical);
+bool type_is_array(CXType canonical);
+bool type_is_function(CXType canonical);
+bool type_is_object(CXType canonical); /* a class or an array: a thing that is named by its address */
+CXType type_element(CXType canonical); /* without its array dimensions */
+CXType type_core(CXType canonical);    /* without any array, pointer or reference */
+bool type_same(CXType a, CXType b);    /* apart from qualifiers */

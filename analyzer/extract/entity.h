@@ -1,0 +1,63 @@
+/* The functions, variables, fields, types and files that one unit mentions, each once. */
+#pragma once
+
+#include "analyzer/extract/cursor.h"
+#include "analyzer/extract/extract.h"
+#include "db/facts.h"
+
+typedef struct Draft Draft;
+typedef struct Class Class;
+typedef struct Entity Entity;
+
+struct Entity {
+    SymbolKind kind;
+    CXCursor cursor;  /* the first declaration, or a null cursor for what has only a name */
+    const char *name; /* set where the cursor does not give it */
+    bool is_system;
+    Key key;        /* see entity_key */
+    Key written_as; /* set once its symbol record is written */
+
+    /* A variable that a lambda captures is also a field of the closure. */
+    Entity *capture;
+    /* A static's initialiser is a function of its own; each points to the other. */
+    Entity *initialiser, *variable;
+    bool members_mentioned;
+    Class *class; /* a type's, once class_of has looked at it */
+
+    bool leads;         /* is project code, or leads to some, or to a function that has no body */
+    Draft *draft;       /* NULL if the body is missing or the precompiled header covers it */
+    GPtrArray *callers; /* Entity *: the system functions that lead somewhere if this one does */
+};
+
+typedef struct {
+    CXTranslationUnit unit;
+    const ExtractOptions *options;
+    Arena *arena;          /* lives as long as the table */
+    Arena *scratch;        /* cleared after each function */
+    GHashTable *by_cursor; /* a set of Entity * */
+    GHashTable *by_name, *by_file;
+    GHashTable *manglings; /* how often each ambiguous mangled name has been seen */
+    GPtrArray *functions;  /* Entity *, in order of first mention */
+    GHashTable *top_level; /* name to CXCursor *: free functions that a cleanup attribute could name */
+    bool missed_declaration;
+} Entities;
+
+Entities *entities_new(CXTranslationUnit unit, const ExtractOptions *options);
+void entities_free(Entities *entities);
+
+/* The table owns all that these return. */
+Entity *entity_of(Entities *entities, SymbolKind kind, CXCursor declaration);
+Entity *entity_named(Entities *entities, SymbolKind kind, const char *name);
+Entity *entity_of_file(Entities *entities, CXFile file);
+Entity *entity_of_type(Entities *entities, CXType canonical);
+Entity *entity_of_capture(Entities *entities, CXCursor variable);
+Entity *entity_of_initialiser(Entities *entities, Entity *variable);
+
+/* The identity across units. An external function's or variable's is key_of(0, its linker name). */
+Key entity_key(Entities *entities, Entity *entity);
+
+/* Whether it is a system function whose body leads nowhere. Known once the whole unit has been walked. */
+bool entity_is_inert(const Entity *entity);
+
+/* The qualified name, in the table's arena. */
+const char *entity_name(Entities *entities, Entity *entity);

@@ -1,0 +1,214 @@
+/* A whole function: its parameters, and what constructors and destructors do beyond their braces. */
+#include "analyzer/extract/attributes.h"
+#include "analyzer/extract/lower.h"
+
+/* A constructor's written initialisers. */
+typedef struct {
+    Cursors children;
+    bool is_copy, is_move; /* the compiler's own memberwise one */
+} Written;
+
+static guint hash_cursor(gconstpointer cursor)
+{
+    return clang_hashCursor(*(const CXCursor *)cursor);
+}
+
+static gboolean same_cursor(gconstpointer a, gconstpointer b)
+{
+    return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b) != 0;
+}
+
+static CXCursor written_for_field(const Written *written, CXCursor field)
+{
+    for (guint i = 0; i + 1 < written->children.count; i++)
+        if (written->children.at[i].kind == CXCursor_MemberRef &&
+            clang_equalCursors(clang_getCursorReferenced(written->children.at[i]), field))
+            return written->children.at[i + 1];
+    return clang_getNullCursor();
+}
+
+static CXCursor written_for_class(const Written *written, CXType type)
+{
+    for (guint i = 0; i < written->children.count; i++) {
+        CXCursor child = written->children.at[i];
+        if (clang_isExpression(child.kind) &&
+            (i == 0 || written->children.at[i - 1].kind != CXCursor_MemberRef) &&
+            type_same(cursor_type(child), type))
+            return child;
+    }
+    return clang_getNullCursor();
+}
+
+static void initialise_fully(Lowering *in, ValueId address, CXType type, CXCursor expression)
+{
+    guint32 scope = in->draft->scope;
+    initialise(in, address, type, expression);
+    draft_close(in->draft, scope, expression);
+}
+
+static CXCursor memberwise_constructor(const Written *written, const Class *class)
+{
+    return written->is_move && !clang_Cursor_isNull(class->move_constructor) ? class->move_constructor
+                                                                             : class->copy_constructor;
+}
+
+static ValueId copied_object(Lowering *in)
+{
+    return draft_load(in->draft, draft_local(in->draft, 1));
+}
+
+static void construct_base(Lowering *in, const Written *written, CXType type)
+{
+    const Class *base = class_of(in->entities, type);
+    CXCursor expression = written_for_class(written, type);
+    CXCursor at = in->draft->definition;
+    ValueId self = in->base_under_construction = lower_this(in);
+    if (!clang_Cursor_isNull(expression))
+        initialise_fully(in, self, type, expression);
+    else if (base && (written->is_copy || written->is_move))
+        call_implicitly(in, at, memberwise_constructor(written, base), self, copied_object(in), OP_PART);
+    else if (base)
+        call_implicitly(in, at, base->default_constructor, self, 0, OP_PART);
+    push_destruction(in, at, self, type, OP_PART);
+}
+
+static void construct_field(Lowering *in, const Written *written, CXCursor field, bool in_union)
+{
+    CXType type = cursor_type(field);
+    const Class *class = class_of(in->entities, type);
+    CXCursor expression = written_for_field(written, field);
+    if (class && type.kind == CXType_Record && clang_Cursor_isAnonymousRecordDecl(class->entity->cursor)) {
+        for (guint i = 0; i < class->fields.count; i++)
+            construct_field(in, written, class->fields.at[i], class->is_union);
+        return;
+    }
+    ValueId address = field_address(in, lower_this(in), field);
+    if (!clang_Cursor_isNull(expression))
+        initialise_fully(in, address, type, expression);
+    else if (in_union)
+        return;
+    else if (!written->is_copy && !written->is_move)
+        initialise_by_default(in, lower_this(in), field);
+    else if (class && class->needs_destruction)
+        call_implicitly(in, field, memberwise_constructor(written, class), address,
+                        field_address(in, copied_object(in), field), 0);
+    if (!in_union)
+        push_destruction(in, field, address, type, 0);
+}
+
+/* What is built is destroyed again if the constructor throws, but not when it returns. */
+static void construct_parts(Lowering *in, const Class *class, Cursors children)
+{
+    CXCursor constructor = in->draft->definition;
+    bool is_defaulted = clang_CXXMethod_isDefaulted(constructor);
+    Written written = {children, is_defaulted && clang_CXXConstructor_isCopyConstructor(constructor),
+                       is_defaulted && clang_CXXConstructor_isMoveConstructor(constructor)};
+    CXType type = cursor_type(class->entity->cursor);
+    if (!clang_Cursor_isNull(written_for_class(&written, type))) {
+        construct_base(in, &written, type);
+    } else {
+        if (written.is_copy || written.is_move)
+            draft_store(in->draft, constructor, lower_this(in), copied_object(in), OP_OBJECT);
+        for (guint i = 0; i < class->bases.count; i++)
+            construct_base(in, &written, cursor_type(class->bases.at[i]));
+        for (guint i = 0; i < class->fields.count; i++)
+            construct_field(in, &written, class->fields.at[i], class->is_union);
+    }
+    in->return_scope = in->draft->scope;
+}
+
+static void push_parts(Lowering *in, const Class *class)
+{
+    for (guint i = 0; i < class->bases.count; i++)
+        push_destruction(in, in->draft->definition, lower_this(in), cursor_type(class->bases.at[i]), OP_PART);
+    for (guint i = 0; i < class->fields.count && !class->is_union && !class->is_closure; i++) {
+        CXCursor field = class->fields.at[i];
+        const Class *member = class_of(in->entities, cursor_type(field));
+        if (member && member->needs_destruction)
+            push_destruction(in, field, field_address(in, lower_this(in), field), cursor_type(field), 0);
+    }
+}
+
+static void declare_parameters(Lowering *in, CXCursor definition)
+{
+    guint32 count = (guint32)MAX(clang_Cursor_getNumArguments(definition), 0);
+    in->draft->parameter_count = in->draft->local_count = count + in->has_this;
+    for (guint32 i = 0; i < count; i++)
+        declare_parameter(in, clang_Cursor_getArgument(definition, i), i + in->has_this);
+}
+
+static void note_attributes(Lowering *in, CXCursor definition)
+{
+    FunctionAttributes attributes = function_attributes(in->entities, definition);
+    in->draft->priority = attributes.priority;
+    in->draft->flags |= (attributes.at_load ? BODY_AT_LOAD : 0) |
+                        (attributes.at_unload ? BODY_AT_UNLOAD : 0) | (attributes.weak ? BODY_WEAK : 0);
+}
+
+static void lower_definition(Lowering *in, CXCursor definition)
+{
+    const Class *class = class_of_member(in->entities, definition);
+    in->has_this = cursor_has_this(definition);
+    in->is_lambda = class && class->is_closure;
+    declare_parameters(in, definition);
+    if (!in->function->is_system)
+        note_attributes(in, definition);
+    Cursors children = cursor_children(definition, in->arena);
+    bool has_parts =
+        class && (definition.kind == CXCursor_Constructor || definition.kind == CXCursor_Destructor);
+    if (has_parts && definition.kind == CXCursor_Constructor)
+        construct_parts(in, class, children);
+    else if (has_parts)
+        push_parts(in, class);
+    CXCursor body = children.count ? children.at[children.count - 1] : clang_getNullCursor();
+    if (body.kind == CXCursor_CXXTryStmt)
+        lower_try(in, body, has_parts);
+    else if (clang_isStatement(body.kind))
+        lower_statement(in, body);
+    draft_leave(in->draft, in->return_scope, definition);
+}
+
+/* A template member that nothing uses is declared but never instantiated, and an alias has no statements. */
+static CXCursor definition_of(Entities *entities, const Entity *function)
+{
+    if (function->variable)
+        return clang_getCursorDefinition(function->variable->cursor);
+    CXCursor definition = clang_getCursorDefinition(function->cursor);
+    if (!cursor_is_function(definition) || clang_CXXMethod_isDeleted(definition))
+        return clang_getNullCursor();
+    if (clang_CXXMethod_isDefaulted(definition))
+        return definition;
+    Cursors children = cursor_children(definition, entities->scratch);
+    bool has_statements = children.count && clang_isStatement(children.at[children.count - 1].kind);
+    return has_statements ? definition : clang_getNullCursor();
+}
+
+Draft *lower_function(Entities *entities, Entity *function)
+{
+    CXCursor definition = definition_of(entities, function);
+    if (clang_Cursor_isNull(definition))
+        return NULL;
+    Lowering in = {.entities = entities,
+                   .arena = entities->scratch,
+                   .draft = draft_new(definition),
+                   .function = function,
+                   .locals = g_hash_table_new(hash_cursor, same_cursor),
+                   .labels = g_hash_table_new(g_str_hash, g_str_equal),
+                   .gotos = g_hash_table_new(NULL, NULL),
+                   .computed_targets = g_ptr_array_new(),
+                   .last_use = -1};
+    if (function->variable) {
+        in.draft->flags |= BODY_INITIALISER;
+        lower_static(&in, definition);
+    } else {
+        lower_definition(&in, definition);
+    }
+    draft_end(in.draft, END_RETURN);
+    resolve_gotos(&in);
+    g_hash_table_unref(in.locals);
+    g_hash_table_unref(in.labels);
+    g_hash_table_unref(in.gotos);
+    g_ptr_array_unref(in.computed_targets);
+    arena_clear(in.arena);
+    return in.draft;
+}

@@ -1,0 +1,91 @@
+/* From a function's syntax tree to its draft. This is the contract between the files that do it: function.c,
+ * statement.c, expression.c, operator.c, call.c, variable.c and object.c. */
+#pragma once
+
+#include "analyzer/extract/class.h"
+#include "analyzer/extract/draft.h"
+
+/* Where a break or a continue goes. */
+typedef struct {
+    guint32 block, scope;
+} Exit;
+
+typedef struct Switch Switch;
+
+typedef struct {
+    Entities *entities;
+    Arena *arena; /* lives until the function is done */
+    Draft *draft;
+    Entity *function;
+    bool has_this, is_lambda;
+    bool in_static; /* lowering a static's initialiser, where plain data is of no interest */
+    ValueId self;   /* what `this` means, when a default member initialiser is lowered for another object */
+    ValueId base_under_construction; /* the value of `this` that a base initialiser is given */
+    GHashTable *locals;              /* a set of structs that start with their declaration's cursor */
+    GHashTable *labels;              /* name to Label * */
+    GHashTable *gotos;               /* the index of each goto's OP_LEAVE, to its label */
+    GPtrArray *computed_targets;     /* the labels whose address is taken */
+    guint32 computed_goto;           /* the block that chooses among them, or 0 */
+    guint32 return_scope;            /* a return runs the clean-ups down to here */
+    Exit on_break, on_continue;
+    Switch *in_switch;
+    guint clause, clause_count; /* the catch clause being lowered, numbered from 1 */
+    guint32 last_use_block;     /* with last_use, to leave out a repeated dereference */
+    gint64 last_use;
+} Lowering;
+
+/* An expression's outcome: the address of an lvalue or of any object, or else a plain value. */
+typedef struct {
+    ValueId id;
+    bool is_address;
+} Lowered;
+
+/* function.c. NULL if the function has no body here. */
+Draft *lower_function(Entities *entities, Entity *function);
+
+/* statement.c */
+void lower_statement(Lowering *in, CXCursor statement);
+void lower_try(Lowering *in, CXCursor statement, bool rethrows_at_end);
+void resolve_gotos(Lowering *in);
+void note_label_address(Lowering *in, CXCursor expression);
+
+/* expression.c. A new object is built at `into`, if that is not 0; otherwise it is a temporary whose clean-up
+ * is pushed. The address that comes back is `into` only if the expression made a new object. */
+Lowered lower(Lowering *in, CXCursor expression, ValueId into);
+ValueId lower_value(Lowering *in, CXCursor expression);
+ValueId lower_address(Lowering *in, CXCursor expression);
+ValueId lower_this(Lowering *in);
+void lower_discarded(Lowering *in, CXCursor expression); /* as a full expression */
+void lower_branch(Lowering *in, CXCursor condition, guint32 if_true, guint32 if_false);
+ValueId mark_code(Lowering *in, ValueId value, CXType type);
+void note_dereference(Lowering *in, CXCursor at, ValueId pointer);
+
+/* operator.c */
+Lowered lower_unary(Lowering *in, CXCursor expression);
+Lowered lower_binary(Lowering *in, CXCursor expression, ValueId into);
+Lowered lower_conditional(Lowering *in, CXCursor expression, Cursors operands, ValueId into);
+
+/* call.c */
+Lowered lower_call(Lowering *in, CXCursor call, ValueId into, bool is_discarded);
+Lowered lower_atomic(Lowering *in, CXCursor expression, const char *name, Cursors operands);
+ValueId function_value(Lowering *in, CXCursor function);
+ValueId with_type(Lowering *in, ValueId address, CXType type);
+
+/* variable.c */
+ValueId variable_address(Lowering *in, CXCursor declaration, CXCursor use);
+void declare_parameter(Lowering *in, CXCursor parameter, guint32 index);
+void lower_variable(Lowering *in, CXCursor declaration);
+void lower_loop_variable(Lowering *in, CXCursor declaration, ValueId range);
+void lower_static(Lowering *in, CXCursor declaration);
+Lowered lower_lambda(Lowering *in, CXCursor expression, ValueId into);
+
+/* object.c. `initialise` stores or builds the expression's value in the variable or member at `address`. */
+void initialise(Lowering *in, ValueId address, CXType type, CXCursor expression);
+void initialise_by_default(Lowering *in, ValueId object, CXCursor field);
+Lowered lower_list(Lowering *in, CXCursor list, ValueId into);
+void lower_list_as(Lowering *in, CXCursor list, ValueId object, CXType type);
+Lowered lower_new(Lowering *in, CXCursor expression);
+void lower_delete(Lowering *in, CXCursor expression);
+ValueId field_address(Lowering *in, ValueId object, CXCursor field);
+void push_destruction(Lowering *in, CXCursor at, ValueId address, CXType type, guint8 flags);
+void call_implicitly(Lowering *in, CXCursor at, CXCursor method, ValueId object, ValueId other, guint8 flags);

@@ -1,0 +1,492 @@
+/* Statements, as blocks and branches. */
+#include "analyzer/extract/lower.h"
+
+typedef struct {
+    guint32 block, scope;
+    bool is_address_taken;
+    const char *name;
+} Label;
+
+typedef struct {
+    gint64 low, high;
+    guint32 block;
+} Case;
+
+struct Switch {
+    GArray *cases; /* Case */
+    guint32 otherwise;
+};
+
+static bool is_variable(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_UnexposedDecl;
+}
+
+static void lower_children(Lowering *in, CXCursor statement)
+{
+    Cursors children = cursor_children(statement, in->arena);
+    for (guint i = 0; i < children.count; i++)
+        lower_statement(in, children.at[i]);
+}
+
+static void lower_scoped(Lowering *in, CXCursor statement)
+{
+    guint32 scope = in->draft->scope;
+    lower_statement(in, statement);
+    draft_close(in->draft, scope, statement);
+}
+
+/* Removes a condition's variable from the list, and returns it or a null cursor. */
+static CXCursor take_variable(Cursors *children)
+{
+    for (guint i = 0; i < children->count; i++) {
+        CXCursor variable = children->at[i];
+        if (!is_variable(variable))
+            continue;
+        for (children->count--; i < children->count; i++)
+            children->at[i] = children->at[i + 1];
+        return variable;
+    }
+    return clang_getNullCursor();
+}
+
+static bool has_init(CXCursor statement, Cursors children)
+{
+    guint filled;
+    if (children.count != 3)
+        return children.count > 3;
+    return !clang_isExpression(children.at[0].kind) ||
+           (clang_isExpression(children.at[1].kind) && statement_header_parts(statement, &filled) == 2);
+}
+
+static void lower_if(Lowering *in, CXCursor statement)
+{
+    Cursors children = cursor_children(statement, in->arena);
+    CXCursor variable = take_variable(&children);
+    guint first = has_init(statement, children) ? 1 : 0;
+    if (first)
+        lower_statement(in, children.at[0]);
+    lower_statement(in, variable);
+    if (children.count < first + 2 || !clang_isExpression(children.at[first].kind)) {
+        if (children.count == 2) /* `if consteval`: only the else runs */
+            lower_scoped(in, children.at[1]);
+        return;
+    }
+    guint32 arms[] = {draft_new_block(in->draft), draft_new_block(in->draft)};
+    guint32 after = draft_new_block(in->draft);
+    lower_branch(in, children.at[first], arms[0], arms[1]);
+    for (guint i = 0; i < 2; i++) {
+        draft_enter(in->draft, arms[i]);
+        if (first + 1 + i < children.count)
+            lower_scoped(in, children.at[first + 1 + i]);
+        draft_jump(in->draft, after);
+    }
+    draft_enter(in->draft, after);
+}
+
+typedef struct {
+    CXCursor variable, condition, step, body; /* any but the body may be null */
+    bool tests_last;
+    bool is_range; /* `variable` is an element of `range`, and the loop may end at any test */
+    ValueId range;
+} Loop;
+
+static void lower_loop_test(Lowering *in, const Loop *loop, guint32 body, guint32 done)
+{
+    bool in_loop_test = in->draft->in_loop_test;
+    in->draft->in_loop_test = true;
+    if (loop->is_range)
+        draft_branch(in->draft, 0, body, done);
+    else
+        lower_statement(in, loop->variable);
+    if (!clang_Cursor_isNull(loop->condition))
+        lower_branch(in, loop->condition, body, done);
+    else if (!loop->is_range)
+        draft_jump(in->draft, body);
+    in->draft->in_loop_test = in_loop_test;
+}
+
+static void lower_loop(Lowering *in, const Loop *loop)
+{
+    Draft *draft = in->draft;
+    Exit outer[] = {in->on_break, in->on_continue};
+    guint32 test = draft_new_block(draft);
+    guint32 body = draft_new_block(draft);
+    guint32 done = draft_new_block(draft);
+    in->on_break = (Exit){draft_new_block(draft), draft->scope};
+    in->on_continue = (Exit){draft_new_block(draft), draft->scope};
+    draft_jump(draft, loop->tests_last ? body : test);
+    draft_enter(draft, test);
+    lower_loop_test(in, loop, body, done);
+    draft_enter(draft, done);
+    draft_leave(draft, in->on_break.scope, loop->body);
+    draft_jump(draft, in->on_break.block);
+    draft_enter(draft, body);
+    if (loop->is_range)
+        lower_loop_variable(in, loop->variable, loop->range);
+    lower_statement(in, loop->body);
+    draft_close(draft, in->on_break.scope, loop->body);
+    draft_fall_into(draft, in->on_continue.block);
+    lower_statement(in, loop->step);
+    draft_jump(draft, test);
+    draft_enter(draft, in->on_break.block);
+    in->on_break = outer[0];
+    in->on_continue = outer[1];
+}
+
+static Loop loop_of(CXCursor body)
+{
+    CXCursor none = clang_getNullCursor();
+    return (Loop){.variable = none, .condition = none, .step = none, .body = body};
+}
+
+static void lower_while(Lowering *in, CXCursor statement, bool tests_last)
+{
+    Cursors children = cursor_children(statement, in->arena);
+    CXCursor variable = take_variable(&children);
+    if (children.count != 2)
+        return;
+    Loop loop = loop_of(children.at[!tests_last]);
+    loop.condition = children.at[tests_last];
+    loop.variable = variable;
+    loop.tests_last = tests_last;
+    lower_loop(in, &loop);
+}
+
+/* Missing parts leave no trace among the children, so the text says which are there. */
+static guint for_parts(CXCursor statement, Cursors children)
+{
+    guint count = children.count - 1;
+    guint filled = 0;
+    if (count == 0 || count == 3)
+        return count ? 7 : 0;
+    if (statement_header_parts(statement, &filled) == 3 && (guint)__builtin_popcount(filled) == count)
+        return filled;
+    if (children.at[0].kind == CXCursor_DeclStmt)
+        return count == 1 ? 1 : 3;
+    return count == 1 ? 2 : 6;
+}
+
+static void lower_for(Lowering *in, CXCursor statement)
+{
+    Cursors children = cursor_children(statement, in->arena);
+    CXCursor variable = take_variable(&children);
+    if (children.count == 0 || children.count > 4)
+        return;
+    Loop loop = loop_of(children.at[children.count - 1]);
+    guint parts = for_parts(statement, children);
+    guint next = 0;
+    if (parts & 1)
+        lower_statement(in, children.at[next++]);
+    if (parts & 2)
+        loop.condition = children.at[next++];
+    if (parts & 4)
+        loop.step = children.at[next];
+    loop.variable = variable;
+    lower_loop(in, &loop);
+}
+
+static void lower_range_for(Lowering *in, CXCursor statement)
+{
+    Cursors children = cursor_children(statement, in->arena);
+    CXCursor variable = take_variable(&children);
+    if (children.count < 2 || clang_Cursor_isNull(variable))
+        return;
+    for (guint i = 0; i + 2 < children.count; i++)
+        lower_statement(in, children.at[i]);
+    Loop loop = loop_of(children.at[children.count - 1]);
+    loop.variable = variable;
+    loop.is_range = true;
+    loop.range = lower_address(in, children.at[children.count - 2]);
+    lower_loop(in, &loop);
+}
+
+static void branch_to_case(Draft *draft, ValueId value, const Case *label)
+{
+    guint32 next = draft_new_block(draft);
+    if (label->low != label->high) {
+        guint32 above = draft_new_block(draft);
+        draft_branch(draft, draft_binary(draft, OPERATOR_GE, value, draft_constant(draft, label->low)), above,
+                     next);
+        draft_enter(draft, above);
+    }
+    Operator op = label->low == label->high ? OPERATOR_EQ : OPERATOR_LE;
+    draft_branch(draft, draft_binary(draft, op, value, draft_constant(draft, label->high)), label->block,
+                 next);
+    draft_enter(draft, next);
+}
+
+static void lower_switch(Lowering *in, CXCursor statement)
+{
+    Draft *draft = in->draft;
+    Cursors children = cursor_children(statement, in->arena);
+    CXCursor variable = take_variable(&children);
+    if (children.count < 2)
+        return;
+    for (guint i = 0; i + 2 < children.count; i++)
+        lower_statement(in, children.at[i]);
+    lower_statement(in, variable);
+    guint32 scope = draft->scope;
+    ValueId chosen = draft_new_local(draft);
+    initialise(in, chosen, cursor_type(children.at[children.count - 2]), children.at[children.count - 2]);
+    draft_close(draft, scope, children.at[children.count - 2]);
+    guint32 dispatch = draft_new_block(draft);
+    draft_jump(draft, dispatch);
+
+    Exit outer_break = in->on_break;
+    Switch *outer = in->in_switch;
+    Exit after = in->on_break = (Exit){draft_new_block(draft), scope};
+    Switch labels = {g_array_new(FALSE, FALSE, sizeof(Case)), after.block};
+    in->in_switch = &labels;
+    lower_scoped(in, children.at[children.count - 1]);
+    draft_jump(draft, after.block);
+    in->in_switch = outer;
+    in->on_break = outer_break;
+
+    draft_enter(draft, dispatch);
+    for (guint i = 0; i < labels.cases->len; i++)
+        branch_to_case(draft, draft_load(draft, chosen), &g_array_index(labels.cases, Case, i));
+    draft_jump(draft, labels.otherwise);
+    draft_enter(draft, after.block);
+    g_array_unref(labels.cases);
+}
+
+static void lower_case(Lowering *in, CXCursor statement)
+{
+    Cursors children = cursor_children(statement, in->arena);
+    Case label = {.block = draft_new_block(in->draft)};
+    draft_fall_into(in->draft, label.block);
+    if (in->in_switch && statement.kind == CXCursor_DefaultStmt)
+        in->in_switch->otherwise = label.block;
+    else if (in->in_switch && children.count > 1 && cursor_constant(children.at[0], &label.low) &&
+             cursor_constant(children.at[children.count - 2], &label.high))
+        g_array_append_val(in->in_switch->cases, label);
+    if (children.count)
+        lower_statement(in, children.at[children.count - 1]);
+}
+
+/* Labels are told apart by position as well as name: `__label__` lets a macro repeat one. */
+static Label *label_of(Lowering *in, CXCursor statement)
+{
+    CXSourceLocation location = clang_getCursorLocation(statement);
+    g_autofree char *name = g_strdup_printf(
+        "%s:%u", take_string(clang_getCursorSpelling(statement), in->arena), location.int_data);
+    Label *label = g_hash_table_lookup(in->labels, name);
+    if (!label) {
+        label = ARENA_NEW(in->arena, Label, 1);
+        label->block = draft_new_block(in->draft);
+        label->name = arena_string(in->arena, name);
+        g_hash_table_insert(in->labels, (char *)label->name, label);
+    }
+    return label;
+}
+
+static Label *label_named_by(Lowering *in, CXCursor user)
+{
+    Cursors children = cursor_children(user, in->arena);
+    return children.count ? label_of(in, clang_getCursorReferenced(children.at[0])) : NULL;
+}
+
+void note_label_address(Lowering *in, CXCursor expression)
+{
+    Label *label = label_named_by(in, expression);
+    if (label && !label->is_address_taken) {
+        label->is_address_taken = true;
+        g_ptr_array_add(in->computed_targets, label);
+    }
+}
+
+static void lower_goto(Lowering *in, CXCursor statement)
+{
+    const Label *label = label_named_by(in, statement);
+    if (!label)
+        return;
+    if (in->draft->scope) {
+        DraftOp leave = {.op = {.kind = OP_LEAVE}, .at = statement, .at_end = true};
+        g_hash_table_insert(in->gotos, GUINT_TO_POINTER(draft_emit(in->draft, leave)), (Label *)label);
+    }
+    draft_jump(in->draft, label->block);
+}
+
+void resolve_gotos(Lowering *in)
+{
+    GHashTableIter gotos;
+    gpointer op;
+    gpointer label;
+    for (g_hash_table_iter_init(&gotos, in->gotos); g_hash_table_iter_next(&gotos, &op, &label);)
+        DRAFT_OP(in->draft, GPOINTER_TO_UINT(op))->op.target = ((const Label *)label)->scope;
+    if (!in->computed_goto)
+        return;
+    draft_enter(in->draft, in->computed_goto);
+    for (guint i = 0; i < in->computed_targets->len; i++) {
+        guint32 next = draft_new_block(in->draft);
+        draft_branch(in->draft, 0, ((const Label *)in->computed_targets->pdata[i])->block, next);
+        draft_enter(in->draft, next);
+    }
+    draft_end(in->draft, END_UNREACHABLE);
+}
+
+static void lower_label(Lowering *in, CXCursor statement)
+{
+    Label *label = label_of(in, statement);
+    label->scope = in->draft->scope;
+    draft_fall_into(in->draft, label->block);
+    lower_children(in, statement);
+}
+
+static void lower_exit(Lowering *in, CXCursor statement, Exit to)
+{
+    draft_leave(in->draft, to.scope, statement);
+    draft_jump(in->draft, to.block);
+}
+
+static void lower_return(Lowering *in, CXCursor statement)
+{
+    Draft *draft = in->draft;
+    guint32 scope = draft->scope;
+    Cursors operands = cursor_operands(statement, in->arena);
+    CXType type = clang_getCanonicalType(clang_getCursorResultType(draft->definition));
+    ValueId value = 0;
+    if (operands.count && type.kind == CXType_Record)
+        initialise(in, draft_result(draft), type, operands.at[0]);
+    else if (operands.count)
+        value = type_is_reference(type) ? lower_address(in, operands.at[0]) : lower_value(in, operands.at[0]);
+    draft_emit(draft, (DraftOp){.op = {.kind = OP_RETURN, .value = value}, .at = statement});
+    draft_leave(draft, in->return_scope, statement);
+    draft_end(draft, END_RETURN);
+    draft->scope = scope;
+}
+
+static DraftOp catch_op(Lowering *in, CXCursor clause, guint32 block, guint number)
+{
+    DraftOp op = {.op = {.kind = OP_CATCH, .target = block, .value = draft_constant(in->draft, number)},
+                  .at = clause};
+    Cursors children = cursor_children(clause, in->arena);
+    if (children.count && children.at[0].kind == CXCursor_VarDecl)
+        op.entity = entity_of_type(in->entities, clang_getNonReferenceType(cursor_type(children.at[0])));
+    else
+        op.op.flags = OP_ANY;
+    return op;
+}
+
+static void lower_clause(Lowering *in, CXCursor clause, guint number, bool rethrows_at_end)
+{
+    guint outer = in->clause;
+    in->clause = number;
+    Cursors children = cursor_children(clause, in->arena);
+    if (children.count)
+        lower_scoped(in, children.at[children.count - 1]);
+    in->clause = outer;
+    if (!rethrows_at_end)
+        return;
+    Op rethrow = {
+        .kind = OP_THROW, .flags = OP_ANY | OP_IMPLICIT, .value = draft_constant(in->draft, number)};
+    draft_emit(in->draft, (DraftOp){.op = rethrow, .at = clause, .at_end = true});
+    draft_end(in->draft, END_UNREACHABLE);
+}
+
+void lower_try(Lowering *in, CXCursor statement, bool rethrows_at_end)
+{
+    Draft *draft = in->draft;
+    Cursors children = cursor_children(statement, in->arena);
+    guint32 scope = draft->scope;
+    guint32 after = draft_new_block(draft);
+    guint32 *blocks = ARENA_NEW(in->arena, guint32, children.count);
+    guint before = in->clause_count;
+    in->clause_count += children.count;
+    for (guint i = children.count; i-- > 1;) {
+        blocks[i] = draft_new_block(draft);
+        draft_push(draft, catch_op(in, children.at[i], blocks[i], before + i));
+    }
+    if (children.count)
+        lower_scoped(in, children.at[0]);
+    draft->scope = scope;
+    for (guint i = 1; i < children.count; i++) {
+        draft_jump(draft, after);
+        draft_enter(draft, blocks[i]);
+        lower_clause(in, children.at[i], before + i, rethrows_at_end);
+    }
+    draft_fall_into(draft, after);
+}
+
+static void lower_computed_goto(Lowering *in, CXCursor statement)
+{
+    lower_children(in, statement);
+    if (!in->computed_goto)
+        in->computed_goto = draft_new_block(in->draft);
+    draft_jump(in->draft, in->computed_goto);
+}
+
+/* Lowers a statement that is a scope of its own. False for any other. */
+static bool lower_compound(Lowering *in, CXCursor statement)
+{
+    switch (statement.kind) {
+    case CXCursor_CompoundStmt:
+        lower_children(in, statement);
+        return true;
+    case CXCursor_IfStmt:
+        lower_if(in, statement);
+        return true;
+    case CXCursor_WhileStmt:
+    case CXCursor_DoStmt:
+        lower_while(in, statement, statement.kind == CXCursor_DoStmt);
+        return true;
+    case CXCursor_ForStmt:
+        lower_for(in, statement);
+        return true;
+    case CXCursor_CXXForRangeStmt:
+        lower_range_for(in, statement);
+        return true;
+    case CXCursor_SwitchStmt:
+        lower_switch(in, statement);
+        return true;
+    case CXCursor_CXXTryStmt:
+        lower_try(in, statement, false);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void lower_simple(Lowering *in, CXCursor statement)
+{
+    switch (statement.kind) {
+    case CXCursor_CaseStmt:
+    case CXCursor_DefaultStmt:
+        lower_case(in, statement);
+        break;
+    case CXCursor_LabelStmt:
+        lower_label(in, statement);
+        break;
+    case CXCursor_GotoStmt:
+        lower_goto(in, statement);
+        break;
+    case CXCursor_IndirectGotoStmt:
+        lower_computed_goto(in, statement);
+        break;
+    case CXCursor_BreakStmt:
+        lower_exit(in, statement, in->on_break);
+        break;
+    case CXCursor_ContinueStmt:
+        lower_exit(in, statement, in->on_continue);
+        break;
+    case CXCursor_ReturnStmt:
+        lower_return(in, statement);
+        break;
+    default:
+        lower_children(in, statement);
+    }
+}
+
+void lower_statement(Lowering *in, CXCursor statement)
+{
+    guint32 scope = in->draft->scope;
+    if (is_variable(statement))
+        lower_variable(in, statement);
+    else if (clang_isExpression(statement.kind))
+        lower_discarded(in, statement);
+    else if (lower_compound(in, statement))
+        draft_close(in->draft, scope, statement);
+    else if (clang_isStatement(statement.kind))
+        lower_simple(in, statement);
+}

@@ -1,0 +1,254 @@
+/* Variables: locals, statics, and what lambdas capture.
+ *
+ * A closure holds the address of each variable that it captures, even by copy. */
+#include "analyzer/extract/attributes.h"
+#include "analyzer/extract/lower.h"
+
+typedef struct {
+    CXCursor declaration; /* first, so that a Local is its own key */
+    guint32 index;
+    bool holds_address; /* a reference, or a parameter of class type */
+} Local;
+
+typedef struct {
+    Lowering *in;
+    ValueId closure;
+    CXSourceLocation start;
+    GHashTable *seen;
+} Capturing;
+
+static const Local *add_local(Lowering *in, CXCursor declaration, guint32 index, bool holds_address)
+{
+    Local *local = ARENA_NEW(in->arena, Local, 1);
+    *local = (Local){declaration, index, holds_address};
+    g_hash_table_add(in->locals, local);
+    return local;
+}
+
+static const Local *new_local(Lowering *in, CXCursor declaration, bool holds_address)
+{
+    return add_local(in, declaration, in->draft->local_count++, holds_address);
+}
+
+void declare_parameter(Lowering *in, CXCursor parameter, guint32 index)
+{
+    CXType type = cursor_type(parameter);
+    add_local(in, parameter, index, type_is_reference(type) || type.kind == CXType_Record);
+}
+
+static bool is_static(CXCursor declaration)
+{
+    return declaration.kind == CXCursor_VarDecl && clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
+}
+
+static ValueId static_cell(Lowering *in, CXCursor declaration)
+{
+    return draft_symbol(in->draft, VALUE_GLOBAL, 0, entity_of(in->entities, SYMBOL_VARIABLE, declaration));
+}
+
+static ValueId static_address(Lowering *in, CXCursor declaration, CXCursor use)
+{
+    CXType type = cursor_type(declaration);
+    ValueId cell = static_cell(in, declaration);
+    const Class *class = class_of(in->entities, type);
+    if (class && class->needs_destruction && !DRAFT_VALUE(in->draft, cell)->entity->is_system)
+        draft_emit(in->draft, (DraftOp){.op = {.kind = OP_USE, .value = cell}, .at = use});
+    return type_is_reference(type) ? draft_load(in->draft, cell) : cell;
+}
+
+ValueId variable_address(Lowering *in, CXCursor declaration, CXCursor use)
+{
+    if (is_static(declaration))
+        return static_address(in, declaration, use);
+    const Local *local = g_hash_table_lookup(in->locals, &declaration);
+    if (!local && in->is_lambda) {
+        ValueId closure = draft_load(in->draft, draft_local(in->draft, 0));
+        Entity *field = entity_of_capture(in->entities, declaration);
+        return draft_load(in->draft, draft_symbol(in->draft, VALUE_FIELD, closure, field));
+    }
+    if (!local)
+        local = new_local(in, declaration, true);
+    ValueId cell = draft_local(in->draft, local->index);
+    return local->holds_address ? draft_load(in->draft, cell) : cell;
+}
+
+static CXCursor initialiser_of(Lowering *in, CXCursor declaration)
+{
+    CXCursor initialiser = clang_Cursor_getVarDeclInitializer(declaration);
+    if (declaration.kind == CXCursor_VarDecl || !clang_Cursor_isNull(initialiser))
+        return initialiser;
+    Cursors operands = cursor_operands(declaration, in->arena);
+    return operands.count ? operands.at[operands.count - 1] : clang_getNullCursor();
+}
+
+/* A reference keeps the temporary that it is bound to alive; other temporaries end with the initialiser. */
+static void initialise_reference(Lowering *in, CXCursor declaration, ValueId cell, CXCursor initialiser)
+{
+    guint32 scope = in->draft->scope;
+    CXType type = cursor_type(cursor_strip(initialiser, in->arena));
+    ValueId kept = type.kind == CXType_Record ? draft_new_local(in->draft) : 0;
+    ValueId object =
+        kept ? mark_code(in, lower(in, initialiser, kept).id, type) : lower_address(in, initialiser);
+    draft_store(in->draft, declaration, cell, object, 0);
+    draft_close(in->draft, scope, initialiser);
+    const Value *bound = &DRAFT_VALUE(in->draft, object)->value;
+    if (kept && bound->kind == VALUE_LOCAL && bound->number == DRAFT_VALUE(in->draft, kept)->value.number)
+        push_destruction(in, declaration, kept, type, 0);
+}
+
+/* Each name of a structured binding is some part of the object; only what holds code is worth following. */
+static void bind_names(Lowering *in, CXCursor declaration, ValueId object)
+{
+    if (declaration.kind != CXCursor_UnexposedDecl)
+        return;
+    Cursors children = cursor_children(declaration, in->arena);
+    for (guint i = 0; i < children.count; i++) {
+        if (children.at[i].kind != CXCursor_UnexposedDecl)
+            continue;
+        ValueId cell = draft_local(in->draft, new_local(in, children.at[i], true)->index);
+        ValueId part = draft_element(in->draft, object, draft_constant(in->draft, i));
+        draft_store(in->draft, children.at[i], cell, mark_code(in, part, cursor_type(children.at[i])), 0);
+    }
+}
+
+static ValueId define_local(Lowering *in, CXCursor declaration)
+{
+    CXType type = cursor_type(declaration);
+    ValueId cell = draft_local(in->draft, new_local(in, declaration, type_is_reference(type))->index);
+    CXCursor initialiser = initialiser_of(in, declaration);
+    if (clang_Cursor_isNull(initialiser))
+        return cell;
+    if (type_is_reference(type)) {
+        initialise_reference(in, declaration, cell, initialiser);
+    } else {
+        guint32 scope = in->draft->scope;
+        initialise(in, cell, type, initialiser);
+        draft_close(in->draft, scope, initialiser);
+    }
+    bind_names(in, declaration, type_is_reference(type) ? draft_load(in->draft, cell) : cell);
+    return cell;
+}
+
+void lower_static(Lowering *in, CXCursor declaration)
+{
+    CXType type = cursor_type(declaration);
+    CXCursor initialiser = clang_Cursor_getVarDeclInitializer(declaration);
+    gint64 number;
+    if (clang_Cursor_isNull(initialiser) || cursor_constant(initialiser, &number))
+        return;
+    ValueId cell = static_cell(in, declaration);
+    guint32 scope = in->draft->scope;
+    bool in_static = in->in_static;
+    in->in_static = true;
+    initialise(in, cell, type, initialiser);
+    in->in_static = in_static;
+    draft_close(in->draft, scope, initialiser);
+    const Class *class = class_of(in->entities, type);
+    if (class && class->needs_destruction && !clang_Cursor_isNull(class->destructor)) {
+        ValueId destructor = function_value(in, class->destructor);
+        ValueId object = type_is_array(type) ? draft_element(in->draft, cell, 0) : cell;
+        draft_emit(in->draft, (DraftOp){.op = {.kind = OP_AT_EXIT, .value = destructor, .target = object},
+                                        .at = declaration});
+    }
+}
+
+static void lower_local_static(Lowering *in, CXCursor declaration)
+{
+    if (clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)))
+        return;
+    guint32 first_time = draft_new_block(in->draft);
+    guint32 after = draft_new_block(in->draft);
+    draft_branch(in->draft, 0, first_time, after);
+    draft_enter(in->draft, first_time);
+    lower_static(in, declaration);
+    draft_fall_into(in->draft, after);
+}
+
+void lower_variable(Lowering *in, CXCursor declaration)
+{
+    if (is_static(declaration)) {
+        if (clang_Cursor_hasVarDeclExternalStorage(declaration) != 1)
+            lower_local_static(in, declaration);
+        return;
+    }
+    ValueId cell = define_local(in, declaration);
+    push_destruction(in, declaration, cell, cursor_type(declaration), 0);
+    Entity *cleanup = variable_cleanup(in->entities, declaration);
+    if (cleanup) {
+        DraftOp op = draft_call(in->draft, declaration, function_value(in, cleanup->cursor), &cell, 1);
+        op.op.flags = OP_IMPLICIT;
+        draft_push(in->draft, op);
+    }
+}
+
+/* The iterator is hidden, so the variable stands for some element of the range. */
+void lower_loop_variable(Lowering *in, CXCursor declaration, ValueId range)
+{
+    CXType type = cursor_type(declaration);
+    ValueId cell = draft_local(in->draft, new_local(in, declaration, type_is_reference(type))->index);
+    ValueId element = draft_element(in->draft, range, 0);
+    bool by_address = type_is_reference(type) || type_is_object(type);
+    ValueId value = mark_code(in, by_address ? element : draft_load(in->draft, element), type);
+    draft_store(in->draft, declaration, cell, value, type_is_object(type) ? OP_OBJECT : 0);
+    bind_names(in, declaration, element);
+    push_destruction(in, declaration, cell, type, 0);
+}
+
+static void capture(Capturing *capturing, CXCursor variable, CXCursor use)
+{
+    Lowering *in = capturing->in;
+    Entity *field = entity_of_capture(in->entities, variable);
+    if (!g_hash_table_add(capturing->seen, field))
+        return;
+    ValueId address = mark_code(in, variable_address(in, variable, use), cursor_type(variable));
+    draft_store(in->draft, use, draft_symbol(in->draft, VALUE_FIELD, capturing->closure, field), address, 0);
+}
+
+static enum CXChildVisitResult capture_used(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    Capturing *capturing = data;
+    if (cursor.kind != CXCursor_DeclRefExpr)
+        return CXChildVisit_Recurse;
+    CXCursor variable = clang_getCursorReferenced(cursor);
+    bool is_outer =
+        g_hash_table_contains(capturing->in->locals, &variable) ||
+        (capturing->in->is_lambda &&
+         (variable.kind == CXCursor_VarDecl || variable.kind == CXCursor_ParmDecl) && !is_static(variable) &&
+         clang_isBeforeInTranslationUnit(clang_getCursorLocation(variable), capturing->start));
+    if (is_outer)
+        capture(capturing, variable, cursor);
+    return CXChildVisit_Continue;
+}
+
+static void define_captures(Lowering *in, Cursors children)
+{
+    for (guint i = 0; i < children.count; i++) {
+        if (children.at[i].kind != CXCursor_VariableRef)
+            continue;
+        CXCursor variable = clang_getCursorReferenced(children.at[i]);
+        if (clang_equalLocations(clang_getCursorLocation(variable), clang_getCursorLocation(children.at[i])))
+            define_local(in, variable);
+    }
+}
+
+Lowered lower_lambda(Lowering *in, CXCursor expression, ValueId into)
+{
+    const Class *class = class_of(in->entities, cursor_type(expression));
+    for (guint i = 0; class && i < class->methods.count; i++)
+        if (cursor_is_named(class->methods.at[i], "operator()"))
+            entity_of(in->entities, SYMBOL_FUNCTION, class->methods.at[i]);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Capturing capturing = {in, into ? into : draft_new_local(in->draft), clang_getCursorLocation(expression),
+                           seen};
+    Cursors children = cursor_children(expression, in->arena);
+    define_captures(in, children);
+    if (children.count)
+        clang_visitChildren(children.at[children.count - 1], capture_used, &capturing);
+    if (in->has_this) {
+        Entity *field = entity_named(in->entities, SYMBOL_FIELD, "this");
+        draft_store(in->draft, expression, draft_symbol(in->draft, VALUE_FIELD, capturing.closure, field),
+                    lower_this(in), 0);
+    }
+    return (Lowered){capturing.closure, true};
+}
