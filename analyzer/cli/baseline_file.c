@@ -75,16 +75,20 @@ static void entry_free(gpointer data)
     g_free(entry);
 }
 
-/* The last word of `line` if it has the form FINGERPRINT-HINT, else NULL. */
+/* The word of the form FINGERPRINT-HINT that ends `line` or precedes its comment, or NULL. */
 static const char *find_id(const char *line)
 {
-    const char *id = line + strlen(line);
-    while (id > line && !strchr(BLANKS, id[-1]))
-        id--;
-    gsize digits = strspn(id, HEX);
-    bool is_valid = id > line && digits > FINGERPRINT_IDENTITY_DIGITS && id[digits] == '-' &&
-                    strspn(id + digits + 1, HEX) == HINT_DIGITS && !id[digits + 1 + HINT_DIGITS];
-    return is_valid ? id : NULL;
+    for (const char *blank = strpbrk(line, BLANKS); blank; blank = strpbrk(blank + 1, BLANKS)) {
+        const char *id = blank + 1;
+        const char *dash = id + strspn(id, HEX);
+        if (dash - id <= FINGERPRINT_IDENTITY_DIGITS || *dash != '-' || strspn(dash + 1, HEX) != HINT_DIGITS)
+            continue;
+        const char *rest = dash + 1 + HINT_DIGITS;
+        rest += strspn(rest, BLANKS);
+        if (!*rest || *rest == '#')
+            return id;
+    }
+    return NULL;
 }
 
 static void add_entry(Baseline *baseline, const char *line, const char *id)
@@ -97,7 +101,7 @@ static void add_entry(Baseline *baseline, const char *line, const char *id)
     }
     Entry *entry = g_new0(Entry, 1);
     entry->rule = g_strndup(line, strcspn(line, BLANKS));
-    entry->hint = (guint32)g_ascii_strtoull(strrchr(id, '-') + 1, NULL, 16);
+    entry->hint = (guint32)g_ascii_strtoull(strchr(id, '-') + 1, NULL, 16);
     g_ptr_array_add(group, entry);
 }
 
