@@ -13,8 +13,9 @@ typedef struct {
 } LibraryExport;
 
 typedef struct {
-    char *path;
+    char *path;         /* stored path */
     bool is_named;      /* given by the user, not only needed by another */
+    bool is_system;     /* not named, and found in one of the system's library folders */
     GPtrArray *needed;  /* Library *, not owned: the ones found for DT_NEEDED */
     GPtrArray *exports; /* LibraryExport *, sorted by name */
     GPtrArray *imports; /* char *, sorted */

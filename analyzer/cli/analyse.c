@@ -24,7 +24,7 @@ static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
     g_ptr_array_extend(paths, workspace->options->libraries, NULL, NULL);
     g_ptr_array_extend(paths, workspace->config->libraries, NULL, NULL);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *libraries = libraries_read(paths, warnings, error);
+    GPtrArray *libraries = libraries_read(paths, workspace->checkout->root, warnings, error);
     for (guint i = 0; i < warnings->len; i++)
         output_message("warning: %s", (const char *)warnings->pdata[i]);
     return libraries;

@@ -1,0 +1,6 @@
+int compile(int module);
+
+int driver_build(int module)
+{
+    return compile(module);
+}
