@@ -18,6 +18,7 @@ from typing import Any, Iterable, Mapping
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 TOOL = Path(os.environ.get("EXITLINT", REPOSITORY / "build" / "exitlint")).resolve()
+IS_SANITIZED = os.environ.get("EXITLINT_SANITIZED") == "1"
 TIMEOUT = 300
 SOURCE_SUFFIXES = {".c", ".cc", ".cpp"}
 

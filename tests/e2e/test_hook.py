@@ -1,0 +1,129 @@
+"""The plain git hook, and the two hooks of .pre-commit-hooks.yaml under the real pre-commit program."""
+import os
+import shutil
+import unittest
+
+from support import CLEAN, EXITING_LOG, IS_SANITIZED, POOL, REPOSITORY, RETURNING_LOG, TOOL, ProjectTest
+
+FIXED_POOL = POOL.replace("""    if (!pool)
+        log_failure("out of memory");
+    pthread_mutex_unlock(&pool_lock);
+""", """    void *grown = pool;
+    pthread_mutex_unlock(&pool_lock);
+    if (!grown)
+        log_failure("out of memory");
+""")
+
+
+class HookTest(ProjectTest):
+    def setUp(self):
+        super().setUp()
+        self.project(CLEAN)
+        self.commit()
+        self.hook = self.root / ".git/hooks/pre-commit"
+
+    def try_commit(self, files, *words, status):
+        """Stages `files`, and gives all that `git commit` prints."""
+        self.write(files)
+        self.git("add", "--", *files)
+        done = self.git("commit", "-m", "Change", *words, status=status)
+        return done.stdout + done.stderr
+
+    def assert_blocks_the_bug_and_passes_the_fix(self):
+        said = self.try_commit({"log.c": EXITING_LOG}, status=1)
+        self.assertRegex(said, r"pool\.c:14:.*\[exit-deadlock\]")
+        self.assertIn("No findings", self.try_commit({"pool.c": FIXED_POOL}, status=0))
+
+
+class PlainHook(HookTest):
+    def test_it_blocks_the_bug_and_passes_the_fix(self):
+        self.exitlint("hook", "install")
+        self.assert_blocks_the_bug_and_passes_the_fix()
+
+    def test_a_partly_staged_file_is_judged_by_its_staged_part(self):
+        self.exitlint("hook", "install")
+        self.write({"log.c": EXITING_LOG})
+        self.git("add", "log.c")
+        self.write({"log.c": "/* Unstaged. */\n" + RETURNING_LOG})
+        self.assertIn("exit-deadlock", self.try_commit({}, status=1))
+        self.git("add", "log.c")
+        self.write({"log.c": "/* Unstaged. */\n" + EXITING_LOG})
+        self.try_commit({}, status=0)
+        self.assertIn("exit-deadlock", self.try_commit({}, "--all", status=1))
+        self.assertIn("exit-deadlock", self.try_commit({}, "log.c", status=1))
+
+    def test_it_works_in_a_linked_work_tree(self):
+        self.exitlint("hook", "install")
+        self.git("worktree", "add", self.scratch / "linked")
+        self.root = self.scratch / "linked"
+        self.write_database(CLEAN)
+        self.assert_blocks_the_bug_and_passes_the_fix()
+
+    def test_it_never_overwrites_or_removes_another_hook(self):
+        self.exitlint("hook", "install")
+        edited = self.hook.read_text().replace("exec ", "make lint\nexec ")
+        for text in ("#!/bin/sh\nmake lint\n", edited):
+            self.hook.write_text(text)
+            self.assertIn("exitlint hook run", self.exitlint("hook", "install", status=2).stderr)
+            self.exitlint("hook", "uninstall", status=2)
+            self.assertEqual(self.hook.read_text(), text)
+
+    def test_installing_again_changes_the_options_and_uninstalling_removes_it(self):
+        self.exitlint("hook", "install")
+        (self.root / "build").rename(self.root / "it's built")
+        self.exitlint("hook", "install", "-p", "it's built", "--fail-level", "off")
+        (self.root / "build").mkdir()
+        self.assertIn("exit-deadlock", self.try_commit({"log.c": EXITING_LOG}, status=0))
+        self.exitlint("hook", "uninstall")
+        self.assertFalse(self.hook.exists())
+
+    def test_with_no_database_it_says_how_to_get_one_but_passes_documents(self):
+        self.exitlint("hook", "install")
+        shutil.rmtree(self.root / "build")
+        self.try_commit({"README.md": "Pool\n"}, status=0)
+        said = self.try_commit({"log.c": EXITING_LOG}, status=1)
+        for build_system in ("CMake", "Meson", "Bazel", "Make"):
+            self.assertIn(build_system, said)
+
+    def test_a_spent_budget_passes_and_says_what_is_left(self):
+        self.project({**CLEAN, **{f"unit{i}.c": f"int unit{i};\n" for i in range(8)}})
+        self.write({".exitlint.yml": "hook:\n  time_budget: 0.001\n"})
+        self.exitlint("hook", "install")
+        self.assertRegex(self.try_commit({"log.c": "\n" + RETURNING_LOG}, status=0), r"(?s)\d+ unchecked.*exitlint index")
+        self.exitlint("index")
+        self.assertIn("Analysed 10 units.", self.exitlint("check", "--staged").stdout)
+
+
+class PreCommit(HookTest):
+    def use(self, hook):
+        """Points pre-commit at a repository of the present sources, whether or not they are committed."""
+        def not_ours(folder, names):
+            return [name for name in names if name.startswith((".git", "build"))] if folder == str(REPOSITORY) else []
+
+        source = shutil.copytree(str(REPOSITORY), self.scratch / "exitlint", ignore=not_ours)
+        for words in (["init", "-q"], ["add", "-A"], ["commit", "-q", "-m", "All"], ["tag", "v0"]):
+            self.git(*words, cwd=source)
+        self.write({".pre-commit-config.yaml": f"repos: [{{repo: '{source.as_uri()}', rev: v0, hooks: [id: {hook}]}}]"})
+        self.commit()
+        self.run_program("pre-commit", "install")
+
+    def test_the_installed_hook(self):
+        self.use("exitlint")
+        self.assert_blocks_the_bug_and_passes_the_fix()
+
+    def test_a_run_with_nothing_staged_checks_the_range_or_everything(self):
+        self.use("exitlint")
+        self.try_commit({"log.c": EXITING_LOG}, "--no-verify", status=0)
+        self.try_commit({"README.md": "Pool\n"}, status=0)
+        self.assertIn("exit-deadlock", self.run_program("pre-commit", "run", "--all-files", status=1).stdout)
+        self.run_program("pre-commit", "run", "--from-ref", "HEAD~1", "--to-ref", "HEAD")
+        self.run_program("pre-commit", "run", "--from-ref", "HEAD~2", "--to-ref", "HEAD", status=1)
+
+    @unittest.skipIf(IS_SANITIZED, "it builds its own exitlint")
+    def test_the_hook_that_builds_does_so_once(self):
+        self.use("exitlint-build")
+        path = [folder for folder in self.env["PATH"].split(os.pathsep) if folder != str(TOOL.parent)]
+        self.env.update(PATH=os.pathsep.join(path), CMAKE_BUILD_TYPE="None")  # unoptimised is quicker to build
+        self.assertIn("building", self.try_commit({"log.c": "\n" + RETURNING_LOG}, status=0))
+        self.assert_blocks_the_bug_and_passes_the_fix()
+        self.assertNotIn("building", self.try_commit({"README.md": "Pool\n"}, status=0))

@@ -1,0 +1,46 @@
+"""`exitlint why`, `handlers` and `explain`."""
+from support import DEADLOCK, REPOSITORY, ProjectTest
+
+
+class Questions(ProjectTest):
+    def setUp(self):
+        super().setUp()
+        self.project(DEADLOCK)
+
+    def test_why_gives_the_path_to_exit_and_the_locks(self):
+        answer = self.exitlint("why", "pool_grow").stdout
+        self.assertRegex(answer, r"(?s)pool\.c:14.*log\.c:7.*exit")
+        self.assertIn("pool_lock", answer)
+        self.assertNotIn("log.c", self.exitlint("why", "pool_close").stdout)
+
+    def test_why_takes_files_and_flags(self):
+        self.assertIn("log.c:7", self.exitlint("why", "log_failure", "log.c", "--").stdout)
+
+    def test_why_offers_near_names(self):
+        self.assertIn("pool_grow", self.exitlint("why", "pool_gro", status=2).stderr)
+        self.assertIn("name one function", self.exitlint("why", status=2).stderr)
+
+    def test_an_answer_admits_to_code_that_was_not_understood(self):
+        self.project({**DEADLOCK, "broken.c": '#include "generated.h"\n'})
+        for words in (["why", "pool_close"], ["handlers"]):
+            done = self.exitlint(*words)
+            self.assertEqual((done.stdout + done.stderr).count("generated.h"), 1)
+            self.exitlint(*words, "--strict", status=2)
+
+    def test_handlers_are_in_run_order_with_their_locks(self):
+        self.project({**DEADLOCK, "a.c": "void use(void);\n__attribute__((destructor)) void at_end(void) { use(); }\n"})
+        self.assertRegex(self.exitlint("handlers").stdout, r"(?s)pool_close.*pool_lock.*at_end")
+
+    def test_a_question_leaves_the_last_check_for_report(self):
+        checked = self.exitlint("check", "--rule", "-all").stdout
+        self.exitlint("handlers")
+        self.exitlint("why", "main")
+        self.assertEqual(self.exitlint("report").stdout, checked)
+
+    def test_explain_prints_each_rules_page(self):
+        rules = [line.split()[0] for line in self.exitlint("explain").stdout.splitlines()]
+        self.assertCountEqual(rules, [page.stem for page in (REPOSITORY / "docs/rules").glob("*-*.md")])
+        for rule in rules:
+            page = (REPOSITORY / "docs/rules" / f"{rule}.md").read_text()
+            self.assertEqual(self.exitlint("explain", rule).stdout, page)
+        self.assertIn("no rule 'deadlock'", self.exitlint("explain", "deadlock", status=2).stderr)
