@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(exitlint VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Static analyser for the locking and exit paths of C and C++ runtimes")
 
@@ -46,6 +46,10 @@ foreach(folder db rules/models rules reports analyzer/project analyzer/binary an
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+if(TARGET exitlint AND TARGET exitlint-worker)
+  add_subdirectory(packaging)
+endif()
 
 if(EXITLINT_TESTS)
   enable_testing()
