@@ -1,3 +1,4 @@
 exitlint_library(exitlint_reports .)
 target_link_libraries(exitlint_reports PUBLIC exitlint_db)
-exitlint_embed(exitlint_reports html/report.html html/report.css html/report.js)
+file(GLOB page_parts CONFIGURE_DEPENDS html/*.html html/*.css html/*.js)
+exitlint_embed(exitlint_reports ${page_parts})

@@ -26,9 +26,10 @@ static void append_escaped(GString *out, const char *text, const char *special)
 
 static void append_property(GString *out, const char *name, const char *value)
 {
-    g_autofree char *valid = as_utf8(value);
+    g_autoptr(GString) escaped = g_string_new(NULL);
+    append_escaped(escaped, value, "%\r\n:,");
     g_string_append_printf(out, "%s=", name);
-    append_escaped(out, valid, "%\r\n:,");
+    append_printable(out, escaped->str);
 }
 
 /* The runner also takes "##[" anywhere in a line for a command. */

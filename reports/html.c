@@ -9,11 +9,47 @@
 static const char page[] = {
 #include "reports/html/report.html.inc"
 };
-static const char style[] = {
-#include "reports/html/report.css.inc"
+static const char *const styles[] = {
+    (const char[]){
+#include "reports/html/theme.css.inc"
+    },
+    (const char[]){
+#include "reports/html/layout.css.inc"
+    },
+    (const char[]){
+#include "reports/html/diagram.css.inc"
+    },
+    NULL,
 };
-static const char script[] = {
-#include "reports/html/report.js.inc"
+static const char *const scripts[] = {
+    (const char[]){
+#include "reports/html/common.js.inc"
+    },
+    (const char[]){
+#include "reports/html/source.js.inc"
+    },
+    (const char[]){
+#include "reports/html/markdown.js.inc"
+    },
+    (const char[]){
+#include "reports/html/diagram.js.inc"
+    },
+    (const char[]){
+#include "reports/html/detail.js.inc"
+    },
+    (const char[]){
+#include "reports/html/list.js.inc"
+    },
+    (const char[]){
+#include "reports/html/exit_map.js.inc"
+    },
+    (const char[]){
+#include "reports/html/coverage.js.inc"
+    },
+    (const char[]){
+#include "reports/html/main.js.inc"
+    },
+    NULL,
 };
 
 typedef struct {
@@ -47,7 +83,7 @@ static char *embeddable_data(const Report *report, Sources *sources)
 }
 
 /* The page's security policy lets only the script with this digest run. */
-static char *script_digest(void)
+static char *script_digest(const char *script)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     guint8 digest[32];
@@ -61,7 +97,9 @@ void write_html(GString *out, const Report *report, Sources *sources)
 {
     g_autofree char *project = printable(report->project ? report->project : "Report");
     g_autofree char *title = g_markup_escape_text(project, -1);
-    g_autofree char *digest = script_digest();
+    g_autofree char *style = g_strjoinv("\n", (char **)styles);
+    g_autofree char *script = g_strjoinv("\n", (char **)scripts);
+    g_autofree char *digest = script_digest(script);
     g_autofree char *data = embeddable_data(report, sources);
     const Slot slots[] = {
         {"@DIGEST@", digest}, {"@TITLE@", title}, {"@STYLE@", style}, {"@DATA@", data}, {"@SCRIPT@", script},

@@ -2,7 +2,6 @@
 
 #include "reports/printable.h"
 #include "reports/story.h"
-#include "reports/summary.h"
 
 #include <string.h>
 
@@ -11,7 +10,6 @@ enum {
     LABEL_GAP = 2,
     PLACE_GAP = 3,
     WIDEST_ALIGNED_PLACE = 52, /* a longer one sticks out, so that it does not push every row to the right */
-    GAPS_OF_A_KIND = 10,
 };
 
 static const char *const style_codes[] = {
@@ -111,13 +109,4 @@ void terminal_put_assumptions(const Terminal *terminal, const Finding *finding)
 {
     for (guint i = 0; i < finding->assumptions->len; i++)
         terminal_put_note(terminal, "assumes", finding->assumptions->pdata[i]);
-}
-
-void terminal_put_coverage(const Terminal *terminal)
-{
-    g_autofree char *coverage = summary_coverage(terminal->report);
-    g_string_append_printf(terminal->out, "%s\n", coverage);
-    g_autoptr(GPtrArray) lines = summary_gap_lines(terminal->report, GAPS_OF_A_KIND);
-    for (guint i = 0; i < lines->len; i++)
-        g_string_append_printf(terminal->out, "  %s\n", (const char *)lines->pdata[i]);
 }

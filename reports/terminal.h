@@ -36,6 +36,3 @@ void terminal_put_rows(const Terminal *terminal, const GPtrArray *rows);
 /* "  label: text" as a line; nothing if `text` is NULL. */
 void terminal_put_note(const Terminal *terminal, const char *label, const char *text);
 void terminal_put_assumptions(const Terminal *terminal, const Finding *finding);
-
-/* The coverage sentence, ending the current line, then a line for each gap. */
-void terminal_put_coverage(const Terminal *terminal);

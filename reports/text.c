@@ -5,8 +5,10 @@
 #include "reports/summary.h"
 #include "reports/terminal.h"
 
-/* In a group, the findings after these get one line each. */
-enum { TOLD_IN_A_GROUP = 5 };
+enum {
+    TOLD_IN_A_GROUP = 5, /* the findings after these get one line each */
+    GAPS_OF_A_KIND = 10,
+};
 
 static void put_headline(const Terminal *terminal, const Finding *finding)
 {
@@ -73,10 +75,13 @@ static Style verdict_style(const Report *report)
 static void put_summary(const Terminal *terminal)
 {
     g_autofree char *verdict = summary_verdict(terminal->report);
+    g_autofree char *coverage = summary_coverage(terminal->report);
+    g_autoptr(GPtrArray) gaps = summary_gap_lines(terminal->report, GAPS_OF_A_KIND);
     g_autofree char *omissions = summary_omissions(terminal->report);
     terminal_put(terminal, verdict_style(terminal->report), verdict);
-    g_string_append_c(terminal->out, ' ');
-    terminal_put_coverage(terminal);
+    g_string_append_printf(terminal->out, " %s\n", coverage);
+    for (guint i = 0; i < gaps->len; i++)
+        g_string_append_printf(terminal->out, "  %s\n", (const char *)gaps->pdata[i]);
     if (omissions)
         g_string_append_printf(terminal->out, "%s\n", omissions);
 }

@@ -1,21 +1,21 @@
 /* The answers of `exitlint why` and `exitlint handlers`. */
 #include "reports/story.h"
-#include "reports/summary.h"
 #include "reports/terminal.h"
 
 #include <string.h>
 
-enum { EXITS_OF_A_LOCK = 5 };
+enum { EXITS_OF_A_LOCK = 5, LIMITATIONS_SHOWN = 5 };
 
-/* An answer is only as good as the facts behind it. */
+/* An answer is only as good as the analysis behind it. The caller warns of units that were not analysed. */
 static void put_caveat(const Terminal *terminal)
 {
-    if (summary_tally(terminal->report).complete)
-        return;
-    g_string_append_c(terminal->out, '\n');
-    terminal_put(terminal, STYLE_WARNING, "This may not be all.");
-    g_string_append_c(terminal->out, ' ');
-    terminal_put_coverage(terminal);
+    const GPtrArray *limitations = terminal->report->results->limitations;
+    if (limitations->len)
+        g_string_append(terminal->out, "\nThis may not be all:\n");
+    for (guint i = 0; i < MIN(limitations->len, LIMITATIONS_SHOWN); i++)
+        terminal_put_note(terminal, "limited", limitations->pdata[i]);
+    if (limitations->len > LIMITATIONS_SHOWN)
+        g_string_append_printf(terminal->out, "  and %u more\n", limitations->len - LIMITATIONS_SHOWN);
 }
 
 GString *report_why(const Report *report)

@@ -1,0 +1,73 @@
+/* The data (see html_data.h) and the helpers that every view uses. The scripts of this folder are joined into one.
+ * Nothing is ever parsed as markup: whatever comes from the analysed project enters the page as a text node. */
+/* exported data, byId, el, svg, icon, counted, number, prose, pathOf, placeOf, place, address, stepsOf, inBatches */
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+
+const isPresent = (value) => value !== undefined && value !== null && value !== false;
+
+function fill(node, attributes, children) {
+    for (const [name, value] of Object.entries(attributes)) {
+        if (typeof value === "function")
+            node.addEventListener(name, value);
+        else if (isPresent(value))
+            node.setAttribute(name, value);
+    }
+    for (const child of children.flat(2).filter(isPresent))
+        node.append(child);
+    return node;
+}
+
+/* el("a.row.open", {href, click: listener}, child...); the attributes may be left out. */
+function el(selector, ...rest) {
+    const [tag, ...classes] = selector.split(".");
+    const attributes = rest[0] && rest[0].constructor === Object ? rest.shift() : {};
+    return fill(document.createElement(tag), {class: classes.join(" ") || null, ...attributes}, rest);
+}
+
+function svg(tag, attributes, ...children) {
+    return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+const icon = (name) => svg("svg", {"class": "icon", "aria-hidden": "true"}, svg("use", {href: `#icon-${name}`}));
+const number = (value) => value.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/* A sentence with its 'quoted' and qualified names set as code. */
+function prose(text) {
+    const names = /(?<![\w'])'([^']+)'(?!\w)|((?:~?[A-Za-z_]\w*::)+~?\w+(?:\(\))?|\b\w+\(\))/g;
+    const nodes = [];
+    let done = 0;
+    for (const match of (text || "").matchAll(names)) {
+        nodes.push(text.slice(done, match.index), el("code", match[1] || match[2]));
+        done = match.index + match[0].length;
+    }
+    return [...nodes, (text || "").slice(done)];
+}
+
+const pathOf = (step) => step.file === undefined ? "" : data.files[step.file].path;
+const placeOf = (step) => pathOf(step) + (step.line ? `:${step.line}` : "");
+const stepsOf = (finding) => finding.flows.flatMap((flow) => flow.steps).map((index) => data.steps[index]);
+
+/* A place whose folder gives way first when there is no room. */
+function place(step) {
+    const text = placeOf(step);
+    const cut = text.lastIndexOf("/") + 1;
+    return el("span.place", {title: text}, el("span.folder", text.slice(0, cut)), el("span.file", text.slice(cut)));
+}
+
+/* The fragment that names a state of the page. */
+function address(state) {
+    return `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
+}
+
+/* Nodes for the first `size` items, then a button that puts the next ones in its own place. */
+function inBatches(items, size, render) {
+    const nodes = items.slice(0, size).map((item) => render(item));
+    if (items.length <= size)
+        return nodes;
+    const showMore = (event) => event.target.replaceWith(...inBatches(items.slice(size), Math.max(size, 200), render));
+    return [...nodes, el("button.link.more", {click: showMore}, `Show more (${number(items.length - size)} left)`)];
+}

@@ -1,0 +1,90 @@
+/* C and C++ source, highlighted one line at a time. */
+/* global data, el */
+/* exported highlight, sourceView */
+
+const CONTEXT_LINES = 5;
+
+const KEYWORDS = new Set(`alignas alignof asm auto bool break case catch char class co_await co_return co_yield concept
+    const const_cast consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum
+    explicit extern final float for friend goto if inline int long mutable namespace new noexcept operator override
+    private protected public register reinterpret_cast requires restrict return short signed sizeof static static_assert
+    static_cast struct switch template this thread_local throw try typedef typeid typename union unsigned using virtual
+    void volatile while _Atomic _Bool _Noreturn _Thread_local __attribute__`.split(/\s+/));
+
+const TOKEN = new RegExp([
+    /(?<comment>\/\/.*|\/\*.*?(?:\*\/|$))/,
+    /(?<string>"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'|(?<=#\s*include\s*)<[^>]*>)/,
+    /(?<keyword>^\s*#\s*\w+)/,
+    /(?<constant>\b(?:\d[\w.']*|true|false|nullptr|NULL)\b)/,
+    /(?<word>[A-Za-z_]\w*)/,
+].map((part) => part.source).join("|"), "g");
+
+function wordKind(word, following) {
+    if (KEYWORDS.has(word))
+        return "keyword";
+    if (/^[A-Z_][A-Z\d_]{2,}$/.test(word))
+        return "constant";
+    return /^\s?\(/.test(following) ? "call" : null;
+}
+
+/* [{start, end, kind}] that cover the line. */
+function tokenise(text, inComment) {
+    const tokens = [];
+    let done = 0;
+    const add = (end, kind) => {
+        if (end > done)
+            tokens.push({start: done, end, kind});
+        done = end;
+    };
+    if (inComment)
+        add(text.includes("*/") ? text.indexOf("*/") + 2 : text.length, "comment");
+    const offset = done;
+    for (const match of text.slice(offset).matchAll(TOKEN)) {
+        const kind = Object.keys(match.groups).find((name) => match.groups[name] !== undefined);
+        const end = offset + match.index + match[0].length;
+        add(offset + match.index, null);
+        add(end, kind === "word" ? wordKind(match[0], text.slice(end, end + 2)) : kind);
+    }
+    add(text.length, null);
+    return tokens;
+}
+
+/* Nodes for one line, with the part from `from` to `to` marked. */
+function highlight(text, {inComment = false, from = 0, to = 0} = {}) {
+    const tokens = tokenise(text, inComment);
+    const part = (start, end) => tokens.flatMap((token) => {
+        const piece = text.slice(Math.max(token.start, start), Math.min(token.end, end));
+        return piece ? [token.kind ? el(`span.${token.kind}`, piece) : piece] : [];
+    });
+    return to > from ? [...part(0, from), el("mark", part(from, to)), ...part(to, text.length)] : part(0, text.length);
+}
+
+const indentOf = (text) => text.trim() ? text.search(/\S/) : Infinity;
+
+/* The data counts characters, and JavaScript counts UTF-16 units. */
+const unitsIn = (text, characters) => Array.from(text).slice(0, characters).join("").length;
+
+function sourceLine(step, line, text, indent) {
+    const options = {inComment: data.files[step.file].commented[line]};
+    if (line === step.line) {
+        options.from = Math.max(unitsIn(text, step.from) - indent, 0);
+        options.to = unitsIn(text, step.to) - indent;
+    }
+    return el(line === step.line ? "div.line.current" : "div.line",
+        el("span.number", {"aria-hidden": "true"}, String(line)), el("code", highlight(text.slice(indent), options)));
+}
+
+/* The step's line, alone or with its neighbours, less their common indentation. Null if the source was missing. */
+function sourceView(step, withContext) {
+    if (step.from === undefined)
+        return null;
+    const {lines} = data.files[step.file];
+    const reach = withContext ? CONTEXT_LINES : 0;
+    const shown = [];
+    for (let line = step.line - reach; line <= step.line + reach; line++)
+        if (lines[line] !== undefined)
+            shown.push([line, line === step.line && step.source ? step.source : lines[line]]);
+    const indent = Math.min(...shown.map(([, text]) => indentOf(text)));
+    return el(withContext ? "div.source.wide" : "div.source",
+        el("div.lines", shown.map(([line, text]) => sourceLine(step, line, text, indent))));
+}

@@ -1,0 +1,22 @@
+exitlint_suites(exitlint_reports)
+
+add_executable(reports_render render/main.c sample.c)
+target_link_libraries(reports_render PRIVATE exitlint_reports PkgConfig::CMOCKA)
+
+# Distributions install Python modules for their own interpreter, which need not be the first on the path.
+set(python "${Python3_EXECUTABLE}")
+execute_process(COMMAND "${python}" -c "import jsonschema, selenium, yaml" RESULT_VARIABLE missing ERROR_QUIET)
+if(missing AND EXISTS /usr/bin/python3)
+  set(python /usr/bin/python3)
+endif()
+
+file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+foreach(module IN LISTS modules)
+  get_filename_component(module "${module}" NAME_WE)
+  string(REGEX REPLACE "^test_" "reports_" name "${module}")
+  add_test(NAME ${name} COMMAND "${python}" -B -m unittest -v ${module} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RENDER=$<TARGET_FILE:reports_render>")
+endforeach()
+
+# These two need something that the project cannot carry, and say "skipped" without it.
+set_tests_properties(reports_sarif_schema reports_actionlint PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")

@@ -1,0 +1,203 @@
+"""The HTML report in headless Chromium. Every test also fails on a console message or a request."""
+import json
+import os
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+import fixtures
+
+QUIET = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1440,1000"]
+DEADLOCK = "pool is held across a call that can exit"
+
+
+def program(variable, name):
+    path = os.environ.get(variable) or shutil.which(name)
+    if not path:
+        raise RuntimeError(f"no {name}: run ci/setup test, or set {variable}")
+    return path
+
+
+def start_browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = program("CHROMIUM", "chromium")
+    for flag in QUIET + (["--no-sandbox"] if os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    return webdriver.Chrome(service=Service(program("CHROMEDRIVER", "chromedriver")), options=options)
+
+
+class BrowserTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(tempfile.mkdtemp(prefix="exitlint-"))
+        cls.addClassCleanup(shutil.rmtree, cls.folder)
+        cls.browser = start_browser()
+        cls.addClassCleanup(cls.browser.quit)
+        cls.browser.get("about:blank")
+        cls.browser.get_log("performance")
+
+    def open(self, stored=None, fragment="", baseline=True):
+        path = self.folder / f"{self._testMethodName}.html"
+        path.write_text(fixtures.render(self.folder, "html", stored or fixtures.varied(), baseline), encoding="utf-8")
+        self.url = path.as_uri()
+        self.browser.get(self.url + fragment)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.get_log("browser"), [])
+        events = [json.loads(entry["message"])["message"] for entry in self.browser.get_log("performance")]
+        requested = {event["params"]["request"]["url"] for event in events
+                     if event["method"] == "Network.requestWillBeSent"}
+        self.assertEqual(requested - {"data:,"}, {self.url})
+
+    def one(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
+
+    def expect(self, selector, *texts):
+        """Waits until the selector's elements have these texts."""
+        try:
+            WebDriverWait(self.browser, 20, 0.02).until(lambda _: self.texts(selector) == list(texts))
+        finally:
+            self.assertEqual(self.texts(selector), list(texts))
+
+    def press(self, *keys):
+        self.browser.switch_to.active_element.send_keys(*keys)
+
+    def test_the_best_finding_is_two_paths_that_meet_at_the_lock(self):
+        self.open()
+        self.expect("#detail h2", DEADLOCK)
+        self.expect(".lane h3", "holding", "at exit")
+        self.expect(".meeting .subject", "pool")
+        self.expect(".wire-label", "exit runs the handlers", "still holds", "locks again")
+        self.expect(".advice-help p", "Unlock before the call")
+        self.expect(".advice-assumes li", "fail can call exit()")
+        left, right = [lane.rect for lane in self.browser.find_elements(By.CSS_SELECTOR, ".lane")]
+        self.assertLess(left["x"] + left["width"], right["x"])
+        self.assertGreater(self.one(".meeting").rect["y"], right["y"] + right["height"])
+
+    def test_source_is_marked_and_highlighted(self):
+        self.open()
+        self.expect(".lane mark", "lock", 'fail("no memory")', "lock")
+        self.expect(".lane:last-child .keyword", "void", "void")
+        self.one(".step .context").click()
+        self.expect(".step:first-child .comment", "/* A comment that goes on:", "   return 1; */")
+
+    def test_system_steps_unfold(self):
+        self.open()
+        self.expect(".step.fold", "3 steps in system headers")
+        self.one(".step.fold button").click()
+        self.expect(".step.system .step-text", "calls inner1", "calls inner2", "calls inner3")
+
+    def test_each_filter_narrows_the_list(self):
+        self.open()
+        self.expect("#shown", "10 findings")
+        for name, value, count in [("rule", "symbol-clash", 2), ("level", "warning", 3), ("baseline", "new", 6)]:
+            Select(self.one(f"#filter-{name}")).select_by_value(value)
+            self.expect("#shown", f"{count} of 10 findings")
+            self.one("#clear").click()
+        self.one("#filter-path").send_keys("check.h")
+        self.expect("#shown", "5 of 10 findings")
+        self.one("#filter-text").send_keys("part3 LEAVE")
+        self.expect("#detail h2", "an exception can leave ~Part3")
+        self.browser.refresh()
+        self.expect("#shown", "1 of 10 findings")
+        self.one("#filter-text").send_keys("x")
+        self.expect("#detail h2", "Nothing matches")
+
+    def test_a_group_opens_and_a_row_shows_its_finding(self):
+        self.open()
+        self.expect(".row.group .row-count", "5 findings with this cause")
+        self.expect(".row.member")
+        self.one(".row.group").click()
+        self.expect("#detail h2", "an exception can leave ~Part0")
+        self.one("a.row[href$='7h2']").click()
+        self.expect("#detail h2", "an exception can leave ~Part2")
+        self.browser.back()
+        self.expect("#detail h2", "an exception can leave ~Part0")
+
+    def test_a_link_opens_one_finding(self):
+        self.open(fragment="#finding=c1c1e")
+        self.expect(".lane .thread", "Thread 1", "Thread 2", "Thread 3")
+        self.assertEqual(self.one("#permalink").get_attribute("href"), self.url + "#finding=c1c1e")
+        self.browser.get(self.url + "#finding=gone")
+        self.expect("#detail h2", "That finding is not in this report")
+
+    def test_the_exit_map_leads_to_the_finding(self):
+        self.open(fragment="#finding=c1a54")
+        self.one("#tab-map").click()
+        self.expect(".handler.fold", "4 handlers that take no lock")
+        self.expect(".handler.danger .dot, .handler.danger .subject, .exit .step-text", "5", "pool", "calls fail")
+        self.expect(".map-head code", "exit()", "quick_exit()")
+        self.one("#only-endangered").click()
+        self.expect(".runs .step-text", "stop")
+        self.one(".to-finding").click()
+        self.expect("#detail h2", DEADLOCK)
+        self.assertTrue(self.one("#detail").is_displayed())
+
+    def test_the_keyboard_reaches_every_finding_and_view(self):
+        self.open()
+        self.press("j" * 12, "k")
+        self.expect("#detail h2", "has no place")
+        self.press("/")
+        self.press("cycle", Keys.ESCAPE)
+        self.expect("#detail h2", "three locks are taken in a cycle")
+        self.press("s")
+        self.assertEqual(len(self.texts(".source.wide")), 3)
+        self.press("3")
+        self.expect("#view-coverage h2", "Coverage")
+        self.press("?")
+        self.assertTrue(self.one("#keys").is_displayed())
+
+    def test_light_and_dark(self):
+        self.open()
+        colours = []
+        for _ in range(3):
+            colours.append(self.one("body").value_of_css_property("background-color"))
+            self.press("t")
+        self.assertNotEqual(colours[0], colours[1])
+        self.assertEqual(colours[0], colours[2])
+
+    def test_names_and_source_stay_text(self):
+        self.open(fragment="#finding=a4k")
+        self.expect("#detail h2, .lane h3, .lane .source code, .meeting .subject", *[fixtures.AWKWARD] * 4)
+        self.assertEqual(self.browser.title, "</title> & co · exitlint")
+        self.press("2")
+        self.expect(".map:last-child .runs .step-text", fixtures.AWKWARD)
+        self.press("3")
+        self.expect(".problem span", *[fixtures.AWKWARD] * 4)
+        self.expect("img")
+
+    def test_what_was_not_analysed_is_in_sight(self):
+        self.open(fixtures.results([], problems=fixtures.varied()["problems"], limitations=["deep"]), baseline=False)
+        self.expect("#detail h2", "No findings, but the analysis is incomplete.")
+        self.assertFalse(self.one("#filter-baseline").is_displayed())
+        self.one("#incomplete").click()
+        self.expect(".tile strong", "5", "1", "1", "1", "1")
+        self.expect(".problem code", "failed.c", "unchecked.c", "incomplete.c", "skipped.c")
+        self.assertIn("deep", self.texts(".table"))
+
+    def test_the_rules_page_is_laid_out(self):
+        self.open()
+        self.expect(".manual p", "It hangs in exit(); see models.")
+        self.expect(".manual h4, .manual pre, .manual td", "Example", "if (a < b) {\n\n    exit(1);\n}\n", "1", "2")
+        self.assertEqual(len(self.texts(".manual li")), 2)
+
+    def test_five_thousand_findings_make_no_more_of_a_page_than_a_hundred(self):
+        many = [{**fixtures.throwing(number), "cause": None} for number in range(5000)]
+        self.open(fixtures.results(many), "#finding=7h4999")
+        self.expect(".row[aria-current] .row-text", "an exception can leave '~Part4999'")
+        self.assertLess(len(self.texts(".row")), 100)
+        self.one("#filter-text").send_keys("part499")
+        self.expect("#shown", "11 of 5,000 findings")
