@@ -1,0 +1,43 @@
+# Include this file, and extend .exitlint in a job whose before_script writes the compile database:
+#
+#   exitlint:
+#     extends: .exitlint
+#     variables:
+#       EXITLINT_REPOSITORY: <the git URL of exitlint>
+#     before_script:
+#       - apt-get update && apt-get install -y cmake g++ git
+#       - cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+#
+# docs/ci.md lists the other variables.
+.exitlint:
+  stage: test
+  image: debian:12
+  variables:
+    GIT_DEPTH: "0" # a merge request is compared with its base
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - tool=$(mktemp -d)
+    - git init -q "$tool"
+    - git -C "$tool" fetch -q --depth 1 "${EXITLINT_REPOSITORY:?set it to the git URL of exitlint}" "${EXITLINT_REF:-HEAD}"
+    - git -C "$tool" checkout -q FETCH_HEAD
+    - folder=$("$tool/ci/provide" "$tool/build" "${EXITLINT_TARBALL:-}")
+    - export PATH="$folder:$PATH"
+    - export EXITLINT_CHANGED_SINCE="${EXITLINT_CHANGED_SINCE-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}"
+    - |
+      "$tool/ci/publish" gitlab exitlint-reports
+  cache:
+    key: exitlint-$CI_JOB_NAME_SLUG-$CI_COMMIT_REF_SLUG
+    fallback_keys:
+      - exitlint-$CI_JOB_NAME_SLUG-$CI_DEFAULT_BRANCH
+    paths:
+      - .exitlint/facts.db*
+    when: always
+  artifacts:
+    when: always
+    expose_as: exitlint report
+    paths:
+      - exitlint-reports/exitlint.html
+    reports:
+      codequality: exitlint-reports/gl-code-quality-report.json
