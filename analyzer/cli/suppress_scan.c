@@ -101,12 +101,11 @@ static void read_marker(Scanner *scanner, bool in_block)
 static void read_line_comment(Scanner *scanner)
 {
     while (!at_line_end(scanner)) {
-        if (looking_at(scanner, "//")) {
+        if (looking_at(scanner, "//"))
             read_marker(scanner, false);
-            continue;
-        }
-        bool is_backslash = *scanner->at++ == '\\';
-        if (is_backslash && at_line_end(scanner))
+        else
+            scanner->at++;
+        if (at_line_end(scanner) && scanner->at[-1] == '\\')
             step(scanner);
     }
     scanner->line_has_comment = true;

@@ -95,8 +95,8 @@ static void the_search_follows_the_dynamic_linker(void **state)
 
 static void write_scratch(const char *data, gsize size)
 {
-    assert_true(
-        g_file_set_contents_full(FIXTURES "/" SCRATCH, data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_remove(FIXTURES "/" SCRATCH); /* replacing a file would wait for the disk */
+    assert_true(g_file_set_contents(FIXTURES "/" SCRATCH, data, (gssize)size, NULL));
 }
 
 static void assert_refused(const char *names, const char *message)

@@ -1,0 +1,3 @@
+if(TARGET exitlint_rules)
+  exitlint_suites(exitlint_cli)
+endif()
