@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_LOCKS = 16, FIRST_VALUE = -1, LAST_VALUE = 4 };
+enum { MAX_LOCKS = 16, FIRST_VALUE = -1, LAST_VALUE = 4, ABORTED = 134 };
 
 typedef struct {
     const void *lock;
@@ -125,8 +125,7 @@ void wrap_errx(int status, const char *format, ...)
 static void note_abort(int number)
 {
     (void)number;
-    dprintf(STDOUT_FILENO, "terminate - %s %s\n", current_run()->entry, current_run()->value);
-    _exit(0);
+    _exit(ABORTED);
 }
 
 /* Returns whether the run ended in a way that the generator can cause. */
@@ -141,7 +140,11 @@ static int run_once(char *program, long entry, int value)
         wrap_exit(real_main(3, (char *[]){program, run->entry, run->value, NULL}));
     }
     int status = 0;
-    return child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+    if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status))
+        return 0;
+    if (WEXITSTATUS(status) == ABORTED)
+        dprintf(STDOUT_FILENO, "terminate - %s %s\n", run->entry, run->value);
+    return 1;
 }
 
 int wrap_main(int argc, char **argv)
