@@ -23,6 +23,8 @@ extern const Command why_command;
 extern const Command handlers_command;
 extern const Command explain_command;
 extern const Command hook_command;
+extern const Command index_command;
+extern const Command merge_command;
 
 /* Runs the NULL-terminated command line that follows the program's name, and prints any error. */
 Status commands_run(const char *const *words);

@@ -39,6 +39,7 @@ void timings_print(const Timings *timings, const IndexReport *index)
 {
     print_wall_time(timings, index);
     fputs("Processor seconds in workers:\n", stderr);
+    print_row("scan includes", index->scan_seconds);
     print_row("precompile headers", index->pch_seconds);
     print_row("parse", index->parse_seconds);
     print_row("extract facts", index->extract_seconds);

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_STORE ".exitlint/facts.db"
-
 static Workspace *workspace_new(const Options *options)
 {
     Workspace *workspace = g_new0(Workspace, 1);

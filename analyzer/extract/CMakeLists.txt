@@ -1,2 +1,3 @@
 exitlint_library(exitlint_extract .)
 target_link_libraries(exitlint_extract PUBLIC exitlint_db LibClang::LibClang)
+add_subdirectory(worker)

@@ -30,6 +30,8 @@ typedef struct {
 
     /* What one unit may take before it counts as failed. docs/limits.md has the defaults. */
     guint unit_seconds, unit_megabytes;
+    guint cache_megabytes; /* no precompiled header is added to a cache of this size */
+    const char *worker;    /* the worker executable, if not the one beside this program */
 
     /* Called with `done` 0 before the first parse, and after each unit. Never called if `total` is 0. */
     void (*progress)(guint done, guint total, const char *path, void *data);
@@ -45,7 +47,7 @@ typedef struct {
     /* Wall-clock seconds in this process. */
     double check_seconds, plan_seconds, wait_seconds, store_seconds;
     /* Processor seconds, summed over the workers. */
-    double pch_seconds, parse_seconds, extract_seconds;
+    double scan_seconds, pch_seconds, parse_seconds, extract_seconds;
 } IndexReport;
 
 /* A unit that is broken, missing or crashes its worker is a problem in the store (store_describe_units), not

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Below the root. */
+#define DEFAULT_STORE ".exitlint/facts.db"
+
 typedef struct Project Project;
 
 /* Reads a compile database. `where` is a compile_commands.json, a compile_flags.txt or a folder that holds
@@ -25,3 +28,6 @@ char *project_stored_path(const Project *project, const char *path);
 
 /* ROOT/.exitlint/facts.db. Free it with g_free. */
 char *project_default_store(const Project *project);
+
+/* CompileCommand * (analyzer/project/compile_db.h), in the order given. The project owns them. */
+const GPtrArray *project_commands(const Project *project);

@@ -1,0 +1,161 @@
+#include "analyzer/extract/worker/jobs.h"
+
+#include "analyzer/extract/extract.h"
+#include "analyzer/extract/worker/inputs.h"
+#include "analyzer/extract/worker/summary.h"
+#include "analyzer/project/paths.h"
+
+#include <time.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Extraction, extraction_free)
+
+typedef struct {
+    Session *session;
+    const Request *request;
+    guint64 started, extracting; /* processor microseconds */
+    guint64 suspect;             /* an error that the precompiled header may have caused, or 0 */
+    bool blames_header;
+} Job;
+
+static guint64 processor_microseconds(void)
+{
+    struct timespec time = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (guint64)time.tv_sec * G_USEC_PER_SEC + (guint64)time.tv_nsec / 1000;
+}
+
+static GByteArray *finish(const Job *job, Reply reply)
+{
+    reply.blames_header = job->blames_header;
+    reply.extract_microseconds = job->extracting;
+    reply.parse_microseconds = processor_microseconds() - job->started - reply.extract_microseconds;
+    return reply_encode(&reply);
+}
+
+static char *stored_path(const char *path, void *data)
+{
+    const Job *job = data;
+    return path_stored(job->request->root, session_real_path(job->session, path));
+}
+
+static Extraction *extract(Job *job, const Parse *parse, const char *name, const GArray *covered)
+{
+    guint64 started = processor_microseconds();
+    ExtractOptions options = {stored_path, job, name, covered ? (const guint64 *)covered->data : NULL,
+                              covered ? covered->len : 0};
+    Extraction *extraction = extract_unit(parse->unit, &options);
+    job->extracting += processor_microseconds() - started;
+    return extraction;
+}
+
+static GByteArray *refuse(const Job *job)
+{
+    g_autoptr(GString) text = g_string_new("libclang cannot parse it with these flags: -x ");
+    g_string_append(text, job->request->language);
+    for (guint i = 0; i < job->request->arguments->len; i++)
+        g_string_append_printf(text, " %s", (const char *)job->request->arguments->pdata[i]);
+    return finish(job, (Reply){.failure = text->str});
+}
+
+static GByteArray *parse_alone(Job *job)
+{
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_ALONE);
+    if (!parse)
+        return refuse(job);
+    g_auto(Errors) errors = errors_collect(parse, NULL);
+    g_autoptr(GArray) inputs = inputs_collect(parse, NULL, errors.missing);
+    g_autofree char *name = stored_path(job->request->source, job);
+    g_autoptr(Extraction) extraction = extract(job, parse, name, NULL);
+    job->blames_header |= job->suspect && !hashes_contain(errors.hashes, job->suspect);
+    return finish(job, (Reply){.cause = errors.cause,
+                               .inputs = inputs,
+                               .records = extraction->records,
+                               .errors = errors.hashes});
+}
+
+/* An error that no parse without a precompiled header has had may be the header's doing. */
+static bool has_new_error(Job *job, const Errors *errors)
+{
+    for (guint i = 0; i < errors->hashes->len && !job->suspect; i++)
+        if (!hashes_contain(job->request->known_errors, g_array_index(errors->hashes, guint64, i)))
+            job->suspect = g_array_index(errors->hashes, guint64, i);
+    return job->suspect != 0;
+}
+
+static GByteArray *blame_header(Job *job)
+{
+    job->blames_header = true;
+    return NULL;
+}
+
+/* NULL if the unit has to be parsed alone. */
+static GByteArray *parse_with_header(Job *job)
+{
+    const Request *request = job->request;
+    g_auto(Summary) summary = {0};
+    if (!summary_read(request->header, &summary))
+        return blame_header(job);
+    if (has_new_error(job, &summary.errors))
+        return NULL;
+    g_autoptr(Parse) parse = parse_new(job->session, request, PARSE_WITH_HEADER);
+    if (!parse || meaning_add(summary.meaning, parse) != request->meaning)
+        return blame_header(job);
+    g_auto(Errors) errors = errors_collect(parse, &summary.errors);
+    if (has_new_error(job, &errors))
+        return NULL;
+    g_autofree char *name = stored_path(request->source, job);
+    g_autoptr(Extraction) extraction = extract(job, parse, name, summary.covered);
+    if (extraction->needs_all_declarations)
+        return NULL;
+    g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs, errors.missing);
+    return finish(job, (Reply){.cause = errors.cause,
+                               .used_header = true,
+                               .inputs = inputs,
+                               .records = extraction->records});
+}
+
+static GByteArray *scan(const Job *job)
+{
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN);
+    if (!parse)
+        return refuse(job);
+    g_autoptr(Meaning) meaning = meaning_new();
+    guint64 digest = meaning_add(meaning, parse);
+    g_autoptr(GArray) headers = meaning_headers(meaning, parse);
+    return finish(job, (Reply){.meaning = digest, .headers = headers});
+}
+
+static GByteArray *precompile(Job *job)
+{
+    const Request *request = job->request;
+    g_auto(Summary) summary = {0};
+    g_autoptr(Parse) parse =
+        summary_read(request->header, &summary) ? parse_new(job->session, request, PARSE_PRECOMPILE) : NULL;
+    g_autofree char *binary = g_strconcat(request->source, PCH_BINARY, NULL);
+    if (!parse ||
+        clang_saveTranslationUnit(parse->unit, binary, CXSaveTranslationUnit_None) != CXSaveError_None)
+        return refuse(job);
+
+    g_autofree char *name =
+        g_strdup_printf("<header %" G_GINT64_MODIFIER "x>", meaning_add(summary.meaning, parse));
+    g_autoptr(Extraction) extraction = extract(job, parse, name, summary.covered);
+    g_array_append_vals(summary.covered, extraction->covered->data, extraction->covered->len);
+    hashes_sort(summary.covered);
+    g_auto(Errors) errors = errors_collect(parse, &summary.errors);
+    g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs, errors.missing);
+    if (extraction->needs_all_declarations ||
+        !summary_write(request->source, &(Summary){summary.covered, inputs, errors, summary.meaning, NULL}))
+        return refuse(job);
+    return finish(job, (Reply){.inputs = inputs, .records = extraction->records});
+}
+
+GByteArray *job_run(Session *session, const Request *request)
+{
+    Job job = {.session = session, .request = request, .started = processor_microseconds()};
+    if (request->kind == JOB_SCAN)
+        return scan(&job);
+    if (request->kind == JOB_PRECOMPILE)
+        return precompile(&job);
+    GByteArray *reply = *request->header ? parse_with_header(&job) : NULL;
+    return reply ? reply : parse_alone(&job);
+}

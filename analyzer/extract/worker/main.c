@@ -1,0 +1,78 @@
+/* exitlint-worker: parses units for exitlint, which talks to it as analyzer/project/protocol.h says. */
+#include "analyzer/extract/worker/jobs.h"
+
+#include <malloc.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define STACK_SIZE ((size_t)1 << 30)
+#define MIN_STACK_SIZE ((size_t)8 << 20)
+#define MALLOC_STEP (32 << 20)
+
+static bool answer(Session *session)
+{
+    g_autoptr(GByteArray) message = message_receive(STDIN_FILENO);
+    Request request = {0};
+    g_autoptr(GByteArray) reply =
+        message && request_decode(message, &request) ? job_run(session, &request) : NULL;
+    request_clear(&request);
+    return reply && message_send(STDIN_FILENO, reply);
+}
+
+static void *serve(void *unused)
+{
+    g_autoptr(Session) session = session_new();
+    while (answer(session))
+        continue;
+    return unused;
+}
+
+/* Clang recurses as deep as an expression nests. The stack is smaller only where address space is capped. */
+static bool serve_on_large_stack(void)
+{
+    for (size_t size = STACK_SIZE; size >= MIN_STACK_SIZE; size /= 2) {
+        pthread_attr_t attributes;
+        pthread_t thread;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, size);
+        int failure = pthread_create(&thread, &attributes, serve, NULL);
+        pthread_attr_destroy(&attributes);
+        if (!failure)
+            return pthread_join(thread, NULL) == 0;
+    }
+    return false;
+}
+
+static void prepare_process(void)
+{
+    /* Parse on our thread, and let a crash end the process: the indexer recovers better than libclang can. */
+    g_setenv("LIBCLANG_NOTHREADS", "1", true);
+    g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
+    /* Each of these would make clang's driver write a file. */
+    static const char *const variables[] = {"CC_PRINT_HEADERS", "CC_PRINT_HEADERS_FORMAT",
+                                            "CC_LOG_DIAGNOSTICS", "CC_PRINT_OPTIONS", "CC_PRINT_PROC_STAT"};
+    for (guint i = 0; i < G_N_ELEMENTS(variables); i++)
+        g_unsetenv(variables[i]);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+#ifdef M_TOP_PAD
+    /* Keep one unit's memory for the next, which saves faulting it in again. */
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TOP_PAD, MALLOC_STEP);
+    mallopt(M_MMAP_THRESHOLD, MALLOC_STEP);
+    mallopt(M_TRIM_THRESHOLD, 8 * MALLOC_STEP);
+#endif
+}
+
+int main(void)
+{
+    prepare_process();
+    g_autoptr(GByteArray) greeting = g_byte_array_new();
+    bytes_put_key(greeting, worker_identity());
+    if (!message_send(STDIN_FILENO, greeting)) {
+        g_printerr("exitlint-worker works, but is only for exitlint to start\n");
+        return EXIT_FAILURE;
+    }
+    return chdir("/") == 0 && serve_on_large_stack() ? EXIT_SUCCESS : EXIT_FAILURE;
+}

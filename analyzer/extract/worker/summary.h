@@ -1,0 +1,21 @@
+/* What the users of a precompiled header need to know of it and its ancestors. It is a file beside clang's.
+ */
+#pragma once
+
+#include "analyzer/extract/worker/diagnostics.h"
+#include "analyzer/extract/worker/meaning.h"
+
+typedef struct {
+    GArray *covered; /* guint64, as in Extraction */
+    GArray *inputs;  /* Input */
+    Errors errors;
+    Meaning *meaning;
+    char *bytes; /* what the strings point into, when it was read */
+} Summary;
+
+/* `path` has no ending. With "" the summary is that of no header at all. False if it is missing or damaged;
+ * clear it either way. */
+bool summary_read(const char *path, Summary *summary);
+bool summary_write(const char *path, const Summary *summary);
+void summary_clear(Summary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)

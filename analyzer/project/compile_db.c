@@ -1,0 +1,177 @@
+#include "analyzer/project/compile_db.h"
+
+#include "analyzer/project/language.h"
+#include "analyzer/project/paths.h"
+#include "db/error.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* Build tools copy file names and macro values into the JSON byte for byte, in whatever encoding. Each byte
+ * that is not UTF-8 passes through the JSON parser as a character of this private-use block. */
+#define STRAY_BYTES 0x10ff00
+
+CompileCommand *compile_command_new(const char *directory, const char *file, const char *output, char **words)
+{
+    CompileCommand *command = g_new(CompileCommand, 1);
+    *command = (CompileCommand){g_strdup(directory), path_real(directory, file), g_strdup(output), words};
+    return command;
+}
+
+static void compile_command_free(void *data)
+{
+    CompileCommand *command = data;
+    g_free(command->directory);
+    g_free(command->file);
+    g_free(command->output);
+    g_strfreev(command->words);
+    g_free(command);
+}
+
+GPtrArray *compile_commands_new(void)
+{
+    return g_ptr_array_new_with_free_func(compile_command_free);
+}
+
+char **split_words(const char *text, GError **error)
+{
+    g_autofree char *line = g_strdelimit(g_strdup(text), "\r", ' ');
+    g_autoptr(GError) failure = NULL;
+    char **words = NULL;
+    if (g_shell_parse_argv(line, NULL, &words, &failure))
+        return words;
+    if (failure->code == G_SHELL_ERROR_EMPTY_STRING)
+        return g_new0(char *, 1);
+    g_set_error(error, EXITLINT_ERROR, 0, "a quote is not closed");
+    return NULL;
+}
+
+static char *hide_stray_bytes(const char *text)
+{
+    GString *valid = g_string_new(NULL);
+    const char *end = NULL;
+    for (; !g_utf8_validate(text, -1, &end); text = end + 1) {
+        g_string_append_len(valid, text, end - text);
+        g_string_append_unichar(valid, STRAY_BYTES + (guchar)*end);
+    }
+    return g_string_free(g_string_append(valid, text), false);
+}
+
+/* NULL if `value` is not a string. */
+static char *string_of(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    if (!text || !strchr(text, '\xf4'))
+        return g_strdup(text);
+    GString *bytes = g_string_new(NULL);
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (character > STRAY_BYTES)
+            g_string_append_c(bytes, (char)(character - STRAY_BYTES));
+        else
+            g_string_append_unichar(bytes, character);
+    }
+    return g_string_free(bytes, false);
+}
+
+static char **read_words(const json_t *entry, GError **error)
+{
+    const json_t *arguments = json_object_get(entry, "arguments");
+    if (json_array_size(arguments) == 0) {
+        g_autofree char *command = string_of(json_object_get(entry, "command"));
+        if (!command)
+            g_set_error(error, EXITLINT_ERROR, 0, "it needs a \"command\" string or an \"arguments\" array");
+        return command ? split_words(command, error) : NULL;
+    }
+    g_auto(GStrv) words = g_new0(char *, json_array_size(arguments) + 1);
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        words[i] = string_of(json_array_get(arguments, i));
+        if (!words[i]) {
+            g_set_error(error, EXITLINT_ERROR, 0, "argument %zu is not a string", i + 1);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&words);
+}
+
+static bool read_entry(const json_t *entry, const char *folder, GPtrArray *commands, GError **error)
+{
+    g_autofree char *directory = string_of(json_object_get(entry, "directory"));
+    g_autofree char *file = string_of(json_object_get(entry, "file"));
+    g_autofree char *output = string_of(json_object_get(entry, "output"));
+    if (!file || !*file || !directory)
+        return FAIL(error, "it needs a \"%s\" string", directory ? "file" : "directory");
+    char **words = read_words(entry, error);
+    if (!words)
+        return false;
+    g_autofree char *real_directory = path_real(folder, directory);
+    g_ptr_array_add(commands, compile_command_new(real_directory, file, output, words));
+    return true;
+}
+
+static bool read_entries(const json_t *entries, const char *path, GPtrArray *commands, GError **error)
+{
+    if (!json_is_array(entries))
+        return FAIL(error, "%s is not a compile database: it must hold an array of commands", path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (!read_entry(json_array_get(entries, i), folder, commands, error)) {
+            g_prefix_error(error, "%s: entry %zu: ", path, i + 1);
+            return false;
+        }
+    }
+    return commands->len > 0 ||
+           FAIL(error, "%s has no commands; if Bear made it, clean the build and run Bear again", path);
+}
+
+static bool read_json(const char *path, const char *text, GPtrArray *commands, GError **error)
+{
+    g_autofree char *valid = hide_stray_bytes(text);
+    json_error_t failure;
+    json_t *entries = json_loads(valid, JSON_DECODE_ANY, &failure);
+    if (!entries)
+        return FAIL(error, "%s:%d:%d: not valid JSON: %s", path, failure.line, failure.column, failure.text);
+    bool is_read = read_entries(entries, path, commands, error);
+    json_decref(entries);
+    return is_read;
+}
+
+static void add_sources_below(const char *top, const char *folder, char **words, GPtrArray *commands)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (name[0] == '.' || g_str_equal(name, "CMakeFiles"))
+            continue;
+        if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            if (language_is_analysed(language_of_file(name)))
+                g_ptr_array_add(commands, compile_command_new(top, path, NULL, g_strdupv(words)));
+        } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+            add_sources_below(top, path, words, commands);
+        }
+    }
+}
+
+static bool read_flags(const char *path, const char *text, GPtrArray *commands, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    g_ptr_array_add(words, "cc");
+    for (char **line = lines; *line; line++)
+        if (*g_strstrip(*line))
+            g_ptr_array_add(words, *line);
+    g_ptr_array_add(words, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    add_sources_below(folder, folder, (char **)words->pdata, commands);
+    return commands->len > 0 || FAIL(error, "there is no C or C++ source in the folder of %s", path);
+}
+
+GPtrArray *compile_commands_read(const char *path, GError **error)
+{
+    g_autofree char *text = read_text(path, error);
+    g_autoptr(GPtrArray) commands = compile_commands_new();
+    bool is_flags = g_str_equal(path_extension(path), "txt");
+    if (!text || !(is_flags ? read_flags : read_json)(path, text, commands, error))
+        return NULL;
+    return g_steal_pointer(&commands);
+}

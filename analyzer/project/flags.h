@@ -1,0 +1,37 @@
+/* From a build's compile command to the flags that libclang gets.
+ *
+ * A flag is kept only if it is known to change what the source means. So nothing that writes a file, loads a
+ * plugin or names a program gets through, and nor does a flag that only another compiler has. */
+#pragma once
+
+#include "analyzer/project/compile_db.h"
+#include "analyzer/project/language.h"
+
+typedef struct {
+    const char *const *add; /* appended to every command; may be NULL */
+    bool (*removes)(const char *flag, void *data);
+    void *data;
+} FlagEdits;
+
+/* Paths are real, so the flags mean the same in any working folder. */
+typedef struct {
+    Language language;
+    GPtrArray *arguments; /* char *: without the language and the source */
+    GPtrArray *forced;    /* char *: the headers of -include */
+    char *output;         /* the value of -o, or NULL */
+    char *trouble;        /* why some flags may be missing, or NULL */
+} Flags;
+
+/* Remembers what it has looked up on the disk. `edits` must outlive it. */
+typedef struct FlagCleaner FlagCleaner;
+
+FlagCleaner *flag_cleaner_new(const FlagEdits *edits);
+void flag_cleaner_free(FlagCleaner *cleaner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlagCleaner, flag_cleaner_free)
+
+Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command);
+void flags_free(Flags *flags);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flags, flags_free)
+
+/* Differs when the flags do, but not when only the place of `root` does. `root` may be NULL. */
+guint64 flags_digest(const Flags *flags, const char *root);

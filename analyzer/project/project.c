@@ -1,0 +1,276 @@
+#include "analyzer/project/project.h"
+
+#include "analyzer/project/compile_db.h"
+#include "analyzer/project/language.h"
+#include "analyzer/project/paths.h"
+#include "db/error.h"
+
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct Project {
+    char *root;
+    GPtrArray *commands;
+};
+
+static const char how_to_get_one[] =
+    "To make one:\n"
+    "  CMake  cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON\n"
+    "  Meson  meson setup build\n"
+    "  Bazel  bazel run @hedron_compile_commands//:refresh_all\n"
+    "  Make   bear -- make\n"
+    "Name its folder with -p, or give the files and flags: FILE... -- FLAGS...";
+
+/* Where build tools and editors put their output, in the order in which they are tried. */
+static const char *const usual_places[] = {
+    "compile_commands.json",
+    "build/compile_commands.json",
+    "{build*,_build*,.build,Build*,cmake-build-*,out,obj*,debug,release,Debug,Release}/compile_commands.json",
+    "{build,_build,out,out/build}/*/compile_commands.json",
+    "compile_flags.txt",
+};
+
+static bool has_entry(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* Cuts the last component off. False at the top. */
+static bool go_up(char *folder)
+{
+    char *slash = strrchr(folder, '/');
+    if (!slash || !slash[1])
+        return false;
+    slash[slash == folder] = '\0';
+    return true;
+}
+
+static char *git_top_level(const char *start)
+{
+    g_autofree char *folder = g_strdup(start);
+    do {
+        if (has_entry(folder, ".git"))
+            return g_steal_pointer(&folder);
+    } while (go_up(folder));
+    return NULL;
+}
+
+static char *newest_match(const char *folder, const char *pattern)
+{
+    g_autoptr(GString) whole = g_string_new(NULL);
+    for (const char *at = folder; *at; at++)
+        g_string_append_printf(whole, *at == '/' ? "%c" : "\\%c", *at);
+    g_string_append_printf(whole, "/%s", pattern);
+    glob_t matches = {0};
+    glob(whole->str, GLOB_BRACE, NULL, &matches);
+    const char *newest = NULL;
+    time_t newest_time = 0;
+    for (size_t i = 0; i < matches.gl_pathc; i++) {
+        struct stat status;
+        if (stat(matches.gl_pathv[i], &status) == 0 && (!newest || status.st_mtime > newest_time)) {
+            newest = matches.gl_pathv[i];
+            newest_time = status.st_mtime;
+        }
+    }
+    char *match = g_strdup(newest);
+    globfree(&matches);
+    return match;
+}
+
+static char *database_in(const char *folder)
+{
+    char *path = NULL;
+    for (guint i = 0; !path && i < G_N_ELEMENTS(usual_places); i++)
+        path = newest_match(folder, usual_places[i]);
+    return path;
+}
+
+static char *search_database(GError **error)
+{
+    g_autofree char *folder = path_real(NULL, ".");
+    g_autofree char *top = git_top_level(folder);
+    do {
+        char *path = database_in(folder);
+        if (path)
+            return path;
+    } while (top && !g_str_equal(folder, top) && go_up(folder));
+    g_set_error(error, EXITLINT_ERROR, 0,
+                "found no compile database (compile_commands.json) in %s or its build folders. %s", folder,
+                how_to_get_one);
+    return NULL;
+}
+
+static char *named_database(const char *where, GError **error)
+{
+    g_autofree char *real = path_real(NULL, where);
+    if (g_file_test(real, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&real);
+    char *path = database_in(real);
+    if (!path)
+        g_set_error(error, EXITLINT_ERROR, 0, "found no compile database (compile_commands.json) in %s%s. %s",
+                    where, g_file_test(real, G_FILE_TEST_EXISTS) ? "" : ", which does not exist",
+                    how_to_get_one);
+    return path;
+}
+
+/* Shortens *common, or starts it, so that it holds `folder`. */
+static void widen(char **common, const char *folder)
+{
+    if (!*common)
+        *common = g_strdup(folder);
+    while (!path_below(*common, folder) && go_up(*common))
+        continue;
+}
+
+static char *cmake_source_folder(const char *build)
+{
+    static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
+    g_autofree char *path = g_build_filename(build, "CMakeCache.txt", NULL);
+    g_autofree char *text = read_text(path, NULL);
+    char *value = text ? strstr(text, key) : NULL;
+    if (!value)
+        return NULL;
+    value += strlen(key);
+    value[strcspn(value, "\r\n")] = '\0';
+    return g_file_test(value, G_FILE_TEST_IS_DIR) ? path_real(build, value) : NULL;
+}
+
+/* The git top level above most of the sources, for a build that also compiles files from elsewhere. */
+static char *main_repository(const GPtrArray *commands)
+{
+    g_autoptr(GHashTable) votes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < commands->len; i++) {
+        char *top = git_top_level(((const CompileCommand *)commands->pdata[i])->file);
+        if (!top)
+            continue;
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(votes, top)) + 1;
+        if (2 * count > commands->len)
+            return top;
+        g_hash_table_insert(votes, top, GUINT_TO_POINTER(count));
+    }
+    return NULL;
+}
+
+/* The folder of the sources, leaving out generated ones; NULL if all lie in `build`. */
+static char *source_folder(const GPtrArray *commands, const char *build)
+{
+    char *common = NULL;
+    for (guint i = 0; i < commands->len; i++) {
+        const CompileCommand *command = commands->pdata[i];
+        g_autofree char *folder = g_path_get_dirname(command->file);
+        if (!path_below(build, folder))
+            widen(&common, folder);
+    }
+    return common;
+}
+
+static char *find_root(const GPtrArray *commands, const char *database_folder)
+{
+    g_autofree char *build = NULL;
+    for (guint i = 0; i < commands->len; i++)
+        widen(&build, ((const CompileCommand *)commands->pdata[i])->directory);
+    g_autofree char *declared = cmake_source_folder(database_folder);
+    declared = declared ? declared : cmake_source_folder(build);
+    g_autofree char *sources = declared ? g_strdup(declared) : source_folder(commands, build);
+    sources = sources ? sources : g_strdup(build);
+
+    char *top = git_top_level(sources);
+    top = top ? top : main_repository(commands);
+    if (top)
+        return top;
+    if (declared)
+        return g_steal_pointer(&declared);
+    /* In project/{build,src}, the root is project. */
+    if (path_below(database_folder, sources) && !g_str_equal(database_folder, "/"))
+        return g_strdup(database_folder);
+    if (!path_below(sources, build) && go_up(build) && !g_str_equal(build, "/") && path_below(build, sources))
+        return g_steal_pointer(&build);
+    return g_steal_pointer(&sources);
+}
+
+static Project *project_new(GPtrArray *commands, const char *folder)
+{
+    Project *project = g_new(Project, 1);
+    *project = (Project){find_root(commands, folder), commands};
+    return project;
+}
+
+Project *project_open(const char *where, GError **error)
+{
+    g_autofree char *found = where ? named_database(where, error) : search_database(error);
+    g_autofree char *path = found ? path_real(NULL, found) : NULL;
+    GPtrArray *commands = path ? compile_commands_read(path, error) : NULL;
+    if (!commands)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(path);
+    return project_new(commands, folder);
+}
+
+/* A header that is named outright is a unit. It is C++ if its extension or the standard says so. */
+static char **words_for(const char *file, const char *const *flags)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, "cc");
+    bool is_cxx = !g_str_equal(path_extension(file), "h");
+    for (const char *const *flag = flags; *flag; flag++)
+        is_cxx |= g_str_has_prefix(*flag, "-std=") && strstr(*flag, "++");
+    if (language_of_file(file) == LANGUAGE_HEADER)
+        g_strv_builder_add(words, is_cxx ? "-xc++" : "-xc");
+    for (; *flags; flags++)
+        g_strv_builder_add(words, *flags);
+    return g_strv_builder_end(words);
+}
+
+static bool check_files(const char *const *files, GError **error)
+{
+    if (!*files)
+        return FAIL(error, "name the source files before --, as in `exitlint check main.c -- -Iinclude`");
+    for (; *files; files++)
+        if (!g_file_test(*files, G_FILE_TEST_IS_REGULAR))
+            return FAIL(error, "%s %s", *files,
+                        g_file_test(*files, G_FILE_TEST_EXISTS) ? "is not a file" : "does not exist");
+    return true;
+}
+
+Project *project_from_files(const char *const *files, const char *const *flags, GError **error)
+{
+    if (!check_files(files, error))
+        return NULL;
+    g_autofree char *here = path_real(NULL, ".");
+    GPtrArray *commands = compile_commands_new();
+    for (; *files; files++)
+        g_ptr_array_add(commands, compile_command_new(here, *files, NULL, words_for(*files, flags)));
+    return project_new(commands, here);
+}
+
+void project_free(Project *project)
+{
+    if (!project)
+        return;
+    g_free(project->root);
+    g_ptr_array_unref(project->commands);
+    g_free(project);
+}
+
+const char *project_root(const Project *project)
+{
+    return project->root;
+}
+
+const GPtrArray *project_commands(const Project *project)
+{
+    return project->commands;
+}
+
+char *project_stored_path(const Project *project, const char *path)
+{
+    g_autofree char *real = path_real(NULL, path);
+    return path_stored(project->root, real);
+}
+
+char *project_default_store(const Project *project)
+{
+    return g_build_filename(project->root, DEFAULT_STORE, NULL);
+}
