@@ -63,10 +63,12 @@ static bool find_project(Workspace *workspace, const GPtrArray *files, GError **
             project_from_files((const char *const *)paths, (const char *const *)options->flags, error);
         return workspace->project != NULL;
     }
-    workspace->project = project_open(options->build_dir, libraries_suffice ? NULL : error);
-    if (!workspace->project && libraries_suffice)
-        output_message("no usable compile database was found, so only the libraries are analysed");
-    return workspace->project || libraries_suffice;
+    if (libraries_suffice && !project_exists()) {
+        output_message("no compile database was found, so only the libraries are analysed");
+        return true;
+    }
+    workspace->project = project_open(options->build_dir, error);
+    return workspace->project != NULL;
 }
 
 static bool find_change(Workspace *workspace, GError **error)

@@ -102,6 +102,12 @@ static char *search_database(GError **error)
     return NULL;
 }
 
+bool project_exists(void)
+{
+    g_autofree char *path = search_database(NULL);
+    return path != NULL;
+}
+
 static char *named_database(const char *where, GError **error)
 {
     g_autofree char *real = path_real(NULL, where);

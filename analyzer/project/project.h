@@ -14,6 +14,9 @@ typedef struct Project Project;
  * there is none, the error says how to get one for CMake, Meson, Bazel and Make. */
 Project *project_open(const char *where, GError **error);
 
+/* Whether that search finds a compile database, sound or not. */
+bool project_exists(void);
+
 /* The project that consists of `files`, each compiled with `flags`. Both end in NULL. */
 Project *project_from_files(const char *const *files, const char *const *flags, GError **error);
 

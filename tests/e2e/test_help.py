@@ -35,7 +35,8 @@ class Help(ProjectTest):
     def test_every_command_has_examples_that_it_accepts(self):
         self.assertIn("check", self.commands())
         for command in self.commands():
-            examples = re.findall(r"^  exitlint (.*)", self.exitlint("help", command).stdout.split("Examples:")[1], re.M)
+            section = self.exitlint("help", command).stdout.split("Examples:")[1]
+            examples = re.findall(r"^  exitlint (.*)", section, re.MULTILINE)
             self.assertTrue(examples, command)
             for example in examples:
                 name, *words = shlex.split(example)

@@ -89,7 +89,8 @@ class PlainHook(HookTest):
         self.project({**CLEAN, **{f"unit{i}.c": f"int unit{i};\n" for i in range(8)}})
         self.write({".exitlint.yml": "hook:\n  time_budget: 0.001\n"})
         self.exitlint("hook", "install")
-        self.assertRegex(self.try_commit({"log.c": "\n" + RETURNING_LOG}, status=0), r"(?s)\d+ unchecked.*exitlint index")
+        said = self.try_commit({"log.c": "\n" + RETURNING_LOG}, status=0)
+        self.assertRegex(said, r"(?s)\d+ unchecked.*exitlint index")
         self.exitlint("index")
         self.assertIn("Analysed 10 units.", self.exitlint("check", "--staged").stdout)
 
