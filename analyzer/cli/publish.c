@@ -159,6 +159,8 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
     /* The text format has its own summary. */
     if (is_in_file || publication->format != FORMAT_TEXT)
         workspace_warn_of_gaps(results);
+    else
+        workspace_warn_of_unchecked(results);
     if (!workspace_check_strict(workspace, results, error))
         return STATUS_ERROR;
     return options->fail_level != LEVEL_OFF && count_new(results, options->fail_level) ? STATUS_FINDINGS

@@ -3,6 +3,7 @@
 #include "analyzer/cli/output.h"
 #include "analyzer/cli/progress.h"
 #include "db/error.h"
+#include "db/results_json.h"
 
 #include <stdlib.h>
 
@@ -261,25 +262,29 @@ bool workspace_index(Workspace *workspace, GError **error)
     return is_updated && require_facts(workspace, error);
 }
 
-static const struct {
-    ProblemKind kind;
-    const char *state;
-} gaps[] = {{UNIT_FAILED, "failed"}, {UNIT_INCOMPLETE, "incomplete"}, {UNIT_UNCHECKED, "unchecked"}};
+static const ProblemKind gaps[] = {UNIT_FAILED, UNIT_INCOMPLETE, UNIT_UNCHECKED};
+
+void workspace_warn_of_unchecked(const Results *results)
+{
+    const UnitProblem *first = NULL;
+    guint count = count_problems(results, UNIT_UNCHECKED, &first);
+    if (count)
+        output_message(
+            "warning: the time budget ran out with %u of %u units unchecked; the progress is kept, and "
+            "`exitlint index` finishes it",
+            count, results->unit_count);
+}
 
 void workspace_warn_of_gaps(const Results *results)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++) {
         const UnitProblem *first = NULL;
-        guint count = count_problems(results, gaps[i].kind, &first);
-        if (count && gaps[i].kind == UNIT_UNCHECKED)
-            output_message(
-                "warning: %u of %u units still unchecked when the time budget ran out; the progress is "
-                "kept, and `exitlint index` finishes it",
-                count, results->unit_count);
-        else if (count)
+        guint count = count_problems(results, gaps[i], &first);
+        if (count && gaps[i] != UNIT_UNCHECKED)
             output_message("warning: %u of %u units %s; the first is %s: %s", count, results->unit_count,
-                           gaps[i].state, first->file, first->cause);
+                           problem_kind_name(gaps[i]), first->file, first->cause);
     }
+    workspace_warn_of_unchecked(results);
 }
 
 bool workspace_check_strict(const Workspace *workspace, const Results *results, GError **error)
@@ -287,7 +292,7 @@ bool workspace_check_strict(const Workspace *workspace, const Results *results, 
     guint count = 0;
     const UnitProblem *first = NULL;
     for (gsize i = G_N_ELEMENTS(gaps); i-- > 0;)
-        count += count_problems(results, gaps[i].kind, &first);
+        count += count_problems(results, gaps[i], &first);
     if (!workspace->options->strict || !first)
         return true;
     return FAIL(error, "--strict: %u of %u units not fully analysed; %s: %s", count, results->unit_count,

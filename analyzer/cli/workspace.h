@@ -38,5 +38,8 @@ bool workspace_index(Workspace *workspace, GError **error);
 /* Says on standard error how many units of `results` were not fully analysed, and the first cause. */
 void workspace_warn_of_gaps(const Results *results);
 
+/* The part of that which says how to finish after the time budget ran out. */
+void workspace_warn_of_unchecked(const Results *results);
+
 /* False with `error` set if --strict was given and a unit was not fully analysed. */
 bool workspace_check_strict(const Workspace *workspace, const Results *results, GError **error);
