@@ -25,9 +25,9 @@ install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright 
 install(FILES ../README.md ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
-file(GLOB builtin_headers "${LibClang_PREFIX}/lib/clang/*/include" "${LibClang_PREFIX}/lib64/clang/*/include")
-list(SORT builtin_headers COMPARE NATURAL)
-list(POP_BACK builtin_headers builtin_headers)
+file(GLOB header_folders "${LibClang_PREFIX}/lib/clang/*/include" "${LibClang_PREFIX}/lib64/clang/*/include")
+list(SORT header_folders COMPARE NATURAL)
+list(POP_BACK header_folders builtin_headers)
 configure_file(bundle.cmake.in bundle.cmake.in @ONLY)
 file(GENERATE OUTPUT bundle.cmake INPUT "${CMAKE_CURRENT_BINARY_DIR}/bundle.cmake.in")
 install(SCRIPT "${CMAKE_CURRENT_BINARY_DIR}/bundle.cmake" COMPONENT bundle EXCLUDE_FROM_ALL)

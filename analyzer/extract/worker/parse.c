@@ -26,6 +26,7 @@ struct Session {
     CXIndex index;
     GHashTable *real_paths;
     GHashTable *toolchain_files; /* Content *, by real path */
+    char *bundled_resources;     /* or NULL */
 };
 
 static void content_free(void *data)
@@ -34,13 +35,24 @@ static void content_free(void *data)
     g_free(data);
 }
 
+/* Where the tarball has Clang's built-in headers. Left to itself, Debian's libclang would search them last.
+ */
+static char *find_bundled_resources(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = self ? g_canonicalize_filename("../../../lib/exitlint/lib/clang", self) : NULL;
+    g_autoptr(GDir) versions = folder ? g_dir_open(folder, 0, NULL) : NULL;
+    const char *version = versions ? g_dir_read_name(versions) : NULL;
+    return version ? g_build_filename(folder, version, NULL) : NULL;
+}
+
 Session *session_new(void)
 {
     Session *session = g_new(Session, 1);
     /* Excluding a precompiled header's declarations also puts a unit's instantiations among its children. */
-    *session = (Session){clang_createIndex(true, false),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, content_free)};
+    *session = (Session){
+        clang_createIndex(true, false), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, content_free), find_bundled_resources()};
     return session;
 }
 
@@ -49,6 +61,7 @@ void session_free(Session *session)
     clang_disposeIndex(session->index);
     g_hash_table_unref(session->real_paths);
     g_hash_table_unref(session->toolchain_files);
+    g_free(session->bundled_resources);
     g_free(session);
 }
 
@@ -243,6 +256,8 @@ static bool prepare(Parse *parse, ParseMode mode, Invocation *invocation)
     const Request *request = parse->request;
     for (guint i = 0; i < G_N_ELEMENTS(own_flags); i++)
         ADD_WORDS(invocation, own_flags[i]);
+    if (parse->session->bundled_resources)
+        ADD_WORDS(invocation, "-resource-dir", parse->session->bundled_resources);
     for (guint i = 0; i < request->overlay->len; i++) {
         const OverlayFile *file = &g_array_index(request->overlay, OverlayFile, i);
         add_unsaved(invocation, file->path, file->data, file->size);
