@@ -1,6 +1,7 @@
 #include "analyzer/cli/checkout.h"
 
 #include "analyzer/cli/git.h"
+#include "analyzer/project/paths.h"
 #include "db/error.h"
 
 #include <errno.h>
@@ -125,8 +126,5 @@ char *checkout_stored_path(const Checkout *checkout, const char *path, GError **
         (void)FAIL(error, "cannot read %s: %s", path, g_strerror(errno));
         return NULL;
     }
-    if (g_str_equal(absolute, checkout->root))
-        return g_strdup("");
-    g_autofree char *prefix = g_build_filename(checkout->root, "/", NULL);
-    return g_strdup(absolute + (g_str_has_prefix(absolute, prefix) ? strlen(prefix) : 0));
+    return path_below(absolute, checkout->root) ? g_strdup("") : path_stored(checkout->root, absolute);
 }

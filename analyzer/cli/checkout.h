@@ -22,6 +22,6 @@ GBytes *checkout_read(const Checkout *checkout, const char *path);
 /* A line, counted from 1, without the blanks round it, or NULL if there is none. `checkout` owns it. */
 const char *checkout_line(Checkout *checkout, const char *path, guint line);
 
-/* The stored path of a file or folder that is named from the working folder: "" for the root itself. The
+/* The stored path of a file or folder that is named from the working folder: "" for the root and above. The
  * caller frees it. NULL with `error` set if it does not exist. */
 char *checkout_stored_path(const Checkout *checkout, const char *path, GError **error);

@@ -19,6 +19,13 @@ static char *find_hook(GError **error)
     return folder ? g_build_filename(folder, "pre-commit", NULL) : NULL;
 }
 
+static bool has_global_hooks(void)
+{
+    g_autofree char *setting =
+        git_line(git_output(NULL, NULL, "config", "--show-scope", "core.hooksPath", NULL));
+    return setting && (g_str_has_prefix(setting, "global") || g_str_has_prefix(setting, "system"));
+}
+
 /* The checksum tells our script from one that somebody has added to. */
 static GString *seal(const char *body)
 {
@@ -63,6 +70,12 @@ bool hook_script_install(const GPtrArray *words, GError **error)
     g_autofree char *path = find_hook(error);
     if (!path)
         return false;
+    if (g_path_is_absolute(path) && has_global_hooks())
+        return FAIL(
+            error,
+            "core.hooksPath makes %s the hook of all your repositories. To give this one its own, run "
+            "`git config core.hooksPath .git/hooks` first",
+            path);
     if (is_present(path) && !is_ours(path))
         return FAIL(
             error,

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#define COMPILE_DATABASE "compile_commands.json"
+
 static Workspace *workspace_new(const Options *options)
 {
     Workspace *workspace = g_new0(Workspace, 1);
@@ -83,6 +85,20 @@ static bool find_change(Workspace *workspace, GError **error)
     return workspace->change && (!options->staged || checkout_use_staged(workspace->checkout, error));
 }
 
+/* Narrowing to a build folder, or to another project, would hide every finding and look like a pass. */
+static bool check_named(const Workspace *workspace, const char *typed, const char *stored, GError **error)
+{
+    g_autofree char *inside = g_build_filename(typed, COMPILE_DATABASE, NULL);
+    bool is_build =
+        g_str_has_suffix(typed, COMPILE_DATABASE) || (*stored && g_file_test(inside, G_FILE_TEST_EXISTS));
+    if (is_build && !workspace->options->build_dir)
+        return FAIL(error, "FILE... only narrows the report; for a compile database, say `-p %s`", typed);
+    if (g_path_is_absolute(stored) && g_file_test(typed, G_FILE_TEST_IS_DIR))
+        return FAIL(error, "%s is outside the project in %s; -p names another project", typed,
+                    workspace->checkout->root);
+    return true;
+}
+
 static bool settle_in(Workspace *workspace, const char *root, const GPtrArray *named, GError **error)
 {
     workspace->checkout = checkout_new(root);
@@ -91,6 +107,8 @@ static bool settle_in(Workspace *workspace, const char *root, const GPtrArray *n
         if (!path)
             return false;
         g_ptr_array_add(workspace->named, path);
+        if (!check_named(workspace, named->pdata[i], path, error))
+            return false;
     }
     workspace->config = config_load(workspace->options->config, root, error);
     return workspace->config && find_change(workspace, error);

@@ -48,7 +48,8 @@ class Statuses(ProjectTest):
         for words, cause in [(["--rule", "exit-dedlock"], "exit-deadlock"), (["--format", "xml"], "sarif"),
                              (["--output", "missing/out.txt"], "missing/out.txt"), (["--baseline", "b"], "baseline b"),
                              (["--config", "c.yml"], "c.yml"), (["--library", "pool.c"], "pool.c"),
-                             (["typo.c"], "typo.c"), (["--"], "name the source files")]:
+                             (["typo.c"], "typo.c"), (["build"], "-p build"), (["/usr"], "outside the project"),
+                             (["--"], "name the source files")]:
             with self.subTest(words):
                 self.assertIn(cause, self.exitlint("check", *words, status=2).stderr)
                 self.assertFalse((self.root / ".exitlint").exists())
@@ -65,6 +66,7 @@ class Selection(ProjectTest):
         self.project({**DEADLOCK, "lo/other.c": "int other;\n"})
         self.assertEqual(self.findings("log.c", status=1), FOUND)
         self.assertEqual(self.findings(".", status=1), FOUND)
+        self.assertEqual(self.findings("..", status=1), FOUND)
         self.assertEqual(self.findings("lo", status=0), [])
 
     def test_rules_are_switched_from_left_to_right(self):

@@ -1,4 +1,5 @@
 """The plain git hook, and the two hooks of .pre-commit-hooks.yaml under the real pre-commit program."""
+import json
 import os
 import shutil
 import unittest
@@ -68,6 +69,13 @@ class PlainHook(HookTest):
             self.exitlint("hook", "uninstall", status=2)
             self.assertEqual(self.hook.read_text(), text)
 
+    def test_it_goes_in_the_repositorys_hook_folder_but_not_in_a_global_one(self):
+        self.git("config", "--global", "core.hooksPath", self.scratch / "hooks")
+        self.assertIn("all your repositories", self.exitlint("hook", "install", status=2).stderr)
+        self.git("config", "core.hooksPath", "tools/hooks")
+        self.exitlint("hook", "install", cwd=self.root / "build")
+        self.assertIn("exit-deadlock", self.try_commit({"log.c": EXITING_LOG}, status=1))
+
     def test_installing_again_changes_the_options_and_uninstalling_removes_it(self):
         self.exitlint("hook", "install")
         (self.root / "build").rename(self.root / "it's built")
@@ -102,9 +110,10 @@ class PreCommit(HookTest):
             return [name for name in names if name.startswith((".git", "build"))] if folder == str(REPOSITORY) else []
 
         source = shutil.copytree(str(REPOSITORY), self.scratch / "exitlint", ignore=not_ours)
-        for words in (["init", "-q"], ["add", "-A"], ["commit", "-q", "-m", "All"], ["tag", "v0"]):
+        for words in (["init", "-q"], ["add", "-A"], ["commit", "-q", "-m", "All"], ["tag", "v0.0"]):
             self.git(*words, cwd=source)
-        self.write({".pre-commit-config.yaml": f"repos: [{{repo: '{source.as_uri()}', rev: v0, hooks: [id: {hook}]}}]"})
+        entry = {"repo": source.as_uri(), "rev": "v0.0", "hooks": [{"id": hook}]}
+        self.write({".pre-commit-config.yaml": json.dumps({"repos": [entry]})})
         self.commit()
         self.run_program("pre-commit", "install")
 
