@@ -95,9 +95,8 @@ Entity *entity_of_file(Entities *entities, CXFile file)
     entity = entity_new(entities, SYMBOL_FILE, clang_getNullCursor());
     entity->name = "<built-in>";
     if (file) {
-        const char *path = take_string(clang_File_tryGetRealPathName(file), entities->arena);
-        if (!*path)
-            path = take_string(clang_getFileName(file), entities->arena);
+        /* For a file of a precompiled header, clang's "real path" drops ".." without regard to links. */
+        const char *path = take_string(clang_getFileName(file), entities->arena);
         g_autofree char *stored = entities->options->stored_path(path, entities->options->data);
         entity->name = arena_string(entities->arena, stored);
     }

@@ -11,8 +11,8 @@
 #include <clang-c/Index.h>
 
 typedef struct {
-    /* Maps a file's real path to its stored path, which the caller of the function frees with g_free. */
-    char *(*stored_path)(const char *real_path, void *data);
+    /* Maps the name by which a file was opened to its stored path, which the caller frees with g_free. */
+    char *(*stored_path)(const char *name, void *data);
     void *data;
     /* The stored path of the unit or precompiled header. It sets apart what has no name across units. */
     const char *name;

@@ -107,6 +107,11 @@ void hashes_sort(GArray *hashes)
     g_array_sort(hashes, compare_hashes);
 }
 
+bool sorted_hashes_contain(const GArray *hashes, guint64 hash)
+{
+    return g_array_binary_search((GArray *)hashes, &hash, compare_hashes, NULL);
+}
+
 bool hashes_contain(const GArray *hashes, guint64 hash)
 {
     for (guint i = 0; i < hashes->len; i++)

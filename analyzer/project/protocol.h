@@ -80,3 +80,4 @@ GArray *read_hashes(Reader *reader);
 GArray *read_inputs(Reader *reader);
 bool hashes_contain(const GArray *hashes, guint64 hash);
 void hashes_sort(GArray *hashes);
+bool sorted_hashes_contain(const GArray *hashes, guint64 hash);

@@ -9,10 +9,12 @@
 static bool is_enum_out_of_range(Parse *parse, CXDiagnostic diagnostic, const char *message)
 {
     CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
-    if (!g_str_has_prefix(message, "constexpr variable") || clang_getNumDiagnosticsInSet(notes) == 0)
-        return false;
-    const char *note = parse_string(parse, clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, 0)));
-    return strstr(note, "is outside the valid range of values") != NULL;
+    for (unsigned i = 0;
+         g_str_has_prefix(message, "constexpr variable") && i < clang_getNumDiagnosticsInSet(notes); i++)
+        if (strstr(parse_string(parse, clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, i))),
+                   "is outside the valid range of values"))
+            return true;
+    return false;
 }
 
 /* An error with no place at all is the driver's, about a flag that it then ignored. */

@@ -98,7 +98,8 @@ static GByteArray *parse_with_header(Job *job)
     if (has_new_error(job, &summary.errors))
         return NULL;
     g_autoptr(Parse) parse = parse_new(job->session, request, PARSE_WITH_HEADER);
-    if (!parse || meaning_add(summary.meaning, parse) != request->meaning)
+    if (!parse || meaning_add(summary.meaning, parse) != request->meaning ||
+        pending_is_supplied(&summary.pending, parse))
         return blame_header(job);
     g_auto(Errors) errors = errors_collect(parse, &summary.errors);
     if (has_new_error(job, &errors))
@@ -132,7 +133,7 @@ static GByteArray *precompile(Job *job)
     g_autoptr(Parse) parse =
         summary_read(request->header, &summary) ? parse_new(job->session, request, PARSE_PRECOMPILE) : NULL;
     g_autofree char *binary = g_strconcat(request->source, PCH_BINARY, NULL);
-    if (!parse ||
+    if (!parse || pending_is_supplied(&summary.pending, parse) ||
         clang_saveTranslationUnit(parse->unit, binary, CXSaveTranslationUnit_None) != CXSaveError_None)
         return refuse(job);
 
@@ -141,10 +142,12 @@ static GByteArray *precompile(Job *job)
     g_autoptr(Extraction) extraction = extract(job, parse, name, summary.covered);
     g_array_append_vals(summary.covered, extraction->covered->data, extraction->covered->len);
     hashes_sort(summary.covered);
+    pending_add(&summary.pending, extraction->records);
     g_auto(Errors) errors = errors_collect(parse, &summary.errors);
     g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs, errors.missing);
     if (extraction->needs_all_declarations ||
-        !summary_write(request->source, &(Summary){summary.covered, inputs, errors, summary.meaning, NULL}))
+        !summary_write(request->source,
+                       &(Summary){summary.covered, inputs, errors, summary.meaning, summary.pending, NULL}))
         return refuse(job);
     return finish(job, (Reply){.inputs = inputs, .records = extraction->records});
 }

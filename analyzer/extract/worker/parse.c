@@ -245,7 +245,7 @@ static bool prepare_precompile(Parse *parse, Invocation *invocation)
     g_autoptr(GString) text = *request->header ? g_string_new(NULL) : forced_directives(request);
     g_string_append(text, request->includes);
     invocation->main_file = join(parse, request->source, PCH_SOURCE);
-    invocation->options |= CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
+    invocation->options |= CXTranslationUnit_ForSerialization;
     ADD_WORDS(invocation, "-x", join(parse, request->language, "-header"), "-fpch-instantiate-templates");
     return g_file_set_contents_full(invocation->main_file, text->str, (gssize)text->len,
                                     G_FILE_SET_CONTENTS_NONE, 0666, NULL);

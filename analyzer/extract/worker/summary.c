@@ -9,6 +9,8 @@ static bool read_fields(Reader *reader, Summary *summary)
     summary->errors.hashes = read_hashes(reader);
     summary->errors.cause = reader_string(reader);
     summary->errors.rank = reader_string(reader);
+    summary->pending.defined = read_hashes(reader);
+    summary->pending.names = read_hashes(reader);
     summary->meaning = meaning_new();
     meaning_read(summary->meaning, reader);
     return !reader->failed;
@@ -39,6 +41,8 @@ bool summary_write(const char *path, const Summary *summary)
     put_hashes(bytes, summary->errors.hashes);
     bytes_put_string(bytes, summary->errors.cause);
     bytes_put_string(bytes, summary->errors.rank);
+    put_hashes(bytes, summary->pending.defined);
+    put_hashes(bytes, summary->pending.names);
     meaning_put(summary->meaning, bytes);
     bytes_put_key(bytes, content_hash(bytes->data, bytes->len));
     g_autofree char *name = g_strconcat(path, PCH_SUMMARY, NULL);
@@ -50,6 +54,8 @@ void summary_clear(Summary *summary)
 {
     g_clear_pointer(&summary->covered, g_array_unref);
     g_clear_pointer(&summary->inputs, g_array_unref);
+    g_clear_pointer(&summary->pending.defined, g_array_unref);
+    g_clear_pointer(&summary->pending.names, g_array_unref);
     errors_clear(&summary->errors);
     g_clear_pointer(&summary->meaning, meaning_free);
     g_clear_pointer(&summary->bytes, g_free);

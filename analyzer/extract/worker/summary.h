@@ -4,12 +4,14 @@
 
 #include "analyzer/extract/worker/diagnostics.h"
 #include "analyzer/extract/worker/meaning.h"
+#include "analyzer/extract/worker/pending.h"
 
 typedef struct {
     GArray *covered; /* guint64, as in Extraction */
     GArray *inputs;  /* Input */
     Errors errors;
     Meaning *meaning;
+    Pending pending;
     char *bytes; /* what the strings point into, when it was read */
 } Summary;
 
