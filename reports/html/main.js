@@ -56,8 +56,8 @@ class Page {
     /* Changes the state without a new entry in the browser's history. */
     amend(changes) {
         this.state = {...this.state, ...changes};
-        history.replaceState(null, "", address(this.state));
         this.render();
+        history.replaceState(null, "", address(this.state));
     }
 
     followAddress() {

@@ -15,7 +15,8 @@ foreach(module IN LISTS modules)
   get_filename_component(module "${module}" NAME_WE)
   string(REGEX REPLACE "^test_" "reports_" name "${module}")
   add_test(NAME ${name} COMMAND "${python}" -B -m unittest -v ${module} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RENDER=$<TARGET_FILE:reports_render>")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "RENDER=$<TARGET_FILE:reports_render>;EXITLINT=${PROJECT_BINARY_DIR}/exitlint;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/e2e")
 endforeach()
 
 # These two need something that the project cannot carry, and say "skipped" without it.
