@@ -45,7 +45,7 @@ static Status run_merge(const Options *options, GError **error)
 
 const Command merge_command = {
     .name = "merge",
-    .arguments = "SHARD...",
+    .arguments = "DATABASE...",
     .summary = "join the databases that `index --shard` made",
     .details = "Every shard must be given, once. The result replaces the units of the database that --db "
                "names, and\n"

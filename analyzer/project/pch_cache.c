@@ -119,7 +119,7 @@ void pch_cache_free(PchCache *cache)
     if (cache->known_errors->len > 0 && g_file_test(store_cache_folder(cache->store), G_FILE_TEST_IS_DIR))
         g_file_set_contents_full(path, cache->known_errors->data,
                                  (gssize)(cache->known_errors->len * sizeof(guint64)),
-                                 G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+                                 G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
     g_array_unref(cache->known_errors);
     g_hash_table_unref(cache->groups_by_digest);
     g_ptr_array_unref(cache->groups);

@@ -140,7 +140,8 @@ static char *cmake_source_folder(const char *build)
         return NULL;
     value += strlen(key);
     value[strcspn(value, "\r\n")] = '\0';
-    return g_file_test(value, G_FILE_TEST_IS_DIR) ? path_real(build, value) : NULL;
+    g_autofree char *folder = path_real(build, value);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&folder) : NULL;
 }
 
 /* The git top level above most of the sources, for a build that also compiles files from elsewhere. */

@@ -17,11 +17,15 @@ static bool is_enum_out_of_range(Parse *parse, CXDiagnostic diagnostic, const ch
     return false;
 }
 
-/* An error with no place at all is the driver's, about a flag that it then ignored. */
-static bool is_harmless(Parse *parse, CXDiagnostic diagnostic, const char *message)
+/* The driver says so, and goes on without the flag. */
+static bool is_about_flag(CXDiagnostic diagnostic, const char *message)
 {
-    return clang_equalLocations(clang_getDiagnosticLocation(diagnostic), clang_getNullLocation()) ||
-           is_enum_out_of_range(parse, diagnostic, message);
+    static const char *const starts[] = {"unknown argument", "unsupported option", "unsupported argument",
+                                         "invalid value",    "invalid argument",   "invalid integral value"};
+    for (guint i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(message, starts[i]))
+            return clang_equalLocations(clang_getDiagnosticLocation(diagnostic), clang_getNullLocation());
+    return false;
 }
 
 /* The x.h of "'x.h' file not found", or NULL. */
@@ -54,7 +58,7 @@ static void add_error(Parse *parse, Errors *errors, CXSourceLocation location, c
         return;
     const char *advice = missing ? "; if the build generates it, build first" : "";
     g_autofree char *cause = has_place ? g_strdup_printf("%s:%u: %s%s", path, line, message, advice)
-                                       : g_strdup_printf("command line: %s%s", message, advice);
+                                       : g_strconcat(message, advice, NULL);
     errors->rank = arena_string(parse->arena, rank);
     errors->cause = arena_string(parse->arena, cause);
 }
@@ -74,7 +78,7 @@ Errors errors_collect(Parse *parse, const Errors *inherited)
         if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
             continue;
         const char *message = parse_string(parse, clang_getDiagnosticSpelling(diagnostic));
-        if (!is_harmless(parse, diagnostic, message))
+        if (!is_about_flag(diagnostic, message) && !is_enum_out_of_range(parse, diagnostic, message))
             add_error(parse, &errors, clang_getDiagnosticLocation(diagnostic), message);
     }
     return errors;

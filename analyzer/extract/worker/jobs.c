@@ -2,6 +2,7 @@
 
 #include "analyzer/extract/extract.h"
 #include "analyzer/extract/worker/inputs.h"
+#include "analyzer/extract/worker/pinned.h"
 #include "analyzer/extract/worker/summary.h"
 #include "analyzer/project/paths.h"
 
@@ -59,7 +60,7 @@ static GByteArray *refuse(const Job *job)
 
 static GByteArray *parse_alone(Job *job)
 {
-    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_ALONE);
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_ALONE, job->request->overlay);
     if (!parse)
         return refuse(job);
     g_auto(Errors) errors = errors_collect(parse, NULL);
@@ -97,7 +98,7 @@ static GByteArray *parse_with_header(Job *job)
         return blame_header(job);
     if (has_new_error(job, &summary.errors))
         return NULL;
-    g_autoptr(Parse) parse = parse_new(job->session, request, PARSE_WITH_HEADER);
+    g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, request, PARSE_WITH_HEADER);
     if (!parse || meaning_add(summary.meaning, parse) != request->meaning ||
         pending_is_supplied(&summary.pending, parse))
         return blame_header(job);
@@ -117,7 +118,7 @@ static GByteArray *parse_with_header(Job *job)
 
 static GByteArray *scan(const Job *job)
 {
-    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN);
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN, job->request->overlay);
     if (!parse)
         return refuse(job);
     g_autoptr(Meaning) meaning = meaning_new();
@@ -126,12 +127,20 @@ static GByteArray *scan(const Job *job)
     return finish(job, (Reply){.meaning = digest, .headers = headers});
 }
 
+static Parse *parse_header(const Job *job, GArray *pinned)
+{
+    g_autoptr(Parse) files = parse_new(job->session, job->request, PARSE_SCAN, job->request->overlay);
+    if (files)
+        pinned_add(pinned, files);
+    return pinned_parse(pinned, job->session, job->request, PARSE_PRECOMPILE);
+}
+
 static GByteArray *precompile(Job *job)
 {
     const Request *request = job->request;
     g_auto(Summary) summary = {0};
     g_autoptr(Parse) parse =
-        summary_read(request->header, &summary) ? parse_new(job->session, request, PARSE_PRECOMPILE) : NULL;
+        summary_read(request->header, &summary) ? parse_header(job, summary.pinned) : NULL;
     g_autofree char *binary = g_strconcat(request->source, PCH_BINARY, NULL);
     if (!parse || pending_is_supplied(&summary.pending, parse) ||
         clang_saveTranslationUnit(parse->unit, binary, CXSaveTranslationUnit_None) != CXSaveError_None)
@@ -145,9 +154,10 @@ static GByteArray *precompile(Job *job)
     pending_add(&summary.pending, extraction->records);
     g_auto(Errors) errors = errors_collect(parse, &summary.errors);
     g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs, errors.missing);
-    if (extraction->needs_all_declarations ||
-        !summary_write(request->source,
-                       &(Summary){summary.covered, inputs, errors, summary.meaning, summary.pending, NULL}))
+    Summary extended = summary;
+    extended.inputs = inputs;
+    extended.errors = errors;
+    if (extraction->needs_all_declarations || !summary_write(request->source, &extended))
         return refuse(job);
     return finish(job, (Reply){.inputs = inputs, .records = extraction->records});
 }

@@ -68,7 +68,7 @@ guint64 macros_hash(Macros *macros, Macro *macro)
         while (g_ascii_isalnum(at[length]) || at[length] == '_')
             length++;
         char name[MAX_NAME];
-        g_strlcpy(name, at, MIN(length + 1, sizeof name));
+        *(char *)mempcpy(name, at, MIN(length, sizeof name - 1)) = '\0';
         Macro *inner = length ? macros_find(macros, name) : NULL;
         if (inner)
             hash = XXH3_64bits_withSeed(&hash, sizeof hash, macros_hash(macros, inner));

@@ -232,7 +232,10 @@ static void prepare_alone(const Request *request, Invocation *invocation)
 static void prepare_scan(Parse *parse, Invocation *invocation)
 {
     g_autoptr(GString) text = g_string_prepend(forced_directives(parse->request), "void scan() {\n");
-    g_string_append_printf(text, "#include \"%s\"\n}\n", parse->request->source);
+    if (parse->request->kind == JOB_PRECOMPILE)
+        g_string_append_printf(text, "%s}\n", parse->request->includes);
+    else
+        g_string_append_printf(text, "#include \"%s\"\n}\n", parse->request->source);
     invocation->main_file = SCAN_FILE;
     invocation->options |= CXTranslationUnit_SkipFunctionBodies;
     add_unsaved(invocation, SCAN_FILE, arena_string(parse->arena, text->str), text->len);
@@ -258,10 +261,6 @@ static bool prepare(Parse *parse, ParseMode mode, Invocation *invocation)
         ADD_WORDS(invocation, own_flags[i]);
     if (parse->session->bundled_resources)
         ADD_WORDS(invocation, "-resource-dir", parse->session->bundled_resources);
-    for (guint i = 0; i < request->overlay->len; i++) {
-        const OverlayFile *file = &g_array_index(request->overlay, OverlayFile, i);
-        add_unsaved(invocation, file->path, file->data, file->size);
-    }
     if (mode != PARSE_ALONE)
         invocation->options |= CXTranslationUnit_DetailedPreprocessingRecord;
     /* Clang would judge the header by time stamps. The indexer has done so by content. */
@@ -297,7 +296,7 @@ static void attempt_parse(Parse *parse, const Invocation *invocation, int attemp
                                     invocation->unsaved->len, invocation->options, &parse->unit);
 }
 
-Parse *parse_new(Session *session, const Request *request, ParseMode mode)
+Parse *parse_new(Session *session, const Request *request, ParseMode mode, const GArray *overlay)
 {
     g_autoptr(Parse) parse = g_new(Parse, 1);
     *parse = (Parse){session,
@@ -310,6 +309,10 @@ Parse *parse_new(Session *session, const Request *request, ParseMode mode)
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GArray) unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile));
     Invocation invocation = {request->source, words, unsaved, CXTranslationUnit_KeepGoing};
+    for (guint i = 0; i < overlay->len; i++) {
+        const OverlayFile *file = &g_array_index(overlay, OverlayFile, i);
+        add_unsaved(&invocation, file->path, file->data, file->size);
+    }
     if (!prepare(parse, mode, &invocation))
         return NULL;
     for (int attempt = 0; attempt < ATTEMPT_COUNT && !parse->unit; attempt++)

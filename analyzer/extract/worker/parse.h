@@ -50,8 +50,8 @@ typedef enum {
 } ParseMode;
 
 /* NULL if libclang gives no unit, even without the flags that it may not know. Every mode but PARSE_ALONE
- * records the work of the preprocessor. */
-Parse *parse_new(Session *session, const Request *request, ParseMode mode);
+ * records the work of the preprocessor. `overlay` is the request's, or has more files. */
+Parse *parse_new(Session *session, const Request *request, ParseMode mode, const GArray *overlay);
 void parse_free(Parse *parse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parse, parse_free)
 

@@ -6,6 +6,7 @@ static bool read_fields(Reader *reader, Summary *summary)
 {
     summary->covered = read_hashes(reader);
     summary->inputs = read_inputs(reader);
+    summary->pinned = read_inputs(reader);
     summary->errors.hashes = read_hashes(reader);
     summary->errors.cause = reader_string(reader);
     summary->errors.rank = reader_string(reader);
@@ -38,6 +39,7 @@ bool summary_write(const char *path, const Summary *summary)
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     put_hashes(bytes, summary->covered);
     put_inputs(bytes, summary->inputs);
+    put_inputs(bytes, summary->pinned);
     put_hashes(bytes, summary->errors.hashes);
     bytes_put_string(bytes, summary->errors.cause);
     bytes_put_string(bytes, summary->errors.rank);
@@ -56,6 +58,7 @@ void summary_clear(Summary *summary)
     g_clear_pointer(&summary->inputs, g_array_unref);
     g_clear_pointer(&summary->pending.defined, g_array_unref);
     g_clear_pointer(&summary->pending.names, g_array_unref);
+    g_clear_pointer(&summary->pinned, g_array_unref);
     errors_clear(&summary->errors);
     g_clear_pointer(&summary->meaning, meaning_free);
     g_clear_pointer(&summary->bytes, g_free);

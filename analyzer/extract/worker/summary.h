@@ -7,8 +7,8 @@
 #include "analyzer/extract/worker/pending.h"
 
 typedef struct {
-    GArray *covered; /* guint64, as in Extraction */
-    GArray *inputs;  /* Input */
+    GArray *covered;         /* guint64, as in Extraction */
+    GArray *inputs, *pinned; /* Input */
     Errors errors;
     Meaning *meaning;
     Pending pending;

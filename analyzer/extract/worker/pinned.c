@@ -1,0 +1,46 @@
+#include "analyzer/extract/worker/pinned.h"
+
+static bool is_listed(const GArray *pinned, const char *path)
+{
+    for (guint i = 0; i < pinned->len; i++)
+        if (g_str_equal(g_array_index(pinned, Input, i).path, path))
+            return true;
+    return false;
+}
+
+void pinned_add(GArray *pinned, Parse *scan)
+{
+    g_autoptr(GRegex) pragma = g_regex_new("pragma[ \\t]+once", G_REGEX_RAW, 0, NULL);
+    for (guint i = 0; i < scan->files->len; i++) {
+        SourceFile *file = scan->files->pdata[i];
+        if (file->is_toolchain || file->is_generated || is_listed(pinned, file->real))
+            continue;
+        const char *text = file_text(scan, file);
+        if (g_regex_match_full(pragma, text, (gssize)file->size, 0, 0, NULL, NULL))
+            g_array_append_val(pinned, ((Input){file->real, file->hash}));
+    }
+}
+
+static bool is_in_overlay(const GArray *overlay, const char *path)
+{
+    for (guint i = 0; i < overlay->len; i++)
+        if (g_str_equal(g_array_index(overlay, OverlayFile, i).path, path))
+            return true;
+    return false;
+}
+
+Parse *pinned_parse(const GArray *pinned, Session *session, const Request *request, ParseMode mode)
+{
+    g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) overlay = g_array_copy(request->overlay);
+    for (guint i = 0; i < pinned->len; i++) {
+        const char *path = g_array_index(pinned, Input, i).path;
+        char *text = NULL;
+        gsize size = 0;
+        if (is_in_overlay(request->overlay, path) || !g_file_get_contents(path, &text, &size, NULL))
+            continue;
+        g_ptr_array_add(contents, text);
+        g_array_append_val(overlay, ((OverlayFile){path, text, size}));
+    }
+    return parse_new(session, request, mode, overlay);
+}

@@ -1,0 +1,49 @@
+"""For tests of indexing: what a run parsed, and what the database then holds."""
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+import sqlite3
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from support import ProjectTest
+
+DATABASE = ".exitlint/facts.db"
+DEADLOCK_FINDINGS = [("exit-deadlock", "pool.c", 14)]
+
+
+class Counts(NamedTuple):
+    parsed: int
+    with_pch: int
+    pch_built: int
+
+
+class IndexTest(ProjectTest):
+    def index(self, *words: str | Path, **options: Any) -> Counts:
+        text = self.exitlint("index", "--timings", *words, **options).stderr
+        counts = re.search(r"parsed (\d+), with a precompiled header (\d+); headers precompiled: (\d+)", text)
+        assert counts, text
+        return Counts(*map(int, counts.groups()))
+
+    def query(self, text: str, database: str | Path = DATABASE) -> list[Any]:
+        with contextlib.closing(sqlite3.connect(self.root / database)) as connection:
+            return connection.execute(text).fetchall()
+
+    def calls(self, database: str | Path = DATABASE) -> set[tuple[str, str]]:
+        return set(self.query("SELECT caller, callee FROM calls", database))
+
+    def problems(self) -> dict[str, str]:
+        return dict(self.query("SELECT path, state || ': ' || cause FROM units WHERE cause NOT NULL"))
+
+    def write_commands(self, commands: dict[str, str]) -> None:
+        """Writes a compile database in the root, from each file's command."""
+        entries = [{"directory": str(self.root), "file": name, "command": f"{command} -c {name}"}
+                   for name, command in commands.items()]
+        self.write({"compile_commands.json": json.dumps(entries)})
+
+    def report(self, *words: str | Path) -> str:
+        """Everything that `check` finds, as JSON."""
+        return self.exitlint("check", "--rule", "all", "--min-level", "note", "--fail-level", "off",
+                             "--format", "json", *words).stdout

@@ -1,0 +1,181 @@
+"""Builds as they come: the tools that write compile databases, the flags in them, and the sources."""
+import json
+import shutil
+import unittest
+
+from indexing import DEADLOCK_FINDINGS, IndexTest
+from support import DEADLOCK, EXITING_LOG, POOL
+
+CMAKE_LISTS = """\
+cmake_minimum_required(VERSION 3.16)
+project(app C)
+add_executable(app pool.c log.c)
+"""
+CALLER = "void callee(void);\nvoid caller(void) { callee(); }\n"
+
+
+def needs(program):
+    return unittest.skipUnless(shutil.which(program), f"{program} is not installed")
+
+
+class BuildTools(IndexTest):
+    def configure(self, *words, more=""):
+        self.write({**DEADLOCK, "CMakeLists.txt": CMAKE_LISTS + more})
+        self.run_program("cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                         "-DCMAKE_C_COMPILER_WORKS=ON", *words)
+
+    def assert_found_in(self, target):
+        self.assertEqual(self.findings("--strict"), DEADLOCK_FINDINGS)
+        self.assertEqual(self.query("SELECT DISTINCT target FROM units"), [(target,)])
+
+    def test_cmake_with_make(self):
+        self.configure("-G", "Unix Makefiles")
+        self.assert_found_in("app")
+
+    def test_cmake_with_ninja_as_a_unity_build(self):
+        self.configure("-G", "Ninja", "-DCMAKE_UNITY_BUILD=ON")
+        self.assert_found_in("app")
+        self.assertEqual(self.query("SELECT count(*) FROM units"), [(1,)])
+
+    def test_cmake_with_its_own_precompiled_header(self):
+        self.configure("-G", "Ninja", more="target_precompile_headers(app PRIVATE <stdlib.h>)\n")
+        self.run_program("cmake", "--build", "build")
+        self.assert_found_in("app")
+        self.assertEqual(self.query("SELECT count(*) FROM units"), [(2,)])
+
+    @needs("meson")
+    def test_meson(self):
+        self.write({**DEADLOCK, "meson.build": "project('app', 'c')\nexecutable('app', 'pool.c', 'log.c')\n"})
+        self.run_program("meson", "setup", "builddir")
+        self.assert_found_in("app")
+
+    def test_bear(self):
+        # As Bear 3 writes it: absolute paths, "arguments" and "output".
+        self.write(DEADLOCK)
+        entries = [{"arguments": ["/usr/bin/cc", "-c", "-o", f"{stem}.o", f"{stem}.c"], "directory": str(self.root),
+                    "file": f"{self.root}/{stem}.c", "output": f"{self.root}/{stem}.o"} for stem in ("pool", "log")]
+        self.write({"compile_commands.json": json.dumps(entries, indent=2)})
+        self.assert_found_in(None)
+
+    def test_compile_flags(self):
+        self.write({**DEADLOCK, "log.c": EXITING_LOG.replace("exit(1)", "DIE"), "compile_flags.txt": "-DDIE=exit(1)\n"})
+        self.assert_found_in(None)
+
+
+class Paths(IndexTest):
+    def test_relative_folders_links_spaces_and_other_alphabets(self):
+        self.write({"my sourcés/pool.c": '#include "日本.h"\n' + POOL, "my sourcés/log.c": EXITING_LOG,
+                    "my include/日本.h": ""})
+        (self.scratch / "link").symlink_to(self.root)
+        entries = [{"directory": f"{self.scratch}/link/build" if name == "pool" else ".",
+                    "file": f"../my sourcés/{name}.c", "command": f'cc -I"../my include" -c "../my sourcés/{name}.c"'}
+                   for name in ("pool", "log")]
+        self.write({"build/compile_commands.json": json.dumps(entries, ensure_ascii=False)})
+        self.assertEqual(self.findings("--strict"), [("exit-deadlock", "my%20sourc%C3%A9s/pool.c", 15)])
+        self.assertEqual(self.index(cwd=self.scratch / "link").parsed, 0)
+
+    def test_a_database_as_windows_tools_save_it(self):
+        self.project(DEADLOCK, ["-DNAME=café"])
+        text = json.dumps(json.loads((self.root / "build/compile_commands.json").read_text()), indent="\t",
+                          ensure_ascii=False).replace("\n", "\r\n")
+        for encoding in ("utf-8-sig", "utf-16", "latin-1"):
+            with self.subTest(encoding):
+                self.write({"build/compile_commands.json": text.encode(encoding)})
+                self.assertEqual(self.findings("--strict"), DEADLOCK_FINDINGS)
+
+    def test_sources_as_editors_save_them(self):
+        self.project(DEADLOCK)
+        forms = {"bom": POOL.encode("utf-8-sig"), "crlf": POOL.replace("\n", "\r\n").encode(),
+                 "latin-1": ("/* café */" + POOL.replace("memory", "mémoire")).encode("latin-1"),
+                 "tabs": POOL.replace("    ", "\t").encode(), "long": f"/*{'x' * 1000000}*/{POOL}".encode()}
+        for name, content in forms.items():
+            with self.subTest(name):
+                self.write({"pool.c": content})
+                self.assertEqual(self.findings("--strict"), DEADLOCK_FINDINGS)
+        self.write({"pool.c": POOL.encode("utf-16")})
+        self.assertIn("UTF-16", self.exitlint("check", "--strict", status=2).stderr)
+
+
+class Flags(IndexTest):
+    def assert_understood(self, cases):
+        """Each case is a file's name, its command and its text, in which `caller` calls `callee`."""
+        self.write({name: text.replace("caller", f"caller{i}") for i, (name, _, text) in enumerate(cases)})
+        self.write_commands({name: command for name, command, _ in cases})
+        self.index()
+        self.assertEqual(self.problems(), {})
+        self.assertLessEqual({(f"caller{i}", "callee") for i in range(len(cases))}, self.calls())
+
+    def test_flags_of_other_tools(self):
+        self.write({"flags.rsp": "-DNEEDED"})
+        commands = ["ccache gcc", "sccache cc", "distcc gcc", "gcc -fconserve-stack -mindirect-branch=thunk",
+                    "gcc -Wall -Wextra -Werror -pedantic-errors", "gcc -march=future9 -mavx2 -DAVX",
+                    "gcc -mfpmath=both", "gcc -std=gnu47", "gcc -save-temps", "made-up-os-gcc", "gcc -fopenmp"]
+        text = ("#if !defined NEEDED || (defined AVX && defined __x86_64__ && !defined __AVX2__)\n#error\n#endif\n"
+                "void callee(void);\nvoid caller(int unused) {\n#pragma omp parallel\ncallee(); }\n")
+        self.assert_understood([(f"{i}.c", f"{command} @flags.rsp", text) for i, command in enumerate(commands)])
+
+    def test_a_cross_compiler_and_a_sysroot(self):
+        self.write({"board/usr/include/board.h": "#ifdef __aarch64__\nvoid callee(void);\n#else\n#error\n#endif\n"})
+        text = "#include <board.h>\nvoid caller(void) { callee(); }\n"
+        self.assert_understood([("a.c", "aarch64-linux-gnu-gcc --sysroot=board", text),
+                                ("b.c", "clang -target aarch64-linux-gnu --sysroot board", text)])
+
+    def test_every_standard(self):
+        standards = "c89 c99 c11 c17 c23 c++98 c++03 c++11 c++14 c++17 c++20 c++23".split()
+        self.assert_understood([(f"{name}.cc" if "+" in name else f"{name}.c", f"cc -std={name}", CALLER)
+                                for name in standards])
+
+    def test_old_code_that_a_new_clang_rejects(self):
+        self.assert_understood([
+            ("implicit.c", "gcc", "caller() { int *p = 1; long *q = p; callee(); return; }\n"),
+            ("register.cc", "g++", "void callee();\nvoid caller() throw(int) { register int i; char c[] = {i}; "
+                                   "callee(); }\n"),
+            ("enum.cc", "g++", "enum E { A = 1 };\nconstexpr E bad = static_cast<E>(-1);\nvoid callee(E);\n"
+                               "void caller() { callee(bad); }\n")])
+
+    def test_both_standard_libraries(self):
+        text = "#include <utility>\n#ifndef {}\n#error\n#endif\n" + CALLER.replace("{", "{{").replace("}", "}}")
+        self.assert_understood([("gnu.cc", "c++", text.format("__GLIBCXX__")),
+                                ("llvm.cc", "clang++ -stdlib=libc++", text.format("_LIBCPP_VERSION"))])
+
+    def test_the_host_side_of_cuda_and_hip(self):
+        text = ("void callee();\n__global__ void kernel(int *p) { p[threadIdx.x] = 1; }\n"
+                "void caller(int *p) { kernel<<<1, dim3(2, 2)>>>(p); callee(); }\n")
+        hip = "#if __has_include(<hip/hip_runtime.h>)\n#include <hip/hip_runtime.h>\n#endif\n" + text
+        self.assert_understood([
+            ("a.cu", "nvcc -forward-unknown-to-host-compiler -Xcompiler=-fPIC,-Wall -std=c++17 -x cu -rdc=true "
+                     "--generate-code=arch=compute_80,code=[compute_80,sm_80] --expt-relaxed-constexpr", text),
+            ("b.cpp", "hipcc --offload-arch=gfx90a -fgpu-rdc", hip),
+            ("c.hip", "clang++ -x hip --offload-arch=native", hip)])
+
+    def test_a_run_writes_nothing_and_runs_nothing(self):
+        self.write({"a.c": "#include <stddef.h>\n" + CALLER, "tools/gcc": f"#!/bin/sh\ntouch {self.root}/ran\n"})
+        (self.root / "tools/gcc").chmod(0o755)
+        self.write_commands({"a.c": "tools/gcc -o a.o -MD -MF a.d -Wp,-MMD,b.d -MJ a.json -save-temps -fmodules "
+                                    "-fmodules-cache-path=cache -ftime-trace=t.json --serialize-diagnostics a.dia "
+                                    "-fplugin=./p.so -Xclang -load -Xclang ./p.so -Btools -wrapper tools/gcc"})
+        before = sorted(self.scratch.rglob("*"))
+        self.exitlint("check", "--strict", "--db", "own.db")
+        self.assertEqual(sorted(self.scratch.rglob("*")), sorted(before + [self.root / "own.db"]))
+
+
+class Gaps(IndexTest):
+    def test_what_is_not_analysed_is_named(self):
+        self.write({"good.c": CALLER, "start.S": "", "solve.f90": "", "flags.c": "",
+                    "early.c": '#include "generated.h"\nvoid early(void) { callee(); }\n'})
+        self.write_commands({"good.c": "cc", "start.S": "cc", "solve.f90": "gfortran", "gone.c": "cc",
+                             "early.c": "cc -Ibuild", "flags.c": "cc @gone.rsp"})
+        self.index()
+        problems = self.problems()
+        self.assertEqual(problems.pop("start.S"), "skipped: assembly is not analysed")
+        self.assertEqual(problems.pop("solve.f90"), "skipped: Fortran is not analysed")
+        self.assertRegex(problems.pop("gone.c"), "^failed: .*stale")
+        self.assertRegex(problems.pop("early.c"), "^incomplete: early.c:1: 'generated.h' file not found")
+        self.assertRegex(problems.pop("flags.c"), "^incomplete: .*'gone.rsp' cannot be read")
+        self.assertEqual(problems, {})
+        self.assertIn(("early", "callee"), self.calls())
+
+        self.assertEqual(self.index().parsed, 0)
+        self.write({"build/generated.h": ""})
+        self.assertEqual(self.index().parsed, 1)
+        self.assertNotIn("early.c", self.problems())

@@ -1,0 +1,66 @@
+#include "analyzer/project/pch_plan.h"
+#include "tests/project/support.h"
+
+#define HEAVY 5000000
+
+/* Each letter is a header; a lower-case one weighs nothing. */
+static void add_units(Plan *plan, const char *const *units, Node **choices)
+{
+    for (guint i = 0; units[i]; i++) {
+        g_autoptr(GArray) headers = g_array_new(false, false, sizeof(ScannedHeader));
+        g_autoptr(GStringChunk) spellings = g_string_chunk_new(64);
+        for (const char *letter = units[i]; *letter; letter++) {
+            ScannedHeader header = {(guint64)*letter, g_ascii_isupper(*letter) ? HEAVY : 1,
+                                    g_string_chunk_insert_len(spellings, letter, 1)};
+            g_array_append_val(headers, header);
+        }
+        plan_add_unit(plan, headers, &choices[i]);
+    }
+    plan_choose(plan);
+}
+
+TEST(a_branch_builds_on_what_all_share)
+{
+    Plan *plan = plan_new();
+    Node *choices[7];
+    add_units(plan, WORDS("BAC", "ABC", "CAB", "AB", "ABD", "BA", "E"), choices);
+    assert_int_equal(plan_nodes(plan)->len, 2);
+    assert_string_equal(choices[0]->includes, "#include C\n");
+    assert_string_equal(choices[0]->parent->includes, "#include B\n#include A\n");
+    assert_ptr_equal(choices[2], choices[0]);
+    assert_ptr_equal(choices[4], choices[0]->parent);
+    assert_null(choices[6]);
+    plan_free(plan);
+}
+
+TEST(light_headers_are_not_worth_it)
+{
+    Plan *plan = plan_new();
+    Node *choices[4];
+    add_units(plan, WORDS("ab", "ab", "ab", "abC"), choices);
+    assert_int_equal(plan_nodes(plan)->len, 0);
+    plan_free(plan);
+}
+
+TEST(a_later_unit_gets_only_a_node_whose_headers_it_has)
+{
+    Plan *plan = plan_new();
+    Node *first[3];
+    Node *later[2];
+    add_units(plan, WORDS("AB", "AB", "AB"), first);
+    first[0]->state = NODE_READY;
+    add_units(plan, WORDS("BCA", "AD"), later);
+    assert_ptr_equal(later[0], first[0]);
+    assert_null(later[1]);
+    plan_free(plan);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_branch_builds_on_what_all_share),
+        cmocka_unit_test(light_headers_are_not_worth_it),
+        cmocka_unit_test(a_later_unit_gets_only_a_node_whose_headers_it_has),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
