@@ -12,6 +12,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 option(EXITLINT_WERROR "Treat compiler warnings as errors" OFF)
 option(EXITLINT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(EXITLINT_TESTS "Build the tests" ON)
+option(EXITLINT_FUZZ "Build the libFuzzer targets, as ci/fuzz does" OFF)
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${EXITLINT_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE EXITLINT_VERSION="${PROJECT_VERSION}")
