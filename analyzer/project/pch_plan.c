@@ -6,6 +6,7 @@
 #define NODE_COST 1500000 /* to load the parent, and to write and index a file */
 #define BUILD_COST 1.6    /* precompiling a header against parsing it */
 #define MAX_DEPTH 8
+#define MIN_RETRIED_UNITS 3
 #define MAX_SAMPLE 256 /* units that are looked at to compare candidates */
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     GArray *order; /* guint32: indices of its headers, as it includes them */
     guint64 *set;  /* the same as bits, while the plan is being made */
-    Node **choice;
+    Choice *choice;
 } Member;
 
 struct Plan {
@@ -38,6 +39,7 @@ static void node_free(void *data)
 {
     Node *node = data;
     g_free(node->includes);
+    g_free(node->all_includes);
     g_free(node->name);
     g_array_unref(node->identities);
     g_free(node);
@@ -97,7 +99,7 @@ static const Header *intern(Plan *plan, const ScannedHeader *scanned)
     return header;
 }
 
-void plan_add_unit(Plan *plan, const GArray *headers, Node **choice)
+void plan_add_unit(Plan *plan, const GArray *headers, Choice *choice)
 {
     Member *member = g_new(Member, 1);
     *member = (Member){g_array_sized_new(false, false, sizeof(guint32), headers->len), NULL, choice};
@@ -171,20 +173,28 @@ static const Header *best_split(const Plan *plan, const GPtrArray *members, cons
 }
 
 /* The order of the directives is that of one member, where it is known to work. */
-static Node *add_child(Plan *plan, Node *parent, const Member *model, const guint64 *common,
+static Node *add_child(Plan *plan, Node *parent, const GPtrArray *members, const guint64 *common,
                        const guint64 *covered)
 {
     Node *node = plan_add_node(plan, parent, g_array_new(false, false, sizeof(guint64)));
+    const Member *model = members->pdata[0];
     GString *includes = g_string_new(NULL);
+    GString *all_includes = g_string_new(NULL);
     for (guint i = 0; i < model->order->len; i++) {
         const Header *header = plan->headers->pdata[g_array_index(model->order, guint32, i)];
         if (!has(common, header->index))
             continue;
         g_array_append_val(node->identities, header->identity);
+        if (header->spelling)
+            g_string_append_printf(all_includes, "#include %s\n", header->spelling);
         if (header->spelling && !has(covered, header->index))
             g_string_append_printf(includes, "#include %s\n", header->spelling);
     }
     node->includes = g_string_free(includes, false);
+    node->all_includes = g_string_free(all_includes, false);
+    node->model = model->choice;
+    node->spare = ((const Member *)members->pdata[members->len - 1])->choice;
+    node->unit_count = members->len;
     return node;
 }
 
@@ -207,14 +217,14 @@ static GPtrArray *take_includers(GPtrArray *members, guint32 index)
 static void grow(Plan *plan, Node *node, GPtrArray *members, const guint64 *covered)
 {
     for (guint i = 0; i < members->len; i++)
-        *((Member *)members->pdata[i])->choice = node;
+        ((Member *)members->pdata[i])->choice->node = node;
     if (node && node->depth >= MAX_DEPTH)
         return;
     g_autofree guint64 *common = g_new(guint64, plan->words);
     for (const Header *split; members->len > 1 && (split = best_split(plan, members, covered));) {
         g_autoptr(GPtrArray) includers = take_includers(members, split->index);
         intersect(plan, includers, 1, split->index, common);
-        grow(plan, add_child(plan, node, includers->pdata[0], common, covered), includers, common);
+        grow(plan, add_child(plan, node, includers, common, covered), includers, common);
     }
 }
 
@@ -245,7 +255,7 @@ static void choose_present(const Plan *plan, const GPtrArray *sets)
             const Member *member = plan->members->pdata[j];
             if (weight > best[j] && is_subset(plan, sets->pdata[i], member->set)) {
                 best[j] = weight;
-                *member->choice = plan->nodes->pdata[i];
+                member->choice->node = plan->nodes->pdata[i];
             }
         }
     }
@@ -255,7 +265,7 @@ static void grow_present(Plan *plan, Node *node, const guint64 *covered)
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     for (guint i = 0; i < plan->members->len; i++)
-        if (*((Member *)plan->members->pdata[i])->choice == node)
+        if (((Member *)plan->members->pdata[i])->choice->node == node)
             g_ptr_array_add(members, plan->members->pdata[i]);
     grow(plan, node, members, covered);
 }
@@ -265,7 +275,7 @@ void plan_choose(Plan *plan)
     plan->words = plan->headers->len / 64 + 1;
     for (guint i = 0; i < plan->members->len; i++) {
         Member *member = plan->members->pdata[i];
-        *member->choice = NULL;
+        member->choice->node = NULL;
         member->set = g_new0(guint64, plan->words);
         for (guint j = 0; j < member->order->len; j++)
             put(member->set, g_array_index(member->order, guint32, j));
@@ -280,4 +290,26 @@ void plan_choose(Plan *plan)
         if (sets->pdata[i])
             grow_present(plan, plan->nodes->pdata[i], sets->pdata[i]);
     g_ptr_array_set_size(plan->members, 0);
+}
+
+bool plan_detach(Node *node)
+{
+    if (!node->parent || node->unit_count < MIN_RETRIED_UNITS)
+        return false;
+    g_free(node->includes);
+    node->includes = g_steal_pointer(&node->all_includes);
+    node->parent = NULL;
+    node->state = NODE_PLANNED;
+    return true;
+}
+
+bool plan_retry(Node *node)
+{
+    if (plan_detach(node))
+        return true;
+    if (!node->spare || node->unit_count < MIN_RETRIED_UNITS)
+        return false;
+    node->model = g_steal_pointer(&node->spare);
+    node->state = NODE_PLANNED;
+    return true;
 }

@@ -9,18 +9,31 @@
 
 typedef enum { NODE_PLANNED, NODE_BUILDING, NODE_READY, NODE_UNUSABLE } NodeState;
 
-typedef struct Node {
-    struct Node *parent;
+typedef struct Node Node;
+
+/* A unit's place in the plan. */
+typedef struct {
+    Node *node; /* NULL for no precompiled header */
+    const char *source;
+    guint64 meaning; /* from its scan */
+} Choice;
+
+struct Node {
+    Node *parent;
     char *includes;     /* the directives that it adds to its parent's; NULL if an earlier run built it */
     GArray *identities; /* guint64: its headers and its ancestors' */
     guint depth;
+    char *all_includes;  /* the directives for all of `identities` */
+    const Choice *model; /* the unit whose order the directives follow */
+    const Choice *spare; /* another of its units, or NULL once that has become the model */
+    guint unit_count;    /* at or below it */
 
     /* For whoever builds and uses it. */
     NodeState state;
     char *name; /* of its files; the plan frees it */
     StoredHeader *row;
     guint uses, refusals;
-} Node;
+};
 
 typedef struct Plan Plan;
 
@@ -33,8 +46,16 @@ const GPtrArray *plan_nodes(const Plan *plan);
 /* Adds a node, and takes `identities`. */
 Node *plan_add_node(Plan *plan, Node *parent, GArray *identities);
 
-/* Adds a unit, given the ScannedHeaders of its scan. plan_choose will set `*choice`. */
-void plan_add_unit(Plan *plan, const GArray *headers, Node **choice);
+/* Adds a unit, given the ScannedHeaders of its scan. plan_choose will set its node. `choice` must last. */
+void plan_add_unit(Plan *plan, const GArray *headers, Choice *choice);
 
 /* Gives each unit that was added since the last call its best node or NULL, and adds nodes where they pay. */
 void plan_choose(Plan *plan);
+
+/* Makes a planned node stand without its parent, for when that cannot be built or must not come first. False
+ * if it has no parent, or too few units to be worth it. */
+bool plan_detach(Node *node);
+
+/* Plans a node again after its build has failed: detached, or else for another model. False if nothing is
+ * left to try. */
+bool plan_retry(Node *node);

@@ -173,6 +173,14 @@ static char *source_folder(const GPtrArray *commands, const char *build)
     return common;
 }
 
+/* For project/build and project/src, this is project. NULL if the two do not lie so. */
+static char *parent_of_both(const char *build, const char *sources)
+{
+    g_autofree char *parent = g_path_get_dirname(build);
+    bool holds_both = !path_below(sources, build) && !g_str_equal(parent, "/") && path_below(parent, sources);
+    return holds_both ? g_steal_pointer(&parent) : NULL;
+}
+
 static char *find_root(const GPtrArray *commands, const char *database_folder)
 {
     g_autofree char *build = NULL;
@@ -189,12 +197,11 @@ static char *find_root(const GPtrArray *commands, const char *database_folder)
         return top;
     if (declared)
         return g_steal_pointer(&declared);
-    /* In project/{build,src}, the root is project. */
     if (path_below(database_folder, sources) && !g_str_equal(database_folder, "/"))
         return g_strdup(database_folder);
-    if (!path_below(sources, build) && go_up(build) && !g_str_equal(build, "/") && path_below(build, sources))
-        return g_steal_pointer(&build);
-    return g_steal_pointer(&sources);
+    top = parent_of_both(database_folder, sources);
+    top = top ? top : parent_of_both(build, sources);
+    return top ? top : g_steal_pointer(&sources);
 }
 
 static Project *project_new(GPtrArray *commands, const char *folder)

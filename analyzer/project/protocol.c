@@ -168,6 +168,7 @@ GByteArray *request_encode(const Request *request)
         put_block(bytes, file->data, file->size);
     }
     bytes_put_string(bytes, request->header);
+    bytes_put_string(bytes, request->output);
     bytes_put_string(bytes, request->includes);
     bytes_put_key(bytes, request->meaning);
     put_hashes(bytes, request->known_errors);
@@ -190,6 +191,7 @@ bool request_decode(const GByteArray *message, Request *request)
         file->data = read_block(&reader, &file->size);
     }
     request->header = reader_string(&reader);
+    request->output = reader_string(&reader);
     request->includes = reader_string(&reader);
     request->meaning = reader_key(&reader);
     request->known_errors = read_hashes(&reader);

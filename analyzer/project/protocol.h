@@ -29,12 +29,13 @@ typedef struct {
 typedef struct {
     JobKind kind;
     const char *root;
-    const char *source; /* a unit's real path, or where to put a precompiled header, less the ending */
+    const char *source; /* a unit's real path; for a precompiled header, that of a unit to try it on */
     const char *language;
     GPtrArray *arguments, *forced; /* as in Flags */
     GArray *overlay;               /* OverlayFile */
     const char *header;            /* the precompiled header to use or extend, less the ending; or "" */
-    const char *includes;          /* the directives that a new precompiled header adds */
+    const char *output,
+        *includes;        /* of a new precompiled header: its path, and the directives that it adds */
     guint64 meaning;      /* from the unit's scan; with `header`, the parse must arrive at the same */
     GArray *known_errors; /* guint64: errors that have been seen without a precompiled header */
 } Request;

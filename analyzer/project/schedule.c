@@ -16,8 +16,7 @@ typedef struct {
     Unit *unit;
     Group *group; /* NULL unless it is to be scanned */
     GByteArray *scan;
-    guint64 meaning;
-    Node *node;
+    Choice choice;
 } Task;
 
 typedef struct {
@@ -70,15 +69,15 @@ static Build *take_build(Schedule *schedule)
 {
     for (GList *link = schedule->builds.head, *next; link; link = next) {
         Build *build = link->data;
-        Node *parent = build->node->parent;
+        Node *node = build->node;
         next = link->next;
-        bool is_possible = usable_node(parent) == parent;
-        if (is_possible && parent && parent->state != NODE_READY)
+        bool is_possible = usable_node(node->parent) == node->parent || plan_detach(node);
+        if (is_possible && node->parent && node->parent->state != NODE_READY)
             continue;
         g_queue_delete_link(&schedule->builds, link);
         if (is_possible && pch_cache_has_room(schedule->cache))
             return build;
-        build->node->state = NODE_UNUSABLE;
+        node->state = NODE_UNUSABLE;
     }
     return NULL;
 }
@@ -87,8 +86,8 @@ static Task *take_parse(Schedule *schedule)
 {
     for (GList *link = schedule->parses.head; link; link = link->next) {
         Task *task = link->data;
-        task->node = usable_node(task->node);
-        if (!task->node || task->node->state == NODE_READY) {
+        task->choice.node = usable_node(task->choice.node);
+        if (!task->choice.node || task->choice.node->state == NODE_READY) {
             g_queue_delete_link(&schedule->parses, link);
             return task;
         }
@@ -98,14 +97,19 @@ static Task *take_parse(Schedule *schedule)
 
 static bool start_task(Schedule *schedule, JobKind kind, Task *task, GError **error)
 {
-    Request request = {.kind = kind, .source = task->unit->source, .meaning = task->meaning};
-    return submit(schedule, request, task->unit->flags, task->node, task, error);
+    Request request = {.kind = kind, .source = task->unit->source, .meaning = task->choice.meaning};
+    return submit(schedule, request, task->unit->flags, task->choice.node, task, error);
 }
 
 static bool start_build(Schedule *schedule, Build *build, GError **error)
 {
     g_autofree char *path = pch_cache_path(schedule->cache, build->node);
-    Request request = {.kind = JOB_PRECOMPILE, .source = path, .includes = build->node->includes};
+    const Choice *model = build->node->model;
+    Request request = {.kind = JOB_PRECOMPILE,
+                       .source = model->source,
+                       .meaning = model->meaning,
+                       .output = path,
+                       .includes = build->node->includes};
     build->node->state = NODE_BUILDING;
     return submit(schedule, request, build->group->flags, build->node->parent, build, error);
 }
@@ -127,10 +131,12 @@ static bool fill_pool(Schedule *schedule, GError **error)
     return is_ok;
 }
 
-static void finish_build(Schedule *schedule, const Build *build, const Reply *reply)
+static void finish_build(Schedule *schedule, Build *build, const Reply *reply)
 {
     if (*reply->failure) {
         build->node->state = NODE_UNUSABLE;
+        if (plan_retry(build->node))
+            g_queue_push_head(&schedule->builds, build);
         return;
     }
     pch_cache_add(schedule->cache, build->group, build->node, &(Parsed){reply->inputs, reply->records});
@@ -155,16 +161,16 @@ static void store_parse(const Indexing *indexing, const Task *task, const Reply 
     }
     indexing->report->with_pch += reply->used_header;
     const char *cause = unit->flags->trouble ? unit->flags->trouble : reply->cause;
-    store_set_facts(indexing->store, unit->row, reply->used_header ? task->node->row : NULL,
+    store_set_facts(indexing->store, unit->row, reply->used_header ? task->choice.node->row : NULL,
                     &(Parsed){reply->inputs, reply->records}, *cause ? cause : NULL);
 }
 
 static void finish_parse(Schedule *schedule, Task *task, const Outcome *outcome)
 {
-    if (task->node)
-        judge_node(schedule, task->node, outcome);
-    if (task->node && outcome->is_lost) {
-        task->node = NULL;
+    if (task->choice.node)
+        judge_node(schedule, task->choice.node, outcome);
+    if (task->choice.node && outcome->is_lost) {
+        task->choice.node = NULL;
         g_queue_push_head(&schedule->parses, task);
         return;
     }
@@ -224,8 +230,8 @@ static void add_to_plan(Task *task)
 {
     Reply reply = {0};
     if (task->scan && reply_decode(task->scan, &reply)) {
-        task->meaning = reply.meaning;
-        plan_add_unit(task->group->plan, reply.headers, &task->node);
+        task->choice = (Choice){NULL, task->unit->source, reply.meaning};
+        plan_add_unit(task->group->plan, reply.headers, &task->choice);
     }
     reply_clear(&reply);
     g_clear_pointer(&task->scan, g_byte_array_unref);

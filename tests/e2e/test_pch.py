@@ -68,6 +68,12 @@ class PrecompiledHeaders(IndexTest):
         self.assertEqual(used, ODD_ONE_OUT)
         self.assertIn(("n::f", "n::a"), self.calls())
 
+    def test_a_branch_whose_header_must_come_before_the_shared_one_stands_alone(self):
+        early = f"#pragma once\nvoid a();\n#ifndef LATE\ninline void f() {{ a(); }}\n#endif\n{WEIGHT}"
+        odd = {f"odd{i}.cc": '#include "early.h"\n#include "shared.h"\n' for i in range(3)}
+        larger = {name: text + "// parsed first, and so the model of the shared header\n" for name, text in PLAIN.items()}
+        self.assertEqual(self.compare("#define LATE\n" + WEIGHT * 2, {**larger, **odd, "early.h": early}), 7)
+
     def test_a_header_that_is_only_included_on_a_false_condition(self):
         used = self.compare("inline void f() {}", {"odd.cc": '#if 0\n#include "shared.h"\n#endif\nvoid f() {}\n'})
         self.assertEqual(used, ODD_ONE_OUT)

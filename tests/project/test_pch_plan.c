@@ -4,7 +4,7 @@
 #define HEAVY 5000000
 
 /* Each letter is a header; a lower-case one weighs nothing. */
-static void add_units(Plan *plan, const char *const *units, Node **choices)
+static void add_units(Plan *plan, const char *const *units, Choice *choices)
 {
     for (guint i = 0; units[i]; i++) {
         g_autoptr(GArray) headers = g_array_new(false, false, sizeof(ScannedHeader));
@@ -22,21 +22,25 @@ static void add_units(Plan *plan, const char *const *units, Node **choices)
 TEST(a_branch_builds_on_what_all_share)
 {
     Plan *plan = plan_new();
-    Node *choices[7];
+    Choice choices[7];
     add_units(plan, WORDS("BAC", "ABC", "CAB", "AB", "ABD", "BA", "E"), choices);
     assert_int_equal(plan_nodes(plan)->len, 2);
-    assert_string_equal(choices[0]->includes, "#include C\n");
-    assert_string_equal(choices[0]->parent->includes, "#include B\n#include A\n");
-    assert_ptr_equal(choices[2], choices[0]);
-    assert_ptr_equal(choices[4], choices[0]->parent);
-    assert_null(choices[6]);
+    assert_string_equal(choices[0].node->includes, "#include C\n");
+    assert_string_equal(choices[0].node->parent->includes, "#include B\n#include A\n");
+    assert_ptr_equal(choices[2].node, choices[0].node);
+    assert_ptr_equal(choices[4].node, choices[0].node->parent);
+    assert_null(choices[6].node);
+
+    assert_true(plan_detach(choices[0].node));
+    assert_string_equal(choices[0].node->includes, "#include B\n#include A\n#include C\n");
+    assert_false(plan_detach(choices[0].node));
     plan_free(plan);
 }
 
 TEST(light_headers_are_not_worth_it)
 {
     Plan *plan = plan_new();
-    Node *choices[4];
+    Choice choices[4];
     add_units(plan, WORDS("ab", "ab", "ab", "abC"), choices);
     assert_int_equal(plan_nodes(plan)->len, 0);
     plan_free(plan);
@@ -45,13 +49,13 @@ TEST(light_headers_are_not_worth_it)
 TEST(a_later_unit_gets_only_a_node_whose_headers_it_has)
 {
     Plan *plan = plan_new();
-    Node *first[3];
-    Node *later[2];
+    Choice first[3];
+    Choice later[2];
     add_units(plan, WORDS("AB", "AB", "AB"), first);
-    first[0]->state = NODE_READY;
+    first[0].node->state = NODE_READY;
     add_units(plan, WORDS("BCA", "AD"), later);
-    assert_ptr_equal(later[0], first[0]);
-    assert_null(later[1]);
+    assert_ptr_equal(later[0].node, first[0].node);
+    assert_null(later[1].node);
     plan_free(plan);
 }
 

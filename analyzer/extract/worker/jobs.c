@@ -127,21 +127,31 @@ static GByteArray *scan(const Job *job)
     return finish(job, (Reply){.meaning = digest, .headers = headers});
 }
 
-static Parse *parse_header(const Job *job, GArray *pinned)
+/* A scan shows at little cost whether the header would change the meaning of the unit that it is modelled on.
+ */
+static bool suits_model(const Job *job, const char *includes, GArray *pinned)
 {
-    g_autoptr(Parse) files = parse_new(job->session, job->request, PARSE_SCAN, job->request->overlay);
-    if (files)
-        pinned_add(pinned, files);
-    return pinned_parse(pinned, job->session, job->request, PARSE_PRECOMPILE);
+    Request trial = *job->request;
+    trial.includes = includes;
+    g_autoptr(Parse) parse = parse_new(job->session, &trial, PARSE_SCAN, trial.overlay);
+    g_autoptr(Meaning) meaning = meaning_new();
+    if (!parse || meaning_add(meaning, parse) != trial.meaning)
+        return false;
+    pinned_add(pinned, parse);
+    return true;
 }
 
 static GByteArray *precompile(Job *job)
 {
     const Request *request = job->request;
     g_auto(Summary) summary = {0};
-    g_autoptr(Parse) parse =
-        summary_read(request->header, &summary) ? parse_header(job, summary.pinned) : NULL;
-    g_autofree char *binary = g_strconcat(request->source, PCH_BINARY, NULL);
+    if (!summary_read(request->header, &summary))
+        return refuse(job);
+    g_autofree char *includes = g_strconcat(summary.includes, request->includes, NULL);
+    if (!suits_model(job, includes, summary.pinned))
+        return refuse(job);
+    g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, request, PARSE_PRECOMPILE);
+    g_autofree char *binary = g_strconcat(request->output, PCH_BINARY, NULL);
     if (!parse || pending_is_supplied(&summary.pending, parse) ||
         clang_saveTranslationUnit(parse->unit, binary, CXSaveTranslationUnit_None) != CXSaveError_None)
         return refuse(job);
@@ -155,9 +165,10 @@ static GByteArray *precompile(Job *job)
     g_auto(Errors) errors = errors_collect(parse, &summary.errors);
     g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs, errors.missing);
     Summary extended = summary;
+    extended.includes = includes;
     extended.inputs = inputs;
     extended.errors = errors;
-    if (extraction->needs_all_declarations || !summary_write(request->source, &extended))
+    if (extraction->needs_all_declarations || !summary_write(request->output, &extended))
         return refuse(job);
     return finish(job, (Reply){.inputs = inputs, .records = extraction->records});
 }

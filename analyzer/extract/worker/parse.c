@@ -111,7 +111,7 @@ SourceFile *parse_file(Parse *parse, CXFile handle)
         *file = (SourceFile){handle, name, real, stored, key, .index = parse->files->len};
         file->is_toolchain = is_toolchain_path(request->root, real);
         file->is_generated = g_str_has_prefix(name, GENERATED_PREFIX) ||
-                             (request->kind == JOB_PRECOMPILE && g_str_has_prefix(name, request->source));
+                             (request->kind == JOB_PRECOMPILE && g_str_has_prefix(name, request->output));
         g_ptr_array_add(parse->files, file);
         g_hash_table_insert(parse->files_by_path, (char *)real, file);
     }
@@ -232,10 +232,7 @@ static void prepare_alone(const Request *request, Invocation *invocation)
 static void prepare_scan(Parse *parse, Invocation *invocation)
 {
     g_autoptr(GString) text = g_string_prepend(forced_directives(parse->request), "void scan() {\n");
-    if (parse->request->kind == JOB_PRECOMPILE)
-        g_string_append_printf(text, "%s}\n", parse->request->includes);
-    else
-        g_string_append_printf(text, "#include \"%s\"\n}\n", parse->request->source);
+    g_string_append_printf(text, "%s#include \"%s\"\n}\n", parse->request->includes, parse->request->source);
     invocation->main_file = SCAN_FILE;
     invocation->options |= CXTranslationUnit_SkipFunctionBodies;
     add_unsaved(invocation, SCAN_FILE, arena_string(parse->arena, text->str), text->len);
@@ -247,7 +244,7 @@ static bool prepare_precompile(Parse *parse, Invocation *invocation)
     const Request *request = parse->request;
     g_autoptr(GString) text = *request->header ? g_string_new(NULL) : forced_directives(request);
     g_string_append(text, request->includes);
-    invocation->main_file = join(parse, request->source, PCH_SOURCE);
+    invocation->main_file = join(parse, request->output, PCH_SOURCE);
     invocation->options |= CXTranslationUnit_ForSerialization;
     ADD_WORDS(invocation, "-x", join(parse, request->language, "-header"), "-fpch-instantiate-templates");
     return g_file_set_contents_full(invocation->main_file, text->str, (gssize)text->len,

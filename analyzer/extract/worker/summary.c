@@ -7,6 +7,7 @@ static bool read_fields(Reader *reader, Summary *summary)
     summary->covered = read_hashes(reader);
     summary->inputs = read_inputs(reader);
     summary->pinned = read_inputs(reader);
+    summary->includes = reader_string(reader);
     summary->errors.hashes = read_hashes(reader);
     summary->errors.cause = reader_string(reader);
     summary->errors.rank = reader_string(reader);
@@ -40,6 +41,7 @@ bool summary_write(const char *path, const Summary *summary)
     put_hashes(bytes, summary->covered);
     put_inputs(bytes, summary->inputs);
     put_inputs(bytes, summary->pinned);
+    bytes_put_string(bytes, summary->includes);
     put_hashes(bytes, summary->errors.hashes);
     bytes_put_string(bytes, summary->errors.cause);
     bytes_put_string(bytes, summary->errors.rank);

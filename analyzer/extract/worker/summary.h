@@ -9,6 +9,7 @@
 typedef struct {
     GArray *covered;         /* guint64, as in Extraction */
     GArray *inputs, *pinned; /* Input */
+    const char *includes;    /* its directives, after its ancestors' */
     Errors errors;
     Meaning *meaning;
     Pending pending;
