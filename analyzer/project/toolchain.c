@@ -89,6 +89,9 @@ static void add_gpu_flags(const Toolchain *toolchain, Language language, GPtrArr
         !add_folder(arguments, flag, is_cuda ? "/usr/local/cuda" : "/opt/rocm", witness) &&
         !add_folder(arguments, flag, "/usr", witness) && !has_flag(arguments, "--hip-path="))
         g_ptr_array_add(arguments, g_strdup("-nogpuinc"));
+    /* HIP's headers use this macro, which clang has stopped defining. */
+    if (!is_cuda)
+        g_ptr_array_add(arguments, g_strdup("-D__AMDGCN_WAVEFRONT_SIZE=64"));
     g_ptr_array_add(arguments, g_strdup("--cuda-host-only"));
     g_ptr_array_add(arguments, g_strdup("-nogpulib"));
 }

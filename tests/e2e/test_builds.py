@@ -145,6 +145,7 @@ class Flags(IndexTest):
         self.assert_understood([
             ("a.cu", "nvcc -forward-unknown-to-host-compiler -Xcompiler=-fPIC,-Wall -std=c++17 -x cu -rdc=true "
                      "--generate-code=arch=compute_80,code=[compute_80,sm_80] --expt-relaxed-constexpr", text),
+            ("bare.cu", "clang++ -nogpuinc", text),
             ("b.cpp", "hipcc --offload-arch=gfx90a -fgpu-rdc", hip),
             ("c.hip", "clang++ -x hip --offload-arch=native", hip)])
 
