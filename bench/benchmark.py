@@ -27,7 +27,7 @@ from generate import generate
 from scratch import Command, Scratch, common_folder, edit, read_commands
 
 ROWS = ["tidy", "cold", "unchanged", "touched", "edit", "header", "workers", "scaling"]
-TIDY_CHECK = "bugprone-exception-escape"
+TIDY_CONFIG = "{Checks: '-*,bugprone-exception-escape'}"
 EDIT_COUNT = 10
 QUICK_REPEATS = 5
 SETTLING_SECONDS = 3  # until then exitlint does not trust a file's time stamps, and reads it again
@@ -149,7 +149,7 @@ class Benchmark:
 
     def row_tidy(self) -> None:
         units = list(self.baseline)[:self.options.tidy_sample]
-        usages = self.over_units(units, [self.options.tidy, "--quiet", f"--config={{Checks: '-*,{TIDY_CHECK}'}}"], ["--"])
+        usages = self.over_units(units, [self.options.tidy, "--quiet", f"--config={TIDY_CONFIG}"], ["--"])
         cpu = sum(usage.cpu for usage in usages.values())
         show(f"clang-tidy, one check, {len(units)} units", f"{cpu:.2f} s",
              cpu / sum(self.baseline[unit].cpu for unit in units), "of their baseline")
@@ -223,7 +223,8 @@ class Benchmark:
     def row_scaling(self) -> None:
         count = self.options.generated_units
         small, large = self.generated(count), self.generated(10 * count)
-        for work, first, second in zip((f"{count} against {10 * count} units, cold", "  one source edited"), small, large):
+        works = f"{count} against {10 * count} units, cold", "  one source edited"
+        for work, first, second in zip(works, small, large):
             show(work, f"{first.cpu:.2f} s, {second.cpu:.2f} s", second.cpu / first.cpu, "times the time")
             show("", f"{first.peak / MEBIBYTE:.0f} MiB, {second.peak / MEBIBYTE:.0f} MiB", second.peak / first.peak,
                  "times the memory")

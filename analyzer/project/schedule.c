@@ -159,9 +159,10 @@ static void store_parse(const Indexing *indexing, const Task *task, const Reply 
         store_set_problem(indexing->store, unit->row, STATE_FAILED, reply->failure);
         return;
     }
-    indexing->report->with_pch += reply->used_header;
+    const Node *node = reply->used_header ? task->choice.node : NULL;
+    indexing->report->with_pch += node != NULL;
     const char *cause = unit->flags->trouble ? unit->flags->trouble : reply->cause;
-    store_set_facts(indexing->store, unit->row, reply->used_header ? task->choice.node->row : NULL,
+    store_set_facts(indexing->store, unit->row, node ? node->row : NULL,
                     &(Parsed){reply->inputs, reply->records}, *cause ? cause : NULL);
 }
 
@@ -229,7 +230,7 @@ static bool drain(Schedule *schedule, GError **error)
 static void add_to_plan(Task *task)
 {
     Reply reply = {0};
-    if (task->scan && reply_decode(task->scan, &reply)) {
+    if (task->group && task->scan && reply_decode(task->scan, &reply)) {
         task->choice = (Choice){NULL, task->unit->source, reply.meaning};
         plan_add_unit(task->group->plan, reply.headers, &task->choice);
     }

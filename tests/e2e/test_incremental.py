@@ -92,7 +92,8 @@ class RandomProject(IndexTest):
 
     def write_helper(self, folder):
         body = self.statement().replace("helper();", "")
-        self.write({f"{folder}/helper.h": f'#pragma once\n#include "../base.h"\ninline void helper()\n{{\n{body}\n}}\n'})
+        self.write({f"{folder}/helper.h":
+                    f'#pragma once\n#include "../base.h"\ninline void helper()\n{{\n{body}\n}}\n'})
 
     def write_base(self):
         declarations = "".join(f"void f{i}();\n" for i in range(self.NAMES))

@@ -37,7 +37,7 @@ class PrecompiledHeaders(IndexTest):
         self.assertIn(("Owner::~Owner", "Base::~Base"), self.calls())
 
     def test_a_macro_that_the_source_defines_first(self):
-        used = self.compare("void a(), b();\n#ifdef ODD\ninline void f() { a(); }\n#else\ninline void f() { b(); }\n#endif",
+        used = self.compare("void a(), b();\ninline void f() {\n#ifdef ODD\na();\n#else\nb();\n#endif\n}",
                             {"odd.cc": '#define ODD\n#include "shared.h"\n'})
         self.assertEqual(used, ODD_ONE_OUT)
         self.assertIn(("f", "a"), self.calls())
@@ -71,7 +71,7 @@ class PrecompiledHeaders(IndexTest):
     def test_a_branch_whose_header_must_come_before_the_shared_one_stands_alone(self):
         early = f"#pragma once\nvoid a();\n#ifndef LATE\ninline void f() {{ a(); }}\n#endif\n{WEIGHT}"
         odd = {f"odd{i}.cc": '#include "early.h"\n#include "shared.h"\n' for i in range(3)}
-        larger = {name: text + "// parsed first, and so the model of the shared header\n" for name, text in PLAIN.items()}
+        larger = {name: text + "// longer, so parsed first and taken as the model\n" for name, text in PLAIN.items()}
         self.assertEqual(self.compare("#define LATE\n" + WEIGHT * 2, {**larger, **odd, "early.h": early}), 7)
 
     def test_a_header_that_is_only_included_on_a_false_condition(self):
@@ -84,9 +84,9 @@ class PrecompiledHeaders(IndexTest):
         self.assertIn(("late", "a"), self.calls())
 
     def test_a_template_whose_argument_is_completed_after_the_header(self):
-        users = {name: f'#include "shared.h"\nvoid a();\nstruct Late {{ void run() {{ a(); }} }};\n' for name in PLAIN}
-        self.compare("struct Late;\ntemplate <class T> void run(T *t) { t->run(); }\ninline void f(Late *l) { run(l); }",
-                     users)
+        users = dict.fromkeys(PLAIN, '#include "shared.h"\nvoid a();\nstruct Late { void run() { a(); } };\n')
+        self.compare("struct Late;\ntemplate <class T> void run(T *t) { t->run(); }\n"
+                     "inline void f(Late *l) { run(l); }", users)
         self.assertEqual(self.problems(), {})
         self.assertIn(("run", "Late::run"), self.calls())
 

@@ -6,7 +6,7 @@
 
 #define GENERATED_PREFIX "/exitlint-generated-"
 #define SCAN_FILE GENERATED_PREFIX "scan"
-#define GPU_PRELUDE_FILE GENERATED_PREFIX "gpu.h"
+#define GPU_PRELUDE_FILE (GENERATED_PREFIX "gpu.h")
 
 static const char gpu_prelude[] = {
 #include "analyzer/extract/worker/gpu_prelude.txt.inc"
