@@ -125,7 +125,7 @@ static Place place_of(Writer *writer, CXCursor cursor, bool at_end)
 static bool is_dropped(const Draft *draft, const DraftOp *op)
 {
     const DraftValue *callee = DRAFT_VALUE(draft, op->op.value);
-    bool is_implicit = op->op.kind == OP_AT_EXIT || (op->op.kind == OP_CALL && (op->op.flags & OP_IMPLICIT));
+    bool is_implicit = op->op.kind == OP_CALL && (op->op.flags & OP_IMPLICIT);
     return is_implicit && !(op->op.flags & OP_VIRTUAL) && callee->value.kind == VALUE_FUNCTION &&
            entity_is_inert(callee->entity);
 }

@@ -73,7 +73,7 @@ static enum CXChildVisitResult visit_root(CXCursor cursor, CXCursor parent, CXCl
  * into the library, are nothing that a model describes. */
 static bool is_implementation_detail(Entities *entities, const Entity *function)
 {
-    if (clang_Cursor_isNull(function->cursor))
+    if (clang_Cursor_isNull(function->cursor) || clang_CXXMethod_isDefaulted(function->cursor))
         return true;
     const char *name = take_string(clang_getCursorSpelling(function->cursor), entities->scratch);
     if (g_str_has_prefix(name, "__builtin_") || g_str_has_prefix(name, "__sync_") ||

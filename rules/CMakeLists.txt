@@ -1,0 +1,13 @@
+exitlint_library(exitlint_rules . engine)
+target_link_libraries(exitlint_rules PUBLIC exitlint_db exitlint_models Threads::Threads)
+
+# pages.inc defines NAME_page for each page of docs/rules.
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/rules/*.md")
+exitlint_embed(exitlint_rules ${pages})
+set(declarations "")
+foreach(page IN LISTS pages)
+  get_filename_component(id "${page}" NAME_WE)
+  string(REPLACE "-" "_" name "${id}")
+  string(APPEND declarations "static const char ${name}_page[] = {\n#include \"docs/rules/${id}.md.inc\"\n};\n")
+endforeach()
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/rules/pages.inc" CONTENT "${declarations}")

@@ -1,0 +1,78 @@
+#include "rules/rule.h"
+
+/* Whether the function, or one that it hands something to, compares anything with the status. */
+static bool mentions(const Function *function, gint64 status, guint depth)
+{
+    for (guint i = 0; function_is_project(function) && i < function->body.value_count; i++) {
+        const Value *value = &function->body.values[i];
+        const Value *sides[] = {&function->body.values[value->left], &function->body.values[value->right]};
+        for (gsize k = 0; k < 2 && value->kind == VALUE_BINARY && value->number <= OPERATOR_NE; k++)
+            if (sides[k]->kind == VALUE_CONSTANT && sides[k]->number == status)
+                return true;
+    }
+    for (guint site = 0; depth && site < function_site_count(function); site++)
+        if (function->callees[site] && function_site(function, site)->argument_count &&
+            mentions(function->callees[site], status, depth - 1))
+            return true;
+    return false;
+}
+
+/* The status is tested where the driver is called, or above, as far as it is returned. */
+static bool allows_for(const Trace *path, gint64 status, bool *is_returned)
+{
+    *is_returned = true;
+    if (path->next && allows_for(path->next, status, is_returned))
+        return true;
+    if (!path->op)
+        return false;
+    *is_returned &= path->op->target != 0;
+    return *is_returned && mentions(path->function, status, 2);
+}
+
+static void check_call(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *caller,
+                       guint site)
+{
+    Engine *engine = reporter->engine;
+    const Function *callee = caller->callees[site];
+    const Action *driver =
+        callee ? model_action(function_model(engine->program, callee), ACTION_DRIVER) : NULL;
+    if (!driver)
+        return;
+    const Trace *path = reach_path(engine, reach, caller, site);
+    const Trace *at = trace_last_in_project(path);
+    bool is_returned;
+    if (!at || (driver->has_number && allows_for(path, driver->number, &is_returned)))
+        return;
+    Finding *finding =
+        report(reporter, cause_at(at->function, NULL, ""), trace_cost(path), at->function, at->op);
+    if (!finding)
+        return;
+    finding->subject = g_strdup(callee->sym->symbol.name);
+    finding_say(finding,
+                "release the resource before main returns, leave it to the driver, or accept the status that "
+                "says it is unloading",
+                "an exit handler calls %s, but the %s runtime may have shut down by then", finding->subject,
+                driver->names[0]);
+    Flow *flow = finding_add_flow(finding, "at exit", 0);
+    story_add_handler(flow, handler);
+    story_add_calls(finding, flow, path, NULL);
+    story_assume(finding,
+                 g_strdup_printf("the %s runtime's own teardown runs before this handler", driver->names[0]));
+}
+
+/* A thread_local is destroyed before any runtime's handler runs. */
+void driver_after_exit(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        if (handler->phase == PHASE_THREAD_LOCAL || handler->phase == PHASE_QUICK_EXIT)
+            continue;
+        const Reach *reach = reach_from(engine, handler->code);
+        for (guint k = 0; k < reach->functions->len; k++) {
+            Function *caller = reach->functions->pdata[k];
+            for (guint site = 0; site < function_site_count(caller); site++)
+                check_call(reporter, handler, reach, caller, site);
+        }
+    }
+}

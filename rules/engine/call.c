@@ -1,0 +1,306 @@
+/* Calls: finding the callee, and deciding whether a model, a summary or nothing speaks for it. */
+#include "rules/engine/classes.h"
+#include "rules/engine/flow.h"
+#include "rules/engine/graph.h"
+#include "rules/engine/run.h"
+
+#include <string.h>
+
+enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, MAX_BINDINGS = MAX_ARGUMENTS + MAX_SENSITIVE + 1 };
+
+static const Term *bound_value(const Run *run, const Term *term)
+{
+    const Context *context = &run->instance->context;
+    for (guint i = 0; i < context->count; i++)
+        if (context->bindings[i].term == term && context->bindings[i].value->kind != TERM_CONSTANT)
+            return context->bindings[i].value;
+    return NULL;
+}
+
+/* The parameter that a term is, or points to, or NULL. */
+static const Term *parameter_in(const Term *term)
+{
+    term = term->kind == TERM_INITIAL ? term->left : term;
+    return term->kind == TERM_PARAMETER && term->number < MAX_ARGUMENTS ? term : NULL;
+}
+
+Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value)
+{
+    const Value *written = value ? &run->function->body.values[value] : NULL;
+    if (written && written->kind == VALUE_TYPED)
+        return class_functor(run->program, run->function->syms[written->symbol]);
+    if (term->kind == TERM_CODE || term->kind == TERM_CONSTANT)
+        return term->function;
+    const Term *held = state_load(&run->memory, state, term);
+    if (held->kind == TERM_CODE)
+        return held->function;
+    const Term *parameter = parameter_in(term) ? parameter_in(term) : parameter_in(held);
+    if (!parameter)
+        return value ? flow_targets(run->program, run->function, value) : NULL;
+    const Term *bound = bound_value(run, parameter);
+    run->wants_code |= 1U << parameter->number;
+    run->calls_under_lock |= state->hold_count > 0;
+    return bound ? bound->function : NULL;
+}
+
+/* In a constructor or destructor, `this` is only of that class. */
+static Sym *exact_type(Run *run, const Term *object)
+{
+    if (object->kind == TERM_PARAMETER && object->number == 0) {
+        if (function_has(run->function, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR))
+            return run->function->sym->owner;
+        run->wants_type = function_has(run->function, SYMBOL_METHOD);
+        const Term *bound = bound_value(run, NULL);
+        return bound ? bound->sym : NULL;
+    }
+    const Sym *sym = object->kind == TERM_GLOBAL || object->kind == TERM_FIELD ? object->sym : NULL;
+    return sym && !(sym->symbol.flags & SYMBOL_POINTER) ? sym->type : NULL;
+}
+
+static bool has_effects(Run *run, Function *function)
+{
+    traits_compute(run->program, function);
+    return function->traits & ~(guint32)TRAIT_ROOT;
+}
+
+static guint bind_constants(Run *run, const State *state, const Call *call, const Summary *summary,
+                            Binding *bindings)
+{
+    guint count = 0;
+    for (guint i = 0; i < summary->sensitive_count; i++) {
+        const Term *term = run_translate(run, state, call, summary->sensitive[i]);
+        gint64 number;
+        if (range_is_single(state_range(&run->memory, state, term), &number)) {
+            bindings[count++] = (Binding){summary->sensitive[i], term_constant(run->terms, number)};
+        } else if (term_is_entry(term) && (term->flags & TERM_HAS_PARAMETER) &&
+                   run->sensitive_count < MAX_SENSITIVE) {
+            run->sensitive[run->sensitive_count++] = term;
+            run->is_coarse = true;
+        }
+    }
+    return count;
+}
+
+static Context context_for(Run *run, const State *state, const Call *call, const Summary *generic,
+                           Binding *bindings)
+{
+    guint count = bind_constants(run, state, call, generic, bindings);
+    for (guint i = 0; i < call->count; i++) {
+        Function *code = generic->wants_code >> i & 1
+                             ? run_resolve_code(run, state, call->arguments[i], call->values[i])
+                             : NULL;
+        if (code && has_effects(run, code))
+            bindings[count++] = (Binding){term_parameter(run->terms, i), term_code(run->terms, code)};
+    }
+    run->calls_under_lock |= generic->calls_under_lock && run->wants_code;
+    Sym *type = generic->wants_type && call->count ? exact_type(run, call->arguments[0]) : NULL;
+    if (type)
+        bindings[count++] = (Binding){NULL, term_global(run->terms, type)};
+    return (Context){bindings, count};
+}
+
+static bool is_worth_summarising(Run *run, const Call *call)
+{
+    Function *callee = call->callee;
+    if (has_effects(run, callee) || (callee->traits & TRAIT_ROOT))
+        return true;
+    for (guint i = 0; i < call->count; i++)
+        if (call->arguments[i]->flags & TERM_IS_LOOKUP)
+            return true;
+    for (guint i = 0; i < call->count && callee->kind == FUNCTION_BODY; i++)
+        if (call->values[i] && run->function->body.values[call->values[i]].is_code && callee->calls_pointer)
+            return true;
+    bool gives_anything = !call->op || call->op->target || call->written || callee->writes.near_count;
+    return gives_anything && callee->kind == FUNCTION_BODY && callee->body.op_count <= SMALL_OPS &&
+           callee->body.block_count <= SMALL_BLOCKS;
+}
+
+/* Whoever gets a closure may call it, and so change the locals that it points to. */
+static void forget_captured(Run *run, State *state, const Call *call, const Term *closure)
+{
+    for (guint i = 0; i < state->cell_count; i++) {
+        const Term *captured = state->cells[i].value;
+        if (captured->kind != TERM_LOCAL || !term_is_within(state->cells[i].address, closure))
+            continue;
+        for (guint k = 0; k < state->cell_count; k++)
+            if (state->cells[k].address == captured && state->cells[k].value->kind == TERM_CONSTANT)
+                state->cells[k].value = term_fresh(run->terms, call->site, captured->hash, 0);
+    }
+}
+
+static bool is_closure(const Run *run, guint32 value)
+{
+    return value && run->function->body.values[value].kind == VALUE_TYPED;
+}
+
+/* What the project's functions do behind a pointer, their writes say. */
+void run_havoc(Run *run, State *state, const Call *call)
+{
+    bool is_system = call->callee && function_has(call->callee, SYMBOL_SYSTEM);
+    for (guint i = 0; i < call->count; i++) {
+        const Term *address = call->arguments[i];
+        bool is_local = term_object(address)->kind == TERM_LOCAL;
+        if (is_closure(run, call->values[i]) || (is_local && (call->written >> i & 1)))
+            forget_captured(run, state, call, address);
+        if (!(call->written >> i & 1) || (!is_local && !term_sym(address)))
+            continue;
+        const Sym *sym = term_sym(address);
+        if (is_local)
+            state_store(&run->memory, state, address,
+                        term_fresh(run->terms, call->site, i + 1, is_system && i ? TERM_IS_MOVED : 0));
+        else if (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM))
+            state_store(&run->memory, state, address, term_content(run->terms, TERM_CURRENT, address));
+    }
+}
+
+static void note_writes(Run *run, const Function *callee)
+{
+    for (guint i = 0; i < callee->writes.near_count; i++)
+        g_hash_table_add(run->memory.changed, callee->writes.near[i]);
+}
+
+static State *skip(Run *run, State *state, const Call *call)
+{
+    const Function *callee = call->callee;
+    if (callee && function_has(callee, SYMBOL_NORETURN)) {
+        run_drop(run, state);
+        return NULL;
+    }
+    run_havoc(run, state, call);
+    if (callee) {
+        state_invalidate(&run->memory, state, &callee->writes);
+        note_writes(run, callee);
+    }
+    bool is_status = !callee || (callee->kind == FUNCTION_OUTSIDE && !function_has(callee, SYMBOL_INERT) &&
+                                 !function_is_standard(callee));
+    state->returned = term_fresh(run->terms, call->site, 0, is_status ? TERM_IS_STATUS : 0);
+    if (call->result)
+        state_store(&run->memory, state, call->result, state->returned);
+    return state;
+}
+
+static State *apply_body(Run *run, State *state, const Call *call)
+{
+    Instance *instance = solver_instance(run->solver, call->callee, (Context){0});
+    bool takes_over = !function_is_wide(run->function) && call->callee != run->function;
+    instance->is_applied |= takes_over;
+    Binding bindings[MAX_BINDINGS];
+    Context context = context_for(run, state, call, &instance->summary, bindings);
+    if (context.count)
+        instance = solver_instance(run->solver, call->callee, context);
+    instance->is_applied |= takes_over;
+    if (run->has_locked || state->hold_count)
+        solver_note_call(run->solver, run->function, call->callee, state);
+    for (guint i = 0; i < call->count; i++)
+        if (instance->summary.dereferences >> i & 1)
+            run_dereference(run, state, call, call->arguments[i], call->callee);
+    State *states = run_apply(run, state, call, &instance->summary);
+    note_writes(run, call->callee);
+    for (State *after = states; after; after = after->next)
+        for (guint i = 0; i < call->count; i++)
+            if (is_closure(run, call->values[i]) && !function_has(call->callee, SYMBOL_LAMBDA))
+                forget_captured(run, after, call, call->arguments[i]);
+    if (!function_has(call->callee, SYMBOL_NORETURN))
+        return states;
+    run_drop(run, states);
+    return NULL;
+}
+
+State *run_body_or_nothing(Run *run, State *state, const Call *call)
+{
+    if (call->callee && call->callee->kind != FUNCTION_OUTSIDE && is_worth_summarising(run, call))
+        return apply_body(run, state, call);
+    return skip(run, state, call);
+}
+
+State *run_call(Run *run, State *state, Call *call)
+{
+    if (!call->callee)
+        return skip(run, state, call);
+    traits_compute(run->program, call->callee);
+    const Model *model = function_model(run->program, call->callee);
+    if (model)
+        return run_model(run, state, call, model);
+    if (call->callee->kind == FUNCTION_OUTSIDE)
+        return run_outside(run, state, call);
+    return run_body_or_nothing(run, state, call);
+}
+
+static void add_argument(Call *call, const Term *term, guint32 value, bool is_written)
+{
+    if (call->count == MAX_ARGUMENTS)
+        return;
+    call->written |= (guint32)is_written << call->count;
+    call->values[call->count] = value;
+    call->arguments[call->count++] = term;
+}
+
+static void add_closure(Run *run, Call *call, const Term *object, guint32 value)
+{
+    if (call->callee && call->callee->kind == FUNCTION_CHOICE && call->callee->choice == CHOICE_FUNCTOR)
+        add_argument(call,
+                     is_closure(run, value) ? object : term_fresh(run->terms, call->site, G_MAXUINT16, 0), 0,
+                     false);
+}
+
+State *run_callback(Run *run, State *state, const Call *call, guint index, guint first)
+{
+    if (index >= call->count)
+        return state;
+    Call inner = {.op = call->op, .site = call->site, .through = call->callee, .doubts = call->doubts};
+    inner.callee = run_resolve_code(run, state, call->arguments[index], call->values[index]);
+    inner.result = index == 0 ? call->result : NULL;
+    add_closure(run, &inner, call->arguments[index], call->values[index]);
+    for (guint i = first; i < call->count; i++)
+        add_argument(&inner, call->arguments[i], call->values[i], call->written >> i & 1);
+    return run_call(run, state, &inner);
+}
+
+static Function *virtual_callee(Run *run, const State *state, const Op *op, guint32 site)
+{
+    Sym *method = run->function->syms[run->function->body.values[op->value].symbol];
+    const Sym *type = exact_type(run, run_evaluate(run, state, op_argument(run->function, op, 0), site));
+    Function *exact = type ? class_overrider(run->program, method, type) : NULL;
+    return exact ? exact : run->function->callees[site];
+}
+
+static void resolve_callee(Run *run, const State *state, Call *call)
+{
+    const Op *op = call->op;
+    if (run->function->body.values[op->value].kind == VALUE_FUNCTION) {
+        call->callee = op->flags & OP_VIRTUAL ? virtual_callee(run, state, op, call->site)
+                                              : run->function->callees[call->site];
+        return;
+    }
+    const Term *pointer = run_evaluate(run, state, op->value, call->site);
+    run_dereference(run, state, call, pointer, NULL);
+    call->callee = run_resolve_code(run, state, pointer, op->value);
+    add_closure(run, call, pointer, op->value);
+}
+
+static bool may_throw_anything(Run *run, const Function *callee)
+{
+    return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !function_model(run->program, callee));
+}
+
+State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
+{
+    Call call = {.op = op, .site = site};
+    resolve_callee(run, state, &call);
+    for (guint i = 0; i < op->argument_count; i++) {
+        guint32 value = op_argument(run->function, op, i);
+        add_argument(&call,
+                     value ? run_evaluate(run, state, value, site) : term_fresh(run->terms, site, i + 64, 0),
+                     value, i < 32 && (op->written >> i & 1));
+    }
+    if ((op->flags & OP_IMPLICIT) && call.count && term_is_zero(call.arguments[0]))
+        return state; /* deleting a null pointer */
+    const Term *target = op->target ? run_evaluate(run, state, op->target, site) : NULL;
+    call.result = op->flags & OP_OBJECT ? target : NULL;
+    if (run->layout.catcher[op->scope] && may_throw_anything(run, call.callee))
+        run_enter_clauses(run, state, op);
+    State *states = run_call(run, state, &call);
+    for (State *after = states; after && target && !call.result; after = after->next)
+        run_store(run, after, target, after->returned);
+    return states;
+}

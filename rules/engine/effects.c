@@ -1,0 +1,328 @@
+/* Recording effects: each key keeps a few variants, the cheapest path for each condition. */
+#include "rules/engine/link.h"
+#include "rules/engine/run.h"
+
+enum {
+    MAX_VARIANTS = 3,
+    MAX_EFFECTS = 512,
+    MAX_EFFECT_FACTS = 6,
+    MAX_EFFECT_CELLS = 8,
+    MAX_AGE = 4,
+    PROJECT_STEP = 4, /* a step in the project's code costs a reader more than one in a system header */
+};
+
+guint trace_cost(const Trace *trace)
+{
+    return trace->doubts * 64U + MIN(trace->length, 1024);
+}
+
+guint8 function_doubts(const Function *choice)
+{
+    if (choice->target_count <= 1 || choice->choice == CHOICE_LINKER)
+        return 0;
+    return (choice->choice == CHOICE_VIRTUAL ? DOUBT_VIRTUAL : DOUBT_POINTER) |
+           (function_is_wide(choice) ? DOUBT_WIDE : 0);
+}
+
+guint effect_cost(const Effect *effect)
+{
+    bool is_exception = effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
+    guint8 doubts = effect->path->doubts | (effect->context ? effect->context->doubts : 0);
+    guint cost = trace_cost(effect->path) + (guint)(doubts - effect->path->doubts) * 64;
+    return cost + (is_exception && effect->trigger != TRIGGER_STATUS ? 256 : 0);
+}
+
+const Trace *trace_end(const Trace *trace)
+{
+    while (trace->next)
+        trace = trace->next;
+    return trace;
+}
+
+bool effect_rises(const Effect *effect)
+{
+    return effect->held.lock || effect->kind == EFFECT_TERMINATE || effect->kind == EFFECT_RECURSIVE ||
+           effect->kind == EFFECT_NULL_USE;
+}
+
+Trace run_step(Run *run, const Call *call, const Trace *next)
+{
+    Function *function = run->function;
+    bool is_project = function_is_project(function);
+    Trace step = {
+        .function = function, .op = call->op, .callee = call->callee, .through = call->through, .next = next};
+    step.length =
+        (guint16)MIN((next ? next->length : 0) + (is_project ? PROJECT_STEP : call->op != NULL), G_MAXUINT16);
+    step.doubts = call->doubts | (next ? next->doubts : 0);
+    step.programs =
+        next ? programs_meet(run->program, function->programs, next->programs) : function->programs;
+    step.destroys = !is_project && next && call->callee &&
+                    (next->destroys || call->destroys ||
+                     (function_has(call->callee, SYMBOL_DESTRUCTOR) && function_is_project(call->callee)));
+    return step;
+}
+
+const Trace *run_keep_step(Run *run, const Trace *step)
+{
+    return arena_copy(run->solver->arena, step, sizeof *step);
+}
+
+/* The first of the project's functions on a path that starts in system code. */
+static const Function *first_project_function(const Trace *path)
+{
+    while (path && !function_is_project(path->function))
+        path = path->next;
+    return path ? path->function : NULL;
+}
+
+static guint64 key_of_event(const Effect *effect, const Trace *path)
+{
+    guint64 key = hash_mix(effect->kind + 1U,
+                           (guint64)effect->mode << 40 | (guint64)effect->trigger << 32 | path->programs);
+    key = hash_mix(key, effect->subject ? effect->subject->shape : 0);
+    key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key : 0);
+    key = hash_mix(key, effect->exception.names ? g_str_hash(effect->exception.names[0]) : 0);
+    const Function *culprit =
+        effect->exception.type || effect->exception.names ? first_project_function(path) : NULL;
+    return culprit && culprit != path->function ? hash_mix(key, culprit->index) : key;
+}
+
+/* Hazards are told apart by where they arise, since each place is a finding or adds to its count. */
+static guint64 key_of_effect(const Effect *effect)
+{
+    guint64 key = key_of_event(effect, effect->path);
+    for (guint i = 0; i < effect->when.released_count && !effect_rises(effect); i++)
+        key += effect->when.released[i]->shape;
+    for (guint i = 0; i < effect->when.hold_count && !effect_rises(effect); i++)
+        key += hash_mix(1, effect->when.holds[i].lock->shape);
+    if (!effect_rises(effect))
+        return key;
+    if (effect->held.lock)
+        key = hash_mix(hash_mix(key, effect->held.lock->shape),
+                       effect->held.mode * 2 + (effect->held.lock == effect->subject));
+    const Op *op = effect->path->op;
+    bool is_order = effect->kind == EFFECT_TAKE && effect->held.lock != effect->subject;
+    key = hash_mix(key, effect->path->function->index);
+    return op && !is_order ? hash_mix(key, (guint64)op->place.line << 16 | op->place.column) : key;
+}
+
+static bool has_cell(const Snapshot *snapshot, const Cell *cell)
+{
+    for (guint i = 0; i < snapshot->cell_count; i++)
+        if (snapshot->cells[i].address == cell->address && snapshot->cells[i].value == cell->value)
+            return true;
+    return false;
+}
+
+static const Range *range_in(const Snapshot *snapshot, const Term *term)
+{
+    for (guint i = 0; i < snapshot->fact_count; i++)
+        if (snapshot->facts[i].term == term)
+            return snapshot->facts[i].range;
+    return NULL;
+}
+
+/* Whether `general` applies whenever `special` does. */
+static bool covers(const Snapshot *general, const Snapshot *special)
+{
+    for (guint i = 0; i < general->fact_count; i++)
+        if (!range_includes(general->facts[i].range, range_in(special, general->facts[i].term)))
+            return false;
+    for (guint i = 0; i < general->cell_count; i++)
+        if (!has_cell(special, &general->cells[i]))
+            return false;
+    return true;
+}
+
+static void widen(Run *run, Snapshot *into, const Snapshot *other)
+{
+    Fact *facts = ARENA_NEW(run->solver->arena, Fact, into->fact_count);
+    Cell *cells = ARENA_NEW(run->solver->arena, Cell, into->cell_count);
+    guint8 fact_count = 0;
+    guint8 cell_count = 0;
+    for (guint i = 0; i < into->fact_count; i++) {
+        const Range *range =
+            range_join(run->terms, into->facts[i].range, range_in(other, into->facts[i].term));
+        if (range)
+            facts[fact_count++] = (Fact){into->facts[i].term, range};
+    }
+    for (guint i = 0; i < into->cell_count; i++)
+        if (has_cell(other, &into->cells[i]))
+            cells[cell_count++] = into->cells[i];
+    into->facts = facts;
+    into->fact_count = fact_count;
+    into->cells = cells;
+    into->cell_count = cell_count;
+}
+
+static void fill(Run *run, Effect *slot, const Effect *effect)
+{
+    Effect *same_key = slot->same_key;
+    *slot = *effect;
+    slot->same_key = same_key;
+    slot->when = snapshot_copy(&effect->when, run->solver->arena);
+    if (effect->context)
+        slot->context = run_keep_step(run, effect->context);
+    else
+        slot->path = run_keep_step(run, effect->path);
+}
+
+/* True if the variants that are there now stand for the effect too. */
+static bool absorb(Run *run, Effect *first, const Effect *effect)
+{
+    guint cost = trace_cost(effect->path);
+    guint count = 0;
+    Effect *last = NULL;
+    for (Effect *known = first; known; last = known, known = known->same_key, count++)
+        if (trace_cost(known->path) <= cost && covers(&known->when, &effect->when))
+            return true;
+    for (Effect *known = first; known; known = known->same_key) {
+        if (cost <= trace_cost(known->path) && covers(&effect->when, &known->when)) {
+            fill(run, known, effect);
+            return true;
+        }
+    }
+    if (count < MAX_VARIANTS)
+        return false;
+    for (Effect *known = first; known; known = known->same_key)
+        if (covers(&known->when, &effect->when))
+            return true;
+    Snapshot before = last->when;
+    bool replaces = !effect->when.fact_count || cost < trace_cost(last->path);
+    if (replaces)
+        fill(run, last, effect);
+    widen(run, &last->when, replaces ? &before : &effect->when);
+    return true;
+}
+
+static void keep(Run *run, Effect *effect, GPtrArray *list)
+{
+    effect->key = key_of_effect(effect) + (list == run->settled);
+    Effect *last = g_hash_table_lookup(run->by_key, &effect->key);
+    if (last && absorb(run, last, effect))
+        return;
+    if (list == run->effects && list->len >= MAX_EFFECTS && effect->kind == EFFECT_TAKE) {
+        solver_note_limit(run->solver, run->function, "reaches too many locks, and some are left out");
+        return;
+    }
+    Effect *kept = ARENA_NEW(run->solver->arena, Effect, 1);
+    fill(run, kept, effect);
+    g_ptr_array_add(list, kept);
+    while (last && last->same_key)
+        last = last->same_key;
+    if (last)
+        last->same_key = kept;
+    else
+        g_hash_table_insert(run->by_key, &kept->key, kept);
+}
+
+bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
+{
+    bool may_change = (effect->subject && effect->subject->depth) ||
+                      (effect->subject && effect->subject->flags) ||
+                      (effect->kind == EFFECT_THROW && effect->trigger == TRIGGER_OPEN);
+    if (may_change || effect_rises(effect) || effect->when.hold_count || effect->when.released_count)
+        return false;
+    guint64 key = key_of_event(effect, path);
+    for (const Effect *known = g_hash_table_lookup(run->by_key, &key); known; known = known->same_key)
+        if (!known->when.fact_count && !known->when.cell_count && trace_cost(known->path) <= trace_cost(path))
+            return true;
+    return false;
+}
+
+/* The part of a state that callers, or an exit handler, can make use of. The latest facts are kept, and first
+ * those about parameters and globals themselves. */
+static void project(const State *state, const Effect *effect, State *out)
+{
+    out->fact_count = out->cell_count = out->hold_count = out->released_count = 0;
+    bool chosen[MAX_FACTS] = {0};
+    guint count = 0;
+    for (guint max_depth = 1; max_depth <= 4; max_depth += 3)
+        for (guint i = state->fact_count; i-- > 0 && count < MAX_EFFECT_FACTS;)
+            if (!chosen[i] && term_is_entry(state->facts[i].term) && state->facts[i].term->depth <= max_depth)
+                count += chosen[i] = true;
+    for (guint i = 0; i < state->fact_count; i++)
+        if (chosen[i])
+            out->facts[out->fact_count++] = state->facts[i];
+    for (guint i = 0;
+         i < state->cell_count && effect->kind == EFFECT_EXIT && out->cell_count < MAX_EFFECT_CELLS; i++)
+        if (term_object(state->cells[i].address)->kind != TERM_LOCAL &&
+            (state->cells[i].value->kind == TERM_CONSTANT || state->cells[i].value->kind == TERM_CURRENT))
+            out->cells[out->cell_count++] = state->cells[i];
+    for (guint i = 0; i < state->released_count && !effect_rises(effect); i++)
+        out->released[out->released_count++] = state->released[i];
+}
+
+static bool depends_on_caller(const Effect *effect)
+{
+    const Term *terms[] = {effect->held.lock, effect->subject, effect->attributes};
+    for (gsize i = 0; i < G_N_ELEMENTS(terms); i++)
+        if (terms[i] && (terms[i]->flags & TERM_HAS_PARAMETER))
+            return true;
+    for (guint i = 0; i < effect->when.fact_count; i++)
+        if ((effect->when.facts[i].term->flags & TERM_HAS_PARAMETER) &&
+            effect->when.facts[i].term->depth <= 2)
+            return true;
+    return false;
+}
+
+static bool settles(const Run *run, const Effect *effect)
+{
+    if (effect->kind == EFFECT_NULL_USE)
+        return true;
+    if (!function_is_project(run->function))
+        return run->function->kind == FUNCTION_BOUND;
+    if (effect->kind == EFFECT_TERMINATE)
+        return true;
+    return !depends_on_caller(effect) || effect->age >= MAX_AGE * (effect->kind == EFFECT_RECURSIVE ? 3 : 1);
+}
+
+void run_emit_rising(Run *run, const State *state, Effect effect)
+{
+    State when;
+    project(state, &effect, &when);
+    /* The other locks that are held may be what makes an order of two safe. */
+    for (guint i = 0; i < state->hold_count && effect.kind == EFFECT_TAKE && !effect.context; i++)
+        if (state->holds[i].lock != effect.held.lock)
+            when.holds[when.hold_count++] = state->holds[i];
+    effect.when = state_view(&when);
+    bool is_settled = settles(run, &effect);
+    if (!is_settled)
+        effect.when.hold_count = 0;
+    keep(run, &effect, is_settled ? run->settled : run->effects);
+}
+
+static bool makes_hazard(const Effect *effect, const Hold *hold)
+{
+    if (hold->mode & HOLD_CHILD)
+        return effect->kind == EFFECT_EXIT;
+    if (effect->kind == EFFECT_TAKE)
+        return !(hold->mode & (HOLD_GROUPED | HOLD_UNPROVEN)) &&
+               !(hold->lock == effect->subject && (effect->mode & HOLD_RECURSIVE));
+    return (effect->kind == EFFECT_EXIT || effect->kind == EFFECT_JOIN) && !(hold->mode & HOLD_UNPROVEN);
+}
+
+/* A lock in this function's frame, or in an object that it made, is nothing that a caller can hold. */
+static bool concerns_caller(const Effect *effect)
+{
+    const Term *object = effect->kind == EFFECT_TAKE ? term_object(effect->subject) : NULL;
+    return !object || (object->kind != TERM_LOCAL && !(object->flags & TERM_IS_NEW) &&
+                       (term_sym(effect->subject) || term_is_entry(effect->subject)));
+}
+
+void run_emit(Run *run, const State *state, Effect effect)
+{
+    effect.context = NULL;
+    for (guint i = 0; i < state->hold_count; i++) {
+        Effect hazard = effect;
+        hazard.held = state->holds[i];
+        if (makes_hazard(&effect, &hazard.held))
+            run_emit_rising(run, state, hazard);
+    }
+    if (!concerns_caller(&effect))
+        return;
+    State when;
+    project(state, &effect, &when);
+    effect.when = state_view(&when);
+    keep(run, &effect, run->effects);
+}

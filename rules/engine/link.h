@@ -1,0 +1,18 @@
+/* What a linker would do: which definition a name means, and which programs a function ends up in.
+ *
+ * Library code can be loaded into any program, so its set is PROGRAMS_ALL. */
+#pragma once
+
+#include "rules/engine/program.h"
+
+/* Sets each function's units, programs and is_library. */
+void link_programs(Program *program);
+
+/* What `from` gets when it names `sym`: a definition, a choice among several, or the function as an outside
+ * one. `from` may be NULL. */
+Function *link_function(Program *program, const Function *from, Sym *sym);
+
+/* The programs that are in both sets. */
+Programs programs_meet(Program *program, Programs a, Programs b);
+
+void program_sets_free(ProgramSets *sets);

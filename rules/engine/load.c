@@ -1,0 +1,190 @@
+/* From records to a Program. The outcome does not depend on the order of the records. */
+#include "db/error.h"
+#include "rules/engine/flow.h"
+#include "rules/engine/link.h"
+
+#include <string.h>
+
+static guint hash_key(gconstpointer key)
+{
+    return (guint) * (const Key *)key;
+}
+
+static guint hash_choice(gconstpointer data)
+{
+    const Function *choice = data;
+    guint hash = choice->choice;
+    for (guint i = 0; i < choice->target_count; i++)
+        hash = hash * 31 + choice->targets[i]->index;
+    return hash;
+}
+
+static gboolean same_choice(gconstpointer left, gconstpointer right)
+{
+    const Function *a = left;
+    const Function *b = right;
+    return a->choice == b->choice && a->target_count == b->target_count &&
+           memcmp(a->targets, b->targets, a->target_count * sizeof(Function *)) == 0;
+}
+
+/* Units can see one symbol differently: a declaration here, a definition there. The fuller view wins. */
+static bool says_more(const Symbol *a, const Symbol *b)
+{
+    if (a->link_count != b->link_count)
+        return a->link_count > b->link_count;
+    if (!a->owner != !b->owner || !a->type != !b->type)
+        return !!a->owner + !!a->type > !!b->owner + !!b->type;
+    int order = strcmp(a->attributes, b->attributes);
+    order = order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->signature, b->signature);
+    if (order)
+        return order > 0;
+    return a->file != b->file   ? a->file > b->file
+           : a->line != b->line ? a->line < b->line
+                                : a->column < b->column;
+}
+
+static void add_symbol(Program *program, const Symbol *symbol)
+{
+    Sym *sym = g_hash_table_lookup(program->syms, &symbol->key);
+    if (!sym) {
+        sym = ARENA_NEW(program->arena, Sym, 1);
+        sym->symbol = *symbol;
+        g_hash_table_add(program->syms, sym);
+        g_ptr_array_add(program->sym_list, sym);
+        return;
+    }
+    const guint32 only_if_all = SYMBOL_SYSTEM | SYMBOL_HIDDEN | SYMBOL_NORETURN;
+    guint32 flags = ((sym->symbol.flags | symbol->flags) & ~only_if_all) |
+                    (sym->symbol.flags & symbol->flags & only_if_all);
+    if (says_more(symbol, &sym->symbol))
+        sym->symbol = *symbol;
+    sym->symbol.flags = flags;
+}
+
+static void connect_symbol(Program *program, Sym *sym)
+{
+    const Symbol *symbol = &sym->symbol;
+    if (symbol->flags & SYMBOL_MAY_THROW)
+        sym->symbol.flags &= ~(guint32)SYMBOL_NOEXCEPT;
+    sym->owner = symbol->owner ? program_sym(program, symbol->owner) : NULL;
+    sym->type = symbol->type ? program_sym(program, symbol->type) : NULL;
+    for (guint i = 0; i < symbol->link_count; i++)
+        if (symbol->links[i].kind == LINK_BASE)
+            list_push(program, &program_sym(program, symbol->links[i].key)->derived, sym);
+    if (sym->owner && symbol->kind == SYMBOL_FUNCTION && g_str_has_suffix(symbol->name, "::operator()"))
+        list_push(program, &sym->owner->call_operators, sym);
+}
+
+static bool load_body(Program *program, guint record)
+{
+    Body body;
+    if (!body_decode(&program->facts->records[record], &body, program->arena))
+        return false;
+    Function *function = program_add_function(program, FUNCTION_BODY, program_sym(program, body.key));
+    function->body = body;
+    function->syms = ARENA_NEW(program->arena, Sym *, body.key_count);
+    for (guint i = 0; i < body.key_count; i++)
+        function->syms[i] = program_sym(program, body.keys[i]);
+    program->by_record[record] = function;
+    return true;
+}
+
+static bool load_records(Program *program)
+{
+    const Facts *facts = program->facts;
+    Symbol symbol;
+    for (guint i = 0; i < facts->record_count; i++) {
+        if (facts->records[i].kind != RECORD_SYMBOL)
+            continue;
+        if (!symbol_decode(&facts->records[i], &symbol, program->arena))
+            return false;
+        add_symbol(program, &symbol);
+    }
+    for (guint i = 0; i < program->sym_list->len; i++)
+        connect_symbol(program, program->sym_list->pdata[i]);
+    for (guint i = 0; i < facts->record_count; i++)
+        if (facts->records[i].kind == RECORD_BODY && !load_body(program, i))
+            return false;
+    return true;
+}
+
+/* Sorting these instead of the functions keeps the comparisons within the cache. */
+typedef struct {
+    Key file;
+    guint64 position, hash;
+    Function *function;
+} Rank;
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const Rank *a = left;
+    const Rank *b = right;
+    if (a->file != b->file)
+        return a->file < b->file ? -1 : 1;
+    if (a->position != b->position)
+        return a->position < b->position ? -1 : 1;
+    return (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+static void order_functions(Program *program)
+{
+    guint count = program->body_count = program->functions->len;
+    g_autofree Rank *ranks = g_new(Rank, count + 1);
+    for (guint record = 0, i = 0; record < program->facts->record_count; record++) {
+        Function *function = program->by_record[record];
+        if (!function)
+            continue;
+        Place place = function->body.place;
+        ranks[i++] = (Rank){function->body.keys[place.file], (guint64)place.line << 16 | place.column,
+                            program->facts->records[record].hash, function};
+    }
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
+    for (guint i = count; i-- > 0;) {
+        Function *function = program->functions->pdata[i] = ranks[i].function;
+        function->index = i;
+        function->next_definition = function->sym->definitions;
+        function->sym->definitions = function;
+    }
+}
+
+Program *program_load(const Facts *facts, Models *models, const Imports *imports, GError **error)
+{
+    Program *program = g_new0(Program, 1);
+    program->arena = arena_new();
+    program->facts = facts;
+    program->models = models;
+    program->imports = imports;
+    program->syms = g_hash_table_new(hash_key, g_int64_equal);
+    program->sym_list = g_ptr_array_new();
+    program->functions = g_ptr_array_new();
+    program->by_record = ARENA_NEW(program->arena, Function *, facts->record_count);
+    program->choices = g_hash_table_new(hash_choice, same_choice);
+    program->virtual_calls = g_hash_table_new(hash_key, g_int64_equal);
+    if (!load_records(program)) {
+        program_free(program);
+        (void)FAIL(error,
+                   "the database holds a damaged record; delete the database to parse everything again");
+        return NULL;
+    }
+    order_functions(program);
+    link_programs(program);
+    return program;
+}
+
+void program_free(Program *program)
+{
+    if (!program)
+        return;
+    for (guint i = 0; i < program->body_count; i++)
+        g_clear_pointer(&((Function *)program->functions->pdata[i])->units, g_array_unref);
+    flows_free(program->flows);
+    program_sets_free(program->sets);
+    g_hash_table_unref(program->syms);
+    g_hash_table_unref(program->choices);
+    g_hash_table_unref(program->virtual_calls);
+    g_ptr_array_unref(program->sym_list);
+    g_ptr_array_unref(program->functions);
+    arena_free(program->arena);
+    g_free(program);
+}

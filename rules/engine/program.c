@@ -1,0 +1,159 @@
+#include "rules/engine/program.h"
+
+#include <string.h>
+
+enum { WIDE_CHOICE = 12 };
+
+void list_push(Program *program, List **list, void *item)
+{
+    List *first = ARENA_NEW(program->arena, List, 1);
+    *first = (List){item, *list};
+    *list = first;
+}
+
+Sym *program_sym(Program *program, Key key)
+{
+    Sym *sym = g_hash_table_lookup(program->syms, &key);
+    if (!sym) {
+        sym = ARENA_NEW(program->arena, Sym, 1);
+        sym->symbol = (Symbol){.key = key, .name = "", .signature = "", .attributes = ""};
+        g_hash_table_add(program->syms, sym);
+    }
+    return sym;
+}
+
+Sym *sym_link(Program *program, const Sym *sym, LinkKind kind)
+{
+    for (guint i = 0; sym && i < sym->symbol.link_count; i++)
+        if (sym->symbol.links[i].kind == kind)
+            return program_sym(program, sym->symbol.links[i].key);
+    return NULL;
+}
+
+const Model *sym_model(Program *program, Sym *sym)
+{
+    if (!sym->model_known) {
+        sym->model = models_find(program->models, sym->symbol.name, sym->symbol.signature);
+        sym->model_known = true;
+    }
+    return sym->model;
+}
+
+const char *sym_short_name(const Sym *sym)
+{
+    const char *separator = g_strrstr(sym->symbol.name, "::");
+    return separator ? separator + 2 : sym->symbol.name;
+}
+
+Function *program_add_function(Program *program, FunctionKind kind, Sym *sym)
+{
+    Function *function = ARENA_NEW(program->arena, Function, 1);
+    function->kind = kind;
+    function->sym = sym;
+    function->index = program->functions->len;
+    g_ptr_array_add(program->functions, function);
+    return function;
+}
+
+Function *program_outside(Program *program, Sym *sym)
+{
+    if (!sym->stand_in)
+        sym->stand_in = program_add_function(program, FUNCTION_OUTSIDE, sym);
+    return sym->stand_in;
+}
+
+static int compare_indices(gconstpointer left, gconstpointer right)
+{
+    guint a = (*(Function *const *)left)->index;
+    guint b = (*(Function *const *)right)->index;
+    return (a > b) - (a < b);
+}
+
+Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
+{
+    g_ptr_array_sort(targets, compare_indices);
+    guint count = 0;
+    for (guint i = 0; i < targets->len; i++)
+        if (!count || targets->pdata[i] != targets->pdata[count - 1])
+            targets->pdata[count++] = targets->pdata[i];
+    if (count == 0 || (count == 1 && kind != CHOICE_FUNCTOR))
+        return count ? targets->pdata[0] : NULL;
+    Function probe = {.choice = kind, .targets = (Function **)targets->pdata, .target_count = count};
+    Function *choice = g_hash_table_lookup(program->choices, &probe);
+    if (!choice) {
+        choice = program_add_function(program, FUNCTION_CHOICE, NULL);
+        choice->choice = kind;
+        choice->targets = arena_copy(program->arena, targets->pdata, count * sizeof(Function *));
+        choice->target_count = count;
+        g_hash_table_add(program->choices, choice);
+    }
+    return choice;
+}
+
+const Model *function_model(Program *program, const Function *function)
+{
+    if (!function->sym || function->kind > FUNCTION_OUTSIDE)
+        return NULL;
+    const Model *model = sym_model(program, function->sym);
+    if (model && !(model->is_builtin && function_is_project(function)))
+        return model;
+    return function->inferred_model;
+}
+
+bool function_has(const Function *function, SymbolFlag flag)
+{
+    return function->sym && (function->sym->symbol.flags & flag);
+}
+
+bool function_is_project(const Function *function)
+{
+    return function->kind == FUNCTION_BODY && !function_has(function, SYMBOL_SYSTEM);
+}
+
+bool function_is_exported(const Function *function)
+{
+    return function_is_project(function) && function->is_library && function_has(function, SYMBOL_EXTERNAL) &&
+           !function_has(function, SYMBOL_HIDDEN | SYMBOL_INLINE | SYMBOL_PRIVATE);
+}
+
+bool function_is_standard(const Function *function)
+{
+    return function_has(function, SYMBOL_SYSTEM) && (g_str_has_prefix(function->sym->symbol.name, "std::") ||
+                                                     g_str_has_prefix(function->sym->symbol.name, "__"));
+}
+
+bool function_is_wide(const Function *function)
+{
+    return function->kind == FUNCTION_CHOICE && function->target_count > WIDE_CHOICE;
+}
+
+guint function_site_count(const Function *function)
+{
+    return function->kind == FUNCTION_BODY ? function->body.op_count + function->body.scope_count - 1 : 0;
+}
+
+const Op *function_site(const Function *function, guint site)
+{
+    const Body *body = &function->body;
+    return site < body->op_count ? &body->ops[site] : &body->scopes[site - body->op_count + 1].op;
+}
+
+guint32 op_argument(const Function *function, const Op *op, guint index)
+{
+    return index < op->argument_count ? function->body.arguments[op->first_argument + index] : 0;
+}
+
+guint operand_index(const Function *callee, Operand operand)
+{
+    if (operand.kind == OPERAND_PARAMETER)
+        return operand.parameter - !function_has(callee, SYMBOL_METHOD);
+    return operand.kind == OPERAND_THIS ? 0 : G_MAXUINT;
+}
+
+Sym *value_sym(const Function *function, guint32 value)
+{
+    const Value *at = &function->body.values[value];
+    while (at->kind == VALUE_LOAD || at->kind == VALUE_ELEMENT || at->kind == VALUE_TYPED)
+        at = &function->body.values[at->left];
+    return at->kind == VALUE_FIELD || at->kind == VALUE_GLOBAL ? function->syms[at->symbol] : NULL;
+}

@@ -1,0 +1,167 @@
+/* The analysed code as one graph: symbols, functions, and the programs that they belong to.
+ *
+ * program_load builds it from facts; link.c, classes.c, flow.c and graph.c then fill in the parts named after
+ * them. All of it lives in the program's arena. */
+#pragma once
+
+#include "db/facts.h"
+#include "rules/models/imports.h"
+#include "rules/models/models.h"
+
+typedef struct Sym Sym;
+typedef struct Function Function;
+typedef struct Term Term;
+typedef struct Instance Instance;
+typedef struct FlowNode FlowNode;
+
+/* A list in the arena, newest first. */
+typedef struct List {
+    void *item;
+    struct List *next;
+} List;
+
+#define FOR_EACH(Type, name, list)                                                                           \
+    for (const List *name##_at = (list); name##_at; name##_at = name##_at->next)                             \
+        for (Type *name = name##_at->item; name; name = NULL) /* NOLINT(bugprone-macro-parentheses) */
+
+/* An interned set of programs. */
+typedef guint32 Programs;
+enum { PROGRAMS_ALL, PROGRAMS_NONE };
+
+struct Sym {
+    Symbol symbol;
+    Sym *owner, *type;
+    Function *definitions;
+    Function *stand_in; /* a function without its body, or a class as something to call */
+    const Model *model;
+    bool model_known;
+    List *derived;        /* Sym: a class's direct subclasses */
+    List *call_operators; /* Sym */
+    bool is_constructed;  /* a class of which a whole object is made somewhere */
+    bool is_guarded;      /* a class that a lock guard is used on */
+    bool is_alias;        /* a pointer that is given the address of something that others own */
+    guint owner_count;    /* a class: how many variables and fields own an object of it */
+    FlowNode *node;
+};
+
+typedef enum {
+    FUNCTION_BODY,
+    FUNCTION_OUTSIDE, /* only a model can speak for it */
+    FUNCTION_CHOICE,  /* one of `targets` */
+    FUNCTION_BOUND,   /* the first target, called on `object` */
+} FunctionKind;
+
+typedef enum { CHOICE_LINKER, CHOICE_VIRTUAL, CHOICE_POINTER, CHOICE_FUNCTOR } ChoiceKind;
+
+/* What a function or anything that it may call does. */
+typedef enum {
+    TRAIT_LOCKS = 1 << 0,
+    TRAIT_EXITS = 1 << 1,
+    TRAIT_THROWS = 1 << 2,
+    TRAIT_THREADS = 1 << 3, /* spins, forks, or starts or waits for a thread */
+    TRAIT_MARKS = 1 << 4,   /* makes a lock recursive */
+    TRAIT_ENDS = 1 << 5,    /* itself calls something that does not return */
+    TRAIT_ROOT = 1 << 6,    /* itself does something that the rules look at */
+} Trait;
+
+enum { BLOOM_WORDS = 4, MAX_NEAR_WRITES = 24 };
+
+/* The variables and fields that a call may change: exactly for the nearest few, and roughly for all. */
+typedef struct {
+    guint64 bloom[BLOOM_WORDS];
+    Sym **near;
+    guint near_count;
+} Writes;
+
+struct Function {
+    FunctionKind kind;
+    guint index; /* in Program.functions */
+    Sym *sym;    /* NULL for a choice among unrelated functions */
+    Body body;
+    Sym **syms; /* one for each of body.keys */
+    Function *next_definition;
+
+    guint unit;    /* the first that defines it */
+    GArray *units; /* guint, sorted: all that do, if its symbol has several definitions */
+    Programs programs;
+    bool is_library;
+
+    ChoiceKind choice;
+    Function **targets;
+    guint target_count;
+    const Term *object;
+
+    const Model *inferred_model; /* from thread-safety attributes, or from use through a guard */
+    FlowNode *node;
+    bool tracks_handles; /* flow.c follows all its values, as one may be a thread */
+    Function **callees;  /* for each site; NULL where that is no call, or has no known target */
+    List *callers;
+    guint32 traits;
+    Writes writes;
+    bool is_live;       /* something can run it */
+    bool calls_pointer; /* makes, or passes code on to, a call whose target is not named */
+    guint order, low;
+    Instance *instance; /* the one with no context */
+    guint context_count;
+    guint32 roles; /* a bit for each Role of engine.h */
+};
+
+bool writes_may_include(const Writes *writes, const Sym *sym);
+
+typedef struct ProgramSets ProgramSets;
+typedef struct Flows Flows;
+
+typedef struct {
+    Arena *arena;
+    const Facts *facts;
+    Models *models;
+    const Imports *imports;
+    GHashTable *syms;     /* Key * to Sym * */
+    GPtrArray *sym_list;  /* in no particular order */
+    GPtrArray *functions; /* those with a body first, in source order */
+    guint body_count;
+    Function **by_record;
+    GHashTable *choices, *virtual_calls;
+    ProgramSets *sets;
+    Flows *flows;
+} Program;
+
+/* NULL with `error` set if a record is damaged. The arguments must outlive the result. */
+Program *program_load(const Facts *facts, Models *models, const Imports *imports, GError **error);
+void program_free(Program *program);
+
+/* Never NULL: a key with no record gets a nameless symbol. */
+Sym *program_sym(Program *program, Key key);
+Sym *sym_link(Program *program, const Sym *sym, LinkKind kind); /* the first, or NULL */
+const Model *sym_model(Program *program, Sym *sym);
+const char *sym_short_name(const Sym *sym);
+
+Function *program_add_function(Program *program, FunctionKind kind, Sym *sym);
+Function *program_outside(Program *program, Sym *sym);
+
+/* Sorts `targets`. NULL for none, and the target itself for one, unless it is a functor's. */
+Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets);
+
+/* The model that speaks for the function, or NULL where its body does, or nothing. */
+const Model *function_model(Program *program, const Function *function);
+
+bool function_has(const Function *function, SymbolFlag flag);
+bool function_is_project(const Function *function); /* has a body outside system headers */
+bool function_is_exported(const Function *function);
+bool function_is_standard(const Function *function);
+
+/* Whether a choice has so many targets that it says little about which one runs. */
+bool function_is_wide(const Function *function);
+
+/* A site is an op or a scope's op: those of the blocks come first. */
+guint function_site_count(const Function *function);
+const Op *function_site(const Function *function, guint site);
+guint32 op_argument(const Function *function, const Op *op, guint index); /* 0 if there is none */
+
+/* The position of a model's operand among a call's arguments, or G_MAXUINT. */
+guint operand_index(const Function *callee, Operand operand);
+
+/* The last variable or field on the way to a value, or NULL. */
+Sym *value_sym(const Function *function, guint32 value);
+
+void list_push(Program *program, List **list, void *item);

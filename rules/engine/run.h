@@ -1,0 +1,129 @@
+/* One run of one function: states are pushed through its blocks, and what they meet becomes its summary.
+ *
+ * This is the contract between the files that do it. A function that takes a `State *` and returns one
+ * consumes its argument, and returns a list, linked by `next`, of the ways to go on; NULL if there are none.
+ */
+#pragma once
+
+#include "rules/engine/layout.h"
+#include "rules/engine/solver.h"
+
+enum { MAX_SENSITIVE = 12 };
+
+typedef struct {
+    State *states;
+    guint visits;
+} Arrivals;
+
+typedef struct {
+    Solver *solver;
+    Program *program;
+    Terms *terms;
+    Instance *instance;
+    Function *function;
+    Memory memory;
+
+    Layout layout;
+    Arrivals *arrivals; /* for each block */
+    guint next_rank;    /* no pending state has a lower one */
+    guint32 block, position;
+    guint steps;
+    bool is_unwinding;
+    bool has_locked;
+    bool is_coarse; /* states that hold different locks had to be merged */
+
+    State *outcomes;
+    GPtrArray *effects, *settled; /* Effect * */
+    GHashTable *by_key;           /* the first Effect * of each key */
+    GPtrArray *caught;            /* Effect *, with the number of the clause in `key` */
+    GPtrArray *leaks;             /* Leak *: so far only candidates */
+    GPtrArray *balanced;          /* Term *: locks that some path takes and releases */
+    GPtrArray *tested;            /* Term *: lookups and parameters that some branch has looked at */
+    const Term *sensitive[MAX_SENSITIVE];
+    guint sensitive_count;
+    guint32 wants_code, dereferences;
+    bool wants_type, calls_under_lock;
+} Run;
+
+typedef struct {
+    const Op *op; /* NULL in a choice or a bound function */
+    guint32 site;
+    const Term *arguments[MAX_ARGUMENTS];
+    guint32 values[MAX_ARGUMENTS]; /* the same arguments in the body, or 0 */
+    guint count;
+    guint32 written;
+    const Term *result; /* where a returned object is built, or NULL */
+    Function *callee;
+    Function *through;
+    guint8 doubts;
+    bool destroys; /* the callee is a shared object's destructor */
+    bool never_throws;
+    bool keeps_objects; /* what the callee's body destroys has been moved from */
+} Call;
+
+/* paths.c: lists of states. */
+State *run_copy(Run *run, const State *state);
+void run_drop(Run *run, State *states);
+State *states_append(State *first, State *second);
+
+/* Adds a state to a list, merging it with another if that loses little or if `width` states hold the same
+ * locks. */
+void run_merge_into(Run *run, State **list, State *state, guint width, guint32 site);
+
+/* Drops what is known about locals that are not read from `position` on. */
+void run_collect_garbage(Run *run, State *state, guint32 position);
+void run_arrive(Run *run, State *state, guint32 block);
+
+/* run.c */
+const Term *run_evaluate(Run *run, const State *state, guint32 value, guint32 site);
+State *run_site(Run *run, State *states, guint32 site);
+void run_store(Run *run, State *state, const Term *address, const Term *value);
+bool run_assume(Run *run, State *state, const Term *term, const Range *range);
+void run_dereference(Run *run, const State *state, const Call *at, const Term *pointer, Function *callee);
+void run_note_tested(Run *run, const Term *term);
+
+/* unwind.c. The effect is an EFFECT_THROW whose path starts in this function. */
+void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown);
+void run_throw_op(Run *run, const State *state, const Op *op);
+void run_enter_clauses(Run *run, const State *state, const Op *at);
+
+/* call.c. Each resulting state has `returned` set. */
+State *run_call_op(Run *run, State *state, const Op *op, guint32 site);
+State *run_call(Run *run, State *state, Call *call);
+State *run_body_or_nothing(Run *run, State *state, const Call *call);
+
+/* Calls what argument `index` holds, with the arguments from `first` on. */
+State *run_callback(Run *run, State *state, const Call *call, guint index, guint first);
+
+/* What a value can call; NULL if nothing is known, or if only the caller can say. */
+Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value);
+void run_havoc(Run *run, State *state, const Call *call);
+
+/* apply.c: a callee's summary, in the caller's words. */
+const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term);
+State *run_apply(Run *run, State *state, const Call *call, const Summary *summary);
+
+/* actions.c */
+State *run_model(Run *run, State *state, const Call *call, const Model *model);
+State *run_outside(Run *run, State *state, const Call *call);
+
+/* locking.c */
+State *run_lock_action(Run *run, State *state, const Call *call, const Action *action);
+const Term *run_operand(Run *run, const Call *call, Operand operand);
+void run_acquire(Run *run, State *state, Hold hold);
+void run_release(Run *run, State *state, const Term *lock);
+
+/* effects.c. A step is the call that leads to `next`; it is valid until run_keep_step copies it. */
+Trace run_step(Run *run, const Call *call, const Trace *next);
+const Trace *run_keep_step(Run *run, const Trace *step);
+
+/* Records an event, and a hazard for each lock that is held. Copies what it keeps, but for the tail of the
+ * path. */
+void run_emit(Run *run, const State *state, Effect effect);
+void run_emit_rising(Run *run, const State *state, Effect effect);
+bool run_already_has(const Run *run, const Effect *effect, const Trace *path);
+
+/* outcome.c */
+void run_return(Run *run, State *state);
+void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception);
+Summary run_finish(Run *run);

@@ -1,0 +1,122 @@
+#include "rules/rule.h"
+
+enum { NO_CONSEQUENCE_DOUBT = 1 << 20 };
+
+typedef struct {
+    Function *function;
+    const Effect *take;
+} Entry;
+
+/* Which exported functions take which locks. Those that only do so through a guess are left out. */
+static GHashTable *index_entries(Engine *engine)
+{
+    Program *program = engine->program;
+    GHashTable *entries = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < program->body_count; i++) {
+        Function *function = program->functions->pdata[i];
+        if (!function_is_exported(function) || !(function->instance || function->body.op_count <= 16))
+            continue;
+        const Summary *summary = engine_summary(engine, function, TRAIT_LOCKS | TRAIT_THREADS);
+        FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
+        if (!(take->path->doubts & ~DOUBT_VIRTUAL) && take->path->length <= 32)
+            lock_index_add(program, entries, take->subject,
+                           arena_copy(program->arena, &(Entry){function, take}, sizeof(Entry)));
+    }
+    return entries;
+}
+
+/* The holder itself would do, but a function that an application calls at its end makes the point better. */
+static const Entry *blocked_entry(Engine *engine, GHashTable *entries, const Effect *hazard)
+{
+    const Entry *best = NULL;
+    guint least = G_MAXUINT;
+    FOR_EACH(const Entry, entry, lock_index_find(entries, hazard->held.lock))
+    {
+        guint cost = effect_cost(entry->take) + entry->function->body.parameter_count * 4 +
+                     (entry->function == hazard->held.taken->function ? 64 : 0);
+        if (cost <= least && lock_match(hazard->held.lock, entry->take->subject) &&
+            lock_blocks(engine, hazard->held.lock, hazard->held.mode, entry->take->mode) &&
+            engine_same_program(engine, engine_programs_of(engine, hazard), entry->take->path->programs)) {
+            best = entry;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+static void add_consequence(Finding *finding, const Entry *entry, const ExitHandler *destroyer,
+                            const Effect *hazard)
+{
+    const char *help = "unlock before the call, or return an error and let the caller decide";
+    const char *lock = finding->subject;
+    if (entry) {
+        g_autofree char *name = story_name(entry->function);
+        finding_say(finding, help,
+                    "'%s' is held across a call that can exit, so %s would hang if an exit handler of the "
+                    "application called it",
+                    lock, name);
+        Flow *flow = finding_add_flow(finding, "at exit", 0);
+        story_add_step(flow->steps, entry->function, NULL,
+                       g_strdup_printf("the application's handler calls %s", name));
+        story_add_take(finding, flow, entry->take->path, hazard->held.lock, " again and waits forever");
+    } else if (destroyer) {
+        finding_say(finding, help,
+                    "'%s' is held across a call that can exit, and exit destroys it while it is held", lock);
+        story_add_handler(finding_add_flow(finding, "at exit", 0), destroyer);
+    } else {
+        finding_say(finding, help, "'%s' is held across a call that can exit", lock);
+        finding->level = LEVEL_NOTE;
+    }
+}
+
+static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
+{
+    Engine *engine = reporter->engine;
+    const Term *object = term_object(hazard->held.lock);
+    const Trace *at = story_anchor(hazard);
+    if (!at || object->kind == TERM_LOCAL ||
+        lock_is_recursive(engine, hazard->held.lock, hazard->held.mode) ||
+        engine_handler_takes(engine, hazard))
+        return;
+    const Entry *entry = blocked_entry(engine, entries, hazard);
+    const ExitHandler *destroyer = object->kind == TERM_GLOBAL && hazard->mode == ENDING_EXIT
+                                       ? engine_destroyer(engine, object->sym)
+                                       : NULL;
+    guint doubt = effect_cost(hazard) + (entry || destroyer ? 0 : NO_CONSEQUENCE_DOUBT);
+    Finding *finding = report(reporter, cause_of_hold(&hazard->held), doubt, at->function, at->op);
+    if (!finding)
+        return;
+    finding_about_lock(reporter, finding, hazard->held.lock);
+    finding->cause = story_cause(hazard);
+    Flow *holding = finding_add_flow(finding, "holding", 0);
+    story_add_hold(finding, holding, hazard);
+    story_add_event(engine, finding, holding, hazard);
+    add_consequence(finding, entry, destroyer, hazard);
+}
+
+static bool is_exit_under_lock(const Effect *hazard)
+{
+    return hazard->kind == EFFECT_EXIT && !(hazard->held.mode & HOLD_CHILD) &&
+           hold_is_intended(&hazard->held);
+}
+
+void exit_under_lock(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    g_autoptr(GHashTable) deadlocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) entries = NULL;
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        bool by_type;
+        if (is_exit_under_lock(hazard) && engine_blocked_handler(engine, hazard, &by_type))
+            g_hash_table_add(deadlocks, cause_of_hold(&hazard->held));
+    }
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        g_autofree char *cause = is_exit_under_lock(hazard) ? cause_of_hold(&hazard->held) : NULL;
+        if (!cause || g_hash_table_contains(deadlocks, cause))
+            continue;
+        entries = entries ? entries : index_entries(engine);
+        check(reporter, entries, hazard);
+    }
+}

@@ -1,0 +1,96 @@
+#include "rules/rule.h"
+
+/* The variables and fields that fork hooks touch. A hook that touches a lock is taken to reset it. */
+static GHashTable *touched_by_hooks(Engine *engine)
+{
+    GHashTable *touched = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < engine->roles[ROLE_FORK_HOOK]->len; i++) {
+        const Reach *reach =
+            reach_from(engine, ((const Registration *)engine->roles[ROLE_FORK_HOOK]->pdata[i])->code);
+        for (guint k = 0; k < reach->functions->len; k++) {
+            const Function *function = reach->functions->pdata[k];
+            for (guint key = 0; key < function->body.key_count; key++)
+                g_hash_table_add(touched, function->syms[key]);
+        }
+    }
+    return touched;
+}
+
+static bool is_not_reset(const Effect *take, void *touched)
+{
+    const Term *object = term_object(take->subject);
+    return !g_hash_table_contains(touched,
+                                  object->kind == TERM_GLOBAL ? object->sym : lock_sym(take->subject));
+}
+
+/* With one thread, nobody else can hold a lock at the fork. A library cannot know. */
+static bool has_threads(Engine *engine, Programs programs)
+{
+    for (Role role = ROLE_THREAD; role <= ROLE_TASK; role++)
+        for (guint i = 0; i < engine->roles[role]->len; i++)
+            if (engine_same_program(engine, programs,
+                                    ((const Registration *)engine->roles[role]->pdata[i])->from->programs))
+                return true;
+    return programs == PROGRAMS_ALL;
+}
+
+static HandlerTake joining_handler(Engine *engine, Ending ending, Programs programs)
+{
+    for (guint i = 0; i < engine->handlers->len && !engine->roles[ROLE_FORK_HOOK]->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        const Effect *join =
+            handler_ending(handler) == ending ? engine_effect(engine, handler->bound, EFFECT_JOIN) : NULL;
+        if (join && engine_same_program(engine, programs, join->path->programs))
+            return (HandlerTake){handler, join};
+    }
+    return (HandlerTake){0};
+}
+
+static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
+{
+    Engine *engine = reporter->engine;
+    Programs programs = engine_programs_of(engine, hazard);
+    const Trace *at = story_anchor(hazard);
+    if (!at || !has_threads(engine, programs))
+        return;
+    HandlerTake needs = joining_handler(engine, (Ending)hazard->mode, programs);
+    const HandlerTake *locking =
+        needs.take ? NULL
+                   : engine_locking_handler(engine, (Ending)hazard->mode, programs, is_not_reset, touched);
+    needs = locking ? *locking : needs;
+    Finding *finding =
+        needs.take ? report(reporter, cause_of_hold(&hazard->held), effect_cost(hazard), at->function, at->op)
+                   : NULL;
+    if (!finding)
+        return;
+    Flow *child = finding_add_flow(finding, "in the child", 0);
+    story_add_step(child->steps, hazard->held.taken->function, hazard->held.taken->op, g_strdup("forks"));
+    story_add_event(engine, finding, child, hazard);
+    Flow *at_exit = finding_add_flow(finding, "at exit", 0);
+    story_add_handler(at_exit, needs.handler);
+    const char *help = "leave the child by _exit, or reset the state in a pthread_atfork hook";
+    if (!locking) {
+        finding_say(
+            finding, help,
+            "the child of a fork can exit, and an exit handler joins a thread that only the parent has");
+        story_add_event(engine, finding, at_exit, needs.take);
+        return;
+    }
+    finding_say(finding, help,
+                "the child of a fork can exit, and an exit handler locks '%s', which no fork hook resets",
+                finding_about_lock(reporter, finding, needs.take->subject));
+    story_add_take(finding, at_exit, needs.take->path, needs.take->subject, "");
+    story_assume(finding, g_strdup("another thread holds the lock at the fork"));
+}
+
+void fork_exit(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    g_autoptr(GHashTable) touched = touched_by_hooks(engine);
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        if (hazard->kind == EFFECT_EXIT && (hazard->held.mode & HOLD_CHILD) &&
+            !(hazard->path->doubts & DOUBT_WIDE))
+            check(reporter, hazard, touched);
+    }
+}

@@ -1,0 +1,113 @@
+#include "rules/rule.h"
+
+enum { MAX_ROUTINES = 3 };
+
+/* The routines that a joined handle can stand for, unless there are too many to tell. */
+static Function *routine_of(const Effect *join, guint index)
+{
+    Function *code = join->subject->function;
+    if (code->kind != FUNCTION_CHOICE || code->choice == CHOICE_FUNCTOR)
+        return index == 0 ? (code->target_count ? code->targets[0] : code) : NULL;
+    if (code->target_count > MAX_ROUTINES || index >= code->target_count)
+        return NULL;
+    code = code->targets[index];
+    return code->target_count ? code->targets[0] : code;
+}
+
+static void add_thread_start(Flow *flow, const Function *routine)
+{
+    g_autofree char *name = story_name(routine);
+    story_add_step(flow->steps, routine, NULL, g_strdup_printf("the joined thread runs %s", name));
+}
+
+static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function *routine)
+{
+    Engine *engine = reporter->engine;
+    const Trace *at = story_anchor(hazard);
+    const Summary *summary = engine_summary(engine, routine, TRAIT_LOCKS | TRAIT_THREADS);
+    FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
+    {
+        Match match = lock_match(hazard->held.lock, take->subject);
+        if (!at || !match || (take->mode & hazard->held.mode & HOLD_SHARED) ||
+            (take->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) ||
+            !engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs))
+            continue;
+        Finding *finding = report(reporter, cause_of_hold(&hazard->held),
+                                  effect_cost(hazard) + effect_cost(take), at->function, at->op);
+        if (!finding)
+            continue;
+        finding_say(finding, "release the lock before the join",
+                    "a thread is joined while '%s' is held, and that thread needs the lock",
+                    finding_about_lock(reporter, finding, hazard->held.lock));
+        Flow *holding = finding_add_flow(finding, "holding", 0);
+        story_add_hold(finding, holding, hazard);
+        story_add_event(engine, finding, holding, hazard);
+        Flow *thread = finding_add_flow(finding, "thread", 1);
+        add_thread_start(thread, routine);
+        story_add_take(finding, thread, take->path, take->subject, " and waits forever");
+        story_assume(finding, g_strdup("the thread has not yet passed its last use of the lock"));
+        if (match == MATCH_BY_TYPE)
+            story_assume(finding,
+                         g_strdup("both threads lock the same object: it is matched by class and field"));
+    }
+}
+
+/* A handler that first waits for a lock that the exiting thread holds never gets as far as the join. */
+static bool hangs_before(Engine *engine, const Effect *exit)
+{
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        bool by_type;
+        for (const Trace *step = exit->path; hazard->kind == EFFECT_EXIT && step; step = step->next)
+            if (step->op && step->op == hazard->path->op && engine_blocked_handler(engine, hazard, &by_type))
+                return true;
+    }
+    return false;
+}
+
+static void check_self_join(Reporter *reporter, const ExitHandler *handler, const Effect *join,
+                            Function *routine)
+{
+    Engine *engine = reporter->engine;
+    const Effect *exit = function_is_project(routine) ? engine_effect(engine, routine, EFFECT_EXIT) : NULL;
+    if (!exit || exit->mode != handler_ending(handler) || handler->phase == PHASE_THREAD_LOCAL ||
+        (exit->path->doubts & DOUBT_WIDE) ||
+        !engine_same_program(engine, exit->path->programs, join->path->programs) ||
+        hangs_before(engine, exit))
+        return;
+    Finding *finding = report(reporter, cause_at(routine, NULL, "joins itself"),
+                              effect_cost(exit) + effect_cost(join), routine, exit->path->op);
+    if (!finding)
+        return;
+    finding_say(
+        finding,
+        "leave the thread by _exit, ask the main thread to exit, or skip the join on the thread itself",
+        "the thread that runs %s can exit, and an exit handler then joins that same thread",
+        finding->function);
+    Flow *thread = finding_add_flow(finding, "thread", 0);
+    add_thread_start(thread, routine);
+    story_add_event(engine, finding, thread, exit);
+    Flow *at_exit = finding_add_flow(finding, "at exit", 0);
+    story_add_handler(at_exit, handler);
+    story_add_event(engine, finding, at_exit, join);
+    finding_weigh(finding, exit);
+}
+
+void join_deadlock(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        bool is_join = hazard->kind == EFFECT_JOIN && hold_is_intended(&hazard->held) &&
+                       !(hazard->path->doubts & DOUBT_POINTER);
+        for (guint k = 0; is_join && routine_of(hazard, k); k++)
+            check_needed_lock(reporter, hazard, routine_of(hazard, k));
+    }
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        const Summary *summary = engine_summary(engine, handler->bound, TRAIT_THREADS);
+        FOR_EACH_EFFECT(join, summary, EFFECT_JOIN)
+        for (guint k = 0; routine_of(join, k); k++)
+            check_self_join(reporter, handler, join, routine_of(join, k));
+    }
+}

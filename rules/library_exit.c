@@ -1,0 +1,33 @@
+#include "rules/rule.h"
+
+/* A library also exports what it puts in a table of its own, as an installable driver does. */
+static bool is_entry_point(const Function *function)
+{
+    return function_is_exported(function) ||
+           (function_is_project(function) && function->is_library &&
+            function_has(function, SYMBOL_C_LINKAGE) && !function->callers && function->node);
+}
+
+void library_exit(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    for (guint i = 0; i < engine->program->body_count; i++) {
+        Function *function = engine->program->functions->pdata[i];
+        const Summary *summary = engine_summary(engine, function, is_entry_point(function) ? TRAIT_EXITS : 0);
+        FOR_EACH_EFFECT(exit, summary, EFFECT_EXIT)
+        {
+            const char *ending = exit->subject->function->sym->symbol.name;
+            bool is_guess = (exit->path->doubts & DOUBT_WIDE) && (exit->path->doubts & DOUBT_POINTER);
+            Finding *finding = is_guess ? NULL
+                                        : report(reporter, cause_at(function, NULL, ending),
+                                                 effect_cost(exit), function, exit->path->op);
+            if (!finding)
+                continue;
+            finding->subject = g_strdup(ending);
+            finding->cause = story_cause(exit);
+            finding_say(finding, "return an error, and let the application decide",
+                        "the library's %s can end the host process through %s", finding->function, ending);
+            story_add_event(engine, finding, finding_add_flow(finding, "exits", 0), exit);
+        }
+    }
+}

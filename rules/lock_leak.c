@@ -1,0 +1,38 @@
+#include "rules/rule.h"
+
+/* With no caller in sight, a result or an argument that decides whether the lock stays held means a wrapper.
+ */
+static bool is_fault(const Leak *leak)
+{
+    const Function *function = leak->leaves->function;
+    if (leak->is_handed_over || !function->is_live)
+        return false;
+    if (leak->by_exception || leak->is_reached)
+        return !leak->by_exception || !(leak->leaves->doubts & ~(DOUBT_MODEL | DOUBT_VIRTUAL));
+    return !function->instance->is_applied && !leak->signals_success && !leak->is_conditional;
+}
+
+void lock_leak(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    for (guint i = 0; i < engine->leaks->len; i++) {
+        const Leak *leak = engine->leaks->pdata[i];
+        const Trace *at = leak->leaves;
+        Finding *finding = is_fault(leak) ? report(reporter, cause_of_hold(&leak->hold), trace_cost(at),
+                                                   at->function, at->op ? at->op : leak->hold.taken->op)
+                                          : NULL;
+        if (!finding)
+            continue;
+        finding_say(finding,
+                    leak->by_exception ? "hold the lock with a guard" : "release the lock on this path too",
+                    "%s %s with '%s' still held, though it releases it on other paths", finding->function,
+                    leak->by_exception ? "can be left by an exception" : "can return",
+                    finding_about_lock(reporter, finding, leak->hold.lock));
+        Flow *flow = finding_add_flow(finding, "holding", 0);
+        story_add_hold(finding, flow, &(Effect){.held = leak->hold});
+        if (leak->by_exception)
+            story_add_calls(finding, flow, at, "throws, and nothing on the way out releases the lock");
+        else if (at->op)
+            story_add_step(flow->steps, at->function, at->op, g_strdup("returns without releasing it"));
+    }
+}

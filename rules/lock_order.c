@@ -1,0 +1,231 @@
+#include "rules/rule.h"
+
+#include <string.h>
+
+enum { MAX_CYCLE = 4, MAX_WITNESSES = 6, MAX_VISITS = 512 };
+
+/* Each edge is a hazard: `subject` is taken while `held` is held. */
+typedef struct {
+    Reporter *reporter;
+    GHashTable *edges; /* by the held lock */
+    const Effect *cycle[MAX_CYCLE];
+    guint visits;
+} Search;
+
+static bool is_edge(const Effect *hazard)
+{
+    return hazard->kind == EFFECT_TAKE && hold_is_intended(&hazard->held) && story_anchor(hazard) &&
+           !((hazard->held.mode | hazard->mode) & HOLD_ONCE) &&
+           !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) &&
+           lock_sym(hazard->subject) && lock_sym(hazard->held.lock) && hazard->held.lock != hazard->subject &&
+           !lock_match(hazard->held.lock, hazard->subject);
+}
+
+/* An initialiser in a library runs under the loader's lock. */
+static void add_loader_edges(Engine *engine, GPtrArray *edges)
+{
+    for (guint i = 0; i < engine->initialisers->len; i++) {
+        Function *initialiser = engine->initialisers->pdata[i];
+        const Summary *summary =
+            engine_summary(engine, initialiser, initialiser->is_library ? TRAIT_LOCKS : 0);
+        FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
+        {
+            Effect *edge = arena_copy(engine->program->arena, take, sizeof *take);
+            edge->held = (Hold){.lock = engine->solver->loader, .taken = take->path, .mode = HOLD_RECURSIVE};
+            if (is_edge(edge))
+                g_ptr_array_add(edges, edge);
+        }
+    }
+}
+
+static bool is_held_during(Engine *engine, const Effect *edge, const Term *lock, guint *mode)
+{
+    for (guint i = 0; i < edge->when.hold_count; i++) {
+        *mode = edge->when.holds[i].mode;
+        if (lock_match(edge->when.holds[i].lock, lock))
+            return true;
+    }
+    *mode = 0;
+    FOR_EACH(const Term, outer, lock_outer(engine, edge->held.taken->function))
+    if (outer == lock)
+        return true;
+    return false;
+}
+
+static bool is_gate(const Search *search, guint length, const Term *lock)
+{
+    guint shared = HOLD_SHARED;
+    for (guint i = 0; i < length; i++) {
+        guint mode;
+        if (!is_held_during(search->reporter->engine, search->cycle[i], lock, &mode))
+            return false;
+        shared &= mode;
+    }
+    return !shared;
+}
+
+/* Also true where an edge only takes again what its thread holds already. */
+static bool has_gate(const Search *search, guint length)
+{
+    const Effect *first = search->cycle[0];
+    guint mode;
+    for (guint i = 0; i < length; i++)
+        if (is_held_during(search->reporter->engine, search->cycle[i], search->cycle[i]->subject, &mode))
+            return true;
+    for (guint i = 0; i < first->when.hold_count; i++)
+        if (is_gate(search, length, first->when.holds[i].lock))
+            return true;
+    FOR_EACH(const Term, outer, lock_outer(search->reporter->engine, first->held.taken->function))
+    if (is_gate(search, length, outer))
+        return true;
+    return false;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The cycle's locks, whichever comes first. Elements of one array count as one. */
+static char *cause_of_cycle(const Search *search, guint length)
+{
+    const char *names[MAX_CYCLE + 1] = {0};
+    for (guint i = 0; i < length; i++) {
+        const Term *lock = search->cycle[i]->held.lock;
+        names[i] =
+            (term_object(lock)->kind == TERM_GLOBAL ? term_object(lock)->sym : lock_sym(lock))->symbol.name;
+    }
+    qsort((void *)names, length, sizeof *names, compare_names);
+    return g_strjoinv(" ", (char **)names);
+}
+
+static void add_thread(Search *search, Finding *finding, guint index)
+{
+    const Effect *edge = search->cycle[index];
+    g_autofree char *label = g_strdup_printf("thread %u", index + 1);
+    Flow *flow = finding_add_flow(finding, label, index);
+    const Term *loader = search->reporter->engine->solver->loader;
+    if (edge->held.lock == loader)
+        story_add_step(flow->steps, edge->path->function, NULL,
+                       g_strdup("runs inside dlopen, under the loader's lock"));
+    else
+        story_add_hold(finding, flow, edge);
+    if (edge->subject == loader)
+        story_add_calls(finding, flow, edge->path, "calls into the loader, and waits for its lock");
+    else
+        story_add_take(finding, flow, edge->path, edge->subject, ", or waits for it");
+}
+
+static void report_cycle(Search *search, guint length, bool by_type)
+{
+    Engine *engine = search->reporter->engine;
+    guint doubt = by_type ? 192 : 0;
+    for (guint i = 0; i < length; i++) {
+        doubt += effect_cost(search->cycle[i]);
+        if (!engine_same_program(engine, engine_programs_of(engine, search->cycle[i]),
+                                 engine_programs_of(engine, search->cycle[0])))
+            return;
+    }
+    const Trace *at = story_anchor(search->cycle[0]);
+    Finding *finding = has_gate(search, length) ? NULL
+                                                : report(search->reporter, cause_of_cycle(search, length),
+                                                         doubt, at->function, at->op);
+    if (!finding)
+        return;
+    g_autofree char *second = lock_name(search->cycle[0]->subject);
+    const char *first = finding_about_lock(search->reporter, finding, search->cycle[0]->held.lock);
+    finding_say(finding, "take the locks in one order everywhere, or release one before taking the next",
+                "'%s' is locked while '%s' is held, and another thread can take them in the opposite order%s",
+                second, first, length > 2 ? ", through other locks" : "");
+    for (guint i = 0; i < length; i++)
+        add_thread(search, finding, i);
+    story_assume(finding, g_strdup("these paths can run on different threads at the same time"));
+    if (by_type)
+        story_assume(finding,
+                     g_strdup("the threads lock the same objects: they are matched by class and field"));
+}
+
+static Match waits_for(const Effect *taker, const Effect *holder)
+{
+    return taker->mode & holder->held.mode & HOLD_SHARED ? MATCH_NONE
+                                                         : lock_match(taker->subject, holder->held.lock);
+}
+
+/* Only a cycle of two may rest on a match by type. */
+static bool find_cycle(Search *search, guint length, guint wanted, Match weakest)
+{
+    const Effect *last = search->cycle[length - 1];
+    if (length == wanted) {
+        Match closes = waits_for(last, search->cycle[0]);
+        weakest = MIN(weakest, closes);
+        if (weakest == MATCH_EXACT || (weakest && length == 2))
+            report_cycle(search, length, weakest == MATCH_BY_TYPE);
+        return closes;
+    }
+    bool found = false;
+    FOR_EACH(const Effect, next, lock_index_find(search->edges, last->subject))
+    {
+        if (wanted > 2 && search->visits++ > MAX_VISITS)
+            return found;
+        Match match = waits_for(last, next);
+        bool repeats = false;
+        for (guint i = 1; i < length; i++)
+            repeats |= lock_match(search->cycle[i]->held.lock, next->subject) != MATCH_NONE;
+        search->cycle[length] = next;
+        if (match && !repeats &&
+            (length + 1 == wanted || !lock_match(search->cycle[0]->held.lock, next->subject)))
+            found |= find_cycle(search, length + 1, wanted, MIN(weakest, match));
+    }
+    return found;
+}
+
+static int compare_costs(gconstpointer left, gconstpointer right)
+{
+    guint a = effect_cost(*(const Effect *const *)left);
+    guint b = effect_cost(*(const Effect *const *)right);
+    return (a > b) - (a < b);
+}
+
+/* The cheapest few witnesses of each pair of locks. */
+static GPtrArray *collect_edges(Engine *engine)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint i = 0; i < engine->hazards->len; i++)
+        if (is_edge(engine->hazards->pdata[i]))
+            g_ptr_array_add(all, engine->hazards->pdata[i]);
+    add_loader_edges(engine, all);
+    g_ptr_array_sort(all, compare_costs);
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    GPtrArray *edges = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        const Effect *edge = all->pdata[i];
+        gpointer pair = GSIZE_TO_POINTER(
+            hash_mix(hash_mix(edge->mode, edge->held.lock->shape), edge->subject->shape + edge->held.mode));
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, pair));
+        g_hash_table_insert(counts, pair, GUINT_TO_POINTER(count + 1));
+        if (count < MAX_WITNESSES)
+            g_ptr_array_add(edges, (void *)edge);
+    }
+    return edges;
+}
+
+void lock_order(Reporter *reporter)
+{
+    g_autoptr(GPtrArray) edges = collect_edges(reporter->engine);
+    Search search = {.reporter = reporter};
+    /* An edge that is part of a short cycle takes no part in a longer one, which would only repeat it. */
+    for (guint length = 2; length <= MAX_CYCLE; length++) {
+        g_autoptr(GHashTable) index = search.edges = g_hash_table_new(NULL, NULL);
+        for (guint i = 0; i < edges->len; i++)
+            lock_index_add(reporter->engine->program, index, ((const Effect *)edges->pdata[i])->held.lock,
+                           edges->pdata[i]);
+        guint kept = 0;
+        for (guint i = 0; i < edges->len; i++) {
+            search.cycle[0] = edges->pdata[i];
+            search.visits = 0;
+            if (!find_cycle(&search, 1, length, MATCH_EXACT))
+                edges->pdata[kept++] = edges->pdata[i];
+        }
+        g_ptr_array_set_size(edges, (gint)kept);
+    }
+}

@@ -1,0 +1,36 @@
+#include "rules/rule.h"
+
+/* Within one chain the two must be one object. A guess among many targets is no ground for an error. */
+static bool is_retake(const Engine *engine, const Effect *hazard)
+{
+    return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
+           hold_is_intended(&hazard->held) &&
+           !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) &&
+           lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode);
+}
+
+/* A loop that comes round to its lock again has leaked it. */
+static bool is_leak(const Effect *hazard)
+{
+    return hazard->held.taken->op == hazard->path->op && !(hazard->held.mode & HOLD_ONCE);
+}
+
+void self_deadlock(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        const Trace *at = is_retake(engine, hazard) && !is_leak(hazard) ? story_anchor(hazard) : NULL;
+        Finding *finding =
+            at ? report(reporter, cause_of_hold(&hazard->held), effect_cost(hazard), at->function, at->op)
+               : NULL;
+        if (!finding)
+            continue;
+        finding_say(finding, "unlock before the call, or call a variant that expects the lock to be held",
+                    "'%s' is locked again by the thread that holds it",
+                    finding_about_lock(reporter, finding, hazard->subject));
+        Flow *flow = finding_add_flow(finding, "holding", 0);
+        story_add_hold(finding, flow, hazard);
+        story_add_take(finding, flow, hazard->path, hazard->subject, " again and waits forever");
+    }
+}

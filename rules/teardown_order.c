@@ -1,0 +1,108 @@
+#include "rules/rule.h"
+
+static bool is_at_load(const ExitHandler *handler)
+{
+    return handler->registrar && (handler->registrar->body.flags & (BODY_INITIALISER | BODY_AT_LOAD));
+}
+
+static bool calls_before(Engine *engine, Function *function, guint end, const Function *wanted)
+{
+    for (guint site = 0; site < MIN(end, function->body.op_count); site++)
+        if (function->callees[site] && reach_contains(reach_from(engine, function->callees[site]), wanted))
+            return true;
+    return false;
+}
+
+/* Whether every way to this site has been through the function that builds a local static. */
+static bool is_built_before(Engine *engine, Function *function, guint site, const ExitHandler *used,
+                            guint depth)
+{
+    if (function == used->registrar ? used->site < site
+                                    : calls_before(engine, function, site, used->registrar))
+        return true;
+    for (guint i = 0; (function->body.flags & BODY_INITIALISER) && i < engine->initialisers->len; i++) {
+        Function *earlier = engine->initialisers->pdata[i];
+        if (earlier->unit == function->unit && earlier->index < function->index &&
+            calls_before(engine, earlier, G_MAXUINT, used->registrar))
+            return true;
+    }
+    FOR_EACH(Function, caller, function->callers)
+    {
+        guint call = 0;
+        while (call < function_site_count(caller) && caller->callees[call] != function)
+            call++;
+        if (depth == 0 || caller->kind != FUNCTION_BODY ||
+            !is_built_before(engine, caller, call, used, depth - 1))
+            return false;
+    }
+    return function->callers;
+}
+
+/* Why `used` is gone, or may be, when `handler` runs; NULL if it is still there. */
+static const char *why_destroyed(Engine *engine, const ExitHandler *handler, const ExitHandler *used)
+{
+    if (handler == used || handler->phase == PHASE_QUICK_EXIT ||
+        (handler->phase == PHASE_THREAD_LOCAL && used->phase != PHASE_THREAD_LOCAL))
+        return NULL;
+    if (used->phase == PHASE_THREAD_LOCAL && handler->phase != PHASE_THREAD_LOCAL)
+        return "is destroyed first, like every thread_local";
+    if (handler->phase == PHASE_UNLOAD)
+        return "is destroyed first, since destructor functions run after all statics";
+    if (!handler->registrar)
+        return NULL;
+    if (!is_at_load(used))
+        return is_built_before(engine, handler->registrar, handler->site, used, 2)
+                   ? NULL
+                   : "is destroyed first if its first use comes later";
+    if (!is_at_load(handler))
+        return NULL;
+    const Function *a = handler->registrar;
+    const Function *b = used->registrar;
+    if (a->syms[a->body.place.file] == b->syms[b->body.place.file])
+        return b->body.place.line > a->body.place.line ? "is defined later, and so destroyed first" : NULL;
+    bool in_header = function_has(b, SYMBOL_INLINE) || !(used->object->symbol.flags & SYMBOL_EXTERNAL);
+    return in_header && a->unit == b->unit ? NULL : "is in another file, and may be destroyed first";
+}
+
+static void check_use(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *user,
+                      guint site)
+{
+    Engine *engine = reporter->engine;
+    Sym *variable = op_static_used(user, function_site(user, site));
+    const ExitHandler *used = variable ? engine_destroyer(engine, variable) : NULL;
+    const char *why = used && used->code != handler->code ? why_destroyed(engine, handler, used) : NULL;
+    if (!why || !engine_same_program(engine, used->registrar->programs, handler->bound->programs))
+        return;
+    const Trace *path = reach_path(engine, reach, user, site);
+    const Trace *at = trace_first_in_project(path);
+    Finding *finding = at ? report(reporter, cause_at(at->function, NULL, variable->symbol.name),
+                                   trace_cost(path), at->function, at->op)
+                          : NULL;
+    if (!finding)
+        return;
+    g_autofree char *name = story_handler_name(handler);
+    finding->subject = g_strdup(variable->symbol.name);
+    finding->subject_at = story_declaration(engine, variable);
+    finding_say(finding,
+                "use the object before the handler is registered or its owner is built, or never destroy it",
+                "%s uses '%s' at exit, which %s", name, finding->subject, why);
+    story_add_handler(finding_add_flow(finding, "first", 0), used);
+    Flow *flow = finding_add_flow(finding, "then", 0);
+    g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
+    story_add_handler(flow, handler);
+    story_add_calls(finding, flow, path, last);
+}
+
+void teardown_order(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        const Reach *reach = reach_from(engine, handler->code);
+        for (guint k = 0; k < reach->functions->len; k++) {
+            Function *user = reach->functions->pdata[k];
+            for (guint site = 0; site < user->body.op_count; site++)
+                check_use(reporter, handler, reach, user, site);
+        }
+    }
+}

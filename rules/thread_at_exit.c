@@ -1,0 +1,102 @@
+#include "rules/engine/flow.h"
+#include "rules/rule.h"
+
+static void check_use(Reporter *reporter, const Registration *thread, const Reach *reach, Function *user,
+                      guint site)
+{
+    Engine *engine = reporter->engine;
+    Sym *variable = op_static_used(user, function_site(user, site));
+    const ExitHandler *destroyer = variable ? engine_destroyer(engine, variable) : NULL;
+    if (!destroyer || destroyer->phase != PHASE_STATIC)
+        return;
+    const Trace *path = reach_path(engine, reach, user, site);
+    Finding *finding =
+        report(reporter, cause_at(thread->code, NULL, ""), trace_cost(path), path->function, path->op);
+    if (!finding)
+        return;
+    finding->subject = g_strdup(variable->symbol.name);
+    finding->subject_at = story_declaration(engine, variable);
+    finding_say(finding, "stop and join the thread before exit, or never destroy the object",
+                "the thread that runs %s is never joined, and uses '%s', which exit destroys",
+                finding->function, finding->subject);
+    Flow *flow = finding_add_flow(finding, "thread", 1);
+    g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
+    story_add_role(flow, thread, "starts on a new thread");
+    story_add_calls(finding, flow, path, last);
+    story_add_handler(finding_add_flow(finding, "at exit", 0), destroyer);
+    story_assume(finding, g_strdup("the thread is still running at exit"));
+}
+
+static const Registration *start_of(const Engine *engine, const Function *handle)
+{
+    while (handle && handle->target_count)
+        handle = handle->targets[0];
+    for (guint i = 0; handle && i < engine->roles[ROLE_THREAD]->len; i++)
+        if (((const Registration *)engine->roles[ROLE_THREAD]->pdata[i])->code == handle)
+            return engine->roles[ROLE_THREAD]->pdata[i];
+    return NULL;
+}
+
+/* `value` of `function` is a thread object that the handler destroys. */
+static void check_joinable(Reporter *reporter, const ExitHandler *handler, Function *function, guint32 value)
+{
+    Engine *engine = reporter->engine;
+    const Registration *thread =
+        value_sym(function, value) ? start_of(engine, flow_targets(engine->program, function, value)) : NULL;
+    if (!thread || function_has_role(thread->code, ROLE_JOINED) ||
+        function_has_role(thread->code, ROLE_DETACHED))
+        return;
+    Finding *finding = report(reporter, cause_at(thread->code, NULL, ""), 0, handler->registrar,
+                              function_site(handler->registrar, handler->site));
+    if (!finding)
+        return;
+    finding->subject = g_strdup(value_sym(function, value)->symbol.name);
+    finding->subject_at = story_declaration(engine, value_sym(function, value));
+    finding_say(finding, "join or detach the thread before its object is destroyed",
+                "'%s' is still joinable when exit destroys it, which ends the process with std::terminate",
+                finding->subject);
+    story_add_role(finding_add_flow(finding, "thread", 0), thread,
+                   "starts on a new thread, which nothing joins");
+    story_add_handler(finding_add_flow(finding, "at exit", 0), handler);
+}
+
+static bool must_be_joined(Engine *engine, const Function *callee)
+{
+    return callee && model_action(function_model(engine->program, callee), ACTION_MUST_JOIN);
+}
+
+static void check_static(Reporter *reporter, const ExitHandler *handler)
+{
+    Engine *engine = reporter->engine;
+    if (must_be_joined(engine, handler->code))
+        check_joinable(reporter, handler, handler->registrar,
+                       function_site(handler->registrar, handler->site)->target);
+    const Reach *reach = reach_from(engine, handler->code);
+    for (guint i = 0; i < reach->functions->len; i++) {
+        Function *function = reach->functions->pdata[i];
+        for (guint site = 0;
+             function_has(function, SYMBOL_DESTRUCTOR) && site < function_site_count(function); site++)
+            if (function_is_project(function) && must_be_joined(engine, function->callees[site]))
+                check_joinable(reporter, handler, function,
+                               op_argument(function, function_site(function, site), 0));
+    }
+}
+
+void thread_at_exit(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    for (guint i = 0; i < engine->roles[ROLE_THREAD]->len; i++) {
+        const Registration *thread = engine->roles[ROLE_THREAD]->pdata[i];
+        if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code))
+            continue;
+        const Reach *reach = reach_from(engine, thread->code);
+        for (guint k = 0; k < reach->functions->len; k++) {
+            Function *user = reach->functions->pdata[k];
+            for (guint site = 0; site < user->body.op_count; site++)
+                check_use(reporter, thread, reach, user, site);
+        }
+    }
+    for (guint i = 0; i < engine->handlers->len && engine->roles[ROLE_THREAD]->len; i++)
+        if (((const ExitHandler *)engine->handlers->pdata[i])->object)
+            check_static(reporter, engine->handlers->pdata[i]);
+}

@@ -1,0 +1,72 @@
+#include "rules/rule.h"
+
+#include <string.h>
+
+static bool is_c_function(const Function *function)
+{
+    return function_is_project(function) && function_has(function, SYMBOL_C_LINKAGE) &&
+           strcmp(function->sym->symbol.name, "main") != 0;
+}
+
+static bool is_under_release_code(Engine *engine, const Function *function, guint depth)
+{
+    FOR_EACH(const Function, caller, function->callers)
+    if (depth && !function_has(caller, SYMBOL_EXTERNAL) && is_under_release_code(engine, caller, depth - 1))
+        return true;
+    return is_release_code(engine, function);
+}
+
+/* An exception is reported where it first leaves C++, not again in each C function above. */
+static Finding *check(Reporter *reporter, Function *function, const char *what, const Effect **thrown)
+{
+    Engine *engine = reporter->engine;
+    *thrown = function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
+    if (!*thrown || ((*thrown)->path->doubts & DOUBT_WIDE) || is_under_release_code(engine, function, 2))
+        return NULL;
+    for (const Trace *step = (*thrown)->path->next; step; step = step->next)
+        if (is_c_function(step->function))
+            return NULL;
+    Finding *finding =
+        report(reporter, cause_at(function, NULL, ""), effect_cost(*thrown), function, (*thrown)->path->op);
+    if (!finding)
+        return NULL;
+    finding->subject = story_exception_name(*thrown);
+    finding->cause = story_cause(*thrown);
+    finding_say(finding, "catch everything at the boundary, and return a status", "%s can leave %s, %s",
+                finding->subject, finding->function, what);
+    return finding;
+}
+
+static void check_role(Reporter *reporter, Role role, const char *what, const char *step)
+{
+    const GPtrArray *registrations = reporter->engine->roles[role];
+    for (guint i = 0; i < registrations->len; i++) {
+        const Registration *registration = registrations->pdata[i];
+        const Effect *thrown;
+        Finding *finding = check(reporter, registration->code, what, &thrown);
+        if (!finding)
+            continue;
+        Flow *flow = finding_add_flow(finding, "throws", 0);
+        story_add_role(flow, registration, step);
+        story_add_event(reporter->engine, finding, flow, thrown);
+    }
+}
+
+void throwing_c_api(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    check_role(reporter, ROLE_THREAD, "a thread's routine, which ends the process with std::terminate",
+               "starts on a new thread");
+    check_role(reporter, ROLE_C_CALLBACK, "a callback, into C code that cannot catch it",
+               "is handed to C code");
+    for (guint i = 0; i < engine->program->body_count; i++) {
+        Function *function = engine->program->functions->pdata[i];
+        const Effect *thrown;
+        Finding *finding =
+            is_c_function(function) && function->is_live
+                ? check(reporter, function, "which is extern \"C\", so a C caller cannot catch it", &thrown)
+                : NULL;
+        if (finding)
+            story_add_event(engine, finding, finding_add_flow(finding, "throws", 0), thrown);
+    }
+}

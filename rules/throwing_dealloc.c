@@ -1,0 +1,194 @@
+#include "rules/rule.h"
+
+#include <string.h>
+
+static const char help[] =
+    "catch the exception inside the release code and log it, or use a call that returns a status";
+
+static bool is_deallocator(const Function *function)
+{
+    const char *name = sym_short_name(function->sym);
+    return g_str_has_prefix(name, "operator delete") ||
+           (function_has(function, SYMBOL_METHOD) &&
+            (strcmp(name, "deallocate") == 0 || strcmp(name, "do_deallocate") == 0));
+}
+
+bool is_release_code(Engine *engine, const Function *function)
+{
+    for (guint i = 0; i < engine->handlers->len; i++)
+        if (((const ExitHandler *)engine->handlers->pdata[i])->code == function)
+            return true;
+    return function_has_role(function, ROLE_DELETER);
+}
+
+/* A template such as a scope guard is one place with many causes: the code that it is given to run. */
+static char *cause_in(const Trace *at, const Effect *effect)
+{
+    const Trace *given = at->next ? trace_first_in_project(at->next) : NULL;
+    if (!function_has(at->function, SYMBOL_INLINE) || !given ||
+        !function_has(given->function, SYMBOL_LAMBDA) || effect->path != at)
+        return cause_at(at->function, NULL, "");
+    g_autofree char *lambda = cause_at(given->function, NULL, "");
+    return cause_at(at->function, NULL, lambda);
+}
+
+static Finding *report_throw(Reporter *reporter, const Effect *effect, const Trace *at, const char *what)
+{
+    Finding *finding = report(reporter, cause_in(at, effect), effect_cost(effect), at->function, at->op);
+    if (!finding)
+        return NULL;
+    finding->subject = story_exception_name(effect);
+    finding->cause = story_cause(effect);
+    finding_say(finding, help, "%s can leave %s%s, which ends the process with std::terminate",
+                finding->subject, what, finding->function);
+    return finding;
+}
+
+static void add_throw(Reporter *reporter, Finding *finding, Effect effect, const Trace *from)
+{
+    effect.path = from;
+    story_add_event(reporter->engine, finding, finding_add_flow(finding, "throws", 0), &effect);
+}
+
+/* The release code is all in system headers, so the place to change is where the project uses it. */
+static void report_use(Reporter *reporter, const Effect *effect)
+{
+    const Trace *at = trace_last_in_project(effect->context);
+    Finding *finding =
+        at ? report(reporter, cause_at(at->function, at->op, ""), effect_cost(effect), at->function, at->op)
+           : NULL;
+    if (!finding)
+        return;
+    g_autofree char *boundary = story_name(effect->boundary);
+    finding->subject = story_exception_name(effect);
+    finding->cause = story_cause(effect);
+    finding_say(finding,
+                "wrap the allocator or deleter in one that catches, or release the memory explicitly first",
+                "%s can leave %s when this object is destroyed, which ends the process with std::terminate",
+                finding->subject, boundary);
+    Flow *flow = finding_add_flow(finding, "throws", 0);
+    story_add_calls(finding, flow, at, NULL);
+    story_add_event(reporter->engine, finding, flow, effect);
+}
+
+static void check_termination(const Effect *effect, void *data)
+{
+    Reporter *reporter = data;
+    if (effect->kind != EFFECT_TERMINATE)
+        return;
+    const Function *boundary = effect->boundary;
+    const Trace *culprit = trace_first_in_project(effect->path);
+    bool releases = function_has(boundary, SYMBOL_DESTRUCTOR) || is_deallocator(boundary) ||
+                    is_release_code(reporter->engine, boundary) ||
+                    model_action(function_model(reporter->engine->program, boundary), ACTION_OWNER);
+    if (!releases && !(culprit && culprit != effect->path && is_deallocator(culprit->function)))
+        return;
+    if (!culprit) {
+        report_use(reporter, effect);
+        return;
+    }
+    Finding *finding = report_throw(reporter, effect, culprit, "");
+    const Trace *user = trace_last_in_project(effect->context);
+    if (finding && user) {
+        g_autofree char *name = story_name(boundary);
+        story_add_step(
+            finding_add_flow(finding, "releases", 0)->steps, user->function, user->op,
+            g_strdup_printf("reaches %s, which is noexcept and calls %s", name, finding->function));
+    }
+    if (finding)
+        add_throw(reporter, finding, *effect, culprit);
+}
+
+static bool passes_through(const Effect *effect, const Function *function)
+{
+    for (const Trace *step = effect->path; step; step = step->next)
+        if (step->function == function)
+            return true;
+    return false;
+}
+
+static bool every_caller_catches(Engine *engine, const Function *function)
+{
+    FOR_EACH(Function, caller, function->callers)
+    {
+        const Summary *summary = solver_summary(engine->solver, caller);
+        if (caller->kind == FUNCTION_CHOICE && !every_caller_catches(engine, caller))
+            return false;
+        for (guint i = 0; i < summary->effect_count + summary->settled_count && caller->kind == FUNCTION_BODY;
+             i++) {
+            const Effect *effect =
+                i < summary->effect_count ? summary->effects[i] : summary->settled[i - summary->effect_count];
+            if ((effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE) &&
+                passes_through(effect, function))
+                return false;
+        }
+    }
+    return function->callers;
+}
+
+static Finding *check_leaves(Reporter *reporter, Function *function, const char *what, const Effect **thrown)
+{
+    *thrown = engine_effect(reporter->engine, function, EFFECT_THROW);
+    const Trace *at = *thrown ? trace_first_in_project((*thrown)->path) : NULL;
+    return at ? report_throw(reporter, *thrown, at, what) : NULL;
+}
+
+static bool destroys_system_object(const Function *function)
+{
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Function *callee = function->callees[site];
+        if (callee && function_has(callee, SYMBOL_SYSTEM) && function_has(callee, SYMBOL_NOEXCEPT) &&
+            (callee->traits & TRAIT_THROWS))
+            return true;
+    }
+    return false;
+}
+
+static void check_functions(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    const Effect *thrown;
+    for (guint i = 0; i < engine->program->body_count; i++) {
+        Function *function = engine->program->functions->pdata[i];
+        if (!function_is_project(function) || !(function->traits & TRAIT_THROWS))
+            continue;
+        if (function_has(function, SYMBOL_DESTRUCTOR) || is_deallocator(function) ||
+            destroys_system_object(function))
+            solver_summary(engine->solver, function);
+        Finding *finding = is_deallocator(function) && !every_caller_catches(engine, function)
+                               ? check_leaves(reporter, function, "", &thrown)
+                               : NULL;
+        if (finding)
+            add_throw(reporter, finding, *thrown, thrown->path);
+    }
+}
+
+static void check_registered(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    const Effect *thrown;
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        Finding *finding = check_leaves(reporter, handler->bound, "the exit handler ", &thrown);
+        if (finding) {
+            story_add_handler(finding_add_flow(finding, "at exit", 0), handler);
+            add_throw(reporter, finding, *thrown, thrown->path);
+        }
+    }
+    for (guint i = 0; i < engine->roles[ROLE_DELETER]->len; i++) {
+        const Registration *deleter = engine->roles[ROLE_DELETER]->pdata[i];
+        Finding *finding = check_leaves(reporter, deleter->code, "a deleter, ", &thrown);
+        if (finding) {
+            story_add_role(finding_add_flow(finding, "releases", 0), deleter,
+                           "becomes a smart pointer's deleter");
+            add_throw(reporter, finding, *thrown, thrown->path);
+        }
+    }
+}
+
+void throwing_dealloc(Reporter *reporter)
+{
+    check_registered(reporter);
+    check_functions(reporter);
+    solver_each_settled(reporter->engine->solver, check_termination, reporter);
+}
