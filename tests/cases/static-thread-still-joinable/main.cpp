@@ -1,0 +1,6 @@
+void start_prefetch();
+
+int main() {
+  start_prefetch();
+  return 0;
+}
