@@ -228,12 +228,16 @@ static void grow(Plan *plan, Node *node, GPtrArray *members, const guint64 *cove
     }
 }
 
+static bool is_ready(const Node *node)
+{
+    return node->state == NODE_READY && (!node->parent || is_ready(node->parent));
+}
+
 /* NULL if the node cannot be used, or has a header that no member has. */
 static guint64 *set_of_node(const Plan *plan, const Node *node)
 {
-    for (const Node *link = node; link; link = link->parent)
-        if (link->state != NODE_READY)
-            return NULL;
+    if (!is_ready(node))
+        return NULL;
     g_autofree guint64 *set = g_new0(guint64, plan->words);
     for (guint i = 0; i < node->identities->len; i++) {
         const Header *header =

@@ -13,7 +13,7 @@ typedef struct {
 
 /* `compiler` is an absolute path, or a name to look up in PATH. */
 Toolchain *toolchain_new(const char *compiler);
-void toolchain_free(void *toolchain);
+void toolchain_free(void *data);
 
 /* Adds what the compiler would have assumed and `arguments` (char *) does not already say. */
 void toolchain_add_flags(const Toolchain *toolchain, Language language, bool has_sysroot,

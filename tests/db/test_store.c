@@ -17,7 +17,7 @@ static void give_facts(Store *store, StoredUnit *unit, StoredHeader **header, co
     g_array_append_val(inputs, ((Input){unit ? unit->path : "header.h", 1}));
     if (unit)
         store_set_facts(store, unit, header ? *header : NULL, &(Parsed){inputs, records}, NULL);
-    else
+    else if (header)
         *header = store_add_header(store, *header, "name", NULL, &(Parsed){inputs, records});
 }
 

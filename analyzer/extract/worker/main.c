@@ -3,6 +3,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -23,9 +24,13 @@ static bool answer(Session *session)
 
 static void *serve(void *unused)
 {
+    /* LLVM replaces the thread's signal stack, and AddressSanitizer expects to find its own at the end. */
+    stack_t signal_stack;
+    sigaltstack(NULL, &signal_stack);
     g_autoptr(Session) session = session_new();
     while (answer(session))
         continue;
+    sigaltstack(&signal_stack, NULL);
     return unused;
 }
 
