@@ -42,15 +42,9 @@ function(exitlint_library name)
   add_library(${name} STATIC ${sources})
 endfunction()
 
-foreach(folder db rules/models rules reports analyzer/project analyzer/binary analyzer/extract analyzer/cli)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
+foreach(folder db rules/models rules reports analyzer/project analyzer/binary analyzer/extract analyzer/cli packaging)
+  add_subdirectory(${folder})
 endforeach()
-
-if(TARGET exitlint AND TARGET exitlint-worker)
-  add_subdirectory(packaging)
-endif()
 
 if(EXITLINT_TESTS)
   enable_testing()

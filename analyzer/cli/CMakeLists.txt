@@ -1,11 +1,8 @@
 exitlint_library(exitlint_cli .)
-target_link_libraries(exitlint_cli PUBLIC exitlint_db PkgConfig::YAML PkgConfig::PCRE2 Threads::Threads m)
-foreach(part rules models reports project binary)
-  target_link_libraries(exitlint_cli PUBLIC $<TARGET_NAME_IF_EXISTS:exitlint_${part}>)
-endforeach()
+target_link_libraries(exitlint_cli PUBLIC exitlint_rules exitlint_models exitlint_reports exitlint_project exitlint_binary
+                                          exitlint_db PkgConfig::YAML PkgConfig::PCRE2 Threads::Threads m)
 
-if(TARGET exitlint_rules AND TARGET exitlint_project AND TARGET exitlint_reports AND TARGET exitlint_binary)
-  add_executable(exitlint main.c)
-  target_link_libraries(exitlint PRIVATE exitlint_cli)
-  set_target_properties(exitlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-endif()
+add_executable(exitlint main.c)
+target_link_libraries(exitlint PRIVATE exitlint_cli)
+set_target_properties(exitlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(exitlint exitlint-worker)

@@ -1,7 +1,3 @@
-if(NOT TARGET exitlint)
-  return()
-endif()
-
 file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 foreach(module IN LISTS modules)
   get_filename_component(module "${module}" NAME_WE)
