@@ -12,6 +12,4 @@ add_custom_command(OUTPUT "${identity}" DEPENDS ${extractor} ${encoding} COMMENT
           -P "${PROJECT_SOURCE_DIR}/cmake/Identity.cmake")
 add_custom_target(extractor_identity DEPENDS "${identity}")
 add_dependencies(exitlint_project extractor_identity)
-if(TARGET embedded)
-  add_dependencies(embedded extractor_identity)
-endif()
+add_dependencies(embedded extractor_identity)

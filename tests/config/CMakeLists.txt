@@ -1,3 +1,1 @@
-if(TARGET exitlint_rules)
-  exitlint_suites(exitlint_cli)
-endif()
+exitlint_suites(exitlint_cli)

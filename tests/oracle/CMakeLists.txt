@@ -1,8 +1,6 @@
 # oracle.py compiles the harness itself, without the sanitizers. This target holds it to the project's warnings.
 add_library(oracle_harness OBJECT harness.c)
 
-if(TARGET exitlint)
-  add_test(NAME oracle COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/oracle.py"
-                               --tool $<TARGET_FILE:exitlint> --count 40 --max-false 0.25)
-  set_tests_properties(oracle PROPERTIES PROCESSORS 2)
-endif()
+add_test(NAME oracle COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/oracle.py"
+                             --tool $<TARGET_FILE:exitlint> --count 40 --max-false 0.25)
+set_tests_properties(oracle PROPERTIES PROCESSORS 2)
