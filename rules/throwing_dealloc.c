@@ -9,7 +9,7 @@ static bool is_deallocator(const Function *function)
 {
     const char *name = sym_short_name(function->sym);
     return g_str_has_prefix(name, "operator delete") ||
-           (function_has(function, SYMBOL_METHOD) &&
+           (function_has(function, SYMBOL_METHOD) && function->body.parameter_count > 1 &&
             (strcmp(name, "deallocate") == 0 || strcmp(name, "do_deallocate") == 0));
 }
 

@@ -105,7 +105,7 @@ static bool results_differ(Run *run, const State *a, const State *b)
 
 /* Of the outcomes that hold the same locks, the one to merge with: one with a like result, or if there are
  * too many, one that agrees on whether the result is zero. */
-static State *outcome_for(Run *run, const State *state, guint *total)
+static State *outcome_for(Run *run, const State *state, bool keeps_conditions, guint *total)
 {
     State *fallback = NULL;
     guint alike = 0;
@@ -113,12 +113,39 @@ static State *outcome_for(Run *run, const State *state, guint *total)
     for (State *known = run->outcomes; known; known = known->next, ++*total) {
         if (!states_hold_the_same(known, state))
             continue;
-        if (!results_differ(run, known, state))
+        if (!results_differ(run, known, state) &&
+            (!keeps_conditions || states_distance(&run->memory, known, state) <= 1))
             return known;
         alike++;
         fallback = !fallback || term_is_zero(result_of(run, known)) == is_zero ? known : fallback;
     }
     return alike >= MAX_RESULTS || *total >= MAX_OUTCOMES ? fallback : NULL;
+}
+
+static void add_outcome(Run *run, State *state, bool keeps_conditions)
+{
+    guint total = 0;
+    State *known = outcome_for(run, state, keeps_conditions, &total);
+    if (!known && total < MAX_OUTCOMES) {
+        run->outcomes = states_append(run->outcomes, state);
+        return;
+    }
+    run->is_coarse |= !known;
+    state_merge(&run->memory, known ? known : run->outcomes, state, NO_SITE);
+    run_drop(run, state);
+}
+
+/* Exact conditions are worth their cost only where they decide which locks are held. */
+static void merge_outcomes(Run *run)
+{
+    for (const State *state = run->outcomes; state; state = state->next)
+        if (!states_hold_the_same(state, run->outcomes))
+            return;
+    for (State *states = g_steal_pointer(&run->outcomes); states;) {
+        State *state = states;
+        states = g_steal_pointer(&state->next);
+        add_outcome(run, state, false);
+    }
 }
 
 void run_return(Run *run, State *state)
@@ -128,15 +155,7 @@ void run_return(Run *run, State *state)
         run_note_leaks(run, state, &step, false);
     }
     forget_frame(run, state);
-    guint total = 0;
-    State *known = outcome_for(run, state, &total);
-    if (!known && total < MAX_OUTCOMES) {
-        run->outcomes = states_append(run->outcomes, state);
-        return;
-    }
-    run->is_coarse |= !known;
-    state_merge(&run->memory, known ? known : run->outcomes, state, NO_SITE);
-    run_drop(run, state);
+    add_outcome(run, state, run->function->traits & (TRAIT_LOCKS | TRAIT_THREADS));
 }
 
 static Hold *find_hold(State *state, const Term *lock)
@@ -221,6 +240,7 @@ Summary run_finish(Run *run)
                        .dereferences = run->function->kind == FUNCTION_BODY ? run->dereferences : 0,
                        .wants_type = run->wants_type,
                        .calls_under_lock = run->calls_under_lock};
+    merge_outcomes(run);
     keep_outcomes(run, &summary);
     summary.effects = keep_array(run, run->effects, &summary.effect_count);
     summary.settled = keep_array(run, run->settled, &summary.settled_count);

@@ -295,6 +295,7 @@ static void run_body(Run *run, State *start)
     const Body *body = &run->function->body;
     run->layout = layout_new(body);
     run->arrivals = g_new0(Arrivals, body->block_count);
+    run->has_unwound = g_new0(bool, body->scope_count);
     run_arrive(run, start, 0);
     while (run->next_rank < run->layout.count && run->steps < MAX_STEPS)
         run_block(run, run->layout.order[run->next_rank++]);
@@ -303,6 +304,7 @@ static void run_body(Run *run, State *start)
     for (guint i = 0; i < body->block_count; i++)
         run_drop(run, run->arrivals[i].states);
     g_free(run->arrivals);
+    g_free(run->has_unwound);
     layout_clear(&run->layout);
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     guint32 block, position;
     guint steps;
     bool is_unwinding;
+    bool *has_unwound; /* for each scope */
     bool has_locked;
     bool is_coarse; /* states that hold different locks had to be merged */
 

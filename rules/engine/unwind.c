@@ -61,10 +61,11 @@ static void leave_function(Run *run, const State *states, const Effect *thrown)
  * path. */
 static State *clean_up(Run *run, State *states, guint32 scope)
 {
-    bool holds_any = false;
+    bool is_needed = !run->has_unwound[scope];
+    run->has_unwound[scope] = true;
     for (const State *state = states; state; state = state->next)
-        holds_any |= state->hold_count || state->released_count;
-    if (!holds_any)
+        is_needed |= state->hold_count || state->released_count;
+    if (!is_needed)
         return states;
     run->is_unwinding = true;
     states = run_site(run, states, run->function->body.op_count + scope - 1);
