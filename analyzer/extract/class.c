@@ -10,6 +10,8 @@ static void note_named_method(Class *class, CXCursor method)
         class->is_callable = true;
     else if (strcmp(name, "operator delete") == 0 && clang_Cursor_isNull(class->operator_delete))
         class->operator_delete = method;
+    else if (strcmp(name, "operator new") == 0 && clang_Cursor_getNumArguments(method) == 1)
+        class->operator_new = method;
     else if (strcmp(name, "lock") == 0 && clang_Cursor_getNumArguments(method) == 0)
         class->lock = method;
     else if (strcmp(name, "unlock") == 0 && clang_Cursor_getNumArguments(method) == 0)
@@ -45,6 +47,8 @@ static void inherit(Class *class, const Class *base)
         class->lock = base->lock;
     if (clang_Cursor_isNull(class->unlock))
         class->unlock = base->unlock;
+    if (clang_Cursor_isNull(class->operator_new))
+        class->operator_new = base->operator_new;
     if (clang_Cursor_isNull(class->operator_delete))
         class->operator_delete = base->operator_delete;
 }
@@ -67,7 +71,7 @@ static void describe(Entities *entities, Class *class, CXType type)
 {
     CXCursor declaration = class->entity->cursor;
     class->destructor = class->default_constructor = class->copy_constructor = class->move_constructor =
-        class->lock = class->unlock = class->operator_delete = clang_getNullCursor();
+        class->lock = class->unlock = class->operator_new = class->operator_delete = clang_getNullCursor();
     class->is_union = declaration.kind == CXCursor_UnionDecl;
     class->is_callable = class->is_closure = cursor_is_closure(declaration);
     class->fields = type_fields(type, entities->arena);
@@ -109,6 +113,20 @@ const Class *class_of_member(Entities *entities, CXCursor member)
 {
     CXCursor parent = clang_getCursorSemanticParent(member);
     return cursor_is_class(parent) ? class_of(entities, cursor_type(parent)) : NULL;
+}
+
+CXCursor class_method(Entities *entities, const Class *class, const char *name)
+{
+    CXCursor found = clang_getNullCursor();
+    for (guint i = 0; class && i < class->methods.count; i++) {
+        CXCursor method = class->methods.at[i];
+        if (clang_Cursor_getNumArguments(method) == 0 && cursor_is_named(method, name) &&
+            clang_Cursor_isNull(clang_getCursorDefinition(found)))
+            found = method;
+    }
+    for (guint i = 0; class && i < class->bases.count && clang_Cursor_isNull(found); i++)
+        found = class_method(entities, class_of(entities, cursor_type(class->bases.at[i])), name);
+    return found;
 }
 
 bool type_holds_code(Entities *entities, CXType canonical)

@@ -9,7 +9,7 @@ struct Class {
     bool is_union;
     Cursors bases, fields, methods;
     CXCursor destructor, default_constructor, copy_constructor, move_constructor;
-    CXCursor lock, unlock, operator_delete;
+    CXCursor lock, unlock, operator_new, operator_delete;
     bool needs_destruction;
     bool is_polymorphic;
     bool is_callable; /* has an operator(), or is a closure */
@@ -22,6 +22,10 @@ const Class *class_of(Entities *entities, CXType canonical);
 
 /* The class that a member belongs to, or NULL. */
 const Class *class_of_member(Entities *entities, CXCursor member);
+
+/* The first method of this name with no parameters, in the class or a base, or a null cursor. One that has a
+ * body is preferred. */
+CXCursor class_method(Entities *entities, const Class *class, const char *name);
 
 /* Whether a value of this type can hold a function. */
 bool type_holds_code(Entities *entities, CXType canonical);

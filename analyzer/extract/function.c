@@ -57,14 +57,64 @@ static ValueId copied_object(Lowering *in)
     return draft_load(in->draft, draft_local(in->draft, 1));
 }
 
+static bool has_same_parameters(CXCursor a, CXCursor b)
+{
+    int count = clang_Cursor_getNumArguments(a);
+    for (int i = 0; i < count; i++)
+        if (!type_same(clang_getArgType(cursor_type(a), (unsigned)i),
+                       clang_getArgType(cursor_type(b), (unsigned)i)))
+            return false;
+    return count == clang_Cursor_getNumArguments(b);
+}
+
+/* An inherited constructor shows no initialisers. This is the one that it stands for, or a null cursor. */
+static CXCursor inherited_constructor(Lowering *in, const Class *base)
+{
+    CXCursor own = in->draft->definition;
+    for (guint i = 0; base && i < base->methods.count; i++)
+        if (base->methods.at[i].kind == CXCursor_Constructor && has_same_parameters(own, base->methods.at[i]))
+            return base->methods.at[i];
+    return clang_getNullCursor();
+}
+
+/* It stands where `using` names it, so it has no text of its own. */
+static bool is_inherited(CXCursor constructor, Cursors children)
+{
+    if (clang_CXXMethod_isDefaulted(constructor) || !children.count ||
+        clang_Cursor_getNumArguments(constructor) < 1)
+        return false;
+    CXSourceRange body = clang_getCursorExtent(children.at[children.count - 1]);
+    return clang_equalLocations(clang_getRangeStart(body), clang_getCursorLocation(constructor));
+}
+
+static void forward_parameters(Lowering *in, CXCursor constructor)
+{
+    Draft *draft = in->draft;
+    ValueId *arguments = ARENA_NEW(in->arena, ValueId, draft->parameter_count);
+    for (guint32 i = 0; i < draft->parameter_count; i++) {
+        arguments[i] = draft_load(draft, draft_local(draft, i));
+        if (i)
+            arguments[i] = mark_code(in, arguments[i], clang_getArgType(cursor_type(constructor), i - 1));
+    }
+    DraftOp op = draft_call(draft, draft->definition, function_value(in, constructor), arguments,
+                            draft->parameter_count);
+    op.op.flags = OP_IMPLICIT | OP_PART;
+    op.op.written = 1;
+    draft_emit(draft, op);
+}
+
 static void construct_base(Lowering *in, const Written *written, CXType type)
 {
     const Class *base = class_of(in->entities, type);
     CXCursor expression = written_for_class(written, type);
     CXCursor at = in->draft->definition;
     ValueId self = in->base_under_construction = lower_this(in);
+    CXCursor inherited =
+        is_inherited(at, written->children) ? inherited_constructor(in, base) : clang_getNullCursor();
     if (!clang_Cursor_isNull(expression))
         initialise_fully(in, self, type, expression);
+    else if (!clang_Cursor_isNull(inherited))
+        forward_parameters(in, inherited);
     else if (base && (written->is_copy || written->is_move))
         call_implicitly(in, at, memberwise_constructor(written, base), self, copied_object(in), OP_PART);
     else if (base)

@@ -182,6 +182,14 @@ static bool elides_braces(Lowering *in, const Slot *member, CXCursor item)
     return true;
 }
 
+/* A list hides the conversion of a callable object to the pointer or std::function that receives it. */
+static bool is_converted_code(Lowering *in, const Slot *member, CXCursor item)
+{
+    const Class *class = class_of(in->entities, cursor_type(item));
+    return class && class->is_callable && !class->entity->is_system && !type_is_reference(member->type) &&
+           !type_same(cursor_type(item), member->type);
+}
+
 static void lower_item(Lowering *in, GArray *stack, CXCursor item)
 {
     Cursors parts = {0};
@@ -199,6 +207,9 @@ static void lower_item(Lowering *in, GArray *stack, CXCursor item)
     }
     if (type_is_object(member.type) && item.kind == CXCursor_InitListExpr)
         lower_list_as(in, item, member.address, member.type);
+    else if (is_converted_code(in, &member, item))
+        draft_store(in->draft, item, member.address,
+                    with_type(in, lower_address(in, item), cursor_type(item)), 0);
     else if (type_is_object(member.type) && !type_is_object(cursor_type(item)))
         draft_store(in->draft, item, member.address, lower_value(in, item), 0);
     else
@@ -258,6 +269,9 @@ Lowered lower_new(Lowering *in, CXCursor expression)
         if (i == 0 && cursor_type(operands.at[0]).kind == CXType_Pointer)
             placement = value;
     }
+    const Class *class = class_of(in->entities, type);
+    if (class && !class->entity->is_system && operands.count == is_initialised)
+        call_implicitly(in, expression, class->operator_new, draft_constant(in->draft, 1), 0, 0);
     draft_store(in->draft, expression, pointer, placement, placement ? 0 : OP_NEW);
     ValueId object = draft_load(in->draft, pointer);
     bool in_static = in->in_static;

@@ -22,11 +22,48 @@ static ValueId fold(Lowering *in, CXCursor expression, ValueId left, ValueId rig
     return draft_constant(in->draft, number);
 }
 
-static Lowered modify(Lowering *in, CXCursor expression, CXCursor operand)
+/* A local that is counted is mostly a loop's index, which is not worth following. */
+static bool keeps_meaning(Lowering *in, CXCursor operand, ValueId target, Operator op)
 {
+    enum CXTypeKind type = cursor_type(operand).kind;
+    ValueKind place = DRAFT_VALUE(in->draft, target)->value.kind;
+    if (type < CXType_Bool || type > CXType_Int128)
+        return false;
+    return op == OPERATOR_AND || op == OPERATOR_OR || place == VALUE_GLOBAL || place == VALUE_FIELD;
+}
+
+/* Applies `op` and `amount` to the operand, and gives its address, or with `gives_old` what it held before.
+ */
+static Lowered modify(Lowering *in, CXCursor operand, Operator op, ValueId amount, bool gives_old)
+{
+    Draft *draft = in->draft;
+    gint64 number;
     ValueId target = lower_address(in, operand);
-    draft_store(in->draft, expression, target, 0, 0);
+    if (!draft_is_constant(draft, amount, &number) || !keeps_meaning(in, operand, target, op)) {
+        draft_store(draft, operand, target, 0, 0);
+        return (Lowered){gives_old ? 0 : target, !gives_old};
+    }
+    draft_store(draft, operand, target, draft_binary(draft, op, draft_load(draft, target), amount), 0);
+    if (gives_old)
+        return (Lowered){draft_binary(draft, OPERATOR_SUB, draft_load(draft, target), amount), false};
     return (Lowered){target, true};
+}
+
+static Lowered lower_compound_assignment(Lowering *in, CXCursor expression, Cursors operands)
+{
+    ValueId amount = lower_value(in, operands.at[1]);
+    switch (clang_getCursorBinaryOperatorKind(expression)) {
+    case CXBinaryOperator_AddAssign:
+        return modify(in, operands.at[0], OPERATOR_ADD, amount, false);
+    case CXBinaryOperator_SubAssign:
+        return modify(in, operands.at[0], OPERATOR_SUB, amount, false);
+    case CXBinaryOperator_AndAssign:
+        return modify(in, operands.at[0], OPERATOR_AND, amount, false);
+    case CXBinaryOperator_OrAssign:
+        return modify(in, operands.at[0], OPERATOR_OR, amount, false);
+    default:
+        return modify(in, operands.at[0], OPERATOR_ADD, 0, false);
+    }
 }
 
 Lowered lower_unary(Lowering *in, CXCursor expression)
@@ -35,7 +72,8 @@ Lowered lower_unary(Lowering *in, CXCursor expression)
     if (operands.count != 1)
         return (Lowered){0};
     CXCursor operand = operands.at[0];
-    switch (clang_getCursorUnaryOperatorKind(expression)) {
+    enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(expression);
+    switch (kind) {
     case CXUnaryOperator_AddrOf:
         return (Lowered){lower_address(in, operand), false};
     case CXUnaryOperator_Deref: {
@@ -48,12 +86,13 @@ Lowered lower_unary(Lowering *in, CXCursor expression)
             draft_binary(in->draft, OPERATOR_EQ, lower_value(in, operand), draft_constant(in->draft, 0)),
             false};
     case CXUnaryOperator_PreInc:
-    case CXUnaryOperator_PreDec:
-        return modify(in, expression, operand);
     case CXUnaryOperator_PostInc:
+        return modify(in, operand, OPERATOR_ADD, draft_constant(in->draft, 1),
+                      kind == CXUnaryOperator_PostInc);
+    case CXUnaryOperator_PreDec:
     case CXUnaryOperator_PostDec:
-        modify(in, expression, operand);
-        return (Lowered){0};
+        return modify(in, operand, OPERATOR_ADD, draft_constant(in->draft, -1),
+                      kind == CXUnaryOperator_PostDec);
     case CXUnaryOperator_Extension:
     case CXUnaryOperator_Plus:
         return lower(in, operand, 0);
@@ -119,10 +158,8 @@ Lowered lower_binary(Lowering *in, CXCursor expression, ValueId into)
     Cursors operands = cursor_operands(expression, in->arena);
     if (operands.count != 2)
         return (Lowered){0};
-    if (expression.kind == CXCursor_CompoundAssignOperator) {
-        lower(in, operands.at[1], 0);
-        return modify(in, expression, operands.at[0]);
-    }
+    if (expression.kind == CXCursor_CompoundAssignOperator)
+        return lower_compound_assignment(in, expression, operands);
     switch (clang_getCursorBinaryOperatorKind(expression)) {
     case CXBinaryOperator_Assign:
         return lower_assignment(in, expression, operands.at[0], operands.at[1]);

@@ -89,7 +89,19 @@ typedef struct {
     bool tests_last;
     bool is_range; /* `variable` is an element of `range`, and the loop may end at any test */
     ValueId range;
+    const Class *iterator; /* of the range, or NULL */
 } Loop;
+
+/* libclang hides the calls that a range-based loop makes. Returns the class of the result, or NULL. */
+static const Class *call_hidden(Lowering *in, CXCursor at, const Class *class, const char *name,
+                                ValueId object)
+{
+    if (!class || class->entity->is_system)
+        return NULL;
+    CXCursor method = class_method(in->entities, class, name);
+    call_implicitly(in, at, method, object, 0, 0);
+    return class_of(in->entities, clang_getCanonicalType(clang_getCursorResultType(method)));
+}
 
 static void lower_loop_test(Lowering *in, const Loop *loop, guint32 body, guint32 done)
 {
@@ -122,12 +134,14 @@ static void lower_loop(Lowering *in, const Loop *loop)
     draft_leave(draft, in->on_break.scope, loop->body);
     draft_jump(draft, in->on_break.block);
     draft_enter(draft, body);
+    call_hidden(in, loop->variable, loop->iterator, "operator*", 0);
     if (loop->is_range)
         lower_loop_variable(in, loop->variable, loop->range);
     lower_statement(in, loop->body);
     draft_close(draft, in->on_break.scope, loop->body);
     draft_fall_into(draft, in->on_continue.block);
     lower_statement(in, loop->step);
+    call_hidden(in, loop->variable, loop->iterator, "operator++", 0);
     draft_jump(draft, test);
     draft_enter(draft, in->on_break.block);
     in->on_break = outer[0];
@@ -197,7 +211,12 @@ static void lower_range_for(Lowering *in, CXCursor statement)
     Loop loop = loop_of(children.at[children.count - 1]);
     loop.variable = variable;
     loop.is_range = true;
-    loop.range = lower_address(in, children.at[children.count - 2]);
+    CXCursor range = children.at[children.count - 2];
+    loop.range = lower_address(in, range);
+    const Class *class =
+        cursor_type(range).kind == CXType_Record ? class_of(in->entities, cursor_type(range)) : NULL;
+    loop.iterator = call_hidden(in, range, class, "begin", loop.range);
+    call_hidden(in, range, class, "end", loop.range);
     lower_loop(in, &loop);
 }
 

@@ -160,11 +160,29 @@ static Operator mirrored(Operator op)
     return mirrors[op];
 }
 
+/* Keeps a counter in the form x + k, so that an increment and a decrement cancel. NULL if nothing applies. */
+static const Term *simplify_offset(Terms *terms, Operator op, const Term *left, gint64 number)
+{
+    if (op == OPERATOR_SUB)
+        return term_binary(terms, OPERATOR_ADD, left, term_constant(terms, operator_apply(op, 0, number)));
+    if (op == OPERATOR_ADD && number == 0)
+        return left;
+    if (left->kind != TERM_BINARY || left->number != OPERATOR_ADD || left->right->kind != TERM_CONSTANT ||
+        op == OPERATOR_AND || op == OPERATOR_OR)
+        return NULL;
+    gint64 moved = operator_apply(op == OPERATOR_ADD ? op : OPERATOR_SUB, number, left->right->number);
+    return term_binary(terms, op, left->left, term_constant(terms, moved));
+}
+
 /* A constant goes on the right. Of a comparison between two unknowns, only == and < remain. */
 const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term *right)
 {
     if (left->kind == TERM_CONSTANT && right->kind == TERM_CONSTANT)
         return term_constant(terms, operator_apply(op, left->number, right->number));
+    const Term *simpler =
+        right->kind == TERM_CONSTANT ? simplify_offset(terms, op, left, right->number) : NULL;
+    if (simpler)
+        return simpler;
     if (left->kind == TERM_CONSTANT && op != OPERATOR_SUB)
         return term_binary(terms, mirrored(op), right,
                            left); /* NOLINT(readability-suspicious-call-argument) */
