@@ -44,7 +44,9 @@ static State *exit_process(Run *run, State *state, const Call *call, const Actio
 
 static State *throw_exception(Run *run, State *state, const Call *call, const Action *action)
 {
-    if (function_has(call->callee, SYMBOL_NOEXCEPT))
+    if (function_has(call->callee, SYMBOL_NOEXCEPT) ||
+        (action->b.kind && state->has_branched &&
+         g_ptr_array_find(run->inspected, run_operand(run, call, action->b), NULL)))
         return state;
     Trigger trigger = action->always                       ? TRIGGER_OPEN
                       : function_is_standard(call->callee) ? TRIGGER_OTHER
@@ -224,6 +226,20 @@ static State *call_back(Run *run, State *state, const Call *call, const Action *
     return called;
 }
 
+static void give_result(Run *run, State *state, const Call *call, const Term *value)
+{
+    state->returned = value;
+    if (call->result)
+        run_store(run, state, call->result, value);
+}
+
+/* An object that is passed by value arrives as the address of its copy. */
+static const Term *compared_value(Run *run, const State *state, const Call *call, Operand operand)
+{
+    const Term *given = run_operand(run, call, operand);
+    return given->kind == TERM_LOCAL ? state_load(&run->memory, state, given) : given;
+}
+
 static void act_on_values(Run *run, State *state, const Call *call, const Action *action)
 {
     switch (action->kind) {
@@ -231,7 +247,7 @@ static void act_on_values(Run *run, State *state, const Call *call, const Action
         bool is_polled =
             run->function->kind == FUNCTION_BODY && run->function->body.blocks[run->block].is_loop_test;
         if (!is_polled)
-            state->returned = state_load(&run->memory, state, run_operand(run, call, action->a));
+            give_result(run, state, call, state_load(&run->memory, state, run_operand(run, call, action->a)));
         break;
     }
     case ACTION_SET:
@@ -248,7 +264,14 @@ static void act_on_values(Run *run, State *state, const Call *call, const Action
             run_store(run, state, call->arguments[0], term_constant(run->terms, 0));
         break;
     case ACTION_RETURN:
-        state->returned = term_constant(run->terms, action->number);
+        give_result(run, state, call, term_constant(run->terms, action->number));
+        break;
+    case ACTION_COMPARE:
+        state->returned = term_binary(run->terms, OPERATOR_EQ, compared_value(run, state, call, action->a),
+                                      compared_value(run, state, call, action->b));
+        break;
+    case ACTION_INSPECT:
+        g_ptr_array_add(run->inspected, (void *)run_operand(run, call, action->a));
         break;
     case ACTION_LOOKUP:
         look_up(run, state, call);
@@ -330,6 +353,17 @@ static State *follow_body(Run *run, State *state, const Call *call, const Model 
     return states;
 }
 
+static void release_missing(Run *run, State *state, const State *after)
+{
+    for (guint i = state->hold_count; i-- > 0;) {
+        bool is_held = false;
+        for (guint k = 0; k < after->hold_count; k++)
+            is_held |= after->holds[k].lock == state->holds[i].lock;
+        if (!is_held)
+            run_release(run, state, state->holds[i].lock);
+    }
+}
+
 /* An owner's body destroys the old object, so it runs before the actions put the new one in its place. */
 static State *release_owned(Run *run, State *state, const Call *call)
 {
@@ -338,6 +372,9 @@ static State *release_owned(Run *run, State *state, const Call *call)
     State *owning = run_copy(run, state);
     if (run_assume(run, owning, state_load(&run->memory, state, call->arguments[0]), run->terms->nonzero))
         owning = run_body_or_nothing(run, owning, call);
+    for (const State *after = owning; after; after = after->next)
+        if (after->hold_count < state->hold_count) /* it owned a guard */
+            release_missing(run, state, after);
     run_drop(run, owning);
     return state;
 }

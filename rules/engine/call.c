@@ -1,108 +1,16 @@
 /* Calls: finding the callee, and deciding whether a model, a summary or nothing speaks for it. */
 #include "rules/engine/classes.h"
-#include "rules/engine/flow.h"
 #include "rules/engine/graph.h"
 #include "rules/engine/run.h"
 
 #include <string.h>
 
-enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, MAX_BINDINGS = MAX_ARGUMENTS + MAX_SENSITIVE + 1 };
-
-static const Term *bound_value(const Run *run, const Term *term)
-{
-    const Context *context = &run->instance->context;
-    for (guint i = 0; i < context->count; i++)
-        if (context->bindings[i].term == term && context->bindings[i].value->kind != TERM_CONSTANT)
-            return context->bindings[i].value;
-    return NULL;
-}
-
-/* The parameter that a term is, or points to, or NULL. */
-static const Term *parameter_in(const Term *term)
-{
-    term = term->kind == TERM_INITIAL ? term->left : term;
-    return term->kind == TERM_PARAMETER && term->number < MAX_ARGUMENTS ? term : NULL;
-}
-
-Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value)
-{
-    const Value *written = value ? &run->function->body.values[value] : NULL;
-    if (written && written->kind == VALUE_TYPED)
-        return class_functor(run->program, run->function->syms[written->symbol]);
-    if (term->kind == TERM_CODE || term->kind == TERM_CONSTANT)
-        return term->function;
-    const Term *held = state_load(&run->memory, state, term);
-    if (held->kind == TERM_CODE)
-        return held->function;
-    const Term *parameter = parameter_in(term) ? parameter_in(term) : parameter_in(held);
-    if (!parameter)
-        return value ? flow_targets(run->program, run->function, value) : NULL;
-    const Term *bound = bound_value(run, parameter);
-    run->wants_code |= 1U << parameter->number;
-    run->calls_under_lock |= state->hold_count > 0;
-    return bound ? bound->function : NULL;
-}
-
-/* In a constructor or destructor, `this` is only of that class. */
-static Sym *exact_type(Run *run, const Term *object)
-{
-    if (object->kind == TERM_PARAMETER && object->number == 0) {
-        if (function_has(run->function, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR))
-            return run->function->sym->owner;
-        run->wants_type = function_has(run->function, SYMBOL_METHOD);
-        const Term *bound = bound_value(run, NULL);
-        return bound ? bound->sym : NULL;
-    }
-    const Sym *sym = object->kind == TERM_GLOBAL || object->kind == TERM_FIELD ? object->sym : NULL;
-    return sym && !(sym->symbol.flags & SYMBOL_POINTER) ? sym->type : NULL;
-}
-
-static bool has_effects(Run *run, Function *function)
-{
-    traits_compute(run->program, function);
-    return function->traits & ~(guint32)TRAIT_ROOT;
-}
-
-static guint bind_constants(Run *run, const State *state, const Call *call, const Summary *summary,
-                            Binding *bindings)
-{
-    guint count = 0;
-    for (guint i = 0; i < summary->sensitive_count; i++) {
-        const Term *term = run_translate(run, state, call, summary->sensitive[i]);
-        gint64 number;
-        if (range_is_single(state_range(&run->memory, state, term), &number)) {
-            bindings[count++] = (Binding){summary->sensitive[i], term_constant(run->terms, number)};
-        } else if (term_is_entry(term) && (term->flags & TERM_HAS_PARAMETER) &&
-                   run->sensitive_count < MAX_SENSITIVE) {
-            run->sensitive[run->sensitive_count++] = term;
-            run->is_coarse = true;
-        }
-    }
-    return count;
-}
-
-static Context context_for(Run *run, const State *state, const Call *call, const Summary *generic,
-                           Binding *bindings)
-{
-    guint count = bind_constants(run, state, call, generic, bindings);
-    for (guint i = 0; i < call->count; i++) {
-        Function *code = generic->wants_code >> i & 1
-                             ? run_resolve_code(run, state, call->arguments[i], call->values[i])
-                             : NULL;
-        if (code && has_effects(run, code))
-            bindings[count++] = (Binding){term_parameter(run->terms, i), term_code(run->terms, code)};
-    }
-    run->calls_under_lock |= generic->calls_under_lock && run->wants_code;
-    Sym *type = generic->wants_type && call->count ? exact_type(run, call->arguments[0]) : NULL;
-    if (type)
-        bindings[count++] = (Binding){NULL, term_global(run->terms, type)};
-    return (Context){bindings, count};
-}
+enum { SMALL_OPS = 12, SMALL_BLOCKS = 8 };
 
 static bool is_worth_summarising(Run *run, const Call *call)
 {
     Function *callee = call->callee;
-    if (has_effects(run, callee) || (callee->traits & TRAIT_ROOT))
+    if (function_has_effects(run->program, callee) || (callee->traits & TRAIT_ROOT))
         return true;
     for (guint i = 0; i < call->count; i++)
         if (call->arguments[i]->flags & TERM_IS_LOOKUP)
@@ -185,7 +93,7 @@ static State *apply_body(Run *run, State *state, const Call *call)
     bool takes_over = !function_is_wide(run->function) && call->callee != run->function;
     instance->is_applied |= takes_over;
     Binding bindings[MAX_BINDINGS];
-    Context context = context_for(run, state, call, &instance->summary, bindings);
+    Context context = run_context(run, state, call, &instance->summary, bindings);
     if (context.count)
         instance = solver_instance(run->solver, call->callee, context);
     instance->is_applied |= takes_over;
@@ -259,7 +167,7 @@ State *run_callback(Run *run, State *state, const Call *call, guint index, guint
 static Function *virtual_callee(Run *run, const State *state, const Op *op, guint32 site)
 {
     Sym *method = run->function->syms[run->function->body.values[op->value].symbol];
-    const Sym *type = exact_type(run, run_evaluate(run, state, op_argument(run->function, op, 0), site));
+    const Sym *type = run_exact_type(run, run_evaluate(run, state, op_argument(run->function, op, 0), site));
     Function *exact = type ? class_overrider(run->program, method, type) : NULL;
     return exact ? exact : run->function->callees[site];
 }

@@ -80,7 +80,8 @@ static guint64 key_of_event(const Effect *effect, const Trace *path)
     guint64 key = hash_mix(effect->kind + 1U,
                            (guint64)effect->mode << 40 | (guint64)effect->trigger << 32 | path->programs);
     key = hash_mix(key, effect->subject ? effect->subject->shape : 0);
-    key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key : 0);
+    key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key
+                                               : effect->exception.is_current);
     key = hash_mix(key, effect->exception.names ? g_str_hash(effect->exception.names[0]) : 0);
     const Function *culprit =
         effect->exception.type || effect->exception.names ? first_project_function(path) : NULL;
@@ -230,9 +231,28 @@ bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
     return false;
 }
 
+/* What has been stored outside the frame, as far as an exit handler could test it: constants first. */
+static void project_flags(Run *run, const State *state, State *out)
+{
+    for (guint pass = 0; pass < 2; pass++) {
+        for (guint i = 0; i < state->cell_count && out->cell_count < MAX_EFFECT_CELLS; i++) {
+            Cell cell = state->cells[i];
+            gint64 number;
+            if (term_object(cell.address)->kind == TERM_LOCAL)
+                continue;
+            if (cell.value->kind == TERM_BINARY)
+                cell.value = range_is_single(state_range(&run->memory, state, cell.value), &number)
+                                 ? term_constant(run->terms, number)
+                                 : term_content(run->terms, TERM_CURRENT, cell.address);
+            if (cell.value->kind == (pass ? TERM_CURRENT : TERM_CONSTANT))
+                out->cells[out->cell_count++] = cell;
+        }
+    }
+}
+
 /* The part of a state that callers, or an exit handler, can make use of. The latest facts are kept, and first
  * those about parameters and globals themselves. */
-static void project(const State *state, const Effect *effect, State *out)
+static void project(Run *run, const State *state, const Effect *effect, State *out)
 {
     out->fact_count = out->cell_count = out->hold_count = out->released_count = 0;
     bool chosen[MAX_FACTS] = {0};
@@ -244,11 +264,8 @@ static void project(const State *state, const Effect *effect, State *out)
     for (guint i = 0; i < state->fact_count; i++)
         if (chosen[i])
             out->facts[out->fact_count++] = state->facts[i];
-    for (guint i = 0;
-         i < state->cell_count && effect->kind == EFFECT_EXIT && out->cell_count < MAX_EFFECT_CELLS; i++)
-        if (term_object(state->cells[i].address)->kind != TERM_LOCAL &&
-            (state->cells[i].value->kind == TERM_CONSTANT || state->cells[i].value->kind == TERM_CURRENT))
-            out->cells[out->cell_count++] = state->cells[i];
+    if (effect->kind == EFFECT_EXIT)
+        project_flags(run, state, out);
     for (guint i = 0; i < state->released_count && !effect_rises(effect); i++)
         out->released[out->released_count++] = state->released[i];
 }
@@ -280,7 +297,7 @@ static bool settles(const Run *run, const Effect *effect)
 void run_emit_rising(Run *run, const State *state, Effect effect)
 {
     State when;
-    project(state, &effect, &when);
+    project(run, state, &effect, &when);
     /* The other locks that are held may be what makes an order of two safe. */
     for (guint i = 0; i < state->hold_count && effect.kind == EFFECT_TAKE && !effect.context; i++)
         if (state->holds[i].lock != effect.held.lock)
@@ -322,7 +339,7 @@ void run_emit(Run *run, const State *state, Effect effect)
     if (!concerns_caller(&effect))
         return;
     State when;
-    project(state, &effect, &when);
+    project(run, state, &effect, &when);
     effect.when = state_view(&when);
     keep(run, &effect, run->effects);
 }

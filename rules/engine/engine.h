@@ -65,7 +65,7 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
 #define FOR_EACH_EFFECT(name, summary, wanted)                                                               \
     for (const Effect *name, *const *name##_at = (summary)->effects;                                         \
          name##_at != (summary)->effects + (summary)->effect_count && (name = *name##_at); name##_at++)      \
-        if (name->kind == (wanted) && !effect_rises(name))
+        if (name->kind == (wanted) && !effect_rises(name) && !name->exception.is_current)
 
 bool engine_same_program(Engine *engine, Programs a, Programs b);
 bool function_has_role(const Function *code, Role role);

@@ -12,6 +12,9 @@ Function *graph_indirect_callee(Program *program, Function *function, guint site
 /* traits.c: works out traits, writes and inferred models, callees first. Does nothing the second time. */
 void traits_compute(Program *program, Function *function);
 
+/* Whether calling it can matter to a rule. */
+bool function_has_effects(Program *program, Function *function);
+
 /* inferred.c: a model for a function that is known to lock only by its attributes or by its use in a guard.
  */
 const Model *infer_lock_model(Program *program, const Function *function);

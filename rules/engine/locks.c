@@ -6,7 +6,7 @@ Sym *lock_sym(const Term *lock)
 {
     while (lock->kind == TERM_ELEMENT || lock->kind == TERM_INITIAL || lock->kind == TERM_CURRENT)
         lock = lock->left;
-    return lock->sym;
+    return lock->sym && lock->sym->only_target ? lock->sym->only_target : lock->sym;
 }
 
 void lock_index_add(Program *program, GHashTable *index, const Term *lock, void *item)
@@ -26,6 +26,14 @@ static bool is_read(const Term *term)
     return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
 }
 
+/* The variable that an object is, by name or through a pointer that is never given another; else NULL. */
+static const Sym *variable_of(const Term *object)
+{
+    if (is_read(object))
+        return object->left->sym ? object->left->sym->only_target : NULL;
+    return object->kind == TERM_GLOBAL ? object->sym : NULL;
+}
+
 /* The variable or field that an object is, or whose pointer owns it; NULL if that is not known. */
 static const Sym *owner_of(const Term *object)
 {
@@ -40,6 +48,8 @@ static Match match(const Term *a, const Term *b, bool is_lenient);
 /* `a` and `b` are objects of one class, which holds the lock in `field`. */
 static Match match_objects(const Term *a, const Term *b, const Sym *field, bool is_lenient)
 {
+    if (variable_of(a) && variable_of(b))
+        return variable_of(a) == variable_of(b) ? MATCH_EXACT : MATCH_NONE;
     const Sym *owners[] = {owner_of(a), owner_of(b)};
     if (is_read(a) && is_read(b) && term_sym(a->left) && term_sym(a->left) == term_sym(b->left)) {
         Match pointers = match(a->left, b->left, true);

@@ -240,6 +240,8 @@ Summary run_finish(Run *run)
                        .dereferences = run->function->kind == FUNCTION_BODY ? run->dereferences : 0,
                        .wants_type = run->wants_type,
                        .calls_under_lock = run->calls_under_lock};
+    summary.called = arena_copy(run->solver->arena, run->called, run->called_count * sizeof(Term *));
+    summary.called_count = run->called_count;
     merge_outcomes(run);
     keep_outcomes(run, &summary);
     summary.effects = keep_array(run, run->effects, &summary.effect_count);

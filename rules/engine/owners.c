@@ -44,6 +44,16 @@ static bool is_new(const Function *function, guint32 value, guint depth)
     return true;
 }
 
+static void note_target(const Function *function, Sym *pointer, guint32 stored)
+{
+    const Value *value = &function->body.values[stored];
+    if (value->kind == VALUE_CONSTANT)
+        return;
+    Sym *target = value->kind == VALUE_GLOBAL ? function->syms[value->symbol] : NULL;
+    pointer->has_other_targets |= !target || (pointer->only_target && pointer->only_target != target);
+    pointer->only_target = pointer->has_other_targets ? NULL : target;
+}
+
 static void note_site(Program *program, const Function *function, guint site)
 {
     const Op *op = &function->body.ops[site];
@@ -54,6 +64,8 @@ static void note_site(Program *program, const Function *function, guint site)
             copy->is_alias = true;
     }
     Sym *sym = op->kind == OP_STORE ? value_sym(function, op->target) : NULL;
+    if (sym && (sym->symbol.flags & SYMBOL_POINTER) && function->body.values[op->target].kind != VALUE_LOAD)
+        note_target(function, sym, op->value);
     if (sym && sym->type && !sym->is_alias && (sym->symbol.flags & SYMBOL_POINTER))
         sym->is_alias = !is_new(function, op->value, 0);
 }

@@ -40,7 +40,9 @@ struct Sym {
     bool is_constructed;  /* a class of which a whole object is made somewhere */
     bool is_guarded;      /* a class that a lock guard is used on */
     bool is_alias;        /* a pointer that is given the address of something that others own */
-    guint owner_count;    /* a class: how many variables and fields own an object of it */
+    Sym *only_target;     /* a pointer that is only ever given the address of this variable */
+    bool has_other_targets;
+    guint owner_count; /* a class: how many variables and fields own an object of it */
     FlowNode *node;
 };
 

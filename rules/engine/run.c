@@ -241,6 +241,7 @@ static void branch(Run *run, State *state, const Block *block)
         }
         if (condition && condition->kind != TERM_CONSTANT)
             ways[i]->last_tested = condition;
+        ways[i]->has_branched = true;
         run_arrive(run, ways[i], block->next[i]);
     }
 }
@@ -363,7 +364,8 @@ Summary run_instance(Solver *solver, Instance *instance)
                .caught = g_ptr_array_new(),
                .leaks = g_ptr_array_new(),
                .balanced = g_ptr_array_new(),
-               .tested = g_ptr_array_new()};
+               .tested = g_ptr_array_new(),
+               .inspected = g_ptr_array_new()};
     static const State empty = {0};
     State *start = run_copy(&run, &empty);
     for (guint i = 0; i < instance->context.count; i++) {
@@ -376,7 +378,8 @@ Summary run_instance(Solver *solver, Instance *instance)
     else
         run_targets(&run, start);
     Summary summary = run_finish(&run);
-    GPtrArray *arrays[] = {run.effects, run.settled, run.caught, run.leaks, run.balanced, run.tested};
+    GPtrArray *arrays[] = {run.effects,  run.settled, run.caught,   run.leaks,
+                           run.balanced, run.tested,  run.inspected};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(run.by_key);

@@ -8,7 +8,7 @@
 #include "rules/engine/layout.h"
 #include "rules/engine/solver.h"
 
-enum { MAX_SENSITIVE = 12 };
+enum { MAX_SENSITIVE = 12, MAX_CALLED = 4 };
 
 typedef struct {
     State *states;
@@ -40,8 +40,11 @@ typedef struct {
     GPtrArray *leaks;             /* Leak *: so far only candidates */
     GPtrArray *balanced;          /* Term *: locks that some path takes and releases */
     GPtrArray *tested;            /* Term *: lookups and parameters that some branch has looked at */
+    GPtrArray *inspected;         /* Term *: containers whose contents were asked about */
     const Term *sensitive[MAX_SENSITIVE];
     guint sensitive_count;
+    const Term *called[MAX_CALLED];
+    guint called_count;
     guint32 wants_code, dereferences;
     bool wants_type, calls_under_lock;
 } Run;
@@ -96,9 +99,21 @@ State *run_body_or_nothing(Run *run, State *state, const Call *call);
 /* Calls what argument `index` holds, with the arguments from `first` on. */
 State *run_callback(Run *run, State *state, const Call *call, guint index, guint first);
 
+void run_havoc(Run *run, State *state, const Call *call);
+
+/* context.c: what a caller can tell a callee, and what this run was told. */
+
+enum { MAX_BINDINGS = MAX_ARGUMENTS + MAX_SENSITIVE + MAX_CALLED + 1 };
+
 /* What a value can call; NULL if nothing is known, or if only the caller can say. */
 Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value);
-void run_havoc(Run *run, State *state, const Call *call);
+
+/* The class that the object is exactly of, or NULL. */
+Sym *run_exact_type(Run *run, const Term *object);
+
+/* Fills `bindings`, which has room for MAX_BINDINGS, with what the generic summary asks for. */
+Context run_context(Run *run, const State *state, const Call *call, const Summary *generic,
+                    Binding *bindings);
 
 /* apply.c: a callee's summary, in the caller's words. */
 const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term);

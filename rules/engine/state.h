@@ -39,6 +39,7 @@ typedef struct State {
     struct State *next;
     guint fact_count, cell_count, hold_count, released_count;
     bool is_pending;
+    bool has_branched;
     bool is_speculative;     /* in a catch clause that no known exception reaches */
     const Term *last_tested; /* by the nearest branch */
     const Term *returned;    /* by the call just made */

@@ -47,6 +47,8 @@ typedef enum { TRIGGER_OPEN, TRIGGER_STATUS, TRIGGER_OTHER } Trigger;
 typedef struct {
     Sym *type;                /* NULL if modelled or unknown */
     const char *const *names; /* a modelled exception and its bases, or NULL */
+    bool is_current;          /* whichever a caller is handling: `throw;` outside any clause */
+    List *except;             /* Sym: the classes that have caught the current one on its way */
 } Exception;
 
 /* An event, or with `held` a hazard: the event under a lock. A hazard rises through the callers for as long
@@ -83,7 +85,8 @@ typedef struct {
     const Effect *const *settled; /* of no more concern to callers */
     Leak *const *leaks;
     const Term *const *sensitive; /* entry terms that, if a caller knew them, would give a finer summary */
-    guint outcome_count, effect_count, settled_count, leak_count, sensitive_count;
+    const Term *const *called;    /* entry terms, behind its parameters, that it calls */
+    guint outcome_count, effect_count, settled_count, leak_count, sensitive_count, called_count;
     guint32 wants_code;    /* parameters that it calls */
     guint32 dereferences;  /* parameters that it uses before any test */
     bool wants_type;       /* makes a virtual call on `this` */

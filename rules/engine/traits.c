@@ -228,3 +228,9 @@ void traits_compute(Program *program, Function *function)
     visit(&search, function);
     g_ptr_array_unref(search.stack);
 }
+
+bool function_has_effects(Program *program, Function *function)
+{
+    traits_compute(program, function);
+    return function->traits & ~(guint32)TRAIT_ROOT;
+}

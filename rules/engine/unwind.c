@@ -4,17 +4,26 @@
 
 #include <string.h>
 
-static bool catches(Run *run, const Op *clause, Exception exception)
+static bool is_a(Run *run, Exception exception, const Sym *class)
+{
+    if (exception.type)
+        return class_derives(run->program, exception.type, class);
+    for (guint i = 0; exception.names && exception.names[i]; i++)
+        if (strcmp(exception.names[i], class->symbol.name) == 0)
+            return true;
+    return !exception.names; /* whoever wrote the clause knew the type better than we do */
+}
+
+/* An exception whose type only a caller knows passes a typed clause, and remembers it. */
+static bool catches(Run *run, const Op *clause, Exception *exception)
 {
     if (clause->flags & OP_ANY)
         return true;
-    const Sym *caught = run->function->syms[clause->symbol];
-    if (exception.type)
-        return class_derives(run->program, exception.type, caught);
-    for (guint i = 0; exception.names && exception.names[i]; i++)
-        if (strcmp(exception.names[i], caught->symbol.name) == 0)
-            return true;
-    return !exception.names; /* whoever wrote the clause knew the type better than we do */
+    Sym *class = run->function->syms[clause->symbol];
+    if (!exception->is_current)
+        return is_a(run, *exception, class);
+    list_push(run->program, &exception->except, class);
+    return false;
 }
 
 static void remember_caught(Run *run, const Op *clause, const Effect *thrown)
@@ -46,6 +55,8 @@ static void leave_function(Run *run, const State *states, const Effect *thrown)
 {
     Effect effect = *thrown;
     for (const State *state = states; state; state = state->next) {
+        if (function_has(run->function, SYMBOL_NOEXCEPT) && effect.exception.is_current)
+            return;
         if (function_has(run->function, SYMBOL_NOEXCEPT)) {
             effect.kind = EFFECT_TERMINATE;
             effect.boundary = run->function;
@@ -98,10 +109,30 @@ static Trigger trigger_of(const Term *tested)
     return !tested || tested->kind == TERM_PARAMETER ? TRIGGER_OPEN : TRIGGER_OTHER;
 }
 
+/* A callee has thrown again what this function caught. */
+static void resume_caught(Run *run, const State *state, const Op *at, const List *except)
+{
+    for (guint i = 0, count = run->caught->len; i < count; i++) {
+        Effect effect = *(const Effect *)run->caught->pdata[i];
+        bool is_handled = effect.exception.is_current;
+        FOR_EACH(const Sym, class, except)
+        is_handled |= is_a(run, effect.exception, class);
+        Trace step = *effect.path;
+        step.rethrown_at = at;
+        effect.path = &step;
+        if (!is_handled)
+            run_throw(run, state, at, &effect);
+    }
+}
+
 void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
 {
     if (run->is_unwinding || state->is_speculative)
         return;
+    if (thrown->exception.is_current && thrown->path->next && run->caught->len) {
+        resume_caught(run, state, at, thrown->exception.except);
+        return;
+    }
     Effect effect = *thrown;
     if (effect.trigger == TRIGGER_OPEN)
         effect.trigger = trigger_of(state->last_tested);
@@ -111,7 +142,7 @@ void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
         const Op *op = &run->function->body.scopes[scope].op;
         if (op->kind == OP_CALL) {
             states = clean_up(run, states, scope);
-        } else if (catches(run, op, effect.exception)) {
+        } else if (catches(run, op, &effect.exception)) {
             remember_caught(run, op, &effect);
             arrive_all(run, states, op->target, false);
             break;
@@ -151,8 +182,11 @@ static void rethrow(Run *run, const State *state, const Op *op)
         effect.path = &step;
         run_throw(run, state, op, &effect);
     }
-    if (!clause)
-        run_enter_clauses(run, state, op);
+    if (clause || !function_is_project(run->function))
+        return;
+    run_enter_clauses(run, state, op);
+    Trace step = run_step(run, &(Call){.op = op}, NULL);
+    run_throw(run, state, op, &(Effect){.kind = EFFECT_THROW, .exception.is_current = true, .path = &step});
 }
 
 void run_throw_op(Run *run, const State *state, const Op *op)

@@ -36,7 +36,7 @@ typedef enum {
     ACTION_RECURSIVE,     /* makes_recursive: A [value: B or attributes: B; equals: N or mask: N] */
     ACTION_RECURSIVE_TAG, /* recursive_when: N. Matches a field, whose value N makes its mutex recursive */
     ACTION_EXIT,          /* exits: ENDING [always, unless_zero: A] */
-    ACTION_THROW,         /* throws: [TYPE, BASE...] or TYPE [always] */
+    ACTION_THROW,         /* throws: [TYPE, BASE...] or TYPE [always, unless_inspected: B] */
     ACTION_NEVER_THROW,   /* never_throws: true */
     ACTION_HANDLER,       /* exit_handler: true. The function itself runs at exit */
     ACTION_REGISTER,      /* registers_handler: A [ending] */
@@ -65,6 +65,8 @@ typedef enum {
     ACTION_OWNER,     /* owner: true. Does nothing when `this` is empty */
     ACTION_SHARED_OWNER, /* shared_owner: true. May destroy the object that `this` points to */
     ACTION_RETURN,       /* returns: N */
+    ACTION_COMPARE,      /* compares: A [value: B]. Returns whether they are equal */
+    ACTION_INSPECT,      /* inspects: A. Tells what A contains */
 } ActionKind;
 
 typedef struct {

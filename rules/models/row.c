@@ -19,6 +19,7 @@ typedef enum {
     UNLESS_ZERO,
     ENDING,
     REPEAT,
+    UNLESS_INSPECTED,
     QUALIFIER_COUNT
 } Qualifier;
 
@@ -27,7 +28,7 @@ static const char *const qualifier_keys[] = {
     [VALUE] = "value",         [ATTRIBUTES] = "attributes", [ROUTINE] = "routine",
     [HANDLE] = "handle",       [EQUALS] = "equals",         [MASK] = "mask",
     [UNLOADING] = "unloading", [ALWAYS] = "always",         [UNLESS_ZERO] = "unless_zero",
-    [ENDING] = "ending",       [REPEAT] = "repeat",
+    [ENDING] = "ending",       [REPEAT] = "repeat",         [UNLESS_INSPECTED] = "unless_inspected",
 };
 
 static const char *const row_keys[] = {"match",  "signature",   "unless_signature", "because",
@@ -58,7 +59,7 @@ static const ActionKey action_keys[] = {
     {"makes_recursive", ACTION_RECURSIVE, TAKES_OPERANDS, Q(VALUE) | Q(ATTRIBUTES) | Q(EQUALS) | Q(MASK), 0},
     {"recursive_when", ACTION_RECURSIVE_TAG, TAKES_NUMBER, 0, 0},
     {"exits", ACTION_EXIT, TAKES_ENDING, Q(ALWAYS) | Q(UNLESS_ZERO), 0},
-    {"throws", ACTION_THROW, TAKES_TYPES, Q(ALWAYS), 0},
+    {"throws", ACTION_THROW, TAKES_TYPES, Q(ALWAYS) | Q(UNLESS_INSPECTED), 0},
     {"never_throws", ACTION_NEVER_THROW, TAKES_TRUE, 0, 0},
     {"exit_handler", ACTION_HANDLER, TAKES_TRUE, 0, 0},
     {"registers_handler", ACTION_REGISTER, TAKES_OPERANDS, Q(ENDING), 0},
@@ -87,6 +88,8 @@ static const ActionKey action_keys[] = {
     {"owner", ACTION_OWNER, TAKES_TRUE, 0, 0},
     {"shared_owner", ACTION_SHARED_OWNER, TAKES_TRUE, 0, 0},
     {"returns", ACTION_RETURN, TAKES_NUMBER, 0, 0},
+    {"compares", ACTION_COMPARE, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"inspects", ACTION_INSPECT, TAKES_OPERANDS, 0, 0},
 };
 
 typedef struct {

@@ -7,6 +7,7 @@
   source: libstdc++ 12 <exception>
 - match: std::(vector|deque|array|span|basic_string(_view)?|(unordered_|flat_)?map)::at
   throws: &out_of_range [std::out_of_range, std::logic_error, std::exception]
+  unless_inspected: this
   follow_body: true
   source: the uses of __throw_out_of_range in libstdc++ 12 and libc++ 22
 - match: std::sto(i|u?ll?|f|d|ld)
@@ -14,8 +15,14 @@
   source: libstdc++ 12 <ext/string_conversions.h>
 - match: std::optional::value
   throws: [std::bad_optional_access, std::exception]
+  unless_inspected: this
   follow_body: true
   source: <optional> in libstdc++ 12 and libc++ 22
+- match: "std::(vector|deque|array|span|basic_string(_view)?|(unordered_|flat_)?map|optional)\
+    ::(size|length|empty|count|contains|find|has_value|operator bool)"
+  inspects: this
+  follow_body: true
+  source: the observers of those classes in libstdc++ 12
 - match: std::any_cast  # the overloads for pointers are noexcept
   throws: [std::bad_any_cast, std::bad_cast, std::exception]
   source: libstdc++ 12 <any>

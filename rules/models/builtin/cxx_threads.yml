@@ -97,6 +97,14 @@
   starts_thread: 1
   handle: this
   source: *thread
+- match: std::this_thread::get_id
+  returns: 0x7d1d  # as pthread_self
+  source: *thread
+- match: std::operator==
+  signature: ^(id|__thread_id), (id|__thread_id)$
+  compares: 1
+  value: 2
+  source: *thread
 - match: std::j?thread::swap
   swaps: this
   value: 1

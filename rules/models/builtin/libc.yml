@@ -62,6 +62,13 @@
   starts_thread: 2
   handle: 1
   source: *threads
+- match: thrd_current
+  returns: 0x7d1d  # as pthread_self
+  source: *threads
+- match: thrd_equal
+  compares: 1
+  value: 2
+  source: *threads
 - match: thrd_join
   joins: 1
   source: *threads

@@ -48,6 +48,13 @@
 - match: pthread_detach
   detaches: 1
   source: *pthread
+- match: pthread_self|gettid
+  returns: 0x7d1d  # a path is followed on one thread, so any number will do for its identity
+  source: pthread_self(3), gettid(2)
+- match: pthread_equal
+  compares: 1
+  value: 2
+  source: *pthread
 - match: pthread_(cond|barrier)_wait|sem_wait
   waits: true
   source: glibc <pthread.h>, sem_wait(3)
