@@ -155,7 +155,7 @@ static Match waits_for(const Effect *taker, const Effect *holder)
 static bool find_cycle(Search *search, guint length, guint wanted, Match weakest)
 {
     const Effect *last = search->cycle[length - 1];
-    if (length == wanted) {
+    if (length >= MIN(wanted, MAX_CYCLE)) {
         Match closes = waits_for(last, search->cycle[0]);
         weakest = MIN(weakest, closes);
         if (weakest == MATCH_EXACT || (weakest && length == 2))
