@@ -5,7 +5,7 @@
 static bool is_fault(const Leak *leak)
 {
     const Function *function = leak->leaves->function;
-    if (leak->is_handed_over || !function->is_live)
+    if (leak->is_handed_over || leak->is_unsure || !function->is_live)
         return false;
     if (leak->by_exception || leak->is_reached)
         return !leak->by_exception || !(leak->leaves->doubts & ~(DOUBT_MODEL | DOUBT_VIRTUAL));

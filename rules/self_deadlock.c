@@ -5,7 +5,7 @@ static bool is_retake(const Engine *engine, const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
            hold_is_intended(&hazard->held) &&
-           !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) &&
+           !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER | DOUBT_FLAG)) &&
            lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode);
 }
 

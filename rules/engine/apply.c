@@ -210,6 +210,7 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
 {
     for (guint i = 0; i < summary->effect_count; i++)
         apply_effect(run, state, call, summary->effects[i]);
+    guards_before_call(state, summary);
     State *states = NULL;
     for (guint i = 0; i < summary->outcome_count; i++)
         states = states_append(

@@ -88,6 +88,11 @@ static guint64 key_of_event(const Effect *effect, const Trace *path)
     return culprit && culprit != path->function ? hash_mix(key, culprit->index) : key;
 }
 
+static bool is_order(const Effect *effect)
+{
+    return effect->kind == EFFECT_TAKE && effect->held.lock && effect->held.lock != effect->subject;
+}
+
 /* Hazards are told apart by where they arise, since each place is a finding or adds to its count. */
 static guint64 key_of_effect(const Effect *effect)
 {
@@ -102,9 +107,9 @@ static guint64 key_of_effect(const Effect *effect)
         key = hash_mix(hash_mix(key, effect->held.lock->shape),
                        effect->held.mode * 2 + (effect->held.lock == effect->subject));
     const Op *op = effect->path->op;
-    bool is_order = effect->kind == EFFECT_TAKE && effect->held.lock != effect->subject;
+
     key = hash_mix(key, effect->path->function->index);
-    return op && !is_order ? hash_mix(key, (guint64)op->place.line << 16 | op->place.column) : key;
+    return op && !is_order(effect) ? hash_mix(key, (guint64)op->place.line << 16 | op->place.column) : key;
 }
 
 static bool has_cell(const Snapshot *snapshot, const Cell *cell)
@@ -272,6 +277,8 @@ static void project(Run *run, const State *state, const Effect *effect, State *o
 
 static bool depends_on_caller(const Effect *effect)
 {
+    if (is_order(effect))
+        return order_needs_caller(effect);
     const Term *terms[] = {effect->held.lock, effect->subject, effect->attributes};
     for (gsize i = 0; i < G_N_ELEMENTS(terms); i++)
         if (terms[i] && (terms[i]->flags & TERM_HAS_PARAMETER))
@@ -306,6 +313,8 @@ void run_emit_rising(Run *run, const State *state, Effect effect)
     bool is_settled = settles(run, &effect);
     if (!is_settled)
         effect.when.hold_count = 0;
+    else if (is_order(&effect))
+        order_shorten(run, &effect);
     keep(run, &effect, is_settled ? run->settled : run->effects);
 }
 
@@ -327,17 +336,42 @@ static bool concerns_caller(const Effect *effect)
                        (term_sym(effect->subject) || term_is_entry(effect->subject)));
 }
 
+/* An object's flags often say "do not lock", and whoever holds the lock knows how they are set. A caller can
+ * still tell those of a parameter's own field. */
+static bool needs_clear_flag(const Run *run, const State *state, bool asks_caller)
+{
+    for (guint i = 0; i < state->fact_count; i++) {
+        const Term *test = state->facts[i].term;
+        if (test->kind != TERM_BINARY || test->number != OPERATOR_AND || !test->left->left ||
+            state->facts[i].range != run->terms->zero || test->left->left->kind != TERM_FIELD)
+            continue;
+        TermKind object = term_object(test->left->left)->kind;
+        if (object != TERM_GLOBAL && !(asks_caller && object == TERM_PARAMETER && term_is_entry(test)))
+            return true;
+    }
+    return false;
+}
+
 void run_emit(Run *run, const State *state, Effect effect)
 {
     effect.context = NULL;
+    Trace doubted = *effect.path;
+    doubted.doubts |= DOUBT_FLAG;
     for (guint i = 0; i < state->hold_count; i++) {
         Effect hazard = effect;
         hazard.held = state->holds[i];
+        if (effect.kind == EFFECT_TAKE && hazard.held.lock == effect.subject &&
+            needs_clear_flag(run, state, false))
+            hazard.path = &doubted;
         if (makes_hazard(&effect, &hazard.held))
             run_emit_rising(run, state, hazard);
     }
     if (!concerns_caller(&effect))
         return;
+    if (effect.kind == EFFECT_TAKE) {
+        effect.subject = lock_for_callers(run, effect.subject);
+        effect.path = needs_clear_flag(run, state, true) ? &doubted : effect.path;
+    }
     State when;
     project(run, state, &effect, &when);
     effect.when = state_view(&when);

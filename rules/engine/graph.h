@@ -12,6 +12,9 @@ Function *graph_indirect_callee(Program *program, Function *function, guint site
 /* traits.c: works out traits, writes and inferred models, callees first. Does nothing the second time. */
 void traits_compute(Program *program, Function *function);
 
+/* False for the standard library's own throws, and for a class that a model says is never thrown. */
+bool throw_counts(Program *program, const Function *function, const Op *op);
+
 /* Whether calling it can matter to a rule. */
 bool function_has_effects(Program *program, Function *function);
 

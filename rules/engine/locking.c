@@ -65,6 +65,10 @@ void run_acquire(Run *run, State *state, Hold hold)
         hold.mode &= ~(guint)HOLD_UNPROVEN;
         emit_take(run, state, &hold);
     }
+    /* Whoever takes a lock again does not know that a callee left it held. */
+    for (guint i = state->hold_count; i-- > 0;)
+        if (state->holds[i].leak && !hold.leak && term_sym(state->holds[i].lock) == term_sym(hold.lock))
+            state_remove_hold(state, i);
     run->has_locked = true;
     state_hold(state, hold);
 }

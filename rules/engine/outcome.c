@@ -1,7 +1,7 @@
 /* The ways out of a function, the locks that leak on them, and the finished summary. */
 #include "rules/engine/run.h"
 
-enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16, FORK_WRAPPER_OPS = 24 };
+enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16, WRAPPER_OPS = 24 };
 
 static const Term *result_of(Run *run, const State *state)
 {
@@ -22,8 +22,8 @@ void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_e
 {
     for (guint i = 0; i < state->hold_count && function_is_project(run->function); i++) {
         const Hold *hold = &state->holds[i];
-        bool is_known =
-            hold->leak || (hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)) || is_passed_out(state, hold->lock);
+        bool is_known = hold->leak || hold->has_guard || (hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)) ||
+                        is_passed_out(state, hold->lock);
         for (guint k = 0; k < state->released_count; k++)
             is_known |= term_sym(state->released[k]) == term_sym(hold->lock);
         for (guint k = 0; k < run->leaks->len; k++) {
@@ -62,8 +62,15 @@ static bool outlives_call(const State *state, const Cell *cell)
  * program. */
 static bool stays_child(Run *run, const State *state)
 {
-    return run->function->body.op_count <= FORK_WRAPPER_OPS &&
+    return run->function->body.op_count <= WRAPPER_OPS &&
            state_range(&run->memory, state, result_of(run, state)) == run->terms->zero;
+}
+
+/* A lock that a callee left held with an error is the direct caller's to release, or nobody's. */
+static bool is_abandoned(const Run *run, const Hold *hold)
+{
+    return hold->leak && !hold->leak->signals_success && run->function->kind == FUNCTION_BODY &&
+           run->function->body.op_count > WRAPPER_OPS;
 }
 
 static void forget_frame(Run *run, State *state)
@@ -86,9 +93,9 @@ static void forget_frame(Run *run, State *state)
             state_remove_fact(state, i);
     for (guint i = state->hold_count; i-- > 0;) {
         const Hold *hold = &state->holds[i];
-        if (term_object(hold->lock)->kind == TERM_LOCAL ||
+        if (term_object(hold->lock)->kind == TERM_LOCAL || is_abandoned(run, hold) ||
             ((hold->mode & HOLD_CHILD) && !stays_child(run, state)) ||
-            ((hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > FORK_WRAPPER_OPS / 4))
+            ((hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > WRAPPER_OPS / 4))
             state_remove_hold(state, i);
     }
     state->last_tested = NULL;
@@ -155,6 +162,8 @@ void run_return(Run *run, State *state)
         run_note_leaks(run, state, &step, false);
     }
     forget_frame(run, state);
+    if (state->hold_count)
+        guards_leave_function(run, state);
     add_outcome(run, state, run->function->traits & (TRAIT_LOCKS | TRAIT_THREADS));
 }
 
@@ -192,8 +201,9 @@ static bool confirm_leak(Run *run, Leak *leak)
         is_balanced |= ((const Term *)run->balanced->pdata[i])->shape == leak->hold.lock->shape;
     for (State *outcome = run->outcomes; outcome; outcome = outcome->next)
         some_way_releases |= !find_hold(outcome, leak->hold.lock);
-    if (!is_balanced || !some_way_releases || run->is_coarse)
+    if (!is_balanced || !some_way_releases)
         return false;
+    leak->is_unsure = run->is_coarse;
     leak->signals_success = !leak->by_exception;
     for (State *outcome = run->outcomes; outcome && !leak->by_exception; outcome = outcome->next) {
         Hold *hold = find_hold(outcome, leak->hold.lock);

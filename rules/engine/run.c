@@ -365,6 +365,7 @@ Summary run_instance(Solver *solver, Instance *instance)
                .leaks = g_ptr_array_new(),
                .balanced = g_ptr_array_new(),
                .tested = g_ptr_array_new(),
+               .lock_names = g_ptr_array_new(),
                .inspected = g_ptr_array_new()};
     static const State empty = {0};
     State *start = run_copy(&run, &empty);
@@ -378,8 +379,8 @@ Summary run_instance(Solver *solver, Instance *instance)
     else
         run_targets(&run, start);
     Summary summary = run_finish(&run);
-    GPtrArray *arrays[] = {run.effects,  run.settled, run.caught,   run.leaks,
-                           run.balanced, run.tested,  run.inspected};
+    GPtrArray *arrays[] = {run.effects,  run.settled, run.caught,     run.leaks,
+                           run.balanced, run.tested,  run.lock_names, run.inspected};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(run.by_key);

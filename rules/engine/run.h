@@ -40,6 +40,7 @@ typedef struct {
     GPtrArray *leaks;             /* Leak *: so far only candidates */
     GPtrArray *balanced;          /* Term *: locks that some path takes and releases */
     GPtrArray *tested;            /* Term *: lookups and parameters that some branch has looked at */
+    GPtrArray *lock_names;        /* Term *: the locks behind pointers that callers are told of */
     GPtrArray *inspected;         /* Term *: containers whose contents were asked about */
     const Term *sensitive[MAX_SENSITIVE];
     guint sensitive_count;
@@ -128,6 +129,18 @@ State *run_lock_action(Run *run, State *state, const Call *call, const Action *a
 const Term *run_operand(Run *run, const Call *call, Operand operand);
 void run_acquire(Run *run, State *state, Hold hold);
 void run_release(Run *run, State *state, const Term *lock);
+
+/* guards.c. Each forgets the holds whose guard has gone out of sight: the first where a function returns, the
+ * second where a callee may destroy a guard. */
+void guards_leave_function(Run *run, State *state);
+void guards_before_call(State *state, const Summary *summary);
+
+/* naming.c. An order is the hazard of taking one lock while another is held. */
+const Term *lock_for_callers(Run *run, const Term *lock);
+void order_shorten(Run *run, Effect *order);
+
+/* Whether a caller can say more about which locks they are, or show that they are one. */
+bool order_needs_caller(const Effect *order);
 
 /* effects.c. A step is the call that leads to `next`; it is valid until run_keep_step copies it. */
 Trace run_step(Run *run, const Call *call, const Trace *next);

@@ -31,6 +31,7 @@ typedef struct {
     const Trace *taken;
     Leak *leak; /* set once it has left a function that releases it on other paths */
     guint mode;
+    bool has_guard; /* an object's destructor will release it */
 } Hold;
 
 enum { MAX_FACTS = 24, MAX_CELLS = 48, MAX_HOLDS = 12, MAX_RELEASED = 8 };

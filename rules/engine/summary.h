@@ -12,6 +12,7 @@ typedef enum {
     DOUBT_SYSTEM = 1 << 4,  /* thrown in a system header */
     DOUBT_WIDE = 1 << 5,    /* one of very many targets */
     DOUBT_IMPORT = 1 << 6,  /* known only from what a shared object imports */
+    DOUBT_FLAG = 1 << 7,    /* a lock that is taken only while a bit in some object's flags is clear */
 } Doubt;
 
 /* One call on the way to an event; the last has no `next` and is the event itself. */
@@ -75,6 +76,7 @@ struct Leak {
     bool by_exception;
     bool signals_success; /* the result tells the caller that it now holds the lock */
     bool is_conditional;  /* on the function's arguments */
+    bool is_unsure;       /* paths that hold different locks were merged */
     bool is_reached;      /* by some caller */
     bool is_handed_over;  /* some caller releases it */
 };

@@ -1,0 +1,74 @@
+/* Keeps the number of names for one lock small. Linked objects give a lock a name for each route to it, and
+ * those multiply from caller to caller. */
+#include "rules/engine/run.h"
+
+enum {
+    MAX_POINTERS = 2, /* on the way from a parameter to a lock; one more from a global */
+    MAX_NAMES = 4,    /* for the locks in one field */
+};
+
+static guint count_pointers(const Term *lock)
+{
+    guint pointers = 0;
+    for (const Term *at = lock; at; at = at->left)
+        pointers += at->kind == TERM_INITIAL || at->kind == TERM_CURRENT;
+    return pointers;
+}
+
+/* The path from its last pointer on, in an object that could be any. */
+static const Term *shortened(Run *run, const Term *lock, guint serial)
+{
+    const Term *object = term_object(lock);
+    const Term *holder = object->left ? term_object(object->left) : object;
+    if (holder->kind == TERM_GLOBAL || holder->kind == TERM_LOCAL || (object->flags & TERM_IS_NEW))
+        return object->kind == TERM_CURRENT && holder->kind == TERM_LOCAL
+                   ? term_rebase(run->terms, lock, object, term_fresh(run->terms, NO_SITE, serial, 0))
+                   : lock;
+    const Term *any = term_fresh(run->terms, NO_SITE, serial, 0);
+    if (object->kind != TERM_BINARY && object->left && object->left->kind == TERM_FIELD)
+        any = term_content(run->terms, TERM_INITIAL, term_field(run->terms, any, object->left->sym));
+    return term_rebase(run->terms, lock, object, any);
+}
+
+const Term *lock_for_callers(Run *run, const Term *lock)
+{
+    guint pointers = count_pointers(lock);
+    if (!pointers || !term_sym(lock))
+        return lock;
+    if (pointers > MAX_POINTERS + !(lock->flags & TERM_HAS_PARAMETER) || !term_is_entry(lock))
+        return shortened(run, lock, 0);
+    guint names = 0;
+    for (guint i = 0; i < run->lock_names->len; i++) {
+        if (run->lock_names->pdata[i] == lock)
+            return lock;
+        names += term_sym(run->lock_names->pdata[i]) == term_sym(lock);
+    }
+    if (names >= MAX_NAMES)
+        return shortened(run, lock, 0);
+    g_ptr_array_add(run->lock_names, (void *)lock);
+    return lock;
+}
+
+void order_shorten(Run *run, Effect *order)
+{
+    if (!term_is_entry(order->held.lock) && term_sym(order->held.lock))
+        order->held.lock = shortened(run, order->held.lock, 1);
+    if (!term_is_entry(order->subject) && term_sym(order->subject))
+        order->subject = shortened(run, order->subject, 0);
+}
+
+static bool is_open(const Term *lock)
+{
+    return (lock->flags & TERM_HAS_PARAMETER) && term_is_entry(lock) &&
+           (!term_sym(lock) || !count_pointers(lock));
+}
+
+bool order_needs_caller(const Effect *order)
+{
+    const Term *held = order->held.lock;
+    const Term *taken = order->subject;
+    if (!term_is_entry(held) || !term_is_entry(taken))
+        return (is_open(held) && !term_sym(held)) || (is_open(taken) && !term_sym(taken));
+    return is_open(held) || is_open(taken) ||
+           (term_sym(held) == term_sym(taken) && ((held->flags | taken->flags) & TERM_HAS_PARAMETER));
+}
