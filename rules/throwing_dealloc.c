@@ -21,6 +21,12 @@ bool is_release_code(Engine *engine, const Function *function)
     return function_has_role(function, ROLE_DELETER);
 }
 
+/* By the time that anything is released, the set-up that everything uses has run. */
+static bool is_likely(const Effect *effect)
+{
+    return !(effect->path->doubts & DOUBT_FIRST);
+}
+
 /* A template such as a scope guard is one place with many causes: the code that it is given to run. */
 static char *cause_in(const Trace *at, const Effect *effect)
 {
@@ -74,7 +80,7 @@ static void report_use(Reporter *reporter, const Effect *effect)
 static void check_termination(const Effect *effect, void *data)
 {
     Reporter *reporter = data;
-    if (effect->kind != EFFECT_TERMINATE)
+    if (effect->kind != EFFECT_TERMINATE || !is_likely(effect))
         return;
     const Function *boundary = effect->boundary;
     const Trace *culprit = trace_first_in_project(effect->path);
@@ -129,7 +135,7 @@ static bool every_caller_catches(Engine *engine, const Function *function)
 static Finding *check_leaves(Reporter *reporter, Function *function, const char *what, const Effect **thrown)
 {
     *thrown = engine_effect(reporter->engine, function, EFFECT_THROW);
-    const Trace *at = *thrown ? trace_first_in_project((*thrown)->path) : NULL;
+    const Trace *at = *thrown && is_likely(*thrown) ? trace_first_in_project((*thrown)->path) : NULL;
     return at ? report_throw(reporter, *thrown, at, what) : NULL;
 }
 

@@ -3,7 +3,7 @@
 #include "rules/engine/flow.h"
 #include "rules/engine/run.h"
 
-static void emit(Run *run, const State *state, const Call *call, Effect effect, guint8 doubts)
+static void emit(Run *run, const State *state, const Call *call, Effect effect, guint16 doubts)
 {
     Trace step = run_step(run, call, NULL);
     step.doubts |= doubts;

@@ -16,7 +16,7 @@ guint trace_cost(const Trace *trace)
     return trace->doubts * 64U + MIN(trace->length, 1024);
 }
 
-guint8 function_doubts(const Function *choice)
+guint16 function_doubts(const Function *choice)
 {
     if (choice->target_count <= 1 || choice->choice == CHOICE_LINKER)
         return 0;
@@ -27,7 +27,7 @@ guint8 function_doubts(const Function *choice)
 guint effect_cost(const Effect *effect)
 {
     bool is_exception = effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
-    guint8 doubts = effect->path->doubts | (effect->context ? effect->context->doubts : 0);
+    guint16 doubts = effect->path->doubts | (effect->context ? effect->context->doubts : 0);
     guint cost = trace_cost(effect->path) + (guint)(doubts - effect->path->doubts) * 64;
     return cost + (is_exception && effect->trigger != TRIGGER_STATUS ? 256 : 0);
 }

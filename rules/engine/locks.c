@@ -153,13 +153,15 @@ const List *lock_outer(Engine *engine, Function *function)
 }
 
 /* Returns whether anything was written: a path with no known root starts at its first field's class. */
-static bool append_path(GString *out, const Term *term)
+static bool append_path(GString *out, const Term *term, const Term *root)
 {
+    if (term == root)
+        return false;
     if (term->kind == TERM_GLOBAL)
         g_string_append(out, term->sym->symbol.name);
     if (!term->left || term->kind == TERM_BINARY)
         return term->kind == TERM_GLOBAL;
-    bool has_start = append_path(out, term->left);
+    bool has_start = append_path(out, term->left, root);
     if (term->kind == TERM_ELEMENT && has_start && term->right->kind == TERM_CONSTANT)
         g_string_append_printf(out, "[%" G_GINT64_FORMAT "]", term->right->number);
     else if (term->kind == TERM_ELEMENT && has_start)
@@ -175,8 +177,10 @@ static bool append_path(GString *out, const Term *term)
 
 char *lock_name(const Term *lock)
 {
+    const Term *object = term_object(lock);
+    bool is_named = !is_read(object) || term_object(object->left)->kind == TERM_GLOBAL || object == lock;
     GString *name = g_string_new(NULL);
-    if (!append_path(name, lock))
+    if (!append_path(name, lock, is_named ? NULL : object) && !append_path(name, lock, NULL))
         g_string_append(name, "a lock");
     return g_string_free(name, FALSE);
 }

@@ -60,7 +60,7 @@ typedef struct {
     const Term *result; /* where a returned object is built, or NULL */
     Function *callee;
     Function *through;
-    guint8 doubts;
+    guint16 doubts;
     bool destroys; /* the callee is a shared object's destructor */
     bool never_throws;
     bool keeps_objects; /* what the callee's body destroys has been moved from */

@@ -13,6 +13,7 @@ typedef enum {
     DOUBT_WIDE = 1 << 5,    /* one of very many targets */
     DOUBT_IMPORT = 1 << 6,  /* known only from what a shared object imports */
     DOUBT_FLAG = 1 << 7,    /* a lock that is taken only while a bit in some object's flags is clear */
+    DOUBT_FIRST = 1 << 8,   /* thrown by one-time set-up that many other callers may have run before */
 } Doubt;
 
 /* One call on the way to an event; the last has no `next` and is the event itself. */
@@ -25,7 +26,7 @@ struct Trace {
     const Trace *next;
     /* These cover the rest of the path too. */
     guint16 length;
-    guint8 doubts;
+    guint16 doubts;
     bool destroys; /* system code destroys one of the project's objects, with no project code above */
     Programs programs;
 };
@@ -97,7 +98,7 @@ typedef struct {
 } Summary;
 
 /* What going through a choice assumes; 0 for any other function. */
-guint8 function_doubts(const Function *choice);
+guint16 function_doubts(const Function *choice);
 
 /* Lower is better: the certain before the inferred, then the short before the long. */
 guint trace_cost(const Trace *trace);
