@@ -14,7 +14,7 @@ static bool is_within(const char *path, const char *folder)
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length] || length == 1);
 }
 
-static void append_path(GString *out, const Report *report, const char *file)
+void append_path(GString *out, const Report *report, const char *file)
 {
     if (!report->root || !report->cwd || g_path_is_absolute(file) || strcmp(report->root, report->cwd) == 0) {
         append_printable(out, file);
@@ -43,6 +43,24 @@ void append_place(GString *out, const Report *report, const Location *at)
     append_path(out, report, at->file);
     if (at->line)
         g_string_append_printf(out, ":%u", at->line);
+}
+
+char *story_sentence(const Report *report, const char *text)
+{
+    g_autoptr(GRegex) place = g_regex_new("^([^:']+):\\d+: | at ([^:']+):\\d+$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!text || !g_regex_match(place, text, 0, &match))
+        return printable(text);
+    int start = 0;
+    int end = 0;
+    g_match_info_fetch_pos(match, g_match_info_get_match_count(match) - 1, &start, &end);
+    g_autofree char *before = g_strndup(text, (gsize)start);
+    g_autofree char *file = g_strndup(text + start, (gsize)(end - start));
+    GString *out = g_string_new(NULL);
+    append_printable(out, before);
+    append_path(out, report, file);
+    append_printable(out, text + end);
+    return g_string_free(out, FALSE);
 }
 
 static bool has_several_threads(const Finding *finding)

@@ -28,5 +28,12 @@ char *story_label(const Finding *finding, const Flow *flow);
 /* "3 more places ...", or NULL when the finding stands for one. The caller frees it. */
 char *story_count(const Finding *finding);
 
-/* Appends the printable path, relative to report->cwd if that is set, and the line if there is one. */
+/* Printable text in which a place that opens it ("a.c:3: ...") or closes it ("... at a.c:3") is shown as by
+ * append_path. The caller frees it. */
+char *story_sentence(const Report *report, const char *text);
+
+/* Appends a stored path, printable, and relative to report->cwd if that is set. */
+void append_path(GString *out, const Report *report, const char *file);
+
+/* The same with the line, if there is one. */
 void append_place(GString *out, const Report *report, const Location *at);

@@ -1,7 +1,7 @@
 #include "reports/summary.h"
 
 #include "db/results_json.h"
-#include "reports/printable.h"
+#include "reports/story.h"
 
 #include <string.h>
 
@@ -129,14 +129,15 @@ static void gather_problems(GPtrArray *gaps, const GPtrArray *problems, ProblemK
     }
 }
 
-static char *describe_units(const Gap *gap)
+static char *describe_units(const Report *report, const Gap *gap)
 {
     GString *text = g_string_new(NULL);
-    append_printable(text, gap->first->file);
+    append_path(text, report, gap->first->file);
     if (gap->count > 1)
         g_string_append_printf(text, " and %u more", gap->count - 1);
-    if (gap->first->cause && *gap->first->cause)
-        append_printable(g_string_append(text, ": "), gap->first->cause);
+    g_autofree char *cause = story_sentence(report, gap->first->cause);
+    if (*cause)
+        g_string_append_printf(text, ": %s", cause);
     return g_string_free(text, FALSE);
 }
 
@@ -147,9 +148,9 @@ GPtrArray *summary_gaps(const Report *report)
     for (gsize i = 0; i < G_N_ELEMENTS(worst_first); i++)
         gather_problems(gaps, results->problems, worst_first[i]);
     for (guint i = 0; i < gaps->len; i++)
-        ((Gap *)gaps->pdata[i])->text = describe_units(gaps->pdata[i]);
+        ((Gap *)gaps->pdata[i])->text = describe_units(report, gaps->pdata[i]);
     for (guint i = 0; i < results->limitations->len; i++)
-        add_gap(gaps, "limited", NULL)->text = printable(results->limitations->pdata[i]);
+        add_gap(gaps, "limited", NULL)->text = story_sentence(report, results->limitations->pdata[i]);
     return gaps;
 }
 

@@ -47,8 +47,9 @@ static void put_group(const Terminal *terminal, const GPtrArray *group)
 {
     const Finding *first = group->pdata[0];
     if (group->len > 1) {
+        g_autofree char *cause = story_sentence(terminal->report, first->cause);
         g_autofree char *heading =
-            g_strdup_printf("== %u %s findings with one cause: %s", group->len, first->rule, first->cause);
+            g_strdup_printf("== %u %s findings with one cause: %s", group->len, first->rule, cause);
         put_heading(terminal, heading);
     }
     for (guint i = 0; i < MIN(group->len, TOLD_IN_A_GROUP); i++)

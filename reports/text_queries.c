@@ -12,8 +12,10 @@ static void put_caveat(const Terminal *terminal)
     const GPtrArray *limitations = terminal->report->results->limitations;
     if (limitations->len)
         g_string_append(terminal->out, "\nThis may not be all:\n");
-    for (guint i = 0; i < MIN(limitations->len, LIMITATIONS_SHOWN); i++)
-        terminal_put_note(terminal, "limited", limitations->pdata[i]);
+    for (guint i = 0; i < MIN(limitations->len, LIMITATIONS_SHOWN); i++) {
+        g_autofree char *text = story_sentence(terminal->report, limitations->pdata[i]);
+        terminal_put_note(terminal, "limited", text);
+    }
     if (limitations->len > LIMITATIONS_SHOWN)
         g_string_append_printf(terminal->out, "  and %u more\n", limitations->len - LIMITATIONS_SHOWN);
 }

@@ -118,6 +118,26 @@ static void paths_are_relative_to_where_the_user_is(void **state)
     }
 }
 
+static void places_in_sentences_follow_the_current_folder_too(void **state)
+{
+    Sample *sample = *state;
+    sample->report.root = "/p";
+    sample->report.cwd = "/p/src";
+    for (guint line = 1; line <= 2; line++)
+        sample_finding(sample, "r", LEVEL_NOTE, "src/a.c", line)->cause =
+            g_strdup("the throw at src/a b.h:7");
+    results_add_problem(sample->results, UNIT_INCOMPLETE, "src/a.c", "gen/b.h:2: 'c.h' file not found");
+    results_add_problem(sample->results, UNIT_FAILED, "src/b.c", "error at 'x:1: y'");
+    g_ptr_array_add(sample->results->limitations, g_strdup("src/lib/d.c:9: parse is too large"));
+    const char *text = sample_render(sample, FORMAT_TEXT);
+    assert_has(text, "one cause: the throw at a b.h:7\n");
+    assert_has(text, "incomplete: a.c: ../gen/b.h:2: 'c.h' file not found\n");
+    assert_has(text, "failed: b.c: error at 'x:1: y'\n");
+    assert_has(text, "limited: lib/d.c:9: parse is too large\n");
+    assert_has(sample_keep(sample, report_handlers(&sample->report)), "limited: lib/d.c:9: ");
+    assert_has(sample_render(sample, FORMAT_GITLAB), "): src/lib/d.c:9: ");
+}
+
 static void incomplete_work_is_never_called_clean(void **state)
 {
     Sample *sample = *state;
@@ -205,6 +225,7 @@ int main(void)
         SAMPLE_TEST(flows_on_several_threads_say_which),
         SAMPLE_TEST(a_shared_object_has_no_line),
         SAMPLE_TEST(paths_are_relative_to_where_the_user_is),
+        SAMPLE_TEST(places_in_sentences_follow_the_current_folder_too),
         SAMPLE_TEST(incomplete_work_is_never_called_clean),
         SAMPLE_TEST(units_with_one_cause_share_a_line_and_many_causes_are_counted),
         SAMPLE_TEST(what_is_left_out_is_counted),
