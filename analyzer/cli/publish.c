@@ -172,7 +172,6 @@ Status publish_answer(Workspace *workspace, const Results *results, GString *(*r
 {
     if (!write_report(workspace, (Report){.results = results}, render, FORMAT_TEXT, error))
         return STATUS_ERROR;
-    if (!output_is_stdout(workspace->options->output))
-        workspace_warn_of_gaps(results);
+    workspace_warn_of_gaps(results);
     return workspace_check_strict(workspace, results, error) ? STATUS_OK : STATUS_ERROR;
 }
