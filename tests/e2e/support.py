@@ -118,9 +118,9 @@ class ProjectTest(unittest.TestCase):
                  **options: Any) -> subprocess.CompletedProcess[str]:
         return self.run_program(TOOL, *words, status=status, **options)
 
-    def findings(self, *words: str | Path, status: int | None = None) -> list[tuple[str, str, int]]:
+    def findings(self, *words: str | Path, status: int | None = None, **options: Any) -> list[tuple[str, str, int]]:
         """Runs `exitlint check` and gives each finding's rule, file and line."""
-        done = self.exitlint("check", "--format", "sarif", *words, status=status)
+        done = self.exitlint("check", "--format", "sarif", *words, status=status, **options)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         found = []
         for result in json.loads(done.stdout)["runs"][0]["results"]:
