@@ -26,6 +26,9 @@ static const char gpu[] = {
 static const char llvm[] = {
 #include "rules/models/builtin/llvm.yml.inc"
 };
+static const char fmt[] = {
+#include "rules/models/builtin/fmt.yml.inc"
+};
 static const char xlib[] = {
 #include "rules/models/builtin/xlib.yml.inc"
 };
@@ -39,6 +42,7 @@ const BuiltinFile builtin_files[] = {
     {"cxx_exceptions.yml", cxx_exceptions},
     {"gpu.yml", gpu},
     {"llvm.yml", llvm},
+    {"fmt.yml", fmt},
     {"xlib.yml", xlib},
     {NULL, NULL},
 };

@@ -1,0 +1,6 @@
+# {fmt}, which projects and spdlog bundle, so that its bodies count as the project's. It throws on a malformed
+# format string. Those are nearly always literals, which the analysis does not read.
+- match: fmt::v?(format(_to(_n)?)?|formatted_size|print|[fs]?printf)
+  never_throws: true
+  overrides_body: true
+  source: fmt 5.2 core.h, format.h and printf.h
