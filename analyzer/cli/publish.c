@@ -113,12 +113,20 @@ static void append_step_summary(const Report *report)
         output_message("warning: no step summary: %s", error->message);
 }
 
+/* The root's name, or its parent's where the root is called something that says nothing. */
+static char *project_name(const char *root)
+{
+    bool is_generic = g_str_has_suffix(root, "/src") || g_str_has_suffix(root, "/source");
+    g_autofree char *parent = g_path_get_dirname(root);
+    return g_path_get_basename(is_generic && !g_str_equal(parent, "/") ? parent : root);
+}
+
 /* Fills in what every report has in common, and writes it. `render` is NULL for the findings in `format`. */
 static bool write_report(Workspace *workspace, Report report, GString *(*render)(const Report *report),
                          ReportFormat format, GError **error)
 {
     g_autoptr(GPtrArray) rules = rule_table_list();
-    g_autofree char *project = g_path_get_basename(workspace->checkout->root);
+    g_autofree char *project = project_name(workspace->checkout->root);
     g_autofree char *cwd = realpath(".", NULL);
     report.rules = rules;
     report.project = project;

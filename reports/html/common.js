@@ -1,6 +1,7 @@
 /* The data (see html_data.h) and the helpers that every view uses. The scripts of this folder are joined into one.
  * Nothing is ever parsed as markup: whatever comes from the analysed project enters the page as a text node. */
-/* exported data, byId, el, svg, icon, counted, number, prose, pathOf, placeOf, place, address, stepsOf, inBatches */
+/* exported data, byId, el, svg, icon, counted, number, codeName, prose, brief, pathOf, placeOf, place, within, address,
+   stepsOf, inBatches */
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -35,17 +36,32 @@ const icon = (name) => svg("svg", {"class": "icon", "aria-hidden": "true"}, svg(
 const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/* A sentence with its 'quoted' and qualified names set as code. */
+/* A name as code. It breaks after "::", and its qualifiers are quieter than its last part. */
+function codeName(text, selector = "code") {
+    const parts = text.split(/(?<=::)/);
+    return el(selector, parts.map((part, index) => index < parts.length - 1 ? [el("span.qualifier", part), el("wbr")] : part));
+}
+
+const NAME = new RegExp([
+    /(?<![\w'])'([^']+)'(?!\w)/, /* quoted */
+    /(?:~?\b[A-Za-z_]\w*::)+~?\w+(?:\(\))?|\b\w+\(\)/, /* qualified, or a call */
+    /(?<![\w/.-])(?=\w*?(?:_|[a-z][A-Z]|[A-Z]{2}[a-z]))\w+(?![\w/-]|\.\w)/, /* snake or camel case, outside a path */
+    /(?<=^calls )\w+(?=$|,| \(| through)/, /* what a step calls */
+].map((part) => part.source).join("|"), "g");
+
+/* A sentence with its names set as code. */
 function prose(text) {
-    const names = /(?<![\w'])'([^']+)'(?!\w)|((?:~?[A-Za-z_]\w*::)+~?\w+(?:\(\))?|\b\w+\(\))/g;
     const nodes = [];
     let done = 0;
-    for (const match of (text || "").matchAll(names)) {
-        nodes.push(text.slice(done, match.index), el("code", match[1] || match[2]));
+    for (const match of (text || "").matchAll(NAME)) {
+        nodes.push(text.slice(done, match.index), codeName(match[1] || match[0]));
         done = match.index + match[0].length;
     }
     return [...nodes, (text || "").slice(done)];
 }
+
+/* The text with each qualified name cut to its last two parts, for where there is little room. */
+const brief = (text) => text.replace(/\b(?:\w+::)+(?=\w+::~?\w+)/g, "");
 
 const pathOf = (step) => step.file === undefined ? "" : data.files[step.file].path;
 const placeOf = (step) => pathOf(step) + (step.line ? `:${step.line}` : "");
@@ -57,6 +73,8 @@ function place(step) {
     const cut = text.lastIndexOf("/") + 1;
     return el("span.place", {title: text}, el("span.folder", text.slice(0, cut)), el("span.file", text.slice(cut)));
 }
+
+const within = (step) => step.function && el("span.within", {title: step.function}, brief(step.function));
 
 /* The fragment that names a state of the page. */
 function address(state) {

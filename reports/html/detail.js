@@ -1,5 +1,5 @@
 /* The pane that shows one finding. */
-/* global data, el, prose, place, counted, address, diagram, sourceView, markdown */
+/* global data, el, prose, place, counted, address, diagram, sourceView, inline, markdown */
 /* exported Detail */
 
 const sentence = (text) => /^[a-z]+ /.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
@@ -45,7 +45,7 @@ function advice(finding) {
 function aboutRule(id) {
     const rule = data.rules[id];
     return rule && el("details.rule",
-        el("summary", el("strong", `About ${id}`), " ", rule.summary), el("div.manual", markdown(rule.page || "")));
+        el("summary", el("strong", `About ${id}`), " ", inline(rule.summary || "")), el("div.manual", markdown(rule.page || "")));
 }
 
 class Detail {

@@ -1,6 +1,6 @@
 /* A finding's paths side by side, meeting at what the finding is about. The cards are laid out by CSS; the wires
  * between the lanes are drawn afterwards from where the cards ended up. */
-/* global data, el, svg, icon, prose, place, counted, sourceView, inBatches */
+/* global data, el, svg, icon, codeName, prose, place, within, counted, sourceView, inBatches */
 /* exported diagram */
 
 const FEWEST_FOLDED = 3;
@@ -13,6 +13,7 @@ const SUBJECTS = new Map(Object.entries({
     "self-deadlock": {kind: "lock", verbs: ["still holds", "locks again"]},
     "exit-under-lock": {kind: "lock"},
     "lock-order": {kind: "lock"},
+    "join-deadlock": {kind: "lock"},
     "lock-leak": {kind: "lock"},
     "signal-exit": {kind: "lock"},
     "throwing-dealloc": {kind: "exception"},
@@ -23,7 +24,7 @@ function stepCard(step, position, withContext) {
     const body = el("div.step-source");
     const head = el("div.step-head",
         el("p.step-text", prose(step.text)),
-        el("p.step-place", place(step), step.function && el("span.within", {title: step.function}, step.function)));
+        el("p.step-place", place(step), within(step)));
     const card = el(step.system ? "li.step.system" : "li.step", el("span.dot", String(position)), head, body);
     if (step.from === undefined)
         return card;
@@ -79,7 +80,7 @@ function arrange(flows) {
 function meetingPoint(finding, kind) {
     const declared = finding.declared !== undefined && data.steps[finding.declared];
     return el("div.meeting", icon(kind),
-        el("div", el("code.subject", finding.subject), declared && el("p.step-place", "declared at", place(declared))));
+        el("div", codeName(finding.subject, "code.subject"), declared && el("p.step-place", "declared at", place(declared))));
 }
 
 function boxIn(root, node) {
@@ -135,7 +136,7 @@ function drawWires(root, threaded, {verbs, handover}) {
     const lanes = [...root.querySelectorAll(".lane")];
     const stacked = lanes.length > 1 && lanes[0].offsetTop !== lanes[1].offsetTop;
     const inSequence = lanes.length === 2 && !threaded && !stacked;
-    const wires = inSequence ? handoverWire(root, lanes, handover ? `${handover} runs the handlers` : "then") : [];
+    const wires = inSequence ? handoverWire(root, lanes, handover ? `${handover} runs the handlers` : "") : [];
     if (root.querySelector(".meeting"))
         lanes.forEach((lane, index) => {
             if (!stacked || index === lanes.length - 1)
@@ -153,8 +154,9 @@ function diagram(finding, withContext) {
         firstPositions.set(flow, position);
         return position + flow.steps.length;
     }, 1);
+    const numbered = threaded && !lanes.some(([first]) => /\bthread\b/.test(first.label));
     const laneView = (flows, index) => el(`div.lane.tone-${index % 2}`,
-        threaded && !/\bthread\b/.test(flows[0].label) && el("p.thread", `Thread ${flows[0].thread}`),
+        numbered && el("p.thread", `Thread ${flows[0].thread}`),
         flows.map((flow) => flowView(flow, firstPositions.get(flow), withContext)));
     const node = el("figure.diagram", svg("svg", {"class": "wires", "aria-hidden": "true"}),
         el("div.lanes", lanes.map(laneView)), finding.subject && meetingPoint(finding, subject.kind));

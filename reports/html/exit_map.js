@@ -1,5 +1,5 @@
 /* The exit map: each handler in run order, the locks that it takes, and the places that exit holding those. */
-/* global data, el, icon, prose, place, placeOf, counted, address, stepsOf, sourceView, inBatches */
+/* global data, el, icon, codeName, prose, place, within, placeOf, counted, address, stepsOf, sourceView, inBatches */
 /* exported exitMap */
 
 const MAP_ROWS_AT_FIRST = 100;
@@ -25,7 +25,7 @@ function exitCard(lock, step, findDeadlock) {
     return el("div.card.exit",
         el("div.step-head",
             el("p.step-text", prose(step.text)),
-            el("p.step-place", place(step), step.function && el("span.within", {title: step.function}, step.function),
+            el("p.step-place", place(step), within(step),
                 finding && el("a.to-finding", {href: address({finding: finding.id})}, "Open finding"))),
         sourceView(step, false));
 }
@@ -34,19 +34,31 @@ function lockRow(lock, findDeadlock) {
     const exits = lock.exits.map((index) => data.steps[index]);
     return el(exits.length ? "div.lock-row.danger" : "div.lock-row",
         el("div.card.lock", icon("lock"),
-            el("div", el("code.subject", lock.lock), el("p.step-place", place(data.steps[lock.at])))),
+            el("div", codeName(lock.lock, "code.subject"), el("p.step-place", place(data.steps[lock.at])))),
         el("div.exits", exits.length
             ? inBatches(exits, EXITS_AT_FIRST, (step) => exitCard(lock, step, findDeadlock))
             : el("p.none", "None found")));
+}
+
+/* The locks that can be held at exit come first. Many of the others are folded. */
+function lockRows(locks, findDeadlock) {
+    const row = (lock) => lockRow(lock, findDeadlock);
+    const held = locks.filter((lock) => lock.exits.length);
+    const safe = locks.filter((lock) => !lock.exits.length);
+    if (safe.length < FEWEST_QUIET)
+        return [...held, ...safe].map(row);
+    const fold = el("div.lock-row.fold",
+        el("button.link.card.lock", {click: () => fold.replaceWith(...safe.map(row))}, icon("lock"),
+            counted(safe.length, held.length ? "other lock" : "lock")),
+        el("p.none", "None found"));
+    return [...held.map(row), fold];
 }
 
 function handlerRow({handler, position}, findDeadlock) {
     return el(isEndangered(handler) ? "div.handler.danger" : "div.handler",
         el("div.card.runs", el("span.dot", String(position)), el("p.step-text", prose(handler.name)),
             el("p.step-place", el("span.badge", handler.phase), place(data.steps[handler.at]))),
-        el("div.locks", handler.locks.length
-            ? handler.locks.map((lock) => lockRow(lock, findDeadlock))
-            : el("p.none", "No lock")));
+        el("div.locks", handler.locks.length ? lockRows(handler.locks, findDeadlock) : el("p.none", "No lock")));
 }
 
 /* Neighbours that take no lock are put together, so that the ones that matter stand out. */

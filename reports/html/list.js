@@ -1,5 +1,5 @@
 /* Filtering, and the list of findings. Only the rows in sight exist, so its length costs nothing. */
-/* global data, el, icon, place, pathOf, placeOf, stepsOf, number */
+/* global data, el, icon, brief, place, pathOf, placeOf, stepsOf, number */
 /* exported groupByCause, filterFindings, FindingList */
 
 const ROW_HEIGHT = 86; /* as .row in the style sheet */
@@ -110,7 +110,7 @@ class FindingList {
         return el(`button.row.group.${first.level}`,
             {"aria-expanded": String(open), "aria-current": current && "true", "click": () => this.toggle(row.group)},
             el("span.row-top", el("span.level", first.level), el("span.row-rule", first.rule)),
-            el("span.row-text", {title: first.cause}, first.cause),
+            el("span.row-text", {title: first.cause}, brief(first.cause)),
             el("span.row-count", icon("open"), `${number(row.shown.length)} findings with this cause`));
     }
 
@@ -119,7 +119,7 @@ class FindingList {
             {"href": this.linkTo(finding), "aria-current": finding === this.selected && "true"},
             el("span.row-top", el("span.level", finding.level), el("span.row-rule", finding.rule),
                 data.summary.has_baseline && !finding.known && el("span.badge.new", "new")),
-            el("span.row-text", {title: finding.message}, finding.message),
+            el("span.row-text", {title: finding.message}, brief(finding.message)),
             place(data.steps[finding.at]));
     }
 

@@ -1,7 +1,7 @@
 /* The Markdown that the rules' pages use: headings, paragraphs, lists, tables and code. A link keeps only its text,
  * since the report travels without the manual. */
 /* global el, highlight */
-/* exported markdown */
+/* exported inline, markdown */
 
 function inline(text) {
     return text.split(/(`[^`]+`|\*\*[^*]+\*\*|\[[^\]]+\]\([^)]*\))/).flatMap((piece, index) => {

@@ -1,7 +1,9 @@
 """The HTML report in headless Chromium. Every test also fails on a console message or a request."""
 import json
 import os
+import re
 import shutil
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -13,6 +15,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 import fixtures
+from support import TOOL
 
 QUIET = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1440,1000"]
@@ -127,6 +130,19 @@ class BrowserTest(unittest.TestCase):
         self.browser.back()
         self.expect("#detail h2", "an exception can leave ~Part0")
 
+    def test_fifty_destructors_that_throw_through_one_macro_are_one_group(self):
+        lines = ["int release(void *);", "#define CHECK(status) if (status) throw 1"]
+        lines += [f"struct P{n} {{ ~P{n}(); }};\nP{n}::~P{n}() {{ CHECK(release(this)); }}" for n in range(50)]
+        (self.folder / "parts.cpp").write_text("\n".join(lines))
+        page = self.folder / "parts.html"
+        check = [TOOL, "check", "--fail-level", "off", "parts.cpp"]
+        text = subprocess.check_output([*check, "--"], cwd=self.folder, text=True)
+        self.assertEqual(re.findall(r"== (\d+) .* one cause: (.*)", text), [("50", "the throw at parts.cpp:2")])
+        page.write_bytes(subprocess.check_output([*check, "--format", "html", "--"], cwd=self.folder))
+        self.url = page.as_uri()
+        self.browser.get(self.url)
+        self.expect(".row .row-text, .row-count", "the throw at parts.cpp:2", "50 findings with this cause")
+
     def test_a_link_opens_one_finding(self):
         self.open(fragment="#finding=c1c1e")
         self.expect(".lane .thread", "Thread 1", "Thread 2", "Thread 3")
@@ -145,6 +161,22 @@ class BrowserTest(unittest.TestCase):
         self.one(".to-finding").click()
         self.expect("#detail h2", DEADLOCK)
         self.assertTrue(self.one("#detail").is_displayed())
+
+    def test_the_exit_map_folds_the_locks_that_are_never_held_at_exit(self):
+        stored = fixtures.varied()
+        locks = stored["handlers"][4]["locks"]
+        locks[:0] = [{**locks[0], "lock": f"m{number}", "exits": []} for number in range(3)]
+        self.open(stored, "#view=map")
+        self.expect(".lock-row .subject, .lock-row.fold button", "pool", "3 other locks")
+        self.one(".lock-row.fold button").click()
+        self.expect(".lock-row .subject", "pool", "m0", "m1", "m2")
+
+    def test_names_are_set_as_code_and_shortened_in_the_list(self):
+        message = "a::b::Pool::~Pool uses 'it' in clFinish and on_exit, at my_dir/my_file.c:3, and can't"
+        self.open(fixtures.results([{**fixtures.deadlock(), "message": message}]))
+        self.expect("#detail h2 code", "a::b::Pool::~Pool", "it", "clFinish", "on_exit")
+        self.expect(".row-text", message.removeprefix("a::b::"))
+        self.expect(".lane:first-child .step-text code", "pool", "fail")
 
     def test_the_keyboard_reaches_every_finding_and_view(self):
         self.open()
