@@ -101,7 +101,7 @@ static char *add_flows(Engine *engine, Finding *finding, const Summary *summary,
         if (g_ptr_array_find_with_equal_func(titles, title, g_str_equal, NULL))
             continue;
         g_ptr_array_add(titles, g_steal_pointer(&title));
-        Flow *flow = finding_add_flow(finding, label, finding->flows->len);
+        Flow *flow = finding_add_flow(finding, label, 0);
         if (kind == EFFECT_TAKE)
             story_add_take(finding, flow, effect->path, effect->subject, "");
         else

@@ -1,4 +1,6 @@
 """`exitlint why`, `handlers` and `explain`."""
+import json
+
 from support import DEADLOCK, REPOSITORY, ProjectTest
 
 
@@ -10,8 +12,14 @@ class Questions(ProjectTest):
     def test_why_gives_the_path_to_exit_and_the_locks(self):
         answer = self.exitlint("why", "pool_grow").stdout
         self.assertRegex(answer, r"(?s)pool\.c:14.*log\.c:7.*exit")
-        self.assertIn("pool_lock", answer)
+        self.assertRegex(answer, r"\n  locks  pool\.c:11 +locks 'pool_lock'")
         self.assertNotIn("log.c", self.exitlint("why", "pool_close").stdout)
+
+    def test_why_gives_the_path_to_a_throw(self):
+        self.project({"a.cpp": "struct Full {};\nvoid add() { throw Full(); }\nvoid fill() { add(); }\n"
+                               "void safe() { try { fill(); } catch (Full &) {} }\n"})
+        self.assertRegex(self.exitlint("why", "fill").stdout, r"(?s)can throw Full.*a\.cpp:3 +calls add.*a\.cpp:2")
+        self.assertIn("throws nothing known", self.exitlint("why", "safe").stdout)
 
     def test_why_takes_files_and_flags(self):
         self.assertIn("log.c:7", self.exitlint("why", "log_failure", "log.c", "--").stdout)
@@ -40,7 +48,10 @@ class Questions(ProjectTest):
     def test_explain_prints_each_rules_page(self):
         rules = [line.split()[0] for line in self.exitlint("explain").stdout.splitlines()]
         self.assertCountEqual(rules, [page.stem for page in (REPOSITORY / "docs/rules").glob("*-*.md")])
+        driver = json.loads(self.exitlint("check", "--format", "sarif", status=1).stdout)["runs"][0]["tool"]["driver"]
+        in_sarif = {rule["id"]: rule["help"]["markdown"] for rule in driver["rules"]}
         for rule in rules:
             page = (REPOSITORY / "docs/rules" / f"{rule}.md").read_text()
             self.assertEqual(self.exitlint("explain", rule).stdout, page)
+            self.assertEqual(in_sarif[rule], page)
         self.assertIn("no rule 'deadlock'", self.exitlint("explain", "deadlock", status=2).stderr)
