@@ -31,6 +31,25 @@ models:
   - {match: vendor_compile, exits: exit, because: on a bad day}
   - {match: vendor_release, throws: [vendor::Error, std::exception]}
 """
+ANNOTATED = """\
+#include <cstdlib>
+struct [[clang::capability("mutex")]] Mutex {
+    void take() __attribute__((acquire_capability()));
+    void give() __attribute__((release_capability()));
+    bool attempt() __attribute__((try_acquire_capability(true)));
+};
+struct __attribute__((scoped_lockable)) Guard {
+    Guard(Mutex &m) __attribute__((acquire_capability(m)));
+    ~Guard() __attribute__((release_capability()));
+};
+static Mutex m;
+static void stop() { Guard guard(m); }
+void taken(int x) { m.take(); if (x == 1) std::exit(1); m.give(); }
+void guarded(int x) { Guard guard(m); if (x == 2) std::exit(1); }
+void released(int x) { { Guard guard(m); } if (x == 3) std::exit(1); }
+void refused() { if (!m.attempt()) std::exit(1); m.give(); }
+int main(int x, char **) { std::atexit(stop); taken(x); guarded(x); released(x); refused(); }
+"""
 
 
 class ConfigurationTest(ProjectTest):
@@ -76,6 +95,10 @@ class ConfigurationTest(ProjectTest):
         self.configure(VENDOR_MODELS.replace("throws: [vendor::Error, std::exception]", "never_throws: true"))
         self.assertEqual(sorted(self.findings()), deadlocks)
 
+    def test_thread_safety_attributes_are_models(self):
+        self.project({"client.cpp": ANNOTATED})
+        self.assertCountEqual(self.findings("--strict"), [("exit-deadlock", "client.cpp", line) for line in (13, 14)])
+
     def test_the_documented_examples_load(self):
         self.project(CLEAN)
         for page in ("configuration.md", "models.md"):
@@ -96,6 +119,11 @@ class ConfigurationTest(ProjectTest):
         self.configure(b"\nrule: {}")
         self.assertIn(".exitlint.yml:2:1: unknown key 'rule'; the nearest is 'rules'",
                       self.exitlint("check", status=2).stderr)
+
+    def test_a_bad_pattern_is_refused_with_its_place(self):
+        self.project(CLEAN)
+        self.configure("models:\n  - match: log_(")
+        self.assertIn(".exitlint.yml:2:12: bad pattern 'log_('", self.exitlint("check", status=2).stderr)
 
 
 class SuppressionTest(ProjectTest):

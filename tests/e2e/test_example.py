@@ -13,8 +13,17 @@ class ExampleTest(ProjectTest):
         self.run_program("cmake", "-S", ".", "-B", "build")
 
     def test_both_bugs_are_reported(self):
-        self.assertCountEqual(self.findings("--strict", status=1),
-                              [("exit-deadlock", "src/kernel_cache.cpp", 7), ("throwing-dealloc", "src/buffer.cpp", 13)])
+        bugs = [("exit-deadlock", "src/kernel_cache.cpp", 7), ("throwing-dealloc", "src/buffer.cpp", 13)]
+        self.assertCountEqual(self.findings("--strict", status=1), bugs)
+
+    def test_the_manual_quotes_its_real_output(self):
+        self.exitlint("baseline")
+        quotes = [("README.md", self.exitlint("check", status=1).stdout.split("\n\n")[0] + "\n"),
+                  ("docs/commands.md", self.exitlint("why", "KernelCache::get").stdout),
+                  ("docs/commands.md", self.exitlint("handlers").stdout),
+                  ("docs/baseline.md", (self.root / "exitlint.baseline").read_text())]
+        for page, output in quotes:
+            self.assertTrue(f"```\n{output}```" in (REPOSITORY / page).read_text(), f"{page} should quote:\n{output}")
 
     def test_both_bugs_are_real(self):
         self.run_program("cmake", "--build", "build", "--parallel", "2")

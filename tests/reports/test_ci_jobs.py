@@ -25,7 +25,8 @@ class ActionTest(JobTest):
     def run_action(self, status, **given):
         """Runs each `run` step as the runner would, and returns the log and the outputs."""
         values = {f"inputs.{name}": spec["default"] for name, spec in ACTION["inputs"].items()}
-        values.update({f"inputs.{name.replace('_', '-')}": text for name, text in {"changed_since": "", **given}.items()})
+        given = {"changed_since": "", **given}
+        values.update({f"inputs.{name.replace('_', '-')}": text for name, text in given.items()})
         files = {name: self.scratch / name for name in ("GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STEP_SUMMARY")}
         for path in files.values():
             path.write_text("")

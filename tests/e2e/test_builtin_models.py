@@ -1,0 +1,199 @@
+"""The built-in rows against real headers. A line that ends in a rule's name must get that finding, and no other may."""
+import re
+
+from support import ProjectTest
+
+RULES = "-all,self-deadlock,throwing-dealloc,join-deadlock,unchecked-lookup"
+
+C_LIBRARY = """\
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <threads.h>
+
+static mtx_t plain, nested;
+static pthread_rwlock_t table = PTHREAD_RWLOCK_INITIALIZER;
+static atomic_flag c11_flag = ATOMIC_FLAG_INIT;
+static int sync_word, atomic_word;
+static pthread_once_t started = PTHREAD_ONCE_INIT;
+
+void set_up(void) { mtx_init(&plain, mtx_timed); mtx_init(&nested, mtx_timed | mtx_recursive); }
+static void use_plain(void) { mtx_lock(&plain); mtx_unlock(&plain); }
+static void use_nested(void) { mtx_lock(&nested); mtx_unlock(&nested); }
+void c11_plain(void) { mtx_lock(&plain); use_plain(); mtx_unlock(&plain); } // self-deadlock
+void c11_recursive(void) { mtx_lock(&nested); use_nested(); mtx_unlock(&nested); }
+
+static void read_table(void) { pthread_rwlock_rdlock(&table); pthread_rwlock_unlock(&table); }
+void two_readers(void) { pthread_rwlock_rdlock(&table); read_table(); pthread_rwlock_unlock(&table); }
+void writer(void) { pthread_rwlock_wrlock(&table); read_table(); pthread_rwlock_unlock(&table); } // self-deadlock
+
+static void spin_c11(void) { while (atomic_flag_test_and_set(&c11_flag)) {} }
+static void spin_sync(void) { while (__sync_lock_test_and_set(&sync_word, 1)) {} }
+static void spin_swap(void) { while (!__sync_bool_compare_and_swap(&atomic_word, 0, 1)) {} }
+void c11_twice(void) { spin_c11(); spin_c11(); } // self-deadlock
+void c11_released(void) { spin_c11(); atomic_flag_clear(&c11_flag); spin_c11(); }
+void sync_twice(void) { spin_sync(); spin_sync(); } // self-deadlock
+void sync_released(void) { spin_sync(); __sync_lock_release(&sync_word); spin_sync(); }
+void swap_twice(void) { spin_swap(); spin_swap(); } // self-deadlock
+void swap_released(void) { spin_swap(); __atomic_store_n(&atomic_word, 0, __ATOMIC_RELEASE); spin_swap(); }
+
+static int compare(const void *a, const void *b) { use_plain(); return a < b; }
+void sort(int *v) { mtx_lock(&plain); qsort(v, 9, sizeof *v, compare); mtx_unlock(&plain); } // self-deadlock
+void once(void) { mtx_lock(&plain); pthread_once(&started, use_plain); mtx_unlock(&plain); } // self-deadlock
+
+static int work(void *data) { use_plain(); return !data; }
+void join(void) { thrd_t t; thrd_create(&t, work, 0); mtx_lock(&plain); thrd_join(t, 0); } // join-deadlock
+
+int level(void) { return atoi(getenv("LEVEL")); } // unchecked-lookup
+int is_on(void) { return strcmp("on", getenv("MODE")); } // unchecked-lookup
+void start(void *driver) { ((void (*)(void))dlsym(driver, "start"))(); } // unchecked-lookup
+"""
+
+CXX_LOCKS = """\
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <thread>
+#include <vector>
+
+using Hold = std::lock_guard<std::mutex>;
+static std::mutex m, other;
+static std::recursive_mutex nested;
+static std::shared_mutex table;
+static std::timed_mutex timed;
+static std::atomic_flag flag = ATOMIC_FLAG_INIT;
+static std::atomic<bool> busy;
+static std::condition_variable changed;
+static std::once_flag started;
+
+static bool use() { Hold h(m); return true; }
+void guard() { Hold h(m); use(); } // self-deadlock
+void unique() { std::unique_lock h(m); use(); } // self-deadlock
+void unlocked() { std::unique_lock h(m); h.unlock(); use(); }
+void deferred() { std::unique_lock h(m, std::defer_lock); use(); }
+void scoped() { std::scoped_lock h(other, m); use(); } // self-deadlock
+void scoped_ended() { { std::scoped_lock h(other, m); } use(); }
+void adopted() { std::lock(m, other); { std::scoped_lock h(std::adopt_lock, m, other); } use(); }
+void recursive() { std::lock_guard a(nested); std::lock_guard b(nested); }
+void readers() { std::shared_lock a(table); std::shared_lock b(table); }
+void upgrade() { std::shared_lock a(table); std::unique_lock b(table); } // self-deadlock
+void patient() { std::lock_guard a(timed); std::unique_lock b(timed, std::chrono::seconds(1)); }
+void predicate() { std::unique_lock h(m); changed.wait(h, use); } // self-deadlock
+void once() { Hold h(m); std::call_once(started, use); } // self-deadlock
+
+static void spin_flag() { while (flag.test_and_set()) {} }
+static void spin_bool() { while (busy.exchange(true)) {} }
+void flag_twice() { spin_flag(); spin_flag(); } // self-deadlock
+void flag_cleared() { spin_flag(); flag.clear(); spin_flag(); }
+void bool_twice() { spin_bool(); spin_bool(); } // self-deadlock
+void bool_cleared() { spin_bool(); busy = false; spin_bool(); }
+
+struct User { bool run() { return use(); } ~User() { use(); } };
+void function() { std::function<bool()> f = use; Hold h(m); f(); } // self-deadlock
+void bound(User *u) { auto f = std::bind(&User::run, u); Hold h(m); f(); } // self-deadlock
+void member(User *u) { auto f = std::mem_fn(&User::run); Hold h(m); f(u); } // self-deadlock
+void invoked() { Hold h(m); std::invoke(use); } // self-deadlock
+void task() { std::packaged_task<bool()> t(use); Hold h(m); t(); } // self-deadlock
+
+void reset(std::unique_ptr<User> &p) { Hold h(m); p.reset(); } // self-deadlock
+void made() { auto p = std::make_unique<User>(); Hold h(m); p = nullptr; } // self-deadlock
+void refilled() { std::unique_ptr<User> p; p.reset(new User); Hold h(m); p.reset(); } // self-deadlock
+void empty() { Hold h(m); std::unique_ptr<User> p; }
+User *released() { Hold h(m); std::unique_ptr<User> p(new User); return p.release(); }
+void moved_out(std::unique_ptr<User> &p) { std::unique_ptr<User> last; Hold h(m); last = std::move(p); }
+void may_have_other_owners(std::shared_ptr<User> &p) { Hold h(m); p.reset(); }
+void shared_empty() { Hold h(m); std::shared_ptr<User> p; }
+void grown(std::vector<std::unique_ptr<User>> &v) { Hold h(m); v.push_back(std::make_unique<User>()); }
+void cleared(std::vector<std::unique_ptr<User>> &v) { Hold h(m); v.clear(); } // self-deadlock
+
+void thread() { std::thread t(use); Hold h(m); t.join(); } // join-deadlock
+void jthread() { Hold h(m); std::jthread t([] { use(); }); } // join-deadlock
+void async() { auto f = std::async(std::launch::async, use); Hold h(m); f.get(); } // join-deadlock
+void joined_first() { std::thread t(use); t.join(); Hold h(m); }
+"""
+
+CXX_EXCEPTIONS = """\
+#include <any>
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <regex>
+#include <string>
+
+namespace fs = std::filesystem;
+struct At { std::map<int, int> m; ~At(); };
+At::~At() { m.at(1); } // throwing-dealloc
+struct Parse { std::string s; ~Parse(); };
+Parse::~Parse() { try { std::stoi(s); } catch (std::invalid_argument &) {} } // throwing-dealloc
+struct Caught { std::string s; ~Caught(); };
+Caught::~Caught() { try { std::stod(s); } catch (std::logic_error &) {} }
+struct Value { std::optional<int> o; ~Value(); };
+Value::~Value() { (void)o.value(); } // throwing-dealloc
+struct Cast { std::any a; ~Cast(); };
+Cast::~Cast() { (void)std::any_cast<int>(a); } // throwing-dealloc
+struct Peek { std::any a; ~Peek(); };
+Peek::~Peek() { (void)std::any_cast<int>(&a); }
+struct Remove { fs::path p; ~Remove(); };
+Remove::~Remove() { fs::remove_all(p); } // throwing-dealloc
+struct Quiet { fs::path p; ~Quiet(); };
+Quiet::~Quiet() { std::error_code e; if (fs::exists(p, e)) fs::remove_all(p / "x", e); }
+struct Match { std::string s; ~Match(); };
+Match::~Match() { std::regex r(s); } // throwing-dealloc
+struct Again { std::exception_ptr e; ~Again(); };
+Again::~Again() { if (e) std::rethrow_exception(e); } // throwing-dealloc
+struct Grow { std::string s; std::vector<int> v; ~Grow(); };
+Grow::~Grow() { s += s.substr(0, 1); v.push_back(1); }
+
+void share(int *p) { std::shared_ptr<int> s(p, [](int *) { throw 1; }); } // throwing-dealloc
+std::string home() { return std::getenv("HOME"); } // unchecked-lookup
+"""
+
+SHARED_OWNER = """\
+#include <cstdlib>
+#include <memory>
+
+struct Fatal { ~Fatal() { std::exit(1); } };
+void drop() { auto p = std::make_shared<Fatal>(); p.reset(); }
+void empty() { std::shared_ptr<Fatal> p; }
+"""
+
+
+class BuiltinModelsTest(ProjectTest):
+    maxDiff = None
+
+    def check(self, name, source, *flags):
+        self.project({name: source}, flags)
+        lines = source.splitlines()
+        expected = [(mark[1], line) for line in lines if (mark := re.search(r"// ([a-z-]+)$", line))]
+        found = self.findings("--strict", "--rule", RULES)
+        self.assertCountEqual([(rule, lines[number - 1]) for rule, _, number in found], expected)
+
+    def test_the_c_library(self):
+        self.check("uses.c", C_LIBRARY)
+
+    def test_locks_in_libstdcxx(self):
+        self.check("uses.cpp", CXX_LOCKS, "-std=c++20")
+
+    def test_locks_in_libcxx(self):
+        self.check("uses.cpp", CXX_LOCKS, "-std=c++20", "-stdlib=libc++")
+
+    def test_the_last_shared_owner_destroys_the_object(self):
+        for flags in ([], ["-stdlib=libc++"]):
+            self.project({"uses.cpp": SHARED_OWNER}, flags)
+            self.assertRegex(self.exitlint("why", "drop").stdout, r"(?s)can exit.*last shared owner")
+            self.assertIn("no known exit", self.exitlint("why", "empty").stdout)
+
+    def test_exceptions_in_libstdcxx(self):
+        self.check("uses.cpp", CXX_EXCEPTIONS, "-std=c++17")
+
+    def test_exceptions_in_libcxx(self):
+        self.check("uses.cpp", CXX_EXCEPTIONS, "-std=c++17", "-stdlib=libc++")
