@@ -7,7 +7,8 @@ typedef struct {
     const Effect *take;
 } Entry;
 
-/* Which exported functions take which locks. Those that only do so through a guess are left out. */
+/* Which exported functions take which locks. Those that only do so through a guess are left out, and so are
+ * those that call into one program, as its plugins do: no other application can use them. */
 static GHashTable *index_entries(Engine *engine)
 {
     Program *program = engine->program;
@@ -18,7 +19,8 @@ static GHashTable *index_entries(Engine *engine)
             continue;
         const Summary *summary = engine_summary(engine, function, TRAIT_LOCKS | TRAIT_THREADS);
         FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
-        if (!(take->path->doubts & ~DOUBT_VIRTUAL) && take->path->length <= 32)
+        if (!(take->path->doubts & ~DOUBT_VIRTUAL) && take->path->programs == PROGRAMS_ALL &&
+            take->path->length <= 32)
             lock_index_add(program, entries, take->subject,
                            arena_copy(program->arena, &(Entry){function, take}, sizeof(Entry)));
     }
@@ -35,8 +37,7 @@ static const Entry *blocked_entry(Engine *engine, GHashTable *entries, const Eff
         guint cost = effect_cost(entry->take) + entry->function->body.parameter_count * 4 +
                      (entry->function == hazard->held.taken->function ? 64 : 0);
         if (cost <= least && lock_match(hazard->held.lock, entry->take->subject) &&
-            lock_blocks(engine, hazard->held.lock, hazard->held.mode, entry->take->mode) &&
-            engine_same_program(engine, engine_programs_of(engine, hazard), entry->take->path->programs)) {
+            lock_blocks(engine, hazard->held.lock, hazard->held.mode, entry->take->mode)) {
             best = entry;
             least = cost;
         }

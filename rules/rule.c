@@ -26,13 +26,8 @@ char *cause_at(const Function *function, const Op *op, const char *detail)
 
 char *cause_of_hold(const Hold *hold)
 {
-    const Term *lock = hold->lock;
-    g_autofree char *name =
-        term_object(lock)->kind == TERM_GLOBAL && lock->kind == TERM_ELEMENT ? lock_name(lock) : NULL;
-    return cause_at(hold->taken->function, hold->taken->op,
-                    name             ? name
-                    : lock_sym(lock) ? lock_sym(lock)->symbol.name
-                                     : "");
+    const Sym *sym = lock_sym(hold->lock);
+    return cause_at(hold->taken->function, hold->taken->op, sym ? sym->symbol.name : "");
 }
 
 /* Of two equally good places, the earlier in the source, whatever the order in which they were found. */

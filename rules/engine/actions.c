@@ -89,6 +89,8 @@ static void make_recursive(Run *run, State *state, const Call *call, const Actio
     if (is_possible && term_object(effect.subject)->kind != TERM_LOCAL)
         emit(run, recursive, call, effect, 0);
     run_drop(run, recursive);
+    if (action->b_is_attributes)
+        state->returned = term_constant(run->terms, 0);
 }
 
 static guint32 operand_value(const Call *call, Operand operand)

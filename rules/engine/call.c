@@ -191,6 +191,49 @@ static bool may_throw_anything(Run *run, const Function *callee)
     return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !function_model(run->program, callee));
 }
 
+static bool locks_first(const Function *function, guint32 block)
+{
+    const Block *at = &function->body.blocks[block];
+    for (guint32 site = at->first_op; site < at->first_op + at->op_count; site++)
+        if (function->callees[site] && (function->callees[site]->traits & TRAIT_LOCKS))
+            return true;
+    return at->end == END_JUMP && !at->op_count && at->next[0] > block && locks_first(function, at->next[0]);
+}
+
+/* A question such as is_threaded(), whose answer decides whether to lock or unlock. */
+static bool decides_lock(const Run *run, const Call *call)
+{
+    const Block *block = &run->function->body.blocks[run->block];
+    const Function *callee = call->callee;
+    bool is_plain = !call->count || (call->count == 1 && !call->written && term_is_entry(call->arguments[0]));
+    return callee && callee->sym && is_plain && block->end == END_BRANCH && !block->is_loop_test &&
+           call->site + 1 == block->first_op + block->op_count && !function_model(run->program, callee) &&
+           (locks_first(run->function, block->next[0]) || locks_first(run->function, block->next[1]));
+}
+
+/* Asked twice, it gets one answer. An answer that is a variable's value needs no such help. */
+static State *repeat_answer(Run *run, State *states, const Call *call)
+{
+    const Term *question = term_global(run->terms, call->callee->sym);
+    question = call->count ? term_element(run->terms, question, call->arguments[0]) : question;
+    const Term *answer = term_content(run->terms, TERM_INITIAL, question);
+    State *results = NULL;
+    while (states) {
+        State *state = states;
+        states = g_steal_pointer(&state->next);
+        const Term *given = state->returned;
+        if ((given->flags & TERM_IS_LOOKUP) || (given->kind != TERM_CONSTANT && term_is_entry(given))) {
+            results = states_append(results, state);
+        } else if (run_assume(run, state, answer, state_range(&run->memory, state, given))) {
+            state->returned = given->kind == TERM_CONSTANT ? given : answer;
+            results = states_append(results, state);
+        } else {
+            run_drop(run, state);
+        }
+    }
+    return results;
+}
+
 State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
 {
     Call call = {.op = op, .site = site};
@@ -208,6 +251,8 @@ State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
     if (run->layout.catcher[op->scope] && may_throw_anything(run, call.callee))
         run_enter_clauses(run, state, op);
     State *states = run_call(run, state, &call);
+    if (target && !call.result && decides_lock(run, &call))
+        states = repeat_answer(run, states, &call);
     for (State *after = states; after && target && !call.result; after = after->next)
         run_store(run, after, target, after->returned);
     return states;

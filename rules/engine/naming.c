@@ -4,7 +4,8 @@
 
 enum {
     MAX_POINTERS = 2, /* on the way from a parameter to a lock; one more from a global */
-    MAX_NAMES = 4,    /* for the locks in one field */
+    MAX_NAMES = 6,    /* for the locks in one field: so many whole paths, and so many shortened */
+    MAX_GLOBAL_NAMES = 24,
 };
 
 static guint count_pointers(const Term *lock)
@@ -30,23 +31,41 @@ static const Term *shortened(Run *run, const Term *lock, guint serial)
     return term_rebase(run->terms, lock, object, any);
 }
 
+/* Whether both are the same part of their objects. */
+static bool same_part(const Term *a, const Term *b)
+{
+    for (; term_is_part(a) && term_is_part(b); a = a->left, b = b->left)
+        if (a->sym != b->sym)
+            return false;
+    return !term_is_part(a) && !term_is_part(b);
+}
+
+static bool admits(Run *run, const Term *lock, guint limit)
+{
+    guint names = 0;
+    for (guint i = 0; i < run->lock_names->len; i++) {
+        const Term *known = run->lock_names->pdata[i];
+        if (known == lock)
+            return true;
+        names += term_is_entry(known) == term_is_entry(lock) && same_part(known, lock);
+    }
+    if (names < limit)
+        g_ptr_array_add(run->lock_names, (void *)lock);
+    return names < limit;
+}
+
 const Term *lock_for_callers(Run *run, const Term *lock)
 {
     guint pointers = count_pointers(lock);
     if (!pointers || !term_sym(lock))
         return lock;
-    if (pointers > MAX_POINTERS + !(lock->flags & TERM_HAS_PARAMETER) || !term_is_entry(lock))
-        return shortened(run, lock, 0);
-    guint names = 0;
-    for (guint i = 0; i < run->lock_names->len; i++) {
-        if (run->lock_names->pdata[i] == lock)
-            return lock;
-        names += term_sym(run->lock_names->pdata[i]) == term_sym(lock);
-    }
-    if (names >= MAX_NAMES)
-        return shortened(run, lock, 0);
-    g_ptr_array_add(run->lock_names, (void *)lock);
-    return lock;
+    const Term *shorter = shortened(run, lock, 0);
+    if (term_is_entry(lock) && pointers <= MAX_POINTERS + !(lock->flags & TERM_HAS_PARAMETER) &&
+        admits(run, lock, shorter == lock ? MAX_GLOBAL_NAMES : MAX_NAMES))
+        return lock;
+    if (shorter != lock && admits(run, shorter, MAX_NAMES))
+        return shorter;
+    return term_rebase(run->terms, lock, term_object(lock), term_fresh(run->terms, NO_SITE, 0, 0));
 }
 
 void order_shorten(Run *run, Effect *order)

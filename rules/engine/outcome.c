@@ -58,6 +58,13 @@ static bool outlives_call(const State *state, const Cell *cell)
     return term_is_entry(object) || is_mentioned(state, object);
 }
 
+/* That a global has changed in some way, a caller learns from the function's writes. */
+static bool is_told_by_writes(const Cell *cell)
+{
+    return cell->value->kind == TERM_CURRENT && cell->value->left == cell->address &&
+           term_is_entry(cell->address) && !(cell->address->flags & TERM_HAS_PARAMETER);
+}
+
 /* A wrapper of fork returns 0 to the child. In any other function, a child that returns has become the
  * program. */
 static bool stays_child(Run *run, const State *state)
@@ -81,7 +88,7 @@ static void forget_frame(Run *run, State *state)
             state_remove_cell(state, i);
     for (guint i = state->cell_count; i-- > 0;) {
         Cell *cell = &state->cells[i];
-        if (!outlives_call(state, cell))
+        if (!outlives_call(state, cell) || is_told_by_writes(cell))
             state_remove_cell(state, i);
         else if ((cell->value->flags & TERM_IS_LOOKUP) &&
                  (cell->address->depth || cell->address->kind == TERM_GLOBAL ||

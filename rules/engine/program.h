@@ -42,6 +42,7 @@ struct Sym {
     bool is_alias;        /* a pointer that is given the address of something that others own */
     Sym *only_target;     /* a pointer that is only ever given the address of this variable */
     bool has_other_targets;
+    bool is_given;     /* a field that holds whichever function a caller passes */
     guint owner_count; /* a class: how many variables and fields own an object of it */
     FlowNode *node;
 };

@@ -1,6 +1,7 @@
 /* The walk through a body: values, stores, branches and clean-ups. */
 #include "rules/engine/run.h"
 
+#include "rules/engine/fixed.h"
 #include "rules/engine/link.h"
 
 enum { MAX_STEPS = 4000000, CROWDED_CELLS = 16 };
@@ -138,12 +139,23 @@ static void store_object(Run *run, State *state, const Call *at, const Term *add
         run_emit_rising(run, state, (Effect){.kind = EFFECT_RECURSIVE, .subject = address, .path = &step});
 }
 
+static bool value_is_in_local(const Function *function, guint32 address)
+{
+    const Value *at = &function->body.values[address];
+    return at->kind == VALUE_FIELD ? value_is_in_local(function, at->left) : at->kind == VALUE_LOCAL;
+}
+
 static void store(Run *run, State *state, const Op *op, guint32 site)
 {
     const Term *address = run_evaluate(run, state, op->target, site);
     const Term *value = op->flags & OP_NEW ? term_fresh(run->terms, site, 0, TERM_IS_NEW)
                                            : run_evaluate(run, state, op->value, site);
     Call at = {.op = op, .site = site};
+    if (memory_fixed(&run->memory, address) && value_is_in_local(run->function, op->target)) {
+        state_forget(state, address);
+        note_recursive_tag(run, state, &at, address, value);
+        return;
+    }
     if (op->flags & OP_OBJECT) {
         store_object(run, state, &at, address, value);
         return;
@@ -295,6 +307,7 @@ static void run_body(Run *run, State *start)
 {
     const Body *body = &run->function->body;
     run->layout = layout_new(body);
+    run->memory.fixed = fixed_locals(run->terms, run->function, run->solver->arena);
     run->arrivals = g_new0(Arrivals, body->block_count);
     run->has_unwound = g_new0(bool, body->scope_count);
     run_arrive(run, start, 0);
@@ -357,7 +370,7 @@ Summary run_instance(Solver *solver, Instance *instance)
                .terms = solver->terms,
                .instance = instance,
                .function = function,
-               .memory = {solver->terms, function->body.parameter_count, g_hash_table_new(NULL, NULL)},
+               .memory = {solver->terms, function->body.parameter_count, g_hash_table_new(NULL, NULL), NULL},
                .effects = g_ptr_array_new(),
                .settled = g_ptr_array_new(),
                .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),

@@ -80,6 +80,20 @@ static const Term *load_part(Terms *terms, const Cell *whole, const Term *addres
     return term_content(terms, TERM_CURRENT, address);
 }
 
+const Cell *memory_fixed(const Memory *memory, const Term *address)
+{
+    const Term *object = memory->fixed ? term_object(address) : NULL;
+    return object && object->kind == TERM_LOCAL && object->number >= 0 ? memory->fixed[object->number] : NULL;
+}
+
+static const Term *load_fixed(const Memory *memory, const Cell *parts, const Term *address)
+{
+    for (; parts->address; parts++)
+        if (parts->address == address)
+            return parts->value;
+    return term_constant(memory->terms, 0);
+}
+
 const Term *state_load(const Memory *memory, const State *state, const Term *address)
 {
     for (const Term *at = address;; at = at->left) {
@@ -91,6 +105,9 @@ const Term *state_load(const Memory *memory, const State *state, const Term *add
     }
     if (is_parameter(memory, address))
         return term_parameter(memory->terms, address->number);
+    const Cell *fixed = memory_fixed(memory, address);
+    if (fixed)
+        return load_fixed(memory, fixed, address);
     const Term *initial = term_content(memory->terms, TERM_INITIAL, address);
     if (memory->changed && g_hash_table_contains(memory->changed, term_sym(address)) &&
         !find_fact(state, initial))
@@ -114,7 +131,7 @@ static bool may_be_same_element(const Term *a, const Term *b)
            (a->right->kind != TERM_CONSTANT || b->right->kind != TERM_CONSTANT);
 }
 
-static void forget_object(State *state, const Term *object)
+void state_forget(State *state, const Term *object)
 {
     for (guint i = state->cell_count; i-- > 0;)
         if (term_is_within(state->cells[i].address, object) ||
@@ -128,7 +145,7 @@ static void forget_object(State *state, const Term *object)
 /* How little is lost with a cell: an unknown in the heap first, a changed parameter last. */
 static guint cell_worth(const Memory *memory, const Cell *cell)
 {
-    if (is_parameter(memory, cell->address))
+    if (is_parameter(memory, cell->address) || memory_fixed(memory, cell->address))
         return 4;
     return (term_object(cell->address)->kind == TERM_LOCAL ? 2U : 0U) + term_is_entry(cell->value);
 }
@@ -185,7 +202,7 @@ void state_store(const Memory *memory, State *state, const Term *address, const 
 {
     if (address->kind == TERM_CONSTANT || address->kind == TERM_CODE)
         return;
-    forget_object(state, address);
+    state_forget(state, address);
     add_cell(memory, state, address, name_by_global(memory, state, address, value));
 }
 
@@ -197,6 +214,11 @@ void state_copy_parts(const Memory *memory, State *state, const Term *to, const 
     for (guint i = 0; i < source->cell_count; i++)
         if (source->cells[i].address != from && term_is_within(source->cells[i].address, from))
             parts[count++] = source->cells[i];
+    const Cell *fixed = find_cell(source, term_object(from)) ? NULL : memory_fixed(memory, from);
+    for (; fixed && fixed->address && count < MAX_CELLS; fixed++)
+        if (fixed->address != from && term_is_within(fixed->address, from) &&
+            !find_cell(source, fixed->address))
+            parts[count++] = (Cell){fixed->address, state_load(memory, source, fixed->address)};
     state_store(memory, state, to, whole);
     for (guint i = 0; i < count; i++)
         add_cell(memory, state, term_rebase(memory->terms, parts[i].address, from, to), parts[i].value);
@@ -350,6 +372,7 @@ Hold state_release(State *state, const Term *lock)
     for (guint i = 0; i < state->hold_count; i++) {
         guint fit =
             state->holds[i].mode & (HOLD_CHILD | HOLD_ONCE) ? 0 : release_fit(state->holds[i].lock, lock);
+        fit = fit ? fit * 2 + !state->holds[i].leak : 0;
         best = fit && fit >= best_fit ? i : best;
         best_fit = MAX(best_fit, fit);
     }

@@ -64,7 +64,8 @@ typedef struct {
 typedef struct {
     Terms *terms;
     guint parameter_count;
-    GHashTable *changed; /* Sym *: what the calls so far may have written; may be NULL */
+    GHashTable *changed;      /* Sym *: what the calls so far may have written; may be NULL */
+    const Cell *const *fixed; /* see fixed.h; a state's own cells come first */
 } Memory;
 
 void state_assign(State *to, const State *from);
@@ -73,6 +74,12 @@ Snapshot snapshot_copy(const Snapshot *snapshot, Arena *arena);
 
 const Term *state_load(const Memory *memory, const State *state, const Term *address);
 void state_store(const Memory *memory, State *state, const Term *address, const Term *value);
+
+/* The parts of the fixed local that `address` lies in, or NULL. */
+const Cell *memory_fixed(const Memory *memory, const Term *address);
+
+/* Makes an object unknown, or a fixed local what it was at first. */
+void state_forget(State *state, const Term *object);
 void state_copy_object(const Memory *memory, State *state, const Term *to, const Term *from);
 
 /* Stores `whole` at `to`, with the parts that the object at `from` has in `source`. */

@@ -48,6 +48,9 @@
 - match: pthread_detach
   detaches: 1
   source: *pthread
+- match: pthread_(mutex|rwlock|cond|spin)_destroy|pthread_(rwlock|cond|spin)_init|pthread_cond_(signal|broadcast)
+  returns: 0  # as for a lock, misuse and exhaustion do not count
+  source: *pthread
 - match: pthread_self|gettid
   returns: 0x7d1d  # a path is followed on one thread, so any number will do for its identity
   source: pthread_self(3), gettid(2)
