@@ -8,6 +8,9 @@
 /* A row that stands for fewer steps than this would save nothing. */
 enum { FEWEST_FOLDED = 2 };
 
+/* An annotation has little room, and the end of a story matters as much as its start. */
+enum { PLAIN_ROWS_AT_AN_END = 8 };
+
 static bool is_within(const char *path, const char *folder)
 {
     gsize length = strlen(folder);
@@ -195,17 +198,32 @@ GPtrArray *story_rows(const Report *report, const Finding *finding, const Findin
     return rows;
 }
 
-char *story_plain(const Report *report, const Finding *finding)
+/* Appends the flow that starts at row `first`, and returns where the next one starts. */
+static guint append_plain_flow(GString *out, const GPtrArray *rows, guint first)
 {
-    GString *out = g_string_new(NULL);
-    append_printable(out, finding->message);
-    g_autoptr(GPtrArray) rows = story_rows(report, finding, NULL);
-    for (guint i = 0; i < rows->len; i++) {
+    guint end = first + 1;
+    while (end < rows->len && !*((const StoryRow *)rows->pdata[end])->label)
+        end++;
+    for (guint i = first; i < end; i++) {
+        if (i == first + PLAIN_ROWS_AT_AN_END && end - i >= PLAIN_ROWS_AT_AN_END + FEWEST_FOLDED) {
+            g_string_append_printf(out, "\n  ...  %u more lines", end - PLAIN_ROWS_AT_AN_END - i);
+            i = end - PLAIN_ROWS_AT_AN_END;
+        }
         const StoryRow *row = rows->pdata[i];
         if (*row->label)
             g_string_append_printf(out, "\n%s:", row->label);
         g_string_append_printf(out, "\n  %s%s%s", row->place, *row->place ? "  " : "", row->text);
     }
+    return end;
+}
+
+char *story_plain(const Report *report, const Finding *finding)
+{
+    GString *out = g_string_new(NULL);
+    append_printable(out, finding->message);
+    g_autoptr(GPtrArray) rows = story_rows(report, finding, NULL);
+    for (guint i = 0; i < rows->len;)
+        i = append_plain_flow(out, rows, i);
     for (guint i = 0; i < finding->assumptions->len; i++)
         append_printable(g_string_append(out, "\nassumes: "), finding->assumptions->pdata[i]);
     g_autofree char *count = story_count(finding);

@@ -16,7 +16,8 @@ typedef struct {
  * that `told`, a finding that the reader has just seen, ends with too; `told` may be NULL. */
 GPtrArray *story_rows(const Report *report, const Finding *finding, const Finding *told);
 
-/* The message, path, assumptions and help as lines of plain text. The caller frees it. */
+/* The message, path, assumptions and help as lines of plain text, without the middle of a long flow. The
+ * caller frees it. */
 char *story_plain(const Report *report, const Finding *finding);
 
 /* The place of a flow's thread among those of the finding, from 1. */

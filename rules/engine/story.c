@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { CALLS_AT_AN_END = 20 };
+
 char *story_name(const Function *function)
 {
     while (!function->sym && function->target_count)
@@ -147,11 +149,26 @@ static const Trace *last_shown(const Trace *path)
     return last;
 }
 
+/* Every function of a deep chain can have a finding, so their paths lose the middle. An error keeps it all,
+ * since a change to any function on its path must fail the hook. */
 static void add_calls_until(Finding *finding, Flow *flow, const Trace *path, const Trace *end)
 {
+    guint count = 0;
     for (const Trace *step = path; step && step != end; step = step->next)
-        if (is_shown(step))
+        count += is_shown(step);
+    guint left_out =
+        finding->level < LEVEL_ERROR && count > 2 * CALLS_AT_AN_END + 1 ? count - 2 * CALLS_AT_AN_END : 0;
+    guint position = 0;
+    for (const Trace *step = path; step && step != end; step = step->next) {
+        if (!is_shown(step))
+            continue;
+        if (position < CALLS_AT_AN_END || position >= CALLS_AT_AN_END + left_out)
             story_add_step(flow->steps, step->function, step->op, call_text(finding, step));
+        else if (position == CALLS_AT_AN_END)
+            story_add_step(flow->steps, step->function, step->op,
+                           g_strdup_printf("goes on through %u calls that are not shown", left_out));
+        position++;
+    }
 }
 
 void story_add_calls(Finding *finding, Flow *flow, const Trace *path, const char *last)

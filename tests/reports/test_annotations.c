@@ -46,14 +46,25 @@ static void the_worst_come_first_within_the_caps(void **state)
 
 static void a_long_message_is_cut_between_characters(void **state)
 {
-    Flow *flow = sample_deadlock(*state)->flows->pdata[0];
+    Finding *finding = sample_deadlock(*state);
     for (guint i = 0; i < 1000; i++)
-        sample_step(flow, "ü.c", i + 1, "日本日本");
+        g_ptr_array_add(finding->assumptions, g_strdup("日本日本"));
     const char *text = sample_render(*state, FORMAT_GITHUB);
     g_autofree char *message = g_uri_unescape_segment(strstr(text, "::'") + 2, strchr(text, '\n'), NULL);
     assert_in_range(g_utf8_strlen(message, -1), 4000, 4096);
+}
+
+static void a_long_path_keeps_its_ends_and_is_whole_in_the_step_summary(void **state)
+{
+    Flow *flow = sample_deadlock(*state)->flows->pdata[0];
+    g_ptr_array_set_size(flow->steps, 0);
+    for (guint i = 0; i < 1000; i++)
+        sample_step(flow, "ü.c", i + 1, "calls");
+    const char *text = sample_render(*state, FORMAT_GITHUB);
+    assert_has(text, "ü.c:8  calls%0A  ...  984 more lines%0A  ü.c:993  calls");
+    assert_has(text, "ü.c:1000  calls%0Aat exit:");
     Sample *sample = *state;
-    assert_has(sample_keep(sample, report_step_summary(&sample->report)), "ü.c:1000");
+    assert_has(sample_keep(sample, report_step_summary(&sample->report)), "ü.c:500");
 }
 
 static void the_step_summary_keeps_names_as_text(void **state)
@@ -155,6 +166,7 @@ int main(void)
         SAMPLE_TEST(names_cannot_end_a_property_or_start_a_command),
         SAMPLE_TEST(the_worst_come_first_within_the_caps),
         SAMPLE_TEST(a_long_message_is_cut_between_characters),
+        SAMPLE_TEST(a_long_path_keeps_its_ends_and_is_whole_in_the_step_summary),
         SAMPLE_TEST(the_step_summary_keeps_names_as_text),
         SAMPLE_TEST(the_step_summary_stays_under_the_limit),
         SAMPLE_TEST(gitlab_gets_the_fields_that_it_requires),
