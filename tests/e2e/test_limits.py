@@ -1,0 +1,100 @@
+"""Inputs far beyond real code. Each ends with the right answer or a refusal, under caps that only a blow-up reaches."""
+import resource
+
+from support import CLEAN, IS_SANITIZED, ProjectTest
+
+PROCESSOR_SECONDS = 240 if IS_SANITIZED else 60
+MEMORY = 3 << 30  # for each process; a reserved stack counts, used or not
+
+HANDLER = """\
+#include <pthread.h>
+#include <stdlib.h>
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void close_all(void) { pthread_mutex_lock(&lock); pthread_mutex_unlock(&lock); }
+void start(void) { atexit(close_all); }
+"""
+ON_THE_NEXT_LINE = [("exit-deadlock", "big.c", HANDLER.count("\n") + 1)]
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_CPU, (PROCESSOR_SECONDS, PROCESSOR_SECONDS))
+    if not IS_SANITIZED:  # AddressSanitizer maps terabytes
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+
+
+def holding(statements):
+    return f"void hold(int *x) {{ pthread_mutex_lock(&lock); {statements} pthread_mutex_unlock(&lock); }}\n"
+
+
+class Code(ProjectTest):
+    def check(self, source):
+        self.project({"big.c": HANDLER + source})
+        return self.findings("--strict", preexec_fn=cap)
+
+    def test_an_expression_of_100000_terms(self):
+        for operator in ("+", "&&"):
+            with self.subTest(operator):
+                terms = f"*x {operator} " * 100000
+                self.assertEqual(self.check(holding(f"*x = {terms} (exit(1), 0);")), ON_THE_NEXT_LINE)
+
+    def test_a_chain_of_10000_calls(self):
+        chain = "".join(f"void f{i}(void) {{ void f{i + 1}(void); f{i + 1}(); }}\n" for i in range(10000))
+        source = holding("void f0(void); f0();") + chain
+        self.assertEqual(self.check(source + "void f10000(void) {}\n"), [])
+        self.assertEqual(self.check(source + "void f10000(void) { exit(1); }\n"), ON_THE_NEXT_LINE)
+        self.assertIn("goes on through 9960 calls that are not shown", self.exitlint("why", "f0").stdout)
+        for name in ("text", "json", "github", "gitlab", "html"):
+            with self.subTest(name):
+                done = self.exitlint("check", "--rule", "-library-exit", "--format", name, status=1, preexec_fn=cap)
+                self.assertIn("close_all", done.stdout)
+                self.assertEqual("calls f5000" in done.stdout, name not in ("github", "gitlab"))
+
+    def test_1000_independent_branches_round_a_lock(self):
+        def function(middle):
+            branches = [f"if (x[{i}]) y[{i}] = {i};" for i in range(1000)]
+            return " ".join(["void hold(const int *x, int *y) {", *branches[:250], "pthread_mutex_lock(&lock);",
+                             *branches[250:500], middle, *branches[500:750], "pthread_mutex_unlock(&lock);",
+                             *branches[750:], "exit(0); }\n"])
+
+        self.assertEqual(self.check(function("")), [])
+        self.assertEqual(self.check(function("if (x[1000]) exit(1);")), ON_THE_NEXT_LINE)
+
+    def test_1000_branches_that_each_take_a_lock_are_merged_and_it_says_so(self):
+        numbers = range(1000)
+        locks = "static pthread_mutex_t " + ", ".join(f"m{i}" for i in numbers) + "; "
+        taken = "".join(f"if (x[{i}]) pthread_mutex_lock(&m{i});" for i in numbers)
+        released = "".join(f"if (x[{i}]) pthread_mutex_unlock(&m{i});" for i in numbers)
+        self.assertIn(ON_THE_NEXT_LINE[0], self.check(locks + holding(taken + "if (x[1000]) exit(1);" + released)))
+        self.assertRegex(self.exitlint("report", status=1).stdout, r"limited: big\.c:6: hold ")
+
+    def test_a_function_that_reaches_too_many_locks_says_so(self):
+        locks = "".join(f"static pthread_mutex_t m{i};" for i in range(600))
+        uses = "".join(f"pthread_mutex_lock(&m{i}); pthread_mutex_unlock(&m{i});" for i in range(600))
+        self.assertEqual(self.check(f"{locks} void use(void) {{ {uses} }} {holding('use();')}"), [])
+        self.assertRegex(self.exitlint("report").stdout, r"(?s)incomplete.*limited: big\.c:6: use reaches too many")
+
+    def test_the_init_statements_that_libclang_hides_are_those_that_the_manual_names(self):
+        self.project({"init.cpp": """\
+            #include <stdlib.h>
+            static int die() { exit(1); }
+            void in_if(int y) { if (int x = die(); y) {} }
+            void in_switch(int y) { switch (int x = die(); y) {} }
+            void in_for(int (&all)[2]) { for (int x = die(); int y : all) {} }
+            """}, ["-std=c++20"])
+        seen = [name for name in ("in_if", "in_switch", "in_for") if "can exit" in self.exitlint("why", name).stdout]
+        self.assertEqual(seen, ["in_if"])
+
+
+class Configuration(ProjectTest):
+    def refusal(self, text):
+        self.project({**CLEAN, "long.c": "void a_function_with_a_long_and_quite_ordinary_name_for_c(void) {}\n",
+                      ".exitlint.yml": text.encode()})
+        return self.exitlint("check", status=2, preexec_fn=cap).stderr
+
+    def test_a_backtracking_pattern(self):
+        self.assertRegex(self.refusal("models:\n- match: (\\w+_?)*[.!]"),
+                         r"\.exitlint\.yml:2:10: the pattern .* backtracks")
+
+    def test_an_alias_bomb(self):
+        bomb = "exclude:\n  - &a0 [x]\n" + "".join(f"  - &a{i + 1} [*a{i}, *a{i}]\n" for i in range(99))
+        self.assertRegex(self.refusal(bomb), r"\.exitlint\.yml:\d+:\d+: aliases expand")
