@@ -1,3 +1,4 @@
+#include "rules/engine/layout.h"
 #include "rules/rule.h"
 
 enum { MAX_ROUTINES = 3 };
@@ -20,6 +21,102 @@ static void add_thread_start(Flow *flow, const Function *routine)
     story_add_step(flow->steps, routine, NULL, g_strdup_printf("the joined thread runs %s", name));
 }
 
+static bool mentions(const Function *function, const Sym *sym)
+{
+    for (guint key = 0; key < function->body.key_count; key++)
+        if (function->syms[key] == sym)
+            return true;
+    return false;
+}
+
+/* A summary keeps one way to each lock, so ruling out that way says nothing unless it is the only one. */
+static bool is_only_user(Engine *engine, Function *routine, const Function *user, const Term *lock)
+{
+    const GPtrArray *reached = reach_from(engine, routine)->functions;
+    for (guint i = 0; i < reached->len; i++)
+        if (reached->pdata[i] != user && mentions(reached->pdata[i], lock_sym(lock)))
+            return false;
+    return mentions(user, lock_sym(lock));
+}
+
+static bool is_in_loop(const Function *function, const Op *op)
+{
+    Layout layout = layout_new(&function->body);
+    bool in_loop = false;
+    for (guint i = 0; i < function->body.block_count; i++) {
+        const Op *first = &function->body.ops[function->body.blocks[i].first_op];
+        in_loop |= layout.blocks[i].in_loop && op >= first && op < first + function->body.blocks[i].op_count;
+    }
+    layout_clear(&layout);
+    return in_loop;
+}
+
+/* Whether the op is the routine's only wait for the lock, and runs once. */
+static bool locks_once(Engine *engine, const Function *routine, const Op *take, const Term *lock)
+{
+    for (guint site = 0; site < routine->body.op_count; site++) {
+        const Op *op = function_site(routine, site);
+        bool is_given = false;
+        for (guint i = 0; i < op->argument_count; i++)
+            is_given |= value_sym(routine, op_argument(routine, op, i)) == lock_sym(lock);
+        if (site_action(engine, routine, site, ACTION_WAIT) ||
+            (is_given && op != take && !site_action(engine, routine, site, ACTION_UNLOCK)))
+            return false;
+    }
+    return !is_in_loop(routine, take);
+}
+
+static bool waits_after_start(Engine *engine, const Registration *start, const Term *lock)
+{
+    for (guint site = start->site; site < start->from->body.op_count; site++)
+        if (site_action(engine, start->from, site, ACTION_WAIT))
+            return mentions(start->from, lock_sym(lock));
+    return false;
+}
+
+/* The thread takes the lock only to say that it has started, and whoever starts it waits for that. */
+static bool is_handshake(Engine *engine, Function *routine, const Effect *hazard, const Effect *take)
+{
+    const GPtrArray *starts = engine->roles[ROLE_THREAD];
+    for (guint i = 0; i < starts->len; i++) {
+        const Registration *start = starts->pdata[i];
+        if (start->code == routine &&
+            (start->from == hazard->held.taken->function || !waits_after_start(engine, start, take->subject)))
+            return false;
+    }
+    return function_has_role(routine, ROLE_THREAD) && is_only_user(engine, routine, routine, take->subject) &&
+           locks_once(engine, routine, take->path->op, take->subject);
+}
+
+static bool decrements(const Function *function, const Sym *counter)
+{
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Op *op = function_site(function, site);
+        const Value *value = &function->body.values[op->value];
+        const Value *amount = &function->body.values[value->right];
+        if (op->kind == OP_STORE && value_sym(function, op->target) == counter &&
+            value->kind == VALUE_BINARY && amount->kind == VALUE_CONSTANT &&
+            (amount->number < 0 ? OPERATOR_ADD : OPERATOR_SUB) == value->number)
+            return true;
+    }
+    return false;
+}
+
+/* The thread takes the lock only to release one of some objects, and the joiner has seen that none is left.
+ */
+static bool has_nothing_to_release(Engine *engine, Function *routine, const Effect *hazard,
+                                   const Effect *take)
+{
+    const Trace *last = trace_last_in_project(take->path);
+    for (guint i = 0; last && i < hazard->when.fact_count; i++) {
+        const Fact *fact = &hazard->when.facts[i];
+        if (fact->term->kind == TERM_INITIAL && fact->range == engine->solver->terms->zero &&
+            last->function != routine && decrements(last->function, term_sym(fact->term->left)))
+            return is_only_user(engine, routine, last->function, take->subject);
+    }
+    return false;
+}
+
 static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function *routine)
 {
     Engine *engine = reporter->engine;
@@ -30,7 +127,9 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
         Match match = lock_match(hazard->held.lock, take->subject);
         if (!at || !match || (take->mode & hazard->held.mode & HOLD_SHARED) ||
             (take->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) ||
-            !engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs))
+            !engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) ||
+            is_handshake(engine, routine, hazard, take) ||
+            has_nothing_to_release(engine, routine, hazard, take))
             continue;
         Finding *finding = report(reporter, cause_of_hold(&hazard->held),
                                   effect_cost(hazard) + effect_cost(take), at->function, at->op);

@@ -179,13 +179,6 @@ static bool find_cycle(Search *search, guint length, guint wanted, Match weakest
     return found;
 }
 
-static int compare_costs(gconstpointer left, gconstpointer right)
-{
-    guint a = effect_cost(*(const Effect *const *)left);
-    guint b = effect_cost(*(const Effect *const *)right);
-    return (a > b) - (a < b);
-}
-
 /* The cheapest few witnesses of each pair of locks. */
 static GPtrArray *collect_edges(Engine *engine)
 {
@@ -194,7 +187,7 @@ static GPtrArray *collect_edges(Engine *engine)
         if (is_edge(engine->hazards->pdata[i]))
             g_ptr_array_add(all, engine->hazards->pdata[i]);
     add_loader_edges(engine, all);
-    g_ptr_array_sort(all, compare_costs);
+    effects_sort(all);
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
     GPtrArray *edges = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {

@@ -76,13 +76,6 @@ static char *title_of(const Effect *effect)
     return effect->kind == EFFECT_TAKE ? lock_name(effect->subject) : story_exception_name(effect);
 }
 
-static int compare_costs(gconstpointer left, gconstpointer right)
-{
-    guint a = effect_cost(*(const Effect *const *)left);
-    guint b = effect_cost(*(const Effect *const *)right);
-    return (a > b) - (a < b);
-}
-
 /* Adds a flow for each distinct ending, exception or lock, and returns their names. */
 static char *add_flows(Engine *engine, Finding *finding, const Summary *summary, EffectKind kind,
                        const char *label)
@@ -94,7 +87,7 @@ static char *add_flows(Engine *engine, Finding *finding, const Summary *summary,
     for (guint i = 0; kind == EFFECT_TERMINATE && i < summary->settled_count; i++)
         if (summary->settled[i]->kind == kind && !summary->settled[i]->context)
             g_ptr_array_add(effects, (void *)summary->settled[i]);
-    g_ptr_array_sort(effects, compare_costs);
+    effects_sort(effects);
     for (guint i = 0; i < effects->len; i++) {
         const Effect *effect = effects->pdata[i];
         g_autofree char *title = title_of(effect);

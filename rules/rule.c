@@ -94,3 +94,21 @@ void finding_weigh(Finding *finding, const Effect *effect)
     if (effect->path->doubts & DOUBT_IMPORT)
         finding->level = MIN(finding->level, LEVEL_WARNING);
 }
+
+static int compare_costs(gconstpointer left, gconstpointer right)
+{
+    guint a = effect_cost(*(const Effect *const *)left);
+    guint b = effect_cost(*(const Effect *const *)right);
+    return (a > b) - (a < b);
+}
+
+void effects_sort(GPtrArray *effects)
+{
+    g_ptr_array_sort(effects, compare_costs);
+}
+
+const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind)
+{
+    const Function *callee = function->callees[site];
+    return callee ? model_action(function_model(engine->program, callee), kind) : NULL;
+}

@@ -33,6 +33,12 @@ const char *finding_about_lock(Reporter *reporter, Finding *finding, const Term 
 /* Lowers an error whose evidence is only a shared object's imports. */
 void finding_weigh(Finding *finding, const Effect *effect);
 
+/* Puts a list of Effect * in order of cost, the cheapest first. */
+void effects_sort(GPtrArray *effects);
+
+/* The action of this kind in the model of what a site calls, or NULL. */
+const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind);
+
 /* Whether throwing-dealloc reports an exception that leaves this function. */
 bool is_release_code(Engine *engine, const Function *function);
 

@@ -64,6 +64,7 @@ static const char *why_destroyed(Engine *engine, const ExitHandler *handler, con
     return in_header && a->unit == b->unit ? NULL : "is in another file, and may be destroyed first";
 }
 
+/* All the late uses of one object are one finding. */
 static void check_use(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *user,
                       guint site)
 {
@@ -75,7 +76,8 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
         return;
     const Trace *path = reach_path(engine, reach, user, site);
     const Trace *at = trace_first_in_project(path);
-    Finding *finding = at ? report(reporter, cause_at(at->function, NULL, variable->symbol.name),
+    const Op *built = function_site(used->registrar, used->site);
+    Finding *finding = at ? report(reporter, cause_at(used->registrar, built, variable->symbol.name),
                                    trace_cost(path), at->function, at->op)
                           : NULL;
     if (!finding)
@@ -91,6 +93,10 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
     g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
     story_add_handler(flow, handler);
     story_add_calls(finding, flow, path, last);
+    if (handler->phase == PHASE_UNLOAD && used->phase == PHASE_STATIC && is_at_load(used) &&
+        handler->code->is_library)
+        story_assume(finding,
+                     g_strdup("the library is linked statically, or loaded with dlopen and left open"));
 }
 
 void teardown_order(Reporter *reporter)

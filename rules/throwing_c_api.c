@@ -16,18 +16,27 @@ static bool is_under_release_code(Engine *engine, const Function *function, guin
     return is_release_code(engine, function);
 }
 
+/* The project's own exceptions must be caught at each boundary. A library call that throws is better changed
+ * where it is, once for all the functions above it. */
+static char *cause_of(const Function *boundary, const Effect *thrown)
+{
+    const Trace *call = thrown->exception.names ? trace_last_in_project(thrown->path) : NULL;
+    return call ? cause_at(call->function, call->op, "") : cause_at(boundary, NULL, "");
+}
+
 /* An exception is reported where it first leaves C++, not again in each C function above. */
 static Finding *check(Reporter *reporter, Function *function, const char *what, const Effect **thrown)
 {
     Engine *engine = reporter->engine;
     *thrown = function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
-    if (!*thrown || ((*thrown)->path->doubts & DOUBT_WIDE) || is_under_release_code(engine, function, 2))
+    if (!*thrown || ((*thrown)->path->doubts & (DOUBT_WIDE | DOUBT_FIRST)) ||
+        is_under_release_code(engine, function, 2))
         return NULL;
     for (const Trace *step = (*thrown)->path->next; step; step = step->next)
         if (is_c_function(step->function))
             return NULL;
     Finding *finding =
-        report(reporter, cause_at(function, NULL, ""), effect_cost(*thrown), function, (*thrown)->path->op);
+        report(reporter, cause_of(function, *thrown), effect_cost(*thrown), function, (*thrown)->path->op);
     if (!finding)
         return NULL;
     finding->subject = story_exception_name(*thrown);

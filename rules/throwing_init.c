@@ -1,16 +1,42 @@
 #include "rules/rule.h"
 
-/* All the initialisers that end in one throw or exit are one finding, with a count. */
+enum { ASSERTION_DOUBT = 128 };
+
+/* The last step at which the failure is still open: the helpers below it never return. */
+static const Trace *deciding_step(Engine *engine, const Trace *path)
+{
+    const Trace *deciding = trace_first_in_project(path);
+    for (const Trace *step = deciding; step; step = trace_first_in_project(step->next))
+        if (solver_summary(engine->solver, step->function)->outcome_count)
+            deciding = step;
+    return deciding;
+}
+
+/* Whether the step's function first looks a key up, as a registry does to see whether a name is taken. */
+static bool looks_up_key(Engine *engine, const Trace *step)
+{
+    const Function *function = step->function;
+    for (guint site = 0; site < function->body.op_count && function_site(function, site) != step->op; site++)
+        if (site_action(engine, function, site, ACTION_INSPECT) &&
+            function_site(function, site)->argument_count > 1)
+            return true;
+    return false;
+}
+
+/* A failure that the outside world causes is one finding for each check. An initialiser's other checks see
+ * the same arguments at every start, so all that share a throw are one finding, a registry's if there is one.
+ */
 static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
 {
     const Effect *effect = engine_effect(reporter->engine, initialiser, kind);
-    const Trace *last = effect ? trace_last_in_project(effect->path) : NULL;
-    if (!last || (effect->path->doubts & DOUBT_WIDE))
+    const Trace *deciding = effect ? deciding_step(reporter->engine, effect->path) : NULL;
+    if (!deciding || (effect->path->doubts & DOUBT_WIDE))
         return;
-    const Trace *entry = effect->path->next ? trace_first_in_project(effect->path->next) : NULL;
-    g_autofree char *origin = cause_at(last->function, last->op, "");
-    char *cause = entry ? cause_at(entry->function, NULL, origin) : g_steal_pointer(&origin);
-    Finding *finding = report(reporter, cause, effect_cost(effect), initialiser, effect->path->op);
+    bool is_outside = kind == EFFECT_EXIT || effect->trigger == TRIGGER_STATUS || effect->exception.names;
+    const Trace *cause = is_outside ? deciding : trace_last_in_project(effect->path);
+    guint doubt = is_outside || looks_up_key(reporter->engine, deciding) ? 0 : ASSERTION_DOUBT;
+    Finding *finding = report(reporter, cause_at(cause->function, cause->op, ""), effect_cost(effect) + doubt,
+                              initialiser, effect->path->op);
     if (!finding)
         return;
     finding->subject = kind == EFFECT_THROW ? story_exception_name(effect) : NULL;
