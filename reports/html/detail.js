@@ -1,5 +1,5 @@
 /* The pane that shows one finding. */
-/* global data, el, prose, place, counted, address, diagram, sourceView, inline, markdown */
+/* global data, el, prose, brief, place, counted, address, diagram, sourceView, inline, markdown */
 /* exported Detail */
 
 const sentence = (text) => /^[a-z]+ /.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
@@ -27,7 +27,7 @@ function detailHeader(finding, withContext, toggleContext) {
             el("a.badge", {href: address({rule: finding.rule, finding: finding.id}), title: "Show only this rule"}, finding.rule),
             data.summary.has_baseline && el(finding.known ? "span.badge" : "span.badge.new", finding.known ? "in the baseline" : "new"),
             el("span.actions", contextButton, copyLinkButton(finding))),
-        el("h2", prose(finding.message)),
+        el("h2", {title: finding.message}, prose(brief(finding.message))),
         el("p.step-place", place(at), at.function && el("span.within", at.function),
             finding.count && el("span", `and ${counted(finding.count - 1, "other place")}`)));
 }

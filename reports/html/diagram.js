@@ -1,6 +1,6 @@
 /* A finding's paths side by side, meeting at what the finding is about. The cards are laid out by CSS; the wires
  * between the lanes are drawn afterwards from where the cards ended up. */
-/* global data, el, svg, icon, codeName, prose, place, within, counted, sourceView, inBatches */
+/* global data, el, svg, icon, codeName, prose, brief, place, within, counted, sourceView, inBatches */
 /* exported diagram */
 
 const FEWEST_FOLDED = 3;
@@ -11,7 +11,7 @@ const CORNER = 10;
 const SUBJECTS = new Map(Object.entries({
     "exit-deadlock": {kind: "lock", verbs: ["still holds", "locks again"], handover: "exit"},
     "self-deadlock": {kind: "lock", verbs: ["still holds", "locks again"]},
-    "exit-under-lock": {kind: "lock"},
+    "exit-under-lock": {kind: "lock", verbs: ["still holds", "would lock again"], handover: "exit"},
     "lock-order": {kind: "lock"},
     "join-deadlock": {kind: "lock"},
     "lock-leak": {kind: "lock"},
@@ -78,9 +78,12 @@ function arrange(flows) {
 }
 
 function meetingPoint(finding, kind) {
+    const at = data.steps[finding.at];
     const declared = finding.declared !== undefined && data.steps[finding.declared];
     return el("div.meeting", icon(kind),
-        el("div", codeName(finding.subject, "code.subject"), declared && el("p.step-place", "declared at", place(declared))));
+        el("div", codeName(finding.subject, "code.subject"),
+            declared && el("p.step-place", "declared at", place(declared)),
+            kind === "exception" && at.function && el("p.step-place", `is not caught in ${brief(at.function)}`)));
 }
 
 function boxIn(root, node) {

@@ -63,6 +63,8 @@ function handlerRow({handler, position}, findDeadlock) {
 
 /* Neighbours that take no lock are put together, so that the ones that matter stand out. */
 function quietRuns(entries) {
+    if (entries.every(({handler}) => !handler.locks.length))
+        return entries.map((entry) => [entry]);
     const runs = [];
     for (const entry of entries) {
         const last = runs[runs.length - 1];
@@ -99,6 +101,8 @@ function exitMap() {
         return el("div.empty", el("h2", "No exit handlers"), el("p", "None was found in the code that was analysed."));
     const findDeadlock = deadlockFinder();
     const endangered = handlers.filter(isEndangered).length;
+    const locking = handlers.filter((handler) => handler.locks.length).length;
+    const locks = locking ? `${locking} with locks, ${endangered} with a lock that can be held at exit` : "none is known to take a lock";
     const isQuick = (handler) => handler.phase === "quick_exit";
     const maps = el("div");
     const draw = (onlyEndangered) => maps.replaceChildren(el("div",
@@ -106,8 +110,7 @@ function exitMap() {
         endingMap("quick_exit()", handlers.filter(isQuick), onlyEndangered, findDeadlock)));
     draw(false);
     return el("div.sheet", el("h2", "What runs at exit"),
-        el("p.lead", `${counted(handlers.length, "handler")}: ${handlers.filter(({locks}) => locks.length).length} with locks, ` +
-            `${endangered} with a lock that can be held at exit. Between files, the order of static objects depends on the link.`),
+        el("p.lead", `${counted(handlers.length, "handler")}: ${locks}. Between files, the order of static objects depends on the link.`),
         endangered > 0 && el("label.option",
             el("input", {id: "only-endangered", type: "checkbox", change: (event) => draw(event.target.checked)}),
             "Only handlers with a lock that can be held at exit"),

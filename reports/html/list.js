@@ -5,6 +5,7 @@
 const ROW_HEIGHT = 86; /* as .row in the style sheet */
 const SPARE_ROWS = 6;
 const LARGEST_OPEN_GROUP = 3;
+const MEMBERS_NAMED = 4;
 
 /* Gives each finding its `group`, and returns the findings with each group together, at the place of its best. */
 function groupByCause(findings) {
@@ -106,11 +107,13 @@ class FindingList {
     groupRow(row) {
         const [first] = row.shown;
         const open = this.isOpen(row.group);
+        const members = row.shown.slice(0, MEMBERS_NAMED).map((finding) => data.steps[finding.at].function);
         const current = !open && row.shown.includes(this.selected);
         return el(`button.row.group.${first.level}`,
             {"aria-expanded": String(open), "aria-current": current && "true", "click": () => this.toggle(row.group)},
             el("span.row-top", el("span.level", first.level), el("span.row-rule", first.rule)),
             el("span.row-text", {title: first.cause}, brief(first.cause)),
+            el("span.row-members", brief(members.filter(Boolean).join(", "))),
             el("span.row-count", icon("open"), `${number(row.shown.length)} findings with this cause`));
     }
 

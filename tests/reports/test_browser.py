@@ -142,6 +142,8 @@ class BrowserTest(unittest.TestCase):
         self.url = page.as_uri()
         self.browser.get(self.url)
         self.expect(".row .row-text, .row-count", "the throw at parts.cpp:2", "50 findings with this cause")
+        self.assertTrue(self.texts(".row-members")[0].startswith("P0::~P0, P1::~P1"))
+        self.expect(".meeting .step-place", "is not caught in P0::~P0")
 
     def test_a_link_opens_one_finding(self):
         self.open(fragment="#finding=c1c1e")
@@ -171,10 +173,14 @@ class BrowserTest(unittest.TestCase):
         self.one(".lock-row.fold button").click()
         self.expect(".lock-row .subject", "pool", "m0", "m1", "m2")
 
-    def test_names_are_set_as_code_and_shortened_in_the_list(self):
+    def test_an_exit_map_with_no_locks_lists_its_handlers(self):
+        self.open(fixtures.results([], handlers=fixtures.varied()["handlers"][:4]), "#view=map")
+        self.expect(".runs .step-text", *[f"~Table{number}" for number in range(4)])
+
+    def test_names_are_set_as_code_and_shortened_in_headings(self):
         message = "a::b::Pool::~Pool uses 'it' in clFinish and on_exit, at my_dir/my_file.c:3, and can't"
         self.open(fixtures.results([{**fixtures.deadlock(), "message": message}]))
-        self.expect("#detail h2 code", "a::b::Pool::~Pool", "it", "clFinish", "on_exit")
+        self.expect("#detail h2 code", "Pool::~Pool", "it", "clFinish", "on_exit")
         self.expect(".row-text", message.removeprefix("a::b::"))
         self.expect(".lane:first-child .step-text code", "pool", "fail")
 
