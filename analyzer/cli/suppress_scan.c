@@ -2,6 +2,8 @@
 
 #include <stdbool.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0" /* some keyboards type it by accident, and it looks like a space */
+
 enum { MAX_RAW_DELIMITER = 16 };
 
 typedef struct {
@@ -50,8 +52,10 @@ static bool is_word_byte(char byte)
 
 static char **split_rules(const char *start, const char *end)
 {
-    g_autofree char *text = g_utf8_make_valid(start, end - start);
-    g_auto(GStrv) words = g_strsplit_set(text, ", \t", -1);
+    g_autofree char *valid = g_utf8_make_valid(start, end - start);
+    g_autoptr(GString) text = g_string_new(valid);
+    g_string_replace(text, NO_BREAK_SPACE, " ", 0);
+    g_auto(GStrv) words = g_strsplit_set(text->str, ", \t", -1);
     GPtrArray *rules = g_ptr_array_new();
     for (char **word = words; *word; word++)
         if (**word)
@@ -68,7 +72,7 @@ static void parse_suppression(Suppression *suppression, const char *start, const
     while (reason < end && !is_word_byte(*reason))
         reason++;
     suppression->rules = split_rules(start, colon ? colon : end);
-    if (start < end && !strchr(" \t:", *start))
+    if (start < end && !strchr(" \t:" NO_BREAK_SPACE, *start))
         suppression->fault = "has no space after '" SUPPRESSION_MARKER "'";
     else if (!suppression->rules[0])
         suppression->fault = "names no rule";
@@ -79,7 +83,7 @@ static void parse_suppression(Suppression *suppression, const char *start, const
 /* If a marker is next, reads up to the end of the line or of the block comment. */
 static void read_marker(Scanner *scanner, bool in_block)
 {
-    skip_any_of(scanner, in_block ? " \t!<" : " \t!</");
+    skip_any_of(scanner, in_block ? " \t!<" NO_BREAK_SPACE : " \t!</" NO_BREAK_SPACE);
     if (!looking_at(scanner, SUPPRESSION_MARKER))
         return;
     Suppression *suppression = g_new0(Suppression, 1);

@@ -140,6 +140,10 @@ class SuppressionTest(ProjectTest):
         self.write({"pool.c": POOL.replace(CALL, CALL.rstrip("\n") + COMMENT).replace("\n", "\r\n").encode()})
         self.assertEqual(self.findings(status=0), [])
 
+    def test_no_break_spaces_count_as_spaces(self):
+        self.project({**DEADLOCK, "pool.c": POOL.replace(CALL, COMMENT.lstrip().replace(" ", "\u00a0") + CALL)})
+        self.assertEqual(self.findings(status=0), [])
+
     def test_an_unused_comment_in_a_header_is_reported_once(self):
         self.project({**{name: '#include "old.h"\n' + text for name, text in CLEAN.items()},
                       "old.h": COMMENT + "void old(void);\n"})
