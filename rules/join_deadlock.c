@@ -1,4 +1,3 @@
-#include "rules/engine/layout.h"
 #include "rules/rule.h"
 
 enum { MAX_ROUTINES = 3 };
@@ -39,31 +38,17 @@ static bool is_only_user(Engine *engine, Function *routine, const Function *user
     return mentions(user, lock_sym(lock));
 }
 
-static bool is_in_loop(const Function *function, const Op *op)
-{
-    Layout layout = layout_new(&function->body);
-    bool in_loop = false;
-    for (guint i = 0; i < function->body.block_count; i++) {
-        const Op *first = &function->body.ops[function->body.blocks[i].first_op];
-        in_loop |= layout.blocks[i].in_loop && op >= first && op < first + function->body.blocks[i].op_count;
-    }
-    layout_clear(&layout);
-    return in_loop;
-}
-
 /* Whether the op is the routine's only wait for the lock, and runs once. */
 static bool locks_once(Engine *engine, const Function *routine, const Op *take, const Term *lock)
 {
     for (guint site = 0; site < routine->body.op_count; site++) {
         const Op *op = function_site(routine, site);
-        bool is_given = false;
-        for (guint i = 0; i < op->argument_count; i++)
-            is_given |= value_sym(routine, op_argument(routine, op, i)) == lock_sym(lock);
+        bool is_given = op_is_given(routine, op, lock_sym(lock));
         if (site_action(engine, routine, site, ACTION_WAIT) ||
             (is_given && op != take && !site_action(engine, routine, site, ACTION_UNLOCK)))
             return false;
     }
-    return !is_in_loop(routine, take);
+    return !op_is_in_loop(routine, take);
 }
 
 static bool waits_after_start(Engine *engine, const Registration *start, const Term *lock)
@@ -197,7 +182,7 @@ void join_deadlock(Reporter *reporter)
     Engine *engine = reporter->engine;
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
-        bool is_join = hazard->kind == EFFECT_JOIN && hold_is_intended(&hazard->held) &&
+        bool is_join = hazard->kind == EFFECT_JOIN && hold_is_plain(engine, hazard) &&
                        !(hazard->path->doubts & DOUBT_POINTER);
         for (guint k = 0; is_join && routine_of(hazard, k); k++)
             check_needed_lock(reporter, hazard, routine_of(hazard, k));

@@ -7,14 +7,15 @@ enum { MAX_CYCLE = 4, MAX_WITNESSES = 6, MAX_VISITS = 512 };
 /* Each edge is a hazard: `subject` is taken while `held` is held. */
 typedef struct {
     Reporter *reporter;
-    GHashTable *edges; /* by the held lock */
+    GHashTable *edges;  /* by the held lock */
+    GHashTable *outers; /* cache: an edge to the GPtrArray of the Terms that its callers hold */
     const Effect *cycle[MAX_CYCLE];
     guint visits;
 } Search;
 
 static bool is_edge(const Effect *hazard)
 {
-    return hazard->kind == EFFECT_TAKE && hold_is_intended(&hazard->held) && story_anchor(hazard) &&
+    return hazard->kind == EFFECT_TAKE && story_anchor(hazard) &&
            !((hazard->held.mode | hazard->mode) & HOLD_ONCE) &&
            !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) &&
            lock_sym(hazard->subject) && lock_sym(hazard->held.lock) && hazard->held.lock != hazard->subject &&
@@ -38,7 +39,26 @@ static void add_loader_edges(Engine *engine, GPtrArray *edges)
     }
 }
 
-static bool is_held_during(Engine *engine, const Effect *edge, const Term *lock, guint *mode)
+/* A generic holder, such as a list's, has many callers. Those that the edge rose through hold more. */
+static GPtrArray *outer_locks(const Search *search, const Effect *edge)
+{
+    Engine *engine = search->reporter->engine;
+    GPtrArray *locks = g_hash_table_lookup(search->outers, edge);
+    if (locks)
+        return locks;
+    locks = g_ptr_array_new();
+    g_hash_table_insert(search->outers, (void *)edge, locks);
+    FOR_EACH(Term, lock, lock_outer(engine, (edge->context ? edge->context : edge->held.taken)->function))
+    g_ptr_array_add(locks, lock);
+    for (const Trace *step = edge->context; step; step = step->next)
+        for (const Term *const *held = solver_held_at_calls(engine->solver, step->function, step->callee);
+             held && *held; held++)
+            if (term_is_entry(*held) && !((*held)->flags & TERM_HAS_PARAMETER))
+                g_ptr_array_add(locks, (void *)*held);
+    return locks;
+}
+
+static bool is_held_during(const Search *search, const Effect *edge, const Term *lock, guint *mode)
 {
     for (guint i = 0; i < edge->when.hold_count; i++) {
         *mode = edge->when.holds[i].mode;
@@ -46,10 +66,7 @@ static bool is_held_during(Engine *engine, const Effect *edge, const Term *lock,
             return true;
     }
     *mode = 0;
-    FOR_EACH(const Term, outer, lock_outer(engine, edge->held.taken->function))
-    if (outer == lock)
-        return true;
-    return false;
+    return g_ptr_array_find(outer_locks(search, edge), lock, NULL);
 }
 
 static bool is_gate(const Search *search, guint length, const Term *lock)
@@ -57,7 +74,7 @@ static bool is_gate(const Search *search, guint length, const Term *lock)
     guint shared = HOLD_SHARED;
     for (guint i = 0; i < length; i++) {
         guint mode;
-        if (!is_held_during(search->reporter->engine, search->cycle[i], lock, &mode))
+        if (!is_held_during(search, search->cycle[i], lock, &mode))
             return false;
         shared &= mode;
     }
@@ -70,15 +87,38 @@ static bool has_gate(const Search *search, guint length)
     const Effect *first = search->cycle[0];
     guint mode;
     for (guint i = 0; i < length; i++)
-        if (is_held_during(search->reporter->engine, search->cycle[i], search->cycle[i]->subject, &mode))
+        if (is_held_during(search, search->cycle[i], search->cycle[i]->subject, &mode))
             return true;
     for (guint i = 0; i < first->when.hold_count; i++)
         if (is_gate(search, length, first->when.holds[i].lock))
             return true;
-    FOR_EACH(const Term, outer, lock_outer(search->reporter->engine, first->held.taken->function))
-    if (is_gate(search, length, outer))
-        return true;
+    const GPtrArray *outer = outer_locks(search, first);
+    for (guint i = 0; i < outer->len; i++)
+        if (is_gate(search, length, outer->pdata[i]))
+            return true;
     return false;
+}
+
+/* `main`, or a routine that one place starts, outside any loop, and that nothing calls. */
+static bool runs_on_one_thread(const Engine *engine, const Function *function)
+{
+    guint starts = function->sym && strcmp(function->sym->symbol.name, "main") == 0;
+    for (guint i = 0; i < engine->roles[ROLE_THREAD]->len; i++) {
+        const Registration *start = engine->roles[ROLE_THREAD]->pdata[i];
+        if (start->code == function)
+            starts += 1 + (!function_is_project(start->from) ||
+                           op_is_in_loop(start->from, function_site(start->from, start->site)));
+    }
+    return starts == 1 && !function->callers;
+}
+
+static bool is_one_thread(const Search *search, guint length)
+{
+    const Function *holder = search->cycle[0]->held.taken->function;
+    for (guint i = 1; i < length; i++)
+        if (search->cycle[i]->held.taken->function != holder)
+            return false;
+    return runs_on_one_thread(search->reporter->engine, holder);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -127,9 +167,10 @@ static void report_cycle(Search *search, guint length, bool by_type)
             return;
     }
     const Trace *at = story_anchor(search->cycle[0]);
-    Finding *finding = has_gate(search, length) ? NULL
-                                                : report(search->reporter, cause_of_cycle(search, length),
-                                                         doubt, at->function, at->op);
+    Finding *finding =
+        has_gate(search, length) || is_one_thread(search, length)
+            ? NULL
+            : report(search->reporter, cause_of_cycle(search, length), doubt, at->function, at->op);
     if (!finding)
         return;
     g_autofree char *second = lock_name(search->cycle[0]->subject);
@@ -184,7 +225,7 @@ static GPtrArray *collect_edges(Engine *engine)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (guint i = 0; i < engine->hazards->len; i++)
-        if (is_edge(engine->hazards->pdata[i]))
+        if (is_edge(engine->hazards->pdata[i]) && hold_is_plain(engine, engine->hazards->pdata[i]))
             g_ptr_array_add(all, engine->hazards->pdata[i]);
     add_loader_edges(engine, all);
     effects_sort(all);
@@ -205,7 +246,8 @@ static GPtrArray *collect_edges(Engine *engine)
 void lock_order(Reporter *reporter)
 {
     g_autoptr(GPtrArray) edges = collect_edges(reporter->engine);
-    Search search = {.reporter = reporter};
+    g_autoptr(GHashTable) outers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    Search search = {.reporter = reporter, .outers = outers};
     /* An edge that is part of a short cycle takes no part in a longer one, which would only repeat it. */
     for (guint length = 2; length <= MAX_CYCLE; length++) {
         g_autoptr(GHashTable) index = search.edges = g_hash_table_new(NULL, NULL);

@@ -106,9 +106,3 @@ void effects_sort(GPtrArray *effects)
 {
     g_ptr_array_sort(effects, compare_costs);
 }
-
-const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind)
-{
-    const Function *callee = function->callees[site];
-    return callee ? model_action(function_model(engine->program, callee), kind) : NULL;
-}

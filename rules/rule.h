@@ -4,6 +4,7 @@
 #include "rules/engine/locks.h"
 #include "rules/engine/reach.h"
 #include "rules/engine/story.h"
+#include "rules/sites.h"
 
 /* Collects one rule's findings, keeping the best for each cause. */
 typedef struct {
@@ -35,9 +36,6 @@ void finding_weigh(Finding *finding, const Effect *effect);
 
 /* Puts a list of Effect * in order of cost, the cheapest first. */
 void effects_sort(GPtrArray *effects);
-
-/* The action of this kind in the model of what a site calls, or NULL. */
-const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind);
 
 /* Whether throwing-dealloc reports an exception that leaves this function. */
 bool is_release_code(Engine *engine, const Function *function);

@@ -8,7 +8,7 @@ RULE("throwing-dealloc", throwing_dealloc, LEVEL_ERROR, true,
      "An exception can leave a destructor, a deallocation function, a deleter or an exit handler.")
 RULE("self-deadlock", self_deadlock, LEVEL_ERROR, true,
      "A thread takes a lock that it already holds.")
-RULE("lock-order", lock_order, LEVEL_WARNING, true,
+RULE("lock-order", lock_order, LEVEL_WARNING, false,
      "Locks are taken in a cycle, with no common outer lock.")
 RULE("lock-leak", lock_leak, LEVEL_WARNING, true,
      "A function that releases a lock on its other paths can leave while still holding it.")

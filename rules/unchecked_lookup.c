@@ -1,11 +1,42 @@
 #include "rules/rule.h"
 
+/* A reference to a pointer and the pointer itself name the same thing. */
+static guint32 without_loads(const Function *function, guint32 value)
+{
+    while (function->body.values[value].kind == VALUE_LOAD ||
+           function->body.values[value].kind == VALUE_TYPED)
+        value = function->body.values[value].left;
+    return value;
+}
+
+static bool are_alike(const Function *function, guint32 left, guint32 right)
+{
+    const Value *a = &function->body.values[without_loads(function, left)];
+    const Value *b = &function->body.values[without_loads(function, right)];
+    return a->kind != VALUE_UNKNOWN && a->kind == b->kind && a->symbol == b->symbol &&
+           a->number == b->number && (a->kind != VALUE_FIELD || are_alike(function, a->left, b->left));
+}
+
+/* Whether the function has already asked about what it looks up, as with llvm::isa before llvm::dyn_cast. */
+static bool was_inspected(Engine *engine, const Trace *lookup)
+{
+    const Function *function = lookup->function;
+    for (guint site = 0; site < function->body.op_count && function_site(function, site) != lookup->op;
+         site++)
+        if (site_action(engine, function, site, ACTION_INSPECT) &&
+            are_alike(function, op_argument(function, function_site(function, site), 0),
+                      op_argument(function, lookup->op, 0)))
+            return true;
+    return false;
+}
+
 void unchecked_lookup(Reporter *reporter)
 {
     const GPtrArray *hazards = reporter->engine->hazards;
     for (guint i = 0; i < hazards->len; i++) {
         const Effect *use = hazards->pdata[i];
-        if (use->kind != EFFECT_NULL_USE || !function_is_project(use->path->function))
+        if (use->kind != EFFECT_NULL_USE || !function_is_project(use->path->function) ||
+            was_inspected(reporter->engine, trace_end(use->subject->origin)))
             continue;
         const Trace *origin = use->subject->origin;
         const Trace *at = use->path;

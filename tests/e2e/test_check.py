@@ -95,7 +95,7 @@ class StoredResults(ProjectTest):
     def test_each_input_of_the_rules_ends_the_reuse(self):
         self.project(DEADLOCK)
         self.assertFalse(self.reuses())
-        self.assertFalse(self.reuses("--rule", "-lock-order"))
+        self.assertFalse(self.reuses("--rule", "-lock-leak"))
         self.assertFalse(self.reuses())
         self.write({".exitlint.yml": "models:\n  - {match: realloc, exits: exit}\n"})
         self.assertFalse(self.reuses())

@@ -27,7 +27,7 @@
   throws: [std::bad_any_cast, std::bad_cast, std::exception]
   source: libstdc++ 12 <any>
 - match: std::basic_regex::(basic_regex|assign)
-  unless_signature: ^(basic_regex)?$
+  signature: ^basic_string  # a plain character pointer is nearly always a literal, and so known to be good
   throws: [std::regex_error, std::runtime_error, std::exception]
   source: libstdc++ 12 <bits/regex.h> and <bits/regex_error.h>
 - match: std::rethrow_exception|std::throw_with_nested

@@ -32,6 +32,14 @@
   may_return_null: true
   overrides_body: true
   source: LLVM 22 <llvm/Support/Casting.h>
+- match: llvm::isa(_and_nonnull|_and_present)?
+  inspects: 1
+  overrides_body: true
+  source: LLVM 22 <llvm/Support/Casting.h>
+- match: mlir::Operation::hasAttr(OfType)?|mlir::(Attribute|Type)::isa
+  inspects: this
+  overrides_body: true
+  source: MLIR 15 <mlir/IR/Operation.h>, <mlir/IR/Attributes.h> and <mlir/IR/Types.h>
 - match: mlir::Operation::getAttr(OfType)?|mlir::(Attribute|Type)::dyn_cast(_or_null)?|mlir::SymbolTable::lookup
   may_return_null: true
   overrides_body: true
