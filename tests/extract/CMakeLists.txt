@@ -1,0 +1,1 @@
+exitlint_suites(exitlint_extract)

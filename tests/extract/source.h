@@ -1,0 +1,8 @@
+/* The facts of a source that is given as text. */
+#pragma once
+
+#include "analyzer/extract/extract.h"
+
+/* The name's extension picks the language. The text must parse without a diagnostic, and include nothing. */
+Extraction *extract_source(const char *name, const char *text);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Extraction, extraction_free)

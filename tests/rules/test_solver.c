@@ -1,0 +1,183 @@
+/* The summaries of small functions. */
+#include "rules/engine/locks.h"
+#include "rules/sites.h"
+#include "tests/extract/source.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include <string.h>
+
+static const char prelude[] =
+    "extern \"C\" {\n"
+    "[[noreturn]] void exit(int);\n"
+    "int pthread_mutex_lock(long *), pthread_mutex_unlock(long *), pthread_mutex_trylock(long *);\n"
+    "}\n"
+    "long a, b;\n";
+
+typedef struct {
+    Extraction *extraction;
+    FactUnit unit;
+    Facts facts;
+    Models *models;
+    Imports *imports;
+    Engine *engine;
+} Solved;
+
+static Solved *solve(const char *text)
+{
+    g_autofree char *source = g_strconcat(prelude, text, NULL);
+    Solved *solved = g_new0(Solved, 1);
+    solved->extraction = extract_source("unit.cpp", source);
+    const GArray *records = solved->extraction->records;
+    guint32 *all = ARENA_NEW(solved->extraction->arena, guint32, records->len);
+    for (guint i = 0; i < records->len; i++)
+        all[i] = i;
+    solved->unit = (FactUnit){.path = "unit.cpp", .own = {all, records->len}};
+    solved->facts = (Facts){(const Record *)records->data, records->len, &solved->unit, 1};
+    solved->models = models_new();
+    solved->imports = imports_new(NULL, solved->models);
+    solved->engine = engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL);
+    return solved;
+}
+
+static void solved_free(Solved *solved)
+{
+    Program *program = solved->engine->program;
+    engine_free(solved->engine);
+    program_free(program);
+    imports_free(solved->imports);
+    models_free(solved->models);
+    extraction_free(solved->extraction);
+    g_free(solved);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solved, solved_free)
+
+static Function *find(const Solved *solved, const char *name)
+{
+    const Program *program = solved->engine->program;
+    guint i = 0;
+    while (i < program->body_count &&
+           strcmp(((Function *)program->functions->pdata[i])->sym->symbol.name, name) != 0)
+        i++;
+    assert_true(i < program->body_count);
+    return program->functions->pdata[i];
+}
+
+static const Summary *summary_of(const Solved *solved, const char *name)
+{
+    return solver_summary(solved->engine->solver, find(solved, name));
+}
+
+static const Effect *effect_of(const Solved *solved, const char *name, EffectKind kind)
+{
+    return engine_effect(solved->engine, find(solved, name), kind);
+}
+
+static void wrappers_hold_and_release_their_callers_lock(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve("void take(long *m) { pthread_mutex_lock(m); }\n"
+                                     "void give(long *m) { pthread_mutex_unlock(m); }\n"
+                                     "void hand_over() { take(&a); give(&b); }\n"
+                                     "void both() { take(&a); give(&a); }\n");
+    const Summary *hand_over = summary_of(solved, "hand_over");
+    assert_int_equal(hand_over->outcome_count, 1);
+    assert_int_equal(hand_over->outcomes[0].hold_count, 1);
+    assert_string_equal(lock_sym(hand_over->outcomes[0].holds[0].lock)->symbol.name, "a");
+    assert_int_equal(hand_over->outcomes[0].released_count, 1);
+    assert_string_equal(lock_sym(hand_over->outcomes[0].released[0])->symbol.name, "b");
+    const Summary *both = summary_of(solved, "both");
+    assert_int_equal(both->outcomes[0].hold_count + both->outcomes[0].released_count, 0);
+}
+
+static void a_constant_argument_decides_an_exit_two_calls_down(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve("void emit(int level) { if (level > 2) exit(1); }\n"
+                                     "void say(int level) { emit(level + 1); }\n"
+                                     "void info() { say(1); }\n"
+                                     "void fatal() { say(2); }\n");
+    assert_null(effect_of(solved, "info", EFFECT_EXIT));
+    assert_non_null(effect_of(solved, "fatal", EFFECT_EXIT));
+    assert_int_equal(summary_of(solved, "fatal")->outcome_count, 0);
+}
+
+static void a_cycle_shares_its_effects_and_the_shortest_path_is_kept(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve("int more();\n"
+                                     "void term();\n"
+                                     "void sum() { if (more()) term(); }\n"
+                                     "void term() { if (more()) sum(); else if (more()) exit(1); }\n"
+                                     "void parse() { sum(); term(); }\n");
+    assert_ptr_equal(effect_of(solved, "sum", EFFECT_EXIT)->path->callee, find(solved, "term"));
+    assert_ptr_equal(effect_of(solved, "parse", EFFECT_EXIT)->path->callee, find(solved, "term"));
+}
+
+static void only_the_successful_attempt_holds_the_lock(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved =
+        solve("void won() { if (pthread_mutex_trylock(&a) == 0) exit(1); }\n"
+              "void lost() { if (pthread_mutex_trylock(&b)) exit(1); pthread_mutex_unlock(&b); }\n");
+    const GPtrArray *hazards = solved->engine->hazards;
+    assert_int_equal(hazards->len, 1);
+    assert_ptr_equal(((const Effect *)hazards->pdata[0])->path->function, find(solved, "won"));
+    assert_null(effect_of(solved, "won", EFFECT_TAKE));
+}
+
+static void a_clause_stops_its_type_and_those_derived_from_it(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve("struct Base {}; struct Derived : Base {};\n"
+                                     "void caught() { try { throw Derived(); } catch (Base &) {} }\n"
+                                     "void missed() { try { throw Base(); } catch (Derived &) {} }\n"
+                                     "void again() { try { throw Derived(); } catch (...) { throw; } }\n");
+    assert_null(effect_of(solved, "caught", EFFECT_THROW));
+    assert_string_equal(effect_of(solved, "missed", EFFECT_THROW)->exception.type->symbol.name, "Base");
+    assert_string_equal(effect_of(solved, "again", EFFECT_THROW)->exception.type->symbol.name, "Derived");
+}
+
+static void a_callback_counts_only_for_the_caller_that_passes_it(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve("void each(void (*visit)()) { visit(); }\n"
+                                     "void skip() {}\n"
+                                     "void stop() { exit(1); }\n"
+                                     "void calm() { each(skip); }\n"
+                                     "void rash() { each(stop); }\n");
+    assert_null(effect_of(solved, "calm", EFFECT_EXIT));
+    assert_non_null(effect_of(solved, "rash", EFFECT_EXIT));
+}
+
+static void a_loop_is_any_way_back(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved =
+        solve("void before(), inside(), after(); int more();\n"
+              "void run() { before(); again: inside(); if (more()) goto again; after(); }\n");
+    const Function *run = find(solved, "run");
+    g_autoptr(GString) looped = g_string_new(NULL);
+    for (guint site = 0; site < run->body.op_count; site++)
+        if (run->callees[site] && op_is_in_loop(run, function_site(run, site)))
+            g_string_append_printf(looped, "%s ", run->callees[site]->sym->symbol.name);
+    assert_string_equal(looped->str, "inside more ");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wrappers_hold_and_release_their_callers_lock),
+        cmocka_unit_test(a_constant_argument_decides_an_exit_two_calls_down),
+        cmocka_unit_test(a_cycle_shares_its_effects_and_the_shortest_path_is_kept),
+        cmocka_unit_test(only_the_successful_attempt_holds_the_lock),
+        cmocka_unit_test(a_clause_stops_its_type_and_those_derived_from_it),
+        cmocka_unit_test(a_callback_counts_only_for_the_caller_that_passes_it),
+        cmocka_unit_test(a_loop_is_any_way_back),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
