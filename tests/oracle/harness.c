@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_LOCKS = 16, FIRST_VALUE = -1, LAST_VALUE = 4, ABORTED = 134 };
+enum { MAX_LOCKS = 16, FIRST_VALUE = -2, LAST_VALUE = 5, ABORTED = 134 };
 
 typedef struct {
     const void *lock;
