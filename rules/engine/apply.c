@@ -141,12 +141,12 @@ static void apply_rising(Run *run, const State *before, const State *at, const C
 
 static bool passes_wide_choice(const Run *run, const Effect *effect)
 {
-    if (!function_is_wide(run->function))
-        return true;
-    if (effect_rises(effect))
-        return false;
-    return effect->kind == EFFECT_EXIT || (run->function->choice == CHOICE_VIRTUAL &&
-                                           (effect->kind == EFFECT_THROW || effect->kind == EFFECT_TAKE));
+    guint32 trait = effect->kind == EFFECT_EXIT    ? TRAIT_SURE_EXITS
+                    : effect->kind == EFFECT_THROW ? TRAIT_THROWS
+                                                   : 0;
+    return !function_is_wide(run->function) ||
+           (!effect_rises(effect) && !(effect->path->doubts & DOUBT_WIDE) &&
+            function_passes(run->function, trait));
 }
 
 static void apply_effect(Run *run, const State *state, const Call *call, const Effect *from)

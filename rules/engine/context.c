@@ -39,20 +39,13 @@ static Function *known_code(Run *run, const Term *pointer)
     return known;
 }
 
-/* A generic container keeps the function that its creator gave it. That very many are given says nothing
- * about this one object. */
-static bool is_per_object(const Function *any, const Term *pointer)
-{
-    const Sym *field = pointer->left ? pointer->left->sym : NULL;
-    return function_is_wide(any) && field && field->is_given && (pointer->flags & TERM_HAS_PARAMETER);
-}
-
 static Function *stored_code(Run *run, const Term *pointer, guint32 value)
 {
     Function *any = value ? flow_targets(run->program, run->function, value) : NULL;
-    bool is_open = any && any->target_count > 1 && function_has_effects(run->program, any);
+    bool is_given = graph_is_given_code(run->function, value, any);
+    bool is_open = any && any->target_count > 1 && (is_given || function_has_effects(run->program, any));
     Function *known = is_open ? known_code(run, pointer) : NULL;
-    return known || (is_open && is_per_object(any, pointer)) ? known : any;
+    return known || is_given ? known : any;
 }
 
 Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value)

@@ -14,12 +14,23 @@ static void add_caller(Program *program, Function *callee, Function *caller)
     list_push(program, &callee->callers, caller);
 }
 
+static bool is_parameter(const Function *function, guint32 value)
+{
+    const Value *loaded = &function->body.values[value];
+    const Value *local = &function->body.values[loaded->left];
+    return loaded->kind == VALUE_LOAD && local->kind == VALUE_LOCAL &&
+           local->number < function->body.parameter_count;
+}
+
 static void link_named_calls(Program *program, Function *function)
 {
     function->callees = ARENA_NEW(program->arena, Function *, function_site_count(function));
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
         const Value *value = &function->body.values[op->value];
+        if (op->kind == OP_STORE && value->is_code && is_parameter(function, op->value) &&
+            value_sym(function, op->target))
+            value_sym(function, op->target)->is_given = true;
         if (op->kind != OP_CALL || value->kind != VALUE_FUNCTION)
             continue;
         Sym *sym = function->syms[value->symbol];
@@ -44,6 +55,17 @@ Function *graph_indirect_callee(Program *program, Function *function, guint site
         return flow_targets(program, function, op_argument(function, function_site(function, site), index));
     }
     return NULL;
+}
+
+bool graph_is_given_code(const Function *function, guint32 value, const Function *targets)
+{
+    if (!targets || !function_is_wide(targets) || !value_sym(function, value) ||
+        !value_sym(function, value)->is_given)
+        return false;
+    const Value *root = &function->body.values[value];
+    while (root->kind == VALUE_LOAD || root->kind == VALUE_FIELD)
+        root = &function->body.values[root->left];
+    return root->kind == VALUE_LOCAL && root->number < function->body.parameter_count;
 }
 
 static void note_guarded(const Function *function, const Op *op, const Function *callee, Program *program)

@@ -9,6 +9,11 @@ void graph_build(Program *program);
 /* What a modelled call runs besides: the routine of a once, a callback, or a shared object's destructor. */
 Function *graph_indirect_callee(Program *program, Function *function, guint site);
 
+/* Whether `value`, which can hold `targets`, is a field in which each object keeps the function that its
+ * creator gave it, as a generic container does. That very many are given says nothing about this one object.
+ */
+bool graph_is_given_code(const Function *function, guint32 value, const Function *targets);
+
 /* traits.c: works out traits, writes and inferred models, callees first. Does nothing the second time. */
 void traits_compute(Program *program, Function *function);
 

@@ -3,8 +3,13 @@
 
 enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16, WRAPPER_OPS = 24 };
 
+/* For an object that is returned, its whole value, such as what a smart pointer holds. */
 static const Term *result_of(Run *run, const State *state)
 {
+    for (guint i = 0; i < state->cell_count; i++)
+        if (state->cells[i].address->kind == TERM_PARAMETER &&
+            state->cells[i].address->number == RESULT_PARAMETER)
+            return state->cells[i].value;
     return state_load(&run->memory, state, term_local(run->terms, RETURN_LOCAL));
 }
 

@@ -54,14 +54,6 @@ static void note_target(const Function *function, Sym *pointer, guint32 stored)
     pointer->only_target = pointer->has_other_targets ? NULL : target;
 }
 
-static bool is_parameter(const Function *function, guint32 value)
-{
-    const Value *loaded = &function->body.values[value];
-    const Value *local = &function->body.values[loaded->left];
-    return loaded->kind == VALUE_LOAD && local->kind == VALUE_LOCAL &&
-           local->number < function->body.parameter_count;
-}
-
 static void note_site(Program *program, const Function *function, guint site)
 {
     const Op *op = &function->body.ops[site];
@@ -74,8 +66,7 @@ static void note_site(Program *program, const Function *function, guint site)
     Sym *sym = op->kind == OP_STORE ? value_sym(function, op->target) : NULL;
     if (sym && (sym->symbol.flags & SYMBOL_POINTER) && function->body.values[op->target].kind != VALUE_LOAD)
         note_target(function, sym, op->value);
-    if (sym && function->body.values[op->value].is_code)
-        sym->is_given |= is_parameter(function, op->value);
+
     if (sym && sym->type && !sym->is_alias && (sym->symbol.flags & SYMBOL_POINTER))
         sym->is_alias = !is_new(function, op->value, 0);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { WIDE_CHOICE = 12 };
+enum { WIDE_CHOICE = 12, VAST_CHOICE = 32 };
 
 void list_push(Program *program, List **list, void *item)
 {
@@ -125,6 +125,14 @@ bool function_is_standard(const Function *function)
 bool function_is_wide(const Function *function)
 {
     return function->kind == FUNCTION_CHOICE && function->target_count > WIDE_CHOICE;
+}
+
+guint32 function_passes(const Function *function, guint32 traits)
+{
+    if (!function_is_wide(function))
+        return traits;
+    bool is_interface = function->choice == CHOICE_VIRTUAL && function->target_count <= VAST_CHOICE;
+    return (traits & TRAIT_SURE_EXITS ? TRAIT_EXITS : 0) | (is_interface ? traits & TRAIT_THROWS : 0);
 }
 
 guint function_site_count(const Function *function)

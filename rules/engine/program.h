@@ -61,10 +61,11 @@ typedef enum {
     TRAIT_LOCKS = 1 << 0,
     TRAIT_EXITS = 1 << 1,
     TRAIT_THROWS = 1 << 2,
-    TRAIT_THREADS = 1 << 3, /* spins, forks, or starts or waits for a thread */
-    TRAIT_MARKS = 1 << 4,   /* makes a lock recursive */
-    TRAIT_ENDS = 1 << 5,    /* itself calls something that does not return */
-    TRAIT_ROOT = 1 << 6,    /* itself does something that the rules look at */
+    TRAIT_THREADS = 1 << 3,    /* spins, forks, or starts or waits for a thread */
+    TRAIT_MARKS = 1 << 4,      /* makes a lock recursive */
+    TRAIT_ENDS = 1 << 5,       /* itself calls something that does not return */
+    TRAIT_ROOT = 1 << 6,       /* itself does something that the rules look at */
+    TRAIT_SURE_EXITS = 1 << 7, /* exits by a path with no wide choice */
 } Trait;
 
 enum { BLOOM_WORDS = 4, MAX_NEAR_WRITES = 24 };
@@ -104,6 +105,7 @@ struct Function {
     bool is_live;       /* something can run it */
     bool calls_pointer; /* makes, or passes code on to, a call whose target is not named */
     guint order, low;
+    List *heirs;        /* Function: its callers within its cycle */
     Instance *instance; /* the one with no context */
     guint context_count;
     guint32 roles; /* a bit for each Role of engine.h */
@@ -155,6 +157,10 @@ bool function_is_standard(const Function *function);
 
 /* Whether a choice has so many targets that it says little about which one runs. */
 bool function_is_wide(const Function *function);
+
+/* Which of a callee's traits count for the function. Most of what one of very many targets does is left out.
+ */
+guint32 function_passes(const Function *function, guint32 traits);
 
 /* A site is an op or a scope's op: those of the blocks come first. */
 guint function_site_count(const Function *function);

@@ -352,7 +352,8 @@ static void run_targets(Run *run, State *start)
 {
     Function *function = run->function;
     for (guint i = 0; i < function->target_count; i++)
-        run_target(run, start, function->targets[i], i);
+        if (!function_is_wide(function) || function_passes(function, function->targets[i]->traits))
+            run_target(run, start, function->targets[i], i);
     if (function->kind == FUNCTION_OUTSIDE)
         run_target(run, start, function, 0);
     /* A pointer may also hold a function that was never seen. */

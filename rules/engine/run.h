@@ -135,6 +135,9 @@ void run_release(Run *run, State *state, const Term *lock);
 void guards_leave_function(Run *run, State *state);
 void guards_before_call(State *state, const Summary *summary);
 
+/* setup.c: whether this is one-time set-up that so many callers share that it has most likely run before. */
+bool run_is_in_common_setup(const Run *run, const State *state);
+
 /* naming.c. An order is the hazard of taking one lock while another is held. */
 const Term *lock_for_callers(Run *run, const Term *lock);
 void order_shorten(Run *run, Effect *order);

@@ -1,10 +1,11 @@
-/* Traits and writes, by Tarjan's algorithm: the members of a cycle share theirs. */
+/* Traits and writes, by Tarjan's algorithm: the members of a cycle share their writes. */
 #include "rules/engine/classes.h"
 #include "rules/engine/graph.h"
 #include "rules/engine/link.h"
 
 enum {
-    INHERITED = TRAIT_LOCKS | TRAIT_EXITS | TRAIT_THROWS | TRAIT_THREADS | TRAIT_MARKS,
+    EXITS = TRAIT_EXITS | TRAIT_SURE_EXITS,
+    INHERITED = TRAIT_LOCKS | EXITS | TRAIT_THROWS | TRAIT_THREADS | TRAIT_MARKS,
     FINISHED = G_MAXUINT
 };
 
@@ -41,7 +42,7 @@ static guint32 action_traits(const Action *action)
     case ACTION_RECURSIVE_TAG:
         return TRAIT_MARKS | TRAIT_ROOT;
     case ACTION_EXIT:
-        return action->ending == ENDING_ABRUPT ? TRAIT_ENDS : TRAIT_EXITS;
+        return action->ending == ENDING_ABRUPT ? TRAIT_ENDS : EXITS;
     case ACTION_THROW:
         return TRAIT_THROWS;
     case ACTION_LOOKUP:
@@ -121,6 +122,12 @@ static void add_own(Program *program, Function *function, Near *near, guint site
 
 static void visit(Search *search, Function *function);
 
+static guint32 passed_traits(const Function *callee, const Function *caller)
+{
+    bool stops = function_has(callee, SYMBOL_NOEXCEPT) && function_is_project(callee);
+    return function_passes(caller, callee->traits & INHERITED & ~(guint32)(stops ? TRAIT_THROWS : 0));
+}
+
 static void inherit(Search *search, Function *function, Near *near, Function *callee)
 {
     if (!callee)
@@ -128,13 +135,10 @@ static void inherit(Search *search, Function *function, Near *near, Function *ca
     if (!callee->order)
         visit(search, callee);
     function->low = MIN(function->low, callee->low);
-    guint32 traits = callee->traits & INHERITED;
-    if (function_has(callee, SYMBOL_NOEXCEPT) && function_is_project(callee))
-        traits &= ~(guint32)TRAIT_THROWS;
-    if (function_is_wide(callee) && callee->choice == CHOICE_POINTER)
-        traits &= TRAIT_EXITS;
+    if (callee->low != FINISHED)
+        list_push(search->program, &callee->heirs, function);
     function->calls_pointer |= callee->calls_pointer && function->body.parameter_count;
-    function->traits |= traits | (callee->inferred_model ? TRAIT_ROOT : 0);
+    function->traits |= passed_traits(callee, function) | (callee->inferred_model ? TRAIT_ROOT : 0);
     for (guint i = 0; i < BLOOM_WORDS; i++)
         function->writes.bloom[i] |= callee->writes.bloom[i];
     if (near && callee->writes.near_count <= MAX_NEAR_WRITES / 2 && !function_is_wide(callee))
@@ -163,7 +167,8 @@ static void add_body(Search *search, Function *function)
     for (guint site = 0; site < function_site_count(function); site++)
         add_own(program, function, &near, site);
     for (guint site = 0; site < function_site_count(function); site++) {
-        inherit(search, function, &near, function->callees[site]);
+        if (!graph_is_given_code(function, function_site(function, site)->value, function->callees[site]))
+            inherit(search, function, &near, function->callees[site]);
         inherit(search, function, &near, graph_indirect_callee(program, function, site));
         inherit_from_arguments(search, function, function_site(function, site));
     }
@@ -171,6 +176,17 @@ static void add_body(Search *search, Function *function)
         inherit(search, function, &near, function->targets[i]);
     function->writes.near = arena_copy(program->arena, near.at, near.count * sizeof(Sym *));
     function->writes.near_count = near.count;
+}
+
+static void spread_from(const Function *callee)
+{
+    FOR_EACH(Function, heir, callee->heirs)
+    {
+        guint32 more = passed_traits(callee, heir) & ~heir->traits;
+        heir->traits |= more;
+        if (more)
+            spread_from(heir);
+    }
 }
 
 static void finish_cycle(Search *search, const Function *root)
@@ -182,10 +198,12 @@ static void finish_cycle(Search *search, const Function *root)
     for (guint i = first; i < stack->len; i++) {
         Function *member = stack->pdata[i];
         member->low = FINISHED;
-        member->traits |= root->traits & INHERITED;
+        spread_from(member);
+
         for (guint k = 0; k < BLOOM_WORDS; k++)
             member->writes.bloom[k] |= root->writes.bloom[k];
     }
+
     g_ptr_array_set_size(stack, (gint)first);
 }
 
@@ -221,7 +239,7 @@ static void visit(Search *search, Function *function)
         function->traits |= TRAIT_THROWS;
     if (function->kind == FUNCTION_OUTSIDE && !model &&
         imports_find(program->imports, function->sym->symbol.key))
-        function->traits |= TRAIT_EXITS;
+        function->traits |= EXITS;
     if (function->low == function->order)
         finish_cycle(search, function);
 }

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { MANY_USERS = 4 };
-
 static bool is_a(Run *run, Exception exception, const Sym *class)
 {
     if (exception.type)
@@ -128,22 +126,6 @@ static void resume_caught(Run *run, const State *state, const Op *at, const List
     }
 }
 
-static guint count_users(const Function *function, guint depth)
-{
-    guint count = 0;
-    FOR_EACH(const Function, caller, function->callers)
-    count += count < MANY_USERS && depth ? MAX(count_users(caller, depth - 1), 1) : 1;
-    return count;
-}
-
-static bool is_in_common_setup(const Run *run, const State *state)
-{
-    for (guint i = 0; i < state->hold_count; i++)
-        if ((state->holds[i].mode & HOLD_ONCE) && term_object(state->holds[i].lock)->kind == TERM_GLOBAL)
-            return count_users(run->function, 2) >= MANY_USERS;
-    return false;
-}
-
 void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
 {
     if (run->is_unwinding || state->is_speculative)
@@ -156,7 +138,7 @@ void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
     if (effect.trigger == TRIGGER_OPEN)
         effect.trigger = trigger_of(state->last_tested);
     Trace step = *effect.path;
-    step.doubts |= is_in_common_setup(run, state) ? DOUBT_FIRST : 0;
+    step.doubts |= run_is_in_common_setup(run, state) ? DOUBT_FIRST : 0;
     effect.path = &step;
     State *states = begin_unwinding(run, state);
     guint32 scope = at ? at->scope : 0;
