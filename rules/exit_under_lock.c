@@ -1,28 +1,43 @@
 #include "rules/rule.h"
 
-enum { NO_CONSEQUENCE_DOUBT = 1 << 20 };
+enum { NO_CONSEQUENCE_DOUBT = 1 << 20, MAX_ENTRY_LENGTH = 32 };
 
 typedef struct {
     Function *function;
     const Effect *take;
 } Entry;
 
-/* Which exported functions take which locks. Those that only do so through a guess are left out, and so are
- * those that call into one program, as its plugins do: no other application can use them. */
-static GHashTable *index_entries(Engine *engine)
+/* A guess is left out, and so is a call into one program, as its plugins make: no other application can. */
+static bool is_plain_take(const Effect *take)
+{
+    return !(take->path->doubts & ~DOUBT_VIRTUAL) && take->path->programs == PROGRAMS_ALL &&
+           take->path->length <= MAX_ENTRY_LENGTH;
+}
+
+/* Which exported functions take the wanted locks. The list of instances grows as their callers are
+ * summarised. */
+static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
 {
     Program *program = engine->program;
     GHashTable *entries = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < program->body_count; i++) {
-        Function *function = program->functions->pdata[i];
-        if (!function_is_exported(function) || !(function->instance || function->body.op_count <= 16))
-            continue;
-        const Summary *summary = engine_summary(engine, function, TRAIT_LOCKS | TRAIT_THREADS);
-        FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
-        if (!(take->path->doubts & ~DOUBT_VIRTUAL) && take->path->programs == PROGRAMS_ALL &&
-            take->path->length <= 32)
-            lock_index_add(program, entries, take->subject,
-                           arena_copy(program->arena, &(Entry){function, take}, sizeof(Entry)));
+    const GPtrArray *instances = engine->solver->instances;
+    for (guint i = 0; i < instances->len; i++) {
+        const Instance *instance = instances->pdata[i];
+        Function *function = instance->function;
+        bool is_near = false;
+        FOR_EACH_EFFECT(take, &instance->summary, EFFECT_TAKE)
+        {
+            if (instance->context.count || !is_plain_take(take) ||
+                !g_hash_table_contains(wanted, lock_sym(take->subject)))
+                continue;
+            is_near |= take->path->length <= MAX_ENTRY_LENGTH / 2;
+            if (function_is_exported(function))
+                lock_index_add(program, entries, take->subject,
+                               arena_copy(program->arena, &(Entry){function, take}, sizeof(Entry)));
+        }
+        FOR_EACH(Function, caller, is_near && !function_is_exported(function) ? function->callers : NULL)
+        if (!function_is_wide(caller))
+            solver_summary(engine->solver, caller);
     }
     return entries;
 }
@@ -105,19 +120,20 @@ void exit_under_lock(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     g_autoptr(GHashTable) deadlocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) entries = NULL;
+    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         bool by_type;
         if (is_exit_under_lock(hazard) && engine_blocked_handler(engine, hazard, &by_type))
             g_hash_table_add(deadlocks, cause_of_hold(&hazard->held));
+        else if (is_exit_under_lock(hazard) && lock_sym(hazard->held.lock))
+            g_hash_table_add(wanted, lock_sym(hazard->held.lock));
     }
+    g_autoptr(GHashTable) entries = index_entries(engine, wanted);
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         g_autofree char *cause = is_exit_under_lock(hazard) ? cause_of_hold(&hazard->held) : NULL;
-        if (!cause || g_hash_table_contains(deadlocks, cause))
-            continue;
-        entries = entries ? entries : index_entries(engine);
-        check(reporter, entries, hazard);
+        if (cause && !g_hash_table_contains(deadlocks, cause))
+            check(reporter, entries, hazard);
     }
 }

@@ -3,10 +3,10 @@
 #include "rules/engine/classes.h"
 #include "rules/engine/link.h"
 
-enum { RETURNED = G_MAXUINT32 };
+enum { RETURNED = G_MAXUINT32, MAX_PASSED_ON = 128 };
 
 struct FlowNode {
-    guint id;
+    guint id, target_count;
     bool is_local, is_source, is_queued;
     List *targets;      /* Function */
     const List *sent;   /* the tail of `targets` that has been passed on */
@@ -55,10 +55,17 @@ static void add_target(Flows *flows, FlowNode *node, Function *target)
 {
     if (!g_hash_table_add(flows->known, pack(node->id, target->index * 2)))
         return;
+    node->target_count++;
     list_push(flows->program, &node->targets, target);
     if (!node->is_queued)
         g_queue_push_tail(&flows->queue, node);
     node->is_queued = true;
+}
+
+/* A place that already holds very many functions gains only those that are named right at it. */
+static bool takes_more(const FlowNode *from, const FlowNode *to)
+{
+    return from->is_source || to->target_count < MAX_PASSED_ON;
 }
 
 static FlowNode *source_node(Flows *flows, Function *target)
@@ -101,8 +108,8 @@ static void connect(Flows *flows, FlowNode *from, FlowNode *to)
         !g_hash_table_add(flows->known, pack(from->id, to->id * 2 + 1)))
         return;
     list_push(flows->program, &from->successors, to);
-    FOR_EACH(Function, target, from->sent)
-    add_target(flows, to, target);
+    for (const List *at = from->sent; at && takes_more(from, to); at = at->next)
+        add_target(flows, to, at->item);
     if (!to->is_local || from == to->behind)
         return;
     list_push(flows->program, &to->predecessors, from);
@@ -284,7 +291,8 @@ static void pass_on(Flows *flows, FlowNode *node)
     node->is_queued = false;
     for (const List *at = node->sent; at != sent; at = at->next) {
         FOR_EACH(FlowNode, successor, node->successors)
-        add_target(flows, successor, at->item);
+        if (takes_more(node, successor))
+            add_target(flows, successor, at->item);
         FOR_EACH(PointerCall, call, node->calls)
         connect_call(flows, call, at->item, 0);
     }

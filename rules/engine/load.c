@@ -83,6 +83,7 @@ static bool load_body(Program *program, guint record)
         return false;
     Function *function = program_add_function(program, FUNCTION_BODY, program_sym(program, body.key));
     function->body = body;
+    function->is_unmodelled = !function_model(program, function);
     function->syms = ARENA_NEW(program->arena, Sym *, body.key_count);
     for (guint i = 0; i < body.key_count; i++)
         function->syms[i] = program_sym(program, body.keys[i]);

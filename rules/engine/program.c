@@ -50,6 +50,7 @@ Function *program_add_function(Program *program, FunctionKind kind, Sym *sym)
     Function *function = ARENA_NEW(program->arena, Function, 1);
     function->kind = kind;
     function->sym = sym;
+    function->flags = sym ? sym->symbol.flags : 0;
     function->index = program->functions->len;
     g_ptr_array_add(program->functions, function);
     return function;
@@ -92,8 +93,10 @@ Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
 
 const Model *function_model(Program *program, const Function *function)
 {
-    if (!function->sym || function->kind > FUNCTION_OUTSIDE)
-        return NULL;
+    if (function->is_unmodelled || !function->sym || function->kind > FUNCTION_OUTSIDE)
+        return function->inferred_model;
+    if (function_is_project(function) && !models_has_user_rows(program->models))
+        return function->inferred_model;
     const Model *model = sym_model(program, function->sym);
     if (model && !(model->is_builtin && function_is_project(function)))
         return model;
@@ -102,7 +105,7 @@ const Model *function_model(Program *program, const Function *function)
 
 bool function_has(const Function *function, SymbolFlag flag)
 {
-    return function->sym && (function->sym->symbol.flags & flag);
+    return function->flags & flag;
 }
 
 bool function_is_project(const Function *function)

@@ -79,8 +79,10 @@ typedef struct {
 
 struct Function {
     FunctionKind kind;
-    guint index; /* in Program.functions */
-    Sym *sym;    /* NULL for a choice among unrelated functions */
+    guint index;        /* in Program.functions */
+    Sym *sym;           /* NULL for a choice among unrelated functions */
+    guint32 flags;      /* its symbol's */
+    bool is_unmodelled; /* known to have no row that applies */
     Body body;
     Sym **syms; /* one for each of body.keys */
     Function *next_definition;
