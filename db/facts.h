@@ -114,7 +114,7 @@ gint64 operator_apply(Operator op, gint64 left, gint64 right);
 typedef struct {
     guint32 file; /* index into Body.keys */
     guint32 line;
-    guint16 column, width; /* width is 0 where the construct leaves the line */
+    guint32 column, width; /* width is 0 where the construct leaves the line */
 } Place;
 
 typedef enum {

@@ -87,8 +87,8 @@ static Place read_place(Reader *reader, const Body *body, Place near)
     Place place = {near.file, (guint32)(near.line + (guint64)((step - elsewhere) / 2)), 0, 0};
     if (elsewhere)
         place.file = reader_index(reader, body->key_count);
-    place.column = (guint16)reader_index(reader, G_MAXUINT16 + 1);
-    place.width = (guint16)reader_index(reader, G_MAXUINT16 + 1);
+    place.column = reader_index(reader, ANY_NUMBER);
+    place.width = reader_index(reader, ANY_NUMBER);
     return place;
 }
 

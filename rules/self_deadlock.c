@@ -1,4 +1,8 @@
+#include "rules/engine/branches.h"
 #include "rules/rule.h"
+#include "rules/sites.h"
+
+enum { MAX_BRANCHES = 7 };
 
 /* Within one chain the two must be one object. A guess among many targets is no ground for an error. */
 static bool is_retake(const Engine *engine, const Effect *hazard)
@@ -15,12 +19,22 @@ static bool is_leak(const Effect *hazard)
     return hazard->held.taken->op == hazard->path->op && !(hazard->held.mode & HOLD_ONCE);
 }
 
+/* A thread that blocks itself does so every time, so code in use has some reason why it never goes that way.
+ * The more branches lie on the way, the likelier it is that the reason is in data that the analysis cannot
+ * see. */
+static bool is_believable(Engine *engine, const Effect *hazard)
+{
+    return trace_branches(hazard->path->next) <= MAX_BRANCHES && hold_is_plain(engine, hazard);
+}
+
 void self_deadlock(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
-        const Trace *at = is_retake(engine, hazard) && !is_leak(hazard) ? story_anchor(hazard) : NULL;
+        const Trace *at = is_retake(engine, hazard) && !is_leak(hazard) && is_believable(engine, hazard)
+                              ? story_anchor(hazard)
+                              : NULL;
         Finding *finding =
             at ? report(reporter, cause_of_hold(&hazard->held), effect_cost(hazard), at->function, at->op)
                : NULL;
@@ -29,6 +43,7 @@ void self_deadlock(Reporter *reporter)
         finding_say(finding, "unlock before the call, or call a variant that expects the lock to be held",
                     "'%s' is locked again by the thread that holds it",
                     finding_about_lock(reporter, finding, hazard->subject));
+
         Flow *flow = finding_add_flow(finding, "holding", 0);
         story_add_hold(finding, flow, hazard);
         story_add_take(finding, flow, hazard->path, hazard->subject, " again and waits forever");

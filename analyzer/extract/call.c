@@ -102,7 +102,7 @@ static void lower_arguments(Lowering *in, Call *call)
         if (parameter.kind == CXType_Invalid)
             parameter = cursor_type(argument);
         ValueId value = tell_string_apart(in, call, argument, lower_argument(in, argument, parameter));
- add_argument(call, value, points_to_mutable(parameter));
+        add_argument(call, value, points_to_mutable(parameter));
     }
 }
 

@@ -89,9 +89,8 @@ static Position position_of(CXSourceLocation location)
 static Place place_between(Writer *writer, Position start, Position end)
 {
     bool one_line = start.file == end.file && start.line == end.line && end.column > start.column;
-    return (Place){write_key(writer, entity_of_file(writer->entities, start.file)), start.line,
-                   (guint16)MIN(start.column, G_MAXUINT16),
-                   one_line ? (guint16)MIN(end.column - start.column, G_MAXUINT16) : 0};
+    return (Place){write_key(writer, entity_of_file(writer->entities, start.file)), start.line, start.column,
+                   one_line ? end.column - start.column : 0};
 }
 
 static Place place_of_name(Writer *writer, CXCursor declaration)

@@ -66,7 +66,7 @@ Lowered lower_binary(Lowering *in, CXCursor expression, ValueId into);
 Lowered lower_conditional(Lowering *in, CXCursor expression, Cursors operands, ValueId into);
 
 /* call.c */
-Lowered lower_call(Lowering *in, CXCursor call, ValueId into, bool is_discarded);
+Lowered lower_call(Lowering *in, CXCursor cursor, ValueId into, bool is_discarded);
 Lowered lower_atomic(Lowering *in, CXCursor expression, const char *name, Cursors operands);
 ValueId function_value(Lowering *in, CXCursor function);
 ValueId with_type(Lowering *in, ValueId address, CXType type);

@@ -270,7 +270,8 @@ Lowered lower_new(Lowering *in, CXCursor expression)
             placement = value;
     }
     const Class *class = class_of(in->entities, type);
-    if (class && !class->entity->is_system && operands.count == is_initialised)
+    if (class && !class->entity->is_system && operands.count == is_initialised &&
+        !g_str_equal(cursor_first_token(expression, in->arena), "::"))
         call_implicitly(in, expression, class->operator_new, draft_constant(in->draft, 1), 0, 0);
     draft_store(in->draft, expression, pointer, placement, placement ? 0 : OP_NEW);
     ValueId object = draft_load(in->draft, pointer);
@@ -298,6 +299,6 @@ void lower_delete(Lowering *in, CXCursor expression)
         }
         draft_emit(in->draft, op);
     }
-    if (class)
+    if (class && !g_str_equal(cursor_first_token(expression, in->arena), "::"))
         call_implicitly(in, expression, class->operator_delete, object, 0, 0);
 }

@@ -60,6 +60,8 @@ static bool assume_facts(Run *run, const State *before, State *state, const Call
         if (term_is_entry(fact->term) != entry)
             continue;
         const Term *term = run_translate(run, before, call, fact->term);
+        if (call->is_recursive && term->depth > fact->term->depth)
+            continue; /* as n - 1 or node->next, it is another condition on each turn */
         if (!run_assume(run, state, term, fact->range))
             return false;
         if (entry && term->kind != TERM_CONSTANT)

@@ -102,7 +102,9 @@ static State *apply_body(Run *run, State *state, const Call *call)
     for (guint i = 0; i < call->count; i++)
         if (instance->summary.dereferences >> i & 1)
             run_dereference(run, state, call, call->arguments[i], call->callee);
-    State *states = run_apply(run, state, call, &instance->summary);
+    Call applied = *call;
+    applied.is_recursive = !instance->is_final;
+    State *states = run_apply(run, state, &applied, &instance->summary);
     note_writes(run, call->callee);
     for (State *after = states; after; after = after->next)
         for (guint i = 0; i < call->count; i++)
@@ -191,11 +193,17 @@ static bool may_throw_anything(Run *run, const Function *callee)
     return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !function_model(run->program, callee));
 }
 
+/* A lock's own function, or a direct wrapper of one. */
+static bool is_lock_step(const Function *callee)
+{
+    return (callee->traits & TRAIT_LOCKS) && (!function_is_project(callee) || (callee->traits & TRAIT_ROOT));
+}
+
 static bool locks_first(const Function *function, guint32 block)
 {
     const Block *at = &function->body.blocks[block];
     for (guint32 site = at->first_op; site < at->first_op + at->op_count; site++)
-        if (function->callees[site] && (function->callees[site]->traits & TRAIT_LOCKS))
+        if (function->callees[site] && is_lock_step(function->callees[site]))
             return true;
     return at->end == END_JUMP && !at->op_count && at->next[0] > block && locks_first(function, at->next[0]);
 }

@@ -109,7 +109,7 @@ static guint64 key_of_effect(const Effect *effect)
     const Op *op = effect->path->op;
 
     key = hash_mix(key, effect->path->function->index);
-    return op && !is_order(effect) ? hash_mix(key, (guint64)op->place.line << 16 | op->place.column) : key;
+    return op && !is_order(effect) ? hash_mix(key, (guint64)op->place.line << 32 | op->place.column) : key;
 }
 
 static bool has_cell(const Snapshot *snapshot, const Cell *cell)
@@ -173,6 +173,29 @@ static void fill(Run *run, Effect *slot, const Effect *effect)
         slot->path = run_keep_step(run, effect->path);
 }
 
+static bool tests_argument(const Fact *fact)
+{
+    const Term *term = fact->term->kind == TERM_BINARY ? fact->term->left : fact->term;
+    return term->kind == TERM_PARAMETER;
+}
+
+static bool has_arguments_of(const Snapshot *a, const Snapshot *b)
+{
+    for (guint i = 0; i < b->fact_count; i++)
+        if (tests_argument(&b->facts[i]) && range_in(a, b->facts[i].term) != b->facts[i].range)
+            return false;
+    return true;
+}
+
+/* Widening a variant for other arguments would show a caller a path that its constants rule out. */
+static Effect *with_same_arguments(Effect *first, const Snapshot *when)
+{
+    Effect *last = NULL;
+    for (Effect *known = first; known; known = known->same_key)
+        last = has_arguments_of(&known->when, when) && has_arguments_of(when, &known->when) ? known : last;
+    return last;
+}
+
 /* True if the variants that are there now stand for the effect too. */
 static bool absorb(Run *run, Effect *first, const Effect *effect)
 {
@@ -193,6 +216,10 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
     for (Effect *known = first; known; known = known->same_key)
         if (covers(&known->when, &effect->when))
             return true;
+    Effect *alike = with_same_arguments(first, &effect->when);
+    if (!alike && count < 2 * MAX_VARIANTS)
+        return false;
+    last = alike ? alike : last;
     Snapshot before = last->when;
     bool replaces = !effect->when.fact_count || cost < trace_cost(last->path);
     if (replaces)

@@ -17,9 +17,6 @@ bool graph_is_given_code(const Function *function, guint32 value, const Function
 /* traits.c: works out traits, writes and inferred models, callees first. Does nothing the second time. */
 void traits_compute(Program *program, Function *function);
 
-/* False for the standard library's own throws, and for a class that a model says is never thrown. */
-bool throw_counts(Program *program, const Function *function, const Op *op);
-
 /* Whether calling it can matter to a rule. */
 bool function_has_effects(Program *program, Function *function);
 

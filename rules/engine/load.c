@@ -137,7 +137,7 @@ static void order_functions(Program *program)
         if (!function)
             continue;
         Place place = function->body.place;
-        ranks[i++] = (Rank){function->body.keys[place.file], (guint64)place.line << 16 | place.column,
+        ranks[i++] = (Rank){function->body.keys[place.file], (guint64)place.line << 32 | place.column,
                             program->facts->records[record].hash, function};
     }
     qsort(ranks, count, sizeof *ranks, compare_ranks);

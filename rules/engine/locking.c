@@ -69,6 +69,8 @@ void run_acquire(Run *run, State *state, Hold hold)
     for (guint i = state->hold_count; i-- > 0;)
         if (state->holds[i].leak && !hold.leak && term_sym(state->holds[i].lock) == term_sym(hold.lock))
             state_remove_hold(state, i);
+    if (state->hold_count == MAX_HOLDS)
+        solver_note_limit(run->solver, run->function, "holds too many locks at once, and some are left out");
     run->has_locked = true;
     state_hold(state, hold);
 }

@@ -95,8 +95,7 @@ const Model *function_model(Program *program, const Function *function)
 {
     if (function->is_unmodelled || !function->sym || function->kind > FUNCTION_OUTSIDE)
         return function->inferred_model;
-    if (function_is_project(function) && !models_has_user_rows(program->models))
-        return function->inferred_model;
+
     const Model *model = sym_model(program, function->sym);
     if (model && !(model->is_builtin && function_is_project(function)))
         return model;

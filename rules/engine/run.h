@@ -63,6 +63,7 @@ typedef struct {
     guint16 doubts;
     bool destroys; /* the callee is a shared object's destructor */
     bool never_throws;
+    bool is_recursive;  /* the callee's summary is not final yet */
     bool keeps_objects; /* what the callee's body destroys has been moved from */
 } Call;
 

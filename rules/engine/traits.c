@@ -88,17 +88,11 @@ static void add_write(Function *function, Near *near, guint32 address)
     add_near(near, sym);
 }
 
-bool throw_counts(Program *program, const Function *function, const Op *op)
-{
-    return !function_is_standard(function) &&
-           !model_action(sym_model(program, function->syms[op->symbol]), ACTION_NEVER_THROW);
-}
-
 static void add_own(Program *program, Function *function, Near *near, guint site)
 {
     const Op *op = function_site(function, site);
     const Function *callee = function->callees[site];
-    if (op->kind == OP_THROW && ((op->flags & OP_ANY) || throw_counts(program, function, op)))
+    if (op->kind == OP_THROW && ((op->flags & OP_ANY) || !function_is_standard(function)))
         function->traits |= op->flags & OP_ANY ? TRAIT_ENDS : TRAIT_THROWS;
     if (op->kind == OP_STORE || op->kind == OP_CALL)
         add_write(function, near, op->target);

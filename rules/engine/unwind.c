@@ -1,6 +1,6 @@
 /* Exceptions: from a throw through the clean-ups, to a catch clause or out of the function. */
 #include "rules/engine/classes.h"
-#include "rules/engine/graph.h"
+
 #include "rules/engine/run.h"
 
 #include <string.h>
@@ -199,7 +199,7 @@ void run_throw_op(Run *run, const State *state, const Op *op)
         rethrow(run, state, op);
         return;
     }
-    if (!throw_counts(run->program, run->function, op))
+    if (function_is_standard(run->function))
         return;
     Call at = {.op = op, .doubts = function_is_project(run->function) ? 0 : DOUBT_SYSTEM};
     Trace step = run_step(run, &at, NULL);

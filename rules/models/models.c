@@ -83,11 +83,6 @@ bool models_add(Models *models, const Node *list, GError **error)
     return add_rows(models, list, false, error);
 }
 
-bool models_has_user_rows(const Models *models)
-{
-    return models->user->len > 0;
-}
-
 static bool fits_signature(const Row *row, const char *signature)
 {
     return (!row->signature || pattern_matches(row->signature, signature)) &&

@@ -102,7 +102,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Models, models_free)
 
 /* Adds a user's list of rows, which must outlive `models`. */
 bool models_add(Models *models, const Node *list, GError **error);
-bool models_has_user_rows(const Models *models);
 
 /* The first row that matches, a user's before the built-in ones, or NULL. It lives as long as `models`. */
 const Model *models_find(Models *models, const char *name, const char *signature);

@@ -3,7 +3,7 @@ import json
 
 from support import DEADLOCK, POOL, ProjectTest
 
-LONG_LINE = 60000
+LONG_LINE = 1000000
 FORMATS = ("text", "sarif", "json", "github", "gitlab", "html")
 ONE_LINE = """\
 void grow(void) { pthread_mutex_lock(&lock); /* r\u00e9serv\u00e9 */ exit(1); }

@@ -47,9 +47,3 @@
   unless_signature: error_code
   throws: *filesystem_error
   source: libstdc++ 12 <bits/fs_dir.h>
-
-# Like the errors of std::format, those of the fmt library mean a malformed format, which is nearly always a
-# literal. A row for a class holds even where the library is copied into the project.
-- match: fmt::format_error
-  never_throws: true
-  source: fmt 5.2 <fmt/format.h>, at the class format_error
