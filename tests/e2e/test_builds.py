@@ -43,14 +43,28 @@ class BuildTools(IndexTest):
         self.assert_found_in("app")
         self.assertEqual(self.query("SELECT count(*) FROM units"), [(2,)])
 
+    @needs("clang")
+    def test_cmake_with_a_header_that_another_clang_precompiled(self):
+        self.configure("-G", "Ninja", "-DCMAKE_C_COMPILER=clang",
+                       more="target_precompile_headers(app PRIVATE <stdlib.h>)\n")
+        self.assert_found_in("app")
+        self.run_program("cmake", "--build", "build")
+        shutil.rmtree(self.root / ".exitlint")
+        self.assert_found_in("app")
+
     @needs("meson")
     def test_meson(self):
         self.write({**DEADLOCK, "meson.build": "project('app', 'c')\nexecutable('app', 'pool.c', 'log.c')\n"})
         self.run_program("meson", "setup", "builddir")
         self.assert_found_in("app")
 
+    @needs("bear")
     def test_bear(self):
-        # As Bear 3 writes it: absolute paths, "arguments" and "output".
+        self.write({**DEADLOCK, "Makefile": b"app: pool.o log.o\n\t$(CC) -pthread -o $@ $^\n"})
+        self.run_program("bear", "--", "make")
+        self.assert_found_in(None)
+
+    def test_absolute_paths_with_arguments_and_output(self):
         self.write(DEADLOCK)
         entries = [{"arguments": ["/usr/bin/cc", "-c", "-o", f"{stem}.o", f"{stem}.c"], "directory": str(self.root),
                     "file": f"{self.root}/{stem}.c", "output": f"{self.root}/{stem}.o"} for stem in ("pool", "log")]
@@ -125,6 +139,18 @@ class Flags(IndexTest):
         self.assert_understood([(f"{name}.cc" if "+" in name else f"{name}.c", f"cc -std={name}", CALLER)
                                 for name in standards])
 
+    def test_the_oldest_and_the_newest_of_each_language(self):
+        self.assert_understood([
+            ("old.c", "gcc -std=c89", "#include <stdlib.h>\nint restrict, inline;\n"
+                                      "caller(a, b) char *b; { callee(); }\n"),
+            ("new.c", "gcc -std=c23", "#include <stdlib.h>\nvoid callee(...);\nconstexpr bool on = true;\n"
+                                      "void caller([[maybe_unused]] typeof(1'0) n) { if (on) callee(nullptr); }\n"),
+            ("old.cc", "g++ -std=c++98", "#include <memory>\nvoid callee();\nint constexpr, nullptr;\n"
+                                         "void caller(std::auto_ptr<int>) throw(int) { callee(); }\n"),
+            ("new.cc", "g++ -std=c++23", "#include <utility>\nvoid callee();\n"
+                                         "struct S { int operator[](this S, int, int); };\n"
+                                         "void caller(S s) { if consteval {} else { if (s[1, 2]) callee(); } }\n")])
+
     def test_old_code_that_a_new_clang_rejects(self):
         self.assert_understood([
             ("implicit.c", "gcc", "caller() { int *p = 1; long *q = p; callee(); return; }\n"),
@@ -148,6 +174,27 @@ class Flags(IndexTest):
             ("bare.cu", "clang++ -nogpuinc", text),
             ("b.cpp", "hipcc --offload-arch=gfx90a -fgpu-rdc", hip),
             ("c.hip", "clang++ -x hip --offload-arch=native", hip)])
+
+    def test_a_deadlock_in_the_host_code_of_cuda_and_hip(self):
+        pool = POOL + "__global__ void kernel() {}\nvoid launch() { kernel<<<1, 1>>>(); }\n"
+        for name, command in (("pool.cu", "nvcc -arch=sm_80"), ("pool.hip", "hipcc -nogpuinc")):
+            with self.subTest(name):
+                self.write({name: pool, "log.cc": EXITING_LOG})
+                self.write_commands({name: command, "log.cc": "c++"})
+                self.assertEqual(self.findings("--strict"), [("exit-deadlock", name, 14)])
+
+    def test_clang_cannot_run_a_program_of_a_named_toolkit(self):
+        probes = [f"kit/bin/{name}-arch" for name in ("nvptx", "amdgpu", "offload")]
+        self.write({"a.c": CALLER, "b.c": "", "kit/include/cuda.h": "#define CUDA_VERSION 12000\n", "kit/lib64/x": "",
+                    "kit/nvvm/libdevice/libdevice.10.bc": "",
+                    **dict.fromkeys(probes, f"#!/bin/sh\ntouch {self.root}/ran\necho sm_80\n")})
+        for name in probes:
+            (self.root / name).chmod(0o755)
+        self.write_commands({"a.c": "clang --target=nvptx64-nvidia-cuda -march=native --cuda-path=kit",
+                             "b.c": "clang --target=amdgcn-amd-amdhsa -mcpu=native --rocm-path=kit"})
+        self.index(env={**self.env, "PATH": f"{self.root}/kit/bin:{self.env['PATH']}"})
+        self.assertFalse((self.root / "ran").exists())
+        self.assertIn(("caller", "callee"), self.calls())
 
     def test_a_run_writes_nothing_and_runs_nothing(self):
         self.write({"a.c": "#include <stddef.h>\n" + CALLER, "tools/gcc": f"#!/bin/sh\ntouch {self.root}/ran\n"})
@@ -175,6 +222,9 @@ class Gaps(IndexTest):
         self.assertRegex(problems.pop("flags.c"), "^incomplete: .*'gone.rsp' cannot be read")
         self.assertEqual(problems, {})
         self.assertIn(("early", "callee"), self.calls())
+        summary = self.exitlint("check").stdout
+        for part in ("2 skipped", "gone.c", "generated.h"):
+            self.assertIn(part, summary)
 
         self.assertEqual(self.index().parsed, 0)
         self.write({"build/generated.h": ""})

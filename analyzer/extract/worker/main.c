@@ -1,11 +1,17 @@
 /* exitlint-worker: parses units for exitlint, which talks to it as analyzer/project/protocol.h says. */
 #include "analyzer/extract/worker/jobs.h"
 
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define STACK_SIZE ((size_t)1 << 30)
@@ -50,8 +56,25 @@ static bool serve_on_large_stack(void)
     return false;
 }
 
+/* Clang's driver starts programs from folders that the flags name, as when it asks which GPU is "native". */
+static void forbid_programs(void)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execve, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_execveat, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {G_N_ELEMENTS(steps), steps};
+    /* Without the flag, older kernels slow a filtered process down with a mitigation of Spectre. */
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0)
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter);
+}
+
 static void prepare_process(void)
 {
+    forbid_programs();
     /* Parse on our thread, and let a crash end the process: the indexer recovers better than libclang can. */
     g_setenv("LIBCLANG_NOTHREADS", "1", true);
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
