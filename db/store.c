@@ -164,7 +164,7 @@ static void stop_sqlite(Store *store)
     g_clear_error(&store->failure);
     g_free((char *)store->origin.root);
     store->origin = (Origin){0};
-    store->is_damaged = false;
+    store->is_damaged = store->is_indexing = false;
 }
 
 bool store_recover(Store *store)

@@ -18,6 +18,7 @@ static void drop_facts(Store *store)
 
 void store_begin_index(Store *store, const Origin *origin)
 {
+    store->is_indexing = true;
     if (store->origin.extractor != origin->extractor)
         drop_facts(store);
     if (g_strcmp0(store->origin.root, origin->root) != 0)
@@ -41,6 +42,19 @@ static guint64 digest_unit(const StoredUnit *unit)
     return input_digest(unit->path, input_digest(unit->target ? unit->target : "", digest));
 }
 
+guint64 store_digest_rows(const Store *store)
+{
+    guint64 digest = store->origin.extractor;
+    for (guint i = 0; i < store->units->len; i++)
+        digest += digest_unit(store->units->pdata[i]);
+    for (guint id = 0; id < store->files->len; id++) {
+        const StoredFile *file = store->files->pdata[id];
+        if (file && file->is_marked)
+            digest += input_digest(file->path, file->hash);
+    }
+    return digest;
+}
+
 void store_end_index(Store *store)
 {
     if (meta_get(store, "is_untidy")) {
@@ -48,14 +62,8 @@ void store_end_index(Store *store)
         catalogue_add_new(store);
         meta_set(store, "is_untidy", false);
     }
-    store->digest = store->origin.extractor;
-    for (guint i = 0; i < store->units->len; i++)
-        store->digest += digest_unit(store->units->pdata[i]);
-    for (guint id = 0; id < store->files->len; id++) {
-        const StoredFile *file = store->files->pdata[id];
-        if (file && file->is_marked)
-            store->digest += input_digest(file->path, file->hash);
-    }
+    store->is_indexing = false;
+    store->digest = store_digest_rows(store);
     meta_set(store, "digest", store->digest);
 }
 

@@ -16,9 +16,11 @@ struct Store {
     GHashTable *statements; /* by the address of their text */
     GError *failure;        /* the first one */
     bool is_damaged;
+    bool is_indexing; /* between store_begin_index and store_end_index */
 
-    Origin origin; /* owns its root */
-    guint64 digest, results_digest;
+    Origin origin;  /* owns its root */
+    guint64 digest; /* of the rows, and so their checksum; 0 while an indexing is unfinished */
+    guint64 results_digest;
 
     GPtrArray *files, *headers, *units; /* NULL until store_read_rows */
     GHashTable *files_by_path;
@@ -58,6 +60,9 @@ guint32 records_end(const Records *records);                  /* one past the hi
 const Record *records_at(const Records *records, guint32 id); /* NULL if there is none */
 GArray *records_add(Store *store, const GArray *added);       /* the sorted ids of these Records */
 void records_keep(Store *store, const guint8 *is_live);       /* indexed by id; deletes the others */
+
+/* store_index.c */
+guint64 store_digest_rows(const Store *store);
 
 /* store_rows.c */
 void store_free_rows(Store *store);

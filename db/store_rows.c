@@ -158,6 +158,8 @@ bool store_read_rows(Store *store, GError **error)
         read_files(store);
         read_headers(store);
         read_units(store);
+        if (!store->failure && store->digest && store->digest != store_digest_rows(store))
+            store_fail_damaged(store, "the units have a wrong checksum");
     }
     return store_succeeded(store, error);
 }

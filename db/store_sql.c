@@ -99,6 +99,10 @@ void sql_change(Store *store, const char *text, const char *types, ...)
 
 bool store_commit(Store *store, GError **error)
 {
+    if (store->is_indexing && store->digest) {
+        store->digest = 0;
+        meta_set(store, "digest", 0);
+    }
     if (store->db && !sqlite3_get_autocommit(store->db))
         sql_script(store, "COMMIT");
     return store_succeeded(store, error);

@@ -28,7 +28,7 @@ class IndexTest(ProjectTest):
         return Counts(*map(int, counts.groups()))
 
     def query(self, text: str, database: str | Path = DATABASE) -> list[Any]:
-        with contextlib.closing(sqlite3.connect(self.root / database)) as connection:
+        with contextlib.closing(sqlite3.connect(self.root / database, isolation_level=None)) as connection:
             return connection.execute(text).fetchall()
 
     def calls(self, database: str | Path = DATABASE) -> set[tuple[str, str]]:

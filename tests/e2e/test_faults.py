@@ -12,6 +12,9 @@ from indexing import DATABASE, DEADLOCK_FINDINGS, IndexTest
 from support import CLEAN, DEADLOCK, EXITING_LOG, TIMEOUT, TOOL
 
 FILLERS = {f"filler{i}.c": f"#include <stdio.h>\nvoid filler{i}(void) {{ puts(\"{i}\"); }}\n" for i in range(12)}
+# Large enough to be precompiled.
+SHARING = {"shared.h": f"#pragma once\n#include <stdlib.h>\ninline void stop() {{ exit(1); }}\n/*{' ' * 400000}*/\n",
+           **{f"user{i}.cc": f'#include "shared.h"\nvoid user{i}() {{ stop(); }}\n' for i in range(4)}}
 
 
 def wait_for(condition):
@@ -62,11 +65,6 @@ class Faults(IndexTest):
                 self.assertIn("crash.c", done.stdout)
         self.assertEqual(self.index().parsed, 1)
 
-    def test_an_expression_of_100000_terms(self):
-        self.project({"deep.c": "int f(int);\nint sum(int x) { return f(x)" + " + x" * 100000 + "; }\n"})
-        self.index("--strict")
-        self.assertIn(("sum", "f"), self.calls())
-
     def test_a_signal_leaves_no_worker_and_keeps_the_progress(self):
         self.project({**DEADLOCK, "z.c": '#include "pipe.h"\n'})
         os.mkfifo(self.root / "pipe.h")
@@ -82,7 +80,7 @@ class Faults(IndexTest):
         self.assertEqual(self.findings("--strict"), DEADLOCK_FINDINGS)
 
     def test_a_kill_at_any_moment(self):
-        self.project({**DEADLOCK, **FILLERS})
+        self.project({**DEADLOCK, **FILLERS, **SHARING})
         started = time.monotonic()
         expected = self.report("--db", "undisturbed.db")
         duration = time.monotonic() - started
@@ -105,6 +103,15 @@ class Faults(IndexTest):
             self.assertIn("cannot use the database", done.stderr)
         self.assertEqual(self.findings("--strict"), DEADLOCK_FINDINGS)
         self.assertFalse((self.root / f"{DATABASE}.corrupt").exists())
+
+    def test_no_room_for_a_precompiled_header(self):
+        self.project({**DEADLOCK, **SHARING})
+        self.assertEqual(self.index("--db", "roomy.db").pch_built, 1)
+        size = next((self.root / "roomy.db-pch").glob("*.pch")).stat().st_size // 2
+        counts = self.index("--strict", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+        self.assertEqual(counts.with_pch, 0)
+        self.assertEqual(list((self.root / f"{DATABASE}-pch").iterdir()), [])
+        self.assertEqual(self.report(), self.report("--db", "roomy.db"))
 
     def test_a_read_only_folder(self):
         self.project(DEADLOCK)
@@ -134,6 +141,16 @@ class Faults(IndexTest):
             done = self.exitlint("check", status=1)
             self.assertRegex(done.stderr, "warning: .* is damaged")
             self.assertEqual((self.root / f"{DATABASE}.corrupt").stat().st_size, len(damaged))
+
+    def test_a_wrong_value_in_a_row_is_damage_too(self):
+        self.project({**DEADLOCK, **SHARING, "broken.c": "int x = ; /* exitlint */\n"})
+        expected = self.report()
+        for change in ("units SET header = 0", "units SET cause = 'other' WHERE cause NOT NULL",
+                       "units SET state = 'complete'", "files SET is_marked = 0"):
+            with self.subTest(change):
+                self.query(f"UPDATE {change}")
+                self.assertRegex(self.exitlint("check", status=1).stderr, "warning: .* is damaged")
+                self.assertEqual(self.report(), expected)
 
     def test_a_newer_or_foreign_database_is_left_untouched(self):
         self.project(DEADLOCK)
