@@ -26,9 +26,10 @@ from typing import Iterator, Sequence
 from generate import generate
 from scratch import Command, Scratch, common_folder, edit, read_commands
 
-ROWS = ["tidy", "cold", "unchanged", "touched", "edit", "header", "workers", "scaling"]
+ROWS = ["tidy", "cold", "drift", "unchanged", "touched", "edit", "header", "workers", "scaling"]
 TIDY_CONFIG = "{Checks: '-*,bugprone-exception-escape'}"
 EDIT_COUNT = 10
+DRIFT_UNITS = 10
 QUICK_REPEATS = 5
 SETTLING_SECONDS = 3  # until then exitlint does not trust a file's time stamps, and reads it again
 MEBIBYTE = 1 << 20
@@ -126,9 +127,9 @@ class Benchmark:
     def mean(self) -> float:
         return statistics.mean(usage.cpu for usage in self.baseline.values())
 
-    def check(self, folder: Path, database: Path, jobs: int, parsed: int | None = None) -> Usage:
-        usage = measure([self.options.tool, "check", "-p", folder, "--db", database, "--rule", "all", "--timings",
-                         f"-j{jobs}"], folder)
+    def check(self, folder: Path, database: Path, jobs: int, parsed: int | None = None,
+              command: Sequence[str] = ("check", "--rule", "all")) -> Usage:
+        usage = measure([self.options.tool, *command, "-p", folder, "--db", database, "--timings", f"-j{jobs}"], folder)
         if usage.status not in (0, 1) or (parsed is not None and f", parsed {parsed}," not in usage.errors):
             raise SystemExit(f"exitlint did not do what was to be timed:\n{usage.errors}")
         if self.options.verbose:
@@ -147,12 +148,19 @@ class Benchmark:
         time.sleep(SETTLING_SECONDS)
         self.recheck(0)
 
+    def show_sample(self, work: str, count: int | None, program: list[str], separator: list[str]) -> None:
+        units = random.Random(self.options.seed).sample(list(self.baseline), len(self.baseline))[:count]
+        cpu = sum(usage.cpu for usage in self.over_units(units, program, separator).values())
+        show(f"{work}, {len(units)} units", f"{cpu:.2f} s", cpu / sum(self.baseline[unit].cpu for unit in units),
+             "of their baseline")
+
     def row_tidy(self) -> None:
-        units = list(self.baseline)[:self.options.tidy_sample]
-        usages = self.over_units(units, [self.options.tidy, "--quiet", f"--config={TIDY_CONFIG}"], ["--"])
-        cpu = sum(usage.cpu for usage in usages.values())
-        show(f"clang-tidy, one check, {len(units)} units", f"{cpu:.2f} s",
-             cpu / sum(self.baseline[unit].cpu for unit in units), "of their baseline")
+        self.show_sample("clang-tidy, one check", self.options.tidy_sample,
+                         [self.options.tidy, "--quiet", f"--config={TIDY_CONFIG}"], ["--"])
+
+    def row_drift(self) -> None:
+        """Far from 1 if the machine's speed has changed since the baseline."""
+        self.show_sample("the baseline again", DRIFT_UNITS, [self.options.clang, "-fsyntax-only"], [])
 
     def row_cold(self) -> None:
         total = self.mean * len(self.project.commands)
@@ -180,11 +188,14 @@ class Benchmark:
 
     def row_edit(self) -> None:
         self.warm_up()
-        usages = []
+        indexed, checked = [], []
         for unit in self.draw(EDIT_COUNT):
             edit(self.project.commands[unit].file, self.work)
-            usages.append(self.recheck())
-        self.show_median("one source edited", usages)
+            indexed.append(self.check(self.project.folder, self.database, self.options.jobs, command=["index"]))
+            edit(self.project.commands[unit].file, self.work)
+            checked.append(self.recheck())
+        self.show_median("one source edited", checked)
+        self.show_median("  without the rules", indexed)
 
     def includers(self) -> Counter[str]:
         """How many units read each file of the project."""
