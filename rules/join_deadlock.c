@@ -102,6 +102,13 @@ static bool has_nothing_to_release(Engine *engine, Function *routine, const Effe
     return false;
 }
 
+/* An object that the thread gets neither from its argument nor from a global is most likely its own. */
+static Match shared_match(const Effect *hazard, const Effect *take)
+{
+    Match match = lock_match(hazard->held.lock, take->subject);
+    return match == MATCH_BY_TYPE && term_object(take->subject)->kind == TERM_FRESH ? MATCH_NONE : match;
+}
+
 static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function *routine)
 {
     Engine *engine = reporter->engine;
@@ -109,7 +116,7 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
     const Summary *summary = engine_summary(engine, routine, TRAIT_LOCKS | TRAIT_THREADS);
     FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
     {
-        Match match = lock_match(hazard->held.lock, take->subject);
+        Match match = shared_match(hazard, take);
         if (!at || !match || (take->mode & hazard->held.mode & HOLD_SHARED) ||
             (take->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) ||
             !engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) ||

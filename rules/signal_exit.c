@@ -1,13 +1,17 @@
 #include "rules/rule.h"
 
+/* A lock that the handler takes itself is surer than one that needs an exit handler to be registered. */
+enum { EXIT_DOUBT = 256 };
+
 static const char help[] = "set a flag or write to a pipe in the signal handler, and do the work outside it";
 
 static Finding *start(Reporter *reporter, const Registration *signal, const Effect *effect, Flow **flow)
 {
     const Function *function = function_is_project(signal->code) ? signal->code : signal->from;
     const Op *op = function == signal->code ? effect->path->op : function_site(signal->from, signal->site);
-    Finding *finding = report(reporter, cause_at(function, function == signal->code ? NULL : op, ""),
-                              effect_cost(effect), function, op);
+    Finding *finding =
+        report(reporter, cause_at(function, function == signal->code ? NULL : op, ""),
+               effect_cost(effect) + (effect->kind == EFFECT_EXIT ? EXIT_DOUBT : 0), function, op);
     if (finding) {
         *flow = finding_add_flow(finding, "on a signal", 0);
         story_add_role(*flow, signal, "is installed as a signal handler");
