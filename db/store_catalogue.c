@@ -41,8 +41,9 @@ static void add_function(const Catalogue *catalogue, guint32 id, const Record *r
     Symbol symbol;
     Symbol file;
     Body body;
-    if (!find_symbol(catalogue, record->key, &symbol) || !body_decode(record, &body, catalogue->scratch) ||
-        !find_symbol(catalogue, body.keys[body.place.file], &file) || file.flags & SYMBOL_SYSTEM)
+    if (!find_symbol(catalogue, record->key, &symbol) || symbol.flags & SYMBOL_SYSTEM ||
+        !body_decode(record, &body, catalogue->scratch) ||
+        !find_symbol(catalogue, body.keys[body.place.file], &file))
         return;
     guint name = name_id(catalogue, symbol.name);
     sql_change(catalogue->store, "REPLACE INTO definitions VALUES (?, ?, ?, ?, ?, ?)", "uuuuuu", id, name,

@@ -35,6 +35,7 @@ class PrecompiledHeaders(IndexTest):
         self.assertEqual(used, len(PLAIN) + 1)
         self.assertEqual([rule for rule, _, _ in self.findings()], ["exit-deadlock"])
         self.assertIn(("Owner::~Owner", "Base::~Base"), self.calls())
+        self.assertEqual(self.query("SELECT name FROM functions WHERE name LIKE 'std::%'"), [])
 
     def test_a_macro_that_the_source_defines_first(self):
         used = self.compare("void a(), b();\ninline void f() {\n#ifdef ODD\na();\n#else\nb();\n#endif\n}",
