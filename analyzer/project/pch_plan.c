@@ -274,7 +274,7 @@ static void grow_present(Plan *plan, Node *node, const guint64 *covered)
     grow(plan, node, members, covered);
 }
 
-void plan_choose(Plan *plan)
+void plan_choose(Plan *plan, bool may_grow)
 {
     plan->words = plan->headers->len / 64 + 1;
     for (guint i = 0; i < plan->members->len; i++) {
@@ -289,8 +289,9 @@ void plan_choose(Plan *plan)
         g_ptr_array_add(sets, set_of_node(plan, plan->nodes->pdata[i]));
     choose_present(plan, sets);
     g_autofree guint64 *nothing = g_new0(guint64, plan->words);
-    grow_present(plan, NULL, nothing);
-    for (guint i = 0; i < sets->len; i++)
+    if (may_grow)
+        grow_present(plan, NULL, nothing);
+    for (guint i = 0; may_grow && i < sets->len; i++)
         if (sets->pdata[i])
             grow_present(plan, plan->nodes->pdata[i], sets->pdata[i]);
     g_ptr_array_set_size(plan->members, 0);

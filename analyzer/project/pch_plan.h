@@ -49,8 +49,9 @@ Node *plan_add_node(Plan *plan, Node *parent, GArray *identities);
 /* Adds a unit, given the ScannedHeaders of its scan. plan_choose will set its node. `choice` must last. */
 void plan_add_unit(Plan *plan, const GArray *headers, Choice *choice);
 
-/* Gives each unit that was added since the last call its best node or NULL, and adds nodes where they pay. */
-void plan_choose(Plan *plan);
+/* Gives each unit that was added since the last call its best node or NULL, and if `may_grow` adds nodes
+ * where they pay. */
+void plan_choose(Plan *plan, bool may_grow);
 
 /* Makes a planned node stand without its parent, for when that cannot be built or must not come first. False
  * if it has no parent, or too few units to be worth it. */

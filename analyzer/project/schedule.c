@@ -238,11 +238,11 @@ static void add_to_plan(Task *task)
     g_clear_pointer(&task->scan, g_byte_array_unref);
 }
 
-static void plan_builds(Schedule *schedule, Group *group)
+static void plan_builds(Schedule *schedule, Group *group, bool may_build)
 {
     const GPtrArray *nodes = plan_nodes(group->plan);
     guint first = nodes->len;
-    plan_choose(group->plan);
+    plan_choose(group->plan, may_build);
     for (guint i = first; i < nodes->len; i++) {
         Build *build = g_new(Build, 1);
         *build = (Build){group, nodes->pdata[i]};
@@ -251,11 +251,11 @@ static void plan_builds(Schedule *schedule, Group *group)
     }
 }
 
-static bool run_wave(Schedule *schedule, Task *tasks, guint count, GError **error)
+static bool run_wave(Schedule *schedule, Task *tasks, guint count, bool may_build, GError **error)
 {
     for (guint i = 0; i < count; i++) {
         const Group *group = tasks[i].group;
-        if (group && (group->unit_count >= MIN_GROUP || plan_nodes(group->plan)->len > 0))
+        if (group && ((may_build && group->unit_count >= MIN_GROUP) || plan_nodes(group->plan)->len > 0))
             g_queue_push_tail(&schedule->scans, &tasks[i]);
     }
     bool is_ok = drain(schedule, error);
@@ -265,19 +265,21 @@ static bool run_wave(Schedule *schedule, Task *tasks, guint count, GError **erro
     }
     const GPtrArray *groups = schedule->cache ? pch_cache_groups(schedule->cache) : NULL;
     for (guint i = 0; groups && i < groups->len; i++)
-        plan_builds(schedule, groups->pdata[i]);
+        plan_builds(schedule, groups->pdata[i], may_build);
     schedule->indexing->report->plan_seconds += lap(&schedule->clock);
     return is_ok && drain(schedule, error);
 }
 
 /* Planning for all units at once is fastest in the end, but yields nothing for a while. Under a time budget
- * the units go in growing waves, so that the first ones are done at once. */
+ * the units go in growing waves, and the first wave waits for no new header: a budget that is shorter than
+ * precompiling still gets those units done. */
 static bool run_waves(Schedule *schedule, Task *tasks, guint jobs, GError **error)
 {
-    guint size = schedule->indexing->options->budget_seconds > 0 ? jobs : schedule->total;
+    bool has_budget = schedule->indexing->options->budget_seconds > 0;
+    guint size = has_budget ? jobs : schedule->total;
     for (guint first = 0; first < schedule->total && has_time(schedule); size = MIN(4 * size, 16 * jobs)) {
         guint count = MIN(size, schedule->total - first);
-        if (!run_wave(schedule, tasks + first, count, error))
+        if (!run_wave(schedule, tasks + first, count, !has_budget || first > 0, error))
             return false;
         first += count;
     }

@@ -88,6 +88,22 @@ TEST(a_spent_budget_keeps_what_is_done)
     assert_string_equal(second.order->str, "a.c ");
 }
 
+TEST(under_a_budget_the_first_units_wait_for_no_precompiled_header)
+{
+    const char *const *files = WORDS("a.cc", "b.cc", "c.cc", "d.cc", "e.cc");
+    g_autofree char *heavy = g_strnfill(1000000, '\n');
+    g_autofree char *header = g_strconcat("#pragma once\n", heavy, NULL);
+    write_file("all.h", header);
+    for (guint i = 0; files[i]; i++)
+        write_file(files[i], "#include \"all.h\"\n");
+    IndexOptions options = {.jobs = 2, .budget_seconds = 600};
+    g_auto(Run) cold = index_files(files, options);
+    assert_int_equal(cold.report.with_pch, 3);
+    write_file("a.cc", "#include \"all.h\"\nint a;\n");
+    g_auto(Run) warm = index_files(files, options);
+    assert_int_equal(warm.report.with_pch, 1);
+}
+
 TEST(the_most_relevant_units_come_first)
 {
     const char *const *files = WORDS("far/a.c", "lib/near.c", "far/user.c", "lib/pool.c", "far/edited/z.c");
@@ -147,6 +163,7 @@ int main(void)
         IN_SCRATCH(a_hung_worker_costs_one_unit),
         IN_SCRATCH(a_worker_past_its_memory_cap_costs_one_unit),
         IN_SCRATCH(a_spent_budget_keeps_what_is_done),
+        IN_SCRATCH(under_a_budget_the_first_units_wait_for_no_precompiled_header),
         IN_SCRATCH(the_most_relevant_units_come_first),
         IN_SCRATCH(an_overlay_stands_for_the_file_until_it_is_gone),
         IN_SCRATCH(a_full_cache_takes_no_more_headers),

@@ -16,7 +16,7 @@ static void add_units(Plan *plan, const char *const *units, Choice *choices)
         }
         plan_add_unit(plan, headers, &choices[i]);
     }
-    plan_choose(plan);
+    plan_choose(plan, true);
 }
 
 TEST(a_branch_builds_on_what_all_share)
