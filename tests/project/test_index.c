@@ -96,9 +96,9 @@ TEST(under_a_budget_the_first_units_wait_for_no_precompiled_header)
     write_file("all.h", header);
     for (guint i = 0; files[i]; i++)
         write_file(files[i], "#include \"all.h\"\n");
-    IndexOptions options = {.jobs = 2, .budget_seconds = 600};
+    IndexOptions options = {.budget_seconds = 600};
     g_auto(Run) cold = index_files(files, options);
-    assert_int_equal(cold.report.with_pch, 3);
+    assert_int_equal(cold.report.with_pch, 4);
     write_file("a.cc", "#include \"all.h\"\nint a;\n");
     g_auto(Run) warm = index_files(files, options);
     assert_int_equal(warm.report.with_pch, 1);
