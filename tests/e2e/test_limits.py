@@ -73,6 +73,12 @@ class Code(ProjectTest):
         self.assertEqual(self.check(f"{locks} void use(void) {{ {uses} }} {holding('use();')}"), [])
         self.assertRegex(self.exitlint("report").stdout, r"(?s)incomplete.*limited: big\.c:6: use reaches too many")
 
+    def test_a_function_that_holds_too_many_locks_says_so(self):
+        locks = "".join(f"static pthread_mutex_t m{i};" for i in range(12))
+        uses = "".join(f"pthread_mutex_{verb}(&m{i});" for verb in ("lock", "unlock") for i in range(12))
+        self.assertEqual(self.check(locks + holding(uses)), [])
+        self.assertIn("limited: big.c:6: hold holds too many locks at once", self.exitlint("report").stdout)
+
     def test_the_init_statements_that_libclang_hides_are_those_that_the_manual_names(self):
         self.project({"init.cpp": """\
             #include <stdlib.h>
