@@ -94,7 +94,8 @@ static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
         lock_is_recursive(engine, hazard->held.lock, hazard->held.mode) ||
         engine_handler_takes(engine, hazard))
         return;
-    const Entry *entry = blocked_entry(engine, entries, hazard);
+    bool is_in_library = engine_programs_of(engine, hazard) == PROGRAMS_ALL;
+    const Entry *entry = is_in_library ? blocked_entry(engine, entries, hazard) : NULL;
     const ExitHandler *destroyer = object->kind == TERM_GLOBAL && hazard->mode == ENDING_EXIT
                                        ? engine_destroyer(engine, object->sym)
                                        : NULL;

@@ -23,6 +23,8 @@ static const Term *translate_fresh(Run *run, const Call *call, const Term *term)
 
 const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term)
 {
+    if (term->is_closed)
+        return term;
     Terms *terms = run->terms;
     const Term *left = term->left ? run_translate(run, state, call, term->left) : NULL;
     switch ((TermKind)term->kind) {

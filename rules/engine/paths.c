@@ -65,16 +65,6 @@ void run_merge_into(Run *run, State **list, State *state, guint width, guint32 s
     run_drop(run, state);
 }
 
-static const Term *first_unknown(const Term *term)
-{
-    if (!term || !(term->flags & (TERM_HAS_FRESH | TERM_HAS_LOCAL)))
-        return NULL;
-    if (!term->left)
-        return term;
-    const Term *left = first_unknown(term->left);
-    return left ? left : first_unknown(term->right);
-}
-
 static bool is_live(const Run *run, const Term *local, guint32 position)
 {
     return local->kind == TERM_LOCAL &&
@@ -88,8 +78,9 @@ static bool is_reachable(const Run *run, const State *state, const Term *unknown
     if (!unknown || is_live(run, unknown, position))
         return true;
     for (guint i = 0; i < state->cell_count && depth < 3; i++) {
-        const Term *holder = first_unknown(state->cells[i].address);
-        if (holder != unknown && term_contains(state->cells[i].value, unknown) &&
+        const Term *holder = state->cells[i].address->unknown;
+        if (holder != unknown && state->cells[i].value->unknown &&
+            term_contains(state->cells[i].value, unknown) &&
             is_reachable(run, state, holder, position, depth + 1))
             return true;
     }
@@ -102,10 +93,10 @@ static bool is_reachable(const Run *run, const State *state, const Term *unknown
 void run_collect_garbage(Run *run, State *state, guint32 position)
 {
     for (guint i = state->cell_count; i-- > 0;)
-        if (!is_reachable(run, state, first_unknown(state->cells[i].address), position, 0))
+        if (!is_reachable(run, state, state->cells[i].address->unknown, position, 0))
             state_remove_cell(state, i);
     for (guint i = state->fact_count; i-- > 0;)
-        if (!is_reachable(run, state, first_unknown(state->facts[i].term), position, 0))
+        if (!is_reachable(run, state, state->facts[i].term->unknown, position, 0))
             state_remove_fact(state, i);
 }
 

@@ -109,7 +109,7 @@ const Term *state_load(const Memory *memory, const State *state, const Term *add
     if (fixed)
         return load_fixed(memory, fixed, address);
     const Term *initial = term_content(memory->terms, TERM_INITIAL, address);
-    if (memory->changed && g_hash_table_contains(memory->changed, term_sym(address)) &&
+    if (memory->changed && term_sym(address) && g_hash_table_contains(memory->changed, term_sym(address)) &&
         !find_fact(state, initial))
         return term_content(memory->terms, TERM_CURRENT, address);
     return initial;

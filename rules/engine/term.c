@@ -4,6 +4,7 @@
 
 enum {
     MAX_TERM_DEPTH = 12,
+    RECENT_TERMS = 1 << 14,
     SPREADING = TERM_HAS_PARAMETER | TERM_HAS_LOCAL | TERM_HAS_FRESH | TERM_HAS_CURRENT,
 };
 
@@ -45,6 +46,7 @@ Terms *terms_new(void)
     Terms *terms = g_new0(Terms, 1);
     terms->arena = arena_new();
     terms->terms = g_hash_table_new(hash_term, same_term);
+    terms->recent = ARENA_NEW(terms->arena, const Term *, RECENT_TERMS);
     terms->ranges = g_hash_table_new(hash_range, same_range);
     terms->zero = range_between(terms, 0, 0);
     terms->nonzero = range_compared(terms, OPERATOR_NE, 0);
@@ -69,6 +71,20 @@ static void take_in(Term *term, const Term *part)
     term->shape = hash_mix(term->shape, part->shape);
 }
 
+static const Term *add_term(Terms *terms, const Term *draft)
+{
+    Term *term = arena_copy(terms->arena, draft, sizeof *draft);
+    const Term *left = term->left;
+    const Term *right = term->right;
+    term->object = term_is_part(term) ? left->object : term;
+    term->is_closed = !term->flags && term->kind != TERM_INITIAL && (!left || left->is_closed) &&
+                      (!right || right->is_closed);
+    if (term->flags & (TERM_HAS_FRESH | TERM_HAS_LOCAL))
+        term->unknown = !left ? term : left->unknown ? left->unknown : right->unknown;
+    g_hash_table_add(terms->terms, term);
+    return term;
+}
+
 static const Term *intern(Terms *terms, Term term)
 {
     guint64 named = term.sym ? term.sym->symbol.key : term.function ? term.function->index : 0;
@@ -78,12 +94,12 @@ static const Term *intern(Terms *terms, Term term)
     take_in(&term, term.right);
     if (term.depth > MAX_TERM_DEPTH && (term.kind != TERM_FIELD || term.depth > 2 * MAX_TERM_DEPTH))
         return term_fresh(terms, NO_SITE, term.hash, 0);
-    Term *known = g_hash_table_lookup(terms->terms, &term);
-    if (!known) {
-        known = arena_copy(terms->arena, &term, sizeof term);
-        g_hash_table_add(terms->terms, known);
-    }
-    return known;
+    const Term **recent = &terms->recent[term.hash % RECENT_TERMS];
+    if (!*recent || !same_term(*recent, &term))
+        *recent = g_hash_table_lookup(terms->terms, &term);
+    if (!*recent)
+        *recent = add_term(terms, &term);
+    return *recent;
 }
 
 const Term *term_constant(Terms *terms, gint64 number)
@@ -149,8 +165,12 @@ const Term *term_element(Terms *terms, const Term *array, const Term *index)
 
 const Term *term_content(Terms *terms, TermKind kind, const Term *address)
 {
-    return intern(
-        terms, (Term){.kind = kind, .flags = kind == TERM_CURRENT ? TERM_HAS_CURRENT : 0, .left = address});
+    const Term **content = (const Term **)&address->contents[kind == TERM_CURRENT];
+    if (!*content)
+        *content = intern(
+            terms,
+            (Term){.kind = kind, .flags = kind == TERM_CURRENT ? TERM_HAS_CURRENT : 0, .left = address});
+    return *content;
 }
 
 static Operator mirrored(Operator op)
@@ -196,24 +216,14 @@ const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term 
     return intern(terms, (Term){.kind = TERM_BINARY, .number = op, .left = left, .right = right});
 }
 
-bool term_is_entry(const Term *term)
-{
-    return !(term->flags & (TERM_HAS_LOCAL | TERM_HAS_FRESH | TERM_HAS_CURRENT));
-}
-
 bool term_is_zero(const Term *term)
 {
     return term->kind == TERM_CONSTANT && term->number == 0;
 }
 
-bool term_is_part(const Term *term)
-{
-    return term->kind == TERM_FIELD || term->kind == TERM_ELEMENT;
-}
-
 bool term_contains(const Term *term, const Term *part)
 {
-    if (!term || term->depth <= part->depth)
+    if (!term || term->depth <= part->depth || (part->flags & SPREADING & ~term->flags))
         return term == part;
     return term_contains(term->left, part) || term_contains(term->right, part);
 }
@@ -227,15 +237,10 @@ bool term_is_from_site(const Term *term, guint32 site)
     return term_is_from_site(term->left, site) || term_is_from_site(term->right, site);
 }
 
-const Term *term_object(const Term *address)
-{
-    while (term_is_part(address))
-        address = address->left;
-    return address;
-}
-
 bool term_is_within(const Term *address, const Term *object)
 {
+    if (address->object != object->object)
+        return false;
     while (address != object && term_is_part(address))
         address = address->left;
     return address == object;

@@ -39,14 +39,18 @@ enum { RESULT_PARAMETER = 1 << 20, RETURN_LOCAL = -1, NO_SITE = G_MAXUINT32 };
 
 struct Term {
     guint8 kind, flags, depth;
+    bool is_closed; /* means the same in every function, at any time */
     guint32 site;
     gint64 number;
     const Term *left, *right;
     Sym *sym;
     Function *function;
     const Trace *origin;
-    guint64 hash;  /* of its structure */
-    guint64 shape; /* the same, with all unknowns alike */
+    const Term *object;      /* see term_object */
+    const Term *unknown;     /* the first local or fresh term in it, or NULL */
+    const Term *contents[2]; /* its TERM_INITIAL and TERM_CURRENT, once they exist */
+    guint64 hash;            /* of its structure */
+    guint64 shape;           /* the same, with all unknowns alike */
 };
 
 typedef struct {
@@ -64,6 +68,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     GHashTable *terms, *ranges;
+    const Term **recent; /* a small cache in front of `terms` */
     const Range *zero, *nonzero;
 } Terms;
 
@@ -83,14 +88,26 @@ const Term *term_element(Terms *terms, const Term *array, const Term *index);
 const Term *term_content(Terms *terms, TermKind kind, const Term *address);
 const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term *right);
 
-bool term_is_entry(const Term *term);
+static inline bool term_is_entry(const Term *term)
+{
+    return !(term->flags & (TERM_HAS_LOCAL | TERM_HAS_FRESH | TERM_HAS_CURRENT));
+}
+
+static inline bool term_is_part(const Term *term)
+{
+    return term->kind == TERM_FIELD || term->kind == TERM_ELEMENT;
+}
+
 bool term_is_zero(const Term *term);
-bool term_is_part(const Term *term); /* a field or an element */
+
 bool term_contains(const Term *term, const Term *part);
 bool term_is_from_site(const Term *term, guint32 site);
 
 /* The object that an address lies in: what is left without fields and elements. */
-const Term *term_object(const Term *address);
+static inline const Term *term_object(const Term *address)
+{
+    return address->object;
+}
 
 /* Whether `address` is `object` or a part of it. */
 bool term_is_within(const Term *address, const Term *object);
