@@ -200,6 +200,9 @@ Record body_encode(const Body *body, Arena *arena);
 bool symbol_decode(const Record *record, Symbol *symbol, Arena *arena);
 bool body_decode(const Record *record, Body *body, Arena *arena);
 
+/* Decodes no more of a body than its header, keys and place. */
+bool body_decode_head(const Record *record, Body *body, Arena *arena);
+
 /* The hash that a record with this kind, key and data has. */
 guint64 record_hash(RecordKind kind, Key key, const guint8 *data, gsize size);
 

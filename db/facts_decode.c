@@ -177,18 +177,31 @@ static const Scope *read_scopes(BodyReader *in, Arena *arena)
     return scopes;
 }
 
+static bool read_head(Reader *reader, const Record *record, Body *body, Arena *arena)
+{
+    *body = (Body){.key = record->key};
+    if (!read_header(reader, body))
+        return false;
+    Key *keys = ARENA_NEW(arena, Key, body->key_count);
+    for (guint i = 0; i < body->key_count; i++)
+        keys[i] = reader_key(reader);
+    body->keys = keys;
+    body->place = read_place(reader, body, (Place){.line = body->first_line});
+    return !reader->failed;
+}
+
+bool body_decode_head(const Record *record, Body *body, Arena *arena)
+{
+    Reader reader = {record->data, record->data + record->size, record->kind != RECORD_BODY};
+    return read_head(&reader, record, body, arena);
+}
+
 bool body_decode(const Record *record, Body *body, Arena *arena)
 {
     BodyReader in = {.reader = {record->data, record->data + record->size, record->kind != RECORD_BODY},
                      .body = body};
-    *body = (Body){.key = record->key};
-    if (!read_header(&in.reader, body))
+    if (!read_head(&in.reader, record, body, arena))
         return false;
-    Key *keys = ARENA_NEW(arena, Key, body->key_count);
-    for (guint i = 0; i < body->key_count; i++)
-        keys[i] = reader_key(&in.reader);
-    body->keys = keys;
-    body->place = read_place(&in.reader, body, (Place){.line = body->first_line});
     Value *values = ARENA_NEW(arena, Value, body->value_count);
     for (guint i = 0; i < body->value_count; i++)
         read_value(&in.reader, body, i, &values[i]);

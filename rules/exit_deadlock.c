@@ -16,7 +16,9 @@ static void check(Reporter *reporter, const Effect *hazard)
         return;
     const char *lock = finding_about_lock(reporter, finding, hazard->held.lock);
     finding_say(finding, "unlock before the call, make the mutex recursive, or try-lock in the handler",
-                "'%s' is held across a call that can exit, and an exit handler locks it", lock);
+                "'%s' is held %s, and an exit handler locks it", lock,
+                function_is_main(hazard->subject->function) ? "when main returns"
+                                                            : "across a call that can exit");
     g_autofree char *handler = story_handler_name(blocked->handler);
     finding->cause = g_strdup_printf("%s, which locks '%s' at exit", handler, lock);
     Flow *holding = finding_add_flow(finding, "holding", 0);

@@ -114,7 +114,7 @@ static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
 static bool is_exit_under_lock(const Effect *hazard)
 {
     return hazard->kind == EFFECT_EXIT && !(hazard->held.mode & HOLD_CHILD) &&
-           hold_is_intended(&hazard->held);
+           !function_is_main(hazard->subject->function) && hold_is_intended(&hazard->held);
 }
 
 void exit_under_lock(Reporter *reporter)

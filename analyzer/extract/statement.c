@@ -59,6 +59,19 @@ static bool has_init(CXCursor statement, Cursors children)
            (clang_isExpression(children.at[1].kind) && statement_header_parts(statement, &filled) == 2);
 }
 
+/* Only the arm for run time counts: the else, or the first after `if !consteval`. */
+static void lower_if_consteval(Lowering *in, CXCursor statement, Cursors arms)
+{
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(statement);
+    const char *text = text_spelled_at(unit, clang_getCursorLocation(statement));
+    text += g_str_has_prefix(text, "if") ? 2 : 0;
+    while (g_ascii_isspace(*text))
+        text++;
+    guint arm = *text == '!' || *text == 'n' ? 0 : 1;
+    if (arm < arms.count)
+        lower_scoped(in, arms.at[arm]);
+}
+
 static void lower_if(Lowering *in, CXCursor statement)
 {
     Cursors children = cursor_children(statement, in->arena);
@@ -68,8 +81,7 @@ static void lower_if(Lowering *in, CXCursor statement)
         lower_statement(in, children.at[0]);
     lower_statement(in, variable);
     if (children.count < first + 2 || !clang_isExpression(children.at[first].kind)) {
-        if (children.count == 2) /* `if consteval`: only the else runs */
-            lower_scoped(in, children.at[1]);
+        lower_if_consteval(in, statement, children);
         return;
     }
     guint32 arms[] = {draft_new_block(in->draft), draft_new_block(in->draft)};

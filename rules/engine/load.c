@@ -91,7 +91,7 @@ static bool load_body(Program *program, guint record)
     return true;
 }
 
-static bool load_records(Program *program)
+static bool load_symbols(Program *program)
 {
     const Facts *facts = program->facts;
     Symbol symbol;
@@ -104,17 +104,13 @@ static bool load_records(Program *program)
     }
     for (guint i = 0; i < program->sym_list->len; i++)
         connect_symbol(program, program->sym_list->pdata[i]);
-    for (guint i = 0; i < facts->record_count; i++)
-        if (facts->records[i].kind == RECORD_BODY && !load_body(program, i))
-            return false;
     return true;
 }
 
-/* Sorting these instead of the functions keeps the comparisons within the cache. */
 typedef struct {
     Key file;
     guint64 position, hash;
-    Function *function;
+    guint record;
 } Rank;
 
 static int compare_ranks(const void *left, const void *right)
@@ -128,25 +124,42 @@ static int compare_ranks(const void *left, const void *right)
     return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-static void order_functions(Program *program)
+static bool rank_bodies(const Facts *facts, GArray *ranks)
 {
-    guint count = program->body_count = program->functions->len;
-    g_autofree Rank *ranks = g_new(Rank, count + 1);
-    for (guint record = 0, i = 0; record < program->facts->record_count; record++) {
-        Function *function = program->by_record[record];
-        if (!function)
-            continue;
-        Place place = function->body.place;
-        ranks[i++] = (Rank){function->body.keys[place.file], (guint64)place.line << 32 | place.column,
-                            program->facts->records[record].hash, function};
+    Arena *scratch = arena_new();
+    bool is_sound = true;
+    for (guint i = 0; i < facts->record_count && is_sound; i++) {
+        const Record *record = &facts->records[i];
+        Body body;
+        arena_clear(scratch);
+        is_sound = record->kind != RECORD_BODY || body_decode_head(record, &body, scratch);
+        if (record->kind == RECORD_BODY && is_sound) {
+            Rank rank = {body.keys[body.place.file], (guint64)body.place.line << 32 | body.place.column,
+                         record->hash, i};
+            g_array_append_val(ranks, rank);
+        }
     }
-    qsort(ranks, count, sizeof *ranks, compare_ranks);
-    for (guint i = count; i-- > 0;) {
-        Function *function = program->functions->pdata[i] = ranks[i].function;
-        function->index = i;
+    arena_free(scratch);
+    g_array_sort(ranks, compare_ranks);
+    return is_sound;
+}
+
+/* In source order, so that each pass over the functions also goes through memory in order. */
+static bool load_bodies(Program *program)
+{
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
+    if (!rank_bodies(program->facts, ranks))
+        return false;
+    for (guint i = 0; i < ranks->len; i++)
+        if (!load_body(program, g_array_index(ranks, Rank, i).record))
+            return false;
+    program->body_count = program->functions->len;
+    for (guint i = program->body_count; i-- > 0;) {
+        Function *function = program->functions->pdata[i];
         function->next_definition = function->sym->definitions;
         function->sym->definitions = function;
     }
+    return true;
 }
 
 Program *program_load(const Facts *facts, Models *models, const Imports *imports, GError **error)
@@ -162,13 +175,13 @@ Program *program_load(const Facts *facts, Models *models, const Imports *imports
     program->by_record = ARENA_NEW(program->arena, Function *, facts->record_count);
     program->choices = g_hash_table_new(hash_choice, same_choice);
     program->virtual_calls = g_hash_table_new(hash_key, g_int64_equal);
-    if (!load_records(program)) {
+    if (!load_symbols(program) || !load_bodies(program)) {
         program_free(program);
         (void)FAIL(error,
                    "the database holds a damaged record; delete the database to parse everything again");
         return NULL;
     }
-    order_functions(program);
+
     link_programs(program);
     return program;
 }

@@ -167,11 +167,26 @@ static void merge_outcomes(Run *run)
     }
 }
 
+/* A return from main runs the exit handlers too, under whatever is still held. */
+static void return_from_main(Run *run, const State *state, const Trace *step)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (!(state->holds[i].mode & (HOLD_CHILD | HOLD_UNPROVEN)))
+            run_emit_rising(run, state,
+                            (Effect){.kind = EFFECT_EXIT,
+                                     .mode = ENDING_EXIT,
+                                     .subject = term_code(run->terms, run->function),
+                                     .path = step,
+                                     .held = state->holds[i]});
+}
+
 void run_return(Run *run, State *state)
 {
     if (state->hold_count) {
         Trace step = run_step(run, &(Call){.op = state->returned_at}, NULL);
         run_note_leaks(run, state, &step, false);
+        if (function_is_main(run->function))
+            return_from_main(run, state, &step);
     }
     forget_frame(run, state);
     if (state->hold_count)

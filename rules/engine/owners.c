@@ -64,6 +64,8 @@ static void note_site(Program *program, const Function *function, guint site)
             copy->is_alias = true;
     }
     Sym *sym = op->kind == OP_STORE ? value_sym(function, op->target) : NULL;
+    if (sym && !(function->body.flags & BODY_INITIALISER))
+        sym->is_assigned = true;
     if (sym && (sym->symbol.flags & SYMBOL_POINTER) && function->body.values[op->target].kind != VALUE_LOAD)
         note_target(function, sym, op->value);
 

@@ -118,6 +118,11 @@ bool function_is_exported(const Function *function)
            !function_has(function, SYMBOL_HIDDEN | SYMBOL_INLINE | SYMBOL_PRIVATE);
 }
 
+bool function_is_main(const Function *function)
+{
+    return function->kind == FUNCTION_BODY && strcmp(function->sym->symbol.name, "main") == 0;
+}
+
 bool function_is_standard(const Function *function)
 {
     return function_has(function, SYMBOL_SYSTEM) && (g_str_has_prefix(function->sym->symbol.name, "std::") ||

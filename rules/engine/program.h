@@ -42,6 +42,7 @@ struct Sym {
     bool is_alias;        /* a pointer that is given the address of something that others own */
     Sym *only_target;     /* a pointer that is only ever given the address of this variable */
     bool has_other_targets;
+    bool is_assigned;  /* outside the initialiser of a static */
     bool is_given;     /* a field that holds whichever function a caller passes */
     guint owner_count; /* a class: how many variables and fields own an object of it */
     FlowNode *node;
@@ -155,6 +156,7 @@ const Model *function_model(Program *program, const Function *function);
 bool function_has(const Function *function, SymbolFlag flag);
 bool function_is_project(const Function *function); /* has a body outside system headers */
 bool function_is_exported(const Function *function);
+bool function_is_main(const Function *function);
 bool function_is_standard(const Function *function);
 
 /* Whether a choice has so many targets that it says little about which one runs. */

@@ -81,7 +81,7 @@ void run_collect_garbage(Run *run, State *state, guint32 position);
 void run_arrive(Run *run, State *state, guint32 block);
 
 /* run.c */
-const Term *run_evaluate(Run *run, const State *state, guint32 value, guint32 site);
+const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site);
 State *run_site(Run *run, State *states, guint32 site);
 void run_store(Run *run, State *state, const Term *address, const Term *value);
 bool run_assume(Run *run, State *state, const Term *term, const Range *range);

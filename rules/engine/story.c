@@ -8,7 +8,7 @@ enum { CALLS_AT_AN_END = 20 };
 
 char *story_name(const Function *function)
 {
-    while (!function->sym && function->target_count)
+    while (!function->sym)
         function = function->targets[0];
     const char *name = function->sym->symbol.name;
     const char *lambda = strstr(name, "(lambda)");
@@ -182,6 +182,8 @@ void story_add_calls(Finding *finding, Flow *flow, const Trace *path, const char
 static char *exit_text(Engine *engine, Finding *finding, const Effect *effect, const char *call)
 {
     const Function *callee = effect->subject->function;
+    if (function_is_main(callee))
+        return g_strdup("returns from main, which runs the exit handlers");
     const char *name = callee->sym->symbol.name;
     const char *ending = effect->mode == ENDING_EXIT ? "exit" : "quick_exit";
     const Model *model = function_model(engine->program, callee);
@@ -193,7 +195,7 @@ static char *exit_text(Engine *engine, Finding *finding, const Effect *effect, c
                                               name, ending, evidence->importer, evidence->fatal));
         return g_strdup_printf("%s, in %s, which imports %s", call, evidence->library, evidence->fatal);
     }
-    if (g_str_has_suffix(name, ending))
+    if (!model || g_str_has_suffix(name, ending))
         return g_strdup(call);
     if (action->always || action->a.kind)
         return g_strdup_printf("%s, which calls %s()", call, ending);

@@ -19,7 +19,9 @@ static bool is_slot(const Function *initialiser, guint32 target, const Term *add
 Function *table_code(Program *program, const Term *address)
 {
     const Term *table = term_object(address);
-    if (table->kind != TERM_GLOBAL || !(table->sym->symbol.flags & SYMBOL_CONST))
+    bool is_settled = address->kind == TERM_FIELD && !address->sym->is_assigned;
+    if (table->kind != TERM_GLOBAL ||
+        !((table->sym->symbol.flags & SYMBOL_CONST) || (is_settled && !table->sym->is_assigned)))
         return NULL;
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     Function *initialiser = program_sym(program, key_of(table->sym->symbol.key, "initialiser"))->definitions;

@@ -1,4 +1,4 @@
-/* Constant tables of functions, which hold for ever what their initialisers put there. */
+/* Tables of functions that are constant or never assigned, and so hold what their initialisers put there. */
 #pragma once
 
 #include "rules/engine/term.h"
