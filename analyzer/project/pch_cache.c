@@ -34,7 +34,7 @@ static Group *find_group(PchCache *cache, guint64 digest)
     return group;
 }
 
-/* Clang's file holds absolute paths, its parent's too, so it is of no use once either folder has moved. */
+/* Clang's file holds absolute paths, its own too, so it is of no use once either folder has moved. */
 static guint64 place_digest(const PchCache *cache)
 {
     return input_digest(cache->root, input_digest(store_cache_folder(cache->store), 0));
@@ -59,8 +59,8 @@ static bool take_room(PchCache *cache, const char *name)
     return true;
 }
 
-/* NULL if the header is of no more use. */
-static Node *load_node(PchCache *cache, StoredHeader *row, Node *parent)
+/* False if the header is of no more use. */
+static bool load_node(PchCache *cache, StoredHeader *row)
 {
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(row->plan, &size);
@@ -68,13 +68,12 @@ static Node *load_node(PchCache *cache, StoredHeader *row, Node *parent)
     guint64 place = reader_key(&reader);
     guint64 group = reader_key(&reader);
     g_autoptr(GArray) identities = read_hashes(&reader);
-    if (reader.failed || place != place_digest(cache) || (row->parent && !parent) ||
-        !take_room(cache, row->name))
-        return NULL;
-    Node *node = plan_add_node(find_group(cache, group)->plan, parent, g_steal_pointer(&identities));
+    if (reader.failed || place != place_digest(cache) || !take_room(cache, row->name))
+        return false;
+    Node *node = plan_add_node(find_group(cache, group)->plan, g_steal_pointer(&identities));
     node->state = NODE_READY;
     node->row = row;
-    return node;
+    return true;
 }
 
 static GArray *load_errors(const PchCache *cache)
@@ -97,17 +96,10 @@ PchCache *pch_cache_open(Store *store, const Changes *changes, const char *root,
                         g_hash_table_new(g_int64_hash, g_int64_equal),
                         NULL};
     cache->known_errors = load_errors(cache);
-    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
     const GPtrArray *rows = store_headers(store);
     for (guint i = 0; i < rows->len; i++) {
         StoredHeader *row = rows->pdata[i];
-        if (!row->plan)
-            continue;
-        Node *parent = g_hash_table_lookup(nodes, row->parent);
-        Node *node = changes_is_current(changes, &row->inputs) ? load_node(cache, row, parent) : NULL;
-        if (node)
-            g_hash_table_insert(nodes, row, node);
-        else
+        if (row->plan && !(changes_is_current(changes, &row->inputs) && load_node(cache, row)))
             store_retire_header(store, row);
     }
     return cache;
@@ -165,8 +157,7 @@ void pch_cache_add(PchCache *cache, const Group *group, Node *node, const Parsed
     bytes_put_key(bytes, group->digest);
     put_hashes(bytes, node->identities);
     g_autoptr(GBytes) plan = g_byte_array_free_to_bytes(bytes);
-    node->row =
-        store_add_header(cache->store, node->parent ? node->parent->row : NULL, name_of(node), plan, parsed);
+    node->row = store_add_header(cache->store, NULL, name_of(node), plan, parsed);
     node->state = NODE_READY;
     take_room(cache, node->name);
 }

@@ -3,9 +3,8 @@
 #include <string.h>
 
 /* In the scale of ScannedHeader.weight, where a million is about what <string> and <vector> cost. */
-#define NODE_COST 1500000 /* to load the parent, and to write and index a file */
+#define NODE_COST 1500000 /* to try, write and index a file */
 #define BUILD_COST 1.6    /* precompiling a header against parsing it */
-#define MAX_DEPTH 8
 #define MIN_RETRIED_UNITS 3
 #define MAX_SAMPLE 256 /* units that are looked at to compare candidates */
 
@@ -20,6 +19,12 @@ typedef struct {
     guint64 *set;  /* the same as bits, while the plan is being made */
     Choice *choice;
 } Member;
+
+typedef struct {
+    Node *node;
+    guint64 *set;
+    double weight;
+} Candidate;
 
 struct Plan {
     GPtrArray *headers; /* Header *, by index */
@@ -39,7 +44,6 @@ static void node_free(void *data)
 {
     Node *node = data;
     g_free(node->includes);
-    g_free(node->all_includes);
     g_free(node->name);
     g_array_unref(node->identities);
     g_free(node);
@@ -77,10 +81,10 @@ const GPtrArray *plan_nodes(const Plan *plan)
     return plan->nodes;
 }
 
-Node *plan_add_node(Plan *plan, Node *parent, GArray *identities)
+Node *plan_add_node(Plan *plan, GArray *identities)
 {
     Node *node = g_new(Node, 1);
-    *node = (Node){.parent = parent, .identities = identities, .depth = parent ? parent->depth + 1 : 1};
+    *node = (Node){.identities = identities};
     g_ptr_array_add(plan->nodes, node);
     return node;
 }
@@ -152,6 +156,13 @@ static guint intersect(const Plan *plan, const GPtrArray *members, guint step, g
     return count;
 }
 
+/* What `count` units save with a node of the headers `common`, in place of one of `covered`. */
+static double gain_of(const Plan *plan, guint count, const guint64 *common, const guint64 *covered)
+{
+    return count * weight_beyond(plan, common, covered) - BUILD_COST * weight_beyond(plan, common, NULL) -
+           NODE_COST;
+}
+
 /* The header whose includers gain most from a node of their own, or NULL if none gains. */
 static const Header *best_split(const Plan *plan, const GPtrArray *members, const guint64 *covered)
 {
@@ -162,8 +173,7 @@ static const Header *best_split(const Plan *plan, const GPtrArray *members, cons
     for (guint32 i = 0; i < plan->headers->len; i++) {
         const Header *header = plan->headers->pdata[i];
         guint count = header->spelling && !has(covered, i) ? intersect(plan, members, step, i, common) : 0;
-        double gain =
-            count < 2 ? 0 : (count * step - BUILD_COST) * weight_beyond(plan, common, covered) - NODE_COST;
+        double gain = count < 2 ? 0 : gain_of(plan, count * step, common, covered);
         if (gain > best_gain) {
             best = header;
             best_gain = gain;
@@ -173,29 +183,23 @@ static const Header *best_split(const Plan *plan, const GPtrArray *members, cons
 }
 
 /* The order of the directives is that of one member, where it is known to work. */
-static Node *add_child(Plan *plan, Node *parent, const GPtrArray *members, const guint64 *common,
-                       const guint64 *covered)
+static void add_node(Plan *plan, const GPtrArray *members, const guint64 *common)
 {
-    Node *node = plan_add_node(plan, parent, g_array_new(false, false, sizeof(guint64)));
+    Node *node = plan_add_node(plan, g_array_new(false, false, sizeof(guint64)));
     const Member *model = members->pdata[0];
     GString *includes = g_string_new(NULL);
-    GString *all_includes = g_string_new(NULL);
     for (guint i = 0; i < model->order->len; i++) {
         const Header *header = plan->headers->pdata[g_array_index(model->order, guint32, i)];
         if (!has(common, header->index))
             continue;
         g_array_append_val(node->identities, header->identity);
         if (header->spelling)
-            g_string_append_printf(all_includes, "#include %s\n", header->spelling);
-        if (header->spelling && !has(covered, header->index))
             g_string_append_printf(includes, "#include %s\n", header->spelling);
     }
     node->includes = g_string_free(includes, false);
-    node->all_includes = g_string_free(all_includes, false);
     node->model = model->choice;
     node->spare = ((const Member *)members->pdata[members->len - 1])->choice;
     node->unit_count = members->len;
-    return node;
 }
 
 /* Moves the members that have header `index` to a new array, and keeps the order of both. */
@@ -214,29 +218,29 @@ static GPtrArray *take_includers(GPtrArray *members, guint32 index)
     return taken;
 }
 
-static void grow(Plan *plan, Node *node, GPtrArray *members, const guint64 *covered)
+/* Adds nodes for groups of the members, and then for smaller groups within those, which have more in common.
+ * Leaves in `members` those that are best served by `covered`, which all of them have. */
+static void grow(Plan *plan, GPtrArray *members, const guint64 *covered)
 {
-    for (guint i = 0; i < members->len; i++)
-        ((Member *)members->pdata[i])->choice->node = node;
-    if (node && node->depth >= MAX_DEPTH)
-        return;
     g_autofree guint64 *common = g_new(guint64, plan->words);
+    g_autoptr(GPtrArray) returned = g_ptr_array_new();
     for (const Header *split; members->len > 1 && (split = best_split(plan, members, covered));) {
         g_autoptr(GPtrArray) includers = take_includers(members, split->index);
         intersect(plan, includers, 1, split->index, common);
-        grow(plan, add_child(plan, node, includers, common, covered), includers, common);
+        grow(plan, includers, common);
+        guint count = intersect(plan, includers, 1, split->index, common);
+        if (count > 1 && gain_of(plan, count, common, covered) > 0)
+            add_node(plan, includers, common);
+        else
+            g_ptr_array_extend(returned, includers, NULL, NULL);
     }
-}
-
-static bool is_ready(const Node *node)
-{
-    return node->state == NODE_READY && (!node->parent || is_ready(node->parent));
+    g_ptr_array_extend(members, returned, NULL, NULL);
 }
 
 /* NULL if the node cannot be used, or has a header that no member has. */
 static guint64 *set_of_node(const Plan *plan, const Node *node)
 {
-    if (!is_ready(node))
+    if (node->state == NODE_UNUSABLE)
         return NULL;
     g_autofree guint64 *set = g_new0(guint64, plan->words);
     for (guint i = 0; i < node->identities->len; i++) {
@@ -249,29 +253,62 @@ static guint64 *set_of_node(const Plan *plan, const Node *node)
     return g_steal_pointer(&set);
 }
 
-/* Sets each member's choice to the heaviest of the present nodes that it can use. */
-static void choose_present(const Plan *plan, const GPtrArray *sets)
+/* The heaviest node that has only headers of `whole`, and is lighter than `bound`; or NULL. */
+static Node *best_within(const Plan *plan, const GArray *candidates, const guint64 *whole, double bound)
 {
-    g_autofree double *best = g_new0(double, plan->members->len);
-    for (guint i = 0; i < sets->len; i++) {
-        double weight = sets->pdata[i] ? weight_beyond(plan, sets->pdata[i], NULL) : 0;
-        for (guint j = 0; j < plan->members->len; j++) {
-            const Member *member = plan->members->pdata[j];
-            if (weight > best[j] && is_subset(plan, sets->pdata[i], member->set)) {
-                best[j] = weight;
-                member->choice->node = plan->nodes->pdata[i];
-            }
-        }
+    const Candidate *best = NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *next = &g_array_index(candidates, Candidate, i);
+        if (next->weight < bound && (!best || next->weight > best->weight) &&
+            is_subset(plan, next->set, whole))
+            best = next;
     }
+    return best ? best->node : NULL;
 }
 
-static void grow_present(Plan *plan, Node *node, const guint64 *covered)
+static void candidate_clear(void *data)
+{
+    g_free(((Candidate *)data)->set);
+}
+
+/* Gives each member its best node, and each node its fallback. Returns the usable nodes, as Candidates. */
+static GArray *assign(const Plan *plan)
+{
+    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    g_array_set_clear_func(candidates, candidate_clear);
+    for (guint i = 0; i < plan->nodes->len; i++) {
+        Node *node = plan->nodes->pdata[i];
+        guint64 *set = set_of_node(plan, node);
+        if (set)
+            g_array_append_val(candidates, ((Candidate){node, set, weight_beyond(plan, set, NULL)}));
+    }
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        candidate->node->fallback = best_within(plan, candidates, candidate->set, candidate->weight);
+    }
+    for (guint i = 0; i < plan->members->len; i++) {
+        const Member *member = plan->members->pdata[i];
+        member->choice->node = best_within(plan, candidates, member->set, G_MAXDOUBLE);
+    }
+    return candidates;
+}
+
+static void grow_users(Plan *plan, const Node *node, const guint64 *covered)
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new();
     for (guint i = 0; i < plan->members->len; i++)
         if (((Member *)plan->members->pdata[i])->choice->node == node)
             g_ptr_array_add(members, plan->members->pdata[i]);
-    grow(plan, node, members, covered);
+    grow(plan, members, covered);
+}
+
+static void add_nodes(Plan *plan)
+{
+    g_autoptr(GArray) present = assign(plan);
+    g_autofree guint64 *nothing = g_new0(guint64, plan->words);
+    grow_users(plan, NULL, nothing);
+    for (guint i = 0; i < present->len; i++)
+        grow_users(plan, g_array_index(present, Candidate, i).node, g_array_index(present, Candidate, i).set);
 }
 
 void plan_choose(Plan *plan, bool may_grow)
@@ -279,39 +316,18 @@ void plan_choose(Plan *plan, bool may_grow)
     plan->words = plan->headers->len / 64 + 1;
     for (guint i = 0; i < plan->members->len; i++) {
         Member *member = plan->members->pdata[i];
-        member->choice->node = NULL;
         member->set = g_new0(guint64, plan->words);
         for (guint j = 0; j < member->order->len; j++)
             put(member->set, g_array_index(member->order, guint32, j));
     }
-    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < plan->nodes->len; i++)
-        g_ptr_array_add(sets, set_of_node(plan, plan->nodes->pdata[i]));
-    choose_present(plan, sets);
-    g_autofree guint64 *nothing = g_new0(guint64, plan->words);
     if (may_grow)
-        grow_present(plan, NULL, nothing);
-    for (guint i = 0; may_grow && i < sets->len; i++)
-        if (sets->pdata[i])
-            grow_present(plan, plan->nodes->pdata[i], sets->pdata[i]);
+        add_nodes(plan);
+    g_array_unref(assign(plan));
     g_ptr_array_set_size(plan->members, 0);
-}
-
-bool plan_detach(Node *node)
-{
-    if (!node->parent || node->unit_count < MIN_RETRIED_UNITS)
-        return false;
-    g_free(node->includes);
-    node->includes = g_steal_pointer(&node->all_includes);
-    node->parent = NULL;
-    node->state = NODE_PLANNED;
-    return true;
 }
 
 bool plan_retry(Node *node)
 {
-    if (plan_detach(node))
-        return true;
     if (!node->spare || node->unit_count < MIN_RETRIED_UNITS)
         return false;
     node->model = g_steal_pointer(&node->spare);

@@ -1,8 +1,9 @@
 /* Chooses precompiled headers for units that share a set of flags.
  *
- * The choice is a tree. A node holds the headers that all units below it have in common, and is compiled on
- * top of its parent, so each header is parsed about once for each branch that has it. The plan only aims to
- * be fast: a worker proves for each unit that the header does not change its meaning. */
+ * A node holds the headers that its units have in common. No node is compiled on top of another: libclang
+ * does not show an implicit destructor or constructor that one link of such a chain declares for a class of
+ * an earlier link. The plan only aims to be fast: a worker proves for each unit that the header does not
+ * change its meaning. */
 #pragma once
 
 #include "analyzer/project/protocol.h"
@@ -19,14 +20,12 @@ typedef struct {
 } Choice;
 
 struct Node {
-    Node *parent;
-    char *includes;     /* the directives that it adds to its parent's; NULL if an earlier run built it */
-    GArray *identities; /* guint64: its headers and its ancestors' */
-    guint depth;
-    char *all_includes;  /* the directives for all of `identities` */
+    Node *fallback;      /* for its units if it is unusable: a node with some of its headers, or NULL */
+    char *includes;      /* its directives; NULL if an earlier run built it */
+    GArray *identities;  /* guint64: its headers */
     const Choice *model; /* the unit whose order the directives follow */
     const Choice *spare; /* another of its units, or NULL once that has become the model */
-    guint unit_count;    /* at or below it */
+    guint unit_count;    /* that it was planned for */
 
     /* For whoever builds and uses it. */
     NodeState state;
@@ -40,11 +39,11 @@ typedef struct Plan Plan;
 Plan *plan_new(void);
 void plan_free(Plan *plan);
 
-/* Node *, parents first. The plan owns them. */
+/* Node *. The plan owns them. */
 const GPtrArray *plan_nodes(const Plan *plan);
 
 /* Adds a node, and takes `identities`. */
-Node *plan_add_node(Plan *plan, Node *parent, GArray *identities);
+Node *plan_add_node(Plan *plan, GArray *identities);
 
 /* Adds a unit, given the ScannedHeaders of its scan. plan_choose will set its node. `choice` must last. */
 void plan_add_unit(Plan *plan, const GArray *headers, Choice *choice);
@@ -53,10 +52,5 @@ void plan_add_unit(Plan *plan, const GArray *headers, Choice *choice);
  * where they pay. */
 void plan_choose(Plan *plan, bool may_grow);
 
-/* Makes a planned node stand without its parent, for when that cannot be built or must not come first. False
- * if it has no parent, or too few units to be worth it. */
-bool plan_detach(Node *node);
-
-/* Plans a node again after its build has failed: detached, or else for another model. False if nothing is
- * left to try. */
+/* Plans a node again, for another model, after its build has failed. False if nothing is left to try. */
 bool plan_retry(Node *node);

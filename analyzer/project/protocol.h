@@ -33,9 +33,8 @@ typedef struct {
     const char *language;
     GPtrArray *arguments, *forced; /* as in Flags */
     GArray *overlay;               /* OverlayFile */
-    const char *header;            /* the precompiled header to use or extend, less the ending; or "" */
-    const char *output,
-        *includes;        /* of a new precompiled header: its path, and the directives that it adds */
+    const char *header;            /* the precompiled header to use, less the ending; or "" */
+    const char *output, *includes; /* of a new precompiled header: its path, and its directives */
     guint64 meaning;      /* from the unit's scan; with `header`, the parse must arrive at the same */
     GArray *known_errors; /* guint64: errors that have been seen without a precompiled header */
 } Request;

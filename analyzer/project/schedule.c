@@ -56,30 +56,19 @@ static bool submit(Schedule *schedule, Request request, const Flags *flags, Node
     return pool_submit(schedule->pool, &request, tag, error);
 }
 
-/* The nearest of `node` and its ancestors that nothing is wrong with. */
 static Node *usable_node(Node *node)
 {
-    for (Node *link = node; link; link = link->parent)
-        if (link->state == NODE_UNUSABLE)
-            node = link->parent;
+    while (node && node->state == NODE_UNUSABLE)
+        node = node->fallback;
     return node;
 }
 
 static Build *take_build(Schedule *schedule)
 {
-    for (GList *link = schedule->builds.head, *next; link; link = next) {
-        Build *build = link->data;
-        Node *node = build->node;
-        next = link->next;
-        bool is_possible = usable_node(node->parent) == node->parent || plan_detach(node);
-        if (is_possible && node->parent && node->parent->state != NODE_READY)
-            continue;
-        g_queue_delete_link(&schedule->builds, link);
-        if (is_possible && pch_cache_has_room(schedule->cache))
-            return build;
-        node->state = NODE_UNUSABLE;
-    }
-    return NULL;
+    Build *build = NULL;
+    while ((build = g_queue_pop_head(&schedule->builds)) && !pch_cache_has_room(schedule->cache))
+        build->node->state = NODE_UNUSABLE;
+    return build;
 }
 
 static Task *take_parse(Schedule *schedule)
@@ -111,7 +100,7 @@ static bool start_build(Schedule *schedule, Build *build, GError **error)
                        .output = path,
                        .includes = build->node->includes};
     build->node->state = NODE_BUILDING;
-    return submit(schedule, request, build->group->flags, build->node->parent, build, error);
+    return submit(schedule, request, build->group->flags, NULL, build, error);
 }
 
 static bool fill_pool(Schedule *schedule, GError **error)

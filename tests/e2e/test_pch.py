@@ -37,6 +37,16 @@ class PrecompiledHeaders(IndexTest):
         self.assertIn(("Owner::~Owner", "Base::~Base"), self.calls())
         self.assertEqual(self.query("SELECT name FROM functions WHERE name LIKE 'std::%'"), [])
 
+    def test_implicit_members_that_only_a_later_header_needs(self):
+        later = f'#pragma once\n#include "shared.h"\ninline void first() {{ Outer outer; }}\n{WEIGHT * 3}'
+        users = {f"user{i}.cc": f'#include "later.h"\nvoid user{i}() {{ Outer outer; }}\n' for i in range(4)}
+        # Clang declares Middle's destructor at once, and Outer's only where it is first needed.
+        used = self.compare("struct Inner { ~Inner(); };\nstruct Middle { Inner inner; };\n"
+                            "struct Outer : Middle {};" + WEIGHT * 2,
+                            {"later.h": later, **users})
+        self.assertEqual((used, self.query("SELECT count(*) FROM headers")), (8, [(2,)]))
+        self.assertIn(("user0", "Outer::~Outer"), self.calls())
+
     def test_a_macro_that_the_source_defines_first(self):
         used = self.compare("void a(), b();\ninline void f() {\n#ifdef ODD\na();\n#else\nb();\n#endif\n}",
                             {"odd.cc": '#define ODD\n#include "shared.h"\n'})
@@ -69,8 +79,8 @@ class PrecompiledHeaders(IndexTest):
         self.assertEqual(used, ODD_ONE_OUT)
         self.assertIn(("n::f", "n::a"), self.calls())
 
-    def test_a_branch_whose_header_must_come_before_the_shared_one_stands_alone(self):
-        early = f"#pragma once\nvoid a();\n#ifndef LATE\ninline void f() {{ a(); }}\n#endif\n{WEIGHT}"
+    def test_a_header_that_must_come_before_the_shared_one(self):
+        early = f"#pragma once\nvoid a();\n#ifndef LATE\ninline void f() {{ a(); }}\n#endif\n{WEIGHT * 5}"
         odd = {f"odd{i}.cc": '#include "early.h"\n#include "shared.h"\n' for i in range(3)}
         larger = {name: text + "// longer, so parsed first and taken as the model\n" for name, text in PLAIN.items()}
         self.assertEqual(self.compare("#define LATE\n" + WEIGHT * 2, {**larger, **odd, "early.h": early}), 7)

@@ -19,21 +19,28 @@ static void add_units(Plan *plan, const char *const *units, Choice *choices)
     plan_choose(plan, true);
 }
 
-TEST(a_branch_builds_on_what_all_share)
+TEST(units_with_more_in_common_get_a_node_of_their_own)
 {
     Plan *plan = plan_new();
-    Choice choices[7];
-    add_units(plan, WORDS("BAC", "ABC", "CAB", "AB", "ABD", "BA", "E"), choices);
+    Choice choices[9];
+    add_units(plan, WORDS("BACF", "ABCF", "FCAB", "AFBC", "AB", "ABD", "BA", "AB", "E"), choices);
     assert_int_equal(plan_nodes(plan)->len, 2);
-    assert_string_equal(choices[0].node->includes, "#include C\n");
-    assert_string_equal(choices[0].node->parent->includes, "#include B\n#include A\n");
+    assert_string_equal(choices[0].node->includes, "#include B\n#include A\n#include C\n#include F\n");
+    assert_string_equal(choices[4].node->includes, "#include A\n#include B\n");
     assert_ptr_equal(choices[2].node, choices[0].node);
-    assert_ptr_equal(choices[4].node, choices[0].node->parent);
-    assert_null(choices[6].node);
+    assert_ptr_equal(choices[5].node, choices[4].node);
+    assert_ptr_equal(choices[0].node->fallback, choices[4].node);
+    assert_null(choices[4].node->fallback);
+    assert_null(choices[8].node);
+    plan_free(plan);
+}
 
-    assert_true(plan_detach(choices[0].node));
-    assert_string_equal(choices[0].node->includes, "#include B\n#include A\n#include C\n");
-    assert_false(plan_detach(choices[0].node));
+TEST(one_more_header_is_not_worth_compiling_all_again)
+{
+    Plan *plan = plan_new();
+    Choice choices[4];
+    add_units(plan, WORDS("ABCD", "ABCD", "ABC", "ABC"), choices);
+    assert_int_equal(plan_nodes(plan)->len, 1);
     plan_free(plan);
 }
 
@@ -62,7 +69,8 @@ TEST(a_later_unit_gets_only_a_node_whose_headers_it_has)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_branch_builds_on_what_all_share),
+        cmocka_unit_test(units_with_more_in_common_get_a_node_of_their_own),
+        cmocka_unit_test(one_more_header_is_not_worth_compiling_all_again),
         cmocka_unit_test(light_headers_are_not_worth_it),
         cmocka_unit_test(a_later_unit_gets_only_a_node_whose_headers_it_has),
     };

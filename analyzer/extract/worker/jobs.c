@@ -100,7 +100,7 @@ static GByteArray *parse_with_header(Job *job)
         return NULL;
     g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, request, PARSE_WITH_HEADER);
     if (!parse || meaning_add(summary.meaning, parse) != request->meaning ||
-        pending_is_supplied(&summary.pending, parse))
+        pending_is_supplied(summary.pending, parse))
         return blame_header(job);
     g_auto(Errors) errors = errors_collect(parse, &summary.errors);
     if (has_new_error(job, &errors))
@@ -129,13 +129,11 @@ static GByteArray *scan(const Job *job)
 
 /* A scan shows at little cost whether the header would change the meaning of the unit that it is modelled on.
  */
-static bool suits_model(const Job *job, const char *includes, GArray *pinned)
+static bool suits_model(const Job *job, GArray *pinned)
 {
-    Request trial = *job->request;
-    trial.includes = includes;
-    g_autoptr(Parse) parse = parse_new(job->session, &trial, PARSE_SCAN, trial.overlay);
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN, job->request->overlay);
     g_autoptr(Meaning) meaning = meaning_new();
-    if (!parse || meaning_add(meaning, parse) != trial.meaning)
+    if (!parse || meaning_add(meaning, parse) != job->request->meaning)
         return false;
     pinned_add(pinned, parse);
     return true;
@@ -144,33 +142,25 @@ static bool suits_model(const Job *job, const char *includes, GArray *pinned)
 static GByteArray *precompile(Job *job)
 {
     const Request *request = job->request;
-    g_auto(Summary) summary = {0};
-    if (!summary_read(request->header, &summary))
-        return refuse(job);
-    g_autofree char *includes = g_strconcat(summary.includes, request->includes, NULL);
-    if (!suits_model(job, includes, summary.pinned))
+    g_auto(Summary) summary = {.pinned = g_array_new(false, false, sizeof(Input)), .meaning = meaning_new()};
+    if (!suits_model(job, summary.pinned))
         return refuse(job);
     g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, request, PARSE_PRECOMPILE);
     g_autofree char *binary = g_strconcat(request->output, PCH_BINARY, NULL);
-    if (!parse || pending_is_supplied(&summary.pending, parse) ||
+    if (!parse ||
         clang_saveTranslationUnit(parse->unit, binary, CXSaveTranslationUnit_None) != CXSaveError_None)
         return refuse(job);
 
     g_autofree char *name =
         g_strdup_printf("<header %" G_GINT64_MODIFIER "x>", meaning_add(summary.meaning, parse));
-    g_autoptr(Extraction) extraction = extract(job, parse, name, summary.covered);
-    g_array_append_vals(summary.covered, extraction->covered->data, extraction->covered->len);
-    hashes_sort(summary.covered);
-    pending_add(&summary.pending, extraction->records);
-    g_auto(Errors) errors = errors_collect(parse, &summary.errors);
-    g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs, errors.missing);
-    Summary extended = summary;
-    extended.includes = includes;
-    extended.inputs = inputs;
-    extended.errors = errors;
-    if (extraction->needs_all_declarations || !summary_write(request->output, &extended))
+    g_autoptr(Extraction) extraction = extract(job, parse, name, NULL);
+    summary.covered = g_array_ref(extraction->covered);
+    summary.pending = pending_find(extraction->records);
+    summary.errors = errors_collect(parse, NULL);
+    summary.inputs = inputs_collect(parse, NULL, summary.errors.missing);
+    if (extraction->needs_all_declarations || !summary_write(request->output, &summary))
         return refuse(job);
-    return finish(job, (Reply){.inputs = inputs, .records = extraction->records});
+    return finish(job, (Reply){.inputs = summary.inputs, .records = extraction->records});
 }
 
 GByteArray *job_run(Session *session, const Request *request)

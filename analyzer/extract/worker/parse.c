@@ -238,11 +238,10 @@ static void prepare_scan(Parse *parse, Invocation *invocation)
     add_unsaved(invocation, SCAN_FILE, arena_string(parse->arena, text->str), text->len);
 }
 
-/* The first header of a chain holds the forced ones. */
 static bool prepare_precompile(Parse *parse, Invocation *invocation)
 {
     const Request *request = parse->request;
-    g_autoptr(GString) text = *request->header ? g_string_new(NULL) : forced_directives(request);
+    g_autoptr(GString) text = forced_directives(request);
     g_string_append(text, request->includes);
     invocation->main_file = join(parse, request->output, PCH_SOURCE);
     invocation->options |= CXTranslationUnit_ForSerialization;
@@ -261,7 +260,7 @@ static bool prepare(Parse *parse, ParseMode mode, Invocation *invocation)
     if (mode != PARSE_ALONE)
         invocation->options |= CXTranslationUnit_DetailedPreprocessingRecord;
     /* Clang would judge the header by time stamps. The indexer has done so by content. */
-    if (*request->header && (mode == PARSE_WITH_HEADER || mode == PARSE_PRECOMPILE))
+    if (mode == PARSE_WITH_HEADER)
         ADD_WORDS(invocation, "-include-pch", join(parse, request->header, PCH_BINARY), "-Xclang",
                   "-fno-validate-pch");
     if (mode == PARSE_PRECOMPILE)

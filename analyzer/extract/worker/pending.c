@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct {
-    const Pending *pending;
+    const GArray *pending;
     Parse *parse;
     bool is_supplied;
 } Search;
@@ -20,12 +20,14 @@ static guint64 hash_name(const char *name)
     return key_of(0, colon ? colon + 1 : plain);
 }
 
-void pending_add(Pending *pending, const GArray *records)
+GArray *pending_find(const GArray *records)
 {
+    GArray *names = g_array_new(false, false, sizeof(guint64));
+    g_autoptr(GArray) defined = g_array_new(false, false, sizeof(guint64));
     for (guint i = 0; i < records->len; i++)
         if (g_array_index(records, Record, i).kind == RECORD_BODY)
-            g_array_append_val(pending->defined, g_array_index(records, Record, i).key);
-    hashes_sort(pending->defined);
+            g_array_append_val(defined, g_array_index(records, Record, i).key);
+    hashes_sort(defined);
     g_autoptr(Arena) arena = arena_new();
     for (guint i = 0; i < records->len; i++) {
         const Record *record = &g_array_index(records, Record, i);
@@ -33,12 +35,13 @@ void pending_add(Pending *pending, const GArray *records)
         if (record->kind != RECORD_SYMBOL || !symbol_decode(record, &symbol, arena) ||
             symbol.kind != SYMBOL_FUNCTION ||
             (symbol.flags & (SYMBOL_INLINE | SYMBOL_SYSTEM)) != SYMBOL_INLINE ||
-            sorted_hashes_contain(pending->defined, record->key))
+            sorted_hashes_contain(defined, record->key))
             continue;
         guint64 name = hash_name(symbol.name);
-        if (!hashes_contain(pending->names, name))
-            g_array_append_val(pending->names, name);
+        if (!hashes_contain(names, name))
+            g_array_append_val(names, name);
     }
+    return names;
 }
 
 static bool is_template(CXCursor function)
@@ -57,7 +60,7 @@ static bool supplies(const Search *search, CXCursor cursor)
         return false;
     const SourceFile *home = parse_file_at(search->parse, clang_getCursorLocation(first), NULL);
     return home && !home->is_entered &&
-           hashes_contain(search->pending->names,
+           hashes_contain(search->pending,
                           hash_name(parse_string(search->parse, clang_getCursorSpelling(cursor))));
 }
 
@@ -70,10 +73,10 @@ static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor par
     return search->is_supplied ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-bool pending_is_supplied(const Pending *pending, Parse *parse)
+bool pending_is_supplied(const GArray *pending, Parse *parse)
 {
     Search search = {pending, parse, false};
-    if (pending->names->len > 0)
+    if (pending->len > 0)
         clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), visit, &search);
     return search.is_supplied;
 }

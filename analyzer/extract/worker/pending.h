@@ -7,14 +7,9 @@
 
 #include "analyzer/extract/worker/parse.h"
 
-typedef struct {
-    GArray *defined; /* guint64, sorted: the keys of the functions that have a body */
-    GArray
-        *names; /* guint64: the hashed names of the project's inline and template functions that have none */
-} Pending;
-
-/* Adds what a precompiled header's Records show. */
-void pending_add(Pending *pending, const GArray *records);
+/* guint64: the hashed names of the project's inline and template functions that have no body among a
+ * precompiled header's Records. The caller frees the array. */
+GArray *pending_find(const GArray *records);
 
 /* Whether the parse's own declarations define a template that is declared earlier and has a pending name. */
-bool pending_is_supplied(const Pending *pending, Parse *parse);
+bool pending_is_supplied(const GArray *pending, Parse *parse);

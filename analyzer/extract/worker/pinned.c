@@ -1,20 +1,11 @@
 #include "analyzer/extract/worker/pinned.h"
 
-static bool is_listed(const GArray *pinned, const char *path)
-{
-    for (guint i = 0; i < pinned->len; i++)
-        if (g_str_equal(g_array_index(pinned, Input, i).path, path))
-            return true;
-    return false;
-}
-
 void pinned_add(GArray *pinned, Parse *scan)
 {
     g_autoptr(GRegex) pragma = g_regex_new("pragma[ \\t]+once", G_REGEX_RAW, 0, NULL);
     for (guint i = 0; i < scan->files->len; i++) {
         SourceFile *file = scan->files->pdata[i];
-        if (file->is_toolchain || file->is_generated || g_str_equal(file->real, scan->request->source) ||
-            is_listed(pinned, file->real))
+        if (file->is_toolchain || file->is_generated || g_str_equal(file->real, scan->request->source))
             continue;
         const char *text = file_text(scan, file);
         if (g_regex_match_full(pragma, text, (gssize)file->size, 0, 0, NULL, NULL))

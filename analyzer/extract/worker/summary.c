@@ -7,12 +7,10 @@ static bool read_fields(Reader *reader, Summary *summary)
     summary->covered = read_hashes(reader);
     summary->inputs = read_inputs(reader);
     summary->pinned = read_inputs(reader);
-    summary->includes = reader_string(reader);
     summary->errors.hashes = read_hashes(reader);
     summary->errors.cause = reader_string(reader);
     summary->errors.rank = reader_string(reader);
-    summary->pending.defined = read_hashes(reader);
-    summary->pending.names = read_hashes(reader);
+    summary->pending = read_hashes(reader);
     summary->meaning = meaning_new();
     meaning_read(summary->meaning, reader);
     return !reader->failed;
@@ -20,10 +18,6 @@ static bool read_fields(Reader *reader, Summary *summary)
 
 bool summary_read(const char *path, Summary *summary)
 {
-    if (!*path) {
-        read_fields(&(Reader){0}, summary);
-        return true;
-    }
     g_autofree char *name = g_strconcat(path, PCH_SUMMARY, NULL);
     gsize size = 0;
     if (!g_file_get_contents(name, &summary->bytes, &size, NULL) || size < sizeof(guint64))
@@ -41,12 +35,10 @@ bool summary_write(const char *path, const Summary *summary)
     put_hashes(bytes, summary->covered);
     put_inputs(bytes, summary->inputs);
     put_inputs(bytes, summary->pinned);
-    bytes_put_string(bytes, summary->includes);
     put_hashes(bytes, summary->errors.hashes);
     bytes_put_string(bytes, summary->errors.cause);
     bytes_put_string(bytes, summary->errors.rank);
-    put_hashes(bytes, summary->pending.defined);
-    put_hashes(bytes, summary->pending.names);
+    put_hashes(bytes, summary->pending);
     meaning_put(summary->meaning, bytes);
     bytes_put_key(bytes, content_hash(bytes->data, bytes->len));
     g_autofree char *name = g_strconcat(path, PCH_SUMMARY, NULL);
@@ -58,8 +50,7 @@ void summary_clear(Summary *summary)
 {
     g_clear_pointer(&summary->covered, g_array_unref);
     g_clear_pointer(&summary->inputs, g_array_unref);
-    g_clear_pointer(&summary->pending.defined, g_array_unref);
-    g_clear_pointer(&summary->pending.names, g_array_unref);
+    g_clear_pointer(&summary->pending, g_array_unref);
     g_clear_pointer(&summary->pinned, g_array_unref);
     errors_clear(&summary->errors);
     g_clear_pointer(&summary->meaning, meaning_free);

@@ -1,4 +1,4 @@
-/* What the users of a precompiled header need to know of it and its ancestors. It is a file beside clang's.
+/* What the users of a precompiled header need to know of it. It is a file beside clang's.
  */
 #pragma once
 
@@ -9,14 +9,13 @@
 typedef struct {
     GArray *covered;         /* guint64, as in Extraction */
     GArray *inputs, *pinned; /* Input */
-    const char *includes;    /* its directives, after its ancestors' */
     Errors errors;
     Meaning *meaning;
-    Pending pending;
-    char *bytes; /* what the strings point into, when it was read */
+    GArray *pending; /* from pending_find */
+    char *bytes;     /* what the strings point into, when it was read */
 } Summary;
 
-/* `path` has no ending. With "" the summary is that of no header at all. False if it is missing or damaged;
+/* `path` has no ending. False if it is missing or damaged;
  * clear it either way. */
 bool summary_read(const char *path, Summary *summary);
 bool summary_write(const char *path, const Summary *summary);
