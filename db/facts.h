@@ -30,10 +30,11 @@ typedef enum {
     SYMBOL_MAY_THROW = 1 << 12, /* declared noexcept(false) */
     SYMBOL_LAMBDA = 1 << 13,
     SYMBOL_THREAD_LOCAL = 1 << 14,
-    SYMBOL_POINTER = 1 << 15, /* a variable or field that is a pointer or a reference */
-    SYMBOL_CONST = 1 << 16,   /* a const variable or method */
-    SYMBOL_INERT = 1 << 17,   /* a system function whose body leads nowhere, and so is not stored */
-    SYMBOL_PRIVATE = 1 << 18, /* a member that code outside its class cannot call */
+    SYMBOL_POINTER = 1 << 15,      /* a variable or field that is a pointer or a reference */
+    SYMBOL_CONST = 1 << 16,        /* a const variable or method */
+    SYMBOL_INERT = 1 << 17,        /* a system function whose body leads nowhere, and so is not stored */
+    SYMBOL_PRIVATE = 1 << 18,      /* a member that code outside its class cannot call */
+    SYMBOL_INSTANTIATED = 1 << 19, /* made from a template */
 } SymbolFlag;
 
 typedef enum {

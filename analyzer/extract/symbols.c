@@ -136,7 +136,9 @@ static void describe_function(Entities *entities, const Entity *entity, Symbol *
     if (symbol->flags & SYMBOL_INERT)
         return;
     symbol->flags |= linkage_flags(function);
-    if (clang_Cursor_isFunctionInlined(function) || is_instantiation(function))
+    if (is_instantiation(function))
+        symbol->flags |= SYMBOL_INLINE | SYMBOL_INSTANTIATED;
+    else if (clang_Cursor_isFunctionInlined(function))
         symbol->flags |= SYMBOL_INLINE;
     if (function.kind == CXCursor_FunctionDecl && (symbol->flags & SYMBOL_EXTERNAL) &&
         symbol->key == key_of(0, take_string(clang_getCursorSpelling(function), entities->arena)))

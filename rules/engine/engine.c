@@ -31,6 +31,7 @@ Engine *engine_new(Program *program, const GPtrArray *libraries)
     engine->destroyers = g_hash_table_new(NULL, NULL);
     engine->outer_locks = g_hash_table_new(NULL, NULL);
     engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
+    engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     graph_build(program);
     registry_build(engine);
     solver_run_roots(engine->solver);
@@ -57,6 +58,7 @@ void engine_free(Engine *engine)
     g_hash_table_unref(engine->destroyers);
     g_hash_table_unref(engine->outer_locks);
     g_hash_table_unref(engine->reaches);
+    g_hash_table_unref(engine->usage);
     solver_free(engine->solver);
     g_free(engine);
 }

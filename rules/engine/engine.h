@@ -49,6 +49,7 @@ typedef struct {
     GHashTable *destroyers;       /* a static's Sym to its ExitHandler */
     GHashTable *outer_locks;      /* cache: Function * to a List of Term */
     GHashTable *reaches;          /* cache: Function * to Reach * */
+    GHashTable *usage;            /* cache: Programs to a set of Function * */
 } Engine;
 
 /* Builds the call graph and summarises all code that locks. `program` must outlive the result. Everything

@@ -117,7 +117,8 @@ static void mark_live(Program *program, Function *function)
     }
 }
 
-/* An inline or static function that nothing names is never emitted. */
+/* An inline or static function that nothing names is never emitted, unless its instantiation was asked for.
+ */
 static bool is_emitted(const Function *function)
 {
     if (function->body.flags & (BODY_AT_LOAD | BODY_AT_UNLOAD | BODY_INITIALISER))
@@ -127,7 +128,9 @@ static bool is_emitted(const Function *function)
     if (function_has(function, SYMBOL_VIRTUAL) && function->sym->owner &&
         function->sym->owner->is_constructed)
         return true;
-    return function_has(function, SYMBOL_EXTERNAL) && !function_has(function, SYMBOL_INLINE);
+    bool is_explicit = function_has(function, SYMBOL_INSTANTIATED) && !function->callers &&
+                       !function_has(function, SYMBOL_LAMBDA | SYMBOL_IMPLICIT | SYMBOL_VIRTUAL);
+    return function_has(function, SYMBOL_EXTERNAL) && (is_explicit || !function_has(function, SYMBOL_INLINE));
 }
 
 void graph_build(Program *program)

@@ -1,6 +1,7 @@
 /* Where an exit under a lock meets the handlers that it runs. */
 #include "rules/engine/link.h"
 #include "rules/engine/locks.h"
+#include "rules/engine/usage.h"
 
 void handlers_index_locks(Engine *engine)
 {
@@ -22,6 +23,13 @@ static bool runs_for(Engine *engine, const HandlerTake *entry, Ending ending, Pr
     programs = programs_meet(engine->program, programs, registrar ? registrar->programs : PROGRAMS_ALL);
     return handler_ending(entry->handler) == ending &&
            engine_same_program(engine, programs, entry->take->path->programs);
+}
+
+static bool runs_after(Engine *engine, const HandlerTake *entry, const Effect *hazard)
+{
+    const Function *registrar = entry->handler->registrar;
+    return runs_for(engine, entry, (Ending)hazard->mode, engine_programs_of(engine, hazard)) &&
+           (!registrar || programs_use(engine, registrar->programs, hazard->held.taken->function));
 }
 
 /* What the exiting thread knew about the place that `read` reads, as a range; NULL if nothing. */
@@ -73,7 +81,7 @@ const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, 
         Match match = lock_match(held->lock, entry->take->subject);
         guint cost = effect_cost(entry->take) + (match == MATCH_EXACT ? 0 : 1024);
         if (match && cost < least && !(entry->take->path->doubts & DOUBT_WIDE) &&
-            runs_for(engine, entry, (Ending)hazard->mode, engine_programs_of(engine, hazard)) &&
+            runs_after(engine, entry, hazard) &&
             lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
             !is_skipped(engine->solver->terms, hazard, entry->take) && !is_own_hold(hazard, entry)) {
             best = entry;
@@ -88,7 +96,7 @@ bool engine_handler_takes(Engine *engine, const Effect *hazard)
 {
     FOR_EACH(const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock))
     if (lock_match(hazard->held.lock, entry->take->subject) && !(entry->take->path->doubts & DOUBT_WIDE) &&
-        runs_for(engine, entry, (Ending)hazard->mode, engine_programs_of(engine, hazard)))
+        runs_after(engine, entry, hazard))
         return true;
     return false;
 }

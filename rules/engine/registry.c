@@ -146,6 +146,18 @@ static void scan_function(Engine *engine, Function *function)
         g_ptr_array_add(engine->initialisers, function);
 }
 
+/* Nothing here uses this inline function, but whoever includes its header may. */
+static void scan_deleters(Engine *engine, Function *function)
+{
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Function *callee = function->callees[site];
+        const Action *action =
+            callee ? model_action(function_model(engine->program, callee), ACTION_DELETER) : NULL;
+        if (action)
+            scan_action(&(Scan){engine, function, site}, callee, action);
+    }
+}
+
 /* What is registered at run time comes after what is built at load time, and so runs before it. */
 static guint run_group(const ExitHandler *handler)
 {
@@ -178,6 +190,8 @@ void registry_build(Engine *engine)
         Function *function = engine->program->functions->pdata[i];
         if (function->is_live && !model_action(function_model(engine->program, function), ACTION_THREAD))
             scan_function(engine, function);
+        else if (function_is_project(function))
+            scan_deleters(engine, function);
     }
     g_ptr_array_sort(engine->handlers, compare_handlers);
 }

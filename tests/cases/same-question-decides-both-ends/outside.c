@@ -1,0 +1,2 @@
+int is_threaded(void) { return 1; }
+int is_verbose(void) { return 0; }
