@@ -8,6 +8,7 @@ enum { MAX_CYCLE = 4, MAX_WITNESSES = 6, MAX_VISITS = 512 };
 typedef struct {
     Reporter *reporter;
     GHashTable *edges;  /* by the held lock */
+    GHashTable *pairs;  /* pair_of both locks to a List of edges */
     GHashTable *outers; /* cache: an edge to the GPtrArray of the Terms that its callers hold */
     const Effect *cycle[MAX_CYCLE];
     guint visits;
@@ -192,6 +193,12 @@ static Match waits_for(const Effect *taker, const Effect *holder)
                                                          : lock_match(taker->subject, holder->held.lock);
 }
 
+/* Pairs that collide share a list, which only costs time. */
+static gpointer pair_of(const Term *held, const Term *taken)
+{
+    return GSIZE_TO_POINTER(hash_mix(hash_mix(1, lock_sym(held)->symbol.key), lock_sym(taken)->symbol.key));
+}
+
 /* Only a cycle of two may rest on a match by type. */
 static bool find_cycle(Search *search, guint length, guint wanted, Match weakest)
 {
@@ -204,17 +211,22 @@ static bool find_cycle(Search *search, guint length, guint wanted, Match weakest
         return closes;
     }
     bool found = false;
-    FOR_EACH(const Effect, next, lock_index_find(search->edges, last->subject))
+    const List *candidates =
+        length + 1 == wanted
+            ? g_hash_table_lookup(search->pairs, pair_of(last->subject, search->cycle[0]->held.lock))
+            : lock_index_find(search->edges, last->subject);
+    FOR_EACH(const Effect, next, candidates)
     {
         if (wanted > 2 && search->visits++ > MAX_VISITS)
             return found;
         Match match = waits_for(last, next);
+        if (match < (wanted > 2 ? MATCH_EXACT : MATCH_BY_TYPE))
+            continue;
         bool repeats = false;
         for (guint i = 1; i < length; i++)
             repeats |= lock_match(search->cycle[i]->held.lock, next->subject) != MATCH_NONE;
         search->cycle[length] = next;
-        if (match && !repeats &&
-            (length + 1 == wanted || !lock_match(search->cycle[0]->held.lock, next->subject)))
+        if (!repeats && (length + 1 == wanted || !lock_match(search->cycle[0]->held.lock, next->subject)))
             found |= find_cycle(search, length + 1, wanted, MIN(weakest, match));
     }
     return found;
@@ -225,7 +237,7 @@ static GPtrArray *collect_edges(Engine *engine)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (guint i = 0; i < engine->hazards->len; i++)
-        if (is_edge(engine->hazards->pdata[i]) && hold_is_plain(engine, engine->hazards->pdata[i]))
+        if (is_edge(engine->hazards->pdata[i]))
             g_ptr_array_add(all, engine->hazards->pdata[i]);
     add_loader_edges(engine, all);
     effects_sort(all);
@@ -236,11 +248,29 @@ static GPtrArray *collect_edges(Engine *engine)
         gpointer pair = GSIZE_TO_POINTER(
             hash_mix(hash_mix(edge->mode, edge->held.lock->shape), edge->subject->shape + edge->held.mode));
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, pair));
+        if (count == MAX_WITNESSES ||
+            (edge->held.lock != engine->solver->loader && !hold_is_plain(engine, edge)))
+            continue;
         g_hash_table_insert(counts, pair, GUINT_TO_POINTER(count + 1));
-        if (count < MAX_WITNESSES)
-            g_ptr_array_add(edges, (void *)edge);
+        g_ptr_array_add(edges, (void *)edge);
     }
     return edges;
+}
+
+static bool is_exact(const Effect *edge)
+{
+    return lock_match(edge->held.lock, edge->held.lock) == MATCH_EXACT &&
+           lock_match(edge->subject, edge->subject) == MATCH_EXACT;
+}
+
+static void index_edge(Search *search, Effect *edge)
+{
+    Program *program = search->reporter->engine->program;
+    gpointer pair = pair_of(edge->held.lock, edge->subject);
+    List *same = g_hash_table_lookup(search->pairs, pair);
+    list_push(program, &same, edge);
+    g_hash_table_insert(search->pairs, pair, same);
+    lock_index_add(program, search->edges, edge->held.lock, edge);
 }
 
 void lock_order(Reporter *reporter)
@@ -251,14 +281,14 @@ void lock_order(Reporter *reporter)
     /* An edge that is part of a short cycle takes no part in a longer one, which would only repeat it. */
     for (guint length = 2; length <= MAX_CYCLE; length++) {
         g_autoptr(GHashTable) index = search.edges = g_hash_table_new(NULL, NULL);
+        g_autoptr(GHashTable) pairs = search.pairs = g_hash_table_new(NULL, NULL);
         for (guint i = 0; i < edges->len; i++)
-            lock_index_add(reporter->engine->program, index, ((const Effect *)edges->pdata[i])->held.lock,
-                           edges->pdata[i]);
+            index_edge(&search, edges->pdata[i]);
         guint kept = 0;
         for (guint i = 0; i < edges->len; i++) {
             search.cycle[0] = edges->pdata[i];
             search.visits = 0;
-            if (!find_cycle(&search, 1, length, MATCH_EXACT))
+            if (!find_cycle(&search, 1, length, MATCH_EXACT) && is_exact(edges->pdata[i]))
                 edges->pdata[kept++] = edges->pdata[i];
         }
         g_ptr_array_set_size(edges, (gint)kept);

@@ -1,0 +1,3 @@
+void register_plugin(void);
+
+__attribute__((constructor)) static void load(void) { register_plugin(); }
