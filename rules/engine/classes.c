@@ -102,6 +102,25 @@ Function *class_virtual_targets(Program *program, Sym *method, Sym *type)
     return known;
 }
 
+static void collect_heirs(Program *program, Sym *method, Sym *caller, Sym *type, GPtrArray *targets,
+                          guint depth)
+{
+    if (depth > MAX_HIERARCHY_DEPTH || find_overrider(program, caller, type, 0) != caller)
+        return;
+    Function *overrider = type->is_constructed ? class_overrider(program, method, type) : NULL;
+    if (overrider && overrider->kind == FUNCTION_BODY)
+        g_ptr_array_add(targets, overrider);
+    FOR_EACH(Sym, derived, type->derived)
+    collect_heirs(program, method, caller, derived, targets, depth + 1);
+}
+
+Function *class_own_targets(Program *program, Sym *method, Sym *caller)
+{
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    collect_heirs(program, method, caller, caller->owner, targets, 0);
+    return program_choice(program, CHOICE_VIRTUAL, targets);
+}
+
 Function *class_destructor(Program *program, Sym *type)
 {
     Sym *destructor = sym_link(program, type, LINK_DESTRUCTOR);

@@ -13,6 +13,10 @@ bool class_derives(Program *program, const Sym *type, const Sym *base);
  */
 Function *class_virtual_targets(Program *program, Sym *method, Sym *type);
 
+/* The same for a call on `this` in virtual method `caller`: only in classes that inherit `caller`. NULL for
+ * none. */
+Function *class_own_targets(Program *program, Sym *method, Sym *caller);
+
 /* What `method` means on an object that is exactly a `type`, or NULL if that has no such method. */
 Function *class_overrider(Program *program, Sym *method, const Sym *type);
 

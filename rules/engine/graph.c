@@ -22,6 +22,27 @@ static bool is_parameter(const Function *function, guint32 value)
            local->number < function->body.parameter_count;
 }
 
+static void mark_named_methods(const Function *function)
+{
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Op *op = function_site(function, site);
+        const Value *value = &function->body.values[op->value];
+        if (op->kind == OP_CALL && !(op->flags & OP_VIRTUAL) && value->kind == VALUE_FUNCTION)
+            function->syms[value->symbol]->is_named_in_call = true;
+    }
+}
+
+/* A method that only dispatch reaches never runs on an object whose class overrides it. */
+static Function *virtual_targets(Program *program, const Function *function, const Op *op, Sym *method)
+{
+    guint32 object = op_argument(function, op, 0);
+    bool is_own = function_has(function, SYMBOL_VIRTUAL) && !function->sym->is_named_in_call &&
+                  function->sym->owner && is_parameter(function, object) &&
+                  function->body.values[function->body.values[object].left].number == 0;
+    Function *own = is_own ? class_own_targets(program, method, function->sym) : NULL;
+    return own ? own : class_virtual_targets(program, method, function->syms[op->symbol]);
+}
+
 static void link_named_calls(Program *program, Function *function)
 {
     function->callees = ARENA_NEW(program->arena, Function *, function_site_count(function));
@@ -34,9 +55,8 @@ static void link_named_calls(Program *program, Function *function)
         if (op->kind != OP_CALL || value->kind != VALUE_FUNCTION)
             continue;
         Sym *sym = function->syms[value->symbol];
-        function->callees[site] = op->flags & OP_VIRTUAL
-                                      ? class_virtual_targets(program, sym, function->syms[op->symbol])
-                                      : link_function(program, function, sym);
+        function->callees[site] = op->flags & OP_VIRTUAL ? virtual_targets(program, function, op, sym)
+                                                         : link_function(program, function, sym);
         add_caller(program, function->callees[site], function);
     }
 }
@@ -138,6 +158,8 @@ void graph_build(Program *program)
     Function **bodies =
         arena_copy(program->arena, program->functions->pdata, program->body_count * sizeof(Function *));
     classes_find_constructed(program);
+    for (guint i = 0; i < program->body_count; i++)
+        mark_named_methods(bodies[i]);
     for (guint i = 0; i < program->body_count; i++)
         link_named_calls(program, bodies[i]);
     flows_solve(program);

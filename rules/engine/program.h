@@ -35,12 +35,13 @@ struct Sym {
     Function *stand_in; /* a function without its body, or a class as something to call */
     const Model *model;
     bool model_known;
-    List *derived;        /* Sym: a class's direct subclasses */
-    List *call_operators; /* Sym */
-    bool is_constructed;  /* a class of which a whole object is made somewhere */
-    bool is_guarded;      /* a class that a lock guard is used on */
-    bool is_alias;        /* a pointer that is given the address of something that others own */
-    Sym *only_target;     /* a pointer that is only ever given the address of this variable */
+    List *derived;         /* Sym: a class's direct subclasses */
+    List *call_operators;  /* Sym */
+    bool is_constructed;   /* a class of which a whole object is made somewhere */
+    bool is_named_in_call; /* a method that is called without virtual dispatch somewhere */
+    bool is_guarded;       /* a class that a lock guard is used on */
+    bool is_alias;         /* a pointer that is given the address of something that others own */
+    Sym *only_target;      /* a pointer that is only ever given the address of this variable */
     bool has_other_targets;
     bool is_assigned;  /* outside the initialiser of a static */
     bool is_given;     /* a field that holds whichever function a caller passes */
