@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SMALL_OPS = 12, SMALL_BLOCKS = 8 };
+enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, CONSTRUCTOR_OPS = 64 };
 
 static bool is_worth_summarising(Run *run, const Call *call)
 {
@@ -18,8 +18,11 @@ static bool is_worth_summarising(Run *run, const Call *call)
     for (guint i = 0; i < call->count && callee->kind == FUNCTION_BODY; i++)
         if (call->values[i] && run->function->body.values[call->values[i]].is_code && callee->calls_pointer)
             return true;
+    bool builds_local = function_has(callee, SYMBOL_CONSTRUCTOR) && function_is_project(callee) &&
+                        call->count && call->arguments[0]->kind == TERM_LOCAL;
     bool gives_anything = !call->op || call->op->target || call->written || callee->writes.near_count;
-    return gives_anything && callee->kind == FUNCTION_BODY && callee->body.op_count <= SMALL_OPS &&
+    return gives_anything && callee->kind == FUNCTION_BODY &&
+           callee->body.op_count <= (builds_local ? CONSTRUCTOR_OPS : SMALL_OPS) &&
            callee->body.block_count <= SMALL_BLOCKS;
 }
 

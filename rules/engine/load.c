@@ -46,11 +46,11 @@ static bool says_more(const Symbol *a, const Symbol *b)
 
 static void add_symbol(Program *program, const Symbol *symbol)
 {
-    Sym *sym = g_hash_table_lookup(program->syms, &symbol->key);
+    Sym *sym = g_hash_table_lookup(program->syms, GSIZE_TO_POINTER(symbol->key));
     if (!sym) {
         sym = ARENA_NEW(program->arena, Sym, 1);
         sym->symbol = *symbol;
-        g_hash_table_add(program->syms, sym);
+        g_hash_table_insert(program->syms, GSIZE_TO_POINTER(symbol->key), sym);
         g_ptr_array_add(program->sym_list, sym);
         return;
     }
@@ -169,7 +169,7 @@ Program *program_load(const Facts *facts, Models *models, const Imports *imports
     program->facts = facts;
     program->models = models;
     program->imports = imports;
-    program->syms = g_hash_table_new(hash_key, g_int64_equal);
+    program->syms = g_hash_table_new(NULL, NULL);
     program->sym_list = g_ptr_array_new();
     program->functions = g_ptr_array_new();
     program->by_record = ARENA_NEW(program->arena, Function *, facts->record_count);

@@ -13,11 +13,11 @@ void list_push(Program *program, List **list, void *item)
 
 Sym *program_sym(Program *program, Key key)
 {
-    Sym *sym = g_hash_table_lookup(program->syms, &key);
+    Sym *sym = g_hash_table_lookup(program->syms, GSIZE_TO_POINTER(key));
     if (!sym) {
         sym = ARENA_NEW(program->arena, Sym, 1);
         sym->symbol = (Symbol){.key = key, .name = "", .signature = "", .attributes = ""};
-        g_hash_table_add(program->syms, sym);
+        g_hash_table_insert(program->syms, GSIZE_TO_POINTER(key), sym);
     }
     return sym;
 }

@@ -125,7 +125,7 @@ typedef struct {
     const Facts *facts;
     Models *models;
     const Imports *imports;
-    GHashTable *syms;     /* Key * to Sym * */
+    GHashTable *syms;     /* Key, as a pointer, to Sym * */
     GPtrArray *sym_list;  /* in no particular order */
     GPtrArray *functions; /* those with a body first, in source order */
     guint body_count;

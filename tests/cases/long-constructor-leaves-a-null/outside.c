@@ -1,0 +1,7 @@
+void readModule(const int *index);
+
+int main(void) {
+  int index = 0;
+  readModule(&index);
+  return 0;
+}
