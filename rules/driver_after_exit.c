@@ -40,7 +40,8 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
     const Trace *path = reach_path(engine, reach, caller, site);
     const Trace *at = trace_last_in_project(path);
     bool is_returned;
-    if (!at || (driver->has_number && allows_for(path, driver->number, &is_returned)))
+    if (!at || path_is_ruled_out(path) ||
+        (driver->has_number && allows_for(path, driver->number, &is_returned)))
         return;
     Finding *finding =
         report(reporter, cause_at(at->function, NULL, ""), trace_cost(path), at->function, at->op);

@@ -16,11 +16,54 @@ static GHashTable *touched_by_hooks(Engine *engine)
     return touched;
 }
 
-static bool is_not_reset(const Effect *take, void *touched)
+typedef struct {
+    Engine *engine;
+    const Effect *exit;
+    GHashTable *touched;
+} Child;
+
+/* The handler may know that it is in a child: by the process's number, or by a flag that a hook or the child
+ * has set. */
+static bool is_skipped(const Child *child, const Effect *need)
 {
+    for (guint i = 0; i < need->when.fact_count; i++) {
+        const Fact *fact = &need->when.facts[i];
+        if (fact->term->kind != TERM_INITIAL)
+            continue;
+        if (g_hash_table_contains(child->touched, term_sym(fact->term->left)))
+            return true;
+        for (guint k = 0; k < child->exit->when.cell_count; k++) {
+            const Cell *cell = &child->exit->when.cells[k];
+            if (cell->value->kind == TERM_CONSTANT && lock_match(cell->address, fact->term->left) &&
+                !range_overlaps(fact->range, range_between(child->engine->solver->terms, cell->value->number,
+                                                           cell->value->number)))
+                return true;
+        }
+    }
+    return path_calls_first(child->engine, need->path, ACTION_OWN_PROCESS);
+}
+
+static bool is_not_reset(const Effect *take, void *data)
+{
+    const Child *child = data;
     const Term *object = term_object(take->subject);
-    return !g_hash_table_contains(touched,
-                                  object->kind == TERM_GLOBAL ? object->sym : lock_sym(take->subject));
+    return !g_hash_table_contains(child->touched,
+                                  object->kind == TERM_GLOBAL ? object->sym : lock_sym(take->subject)) &&
+           !is_skipped(child, take);
+}
+
+/* A hook that touches the handler's object, or anything that the joining function does, is taken to deal with
+ * the thread. */
+static bool is_thread_reset(const Child *child, const ExitHandler *handler, const Effect *join)
+{
+    const Trace *last = trace_last_in_project(join->path);
+    for (guint key = 0; last && key < last->function->body.key_count; key++) {
+        const Sym *sym = last->function->syms[key];
+        bool is_data = sym->symbol.kind == SYMBOL_VARIABLE || sym->symbol.kind == SYMBOL_FIELD;
+        if (is_data && !(sym->symbol.flags & SYMBOL_SYSTEM) && g_hash_table_contains(child->touched, sym))
+            return true;
+    }
+    return g_hash_table_contains(child->touched, handler->object) || is_skipped(child, join);
 }
 
 /* With one thread, nobody else can hold a lock at the fork. A library cannot know. */
@@ -34,13 +77,15 @@ static bool has_threads(Engine *engine, Programs programs)
     return programs == PROGRAMS_ALL;
 }
 
-static HandlerTake joining_handler(Engine *engine, Ending ending, Programs programs)
+static HandlerTake joining_handler(const Child *child, Ending ending, Programs programs)
 {
-    for (guint i = 0; i < engine->handlers->len && !engine->roles[ROLE_FORK_HOOK]->len; i++) {
+    Engine *engine = child->engine;
+    for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Effect *join =
             handler_ending(handler) == ending ? engine_effect(engine, handler->bound, EFFECT_JOIN) : NULL;
-        if (join && engine_same_program(engine, programs, join->path->programs))
+        if (join && engine_same_program(engine, programs, join->path->programs) &&
+            !is_thread_reset(child, handler, join))
             return (HandlerTake){handler, join};
     }
     return (HandlerTake){0};
@@ -53,10 +98,11 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
     const Trace *at = story_anchor(hazard);
     if (!at || !has_threads(engine, programs))
         return;
-    HandlerTake needs = joining_handler(engine, (Ending)hazard->mode, programs);
+    Child state = {engine, hazard, touched};
+    HandlerTake needs = joining_handler(&state, (Ending)hazard->mode, programs);
     const HandlerTake *locking =
         needs.take ? NULL
-                   : engine_locking_handler(engine, (Ending)hazard->mode, programs, is_not_reset, touched);
+                   : engine_locking_handler(engine, (Ending)hazard->mode, programs, is_not_reset, &state);
     needs = locking ? *locking : needs;
     Finding *finding =
         needs.take ? report(reporter, cause_of_hold(&hazard->held), effect_cost(hazard), at->function, at->op)

@@ -164,7 +164,7 @@ static void check_self_join(Reporter *reporter, const ExitHandler *handler, cons
     if (!exit || exit->mode != handler_ending(handler) || handler->phase == PHASE_THREAD_LOCAL ||
         (exit->path->doubts & DOUBT_WIDE) ||
         !engine_same_program(engine, exit->path->programs, join->path->programs) ||
-        hangs_before(engine, exit))
+        path_calls_first(engine, join->path, ACTION_OWN_THREAD) || hangs_before(engine, exit))
         return;
     Finding *finding = report(reporter, cause_at(routine, NULL, "joins itself"),
                               effect_cost(exit) + effect_cost(join), routine, exit->path->op);

@@ -1,6 +1,7 @@
 #include "rules/sites.h"
 
 #include "rules/engine/locks.h"
+#include "rules/engine/story.h"
 
 const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind)
 {
@@ -27,10 +28,56 @@ static guint block_of(const Body *body, const Op *op)
     return G_MAXUINT;
 }
 
-/* Whether `to` can run after `from` with no op in between that `barriers`, if given, marks. */
-static bool can_follow(const Body *body, const Op *from, const Op *to, const bool *barriers)
+/* What a walk through a body leaves out. */
+typedef struct {
+    const bool *barriers;   /* ops that end a way, or NULL */
+    const Function *caller; /* with `call`: its constant arguments decide branches; or NULL */
+    const Op *call;
+} Limits;
+
+static bool is_changed(const Body *body, gint64 local)
 {
-    guint start = block_of(body, from);
+    for (guint i = 0; i < body->op_count; i++) {
+        const Op *op = &body->ops[i];
+        for (guint k = 0; k <= op->argument_count && (op->kind == OP_CALL || op->kind == OP_STORE); k++) {
+            const Value *address =
+                &body->values[k ? body->arguments[op->first_argument + k - 1] : op->target];
+            if (address->kind == VALUE_LOCAL && address->number == local)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool evaluate(const Body *body, guint32 index, const Limits *limits, gint64 *number)
+{
+    const Value *value = &body->values[index];
+    const Value *left = &body->values[value->left];
+    gint64 right;
+    if (value->kind == VALUE_BINARY && evaluate(body, value->left, limits, number) &&
+        evaluate(body, value->right, limits, &right)) {
+        *number = operator_apply((Operator)value->number, *number, right);
+        return true;
+    }
+    if (value->kind == VALUE_LOAD && left->kind == VALUE_LOCAL && left->number < body->parameter_count &&
+        !is_changed(body, left->number))
+        value = &limits->caller->body.values[op_argument(limits->caller, limits->call, (guint)left->number)];
+    *number = value->number;
+    return value->kind == VALUE_CONSTANT;
+}
+
+static bool is_taken(const Body *body, const Block *block, guint edge, const Limits *limits)
+{
+    gint64 truth;
+    if (block->end != END_BRANCH)
+        return block->end == END_JUMP && edge == 0;
+    return !limits->call || !evaluate(body, block->condition, limits, &truth) || edge == !truth;
+}
+
+/* Whether `to` can run after `from`, or at all if that is NULL. */
+static bool can_follow(const Body *body, const Op *from, const Op *to, const Limits *limits)
+{
+    guint start = from ? block_of(body, from) : 0;
     if (start == G_MAXUINT)
         return false;
     g_autofree bool *is_queued = g_new0(bool, body->block_count);
@@ -39,16 +86,16 @@ static bool can_follow(const Body *body, const Op *from, const Op *to, const boo
     for (guint i = 0; i < queue->len; i++) {
         const Block *block = &body->blocks[g_array_index(queue, guint, i)];
         const Op *end = &body->ops[block->first_op + block->op_count];
-        const Op *op = i == 0 ? from + 1 : &body->ops[block->first_op];
-        while (op < end && op != to && !(barriers && barriers[op - body->ops]))
+        const Op *op = from && i == 0 ? from + 1 : &body->ops[block->first_op];
+        while (op < end && op != to && !(limits->barriers && limits->barriers[op - body->ops]))
             op++;
         if (op < end && op == to)
             return true;
-        guint exits = op < end ? 0 : block->end == END_BRANCH ? 2 : block->end == END_JUMP;
-        for (guint k = 0; k < exits; k++) {
-            if (!is_queued[block->next[k]])
+        for (guint k = 0; k < 2 && op == end; k++) {
+            if (is_taken(body, block, k, limits) && !is_queued[block->next[k]]) {
+                is_queued[block->next[k]] = true;
                 g_array_append_vals(queue, &block->next[k], 1);
-            is_queued[block->next[k]] = true;
+            }
         }
     }
     return false;
@@ -56,7 +103,53 @@ static bool can_follow(const Body *body, const Op *from, const Op *to, const boo
 
 bool op_is_in_loop(const Function *function, const Op *op)
 {
-    return can_follow(&function->body, op, op, NULL);
+    return can_follow(&function->body, op, op, &(Limits){0});
+}
+
+bool path_calls_first(Engine *engine, const Trace *path, ActionKind kind)
+{
+    for (const Trace *step = trace_first_in_project(path); step; step = trace_first_in_project(step->next))
+        for (guint site = 0;
+             site < step->function->body.op_count && function_site(step->function, site) != step->op; site++)
+            if (site_action(engine, step->function, site, kind))
+                return true;
+    return false;
+}
+
+bool step_is_followed_by(Engine *engine, const Trace *step, ActionKind kind)
+{
+    const Body *body = &step->function->body;
+    guint block = block_of(body, step->op);
+    if (block == G_MAXUINT)
+        return false;
+    guint end = body->blocks[block].first_op + body->blocks[block].op_count;
+    for (guint site = (guint)(step->op - body->ops) + 1; site < end; site++)
+        if (site_action(engine, step->function, site, kind))
+            return true;
+    return false;
+}
+
+/* An op in a catch clause or a clean-up has no way to it from the entry, whatever the arguments. */
+static bool is_step_ruled_out(const Trace *step)
+{
+    const Function *caller = step->function;
+    const Body *body = &step->next->function->body;
+    if (!can_follow(body, NULL, step->next->op, &(Limits){0}))
+        return false;
+    for (guint site = 0; site < function_site_count(caller); site++)
+        if (caller->callees[site] == step->callee &&
+            can_follow(body, NULL, step->next->op,
+                       &(Limits){.caller = caller, .call = function_site(caller, site)}))
+            return false;
+    return true;
+}
+
+bool path_is_ruled_out(const Trace *path)
+{
+    for (; path->next; path = path->next)
+        if (path->op && path->next->op && !path->through && is_step_ruled_out(path))
+            return true;
+    return false;
 }
 
 /* A callee that also takes the lock does not count. */
@@ -112,15 +205,16 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
     if (holder != hazard->path->function || !take || !event || holder->body.scope_count > 1)
         return false;
     g_autofree bool *takes = find_takes(&hazard->held);
+    const Limits limits = {.barriers = takes};
     bool is_skipped = false;
     for (guint site = 0; site < holder->body.op_count; site++) {
         const Op *release = function_site(holder, site);
         if (!site_releases(engine, holder, site, hazard->held.lock))
             continue;
-        if (can_follow(&holder->body, take, release, takes) &&
-            can_follow(&holder->body, release, event, takes))
+        if (can_follow(&holder->body, take, release, &limits) &&
+            can_follow(&holder->body, release, event, &limits))
             is_skipped = true;
-        else if (can_follow(&holder->body, event, release, takes))
+        else if (can_follow(&holder->body, event, release, &limits))
             return false;
     }
     return is_skipped;

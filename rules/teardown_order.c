@@ -64,6 +64,34 @@ static const char *why_destroyed(Engine *engine, const ExitHandler *handler, con
     return in_header && a->unit == b->unit ? NULL : "is in another file, and may be destroyed first";
 }
 
+static bool is_set_by(const Function *destructor, const Sym *flag)
+{
+    for (guint site = 0; flag && flag->symbol.kind == SYMBOL_VARIABLE && site < destructor->body.op_count;
+         site++) {
+        const Op *op = function_site(destructor, site);
+        if (op->kind == OP_STORE && value_sym(destructor, op->target) == flag &&
+            destructor->body.values[op->value].kind == VALUE_CONSTANT)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the path branches on a variable by which the object's destructor says that it has run. */
+static bool tests_if_alive(const Trace *path, const ExitHandler *used)
+{
+    for (; path; path = path->next) {
+        const Body *body = &path->function->body;
+        for (guint i = 0; i < body->block_count; i++) {
+            guint32 tested = body->blocks[i].end == END_BRANCH ? body->blocks[i].condition : 0;
+            while (body->values[tested].kind == VALUE_BINARY)
+                tested = body->values[tested].left;
+            if (is_set_by(used->code, value_sym(path->function, tested)))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* All the late uses of one object are one finding. */
 static void check_use(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *user,
                       guint site)
@@ -76,10 +104,11 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
         return;
     const Trace *path = reach_path(engine, reach, user, site);
     const Trace *at = trace_first_in_project(path);
+    if (!at || path_is_ruled_out(path) || tests_if_alive(path, used))
+        return;
     const Op *built = function_site(used->registrar, used->site);
-    Finding *finding = at ? report(reporter, cause_at(used->registrar, built, variable->symbol.name),
-                                   trace_cost(path), at->function, at->op)
-                          : NULL;
+    Finding *finding = report(reporter, cause_at(used->registrar, built, variable->symbol.name),
+                              trace_cost(path), at->function, at->op);
     if (!finding)
         return;
     g_autofree char *name = story_handler_name(handler);

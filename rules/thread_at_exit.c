@@ -10,6 +10,8 @@ static void check_use(Reporter *reporter, const Registration *thread, const Reac
     if (!destroyer || destroyer->phase != PHASE_STATIC)
         return;
     const Trace *path = reach_path(engine, reach, user, site);
+    if (path_is_ruled_out(path))
+        return;
     Finding *finding =
         report(reporter, cause_at(thread->code, NULL, ""), trace_cost(path), path->function, path->op);
     if (!finding)

@@ -36,7 +36,8 @@ void unchecked_lookup(Reporter *reporter)
     for (guint i = 0; i < hazards->len; i++) {
         const Effect *use = hazards->pdata[i];
         if (use->kind != EFFECT_NULL_USE || !function_is_project(use->path->function) ||
-            was_inspected(reporter->engine, trace_end(use->subject->origin)))
+            was_inspected(reporter->engine, trace_end(use->subject->origin)) ||
+            step_is_followed_by(reporter->engine, trace_end(use->subject->origin), ACTION_TEST_LOOKUP))
             continue;
         const Trace *origin = use->subject->origin;
         const Trace *at = use->path;

@@ -67,6 +67,9 @@ typedef enum {
     ACTION_RETURN,       /* returns: N */
     ACTION_COMPARE,      /* compares: A [value: B]. Returns whether they are equal */
     ACTION_INSPECT,      /* inspects: A. Tells what A contains */
+    ACTION_OWN_THREAD,   /* own_thread: true. Returns the calling thread's identity */
+    ACTION_OWN_PROCESS,  /* own_process: true. Returns the calling process's identity */
+    ACTION_TEST_LOOKUP,  /* tests_lookup: true. Tells whether the last lookup failed */
 } ActionKind;
 
 typedef struct {

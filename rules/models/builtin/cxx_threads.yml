@@ -98,6 +98,7 @@
   handle: this
   source: *thread
 - match: std::this_thread::get_id
+  own_thread: true
   returns: 0x7d1d  # as pthread_self
   source: *thread
 - match: std::operator==

@@ -52,6 +52,7 @@
   returns: 0  # as for a lock, misuse and exhaustion do not count
   source: *pthread
 - match: pthread_self|gettid
+  own_thread: true
   returns: 0x7d1d  # a path is followed on one thread, so any number will do for its identity
   source: pthread_self(3), gettid(2)
 - match: pthread_equal
@@ -66,6 +67,9 @@
 - match: v?fork|forkpty
   forks: true
   source: vfork(2), forkpty(3)
+- match: getpid
+  own_process: true
+  source: glibc <unistd.h>
 - match: pthread_atfork
   fork_hooks: true
   source: *pthread
@@ -81,6 +85,9 @@
   needs_loader: true
   may_return_null: true
   source: dlsym(3), and dl_load_lock in glibc's dlfcn/dlsym.c
+- match: dlerror
+  tests_lookup: true
+  source: dlsym(3)
 - match: dlm?open|dlclose|dladdr1?
   needs_loader: true
   source: dlopen(3), and dl_load_lock in glibc's elf/dl-addr.c
