@@ -29,6 +29,9 @@ static void check(Reporter *reporter, Function *initialiser, const Effect *wait,
     Engine *engine = reporter->engine;
     const Trace *needs = way_to_loader(engine, routine);
     const Trace *at = trace_last_in_project(wait->path);
+    if (needs && wait->kind == EFFECT_WAIT && path_calls_first(engine, needs, ACTION_WAKE) &&
+        !path_calls_later(engine, needs, ACTION_WAKE))
+        return; /* the wait is over before the thread needs the loader */
     Finding *finding = needs && at ? report(reporter, cause_at(initialiser, NULL, ""),
                                             effect_cost(wait) + trace_cost(needs), at->function, at->op)
                                    : NULL;
@@ -60,7 +63,7 @@ void loader_deadlock(Reporter *reporter)
         FOR_EACH_EFFECT(spawn, summary, EFFECT_SPAWN)
         {
             const Effect *wait = engine_effect(engine, initialiser, EFFECT_WAIT);
-            if (wait)
+            if (wait && path_calls_later(engine, spawn->path, ACTION_WAIT))
                 check(reporter, initialiser, wait, spawn->subject->function);
         }
     }

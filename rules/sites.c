@@ -1,6 +1,7 @@
 #include "rules/sites.h"
 
 #include "rules/engine/locks.h"
+#include "rules/engine/reach.h"
 #include "rules/engine/story.h"
 
 const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind)
@@ -113,6 +114,33 @@ bool path_calls_first(Engine *engine, const Trace *path, ActionKind kind)
              site < step->function->body.op_count && function_site(step->function, site) != step->op; site++)
             if (site_action(engine, step->function, site, kind))
                 return true;
+    return false;
+}
+
+bool function_reaches_action(Engine *engine, Function *function, ActionKind kind)
+{
+    const GPtrArray *reached = reach_from(engine, function)->functions;
+    for (guint i = 0; i < reached->len; i++)
+        for (guint site = 0; site < function_site_count(reached->pdata[i]); site++)
+            if (site_action(engine, reached->pdata[i], site, kind))
+                return true;
+    return false;
+}
+
+/* A clean-up is in no block, and is taken to come after everything. */
+bool path_calls_later(Engine *engine, const Trace *path, ActionKind kind)
+{
+    for (const Trace *step = trace_first_in_project(path); step; step = trace_first_in_project(step->next)) {
+        const Function *function = step->function;
+        for (guint site = 0; site < function_site_count(function); site++) {
+            Function *callee = function->callees[site];
+            if (callee &&
+                (site >= function->body.op_count ||
+                 can_follow(&function->body, step->op, function_site(function, site), &(Limits){0})) &&
+                (site_action(engine, function, site, kind) || function_reaches_action(engine, callee, kind)))
+                return true;
+        }
+    }
     return false;
 }
 

@@ -84,12 +84,26 @@ static void check_static(Reporter *reporter, const ExitHandler *handler)
     }
 }
 
+/* A handler can stop a detached thread by waiting for its signal. */
+static bool is_awaited(Engine *engine, const Registration *thread)
+{
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        const Effect *wait = engine_effect(engine, handler->bound, EFFECT_WAIT);
+        if (wait && !(wait->path->doubts & DOUBT_WIDE) &&
+            engine_same_program(engine, wait->path->programs, thread->from->programs))
+            return function_reaches_action(engine, thread->code, ACTION_WAKE);
+    }
+    return false;
+}
+
 void thread_at_exit(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     for (guint i = 0; i < engine->roles[ROLE_THREAD]->len; i++) {
         const Registration *thread = engine->roles[ROLE_THREAD]->pdata[i];
-        if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code))
+        if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code) ||
+            is_awaited(engine, thread))
             continue;
         const Reach *reach = reach_from(engine, thread->code);
         for (guint k = 0; k < reach->functions->len; k++) {

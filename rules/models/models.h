@@ -70,6 +70,7 @@ typedef enum {
     ACTION_OWN_THREAD,   /* own_thread: true. Returns the calling thread's identity */
     ACTION_OWN_PROCESS,  /* own_process: true. Returns the calling process's identity */
     ACTION_TEST_LOOKUP,  /* tests_lookup: true. Tells whether the last lookup failed */
+    ACTION_WAKE,         /* wakes: true. Ends another thread's wait */
 } ActionKind;
 
 typedef struct {

@@ -68,6 +68,7 @@ static const ActionKey action_keys[] = {
     {"detaches", ACTION_DETACH, TAKES_OPERANDS, 0, 0},
     {"must_be_joined", ACTION_MUST_JOIN, TAKES_TRUE, 0, 0},
     {"waits", ACTION_WAIT, TAKES_TRUE, 0, 0},
+    {"wakes", ACTION_WAKE, TAKES_TRUE, 0, 0},
     {"forks", ACTION_FORK, TAKES_TRUE, 0, 0},
     {"fork_hooks", ACTION_FORK_HOOK, TAKES_TRUE, 0, 0},
     {"signal_handler", ACTION_SIGNAL, TAKES_OPERANDS, 0, 0},

@@ -76,9 +76,13 @@
   signature: ',.*,'
   calls: 3
   source: *condition
-- match: std::condition_variable(_any)?::(wait_for|wait_until|notify_one|notify_all)
+- match: std::condition_variable(_any)?::(wait_for|wait_until)
   never_throws: true
   source: *condition
+- match: "std::condition_variable(_any)?::notify_(one|all)|std::promise::set_value|std::latch::count_down\
+    |std::counting_semaphore::release"
+  wakes: true
+  source: libstdc++ 12 <condition_variable>, <future>, <latch> and <semaphore>
 - match: std::(latch|barrier)::(arrive_and_)?wait|std::counting_semaphore::acquire
   waits: true
   source: libstdc++ 12 <latch>, <barrier> and <semaphore>

@@ -58,6 +58,9 @@
 - match: cnd_wait
   waits: true
   source: *threads
+- match: cnd_(signal|broadcast)
+  wakes: true
+  source: *threads
 - match: thrd_create
   starts_thread: 2
   handle: 1

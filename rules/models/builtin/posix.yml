@@ -62,6 +62,9 @@
 - match: pthread_(cond|barrier)_wait|sem_wait
   waits: true
   source: glibc <pthread.h>, sem_wait(3)
+- match: pthread_cond_(signal|broadcast)|sem_post
+  wakes: true
+  source: glibc <pthread.h> and <semaphore.h>
 
 # Processes and signals. An exec can fail and return, so it has no row.
 - match: v?fork|forkpty
