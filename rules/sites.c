@@ -239,7 +239,8 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
         const Op *release = function_site(holder, site);
         if (!site_releases(engine, holder, site, hazard->held.lock))
             continue;
-        if (can_follow(&holder->body, take, release, &limits) &&
+        /* In a loop either can follow the other, so the order in the source decides. */
+        if (release < event && can_follow(&holder->body, take, release, &limits) &&
             can_follow(&holder->body, release, event, &limits))
             is_skipped = true;
         else if (can_follow(&holder->body, event, release, &limits))
