@@ -102,16 +102,6 @@ const Model *function_model(Program *program, const Function *function)
     return function->inferred_model;
 }
 
-bool function_has(const Function *function, SymbolFlag flag)
-{
-    return function->flags & flag;
-}
-
-bool function_is_project(const Function *function)
-{
-    return function->kind == FUNCTION_BODY && !function_has(function, SYMBOL_SYSTEM);
-}
-
 bool function_is_exported(const Function *function)
 {
     return function_is_project(function) && function->is_library && function_has(function, SYMBOL_EXTERNAL) &&
@@ -140,22 +130,6 @@ guint32 function_passes(const Function *function, guint32 traits)
         return traits;
     bool is_interface = function->choice == CHOICE_VIRTUAL && function->target_count <= VAST_CHOICE;
     return (traits & TRAIT_SURE_EXITS ? TRAIT_EXITS : 0) | (is_interface ? traits & TRAIT_THROWS : 0);
-}
-
-guint function_site_count(const Function *function)
-{
-    return function->kind == FUNCTION_BODY ? function->body.op_count + function->body.scope_count - 1 : 0;
-}
-
-const Op *function_site(const Function *function, guint site)
-{
-    const Body *body = &function->body;
-    return site < body->op_count ? &body->ops[site] : &body->scopes[site - body->op_count + 1].op;
-}
-
-guint32 op_argument(const Function *function, const Op *op, guint index)
-{
-    return index < op->argument_count ? function->body.arguments[op->first_argument + index] : 0;
 }
 
 guint operand_index(const Function *callee, Operand operand)

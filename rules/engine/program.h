@@ -154,8 +154,17 @@ Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets);
 /* The model that speaks for the function, or NULL where its body does, or nothing. */
 const Model *function_model(Program *program, const Function *function);
 
-bool function_has(const Function *function, SymbolFlag flag);
-bool function_is_project(const Function *function); /* has a body outside system headers */
+static inline bool function_has(const Function *function, SymbolFlag flag)
+{
+    return function->flags & flag;
+}
+
+/* Has a body outside system headers. */
+static inline bool function_is_project(const Function *function)
+{
+    return function->kind == FUNCTION_BODY && !function_has(function, SYMBOL_SYSTEM);
+}
+
 bool function_is_exported(const Function *function);
 bool function_is_main(const Function *function);
 bool function_is_standard(const Function *function);
@@ -168,9 +177,22 @@ bool function_is_wide(const Function *function);
 guint32 function_passes(const Function *function, guint32 traits);
 
 /* A site is an op or a scope's op: those of the blocks come first. */
-guint function_site_count(const Function *function);
-const Op *function_site(const Function *function, guint site);
-guint32 op_argument(const Function *function, const Op *op, guint index); /* 0 if there is none */
+static inline guint function_site_count(const Function *function)
+{
+    return function->kind == FUNCTION_BODY ? function->body.op_count + function->body.scope_count - 1 : 0;
+}
+
+static inline const Op *function_site(const Function *function, guint site)
+{
+    const Body *body = &function->body;
+    return site < body->op_count ? &body->ops[site] : &body->scopes[site - body->op_count + 1].op;
+}
+
+/* 0 if there is none. */
+static inline guint32 op_argument(const Function *function, const Op *op, guint index)
+{
+    return index < op->argument_count ? function->body.arguments[op->first_argument + index] : 0;
+}
 
 /* The position of a model's operand among a call's arguments, or G_MAXUINT. */
 guint operand_index(const Function *callee, Operand operand);
