@@ -90,7 +90,7 @@ static guint bind_constants(Run *run, const State *state, const Call *call, cons
         gint64 number;
         if (range_is_single(state_range(&run->memory, state, term), &number)) {
             bindings[count++] = (Binding){summary->sensitive[i], term_constant(run->terms, number)};
-        } else if (term_is_entry(term) && (term->flags & TERM_HAS_PARAMETER) &&
+        } else if (summary->is_coarse && term_is_entry(term) && (term->flags & TERM_HAS_PARAMETER) &&
                    run->sensitive_count < MAX_SENSITIVE) {
             run->sensitive[run->sensitive_count++] = term;
             run->is_coarse = true;

@@ -268,6 +268,19 @@ static void keep_outcomes(Run *run, Summary *summary)
     run_drop(run, run->outcomes);
 }
 
+/* Where merging has only blurred the conditions of its effects, constant arguments are worth another run. */
+static void keep_sensitive(Run *run, Summary *summary)
+{
+    if (!run->is_coarse && !(run->is_blurred && run->effects->len))
+        return;
+    const Term **sensitive = ARENA_NEW(run->solver->arena, const Term *, run->sensitive_count);
+    for (guint i = 0; i < run->sensitive_count; i++)
+        if (run->is_coarse || run->sensitive[i]->kind == TERM_PARAMETER)
+            sensitive[summary->sensitive_count++] = run->sensitive[i];
+    summary->sensitive = sensitive;
+    summary->is_coarse = run->is_coarse;
+}
+
 Summary run_finish(Run *run)
 {
     for (guint i = run->leaks->len; i-- > 0;)
@@ -287,10 +300,6 @@ Summary run_finish(Run *run)
     if (run->is_coarse && !run->sensitive_count)
         solver_note_limit(run->solver, run->function,
                           "holds too many combinations of locks, and some are merged");
-    if (run->is_coarse) {
-        summary.sensitive =
-            arena_copy(run->solver->arena, run->sensitive, run->sensitive_count * sizeof(Term *));
-        summary.sensitive_count = run->sensitive_count;
-    }
+    keep_sensitive(run, &summary);
     return summary;
 }

@@ -60,6 +60,7 @@ void run_merge_into(Run *run, State **list, State *state, guint width, guint32 s
         run->is_coarse = true;
         closest = *list;
     }
+    run->is_blurred |= least > 1;
     if (state_merge(&run->memory, closest, state, site))
         closest->is_pending = true;
     run_drop(run, state);
@@ -129,7 +130,9 @@ void run_arrive(Run *run, State *state, guint32 block)
     if (to->loop_end && to->position <= run->position)
         forget_turn(run, state, to);
     run_collect_garbage(run, state, to->position);
-    guint width = to->loop_end || run->steps > FINE_STEPS ? 1 : WIDTH + (state->hold_count > 0);
+    guint width = to->loop_end || run->steps > FINE_STEPS
+                      ? 1
+                      : WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
     run_merge_into(run, &arrivals->states, state, width, function_site_count(run->function) + block);
     run->next_rank = MIN(run->next_rank, to->rank);
 }

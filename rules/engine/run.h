@@ -31,7 +31,8 @@ typedef struct {
     bool is_unwinding;
     bool *has_unwound; /* for each scope */
     bool has_locked;
-    bool is_coarse; /* states that hold different locks had to be merged */
+    bool is_blurred; /* states that knew different things had to be merged */
+    bool is_coarse;  /* states that hold different locks had to be merged */
 
     State *outcomes;
     GPtrArray *effects, *settled; /* Effect * */

@@ -193,7 +193,8 @@ static bool concerns_callers(const Summary *summary)
             if (outcome->cells[k].value->flags & TERM_IS_LOOKUP)
                 return true;
     }
-    return summary->leak_count || summary->sensitive_count || summary->calls_under_lock;
+    return summary->leak_count || (summary->is_coarse && summary->sensitive_count) ||
+           summary->calls_under_lock;
 }
 
 void solver_run_roots(Solver *solver)

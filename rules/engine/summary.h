@@ -92,6 +92,7 @@ typedef struct {
     guint outcome_count, effect_count, settled_count, leak_count, sensitive_count, called_count;
     guint32 wants_code;    /* parameters that it calls */
     guint32 dereferences;  /* parameters that it uses before any test */
+    bool is_coarse;        /* it knows less about its locks than `sensitive` would tell */
     bool wants_type;       /* makes a virtual call on `this` */
     bool lists_stores;     /* the outcomes have all that it stores through its parameters */
     bool calls_under_lock; /* calls a parameter while it holds a lock */
