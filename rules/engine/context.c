@@ -5,7 +5,7 @@
 #include "rules/engine/run.h"
 #include "rules/engine/tables.h"
 
-enum { MAX_CALLED_DEPTH = 5 };
+enum { MAX_CALLED_DEPTH = 5, MAX_REFINEMENTS = 48 };
 
 static const Term *bound_value(const Run *run, const Term *term)
 {
@@ -84,6 +84,9 @@ Sym *run_exact_type(Run *run, const Term *object)
 static guint bind_constants(Run *run, const State *state, const Call *call, const Summary *summary,
                             Binding *bindings)
 {
+    if (!summary->is_coarse &&
+        (call->callee == run->function || call->callee->context_count > MAX_REFINEMENTS))
+        return 0;
     guint count = 0;
     for (guint i = 0; i < summary->sensitive_count; i++) {
         const Term *term = run_translate(run, state, call, summary->sensitive[i]);

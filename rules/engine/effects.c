@@ -5,7 +5,8 @@
 enum {
     MAX_VARIANTS = 3,
     MAX_EFFECTS = 512,
-    MAX_EFFECT_FACTS = 6,
+    MAX_EFFECT_FACTS = 10,
+    FACT_RANKS = 3,
     MAX_EFFECT_CELLS = 8,
     MAX_AGE = 4,
     PROJECT_STEP = 4, /* a step in the project's code costs a reader more than one in a system header */
@@ -187,13 +188,28 @@ static bool has_arguments_of(const Snapshot *a, const Snapshot *b)
     return true;
 }
 
-/* Widening a variant for other arguments would show a caller a path that its constants rule out. */
-static Effect *with_same_arguments(Effect *first, const Snapshot *when)
+static bool same_route(const Trace *a, const Trace *b)
 {
-    Effect *last = NULL;
-    for (Effect *known = first; known; known = known->same_key)
-        last = has_arguments_of(&known->when, when) && has_arguments_of(when, &known->when) ? known : last;
-    return last;
+    for (; a && b && a != b && a->op == b->op; a = a->next)
+        b = b->next;
+    return a == b;
+}
+
+/* The variant that loses least by standing for the effect too, or NULL if the effect deserves its own.
+ * Widening one for other arguments would show a caller a path that its constants rule out. Two exits from
+ * different calls share few conditions, so that together they would seem to have none. */
+static Effect *closest_variant(Effect *first, const Effect *effect)
+{
+    Effect *best = NULL;
+    guint most = 0;
+    for (Effect *known = first; known; known = known->same_key) {
+        if (!has_arguments_of(&known->when, &effect->when) || !has_arguments_of(&effect->when, &known->when))
+            continue;
+        guint likeness = (effect->kind != EFFECT_EXIT) + same_route(known->path, effect->path);
+        best = likeness && likeness >= most ? known : best;
+        most = MAX(most, likeness);
+    }
+    return best;
 }
 
 /* True if the variants that are there now stand for the effect too. */
@@ -211,14 +227,16 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
             return true;
         }
     }
+
     if (count < MAX_VARIANTS)
         return false;
     for (Effect *known = first; known; known = known->same_key)
         if (covers(&known->when, &effect->when))
             return true;
-    Effect *alike = with_same_arguments(first, &effect->when);
-    if (!alike && count < 2 * MAX_VARIANTS)
+    Effect *alike = closest_variant(first, effect);
+    if (!alike && count < (effect->kind == EFFECT_EXIT ? 4 : 2) * MAX_VARIANTS)
         return false;
+    run->is_blurred |= effect->kind == EFFECT_EXIT;
     last = alike ? alike : last;
     Snapshot before = last->when;
     bool replaces = !effect->when.fact_count || cost < trace_cost(last->path);
@@ -282,16 +300,24 @@ static void project_flags(Run *run, const State *state, State *out)
     }
 }
 
-/* The part of a state that callers, or an exit handler, can make use of. The latest facts are kept, and first
- * those about parameters and globals themselves. */
+/* Parameters and globals themselves come first, then what lies behind a parameter. */
+static guint fact_rank(const Term *term)
+{
+    if (!term_is_entry(term) || term->depth > 4)
+        return FACT_RANKS;
+    return term->depth <= 1 ? 0 : term->flags & TERM_HAS_PARAMETER ? 1 : 2;
+}
+
+/* The part of a state that callers, or an exit handler, can make use of. Of one rank, the latest facts are
+ * kept. */
 static void project(Run *run, const State *state, const Effect *effect, State *out)
 {
     out->fact_count = out->cell_count = out->hold_count = out->released_count = 0;
     bool chosen[MAX_FACTS] = {0};
     guint count = 0;
-    for (guint max_depth = 1; max_depth <= 4; max_depth += 3)
+    for (guint rank = 0; rank < FACT_RANKS; rank++)
         for (guint i = state->fact_count; i-- > 0 && count < MAX_EFFECT_FACTS;)
-            if (!chosen[i] && term_is_entry(state->facts[i].term) && state->facts[i].term->depth <= max_depth)
+            if (fact_rank(state->facts[i].term) == rank)
                 count += chosen[i] = true;
     for (guint i = 0; i < state->fact_count; i++)
         if (chosen[i])

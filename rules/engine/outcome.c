@@ -113,8 +113,23 @@ static void forget_frame(Run *run, State *state)
     state->last_tested = NULL;
 }
 
-static bool results_differ(Run *run, const State *a, const State *b)
+/* Whether a caller's constant can rule out a change to the caller's own data. */
+static bool changes_on_request(const State *state)
 {
+    bool changes = false;
+    bool is_requested = false;
+    for (guint i = 0; i < state->cell_count; i++)
+        changes |= term_object(state->cells[i].address)->kind == TERM_PARAMETER;
+    for (guint i = 0; i < state->fact_count; i++)
+        is_requested |= state->facts[i].term->kind == TERM_PARAMETER;
+    return changes && is_requested;
+}
+
+static bool are_told_apart(Run *run, const State *a, const State *b)
+{
+    if (run->function->body.op_count <= WRAPPER_OPS && function_is_project(run->function) &&
+        changes_on_request(a) != changes_on_request(b))
+        return true;
     const Term *left = result_of(run, a);
     const Term *right = result_of(run, b);
     return left != right &&
@@ -132,7 +147,7 @@ static State *outcome_for(Run *run, const State *state, bool keeps_conditions, g
     for (State *known = run->outcomes; known; known = known->next, ++*total) {
         if (!states_hold_the_same(known, state))
             continue;
-        if (!results_differ(run, known, state) &&
+        if (!are_told_apart(run, known, state) &&
             (!keeps_conditions || states_distance(&run->memory, known, state) <= 1))
             return known;
         alike++;

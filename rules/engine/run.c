@@ -9,7 +9,8 @@ enum { MAX_STEPS = 4000000, CROWDED_CELLS = 16 };
 /* A loop that waits on shared memory ends when another thread changes it. */
 static const Term *load(Run *run, const State *state, const Term *address, guint32 site)
 {
-    if (run->function->body.blocks[run->block].is_loop_test && term_object(address)->kind != TERM_LOCAL &&
+    if (run->function->body.blocks[run->block].is_loop_test && !run->is_entering &&
+        term_object(address)->kind != TERM_LOCAL &&
         state_range(&run->memory, state, state_load(&run->memory, state, address)))
         return term_fresh(run->terms, site, address->hash, 0);
     return state_load(&run->memory, state, address);
@@ -239,11 +240,30 @@ State *run_site(Run *run, State *states, guint32 site)
     return merged;
 }
 
+/* The way out of a loop that what is already known keeps the state from entering, or NULL. */
+static const guint32 *way_past_loop(Run *run, const State *state, const Block *block, guint32 site)
+{
+    if (!block->is_loop_test || !block->condition || run->arrivals[run->block].visits > 1)
+        return NULL;
+    run->is_entering = true;
+    const Range *truth = state_range(&run->memory, state, run_evaluate(run, state, block->condition, site));
+    run->is_entering = false;
+    if (truth != run->terms->zero && range_overlaps(truth, run->terms->zero))
+        return NULL;
+    const guint32 *way = &block->next[truth == run->terms->zero];
+    return run->layout.blocks[*way].in_loop ? NULL : way;
+}
+
 static void branch(Run *run, State *state, const Block *block)
 {
     guint32 site = function_site_count(run->function) + run->function->body.block_count + run->block;
     if (run->layout.blocks[run->block].in_loop)
         state_forget_site(state, site);
+    const guint32 *past = way_past_loop(run, state, block, site);
+    if (past) {
+        run_arrive(run, state, *past);
+        return;
+    }
     const Term *condition = block->condition ? run_evaluate(run, state, block->condition, site) : NULL;
     State *ways[] = {run_copy(run, state), state};
     for (guint i = 0; i < 2; i++) {

@@ -29,6 +29,7 @@ typedef struct {
     guint32 block, position;
     guint steps;
     bool is_unwinding;
+    bool is_entering;  /* a loop, whose test has not waited for anything yet */
     bool *has_unwound; /* for each scope */
     bool has_locked;
     bool is_blurred; /* states that knew different things had to be merged */
