@@ -5,6 +5,7 @@ import pty
 import resource
 import shutil
 import subprocess
+import time
 
 from support import DEADLOCK, TOOL, ProjectTest
 
@@ -62,6 +63,7 @@ class Output(ProjectTest):
             self.assertIn("No space left", self.exitlint("check", status=2, stdout=full).stderr)
 
     def test_a_write_that_fails_halfway_keeps_the_old_file(self):
+        time.sleep(3)  # The time stamps of fresher files are stored by a later run, and that write would fail first.
         self.exitlint("check", status=1)
         for command in ("check", "report", "baseline"):
             with self.subTest(command):
