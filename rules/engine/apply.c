@@ -62,7 +62,7 @@ static bool assume_facts(Run *run, const State *before, State *state, const Call
         if (term_is_entry(fact->term) != entry)
             continue;
         const Term *term = run_translate(run, before, call, fact->term);
-        if (call->is_recursive && term->depth > fact->term->depth)
+        if (call->is_recursive && term->depth > fact->term->depth && fact_is_kept(term))
             continue; /* as n - 1 or node->next, it is another condition on each turn */
         if (!run_assume(run, state, term, fact->range))
             return false;

@@ -6,6 +6,7 @@ enum {
     MAX_VARIANTS = 3,
     MAX_EFFECTS = 512,
     MAX_EFFECT_FACTS = 10,
+    MAX_FACT_DEPTH = 4,
     FACT_RANKS = 3,
     MAX_EFFECT_CELLS = 8,
     MAX_AGE = 4,
@@ -300,10 +301,15 @@ static void project_flags(Run *run, const State *state, State *out)
     }
 }
 
+bool fact_is_kept(const Term *term)
+{
+    return term_is_entry(term) && term->depth <= MAX_FACT_DEPTH;
+}
+
 /* Parameters and globals themselves come first, then what lies behind a parameter. */
 static guint fact_rank(const Term *term)
 {
-    if (!term_is_entry(term) || term->depth > 4)
+    if (!fact_is_kept(term))
         return FACT_RANKS;
     return term->depth <= 1 ? 0 : term->flags & TERM_HAS_PARAMETER ? 1 : 2;
 }

@@ -240,6 +240,17 @@ State *run_site(Run *run, State *states, guint32 site)
     return merged;
 }
 
+/* Once an outside call has failed, that is the reason for whatever follows, and not the tests of the details.
+ */
+static bool handles_failure(const Run *run, const State *state)
+{
+    const Term *tested = state->last_tested;
+    while (tested && tested->kind == TERM_BINARY)
+        tested = tested->left;
+    return tested && (tested->flags & TERM_IS_STATUS) &&
+           !range_overlaps(state_range(&run->memory, state, tested), run->terms->zero);
+}
+
 /* The way out of a loop that what is already known keeps the state from entering, or NULL. */
 static const guint32 *way_past_loop(Run *run, const State *state, const Block *block, guint32 site)
 {
@@ -271,7 +282,7 @@ static void branch(Run *run, State *state, const Block *block)
             run_drop(run, ways[i]);
             continue;
         }
-        if (condition && condition->kind != TERM_CONSTANT)
+        if (condition && condition->kind != TERM_CONSTANT && !handles_failure(run, ways[i]))
             ways[i]->last_tested = condition;
         ways[i]->has_branched = true;
         run_arrive(run, ways[i], block->next[i]);

@@ -158,6 +158,9 @@ void run_emit(Run *run, const State *state, Effect effect);
 void run_emit_rising(Run *run, const State *state, Effect effect);
 bool run_already_has(const Run *run, const Effect *effect, const Trace *path);
 
+/* Whether a fact about the term can become part of an effect's condition. */
+bool fact_is_kept(const Term *term);
+
 /* outcome.c */
 void run_return(Run *run, State *state);
 void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception);
