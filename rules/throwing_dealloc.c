@@ -1,3 +1,4 @@
+#include "rules/engine/members.h"
 #include "rules/rule.h"
 
 #include <string.h>
@@ -88,6 +89,8 @@ static void check_termination(const Effect *effect, void *data)
                     is_release_code(reporter->engine, boundary) ||
                     model_action(function_model(reporter->engine->program, boundary), ACTION_OWNER);
     if (!releases && !(culprit && culprit != effect->path && is_deallocator(culprit->function)))
+        return;
+    if (!effect->context && !members_allow(reporter->engine, effect))
         return;
     if (!culprit) {
         report_use(reporter, effect);

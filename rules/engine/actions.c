@@ -404,6 +404,10 @@ State *run_model(Run *run, State *state, const Call *call, const Model *model)
         }
         states = results;
     }
+    for (State *after = states; after && model_action(model, ACTION_INSPECT) && !call->result;
+         after = after->next)
+        state_assume(&run->memory, after, after->returned,
+                     range_compared(run->terms, OPERATOR_GE, 0)); /* a count */
     return end_path(run, states, function_has(call->callee, SYMBOL_NORETURN));
 }
 
