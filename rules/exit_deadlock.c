@@ -1,4 +1,5 @@
 #include "rules/rule.h"
+#include "rules/start_up.h"
 
 enum { BY_TYPE_DOUBT = 192 };
 
@@ -8,7 +9,7 @@ static void check(Reporter *reporter, const Effect *hazard)
     bool by_type = false;
     const Trace *at = story_anchor(hazard);
     const HandlerTake *blocked = at ? engine_blocked_handler(engine, hazard, &by_type) : NULL;
-    if (!blocked)
+    if (!blocked || precedes_registration(blocked->handler, at))
         return;
     guint doubt = effect_cost(hazard) + effect_cost(blocked->take) + (by_type ? BY_TYPE_DOUBT : 0);
     Finding *finding = report(reporter, cause_of_hold(&hazard->held), doubt, at->function, at->op);

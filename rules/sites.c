@@ -102,9 +102,14 @@ static bool can_follow(const Body *body, const Op *from, const Op *to, const Lim
     return false;
 }
 
+bool op_can_follow(const Function *function, const Op *first, const Op *second)
+{
+    return can_follow(&function->body, first, second, &(Limits){0});
+}
+
 bool op_is_in_loop(const Function *function, const Op *op)
 {
-    return can_follow(&function->body, op, op, &(Limits){0});
+    return op_can_follow(function, op, op);
 }
 
 bool path_calls_first(Engine *engine, const Trace *path, ActionKind kind)

@@ -9,6 +9,7 @@ const Action *site_action(Engine *engine, const Function *function, guint site, 
 /* Whether the variable or field ends the path to one of the op's arguments. */
 bool op_is_given(const Function *function, const Op *op, const Sym *sym);
 
+bool op_can_follow(const Function *function, const Op *first, const Op *second);
 bool op_is_in_loop(const Function *function, const Op *op);
 
 /* Whether some function on the path makes a call with this action before it goes on. */
