@@ -17,7 +17,6 @@ CREATE TABLE packs (first_id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, dat
 -- `inputs` and `records` list ids of files and of records, in ascending order, as differences.
 CREATE TABLE headers (
     id INTEGER PRIMARY KEY,
-    parent INTEGER NOT NULL,
     name TEXT NOT NULL,
     inputs_digest INTEGER NOT NULL,
     facts_digest INTEGER NOT NULL,

@@ -28,11 +28,7 @@ static RecordList load_shared(Loader *loader, const StoredHeader *header)
     RecordList *list = g_hash_table_lookup(loader->shared, header);
     if (list)
         return *list;
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(guint32));
-    for (const StoredHeader *link = header; link; link = link->parent) {
-        g_autoptr(GArray) own = store_header_records(loader->store, link);
-        ids_merge(ids, own);
-    }
+    g_autoptr(GArray) ids = store_header_records(loader->store, header);
     list = ARENA_NEW(loader->store->facts_memory, RecordList, 1);
     *list = load_list(loader, ids);
     g_hash_table_insert(loader->shared, (void *)header, list);

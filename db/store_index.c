@@ -36,8 +36,7 @@ void store_begin_index(Store *store, const Origin *origin)
 static guint64 digest_unit(const StoredUnit *unit)
 {
     guint64 digest = unit->facts_digest + 2 * (guint64)unit->state + unit->is_unchecked;
-    for (const StoredHeader *header = unit->header; header; header = header->parent)
-        digest += header->facts_digest;
+    digest += unit->header ? unit->header->facts_digest : 0;
     digest = input_digest(unit->cause ? unit->cause : "", digest);
     return input_digest(unit->path, input_digest(unit->target ? unit->target : "", digest));
 }

@@ -48,18 +48,16 @@ typedef struct {
     const GArray *records; /* Record */
 } Parsed;
 
-typedef struct StoredHeader {
+typedef struct {
     gint64 id;
-    struct StoredHeader *parent; /* the one that it extends, or NULL */
-    char *name;                  /* of its files in the cache folder */
-    GBytes *plan;                /* for analyzer/project to choose by; NULL once it is retired */
+    char *name;   /* of its files in the cache folder */
+    GBytes *plan; /* for analyzer/project to choose by; NULL once it is retired */
     Inputs inputs;
     guint64 facts_digest;
 } StoredHeader;
 
 const GPtrArray *store_headers(const Store *store);
-StoredHeader *store_add_header(Store *store, StoredHeader *parent, const char *name, GBytes *plan,
-                               const Parsed *parsed);
+StoredHeader *store_add_header(Store *store, const char *name, GBytes *plan, const Parsed *parsed);
 
 /* No further unit will use it. Its facts stay for as long as some unit has them. */
 void store_retire_header(Store *store, StoredHeader *header);

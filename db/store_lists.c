@@ -27,21 +27,6 @@ void ids_sort(GArray *ids)
     drop_repeats(ids);
 }
 
-void ids_merge(GArray *ids, const GArray *more)
-{
-    guint left = ids->len;
-    guint right = more->len;
-    g_array_set_size(ids, left + right);
-    while (right > 0) {
-        guint32 *last = &g_array_index(ids, guint32, left + right - 1);
-        if (left > 0 && g_array_index(ids, guint32, left - 1) > g_array_index(more, guint32, right - 1))
-            *last = g_array_index(ids, guint32, --left);
-        else
-            *last = g_array_index(more, guint32, --right);
-    }
-    drop_repeats(ids);
-}
-
 GByteArray *ids_encode(const GArray *ids)
 {
     GByteArray *bytes = g_byte_array_sized_new(ids->len + 64);

@@ -92,10 +92,8 @@ static void copy_header(Merge *merge, const StoredHeader *header)
 {
     g_autoptr(GArray) inputs = g_array_new(false, false, sizeof(Input));
     g_autoptr(GArray) records = records_of(merge->from, store_header_records(merge->from, header));
-    StoredHeader *parent = g_hash_table_lookup(merge->headers, header->parent);
-    g_hash_table_insert(
-        merge->headers, (void *)header,
-        store_add_header(merge->into, parent, header->name, NULL, &(Parsed){inputs, records}));
+    g_hash_table_insert(merge->headers, (void *)header,
+                        store_add_header(merge->into, header->name, NULL, &(Parsed){inputs, records}));
 }
 
 static void copy_unit(Merge *merge, const StoredUnit *unit)

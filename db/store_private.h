@@ -49,7 +49,6 @@ bool store_succeeded(const Store *store, GError **error);
 
 /* store_lists.c. Sorted lists of guint32, and the checked bytes that hold them. */
 void ids_sort(GArray *ids); /* and drop repeats */
-void ids_merge(GArray *ids, const GArray *more);
 GByteArray *ids_encode(const GArray *ids);
 GArray *ids_read(Store *store, sqlite3_stmt *query, int column);
 

@@ -97,17 +97,15 @@ static StoredHeader *find_header(Store *store, guint64 id)
 static void read_headers(Store *store)
 {
     sqlite3_stmt *query = sql_query(
-        store, "SELECT id, parent, name, plan, facts_digest, inputs_digest, inputs FROM headers ORDER BY id",
-        "");
+        store, "SELECT id, name, plan, facts_digest, inputs_digest, inputs FROM headers ORDER BY id", "");
     while (sql_row(store, query)) {
         StoredHeader *header = g_new0(StoredHeader, 1);
         header->id = sqlite3_column_int64(query, 0);
-        header->parent = find_header(store, sql_number(query, 1));
-        header->name = sql_string(query, 2);
-        const void *plan = sqlite3_column_blob(query, 3);
-        header->plan = plan ? g_bytes_new(plan, (gsize)sqlite3_column_bytes(query, 3)) : NULL;
-        header->facts_digest = sql_number(query, 4);
-        header->inputs = read_inputs(store, query, 5);
+        header->name = sql_string(query, 1);
+        const void *plan = sqlite3_column_blob(query, 2);
+        header->plan = plan ? g_bytes_new(plan, (gsize)sqlite3_column_bytes(query, 2)) : NULL;
+        header->facts_digest = sql_number(query, 3);
+        header->inputs = read_inputs(store, query, 4);
         g_ptr_array_add(store->headers, header);
         if (!header->name)
             store_fail_damaged(store, "a precompiled header's row is wrong");
@@ -232,12 +230,10 @@ static void mark_untidy(Store *store)
     meta_set(store, "is_untidy", true);
 }
 
-StoredHeader *store_add_header(Store *store, StoredHeader *parent, const char *name, GBytes *plan,
-                               const Parsed *parsed)
+StoredHeader *store_add_header(Store *store, const char *name, GBytes *plan, const Parsed *parsed)
 {
     StoredHeader *header = g_new0(StoredHeader, 1);
-    *header = (StoredHeader){.parent = parent,
-                             .name = g_strdup(name),
+    *header = (StoredHeader){.name = g_strdup(name),
                              .plan = plan ? g_bytes_ref(plan) : NULL,
                              .inputs = add_inputs(store, parsed->inputs),
                              .facts_digest = digest_records(parsed->records)};
@@ -245,9 +241,9 @@ StoredHeader *store_add_header(Store *store, StoredHeader *parent, const char *n
     g_autoptr(GByteArray) records = add_records(store, parsed->records);
     gsize plan_size = 0;
     const void *plan_data = plan ? g_bytes_get_data(plan, &plan_size) : NULL;
-    sql_change(store, "INSERT INTO headers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", "isiibbb",
-               parent ? parent->id : 0, name, header->inputs.digest, header->facts_digest, plan_data,
-               plan_size, inputs->data, (gsize)inputs->len, records->data, (gsize)records->len);
+    sql_change(store, "INSERT INTO headers VALUES (NULL, ?, ?, ?, ?, ?, ?)", "siibbb", name,
+               header->inputs.digest, header->facts_digest, plan_data, plan_size, inputs->data,
+               (gsize)inputs->len, records->data, (gsize)records->len);
     header->id = sqlite3_last_insert_rowid(store->db);
     g_ptr_array_add(store->headers, header);
     mark_untidy(store);
@@ -383,13 +379,10 @@ static void collect_headers(Store *store)
     g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < store->units->len; i++)
         g_hash_table_add(needed, ((StoredUnit *)store->units->pdata[i])->header);
-    /* A parent comes before its children. */
     for (guint i = store->headers->len; i-- > 0;) {
         const StoredHeader *header = store->headers->pdata[i];
-        if (g_hash_table_contains(needed, header)) {
-            g_hash_table_add(needed, header->parent);
+        if (g_hash_table_contains(needed, header))
             continue;
-        }
         sql_change(store, "DELETE FROM headers WHERE id = ?", "i", header->id);
         g_ptr_array_remove_index(store->headers, i);
     }

@@ -157,7 +157,7 @@ void pch_cache_add(PchCache *cache, const Group *group, Node *node, const Parsed
     bytes_put_key(bytes, group->digest);
     put_hashes(bytes, node->identities);
     g_autoptr(GBytes) plan = g_byte_array_free_to_bytes(bytes);
-    node->row = store_add_header(cache->store, NULL, name_of(node), plan, parsed);
+    node->row = store_add_header(cache->store, name_of(node), plan, parsed);
     node->state = NODE_READY;
     take_room(cache, node->name);
 }

@@ -18,7 +18,7 @@ static void give_facts(Store *store, StoredUnit *unit, StoredHeader **header, co
     if (unit)
         store_set_facts(store, unit, header ? *header : NULL, &(Parsed){inputs, records}, NULL);
     else if (header)
-        *header = store_add_header(store, *header, "name", NULL, &(Parsed){inputs, records});
+        *header = store_add_header(store, "name", NULL, &(Parsed){inputs, records});
 }
 
 static Store *begin(guint64 extractor)
@@ -80,12 +80,11 @@ static void run_sql(const char *text)
     sqlite3_close(db);
 }
 
-TEST(a_record_is_stored_once_and_a_chain_of_headers_is_one_list)
+TEST(a_record_is_stored_once_for_units_and_headers)
 {
     Store *store = begin(1);
     StoredHeader *header = NULL;
-    give_facts(store, NULL, &header, "pq");
-    give_facts(store, NULL, &header, "qr");
+    give_facts(store, NULL, &header, "pqr");
     give_facts(store, store_add_unit(store, "b.c", NULL, 0), &header, "xy");
     give_facts(store, store_add_unit(store, "a.c", NULL, 0), NULL, "px");
     store_set_problem(store, store_add_unit(store, "c.c", NULL, 0), STATE_FAILED, "crashed");
@@ -187,7 +186,7 @@ TEST(only_a_new_folder_ignores_itself)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        IN_SCRATCH(a_record_is_stored_once_and_a_chain_of_headers_is_one_list),
+        IN_SCRATCH(a_record_is_stored_once_for_units_and_headers),
         IN_SCRATCH(records_that_no_unit_has_are_collected),
         IN_SCRATCH(the_digest_follows_the_facts),
         IN_SCRATCH(another_extractors_facts_are_dropped),
