@@ -106,11 +106,12 @@ class Benchmark:
         total = len(self.project.commands)
         return random.Random(self.options.seed).sample(range(total), total)[:count]
 
-    def over_units(self, units: list[int], program: list[str], separator: list[str]) -> dict[int, Usage]:
+    def over_units(self, units: list[int], program: list[str], separator: list[str],
+                   jobs: int | None = None) -> dict[int, Usage]:
         def run(unit: int) -> Usage:
             command = self.project.commands[unit]
             return measure([*program, command.file, *separator, *parsing_flags(command)], command.directory)
-        with ThreadPoolExecutor(self.options.jobs) as pool:
+        with ThreadPoolExecutor(jobs or self.options.jobs) as pool:
             return dict(zip(units, pool.map(run, units)))
 
     @cached_property
@@ -222,6 +223,15 @@ class Benchmark:
         two = self.cold if self.options.jobs == 2 else self.check(folder, self.work / "two.db", 2)
         show("two workers against one, wall clock", f"{two.wall:.2f} s, {one.wall:.2f} s", one.wall / two.wall,
              "times as fast")
+        alone, paired = self.baseline_wall(1), self.baseline_wall(2)
+        show("  the same for the baseline", f"{paired:.2f} s, {alone:.2f} s", alone / paired, "times as fast")
+
+    def baseline_wall(self, jobs: int) -> float:
+        """Shows what the machine's second processor is worth. Each unit goes twice, so that two jobs end together."""
+        started = time.monotonic()
+        units = [unit for unit in self.draw(DRIFT_UNITS) for _ in range(2)]
+        self.over_units(units, [self.options.clang, "-fsyntax-only"], [], jobs)
+        return time.monotonic() - started
 
     def generated(self, count: int) -> tuple[Usage, Usage]:
         """A cold run, and one that is nearly all rules."""
@@ -286,7 +296,7 @@ def print_version(program: str | Path) -> None:
 
 def main() -> None:
     options = parse_options()
-    has_baseline = bool(set(options.rows) - {"workers", "scaling"})
+    has_baseline = bool(set(options.rows) - {"scaling"})
     for program in [options.tool] + [options.clang] * has_baseline + [options.tidy] * ("tidy" in options.rows):
         print_version(program)
     print(f"Processor seconds unless stated; -j{options.jobs}, seed {options.seed}, load {os.getloadavg()[0]:.1f}")
