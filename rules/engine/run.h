@@ -148,15 +148,19 @@ void order_shorten(Run *run, Effect *order);
 /* Whether a caller can say more about which locks they are, or show that they are one. */
 bool order_needs_caller(const Effect *order);
 
-/* effects.c. A step is the call that leads to `next`; it is valid until run_keep_step copies it. */
+/* trace.c. A step is the call that leads to `next`; it is valid until run_keep_step copies it. */
 Trace run_step(Run *run, const Call *call, const Trace *next);
 const Trace *run_keep_step(Run *run, const Trace *step);
 
-/* Records an event, and a hazard for each lock that is held. Copies what it keeps, but for the tail of the
- * path. */
+/* variants.c. Adds a copy of the effect to `list`, unless one that is there can stand for it. */
+void run_keep_effect(Run *run, Effect *effect, GPtrArray *list);
+bool run_already_has(const Run *run, const Effect *effect, const Trace *path);
+bool effect_is_order(const Effect *effect);
+
+/* effects.c. Records an event, and a hazard for each lock that is held. Copies what it keeps, but for the
+ * tail of the path. */
 void run_emit(Run *run, const State *state, Effect effect);
 void run_emit_rising(Run *run, const State *state, Effect effect);
-bool run_already_has(const Run *run, const Effect *effect, const Trace *path);
 
 /* Whether a fact about the term can become part of an effect's condition. */
 bool fact_is_kept(const Term *term);
