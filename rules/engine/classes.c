@@ -81,7 +81,7 @@ static void collect_overriders(Program *program, Sym *method, Sym *type, GHashTa
     if (!g_hash_table_add(seen, type))
         return;
     Function *overrider = type->is_constructed ? class_overrider(program, method, type) : NULL;
-    if (overrider && overrider->kind == FUNCTION_BODY)
+    if (overrider && overrider->kind != FUNCTION_OUTSIDE)
         g_ptr_array_add(targets, overrider);
     FOR_EACH(Sym, derived, type->derived)
     collect_overriders(program, method, derived, seen, targets);
@@ -108,7 +108,7 @@ static void collect_heirs(Program *program, Sym *method, Sym *caller, Sym *type,
     if (depth > MAX_HIERARCHY_DEPTH || find_overrider(program, caller, type, 0) != caller)
         return;
     Function *overrider = type->is_constructed ? class_overrider(program, method, type) : NULL;
-    if (overrider && overrider->kind == FUNCTION_BODY)
+    if (overrider && overrider->kind != FUNCTION_OUTSIDE)
         g_ptr_array_add(targets, overrider);
     FOR_EACH(Sym, derived, type->derived)
     collect_heirs(program, method, caller, derived, targets, depth + 1);
@@ -134,7 +134,7 @@ static void collect_call_operators(Program *program, const Sym *type, GPtrArray 
 {
     FOR_EACH(Sym, method, type->call_operators)
     if (method->definitions)
-        g_ptr_array_add(targets, method->definitions);
+        g_ptr_array_add(targets, link_function(program, NULL, method));
     for (guint i = 0; i < type->symbol.link_count && !type->call_operators && depth < MAX_HIERARCHY_DEPTH;
          i++)
         if (type->symbol.links[i].kind == LINK_BASE)

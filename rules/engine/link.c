@@ -177,11 +177,28 @@ static void choose(Program *program, guint unit, Sym *sym, GPtrArray *best)
     }
 }
 
+/* Each program may have a class of its own by one name. A path keeps only the definition of its program. */
+static Function *for_any_program(Program *program, Function *first)
+{
+    g_autoptr(GPtrArray) needed = g_ptr_array_new();
+    Programs covered = PROGRAMS_NONE;
+    for (Function *candidate = first; candidate && covered != PROGRAMS_ALL;
+         candidate = candidate->next_definition) {
+        Programs more = combine(program->sets, covered, candidate->programs, true);
+        if (more != covered || candidate == first)
+            g_ptr_array_add(needed, candidate);
+        covered = more;
+    }
+    return program_choice(program, CHOICE_LINKER, needed);
+}
+
 Function *link_function(Program *program, const Function *from, Sym *sym)
 {
     Function *first = sym->definitions;
     if (!first)
         return program_outside(program, sym);
+    if (!from && first->next_definition)
+        return for_any_program(program, first);
     if (!from || from->kind != FUNCTION_BODY || !first->next_definition)
         return !from || programs_meet(program, from->programs, first->programs) != PROGRAMS_NONE
                    ? first

@@ -9,7 +9,7 @@
 void link_programs(Program *program);
 
 /* What `from` gets when it names `sym`: a definition, a choice among several, or the function as an outside
- * one. `from` may be NULL. */
+ * one. With no `from`, what any program gets. */
 Function *link_function(Program *program, const Function *from, Sym *sym);
 
 /* The programs that are in both sets. */

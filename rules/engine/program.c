@@ -121,7 +121,8 @@ bool function_is_standard(const Function *function)
 
 bool function_is_wide(const Function *function)
 {
-    return function->kind == FUNCTION_CHOICE && function->target_count > WIDE_CHOICE;
+    return function->kind == FUNCTION_CHOICE && function->choice != CHOICE_LINKER &&
+           function->target_count > WIDE_CHOICE;
 }
 
 guint32 function_passes(const Function *function, guint32 traits)
