@@ -37,6 +37,9 @@ static void names_have_their_actions(void **state)
     } expected[] = {
         {"pthread_spin_lock", "_", ACTION_LOCK},
         {"pthread_rwlock_unlock", "_", ACTION_UNLOCK},
+        {"pthread_cond_signal", "_", ACTION_WAKE},
+        {"pthread_cond_broadcast", "_", ACTION_RETURN},
+        {"sem_post", "_", ACTION_WAKE},
         {"__pthread_mutex_s::__kind", "", ACTION_RECURSIVE_TAG},
         {"sigaction::sa_sigaction", "", ACTION_SIGNAL_FIELD},
         {"__sync_lock_test_and_set_4", "", ACTION_SPIN},

@@ -48,7 +48,7 @@
 - match: pthread_detach
   detaches: 1
   source: *pthread
-- match: pthread_(mutex|rwlock|cond|spin)_destroy|pthread_(rwlock|cond|spin)_init|pthread_cond_(signal|broadcast)
+- match: pthread_(mutex|rwlock|cond|spin)_destroy|pthread_(rwlock|cond|spin)_init
   returns: 0  # as for a lock, misuse and exhaustion do not count
   source: *pthread
 - match: pthread_self|gettid
@@ -62,9 +62,13 @@
 - match: pthread_(cond|barrier)_wait|sem_wait
   waits: true
   source: glibc <pthread.h>, sem_wait(3)
-- match: pthread_cond_(signal|broadcast)|sem_post
+- match: pthread_cond_(signal|broadcast)
   wakes: true
-  source: glibc <pthread.h> and <semaphore.h>
+  returns: 0
+  source: *pthread
+- match: sem_post
+  wakes: true
+  source: glibc <semaphore.h>
 
 # Processes and signals. An exec can fail and return, so it has no row.
 - match: v?fork|forkpty
