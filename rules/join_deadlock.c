@@ -20,22 +20,14 @@ static void add_thread_start(Flow *flow, const Function *routine)
     story_add_step(flow->steps, routine, NULL, g_strdup_printf("the joined thread runs %s", name));
 }
 
-static bool mentions(const Function *function, const Sym *sym)
-{
-    for (guint key = 0; key < function->body.key_count; key++)
-        if (function->syms[key] == sym)
-            return true;
-    return false;
-}
-
 /* A summary keeps one way to each lock, so ruling out that way says nothing unless it is the only one. */
 static bool is_only_user(Engine *engine, Function *routine, const Function *user, const Term *lock)
 {
     const GPtrArray *reached = reach_from(engine, routine)->functions;
     for (guint i = 0; i < reached->len; i++)
-        if (reached->pdata[i] != user && mentions(reached->pdata[i], lock_sym(lock)))
+        if (reached->pdata[i] != user && function_mentions(reached->pdata[i], lock_sym(lock)))
             return false;
-    return mentions(user, lock_sym(lock));
+    return function_mentions(user, lock_sym(lock));
 }
 
 /* Whether the op is the routine's only wait for the lock, and runs once. */
@@ -55,7 +47,7 @@ static bool waits_after_start(Engine *engine, const Registration *start, const T
 {
     for (guint site = start->site; site < start->from->body.op_count; site++)
         if (site_action(engine, start->from, site, ACTION_WAIT))
-            return mentions(start->from, lock_sym(lock));
+            return function_mentions(start->from, lock_sym(lock));
     return false;
 }
 

@@ -103,7 +103,7 @@ static bool has_gate(const Search *search, guint length)
 /* `main`, or a routine that one place starts, outside any loop, and that nothing calls. */
 static bool runs_on_one_thread(const Engine *engine, const Function *function)
 {
-    guint starts = function->sym && strcmp(function->sym->symbol.name, "main") == 0;
+    guint starts = function_is_main(function);
     for (guint i = 0; i < engine->roles[ROLE_THREAD]->len; i++) {
         const Registration *start = engine->roles[ROLE_THREAD]->pdata[i];
         if (start->code == function)

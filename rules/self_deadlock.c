@@ -1,6 +1,5 @@
 #include "rules/engine/branches.h"
 #include "rules/rule.h"
-#include "rules/sites.h"
 
 enum { MAX_BRANCHES = 7 };
 
@@ -8,7 +7,7 @@ enum { MAX_BRANCHES = 7 };
 static bool is_retake(const Engine *engine, const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
-           hold_is_intended(&hazard->held) &&
+
            !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER | DOUBT_FLAG)) &&
            lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode);
 }
@@ -43,7 +42,6 @@ void self_deadlock(Reporter *reporter)
         finding_say(finding, "unlock before the call, or call a variant that expects the lock to be held",
                     "'%s' is locked again by the thread that holds it",
                     finding_about_lock(reporter, finding, hazard->subject));
-
         Flow *flow = finding_add_flow(finding, "holding", 0);
         story_add_hold(finding, flow, hazard);
         story_add_take(finding, flow, hazard->path, hazard->subject, " again and waits forever");

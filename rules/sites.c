@@ -4,12 +4,6 @@
 #include "rules/engine/reach.h"
 #include "rules/engine/story.h"
 
-const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind)
-{
-    const Function *callee = function->callees[site];
-    return callee ? model_action(function_model(engine->program, callee), kind) : NULL;
-}
-
 bool op_is_given(const Function *function, const Op *op, const Sym *sym)
 {
     for (guint i = 0; i < op->argument_count; i++)
@@ -21,11 +15,9 @@ bool op_is_given(const Function *function, const Op *op, const Sym *sym)
 /* G_MAXUINT for a scope's op, which is in no block. */
 static guint block_of(const Body *body, const Op *op)
 {
-    for (guint i = 0; i < body->block_count; i++) {
-        const Op *first = &body->ops[body->blocks[i].first_op];
-        if (op >= first && op < first + body->blocks[i].op_count)
+    for (guint i = 0; i < body->block_count; i++)
+        if (block_has_op(body, &body->blocks[i], op))
             return i;
-    }
     return G_MAXUINT;
 }
 

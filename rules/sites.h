@@ -3,9 +3,6 @@
 
 #include "rules/engine/engine.h"
 
-/* The action of this kind in the model of what a site calls, or NULL. */
-const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind);
-
 /* Whether the variable or field ends the path to one of the op's arguments. */
 bool op_is_given(const Function *function, const Op *op, const Sym *sym);
 

@@ -1,11 +1,9 @@
 #include "rules/rule.h"
 
-#include <string.h>
-
 static bool is_c_function(const Function *function)
 {
     return function_is_project(function) && function_has(function, SYMBOL_C_LINKAGE) &&
-           strcmp(function->sym->symbol.name, "main") != 0;
+           !function_is_main(function);
 }
 
 static bool is_under_release_code(Engine *engine, const Function *function, guint depth)

@@ -19,11 +19,6 @@ static void mark_predecessors(const Body *body, bool *marked)
     }
 }
 
-static bool has_op(const Body *body, const Block *block, const Op *op)
-{
-    return op >= body->ops + block->first_op && op < body->ops + block->first_op + block->op_count;
-}
-
 static bool calls_noreturn(const Function *function, const Block *block)
 {
     for (guint site = block->first_op; site < block->first_op + block->op_count; site++)
@@ -37,13 +32,13 @@ static guint step_branches(const Function *function, const Op *op)
     const Body *body = &function->body;
     g_autofree bool *leads_there = g_new0(bool, body->block_count);
     for (guint i = 0; i < body->block_count; i++)
-        leads_there[i] = has_op(body, &body->blocks[i], op);
+        leads_there[i] = block_has_op(body, &body->blocks[i], op);
     mark_predecessors(body, leads_there);
     guint count = 0;
     for (guint i = 0; i < body->block_count; i++) {
         const Block *block = &body->blocks[i];
         if (block->end != END_BRANCH || leads_there[block->next[0]] == leads_there[block->next[1]] ||
-            has_op(body, block, op))
+            block_has_op(body, block, op))
             continue;
         const Block *other = &body->blocks[block->next[leads_there[block->next[0]]]];
         count += other->end != END_UNREACHABLE && !calls_noreturn(function, other);

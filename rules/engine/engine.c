@@ -84,6 +84,12 @@ const Effect *engine_effect(Engine *engine, Function *function, EffectKind kind)
     return best;
 }
 
+const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind)
+{
+    const Function *callee = function->callees[site];
+    return callee ? model_action(function_model(engine->program, callee), kind) : NULL;
+}
+
 bool engine_same_program(Engine *engine, Programs a, Programs b)
 {
     return programs_meet(engine->program, a, b) != PROGRAMS_NONE;

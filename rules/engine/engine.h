@@ -68,6 +68,9 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
          name##_at != (summary)->effects + (summary)->effect_count && (name = *name##_at); name##_at++)      \
         if (name->kind == (wanted) && !effect_rises(name) && !name->exception.is_current)
 
+/* The action of this kind in the model of what a site calls, or NULL. */
+const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind);
+
 bool engine_same_program(Engine *engine, Programs a, Programs b);
 bool function_has_role(const Function *code, Role role);
 

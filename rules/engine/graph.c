@@ -14,14 +14,6 @@ static void add_caller(Program *program, Function *callee, Function *caller)
     list_push(program, &callee->callers, caller);
 }
 
-static bool is_parameter(const Function *function, guint32 value)
-{
-    const Value *loaded = &function->body.values[value];
-    const Value *local = &function->body.values[loaded->left];
-    return loaded->kind == VALUE_LOAD && local->kind == VALUE_LOCAL &&
-           local->number < function->body.parameter_count;
-}
-
 static void mark_named_methods(const Function *function)
 {
     for (guint site = 0; site < function_site_count(function); site++) {
@@ -35,10 +27,8 @@ static void mark_named_methods(const Function *function)
 /* A method that only dispatch reaches never runs on an object whose class overrides it. */
 static Function *virtual_targets(Program *program, const Function *function, const Op *op, Sym *method)
 {
-    guint32 object = op_argument(function, op, 0);
     bool is_own = function_has(function, SYMBOL_VIRTUAL) && !function->sym->is_named_in_call &&
-                  function->sym->owner && is_parameter(function, object) &&
-                  function->body.values[function->body.values[object].left].number == 0;
+                  function->sym->owner && value_parameter(function, op_argument(function, op, 0)) == 0;
     Function *own = is_own ? class_own_targets(program, method, function->sym) : NULL;
     return own ? own : class_virtual_targets(program, method, function->syms[op->symbol]);
 }
@@ -49,7 +39,7 @@ static void link_named_calls(Program *program, Function *function)
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
         const Value *value = &function->body.values[op->value];
-        if (op->kind == OP_STORE && value->is_code && is_parameter(function, op->value) &&
+        if (op->kind == OP_STORE && value->is_code && value_parameter(function, op->value) != NO_PARAMETER &&
             value_sym(function, op->target))
             value_sym(function, op->target)->is_given = true;
         if (op->kind != OP_CALL || value->kind != VALUE_FUNCTION)

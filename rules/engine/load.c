@@ -181,7 +181,6 @@ Program *program_load(const Facts *facts, Models *models, const Imports *imports
                    "the database holds a damaged record; delete the database to parse everything again");
         return NULL;
     }
-
     link_programs(program);
     return program;
 }

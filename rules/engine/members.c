@@ -41,14 +41,11 @@ static bool argument_may_fit(const Search *search, const Function *constructor, 
 
 static bool store_may_fit(const Search *search, const Function *function, const Op *op)
 {
-    const Value *value = &function->body.values[op->value];
-    const Value *from = &function->body.values[value->left];
     if (op->kind != OP_STORE || !function_has(function, SYMBOL_CONSTRUCTOR))
         return true;
-    if (value->kind == VALUE_LOAD && from->kind == VALUE_LOCAL &&
-        from->number < function->body.parameter_count)
-        return argument_may_fit(search, function, (guint)from->number);
-    return constant_may_fit(search, function, op->value);
+    guint parameter = value_parameter(function, op->value);
+    return parameter == NO_PARAMETER ? constant_may_fit(search, function, op->value)
+                                     : argument_may_fit(search, function, parameter);
 }
 
 /* Whoever gets the member's address can store anything. */
@@ -64,20 +61,12 @@ static bool op_may_fit(Search *search, const Function *function, const Op *op)
     return names_member(search, function, op->value) || (is_store && store_may_fit(search, function, op));
 }
 
-static bool mentions(const Function *function, const Sym *sym)
-{
-    for (guint i = 0; i < function->body.key_count; i++)
-        if (function->syms[i] == sym)
-            return true;
-    return false;
-}
-
 static bool may_hold(const Program *program, const Fact *fact)
 {
     Search search = {fact, fact->term->left->sym, false};
     for (guint i = 0; i < program->body_count; i++) {
         const Function *function = program->functions->pdata[i];
-        if (!function_is_project(function) || !mentions(function, search.member))
+        if (!function_is_project(function) || !function_mentions(function, search.member))
             continue;
         for (guint site = 0; site < function_site_count(function); site++)
             if (op_may_fit(&search, function, function_site(function, site)))

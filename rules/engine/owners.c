@@ -68,7 +68,6 @@ static void note_site(Program *program, const Function *function, guint site)
         sym->is_assigned = true;
     if (sym && (sym->symbol.flags & SYMBOL_POINTER) && function->body.values[op->target].kind != VALUE_LOAD)
         note_target(function, sym, op->value);
-
     if (sym && sym->type && !sym->is_alias && (sym->symbol.flags & SYMBOL_POINTER))
         sym->is_alias = !is_new(function, op->value, 0);
 }

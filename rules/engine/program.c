@@ -95,7 +95,6 @@ const Model *function_model(Program *program, const Function *function)
 {
     if (function->is_unmodelled || !function->sym || function->kind > FUNCTION_OUTSIDE)
         return function->inferred_model;
-
     const Model *model = sym_model(program, function->sym);
     if (model && !(model->is_builtin && function_is_project(function)))
         return model;
@@ -138,6 +137,28 @@ guint operand_index(const Function *callee, Operand operand)
     if (operand.kind == OPERAND_PARAMETER)
         return operand.parameter - !function_has(callee, SYMBOL_METHOD);
     return operand.kind == OPERAND_THIS ? 0 : G_MAXUINT;
+}
+
+bool function_mentions(const Function *function, const Sym *sym)
+{
+    for (guint i = 0; i < function->body.key_count; i++)
+        if (function->syms[i] == sym)
+            return true;
+    return false;
+}
+
+guint value_parameter(const Function *function, guint32 value)
+{
+    const Value *loaded = &function->body.values[value];
+    const Value *local = &function->body.values[loaded->left];
+    bool is_parameter = loaded->kind == VALUE_LOAD && local->kind == VALUE_LOCAL &&
+                        local->number < function->body.parameter_count;
+    return is_parameter ? (guint)local->number : NO_PARAMETER;
+}
+
+bool block_has_op(const Body *body, const Block *block, const Op *op)
+{
+    return op >= body->ops + block->first_op && op < body->ops + block->first_op + block->op_count;
 }
 
 Sym *value_sym(const Function *function, guint32 value)

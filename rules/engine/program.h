@@ -197,6 +197,13 @@ static inline guint32 op_argument(const Function *function, const Op *op, guint 
 /* The position of a model's operand among a call's arguments, or G_MAXUINT. */
 guint operand_index(const Function *callee, Operand operand);
 
+bool function_mentions(const Function *function, const Sym *sym);
+bool block_has_op(const Body *body, const Block *block, const Op *op);
+
+/* The number of the parameter that a value reads, or NO_PARAMETER. */
+#define NO_PARAMETER G_MAXUINT
+guint value_parameter(const Function *function, guint32 value);
+
 /* The last variable or field on the way to a value, or NULL. */
 Sym *value_sym(const Function *function, guint32 value);
 

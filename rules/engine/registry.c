@@ -150,11 +150,9 @@ static void scan_function(Engine *engine, Function *function)
 static void scan_deleters(Engine *engine, Function *function)
 {
     for (guint site = 0; site < function_site_count(function); site++) {
-        const Function *callee = function->callees[site];
-        const Action *action =
-            callee ? model_action(function_model(engine->program, callee), ACTION_DELETER) : NULL;
+        const Action *action = site_action(engine, function, site, ACTION_DELETER);
         if (action)
-            scan_action(&(Scan){engine, function, site}, callee, action);
+            scan_action(&(Scan){engine, function, site}, function->callees[site], action);
     }
 }
 

@@ -193,11 +193,9 @@ static void finish_cycle(Search *search, const Function *root)
         Function *member = stack->pdata[i];
         member->low = FINISHED;
         spread_from(member);
-
         for (guint k = 0; k < BLOOM_WORDS; k++)
             member->writes.bloom[k] |= root->writes.bloom[k];
     }
-
     g_ptr_array_set_size(stack, (gint)first);
 }
 

@@ -1,6 +1,5 @@
 /* Exceptions: from a throw through the clean-ups, to a catch clause or out of the function. */
 #include "rules/engine/classes.h"
-
 #include "rules/engine/run.h"
 
 #include <string.h>

@@ -1,15 +1,8 @@
 /* Keeping effects: each key has a few variants, the cheapest path for each condition. */
 #include "rules/engine/run.h"
+#include "rules/engine/story.h"
 
 enum { MAX_VARIANTS = 3, MAX_EFFECTS = 512 };
-
-/* The first of the project's functions on a path that starts in system code. */
-static const Function *first_project_function(const Trace *path)
-{
-    while (path && !function_is_project(path->function))
-        path = path->next;
-    return path ? path->function : NULL;
-}
 
 static guint64 key_of_event(const Effect *effect, const Trace *path)
 {
@@ -19,9 +12,9 @@ static guint64 key_of_event(const Effect *effect, const Trace *path)
     key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key
                                                : effect->exception.is_current);
     key = hash_mix(key, effect->exception.names ? g_str_hash(effect->exception.names[0]) : 0);
-    const Function *culprit =
-        effect->exception.type || effect->exception.names ? first_project_function(path) : NULL;
-    return culprit && culprit != path->function ? hash_mix(key, culprit->index) : key;
+    const Trace *culprit =
+        effect->exception.type || effect->exception.names ? trace_first_in_project(path) : NULL;
+    return culprit && culprit->function != path->function ? hash_mix(key, culprit->function->index) : key;
 }
 
 bool effect_is_order(const Effect *effect)
@@ -43,7 +36,6 @@ static guint64 key_of_effect(const Effect *effect)
         key = hash_mix(hash_mix(key, effect->held.lock->shape),
                        effect->held.mode * 2 + (effect->held.lock == effect->subject));
     const Op *op = effect->path->op;
-
     key = hash_mix(key, effect->path->function->index);
     return op && !effect_is_order(effect) ? hash_mix(key, (guint64)op->place.line << 32 | op->place.column)
                                           : key;
@@ -132,8 +124,8 @@ static bool same_route(const Trace *a, const Trace *b)
 }
 
 /* The variant that loses least by standing for the effect too, or NULL if the effect deserves its own.
- * Widening one for other arguments would show a caller a path that its constants rule out. Two exits from
- * different calls share few conditions, so that together they would seem to have none. */
+ * Widening one for other arguments would show a caller a path that its constants rule out. Two exits by
+ * different routes share few conditions, so that together they would seem to have none. */
 static Effect *closest_variant(Effect *first, const Effect *effect)
 {
     Effect *best = NULL;
@@ -163,7 +155,6 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
             return true;
         }
     }
-
     if (count < MAX_VARIANTS)
         return false;
     for (Effect *known = first; known; known = known->same_key)
