@@ -42,6 +42,9 @@ CREATE TABLE units (
 
 CREATE TABLE results (checksum INTEGER NOT NULL, json TEXT NOT NULL);
 
+-- The engine's journal of summaries, in pieces.
+CREATE TABLE summaries (id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL);
+
 -- The rest is for people to query. The analysis reads none of it.
 
 CREATE TABLE names (id INTEGER PRIMARY KEY, text TEXT NOT NULL);

@@ -40,6 +40,14 @@ bool store_describe_units(Store *store, Results *results, GError **error);
  * suppression comments. The caller frees the array. */
 GPtrArray *store_marked_files(Store *store, GError **error);
 
+/* The summaries that were added under this digest, end to end; the caller frees them. They are empty if the
+ * digest is another, or if so many were added since the first that it pays to start again. NULL with `error`
+ * set on failure. `digest` is the caller's, of all that they depend on besides the facts. */
+GBytes *store_load_summaries(Store *store, guint64 digest, GError **error);
+
+/* Puts `added` after `earlier`, which store_load_summaries gave. store_save_results commits them. */
+void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *added);
+
 /* Keeps `results` in place of the last ones. `digest` is the caller's, of all that they depend on. */
 bool store_save_results(Store *store, const Results *results, guint64 digest, GError **error);
 

@@ -1,4 +1,4 @@
-exitlint_library(exitlint_rules . engine)
+exitlint_library(exitlint_rules . engine engine/journal)
 target_link_libraries(exitlint_rules PUBLIC exitlint_db exitlint_models Threads::Threads)
 
 # pages.inc defines NAME_page for each page of docs/rules.

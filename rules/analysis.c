@@ -1,6 +1,7 @@
 #include "rules/analysis.h"
 
 #include "db/error.h"
+#include "rules/engine/journal/journal.h"
 #include "rules/overview.h"
 #include "rules/rule.h"
 
@@ -89,9 +90,11 @@ static void *run_job(void *data)
     Program *program = program_load(input->facts, input->models, imports, job->error);
     if (!program)
         return NULL;
-    Engine *engine = engine_new(program, input->libraries);
+    Engine *engine = engine_new(program, input->libraries, input->summaries->earlier);
     job->results = job->function_name ? overview_why(engine, job->function_name, job->error)
                                       : run_rules(engine, input->levels);
+    Additions added = journal_added(engine->solver->journal);
+    *input->summaries = (Summaries){input->summaries->earlier, added.bytes, added.computed, added.reused};
     engine_free(engine);
     program_free(program);
     if (job->results && !models_check(input->models, job->error))

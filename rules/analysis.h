@@ -10,6 +10,15 @@
 guint rule_count(void);
 const RuleInfo *rule_info(guint index);
 
+/* Summaries that are kept from one analysis to the next. They save time, and change no result. */
+typedef struct {
+    /* All `added` since there were last none, end to end, or NULL. They must come from this executable, with
+     * these models and libraries. */
+    GBytes *earlier;
+    GBytes *added;          /* set by the analysis; the caller frees it */
+    guint computed, reused; /* likewise */
+} Summaries;
+
 typedef struct {
     const Facts *facts;         /* may have no units */
     Models *models;             /* built-in and the user's */
@@ -17,6 +26,7 @@ typedef struct {
     /* One entry for each rule of the table. LEVEL_OFF skips the rule; a level other than the rule's own
      * replaces the level of its findings, though it never raises one that the rule itself has lowered. */
     const Level *levels;
+    Summaries *summaries;
 } AnalysisInput;
 
 /* Runs the rules. The result has its findings, sorted, its handlers and its limitations; the caller fills in

@@ -16,6 +16,7 @@ typedef struct {
     bool keep;
     const Level *levels;
     const GPtrArray *libraries;
+    guint64 engine_digest; /* of what summaries depend on, besides the facts */
 } Job;
 
 static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
@@ -39,35 +40,51 @@ static guint64 executable_digest(void)
     return XXH3_64bits(g_mapped_file_get_contents(self), g_mapped_file_get_length(self));
 }
 
+static guint64 engine_digest_of(const Job *job)
+{
+    const guint64 parts[] = {job->workspace->config->digest, libraries_digest(job->libraries),
+                             executable_digest()};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
 static guint64 digest_of(const Job *job)
 {
-    const guint64 parts[] = {
-        store_digest(job->workspace->store),
-        job->workspace->config->digest,
-        XXH3_64bits(job->levels, rule_count() * sizeof(Level)),
-        libraries_digest(job->libraries),
-        executable_digest(),
-    };
+    const guint64 parts[] = {store_digest(job->workspace->store), job->engine_digest,
+                             XXH3_64bits(job->levels, rule_count() * sizeof(Level))};
     return XXH3_64bits(parts, sizeof parts);
+}
+
+static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier, GError **error)
+{
+    Workspace *workspace = job->workspace;
+    Summaries summaries = {.earlier = earlier};
+    AnalysisInput input = {facts, workspace->config->models, job->libraries, job->levels, &summaries};
+    progress_note("applying the rules");
+    Results *results =
+        job->function ? analysis_why(&input, job->function, error) : analysis_run(&input, error);
+    progress_clear();
+    timings_lap(&workspace->timings, PHASE_RULES);
+    workspace->timings.computed_summaries = summaries.computed;
+    workspace->timings.reused_summaries = summaries.reused;
+    g_autoptr(GBytes) added = summaries.added;
+    if (results && earlier && job->keep)
+        store_add_summaries(workspace->store, job->engine_digest, earlier, added);
+    return results;
 }
 
 static Results *run_engine(const Job *job, GError **error)
 {
     static const Facts no_facts = {0};
-    Workspace *workspace = job->workspace;
-    const Facts *facts = workspace->store ? store_load_facts(workspace->store, error) : &no_facts;
-    if (!facts)
+    Store *store = job->workspace->store;
+    if (!store)
+        return apply_rules(job, &no_facts, NULL, error);
+    const Facts *facts = store_load_facts(store, error);
+    g_autoptr(GBytes) earlier = facts ? store_load_summaries(store, job->engine_digest, error) : NULL;
+    if (!earlier)
         return NULL;
-    timings_lap(&workspace->timings, PHASE_LOAD);
-    AnalysisInput input = {facts, workspace->config->models, job->libraries, job->levels};
-    progress_note("applying the rules");
-    g_autoptr(Results) results =
-        job->function ? analysis_why(&input, job->function, error) : analysis_run(&input, error);
-    progress_clear();
-    timings_lap(&workspace->timings, PHASE_RULES);
-    if (!results || (workspace->store && !store_describe_units(workspace->store, results, error)))
-        return NULL;
-    return g_steal_pointer(&results);
+    timings_lap(&job->workspace->timings, PHASE_LOAD);
+    g_autoptr(Results) results = apply_rules(job, facts, earlier, error);
+    return results && store_describe_units(store, results, error) ? g_steal_pointer(&results) : NULL;
 }
 
 static GBytes *read_source(const char *path, void *checkout)
@@ -130,6 +147,7 @@ static Results *run_job(Job job, GError **error)
         return NULL;
     job.levels = levels;
     job.libraries = libraries;
+    job.engine_digest = engine_digest_of(&job);
     timings_lap(&workspace->timings, PHASE_SETUP);
     Results *results = attempt(&job, error);
     if (!results && workspace->store && store_recover(workspace->store)) {

@@ -24,7 +24,7 @@ static void print_wall_time(const Timings *timings, const IndexReport *index)
     print_row("  plan the parses", index->plan_seconds);
     print_row("  wait for workers", index->wait_seconds);
     print_row("  store facts", index->store_seconds);
-    print_row("load facts", timings->seconds[PHASE_LOAD]);
+    print_row("load facts and summaries", timings->seconds[PHASE_LOAD]);
     print_row("apply the rules", timings->seconds[PHASE_RULES]);
     print_row(timings->reused_results ? "reuse stored results" : "store results",
               timings->seconds[PHASE_RESULTS]);
@@ -45,6 +45,8 @@ void timings_print(const Timings *timings, const IndexReport *index)
     print_row("extract facts", index->extract_seconds);
     fprintf(stderr, "Units: %u, parsed %u, with a precompiled header %u; headers precompiled: %u\n",
             index->units, index->parsed, index->with_pch, index->pch_built);
+    fprintf(stderr, "Summaries: computed %u, reused %u\n", timings->computed_summaries,
+            timings->reused_summaries);
     struct rusage self = {0}, workers = {0};
     getrusage(RUSAGE_SELF, &self);
     getrusage(RUSAGE_CHILDREN, &workers);

@@ -17,6 +17,7 @@ typedef struct {
     gint64 lap_start; /* g_get_monotonic_time */
     double seconds[PHASE_COUNT];
     bool reused_results;
+    guint computed_summaries, reused_summaries;
 } Timings;
 
 /* Adds the time since the last lap to `phase`. */

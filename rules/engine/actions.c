@@ -1,6 +1,4 @@
 /* Running a model in place of a body. locking.c has the actions on locks. */
-#include "rules/engine/classes.h"
-#include "rules/engine/flow.h"
 #include "rules/engine/run.h"
 
 static void emit(Run *run, const State *state, const Call *call, Effect effect, guint16 doubts)
@@ -116,9 +114,7 @@ static void join_thread(Run *run, State *state, const Call *call, const Action *
     const Term *handle = run_operand(run, call, action->a);
     const Term *held = handle->kind == TERM_CODE ? handle : state_load(&run->memory, state, handle);
     guint32 value = operand_value(call, action->a);
-    Function *routine = held->kind == TERM_CODE ? held->function
-                        : value                 ? flow_targets(run->program, run->function, value)
-                                                : NULL;
+    Function *routine = held->kind == TERM_CODE ? held->function : run_any_code(run, value);
     if (routine && !term_is_zero(held) && function_is_project(run->function))
         emit(run, state, call, (Effect){.kind = EFFECT_JOIN, .subject = term_code(run->terms, routine)}, 0);
     if (action->a.kind == OPERAND_THIS)
@@ -129,7 +125,7 @@ static void join_thread(Run *run, State *state, const Call *call, const Action *
 
 static void look_up(Run *run, State *state, const Call *call)
 {
-    guint64 serial = hash_mix(run->function->index, call->callee->index);
+    guint64 serial = hash_mix(run->function->id, call->callee->id);
     bool is_repeatable = true;
     for (guint i = 0; i < call->count; i++) {
         serial = hash_mix(serial, call->arguments[i]->hash);
@@ -137,8 +133,7 @@ static void look_up(Run *run, State *state, const Call *call)
     }
     Trace step = run_step(run, call, NULL);
     if (function_is_project(run->function))
-        state->returned =
-            term_lookup(run->terms, is_repeatable ? NO_SITE : call->site, serial, run_keep_step(run, &step));
+        state->returned = run_lookup(run, is_repeatable ? NO_SITE : call->site, serial, &step);
     for (guint i = state->fact_count; i-- > 0;)
         if (state->facts[i].term == state->returned && run->layout.blocks[run->block].in_loop)
             state_remove_fact(state, i);
@@ -203,8 +198,7 @@ static State *release_share(Run *run, State *state, const Call *call)
     const Term *owned = state_load(&run->memory, state, call->arguments[0]);
     Call last = {
         .op = call->op, .site = call->site, .arguments = {owned}, .count = 1, .through = call->callee};
-    last.callee =
-        class_destructor(run->program, sym_link(run->program, call->callee->sym->owner, LINK_ARGUMENT));
+    last.callee = run_ask(run, (Question){.kind = ASK_POINTEE, .type = call->callee->sym->owner}).function;
     last.doubts = call->doubts | DOUBT_OWNER;
     last.destroys = true;
     bool is_copy = owned->kind == TERM_INITIAL && owned->left != call->arguments[0] && term_is_entry(owned) &&

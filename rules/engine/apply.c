@@ -11,14 +11,14 @@ static const Term *translate_fresh(Run *run, const Call *call, const Term *term)
     if (!(term->flags & TERM_IS_LOOKUP))
         return term_fresh(run->terms, call->site, term->hash, term->flags & FRESH_TRAITS);
     /* One lookup made twice has one result, so that a test of the first covers the second. */
-    guint64 serial = hash_mix(term->hash, run->function->index);
+    guint64 serial = hash_mix(term->hash, run->function->id);
     bool is_repeatable = term->site == NO_SITE;
     for (guint i = 0; i < call->count; i++) {
         serial = hash_mix(serial, call->arguments[i]->hash);
         is_repeatable &= term_is_entry(call->arguments[i]);
     }
     Trace step = run_step(run, call, term->origin);
-    return term_lookup(run->terms, is_repeatable ? NO_SITE : call->site, serial, run_keep_step(run, &step));
+    return run_lookup(run, is_repeatable ? NO_SITE : call->site, serial, &step);
 }
 
 const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term)
@@ -82,7 +82,7 @@ static void apply_locks(Run *run, const State *before, State *state, const Call 
         hold.lock = run_translate(run, before, call, hold.lock);
         hold.taken = run_keep_step(run, &step);
         if (hold.leak)
-            hold.leak->is_reached = true;
+            run_ask(run, (Question){.kind = TELL_REACHED, .leak = hold.leak});
         run_acquire(run, state, hold);
     }
 }

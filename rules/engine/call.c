@@ -1,5 +1,4 @@
 /* Calls: finding the callee, and deciding whether a model, a summary or nothing speaks for it. */
-#include "rules/engine/classes.h"
 #include "rules/engine/graph.h"
 #include "rules/engine/run.h"
 
@@ -90,18 +89,32 @@ static State *skip(Run *run, State *state, const Call *call)
     return state;
 }
 
+static const Instance *instance_of(const Run *run, Function *callee, Context context)
+{
+    bool takes_over = !function_is_wide(run->function) && callee != run->function;
+    Question question = {.kind = ASK_SUMMARY, .number = takes_over, .function = callee, .context = context};
+    return run_ask(run, question).instance;
+}
+
+static void note_held(const Run *run, const State *state, Function *callee)
+{
+    const Term *locks[MAX_HOLDS];
+    guint count = 0;
+    for (guint i = 0; i < state->hold_count; i++)
+        if (!(state->holds[i].mode & HOLD_SHARED))
+            locks[count++] = state->holds[i].lock;
+    run_ask(run, (Question){.kind = TELL_CALL, .function = callee, .terms = locks, .term_count = count});
+}
+
 static State *apply_body(Run *run, State *state, const Call *call)
 {
-    Instance *instance = solver_instance(run->solver, call->callee, (Context){0});
-    bool takes_over = !function_is_wide(run->function) && call->callee != run->function;
-    instance->is_applied |= takes_over;
+    const Instance *instance = instance_of(run, call->callee, (Context){0});
     Binding bindings[MAX_BINDINGS];
     Context context = run_context(run, state, call, &instance->summary, bindings);
     if (context.count)
-        instance = solver_instance(run->solver, call->callee, context);
-    instance->is_applied |= takes_over;
+        instance = instance_of(run, call->callee, context);
     if (run->has_locked || state->hold_count)
-        solver_note_call(run->solver, run->function, call->callee, state);
+        note_held(run, state, call->callee);
     for (guint i = 0; i < call->count; i++)
         if (instance->summary.dereferences >> i & 1)
             run_dereference(run, state, call, call->arguments[i], call->callee);
@@ -172,8 +185,9 @@ State *run_callback(Run *run, State *state, const Call *call, guint index, guint
 static Function *virtual_callee(Run *run, const State *state, const Op *op, guint32 site)
 {
     Sym *method = run->function->syms[run->function->body.values[op->value].symbol];
-    const Sym *type = run_exact_type(run, run_evaluate(run, state, op_argument(run->function, op, 0), site));
-    Function *exact = type ? class_overrider(run->program, method, type) : NULL;
+    Sym *type = run_exact_type(run, run_evaluate(run, state, op_argument(run->function, op, 0), site));
+    Function *exact =
+        type ? run_ask(run, (Question){.kind = ASK_OVERRIDER, .sym = method, .type = type}).function : NULL;
     return exact ? exact : run->function->callees[site];
 }
 

@@ -1,11 +1,8 @@
 /* Contexts: the code, classes and constants that make one call of a function differ from another. */
-#include "rules/engine/classes.h"
-#include "rules/engine/flow.h"
 #include "rules/engine/graph.h"
 #include "rules/engine/run.h"
-#include "rules/engine/tables.h"
 
-enum { MAX_CALLED_DEPTH = 5, MAX_REFINEMENTS = 48 };
+enum { MAX_CALLED_DEPTH = 5 };
 
 static const Term *bound_value(const Run *run, const Term *term)
 {
@@ -23,13 +20,20 @@ static const Term *parameter_in(const Term *term)
     return term->kind == TERM_PARAMETER && term->number < MAX_ARGUMENTS ? term : NULL;
 }
 
+static Function *code_in_table(const Run *run, const Term *address)
+{
+    if (term_object(address)->kind != TERM_GLOBAL)
+        return NULL;
+    return run_ask(run, (Question){.kind = ASK_TABLE, .terms = &address, .term_count = 1}).function;
+}
+
 /* The code in a constant table, or that the caller has named. Failing that, the caller is asked. */
 static Function *known_code(Run *run, const Term *pointer)
 {
     if (pointer->kind != TERM_INITIAL)
         return pointer->function;
     const Term *bound = bound_value(run, pointer);
-    Function *known = bound ? bound->function : table_code(run->program, pointer->left);
+    Function *known = bound ? bound->function : code_in_table(run, pointer->left);
     bool can_ask = term_is_entry(pointer) && (pointer->flags & TERM_HAS_PARAMETER) &&
                    pointer->depth <= MAX_CALLED_DEPTH && run->called_count < MAX_CALLED;
     for (guint i = 0; i < run->called_count; i++)
@@ -39,9 +43,14 @@ static Function *known_code(Run *run, const Term *pointer)
     return known;
 }
 
+Function *run_any_code(const Run *run, guint32 value)
+{
+    return value ? run_ask(run, (Question){.kind = ASK_FLOW, .number = value}).function : NULL;
+}
+
 static Function *stored_code(Run *run, const Term *pointer, guint32 value)
 {
-    Function *any = value ? flow_targets(run->program, run->function, value) : NULL;
+    Function *any = run_any_code(run, value);
     bool is_given = graph_is_given_code(run->function, value, any);
     bool is_open = any && any->target_count > 1 && (is_given || function_has_effects(run->program, any));
     Function *known = is_open ? known_code(run, pointer) : NULL;
@@ -52,7 +61,8 @@ Function *run_resolve_code(Run *run, const State *state, const Term *term, guint
 {
     const Value *written = value ? &run->function->body.values[value] : NULL;
     if (written && written->kind == VALUE_TYPED)
-        return class_functor(run->program, run->function->syms[written->symbol]);
+        return run_ask(run, (Question){.kind = ASK_FUNCTOR, .type = run->function->syms[written->symbol]})
+            .function;
     if (term->kind == TERM_CODE || term->kind == TERM_CONSTANT)
         return term->function;
     const Term *held = state_load(&run->memory, state, term);
@@ -84,8 +94,7 @@ Sym *run_exact_type(Run *run, const Term *object)
 static guint bind_constants(Run *run, const State *state, const Call *call, const Summary *summary,
                             Binding *bindings)
 {
-    if (!summary->is_coarse &&
-        (call->callee == run->function || call->callee->context_count > MAX_REFINEMENTS))
+    if (!summary->is_coarse && call->callee == run->function)
         return 0;
     guint count = 0;
     for (guint i = 0; i < summary->sensitive_count; i++) {
@@ -99,7 +108,8 @@ static guint bind_constants(Run *run, const State *state, const Call *call, cons
             run->is_coarse = true;
         }
     }
-    return count;
+    Question refinable = {.kind = ASK_REFINABLE, .function = call->callee, .context = {bindings, count}};
+    return !count || summary->is_coarse || run_ask(run, refinable).is_so ? count : 0;
 }
 
 Context run_context(Run *run, const State *state, const Call *call, const Summary *generic, Binding *bindings)

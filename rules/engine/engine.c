@@ -14,12 +14,12 @@ static void collect(const Effect *effect, void *data)
         g_ptr_array_add(engine->hazards, (void *)effect);
 }
 
-Engine *engine_new(Program *program, const GPtrArray *libraries)
+Engine *engine_new(Program *program, const GPtrArray *libraries, GBytes *earlier)
 {
     Engine *engine = g_new0(Engine, 1);
     engine->program = program;
     engine->libraries = libraries;
-    engine->solver = solver_new(program);
+    engine->solver = solver_new(program, earlier);
     engine->handlers = g_ptr_array_new();
     for (guint i = 0; i < ROLE_COUNT; i++)
         engine->roles[i] = g_ptr_array_new();

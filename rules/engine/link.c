@@ -1,12 +1,14 @@
 #include "rules/engine/link.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum { MAX_AMBIGUOUS = 8 };
 
 struct ProgramSets {
     gsize size;        /* of one set, in bytes */
     GPtrArray *sets;   /* GBytes *, by Programs */
+    GArray *digests;   /* guint64, by Programs */
     GHashTable *ids;   /* GBytes * to Programs + 1 */
     Programs *of_unit; /* PROGRAMS_NONE until some main claims the unit */
 };
@@ -18,6 +20,8 @@ static Programs intern(ProgramSets *sets, const guint8 *bits)
     if (!id) {
         g_ptr_array_add(sets->sets, g_bytes_ref(set));
         id = sets->sets->len;
+        guint64 digest = id - 1 <= PROGRAMS_NONE ? id - 1 : XXH3_64bits(bits, sets->size);
+        g_array_append_val(sets->digests, digest);
         g_hash_table_insert(sets->ids, set, GUINT_TO_POINTER(id));
     }
     return id - 1;
@@ -28,6 +32,7 @@ static ProgramSets *program_sets_new(guint program_count, guint unit_count)
     ProgramSets *sets = g_new0(ProgramSets, 1);
     sets->size = program_count / 8 + 1;
     sets->sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    sets->digests = g_array_new(FALSE, FALSE, sizeof(guint64));
     sets->ids = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     sets->of_unit = g_new(Programs, unit_count + 1);
     g_autofree guint8 *bits = g_malloc(sets->size);
@@ -44,6 +49,7 @@ void program_sets_free(ProgramSets *sets)
         return;
     g_hash_table_unref(sets->ids);
     g_ptr_array_unref(sets->sets);
+    g_array_unref(sets->digests);
     g_free(sets->of_unit);
     g_free(sets);
 }
@@ -70,6 +76,21 @@ static Programs combine(ProgramSets *sets, Programs a, Programs b, bool is_union
 Programs programs_meet(Program *program, Programs a, Programs b)
 {
     return combine(program->sets, a, b, false);
+}
+
+guint64 programs_digest(const Program *program, Programs programs)
+{
+    return g_array_index(program->sets->digests, guint64, programs);
+}
+
+GBytes *programs_to_bits(const Program *program, Programs programs)
+{
+    return program->sets->sets->pdata[programs];
+}
+
+Programs programs_from_bits(Program *program, const guint8 *bits, gsize size)
+{
+    return size == program->sets->size ? intern(program->sets, bits) : PROGRAMS_NONE;
 }
 
 static Programs only(ProgramSets *sets, guint index)

@@ -15,4 +15,12 @@ Function *link_function(Program *program, const Function *from, Sym *sym);
 /* The programs that are in both sets. */
 Programs programs_meet(Program *program, Programs a, Programs b);
 
+/* A set's number depends on the order of the questions, and its digest does not. */
+guint64 programs_digest(const Program *program, Programs programs);
+
+/* A set as one bit for each program, which `program` owns, and back. PROGRAMS_NONE for bits of another size.
+ */
+GBytes *programs_to_bits(const Program *program, Programs programs);
+Programs programs_from_bits(Program *program, const guint8 *bits, gsize size);
+
 void program_sets_free(ProgramSets *sets);

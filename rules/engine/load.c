@@ -83,6 +83,7 @@ static bool load_body(Program *program, guint record)
         return false;
     Function *function = program_add_function(program, FUNCTION_BODY, program_sym(program, body.key));
     function->body = body;
+    function->record_hash = program->facts->records[record].hash;
     function->is_unmodelled = !function_model(program, function);
     function->syms = ARENA_NEW(program->arena, Sym *, body.key_count);
     for (guint i = 0; i < body.key_count; i++)
@@ -158,6 +159,8 @@ static bool load_bodies(Program *program)
         Function *function = program->functions->pdata[i];
         function->next_definition = function->sym->definitions;
         function->sym->definitions = function;
+        if (function->next_definition)
+            function->id = hash_mix(function->next_definition->id, 1);
     }
     return true;
 }
@@ -196,6 +199,7 @@ void program_free(Program *program)
     g_hash_table_unref(program->syms);
     g_hash_table_unref(program->choices);
     g_hash_table_unref(program->virtual_calls);
+    g_clear_pointer(&program->named_locks, g_hash_table_unref);
     g_ptr_array_unref(program->sym_list);
     g_ptr_array_unref(program->functions);
     arena_free(program->arena);

@@ -1,48 +1,18 @@
 /* The actions of models that take and release locks. */
-#include "rules/engine/link.h"
+#include "rules/engine/named.h"
 #include "rules/engine/run.h"
 
-static GHashTable *index_names(Program *program)
+static const Term *lock_by_name(Run *run, const Call *call, const char *name)
 {
-    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < program->sym_list->len; i++) {
-        Sym *sym = program->sym_list->pdata[i];
-        if (sym->symbol.kind != SYMBOL_VARIABLE && sym->symbol.kind != SYMBOL_FIELD)
-            continue;
-        List *same = g_hash_table_lookup(names, sym_short_name(sym));
-        list_push(program, &same, sym);
-        g_hash_table_insert(names, (char *)sym_short_name(sym), same);
-    }
-    return names;
-}
-
-/* A member of the callee's class, else a global. A lock that the sources never mention still needs a name. */
-static const Term *named_lock(Run *run, const Call *call, const char *name)
-{
-    Solver *solver = run->solver;
-    if (!solver->named_locks)
-        solver->named_locks = index_names(run->program);
-    const char *separator = g_strrstr(name, "::");
-    Sym *global = NULL;
-    FOR_EACH(Sym, sym, (List *)g_hash_table_lookup(solver->named_locks, separator ? separator + 2 : name))
-    {
-        if (sym->symbol.kind == SYMBOL_FIELD && sym->owner == call->callee->sym->owner && call->count)
-            return term_field(run->terms, call->arguments[0], sym);
-        if (sym->symbol.kind == SYMBOL_VARIABLE && g_str_has_suffix(sym->symbol.name, name) &&
-            (!global || sym->symbol.key < global->symbol.key))
-            global = sym;
-    }
-    if (global)
-        return term_global(run->terms, global);
-    Sym *made_up = program_sym(run->program, key_of(SYMBOL_FILE, name));
-    made_up->symbol.name = name;
-    return term_global(run->terms, made_up);
+    Sym *lock = named_lock(run->program, call->count ? call->callee->sym->owner : NULL, name);
+    return lock->symbol.kind == SYMBOL_FIELD ? term_field(run->terms, call->arguments[0], lock)
+                                             : term_global(run->terms, lock);
 }
 
 const Term *run_operand(Run *run, const Call *call, Operand operand)
 {
     if (operand.kind == OPERAND_NAMED)
-        return named_lock(run, call, operand.name);
+        return lock_by_name(run, call, operand.name);
     if (operand.kind == OPERAND_RESULT && call->result)
         return call->result;
     guint index = operand_index(call->callee, operand);
@@ -70,7 +40,7 @@ void run_acquire(Run *run, State *state, Hold hold)
         if (state->holds[i].leak && !hold.leak && term_sym(state->holds[i].lock) == term_sym(hold.lock))
             state_remove_hold(state, i);
     if (state->hold_count == MAX_HOLDS)
-        solver_note_limit(run->solver, run->function, "holds too many locks at once, and some are left out");
+        run_note_limit(run, LIMIT_HOLDS);
     run->has_locked = true;
     state_hold(state, hold);
 }
@@ -79,7 +49,7 @@ void run_release(Run *run, State *state, const Term *lock)
 {
     Hold hold = state_release(state, lock);
     if (hold.leak)
-        hold.leak->is_handed_over = true;
+        run_ask(run, (Question){.kind = TELL_HANDED_OVER, .leak = hold.leak});
     if (hold.lock && !run->is_unwinding && !g_ptr_array_find(run->balanced, hold.lock, NULL))
         g_ptr_array_add(run->balanced, (void *)hold.lock);
 }
@@ -161,10 +131,10 @@ static State *once(Run *run, State *state, const Call *call, const Action *actio
 static Function *method_of(Run *run, const Call *call, guint index, LinkKind kind)
 {
     const Value *value = call->values[index] ? &run->function->body.values[call->values[index]] : NULL;
-    Sym *method = value && value->kind == VALUE_TYPED
-                      ? sym_link(run->program, run->function->syms[value->symbol], kind)
-                      : NULL;
-    return method ? link_function(run->program, run->function, method) : NULL;
+    if (!value || value->kind != VALUE_TYPED)
+        return NULL;
+    Sym *type = run->function->syms[value->symbol];
+    return run_ask(run, (Question){.kind = ASK_METHOD, .number = kind, .type = type}).function;
 }
 
 static State *call_on_each(Run *run, State *states, const Call *outer, Function *method, const Term *object)

@@ -296,6 +296,23 @@ static void keep_sensitive(Run *run, Summary *summary)
     summary->is_coarse = run->is_coarse;
 }
 
+static Outline outline_of(const Summary *summary)
+{
+    Outline outline = {summary->outcome_count > 0, summary->wants_code * 2ULL + summary->wants_type};
+    for (guint i = 0; i < summary->effect_count; i++) {
+        const Effect *effect = summary->effects[i];
+        if ((effect->kind == EFFECT_EXIT || effect->kind == EFFECT_THROW) && !effect->held.lock)
+            outline.major |= 2U << (effect->kind * 2 + effect->mode);
+        if (!effect->same_key)
+            outline.minor += effect->key;
+    }
+    for (guint i = 0; i < summary->outcome_count; i++)
+        if (summary->outcomes[i].hold_count || summary->outcomes[i].released_count)
+            outline.minor +=
+                hash_mix(summary->outcomes[i].hold_count, summary->outcomes[i].released_count * 64ULL);
+    return outline;
+}
+
 Summary run_finish(Run *run)
 {
     for (guint i = run->leaks->len; i-- > 0;)
@@ -313,8 +330,8 @@ Summary run_finish(Run *run)
     summary.settled = keep_array(run, run->settled, &summary.settled_count);
     summary.leaks = keep_array(run, run->leaks, &summary.leak_count);
     if (run->is_coarse && !run->sensitive_count)
-        solver_note_limit(run->solver, run->function,
-                          "holds too many combinations of locks, and some are merged");
+        run_note_limit(run, LIMIT_STATES);
     keep_sensitive(run, &summary);
+    summary.outline = outline_of(&summary);
     return summary;
 }

@@ -52,6 +52,7 @@ Function *program_add_function(Program *program, FunctionKind kind, Sym *sym)
     function->sym = sym;
     function->flags = sym ? sym->symbol.flags : 0;
     function->index = program->functions->len;
+    function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
     g_ptr_array_add(program->functions, function);
     return function;
 }
@@ -63,16 +64,19 @@ Function *program_outside(Program *program, Sym *sym)
     return sym->stand_in;
 }
 
-static int compare_indices(gconstpointer left, gconstpointer right)
+/* Functions with no body are made when they are first asked for, so their indices say nothing. */
+static int compare_targets(gconstpointer left, gconstpointer right)
 {
-    guint a = (*(Function *const *)left)->index;
-    guint b = (*(Function *const *)right)->index;
-    return (a > b) - (a < b);
+    const Function *a = *(Function *const *)left;
+    const Function *b = *(Function *const *)right;
+    if (a->kind == FUNCTION_BODY || b->kind == FUNCTION_BODY)
+        return (a->index > b->index) - (a->index < b->index);
+    return (a->id > b->id) - (a->id < b->id);
 }
 
 Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
 {
-    g_ptr_array_sort(targets, compare_indices);
+    g_ptr_array_sort(targets, compare_targets);
     guint count = 0;
     for (guint i = 0; i < targets->len; i++)
         if (!count || targets->pdata[i] != targets->pdata[count - 1])
@@ -86,6 +90,9 @@ Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
         choice->choice = kind;
         choice->targets = arena_copy(program->arena, targets->pdata, count * sizeof(Function *));
         choice->target_count = count;
+        choice->id = kind + 1;
+        for (guint i = 0; i < count; i++)
+            choice->id = hash_mix(choice->id, choice->targets[i]->id);
         g_hash_table_add(program->choices, choice);
     }
     return choice;

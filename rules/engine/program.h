@@ -46,6 +46,8 @@ struct Sym {
     bool is_assigned;  /* outside the initialiser of a static */
     bool is_given;     /* a field that holds whichever function a caller passes */
     guint owner_count; /* a class: how many variables and fields own an object of it */
+    guint32 entry;     /* in the journal, or 0 */
+    guint64 digest;    /* see digest.h; 0 until it is asked for */
     FlowNode *node;
 };
 
@@ -81,11 +83,15 @@ typedef struct {
 
 struct Function {
     FunctionKind kind;
-    guint index;        /* in Program.functions */
-    Sym *sym;           /* NULL for a choice among unrelated functions */
-    guint32 flags;      /* its symbol's */
-    bool is_unmodelled; /* known to have no row that applies */
+    guint index;                /* in Program.functions */
+    guint32 entry;              /* in the journal, or 0 */
+    guint64 id;                 /* unlike the index, it stays the same when other code changes */
+    guint64 digest, own_digest; /* see digest.h; 0 until they are asked for */
+    Sym *sym;                   /* NULL for a choice among unrelated functions */
+    guint32 flags;              /* its symbol's */
+    bool is_unmodelled;         /* known to have no row that applies */
     Body body;
+    guint64 record_hash;
     Sym **syms; /* one for each of body.keys */
     Function *next_definition;
 
@@ -131,6 +137,7 @@ typedef struct {
     guint body_count;
     Function **by_record;
     GHashTable *choices, *virtual_calls;
+    GHashTable *named_locks; /* see named.h; NULL until it is needed */
     ProgramSets *sets;
     Flows *flows;
 } Program;
@@ -208,3 +215,9 @@ guint value_parameter(const Function *function, guint32 value);
 Sym *value_sym(const Function *function, guint32 value);
 
 void list_push(Program *program, List **list, void *item);
+
+static inline guint64 hash_mix(guint64 hash, guint64 more)
+{
+    hash = (hash ^ more) * 0x9e3779b97f4a7c15U + 1;
+    return hash ^ hash >> 29;
+}

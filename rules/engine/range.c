@@ -57,6 +57,13 @@ static const Range *intern(Terms *terms, Intervals *list)
     return known;
 }
 
+const Range *range_like(Terms *terms, const Range *like)
+{
+    Intervals list = {.count = (guint)like->count};
+    memcpy(list.at, like->at, sizeof like->at);
+    return intern(terms, &list);
+}
+
 const Range *range_between(Terms *terms, gint64 low, gint64 high)
 {
     return intern(terms, &(Intervals){1, {{low, high}}});

@@ -2,7 +2,6 @@
 #include "rules/engine/run.h"
 
 #include "rules/engine/fixed.h"
-#include "rules/engine/link.h"
 
 enum { MAX_STEPS = 4000000, CROWDED_CELLS = 16 };
 
@@ -37,7 +36,7 @@ const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site)
     case VALUE_CONSTANT:
         return term_constant(terms, value->number);
     case VALUE_FUNCTION:
-        return term_code(terms, link_function(run->program, run->function, sym));
+        return term_code(terms, run_ask(run, (Question){.kind = ASK_LINK, .sym = sym}).function);
     case VALUE_LOCAL:
         return term_local(terms, value->number);
     case VALUE_GLOBAL:
@@ -68,6 +67,18 @@ void run_note_tested(Run *run, const Term *term)
     else if ((term->kind == TERM_PARAMETER || (term->flags & TERM_IS_LOOKUP)) &&
              !g_ptr_array_find(run->tested, term, NULL))
         g_ptr_array_add(run->tested, (void *)term);
+}
+
+const Term *run_lookup(Run *run, guint32 site, guint64 serial, const Trace *origin)
+{
+    for (guint i = 0; i < run->lookups->len; i++) {
+        const Term *known = run->lookups->pdata[i];
+        if (known->site == site && known->number == (gint64)serial)
+            return known;
+    }
+    const Term *result = term_lookup(run->terms, site, serial, run_keep_step(run, origin));
+    g_ptr_array_add(run->lookups, (void *)result);
+    return result;
 }
 
 static void note_sensitive(Run *run, const Term *term)
@@ -345,7 +356,7 @@ static void run_body(Run *run, State *start)
     while (run->next_rank < run->layout.count && run->steps < MAX_STEPS)
         run_block(run, run->layout.order[run->next_rank++]);
     if (run->steps >= MAX_STEPS)
-        solver_note_limit(run->solver, run->function, "is too large, and only a part of it was followed");
+        run_note_limit(run, LIMIT_STEPS);
     for (guint i = 0; i < body->block_count; i++)
         run_drop(run, run->arrivals[i].states);
     g_free(run->arrivals);
@@ -394,12 +405,14 @@ static void run_targets(Run *run, State *start)
         run_drop(run, start);
 }
 
-Summary run_instance(Solver *solver, Instance *instance)
+Summary run_instance(Instance *instance, Dialogue *dialogue)
 {
+    Solver *solver = dialogue->solver;
     Function *function = instance->function;
     Run run = {.solver = solver,
                .program = solver->program,
                .terms = solver->terms,
+               .dialogue = dialogue,
                .instance = instance,
                .function = function,
                .memory = {solver->terms, function->body.parameter_count, g_hash_table_new(NULL, NULL), NULL},
@@ -411,7 +424,8 @@ Summary run_instance(Solver *solver, Instance *instance)
                .balanced = g_ptr_array_new(),
                .tested = g_ptr_array_new(),
                .lock_names = g_ptr_array_new(),
-               .inspected = g_ptr_array_new()};
+               .inspected = g_ptr_array_new(),
+               .lookups = g_ptr_array_new()};
     static const State empty = {0};
     State *start = run_copy(&run, &empty);
     for (guint i = 0; i < instance->context.count; i++) {
@@ -424,8 +438,8 @@ Summary run_instance(Solver *solver, Instance *instance)
     else
         run_targets(&run, start);
     Summary summary = run_finish(&run);
-    GPtrArray *arrays[] = {run.effects,  run.settled, run.caught,     run.leaks,
-                           run.balanced, run.tested,  run.lock_names, run.inspected};
+    GPtrArray *arrays[] = {run.effects, run.settled,    run.caught,    run.leaks,  run.balanced,
+                           run.tested,  run.lock_names, run.inspected, run.lookups};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(run.by_key);

@@ -2,11 +2,13 @@
  *
  * This is the contract between the files that do it. A function that takes a `State *` and returns one
  * consumes its argument, and returns a list, linked by `next`, of the ways to go on; NULL if there are none.
- */
+ *
+ * A run's summary is stored and used again. So a run reads only what digest.h covers, and for the rest it
+ * uses run_ask. */
 #pragma once
 
 #include "rules/engine/layout.h"
-#include "rules/engine/solver.h"
+#include "rules/engine/question.h"
 
 enum { MAX_SENSITIVE = 12, MAX_CALLED = 4 };
 
@@ -19,6 +21,7 @@ typedef struct {
     Solver *solver;
     Program *program;
     Terms *terms;
+    Dialogue *dialogue;
     Instance *instance;
     Function *function;
     Memory memory;
@@ -44,6 +47,7 @@ typedef struct {
     GPtrArray *tested;            /* Term *: lookups and parameters that some branch has looked at */
     GPtrArray *lock_names;        /* Term *: the locks behind pointers that callers are told of */
     GPtrArray *inspected;         /* Term *: containers whose contents were asked about */
+    GPtrArray *lookups;           /* Term *: the results of the lookups so far */
     const Term *sensitive[MAX_SENSITIVE];
     guint sensitive_count;
     const Term *called[MAX_CALLED];
@@ -69,6 +73,16 @@ typedef struct {
     bool keeps_objects; /* what the callee's body destroys has been moved from */
 } Call;
 
+static inline Answer run_ask(const Run *run, Question question)
+{
+    return dialogue_ask(run->dialogue, question);
+}
+
+static inline void run_note_limit(const Run *run, Limit limit)
+{
+    run_ask(run, (Question){.kind = TELL_LIMIT, .number = limit});
+}
+
 /* paths.c: lists of states. */
 State *run_copy(Run *run, const State *state);
 void run_drop(Run *run, State *states);
@@ -89,6 +103,9 @@ void run_store(Run *run, State *state, const Term *address, const Term *value);
 bool run_assume(Run *run, State *state, const Term *term, const Range *range);
 void run_dereference(Run *run, const State *state, const Call *at, const Term *pointer, Function *callee);
 void run_note_tested(Run *run, const Term *term);
+
+/* The result of a lookup. One that has the site and serial of an earlier one is that one. */
+const Term *run_lookup(Run *run, guint32 site, guint64 serial, const Trace *origin);
 
 /* unwind.c. The effect is an EFFECT_THROW whose path starts in this function. */
 void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown);
@@ -111,6 +128,9 @@ enum { MAX_BINDINGS = MAX_ARGUMENTS + MAX_SENSITIVE + MAX_CALLED + 1 };
 
 /* What a value can call; NULL if nothing is known, or if only the caller can say. */
 Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value);
+
+/* What a value of the body can hold, whoever the caller is; NULL for value 0, or if nothing is known. */
+Function *run_any_code(const Run *run, guint32 value);
 
 /* The class that the object is exactly of, or NULL. */
 Sym *run_exact_type(Run *run, const Term *object);

@@ -1,16 +1,6 @@
 /* Recognises one-time set-up: the routine of a once, or the initialiser of a local static. */
 #include "rules/engine/run.h"
 
-enum { MANY_USERS = 4 };
-
-static guint count_users(const Function *function, guint depth)
-{
-    guint count = 0;
-    FOR_EACH(const Function, caller, function->callers)
-    count += count < MANY_USERS && depth ? MAX(count_users(caller, depth - 1), 1) : 1;
-    return count;
-}
-
 static bool is_own_static(const Function *function, guint32 address)
 {
     const Value *at = &function->body.values[address];
@@ -42,5 +32,5 @@ bool run_is_in_common_setup(const Run *run, const State *state)
     for (guint i = 0; i < state->hold_count; i++)
         is_setup |=
             (state->holds[i].mode & HOLD_ONCE) && term_object(state->holds[i].lock)->kind == TERM_GLOBAL;
-    return is_setup && count_users(run->function, 2) >= MANY_USERS;
+    return is_setup && run_ask(run, (Question){.kind = ASK_MANY_USERS}).is_so;
 }

@@ -1,6 +1,7 @@
 #include "rules/engine/solver.h"
 
 #include "rules/engine/graph.h"
+#include "rules/engine/journal/journal.h"
 
 #include <string.h>
 
@@ -33,12 +34,13 @@ static const Term *made_up(Solver *solver, const char *name)
     return term_global(solver->terms, sym);
 }
 
-Solver *solver_new(Program *program)
+Solver *solver_new(Program *program, GBytes *earlier)
 {
     Solver *solver = g_new0(Solver, 1);
     solver->program = program;
     solver->terms = terms_new();
     solver->arena = arena_new();
+    solver->journal = journal_new(solver, earlier);
     solver->by_context = g_hash_table_new(hash_instance, same_instance);
     solver->instances = g_ptr_array_new();
     solver->unfinished = g_ptr_array_new();
@@ -55,38 +57,29 @@ void solver_free(Solver *solver)
     g_hash_table_unref(solver->by_context);
     g_ptr_array_unref(solver->instances);
     g_ptr_array_unref(solver->unfinished);
-    g_clear_pointer(&solver->named_locks, g_hash_table_unref);
+
     g_hash_table_unref(solver->held_at_calls);
     g_hash_table_unref(solver->limitations);
+    journal_free(solver->journal);
     terms_free(solver->terms);
     arena_free(solver->arena);
     g_free(solver);
 }
 
-void solver_note_limit(Solver *solver, const Function *function, const char *what)
+void solver_note_limit(Solver *solver, const Function *function, Limit limit)
 {
+    static const char *const texts[LIMIT_COUNT] = {
+        [LIMIT_CONTEXTS] = "is called in too many contexts, and some are not told apart",
+        [LIMIT_STEPS] = "is too large, and only a part of it was followed",
+        [LIMIT_HOLDS] = "holds too many locks at once, and some are left out",
+        [LIMIT_STATES] = "holds too many combinations of locks, and some are merged",
+        [LIMIT_EFFECTS] = "reaches too many locks, and some are left out",
+    };
     if (function_is_project(function))
-        g_hash_table_add(solver->limitations,
-                         g_strdup_printf("%s:%u: %s %s",
-                                         function->syms[function->body.place.file]->symbol.name,
-                                         function->body.place.line, function->sym->symbol.name, what));
-}
-
-/* What a caller would see change. The major part is whether it returns, exits or throws at all. */
-static guint64 fingerprint(const Summary *summary, bool major)
-{
-    guint64 sum = major ? summary->outcome_count > 0 : summary->wants_code * 2ULL + summary->wants_type;
-    for (guint i = 0; i < summary->effect_count; i++) {
-        const Effect *effect = summary->effects[i];
-        if (major && (effect->kind == EFFECT_EXIT || effect->kind == EFFECT_THROW) && !effect->held.lock)
-            sum |= 2U << (effect->kind * 2 + effect->mode);
-        else if (!major && !effect->same_key)
-            sum += effect->key;
-    }
-    for (guint i = 0; i < summary->outcome_count && !major; i++)
-        if (summary->outcomes[i].hold_count || summary->outcomes[i].released_count)
-            sum += hash_mix(summary->outcomes[i].hold_count, summary->outcomes[i].released_count * 64ULL);
-    return sum;
+        g_hash_table_add(
+            solver->limitations,
+            g_strdup_printf("%s:%u: %s %s", function->syms[function->body.place.file]->symbol.name,
+                            function->body.place.line, function->sym->symbol.name, texts[limit]));
 }
 
 static void evaluate(Solver *solver, Instance *instance)
@@ -95,12 +88,11 @@ static void evaluate(Solver *solver, Instance *instance)
     solver->current = instance;
     instance->is_dirty = false;
     instance->runs++;
-    Summary summary = run_instance(solver, instance);
+    Outline before = instance->summary.outline;
+    journal_run(solver->journal, instance);
     solver->current = outer;
-    bool major = instance->dependents && fingerprint(&summary, true) != fingerprint(&instance->summary, true);
-    bool minor =
-        instance->dependents && fingerprint(&summary, false) != fingerprint(&instance->summary, false);
-    instance->summary = summary;
+    bool major = instance->summary.outline.major != before.major;
+    bool minor = instance->summary.outline.minor != before.minor;
     FOR_EACH(Instance, dependent, instance->dependents)
     dependent->is_dirty |=
         (major && dependent->runs < MAX_RUNS) || (minor && dependent->runs < MAX_MINOR_RUNS);
@@ -130,7 +122,7 @@ static void close_cycle(Solver *solver, Instance *root, guint first)
 static void solve(Solver *solver, Instance *instance)
 {
     static const Snapshot returns = {0};
-    instance->summary = (Summary){.outcomes = &returns, .outcome_count = 1};
+    instance->summary = (Summary){.outcomes = &returns, .outcome_count = 1, .outline.major = 1};
     instance->order = instance->low = ++solver->counter;
     g_ptr_array_add(solver->instances, instance);
     guint first = solver->unfinished->len;
@@ -161,7 +153,7 @@ Instance *solver_instance(Solver *solver, Function *function, Context context)
     Instance probe = {.function = function, .context = context};
     Instance *instance = context.count ? g_hash_table_lookup(solver->by_context, &probe) : function->instance;
     if (!instance && function->context_count > MAX_CONTEXTS) {
-        solver_note_limit(solver, function, "is called in too many contexts, and some are not told apart");
+        solver_note_limit(solver, function, LIMIT_CONTEXTS);
         instance = function->instance;
     }
     if (!instance)
@@ -234,30 +226,31 @@ static guint64 call_key(const Function *caller, const Function *callee)
     return hash_mix(hash_mix(0, caller->index), callee->index);
 }
 
-static bool holds(const State *state, const Term *lock)
+static bool is_among(const Term *lock, const Term *const *locks, guint count)
 {
-    for (guint i = 0; i < state->hold_count; i++)
-        if (state->holds[i].lock == lock && !(state->holds[i].mode & HOLD_SHARED))
+    for (guint i = 0; i < count; i++)
+        if (locks[i] == lock)
             return true;
     return false;
 }
 
-void solver_note_call(Solver *solver, const Function *caller, const Function *callee, const State *state)
+void solver_note_call(Solver *solver, const Function *caller, const Function *callee,
+                      const Term *const *locks, guint count)
 {
     guint64 key = call_key(caller, callee);
-    const Term **locks = g_hash_table_lookup(solver->held_at_calls, &key);
-    if (!locks) {
-        locks = ARENA_NEW(solver->arena, const Term *, state->hold_count + 1);
-        for (guint i = 0; i < state->hold_count; i++)
-            locks[i] = state->holds[i].lock;
+    const Term **always = g_hash_table_lookup(solver->held_at_calls, &key);
+    if (!always) {
+        always = ARENA_NEW(solver->arena, const Term *, count + 1);
+        for (guint i = 0; i < count; i++)
+            always[i] = locks[i];
         g_hash_table_insert(solver->held_at_calls, arena_copy(solver->arena, &key, sizeof key),
-                            (void *)locks);
+                            (void *)always);
     }
     guint kept = 0;
-    for (guint i = 0; locks[i]; i++)
-        if (holds(state, locks[i]))
-            locks[kept++] = locks[i];
-    locks[kept] = NULL;
+    for (guint i = 0; always[i]; i++)
+        if (is_among(always[i], locks, count))
+            always[kept++] = always[i];
+    always[kept] = NULL;
 }
 
 const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, const Function *callee)

@@ -18,10 +18,24 @@ typedef struct {
     guint count;
 } Context;
 
+typedef struct Dialogue Dialogue;
+typedef struct Journal Journal;
+
+/* Where the analysis of a function falls back to a coarser one. */
+typedef enum {
+    LIMIT_CONTEXTS,
+    LIMIT_STEPS,
+    LIMIT_HOLDS,
+    LIMIT_STATES,
+    LIMIT_EFFECTS,
+    LIMIT_COUNT,
+} Limit;
+
 struct Instance {
     Function *function;
     Context context;
     Summary summary;
+    guint64 digest; /* of what callers can read off the summary; 0 for the first guess */
     bool is_final, is_dirty;
     bool is_applied; /* some caller has taken over its rising effects */
     guint order, low, runs;
@@ -31,6 +45,7 @@ struct Instance {
 typedef struct {
     Program *program;
     Terms *terms;
+    Journal *journal;
     Arena *arena;           /* for summaries and traces */
     GHashTable *by_context; /* a set of Instance * */
     GPtrArray *instances;   /* in order of creation */
@@ -38,14 +53,15 @@ typedef struct {
     Instance *current;
     guint counter;
     State *spare_states;
-    GHashTable *named_locks;    /* char * to List of Sym */
+
     GHashTable *held_at_calls;  /* see solver_note_call */
     GHashTable *limitations;    /* a set of char * */
     const Term *loader, *child; /* the dynamic loader's lock, and the mark of a fork's child */
     const Term *recursive;      /* stands for the content of a recursive mutex */
 } Solver;
 
-Solver *solver_new(Program *program);
+/* `earlier` is what journal_added gave in earlier analyses, end to end, or NULL. */
+Solver *solver_new(Program *program, GBytes *earlier);
 void solver_free(Solver *solver);
 
 /* While a cycle is open, the summary may be a first guess; the caller is then run again. */
@@ -60,10 +76,11 @@ void solver_each_settled(const Solver *solver, void (*visit)(const Effect *effec
 
 /* Records which locks are held at a call, and answers which are at every call that `caller` makes of
  * `callee`. The answer is a NULL-terminated array, or NULL for none. */
-void solver_note_call(Solver *solver, const Function *caller, const Function *callee, const State *state);
+void solver_note_call(Solver *solver, const Function *caller, const Function *callee,
+                      const Term *const *locks, guint count);
 const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, const Function *callee);
 
-void solver_note_limit(Solver *solver, const Function *function, const char *what);
+void solver_note_limit(Solver *solver, const Function *function, Limit limit);
 
 /* run.c: one run of the instance. */
-Summary run_instance(Solver *solver, Instance *instance);
+Summary run_instance(Instance *instance, Dialogue *dialogue);

@@ -29,6 +29,7 @@ struct Trace {
     guint16 doubts;
     bool destroys; /* system code destroys one of the project's objects, with no project code above */
     Programs programs;
+    guint32 entry; /* in the journal, or 0 */
 };
 
 typedef enum {
@@ -72,6 +73,7 @@ typedef struct Effect {
 
 /* A lock that is still held on some way out of a function that releases it on others. */
 struct Leak {
+    guint64 id; /* tells it from a like one of another run; the journal sets it */
     Hold hold;
     const Trace *leaves; /* the return, or the way to the throw */
     bool by_exception;
@@ -82,6 +84,12 @@ struct Leak {
     bool is_handed_over;  /* some caller releases it */
 };
 
+/* What the callers within a cycle are run again for, when it changes. */
+typedef struct {
+    guint64 major; /* whether it returns, exits or throws at all; 1 if it only returns */
+    guint64 minor; /* which effects it has, and how many locks it leaves held */
+} Outline;
+
 typedef struct {
     const Snapshot *outcomes; /* the ways to return; the result is the cell of RETURN_LOCAL */
     const Effect *const *effects;
@@ -90,6 +98,7 @@ typedef struct {
     const Term *const *sensitive; /* entry terms that, if a caller knew them, would give a finer summary */
     const Term *const *called;    /* entry terms, behind its parameters, that it calls */
     guint outcome_count, effect_count, settled_count, leak_count, sensitive_count, called_count;
+    Outline outline;
     guint32 wants_code;    /* parameters that it calls */
     guint32 dereferences;  /* parameters that it uses before any test */
     bool is_coarse;        /* it knows less about its locks than `sensitive` would tell */

@@ -8,12 +8,6 @@ enum {
     SPREADING = TERM_HAS_PARAMETER | TERM_HAS_LOCAL | TERM_HAS_FRESH | TERM_HAS_CURRENT,
 };
 
-guint64 hash_mix(guint64 hash, guint64 more)
-{
-    hash = (hash ^ more) * 0x9e3779b97f4a7c15U + 1;
-    return hash ^ hash >> 29;
-}
-
 static guint hash_term(gconstpointer term)
 {
     return (guint)((const Term *)term)->hash;
@@ -24,7 +18,8 @@ static gboolean same_term(gconstpointer left, gconstpointer right)
     const Term *a = left;
     const Term *b = right;
     return a->kind == b->kind && a->flags == b->flags && a->site == b->site && a->number == b->number &&
-           a->left == b->left && a->right == b->right && a->sym == b->sym && a->function == b->function;
+           a->left == b->left && a->right == b->right && a->sym == b->sym && a->function == b->function &&
+           a->origin == b->origin;
 }
 
 static guint hash_range(gconstpointer data)
@@ -87,7 +82,7 @@ static const Term *add_term(Terms *terms, const Term *draft)
 
 static const Term *intern(Terms *terms, Term term)
 {
-    guint64 named = term.sym ? term.sym->symbol.key : term.function ? term.function->index : 0;
+    guint64 named = term.sym ? term.sym->symbol.key : term.function ? term.function->id : 0;
     term.hash = hash_mix(hash_mix(hash_mix(term.kind, named), (guint64)term.number), term.site);
     term.shape = term.kind == TERM_FRESH ? (guint64)(TERM_FRESH + (term.flags & TERM_IS_NEW)) : term.hash;
     take_in(&term, term.left);
@@ -100,6 +95,19 @@ static const Term *intern(Terms *terms, Term term)
     if (!*recent)
         *recent = add_term(terms, &term);
     return *recent;
+}
+
+const Term *term_like(Terms *terms, const Term *like)
+{
+    return intern(terms, (Term){.kind = like->kind,
+                                .flags = like->flags,
+                                .site = like->site,
+                                .number = like->number,
+                                .left = like->left,
+                                .right = like->right,
+                                .sym = like->sym,
+                                .function = like->function,
+                                .origin = like->origin});
 }
 
 const Term *term_constant(Terms *terms, gint64 number)

@@ -41,6 +41,7 @@ struct Term {
     guint8 kind, flags, depth;
     bool is_closed; /* means the same in every function, at any time */
     guint32 site;
+    guint32 entry; /* in the journal, or 0 */
     gint64 number;
     const Term *left, *right;
     Sym *sym;
@@ -88,6 +89,9 @@ const Term *term_element(Terms *terms, const Term *array, const Term *index);
 const Term *term_content(Terms *terms, TermKind kind, const Term *address);
 const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term *right);
 
+/* The term with the kind, flags, site, number, parts, symbol, function and origin of `like`. */
+const Term *term_like(Terms *terms, const Term *like);
+
 static inline bool term_is_entry(const Term *term)
 {
     return !(term->flags & (TERM_HAS_LOCAL | TERM_HAS_FRESH | TERM_HAS_CURRENT));
@@ -118,9 +122,8 @@ const Term *term_rebase(Terms *terms, const Term *address, const Term *from, con
 /* The last field or variable in an address, or NULL. */
 Sym *term_sym(const Term *address);
 
-guint64 hash_mix(guint64 hash, guint64 more);
-
 /* range.c. Results that need too many intervals grow to cover their smallest gaps. */
+const Range *range_like(Terms *terms, const Range *like);
 const Range *range_between(Terms *terms, gint64 low, gint64 high);
 const Range *range_compared(Terms *terms, Operator op, gint64 number); /* all x with x op number */
 const Range *range_meet(Terms *terms, const Range *a, const Range *b);

@@ -57,5 +57,7 @@ Trace run_step(Run *run, const Call *call, const Trace *next)
 
 const Trace *run_keep_step(Run *run, const Trace *step)
 {
-    return arena_copy(run->solver->arena, step, sizeof *step);
+    Trace *kept = arena_copy(run->solver->arena, step, sizeof *step);
+    kept->entry = 0; /* the step may be a changed copy of another */
+    return kept;
 }

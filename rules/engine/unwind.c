@@ -26,13 +26,18 @@ static bool catches(Run *run, const Op *clause, Exception *exception)
     return false;
 }
 
+static bool same_names(const char *const *a, const char *const *b)
+{
+    return a == b || (a && b && g_strv_equal(a, b));
+}
+
 static void remember_caught(Run *run, const Op *clause, const Effect *thrown)
 {
     guint64 number = (guint64)run->function->body.values[clause->value].number;
     for (guint i = 0; i < run->caught->len; i++) {
         const Effect *known = run->caught->pdata[i];
         if (known->key == number && known->exception.type == thrown->exception.type &&
-            known->exception.names == thrown->exception.names &&
+            same_names(known->exception.names, thrown->exception.names) &&
             trace_cost(known->path) <= trace_cost(thrown->path))
             return;
     }

@@ -1,20 +1,22 @@
 /* Keeping effects: each key has a few variants, the cheapest path for each condition. */
+#include "rules/engine/digest.h"
+#include "rules/engine/link.h"
 #include "rules/engine/run.h"
 #include "rules/engine/story.h"
 
 enum { MAX_VARIANTS = 3, MAX_EFFECTS = 512 };
 
-static guint64 key_of_event(const Effect *effect, const Trace *path)
+static guint64 key_of_event(const Run *run, const Effect *effect, const Trace *path)
 {
-    guint64 key = hash_mix(effect->kind + 1U,
-                           (guint64)effect->mode << 40 | (guint64)effect->trigger << 32 | path->programs);
+    guint64 key = hash_mix(effect->kind + 1U, (guint64)effect->mode << 40 | (guint64)effect->trigger << 32);
+    key = hash_mix(key, programs_digest(run->program, path->programs));
     key = hash_mix(key, effect->subject ? effect->subject->shape : 0);
     key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key
                                                : effect->exception.is_current);
     key = hash_mix(key, effect->exception.names ? g_str_hash(effect->exception.names[0]) : 0);
     const Trace *culprit =
         effect->exception.type || effect->exception.names ? trace_first_in_project(path) : NULL;
-    return culprit && culprit->function != path->function ? hash_mix(key, culprit->function->index) : key;
+    return culprit && culprit->function != path->function ? hash_mix(key, culprit->function->id) : key;
 }
 
 bool effect_is_order(const Effect *effect)
@@ -23,9 +25,9 @@ bool effect_is_order(const Effect *effect)
 }
 
 /* Hazards are told apart by where they arise, since each place is a finding or adds to its count. */
-static guint64 key_of_effect(const Effect *effect)
+static guint64 key_of_effect(const Run *run, const Effect *effect)
 {
-    guint64 key = key_of_event(effect, effect->path);
+    guint64 key = key_of_event(run, effect, effect->path);
     for (guint i = 0; i < effect->when.released_count && !effect_rises(effect); i++)
         key += effect->when.released[i]->shape;
     for (guint i = 0; i < effect->when.hold_count && !effect_rises(effect); i++)
@@ -36,9 +38,8 @@ static guint64 key_of_effect(const Effect *effect)
         key = hash_mix(hash_mix(key, effect->held.lock->shape),
                        effect->held.mode * 2 + (effect->held.lock == effect->subject));
     const Op *op = effect->path->op;
-    key = hash_mix(key, effect->path->function->index);
-    return op && !effect_is_order(effect) ? hash_mix(key, (guint64)op->place.line << 32 | op->place.column)
-                                          : key;
+    key = hash_mix(key, effect->path->function->id);
+    return op && !effect_is_order(effect) ? hash_mix(key, op_position(effect->path->function, op)) : key;
 }
 
 static bool has_cell(const Snapshot *snapshot, const Cell *cell)
@@ -175,12 +176,12 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
 
 void run_keep_effect(Run *run, Effect *effect, GPtrArray *list)
 {
-    effect->key = key_of_effect(effect) + (list == run->settled);
+    effect->key = key_of_effect(run, effect) + (list == run->settled);
     Effect *last = g_hash_table_lookup(run->by_key, &effect->key);
     if (last && absorb(run, last, effect))
         return;
     if (list == run->effects && list->len >= MAX_EFFECTS && effect->kind == EFFECT_TAKE) {
-        solver_note_limit(run->solver, run->function, "reaches too many locks, and some are left out");
+        run_note_limit(run, LIMIT_EFFECTS);
         return;
     }
     Effect *kept = ARENA_NEW(run->solver->arena, Effect, 1);
@@ -201,7 +202,7 @@ bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
                       (effect->kind == EFFECT_THROW && effect->trigger == TRIGGER_OPEN);
     if (may_change || effect_rises(effect) || effect->when.hold_count || effect->when.released_count)
         return false;
-    guint64 key = key_of_event(effect, path);
+    guint64 key = key_of_event(run, effect, path);
     for (const Effect *known = g_hash_table_lookup(run->by_key, &key); known; known = known->same_key)
         if (!known->when.fact_count && !known->when.cell_count && trace_cost(known->path) <= trace_cost(path))
             return true;

@@ -40,7 +40,8 @@ static Solved *solve(const char *text)
     solved->facts = (Facts){(const Record *)records->data, records->len, &solved->unit, 1};
     solved->models = models_new();
     solved->imports = imports_new(NULL, solved->models);
-    solved->engine = engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL);
+    solved->engine =
+        engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL, NULL);
     return solved;
 }
 
