@@ -1,5 +1,6 @@
 #include "db/arena.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 enum { CHUNK_SIZE = 1 << 18, ALIGNMENT = 8 };
@@ -53,6 +54,14 @@ static void *reserve(Arena *arena, gsize size)
 void *arena_alloc(Arena *arena, gsize size)
 {
     return memset(reserve(arena, size), 0, size);
+}
+
+void *arena_alloc_aligned(Arena *arena, gsize size, gsize alignment)
+{
+    gsize gap = -GPOINTER_TO_SIZE(arena->chunk + arena->used) & (alignment - 1);
+    bool fits = size <= CHUNK_SIZE / 8 && arena->used + gap + size <= CHUNK_SIZE;
+    guint8 *start = arena_alloc(arena, size + (fits ? gap : alignment));
+    return start + (-GPOINTER_TO_SIZE(start) & (alignment - 1));
 }
 
 void *arena_copy(Arena *arena, const void *data, gsize size)

@@ -16,5 +16,8 @@ void arena_clear(Arena *arena);
 void *arena_alloc(Arena *arena, gsize size);
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc((arena), sizeof(Type) * (gsize)(count)))
 
+/* Zeroed memory. `alignment` is a power of two, and at least 8. */
+void *arena_alloc_aligned(Arena *arena, gsize size, gsize alignment);
+
 void *arena_copy(Arena *arena, const void *data, gsize size);
 char *arena_string(Arena *arena, const char *text);

@@ -34,7 +34,7 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
 {
     Engine *engine = reporter->engine;
     const Function *callee = caller->callees[site];
-    const Action *driver = site_action(engine, caller, site, ACTION_DRIVER);
+    const Action *driver = site_action(caller, site, ACTION_DRIVER);
     if (!driver)
         return;
     const Trace *path = reach_path(engine, reach, caller, site);

@@ -40,7 +40,7 @@ static bool is_skipped(const Child *child, const Effect *need)
                 return true;
         }
     }
-    return path_calls_first(child->engine, need->path, ACTION_OWN_PROCESS);
+    return path_calls_first(need->path, ACTION_OWN_PROCESS);
 }
 
 static bool is_not_reset(const Effect *take, void *data)

@@ -31,22 +31,22 @@ static bool is_only_user(Engine *engine, Function *routine, const Function *user
 }
 
 /* Whether the op is the routine's only wait for the lock, and runs once. */
-static bool locks_once(Engine *engine, const Function *routine, const Op *take, const Term *lock)
+static bool locks_once(const Function *routine, const Op *take, const Term *lock)
 {
     for (guint site = 0; site < routine->body.op_count; site++) {
         const Op *op = function_site(routine, site);
         bool is_given = op_is_given(routine, op, lock_sym(lock));
-        if (site_action(engine, routine, site, ACTION_WAIT) ||
-            (is_given && op != take && !site_action(engine, routine, site, ACTION_UNLOCK)))
+        if (site_action(routine, site, ACTION_WAIT) ||
+            (is_given && op != take && !site_action(routine, site, ACTION_UNLOCK)))
             return false;
     }
     return !op_is_in_loop(routine, take);
 }
 
-static bool waits_after_start(Engine *engine, const Registration *start, const Term *lock)
+static bool waits_after_start(const Registration *start, const Term *lock)
 {
     for (guint site = start->site; site < start->from->body.op_count; site++)
-        if (site_action(engine, start->from, site, ACTION_WAIT))
+        if (site_action(start->from, site, ACTION_WAIT))
             return function_mentions(start->from, lock_sym(lock));
     return false;
 }
@@ -58,11 +58,11 @@ static bool is_handshake(Engine *engine, Function *routine, const Effect *hazard
     for (guint i = 0; i < starts->len; i++) {
         const Registration *start = starts->pdata[i];
         if (start->code == routine &&
-            (start->from == hazard->held.taken->function || !waits_after_start(engine, start, take->subject)))
+            (start->from == hazard->held.taken->function || !waits_after_start(start, take->subject)))
             return false;
     }
     return function_has_role(routine, ROLE_THREAD) && is_only_user(engine, routine, routine, take->subject) &&
-           locks_once(engine, routine, take->path->op, take->subject);
+           locks_once(routine, take->path->op, take->subject);
 }
 
 static bool decrements(const Function *function, const Sym *counter)
@@ -156,7 +156,7 @@ static void check_self_join(Reporter *reporter, const ExitHandler *handler, cons
     if (!exit || exit->mode != handler_ending(handler) || handler->phase == PHASE_THREAD_LOCAL ||
         (exit->path->doubts & DOUBT_WIDE) ||
         !engine_same_program(engine, exit->path->programs, join->path->programs) ||
-        path_calls_first(engine, join->path, ACTION_OWN_THREAD) || hangs_before(engine, exit))
+        path_calls_first(join->path, ACTION_OWN_THREAD) || hangs_before(engine, exit))
         return;
     Finding *finding = report(reporter, cause_at(routine, NULL, "joins itself"),
                               effect_cost(exit) + effect_cost(join), routine, exit->path->op);

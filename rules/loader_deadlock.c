@@ -29,7 +29,7 @@ static void check(Reporter *reporter, Function *initialiser, const Effect *wait,
     Engine *engine = reporter->engine;
     const Trace *needs = way_to_loader(engine, routine);
     const Trace *at = trace_last_in_project(wait->path);
-    if (needs && wait->kind == EFFECT_WAIT && path_calls_first(engine, needs, ACTION_WAKE) &&
+    if (needs && wait->kind == EFFECT_WAIT && path_calls_first(needs, ACTION_WAKE) &&
         !path_calls_later(engine, needs, ACTION_WAKE))
         return; /* the wait is over before the thread needs the loader */
     Finding *finding = needs && at ? report(reporter, cause_at(initialiser, NULL, ""),

@@ -104,12 +104,12 @@ bool op_is_in_loop(const Function *function, const Op *op)
     return op_can_follow(function, op, op);
 }
 
-bool path_calls_first(Engine *engine, const Trace *path, ActionKind kind)
+bool path_calls_first(const Trace *path, ActionKind kind)
 {
     for (const Trace *step = trace_first_in_project(path); step; step = trace_first_in_project(step->next))
         for (guint site = 0;
              site < step->function->body.op_count && function_site(step->function, site) != step->op; site++)
-            if (site_action(engine, step->function, site, kind))
+            if (site_action(step->function, site, kind))
                 return true;
     return false;
 }
@@ -119,7 +119,7 @@ bool function_reaches_action(Engine *engine, Function *function, ActionKind kind
     const GPtrArray *reached = reach_from(engine, function)->functions;
     for (guint i = 0; i < reached->len; i++)
         for (guint site = 0; site < function_site_count(reached->pdata[i]); site++)
-            if (site_action(engine, reached->pdata[i], site, kind))
+            if (site_action(reached->pdata[i], site, kind))
                 return true;
     return false;
 }
@@ -134,14 +134,14 @@ bool path_calls_later(Engine *engine, const Trace *path, ActionKind kind)
             if (callee &&
                 (site >= function->body.op_count ||
                  can_follow(&function->body, step->op, function_site(function, site), &(Limits){0})) &&
-                (site_action(engine, function, site, kind) || function_reaches_action(engine, callee, kind)))
+                (site_action(function, site, kind) || function_reaches_action(engine, callee, kind)))
                 return true;
         }
     }
     return false;
 }
 
-bool step_is_followed_by(Engine *engine, const Trace *step, ActionKind kind)
+bool step_is_followed_by(const Trace *step, ActionKind kind)
 {
     const Body *body = &step->function->body;
     guint block = block_of(body, step->op);
@@ -149,7 +149,7 @@ bool step_is_followed_by(Engine *engine, const Trace *step, ActionKind kind)
         return false;
     guint end = body->blocks[block].first_op + body->blocks[block].op_count;
     for (guint site = (guint)(step->op - body->ops) + 1; site < end; site++)
-        if (site_action(engine, step->function, site, kind))
+        if (site_action(step->function, site, kind))
             return true;
     return false;
 }
@@ -182,7 +182,7 @@ static bool site_releases(Engine *engine, const Function *function, guint site, 
 {
     Function *callee = function->callees[site];
     if (!callee || !function_is_project(callee))
-        return site_action(engine, function, site, ACTION_UNLOCK) &&
+        return site_action(function, site, ACTION_UNLOCK) &&
                op_is_given(function, function_site(function, site), lock_sym(lock));
     const Summary *summary = engine_summary(engine, callee, TRAIT_LOCKS);
     FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)

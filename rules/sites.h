@@ -10,7 +10,7 @@ bool op_can_follow(const Function *function, const Op *first, const Op *second);
 bool op_is_in_loop(const Function *function, const Op *op);
 
 /* Whether some function on the path makes a call with this action before it goes on. */
-bool path_calls_first(Engine *engine, const Trace *path, ActionKind kind);
+bool path_calls_first(const Trace *path, ActionKind kind);
 
 /* Whether a function's own calls, or those of anything that it reaches, include one with this action. */
 bool function_reaches_action(Engine *engine, Function *function, ActionKind kind);
@@ -19,7 +19,7 @@ bool function_reaches_action(Engine *engine, Function *function, ActionKind kind
 bool path_calls_later(Engine *engine, const Trace *path, ActionKind kind);
 
 /* Whether a call with this action follows the step's op with no branch in between. */
-bool step_is_followed_by(Engine *engine, const Trace *step, ActionKind kind);
+bool step_is_followed_by(const Trace *step, ActionKind kind);
 
 /* For a path that the call graph alone gave: whether a caller's constant arguments, at each of its calls,
  * keep the callee from the next step. */

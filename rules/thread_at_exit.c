@@ -62,15 +62,15 @@ static void check_joinable(Reporter *reporter, const ExitHandler *handler, Funct
     story_add_handler(finding_add_flow(finding, "at exit", 0), handler);
 }
 
-static bool must_be_joined(Engine *engine, const Function *callee)
+static bool must_be_joined(const Function *callee)
 {
-    return callee && model_action(function_model(engine->program, callee), ACTION_MUST_JOIN);
+    return callee && model_action(callee->model, ACTION_MUST_JOIN);
 }
 
 static void check_static(Reporter *reporter, const ExitHandler *handler)
 {
     Engine *engine = reporter->engine;
-    if (must_be_joined(engine, handler->code))
+    if (must_be_joined(handler->code))
         check_joinable(reporter, handler, handler->registrar,
                        function_site(handler->registrar, handler->site)->target);
     const Reach *reach = reach_from(engine, handler->code);
@@ -78,7 +78,7 @@ static void check_static(Reporter *reporter, const ExitHandler *handler)
         Function *function = reach->functions->pdata[i];
         for (guint site = 0;
              function_has(function, SYMBOL_DESTRUCTOR) && site < function_site_count(function); site++)
-            if (function_is_project(function) && must_be_joined(engine, function->callees[site]))
+            if (function_is_project(function) && must_be_joined(function->callees[site]))
                 check_joinable(reporter, handler, function,
                                op_argument(function, function_site(function, site), 0));
     }

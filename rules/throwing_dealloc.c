@@ -87,10 +87,10 @@ static void check_termination(const Effect *effect, void *data)
     const Trace *culprit = trace_first_in_project(effect->path);
     bool releases = function_has(boundary, SYMBOL_DESTRUCTOR) || is_deallocator(boundary) ||
                     is_release_code(reporter->engine, boundary) ||
-                    model_action(function_model(reporter->engine->program, boundary), ACTION_OWNER);
+                    model_action(boundary->model, ACTION_OWNER);
     if (!releases && !(culprit && culprit != effect->path && is_deallocator(culprit->function)))
         return;
-    if (!effect->context && !members_allow(reporter->engine, effect))
+    if (!effect->context && !members_allow(effect))
         return;
     if (!culprit) {
         report_use(reporter, effect);

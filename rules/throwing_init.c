@@ -13,12 +13,11 @@ static const Trace *deciding_step(Engine *engine, const Trace *path)
 }
 
 /* Whether the step's function first looks a key up, as a registry does to see whether a name is taken. */
-static bool looks_up_key(Engine *engine, const Trace *step)
+static bool looks_up_key(const Trace *step)
 {
     const Function *function = step->function;
     for (guint site = 0; site < function->body.op_count && function_site(function, site) != step->op; site++)
-        if (site_action(engine, function, site, ACTION_INSPECT) &&
-            function_site(function, site)->argument_count > 1)
+        if (site_action(function, site, ACTION_INSPECT) && function_site(function, site)->argument_count > 1)
             return true;
     return false;
 }
@@ -34,7 +33,7 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
         return;
     bool is_outside = kind == EFFECT_EXIT || effect->trigger == TRIGGER_STATUS || effect->exception.names;
     const Trace *cause = is_outside ? deciding : trace_last_in_project(effect->path);
-    guint doubt = is_outside || looks_up_key(reporter->engine, deciding) ? 0 : ASSERTION_DOUBT;
+    guint doubt = is_outside || looks_up_key(deciding) ? 0 : ASSERTION_DOUBT;
     Finding *finding = report(reporter, cause_at(cause->function, cause->op, ""), effect_cost(effect) + doubt,
                               initialiser, effect->path->op);
     if (!finding)

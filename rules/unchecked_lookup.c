@@ -18,12 +18,12 @@ static bool are_alike(const Function *function, guint32 left, guint32 right)
 }
 
 /* Whether the function has already asked about what it looks up, as with llvm::isa before llvm::dyn_cast. */
-static bool was_inspected(Engine *engine, const Trace *lookup)
+static bool was_inspected(const Trace *lookup)
 {
     const Function *function = lookup->function;
     for (guint site = 0; site < function->body.op_count && function_site(function, site) != lookup->op;
          site++)
-        if (site_action(engine, function, site, ACTION_INSPECT) &&
+        if (site_action(function, site, ACTION_INSPECT) &&
             are_alike(function, op_argument(function, function_site(function, site), 0),
                       op_argument(function, lookup->op, 0)))
             return true;
@@ -36,8 +36,8 @@ void unchecked_lookup(Reporter *reporter)
     for (guint i = 0; i < hazards->len; i++) {
         const Effect *use = hazards->pdata[i];
         if (use->kind != EFFECT_NULL_USE || !function_is_project(use->path->function) ||
-            was_inspected(reporter->engine, trace_end(use->subject->origin)) ||
-            step_is_followed_by(reporter->engine, trace_end(use->subject->origin), ACTION_TEST_LOOKUP))
+            was_inspected(trace_end(use->subject->origin)) ||
+            step_is_followed_by(trace_end(use->subject->origin), ACTION_TEST_LOOKUP))
             continue;
         const Trace *origin = use->subject->origin;
         const Trace *at = use->path;

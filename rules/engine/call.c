@@ -144,7 +144,7 @@ State *run_call(Run *run, State *state, Call *call)
     if (!call->callee)
         return skip(run, state, call);
     traits_compute(run->program, call->callee);
-    const Model *model = function_model(run->program, call->callee);
+    const Model *model = call->callee->model;
     if (model)
         return run_model(run, state, call, model);
     if (call->callee->kind == FUNCTION_OUTSIDE)
@@ -205,9 +205,9 @@ static void resolve_callee(Run *run, const State *state, Call *call)
     add_closure(run, call, pointer, op->value);
 }
 
-static bool may_throw_anything(Run *run, const Function *callee)
+static bool may_throw_anything(const Function *callee)
 {
-    return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !function_model(run->program, callee));
+    return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !callee->model);
 }
 
 /* A lock's own function, or a direct wrapper of one. */
@@ -232,7 +232,7 @@ static bool decides_lock(const Run *run, const Call *call)
     const Function *callee = call->callee;
     bool is_plain = !call->count || (call->count == 1 && !call->written && term_is_entry(call->arguments[0]));
     return callee && callee->sym && is_plain && block->end == END_BRANCH && !block->is_loop_test &&
-           call->site + 1 == block->first_op + block->op_count && !function_model(run->program, callee) &&
+           call->site + 1 == block->first_op + block->op_count && !callee->model &&
            (locks_first(run->function, block->next[0]) || locks_first(run->function, block->next[1]));
 }
 
@@ -273,7 +273,7 @@ State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
         return state; /* deleting a null pointer */
     const Term *target = op->target ? run_evaluate(run, state, op->target, site) : NULL;
     call.result = op->flags & OP_OBJECT ? target : NULL;
-    if (run->layout.catcher[op->scope] && may_throw_anything(run, call.callee))
+    if (run->layout.catcher[op->scope] && may_throw_anything(call.callee))
         run_enter_clauses(run, state, op);
     State *states = run_call(run, state, &call);
     if (target && !call.result && decides_lock(run, &call))

@@ -5,34 +5,15 @@
 /* Stored facts could describe a class that is its own base. */
 enum { MAX_HIERARCHY_DEPTH = 64 };
 
-static void note_constructions(const Function *function, GHashTable *called)
-{
-    for (guint i = 0; i < function->body.op_count; i++) {
-        const Op *op = &function->body.ops[i];
-        const Value *callee = &function->body.values[op->value];
-        if (op->kind != OP_CALL || callee->kind != VALUE_FUNCTION)
-            continue;
-        Sym *sym = function->syms[callee->symbol];
-        if (!(sym->symbol.flags & SYMBOL_CONSTRUCTOR) || !sym->owner)
-            continue;
-        sym->owner->is_constructed |= !(op->flags & OP_PART);
-        if (sym->owner != function->sym->owner)
-            g_hash_table_add(called, sym->owner);
-    }
-}
-
 void classes_find_constructed(Program *program)
 {
-    g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < program->body_count; i++)
-        note_constructions(program->functions->pdata[i], called);
     for (guint i = 0; i < program->body_count; i++) {
         const Function *function = program->functions->pdata[i];
-        Sym *class = function->sym->owner;
-        if (class && function_has(function, SYMBOL_VIRTUAL | SYMBOL_CONSTRUCTOR) && function->is_library &&
+        if (function_has(function, SYMBOL_VIRTUAL | SYMBOL_CONSTRUCTOR) &&
             function_has(function, SYMBOL_EXTERNAL) &&
-            !function_has(function, SYMBOL_SYSTEM | SYMBOL_HIDDEN) && !g_hash_table_contains(called, class))
-            class->is_constructed = true;
+            !function_has(function, SYMBOL_SYSTEM | SYMBOL_HIDDEN) && function->is_library &&
+            function->sym->owner && !function->sym->owner->is_used)
+            function->sym->owner->is_constructed = true;
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "rules/engine/program.h"
 
-/* Marks the classes of which a whole object is made, here or by a user of the library. */
+/* Marks as constructed the classes that only a user of the library can make an object of. */
 void classes_find_constructed(Program *program);
 
 /* Whether `type` is `base` or derives from it. */

@@ -49,12 +49,12 @@ static guint64 mix_operand(Program *program, guint64 hash, const Function *funct
 /* Which row applies follows from the symbol, and a change of the rows discards all summaries. */
 static guint64 mix_model(Program *program, guint64 hash, const Function *function)
 {
-    const Model *model = function_model(program, function);
+    const Model *model = function->model;
     for (guint i = 0; model && i < model->action_count; i++) {
         hash = mix_operand(program, hash, function, model->actions[i].a);
         hash = mix_operand(program, hash, function, model->actions[i].b);
     }
-    return hash_mix(hash, (model != NULL) + (function->inferred_model != NULL));
+    return hash_mix(hash, (model != NULL) + function->is_inferred);
 }
 
 static guint64 mix_writes(guint64 hash, const Writes *writes)

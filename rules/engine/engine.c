@@ -84,10 +84,10 @@ const Effect *engine_effect(Engine *engine, Function *function, EffectKind kind)
     return best;
 }
 
-const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind)
+const Action *site_action(const Function *function, guint site, ActionKind kind)
 {
     const Function *callee = function->callees[site];
-    return callee ? model_action(function_model(engine->program, callee), kind) : NULL;
+    return callee ? model_action(callee->model, kind) : NULL;
 }
 
 bool engine_same_program(Engine *engine, Programs a, Programs b)

@@ -69,7 +69,7 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
         if (name->kind == (wanted) && !effect_rises(name) && !name->exception.is_current)
 
 /* The action of this kind in the model of what a site calls, or NULL. */
-const Action *site_action(Engine *engine, const Function *function, guint site, ActionKind kind);
+const Action *site_action(const Function *function, guint site, ActionKind kind);
 
 bool engine_same_program(Engine *engine, Programs a, Programs b);
 bool function_has_role(const Function *code, Role role);

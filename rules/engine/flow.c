@@ -26,20 +26,24 @@ typedef struct {
 
 struct Flows {
     Program *program;
-    GHashTable *locals; /* function and local, packed, to FlowNode * */
-    GHashTable *known;  /* a set of packed pairs: node and target, or node and node */
+    Table locals; /* function and local, packed, to FlowNode * */
+    Table known;  /* a set of packed pairs: node and target, or node and node */
     GQueue queue;
     guint node_count;
 };
 
-static guint hash_pair(gconstpointer pair)
+static guint64 pack(guint32 high, guint32 low)
 {
-    return (guint)((guint64)GPOINTER_TO_SIZE(pair) * 0x9e3779b97f4a7c15U >> 32);
+    return (guint64)high << 32 | low;
 }
 
-static gpointer pack(guint32 high, guint32 low)
+/* False if it was there. */
+static bool add_pair(Flows *flows, guint32 high, guint32 low)
 {
-    return GSIZE_TO_POINTER((gsize)high << 32 | low);
+    void **slot = table_slot(&flows->known, pack(high, low));
+    bool is_new = !*slot;
+    *slot = flows;
+    return is_new;
 }
 
 static FlowNode *node_at(Flows *flows, FlowNode **slot)
@@ -53,7 +57,7 @@ static FlowNode *node_at(Flows *flows, FlowNode **slot)
 
 static void add_target(Flows *flows, FlowNode *node, Function *target)
 {
-    if (!g_hash_table_add(flows->known, pack(node->id, target->index * 2)))
+    if (!add_pair(flows, node->id, target->index * 2))
         return;
     node->target_count++;
     list_push(flows->program, &node->targets, target);
@@ -78,10 +82,11 @@ static FlowNode *source_node(Flows *flows, Function *target)
 
 static FlowNode *local_node(Flows *flows, const Function *function, guint32 local)
 {
-    FlowNode *node = g_hash_table_lookup(flows->locals, pack(function->index, local));
+    void **slot = table_slot(&flows->locals, pack(function->index, local));
+    FlowNode *node = *slot;
     if (!node) {
         node_at(flows, &node)->is_local = true;
-        g_hash_table_insert(flows->locals, pack(function->index, local), node);
+        *slot = node;
     }
     return node;
 }
@@ -104,8 +109,7 @@ static FlowNode *behind(Flows *flows, FlowNode *node)
 
 static void connect(Flows *flows, FlowNode *from, FlowNode *to)
 {
-    if (!from || !to || from == to || to->is_source ||
-        !g_hash_table_add(flows->known, pack(from->id, to->id * 2 + 1)))
+    if (!from || !to || from == to || to->is_source || !add_pair(flows, from->id, to->id * 2 + 1))
         return;
     list_push(flows->program, &from->successors, to);
     for (const List *at = from->sent; at && takes_more(from, to); at = at->next)
@@ -236,7 +240,7 @@ static void add_call(Flows *flows, Function *caller, const Op *op, Function *cal
     }
     if (!caller->tracks_handles && !moves_code(&call))
         return;
-    const Model *model = function_model(flows->program, callee);
+    const Model *model = callee->model;
     const Action *calls = model_action(model, ACTION_CALL);
     const Action *start = model_action(model, ACTION_THREAD);
     if (calls && calls->a.kind == OPERAND_THIS)
@@ -263,9 +267,9 @@ static void add_function(Flows *flows, Function *function)
     }
 }
 
-static bool handles_threads(Program *program, const Function *function)
+static bool handles_threads(const Function *function)
 {
-    const Model *model = function_model(program, function);
+    const Model *model = function->model;
     return model_action(model, ACTION_THREAD) || model_action(model, ACTION_JOIN) ||
            model_action(model, ACTION_DETACH);
 }
@@ -302,10 +306,10 @@ void flows_solve(Program *program)
 {
     Flows *flows = program->flows = g_new0(Flows, 1);
     flows->program = program;
-    flows->locals = g_hash_table_new(hash_pair, NULL);
-    flows->known = g_hash_table_new(hash_pair, NULL);
+    flows->locals = table_new(program->body_count / 2);
+    flows->known = table_new(program->body_count);
     for (guint i = 0; i < program->functions->len; i++)
-        if (handles_threads(program, program->functions->pdata[i]))
+        if (handles_threads(program->functions->pdata[i]))
             track_handles(program->functions->pdata[i], 2);
     for (guint i = 0; i < program->body_count; i++)
         add_function(flows, program->functions->pdata[i]);
@@ -317,8 +321,8 @@ void flows_free(Flows *flows)
 {
     if (!flows)
         return;
-    g_hash_table_unref(flows->locals);
-    g_hash_table_unref(flows->known);
+    table_clear(&flows->locals);
+    table_clear(&flows->known);
     g_queue_clear(&flows->queue);
     g_free(flows);
 }

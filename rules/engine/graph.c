@@ -14,16 +14,6 @@ static void add_caller(Program *program, Function *callee, Function *caller)
     list_push(program, &callee->callers, caller);
 }
 
-static void mark_named_methods(const Function *function)
-{
-    for (guint site = 0; site < function_site_count(function); site++) {
-        const Op *op = function_site(function, site);
-        const Value *value = &function->body.values[op->value];
-        if (op->kind == OP_CALL && !(op->flags & OP_VIRTUAL) && value->kind == VALUE_FUNCTION)
-            function->syms[value->symbol]->is_named_in_call = true;
-    }
-}
-
 /* A method that only dispatch reaches never runs on an object whose class overrides it. */
 static Function *virtual_targets(Program *program, const Function *function, const Op *op, Sym *method)
 {
@@ -54,7 +44,7 @@ static void link_named_calls(Program *program, Function *function)
 Function *graph_indirect_callee(Program *program, Function *function, guint site)
 {
     const Function *callee = function->callees[site];
-    const Model *model = callee ? function_model(program, callee) : NULL;
+    const Model *model = callee ? callee->model : NULL;
     for (guint i = 0; model && i < model->action_count; i++) {
         const Action *action = &model->actions[i];
         if (action->kind == ACTION_SHARED_OWNER)
@@ -78,11 +68,11 @@ bool graph_is_given_code(const Function *function, guint32 value, const Function
     return root->kind == VALUE_LOCAL && root->number < function->body.parameter_count;
 }
 
-static void note_guarded(const Function *function, const Op *op, const Function *callee, Program *program)
+static void note_guarded(const Function *function, const Op *op, const Function *callee)
 {
-    if (callee->sym && callee->sym->owner && model_action(function_model(program, function), ACTION_GUARD))
+    if (callee->sym && callee->sym->owner && model_action(function->model, ACTION_GUARD))
         callee->sym->owner->is_guarded = true;
-    if (!model_action(function_model(program, callee), ACTION_LOCK_ALL))
+    if (!model_action(callee->model, ACTION_LOCK_ALL))
         return;
     for (guint i = 0; i < op->argument_count; i++) {
         const Value *argument = &function->body.values[op_argument(function, op, i)];
@@ -100,7 +90,7 @@ static void link_indirect_calls(Program *program, Function *function)
             add_caller(program, function->callees[site], function);
         } else if (op->kind == OP_CALL) {
             add_caller(program, graph_indirect_callee(program, function, site), function);
-            note_guarded(function, op, function->callees[site], program);
+            note_guarded(function, op, function->callees[site]);
         }
     }
 }
@@ -148,8 +138,7 @@ void graph_build(Program *program)
     Function **bodies =
         arena_copy(program->arena, program->functions->pdata, program->body_count * sizeof(Function *));
     classes_find_constructed(program);
-    for (guint i = 0; i < program->body_count; i++)
-        mark_named_methods(bodies[i]);
+
     for (guint i = 0; i < program->body_count; i++)
         link_named_calls(program, bodies[i]);
     flows_solve(program);

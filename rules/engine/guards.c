@@ -37,7 +37,7 @@ static void forget_lost(State *state)
 /* A guard's own methods find the lock in the guard, where their caller put it. */
 void guards_leave_function(Run *run, State *state)
 {
-    bool is_guard = model_action(function_model(run->program, run->function), ACTION_GUARD);
+    bool is_guard = model_action(run->function->model, ACTION_GUARD);
     bool is_constructor = function_has(run->function, SYMBOL_CONSTRUCTOR);
     for (guint i = 0; i < state->hold_count; i++) {
         Hold *hold = &state->holds[i];

@@ -46,11 +46,10 @@ static bool says_more(const Symbol *a, const Symbol *b)
 
 static void add_symbol(Program *program, const Symbol *symbol)
 {
-    Sym *sym = g_hash_table_lookup(program->syms, GSIZE_TO_POINTER(symbol->key));
-    if (!sym) {
-        sym = ARENA_NEW(program->arena, Sym, 1);
+    gsize known = program->syms.count;
+    Sym *sym = program_sym(program, symbol->key);
+    if (program->syms.count > known) {
         sym->symbol = *symbol;
-        g_hash_table_insert(program->syms, GSIZE_TO_POINTER(symbol->key), sym);
         g_ptr_array_add(program->sym_list, sym);
         return;
     }
@@ -76,18 +75,44 @@ static void connect_symbol(Program *program, Sym *sym)
         list_push(program, &sym->owner->call_operators, sym);
 }
 
+static void note_call(const Function *function, const Op *op, Sym *callee, bool is_clean_up)
+{
+    callee->is_named_in_call |= !(op->flags & OP_VIRTUAL);
+    if (is_clean_up || !(callee->symbol.flags & SYMBOL_CONSTRUCTOR) || !callee->owner)
+        return;
+    callee->owner->is_constructed |= !(op->flags & OP_PART);
+    callee->owner->is_used |= callee->owner != function->sym->owner;
+}
+
+/* What a body says about its symbols, noted while it is in the processor's cache. */
+static void note_uses(Program *program, Function *function)
+{
+    for (guint i = 0; i < function->body.key_count && function_is_project(function); i++)
+        if (function->syms[i]->symbol.kind == SYMBOL_FIELD)
+            list_push(program, &function->syms[i]->mentions, function);
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Op *op = function_site(function, site);
+        const Value *value = &function->body.values[op->value];
+        if (op->kind == OP_CALL && value->kind == VALUE_FUNCTION)
+            note_call(function, op, function->syms[value->symbol], site >= function->body.op_count);
+    }
+}
+
 static bool load_body(Program *program, guint record)
 {
     Body body;
     if (!body_decode(&program->facts->records[record], &body, program->arena))
         return false;
+    for (guint i = 0; i < body.key_count; i++)
+        __builtin_prefetch(table_home(&program->syms, body.keys[i]));
     Function *function = program_add_function(program, FUNCTION_BODY, program_sym(program, body.key));
     function->body = body;
     function->record_hash = program->facts->records[record].hash;
-    function->is_unmodelled = !function_model(program, function);
+
     function->syms = ARENA_NEW(program->arena, Sym *, body.key_count);
     for (guint i = 0; i < body.key_count; i++)
         function->syms[i] = program_sym(program, body.keys[i]);
+    note_uses(program, function);
     program->by_record[record] = function;
     return true;
 }
@@ -172,7 +197,8 @@ Program *program_load(const Facts *facts, Models *models, const Imports *imports
     program->facts = facts;
     program->models = models;
     program->imports = imports;
-    program->syms = g_hash_table_new(NULL, NULL);
+    program->nodes = arena_new();
+    program->syms = table_new(facts->record_count * 2 / 3);
     program->sym_list = g_ptr_array_new();
     program->functions = g_ptr_array_new();
     program->by_record = ARENA_NEW(program->arena, Function *, facts->record_count);
@@ -196,12 +222,13 @@ void program_free(Program *program)
         g_clear_pointer(&((Function *)program->functions->pdata[i])->units, g_array_unref);
     flows_free(program->flows);
     program_sets_free(program->sets);
-    g_hash_table_unref(program->syms);
+    table_clear(&program->syms);
     g_hash_table_unref(program->choices);
     g_hash_table_unref(program->virtual_calls);
     g_clear_pointer(&program->named_locks, g_hash_table_unref);
     g_ptr_array_unref(program->sym_list);
     g_ptr_array_unref(program->functions);
+    arena_free(program->nodes);
     arena_free(program->arena);
     g_free(program);
 }

@@ -61,27 +61,23 @@ static bool op_may_fit(Search *search, const Function *function, const Op *op)
     return names_member(search, function, op->value) || (is_store && store_may_fit(search, function, op));
 }
 
-static bool may_hold(const Program *program, const Fact *fact)
+static bool may_hold(const Fact *fact)
 {
     Search search = {fact, fact->term->left->sym, false};
-    for (guint i = 0; i < program->body_count; i++) {
-        const Function *function = program->functions->pdata[i];
-        if (!function_is_project(function) || !function_mentions(function, search.member))
-            continue;
-        for (guint site = 0; site < function_site_count(function); site++)
-            if (op_may_fit(&search, function, function_site(function, site)))
-                return true;
-    }
+    FOR_EACH(const Function, function, search.member->mentions)
+    for (guint site = 0; site < function_site_count(function); site++)
+        if (op_may_fit(&search, function, function_site(function, site)))
+            return true;
     return !search.is_set;
 }
 
-bool members_allow(Engine *engine, const Effect *effect)
+bool members_allow(const Effect *effect)
 {
     for (guint i = 0; i < effect->when.fact_count; i++) {
         const Term *term = effect->when.facts[i].term;
         bool is_member = term->kind == TERM_INITIAL && term->left->kind == TERM_FIELD &&
                          term->left->left->kind == TERM_PARAMETER;
-        if (is_member && !may_hold(engine->program, &effect->when.facts[i]))
+        if (is_member && !may_hold(&effect->when.facts[i]))
             return false;
     }
     return true;

@@ -4,4 +4,4 @@
 #include "rules/engine/engine.h"
 
 /* False if an effect needs a member of `this` to have a value that no constructor call gives it. */
-bool members_allow(Engine *engine, const Effect *effect);
+bool members_allow(const Effect *effect);

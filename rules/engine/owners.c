@@ -54,11 +54,11 @@ static void note_target(const Function *function, Sym *pointer, guint32 stored)
     pointer->only_target = pointer->has_other_targets ? NULL : target;
 }
 
-static void note_site(Program *program, const Function *function, guint site)
+static void note_site(const Function *function, guint site)
 {
     const Op *op = &function->body.ops[site];
     const Function *callee = function->callees[site];
-    if (callee && model_action(function_model(program, callee), ACTION_COPY)) {
+    if (callee && model_action(callee->model, ACTION_COPY)) {
         Sym *copy = value_sym(function, op_argument(function, op, 0));
         if (copy)
             copy->is_alias = true;
@@ -77,7 +77,7 @@ void owners_find(Program *program)
     for (guint i = 0; i < program->body_count; i++) {
         const Function *function = program->functions->pdata[i];
         for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++)
-            note_site(program, function, site);
+            note_site(function, site);
     }
     for (guint i = 0; i < program->sym_list->len; i++) {
         const Sym *sym = program->sym_list->pdata[i];

@@ -13,13 +13,12 @@ void list_push(Program *program, List **list, void *item)
 
 Sym *program_sym(Program *program, Key key)
 {
-    Sym *sym = g_hash_table_lookup(program->syms, GSIZE_TO_POINTER(key));
-    if (!sym) {
-        sym = ARENA_NEW(program->arena, Sym, 1);
+    void **slot = table_slot(&program->syms, key);
+    if (!*slot) {
+        Sym *sym = *slot = arena_alloc_aligned(program->nodes, sizeof(Sym), CACHE_LINE);
         sym->symbol = (Symbol){.key = key, .name = "", .signature = "", .attributes = ""};
-        g_hash_table_insert(program->syms, GSIZE_TO_POINTER(key), sym);
     }
-    return sym;
+    return *slot;
 }
 
 Sym *sym_link(Program *program, const Sym *sym, LinkKind kind)
@@ -30,13 +29,19 @@ Sym *sym_link(Program *program, const Sym *sym, LinkKind kind)
     return NULL;
 }
 
+static const Model *find_model(Program *program, const Sym *sym)
+{
+    return models_find(program->models, sym->symbol.name, sym->symbol.signature);
+}
+
 const Model *sym_model(Program *program, Sym *sym)
 {
-    if (!sym->model_known) {
-        sym->model = models_find(program->models, sym->symbol.name, sym->symbol.signature);
-        sym->model_known = true;
+    static const Model none = {0};
+    if (!sym->model) {
+        const Model *found = find_model(program, sym);
+        sym->model = found ? found : &none;
     }
-    return sym->model;
+    return sym->model == &none ? NULL : sym->model;
 }
 
 const char *sym_short_name(const Sym *sym)
@@ -47,12 +52,14 @@ const char *sym_short_name(const Sym *sym)
 
 Function *program_add_function(Program *program, FunctionKind kind, Sym *sym)
 {
-    Function *function = ARENA_NEW(program->arena, Function, 1);
+    Function *function = arena_alloc_aligned(program->nodes, sizeof(Function), CACHE_LINE);
     function->kind = kind;
     function->sym = sym;
     function->flags = sym ? sym->symbol.flags : 0;
     function->index = program->functions->len;
     function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
+    const Model *model = sym ? find_model(program, sym) : NULL;
+    function->model = model && model->is_builtin && function_is_project(function) ? NULL : model;
     g_ptr_array_add(program->functions, function);
     return function;
 }
@@ -96,16 +103,6 @@ Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
         g_hash_table_add(program->choices, choice);
     }
     return choice;
-}
-
-const Model *function_model(Program *program, const Function *function)
-{
-    if (function->is_unmodelled || !function->sym || function->kind > FUNCTION_OUTSIDE)
-        return function->inferred_model;
-    const Model *model = sym_model(program, function->sym);
-    if (model && !(model->is_builtin && function_is_project(function)))
-        return model;
-    return function->inferred_model;
 }
 
 bool function_is_exported(const Function *function)

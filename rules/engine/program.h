@@ -5,6 +5,7 @@
 #pragma once
 
 #include "db/facts.h"
+#include "rules/engine/table.h"
 #include "rules/models/imports.h"
 #include "rules/models/models.h"
 
@@ -28,27 +29,33 @@ typedef struct List {
 typedef guint32 Programs;
 enum { PROGRAMS_ALL, PROGRAMS_NONE };
 
+/* A large program has hundreds of thousands of symbols and functions, and each pass over its calls visits
+ * them in no order. So both start on a cache line, and have in it what those passes read. */
+enum { CACHE_LINE = 64 };
+
 struct Sym {
-    Symbol symbol;
-    Sym *owner, *type;
-    Function *definitions;
+    _Alignas(CACHE_LINE) Function *definitions;
     Function *stand_in; /* a function without its body, or a class as something to call */
-    const Model *model;
-    bool model_known;
-    List *derived;         /* Sym: a class's direct subclasses */
-    List *call_operators;  /* Sym */
+    Sym *owner;
+    FlowNode *node;
+    guint64 digest;        /* see digest.h; 0 until it is asked for */
     bool is_constructed;   /* a class of which a whole object is made somewhere */
+    bool is_used;          /* a class whose constructor another class or a function calls */
     bool is_named_in_call; /* a method that is called without virtual dispatch somewhere */
     bool is_guarded;       /* a class that a lock guard is used on */
     bool is_alias;         /* a pointer that is given the address of something that others own */
-    Sym *only_target;      /* a pointer that is only ever given the address of this variable */
     bool has_other_targets;
-    bool is_assigned;  /* outside the initialiser of a static */
-    bool is_given;     /* a field that holds whichever function a caller passes */
-    guint owner_count; /* a class: how many variables and fields own an object of it */
-    guint32 entry;     /* in the journal, or 0 */
-    guint64 digest;    /* see digest.h; 0 until it is asked for */
-    FlowNode *node;
+    bool is_assigned; /* outside the initialiser of a static */
+    bool is_given;    /* a field that holds whichever function a caller passes */
+    Symbol symbol;
+    Sym *type;
+    const Model *model;   /* see sym_model */
+    List *derived;        /* Sym: a class's direct subclasses */
+    List *call_operators; /* Sym */
+    List *mentions;       /* Function: for a field, the project's functions that name it */
+    Sym *only_target;     /* a pointer that is only ever given the address of this variable */
+    guint owner_count;    /* a class: how many variables and fields own an object of it */
+    guint32 entry;        /* in the journal, or 0 */
 };
 
 typedef enum {
@@ -82,43 +89,45 @@ typedef struct {
 } Writes;
 
 struct Function {
-    FunctionKind kind;
-    guint index;                /* in Program.functions */
-    guint32 entry;              /* in the journal, or 0 */
-    guint64 id;                 /* unlike the index, it stays the same when other code changes */
-    guint64 digest, own_digest; /* see digest.h; 0 until they are asked for */
-    Sym *sym;                   /* NULL for a choice among unrelated functions */
-    guint32 flags;              /* its symbol's */
-    bool is_unmodelled;         /* known to have no row that applies */
-    Body body;
-    guint64 record_hash;
-    Sym **syms; /* one for each of body.keys */
+    _Alignas(CACHE_LINE) FunctionKind kind;
+    guint32 flags; /* its symbol's */
+    guint32 traits;
+    Programs programs;
+    guint order, low;
+    guint target_count;
+    bool is_live;        /* something can run it */
+    bool calls_pointer;  /* makes, or passes code on to, a call whose target is not named */
+    bool tracks_handles; /* flow.c follows all its values, as one may be a thread */
+    bool is_inferred;    /* its model comes from thread-safety attributes, or from use through a guard */
+    const Model *model;  /* NULL where its body speaks for it, or nothing does */
+    Sym *sym;            /* NULL for a choice among unrelated functions */
+    List *callers;
     Function *next_definition;
 
-    guint unit;    /* the first that defines it */
-    GArray *units; /* guint, sorted: all that do, if its symbol has several definitions */
-    Programs programs;
+    Writes writes;
+    guint64 digest; /* see digest.h; 0 until it is asked for */
+    guint index;    /* in Program.functions */
+    guint32 entry;  /* in the journal, or 0 */
+
+    Sym **syms;         /* one for each of body.keys */
+    Function **callees; /* for each site; NULL where that is no call, or has no known target */
+    Body body;
+    guint64 id; /* unlike the index, it stays the same when other code changes */
+    guint64 record_hash, own_digest;
+
+    GArray *units; /* guint, sorted: all that define it, if its symbol has several definitions */
+    guint unit;    /* the first that does */
     bool is_library;
+
+    guint context_count;
+    guint32 roles;      /* a bit for each Role of engine.h */
+    Instance *instance; /* the one with no context */
+    List *heirs;        /* Function: its callers within its cycle */
+    FlowNode *node;
 
     ChoiceKind choice;
     Function **targets;
-    guint target_count;
     const Term *object;
-
-    const Model *inferred_model; /* from thread-safety attributes, or from use through a guard */
-    FlowNode *node;
-    bool tracks_handles; /* flow.c follows all its values, as one may be a thread */
-    Function **callees;  /* for each site; NULL where that is no call, or has no known target */
-    List *callers;
-    guint32 traits;
-    Writes writes;
-    bool is_live;       /* something can run it */
-    bool calls_pointer; /* makes, or passes code on to, a call whose target is not named */
-    guint order, low;
-    List *heirs;        /* Function: its callers within its cycle */
-    Instance *instance; /* the one with no context */
-    guint context_count;
-    guint32 roles; /* a bit for each Role of engine.h */
 };
 
 bool writes_may_include(const Writes *writes, const Sym *sym);
@@ -128,10 +137,11 @@ typedef struct Flows Flows;
 
 typedef struct {
     Arena *arena;
+    Arena *nodes; /* Sym and Function, close together */
     const Facts *facts;
     Models *models;
     const Imports *imports;
-    GHashTable *syms;     /* Key, as a pointer, to Sym * */
+    Table syms;           /* Key to Sym * */
     GPtrArray *sym_list;  /* in no particular order */
     GPtrArray *functions; /* those with a body first, in source order */
     guint body_count;
@@ -149,7 +159,7 @@ void program_free(Program *program);
 /* Never NULL: a key with no record gets a nameless symbol. */
 Sym *program_sym(Program *program, Key key);
 Sym *sym_link(Program *program, const Sym *sym, LinkKind kind); /* the first, or NULL */
-const Model *sym_model(Program *program, Sym *sym);
+const Model *sym_model(Program *program, Sym *sym);             /* for a field; NULL if no row matches */
 const char *sym_short_name(const Sym *sym);
 
 Function *program_add_function(Program *program, FunctionKind kind, Sym *sym);
@@ -157,9 +167,6 @@ Function *program_outside(Program *program, Sym *sym);
 
 /* Sorts `targets`. NULL for none, and the target itself for one, unless it is a functor's. */
 Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets);
-
-/* The model that speaks for the function, or NULL where its body does, or nothing. */
-const Model *function_model(Program *program, const Function *function);
 
 static inline bool function_has(const Function *function, SymbolFlag flag)
 {

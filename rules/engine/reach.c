@@ -39,7 +39,7 @@ static void add(Search *search, Function *from, const Op *op, Function *callee, 
 static void add_callees(Search *search, Function *function)
 {
     Program *program = search->engine->program;
-    const Model *model = function_model(program, function);
+    const Model *model = function->model;
     for (guint i = 0; i < function->target_count; i++)
         add(search, function, NULL, function->targets[i], NULL);
     for (guint site = 0; site < function_site_count(function) && (!model || model->follow_body); site++) {

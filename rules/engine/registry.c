@@ -91,7 +91,7 @@ static void scan_action(const Scan *scan, const Function *callee, const Action *
 
 static void scan_call(const Scan *scan, const Op *op, const Function *callee)
 {
-    const Model *model = function_model(scan->engine->program, callee);
+    const Model *model = callee->model;
     for (guint i = 0; model && i < model->action_count; i++)
         scan_action(scan, callee, &model->actions[i]);
     if (callee->kind != FUNCTION_OUTSIDE || !function_has(callee, SYMBOL_C_LINKAGE) ||
@@ -139,7 +139,7 @@ static void scan_function(Engine *engine, Function *function)
     Scan itself = {engine, NULL, 0};
     if (function->body.flags & BODY_AT_UNLOAD)
         add_handler(&itself, PHASE_UNLOAD, function, NULL);
-    else if (model_action(function_model(program, function), ACTION_HANDLER))
+    else if (model_action(function->model, ACTION_HANDLER))
         add_handler(&itself, PHASE_ATEXIT, function, NULL);
     if ((function->body.flags & (BODY_AT_LOAD | BODY_INITIALISER)) &&
         !(function->sym->owner && (function->sym->owner->symbol.flags & SYMBOL_THREAD_LOCAL)))
@@ -150,7 +150,7 @@ static void scan_function(Engine *engine, Function *function)
 static void scan_deleters(Engine *engine, Function *function)
 {
     for (guint site = 0; site < function_site_count(function); site++) {
-        const Action *action = site_action(engine, function, site, ACTION_DELETER);
+        const Action *action = site_action(function, site, ACTION_DELETER);
         if (action)
             scan_action(&(Scan){engine, function, site}, function->callees[site], action);
     }
@@ -186,7 +186,7 @@ void registry_build(Engine *engine)
 {
     for (guint i = 0; i < engine->program->body_count; i++) {
         Function *function = engine->program->functions->pdata[i];
-        if (function->is_live && !model_action(function_model(engine->program, function), ACTION_THREAD))
+        if (function->is_live && !model_action(function->model, ACTION_THREAD))
             scan_function(engine, function);
         else if (function_is_project(function))
             scan_deleters(engine, function);

@@ -194,7 +194,7 @@ void solver_run_roots(Solver *solver)
     Program *program = solver->program;
     for (guint i = 0; i < program->body_count; i++) {
         Function *function = program->functions->pdata[i];
-        const Model *model = function_model(program, function);
+        const Model *model = function->model;
         if ((function->traits & TRAIT_ROOT) && (!model || model->follow_body))
             solver_summary(solver, function);
     }

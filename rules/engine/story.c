@@ -186,7 +186,7 @@ static char *exit_text(Engine *engine, Finding *finding, const Effect *effect, c
         return g_strdup("returns from main, which runs the exit handlers");
     const char *name = callee->sym->symbol.name;
     const char *ending = effect->mode == ENDING_EXIT ? "exit" : "quick_exit";
-    const Model *model = function_model(engine->program, callee);
+    const Model *model = callee->model;
     const Action *action = model_action(model, ACTION_EXIT);
     const ExitEvidence *evidence =
         model ? NULL : imports_find(engine->program->imports, callee->sym->symbol.key);

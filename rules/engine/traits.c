@@ -111,7 +111,7 @@ static void add_own(Program *program, Function *function, Near *near, guint site
     if (callee && function_has(callee, SYMBOL_NORETURN))
         function->traits |= TRAIT_ENDS;
     if (callee)
-        function->traits |= model_traits(function_model(program, callee)) & (TRAIT_ROOT | TRAIT_ENDS);
+        function->traits |= model_traits(callee->model) & (TRAIT_ROOT | TRAIT_ENDS);
 }
 
 static void visit(Search *search, Function *function);
@@ -132,7 +132,7 @@ static void inherit(Search *search, Function *function, Near *near, Function *ca
     if (callee->low != FINISHED)
         list_push(search->program, &callee->heirs, function);
     function->calls_pointer |= callee->calls_pointer && function->body.parameter_count;
-    function->traits |= passed_traits(callee, function) | (callee->inferred_model ? TRAIT_ROOT : 0);
+    function->traits |= passed_traits(callee, function) | (callee->is_inferred ? TRAIT_ROOT : 0);
     for (guint i = 0; i < BLOOM_WORDS; i++)
         function->writes.bloom[i] |= callee->writes.bloom[i];
     if (near && callee->writes.near_count <= MAX_NEAR_WRITES / 2 && !function_is_wide(callee))
@@ -202,7 +202,7 @@ static void finish_cycle(Search *search, const Function *root)
 /* An unlock() that only clears a flag belongs to a real lock if its lock() takes one. */
 static bool needs_inferred_model(Search *search, const Function *function)
 {
-    if (!function->sym || (function->traits & TRAIT_LOCKS) || function_model(search->program, function))
+    if (!function->sym || (function->traits & TRAIT_LOCKS) || function->model)
         return false;
     if (*function->sym->symbol.attributes)
         return true;
@@ -213,7 +213,7 @@ static bool needs_inferred_model(Search *search, const Function *function)
     if (!lock->definitions->order)
         visit(search, lock->definitions);
     return lock->definitions->body.op_count &&
-           (lock->definitions->inferred_model || !(lock->definitions->traits & TRAIT_LOCKS));
+           (lock->definitions->is_inferred || !(lock->definitions->traits & TRAIT_LOCKS));
 }
 
 static void visit(Search *search, Function *function)
@@ -221,11 +221,13 @@ static void visit(Search *search, Function *function)
     Program *program = search->program;
     function->order = function->low = ++search->counter;
     g_ptr_array_add(search->stack, function);
-    const Model *model = function_model(program, function);
+    const Model *model = function->model;
     if (!model || model->follow_body)
         add_body(search, function);
-    if (needs_inferred_model(search, function))
-        model = function->inferred_model = infer_lock_model(program, function);
+    if (needs_inferred_model(search, function)) {
+        model = function->model = infer_lock_model(program, function);
+        function->is_inferred = model != NULL;
+    }
     function->traits |= model_traits(model) & INHERITED;
     if (function->kind == FUNCTION_OUTSIDE && !model && function_has(function, SYMBOL_MAY_THROW))
         function->traits |= TRAIT_THROWS;

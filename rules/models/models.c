@@ -10,6 +10,7 @@ struct Models {
     GPtrArray *user, *builtin; /* Row * */
     Pattern *any_builtin;
     GHashTable *builtin_by_name; /* name to GPtrArray of Row * */
+    GString *last_miss;          /* the instances of a template come in a row, under one name */
 };
 
 static bool add_rows(Models *models, const Node *list, bool is_builtin, GError **error)
@@ -60,6 +61,7 @@ Models *models_new(void)
     models->builtin = g_ptr_array_new_with_free_func((GDestroyNotify)row_clear);
     models->builtin_by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    models->last_miss = g_string_new(NULL);
     GError *error = NULL;
     if (!add_builtin(models, &error))
         g_error("%s", error->message);
@@ -71,6 +73,7 @@ void models_free(Models *models)
     if (!models)
         return;
     g_hash_table_unref(models->builtin_by_name);
+    g_string_free(models->last_miss, TRUE);
     pattern_free(models->any_builtin);
     g_ptr_array_unref(models->user);
     g_ptr_array_unref(models->builtin);
@@ -91,9 +94,15 @@ static bool fits_signature(const Row *row, const char *signature)
 
 static const GPtrArray *builtin_rows_named(Models *models, const char *name)
 {
+    if (strcmp(name, models->last_miss->str) == 0)
+        return NULL;
     GPtrArray *rows = g_hash_table_lookup(models->builtin_by_name, name);
-    if (rows || !pattern_matches(models->any_builtin, name))
+    if (rows)
         return rows;
+    if (!pattern_matches(models->any_builtin, name)) {
+        g_string_assign(models->last_miss, name);
+        return NULL;
+    }
     rows = g_ptr_array_new();
     for (guint i = 0; i < models->builtin->len; i++) {
         Row *row = models->builtin->pdata[i];
