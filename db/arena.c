@@ -2,6 +2,8 @@
 
 #include <stdbool.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { CHUNK_SIZE = 1 << 18, ALIGNMENT = 8 };
 
@@ -34,6 +36,17 @@ void arena_clear(Arena *arena)
     arena->used = 0;
 }
 
+/* An arena that has filled one chunk will fill the next, and one call costs less than a fault for each page.
+ * Where it fails, the faults happen. */
+static void populate(guint8 *chunk)
+{
+#ifdef MADV_POPULATE_WRITE
+    madvise(chunk - GPOINTER_TO_SIZE(chunk) % (gsize)getpagesize(), CHUNK_SIZE, MADV_POPULATE_WRITE);
+#else
+    (void)chunk;
+#endif
+}
+
 static void *reserve(Arena *arena, gsize size)
 {
     size = (size + ALIGNMENT - 1) & ~(gsize)(ALIGNMENT - 1);
@@ -46,6 +59,7 @@ static void *reserve(Arena *arena, gsize size)
         g_ptr_array_add(arena->retired, arena->chunk);
         arena->chunk = g_malloc(CHUNK_SIZE);
         arena->used = 0;
+        populate(arena->chunk);
     }
     arena->used += size;
     return arena->chunk + arena->used - size;

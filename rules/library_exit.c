@@ -4,7 +4,7 @@
 static bool is_entry_point(const Function *function)
 {
     return function_is_exported(function) ||
-           (function_is_project(function) && function->is_library &&
+           (function_is_project(function) && function_is_library(function) &&
             function_has(function, SYMBOL_C_LINKAGE) && !function->callers && function->node);
 }
 

@@ -57,7 +57,7 @@ void loader_deadlock(Reporter *reporter)
     for (guint i = 0; i < engine->initialisers->len; i++) {
         Function *initialiser = engine->initialisers->pdata[i];
         const Summary *summary =
-            engine_summary(engine, initialiser, initialiser->is_library ? TRAIT_THREADS : 0);
+            engine_summary(engine, initialiser, function_is_library(initialiser) ? TRAIT_THREADS : 0);
         FOR_EACH_EFFECT(join, summary, EFFECT_JOIN)
         check(reporter, initialiser, join, join->subject->function);
         FOR_EACH_EFFECT(spawn, summary, EFFECT_SPAWN)

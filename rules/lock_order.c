@@ -29,7 +29,7 @@ static void add_loader_edges(Engine *engine, GPtrArray *edges)
     for (guint i = 0; i < engine->initialisers->len; i++) {
         Function *initialiser = engine->initialisers->pdata[i];
         const Summary *summary =
-            engine_summary(engine, initialiser, initialiser->is_library ? TRAIT_LOCKS : 0);
+            engine_summary(engine, initialiser, function_is_library(initialiser) ? TRAIT_LOCKS : 0);
         FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
         {
             Effect *edge = arena_copy(engine->program->arena, take, sizeof *take);

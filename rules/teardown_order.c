@@ -123,7 +123,7 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
     story_add_handler(flow, handler);
     story_add_calls(finding, flow, path, last);
     if (handler->phase == PHASE_UNLOAD && used->phase == PHASE_STATIC && is_at_load(used) &&
-        handler->code->is_library)
+        function_is_library(handler->code))
         story_assume(finding,
                      g_strdup("the library is linked statically, or loaded with dlopen and left open"));
 }

@@ -43,7 +43,7 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
     finding_say(finding, "do the work on first use, where the caller can be told of a failure",
                 "%s can %s%s, which ends the process %s", finding->function,
                 finding->subject ? "throw " : "exit", finding->subject ? finding->subject : "",
-                initialiser->is_library ? "inside dlopen or before main" : "before main");
+                function_is_library(initialiser) ? "inside dlopen or before main" : "before main");
     story_add_event(reporter->engine, finding, finding_add_flow(finding, "at load", 0), effect);
 }
 

@@ -11,7 +11,7 @@ void classes_find_constructed(Program *program)
         const Function *function = program->functions->pdata[i];
         if (function_has(function, SYMBOL_VIRTUAL | SYMBOL_CONSTRUCTOR) &&
             function_has(function, SYMBOL_EXTERNAL) &&
-            !function_has(function, SYMBOL_SYSTEM | SYMBOL_HIDDEN) && function->is_library &&
+            !function_has(function, SYMBOL_SYSTEM | SYMBOL_HIDDEN) && function_is_library(function) &&
             function->sym->owner && !function->sym->owner->is_used)
             function->sym->owner->is_constructed = true;
     }

@@ -3,6 +3,7 @@
 #include "rules/engine/graph.h"
 #include "rules/engine/link.h"
 #include "rules/engine/named.h"
+#include "rules/engine/prefetch.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -82,6 +83,7 @@ guint64 function_own_digest(Program *program, Function *function)
 {
     if (function->own_digest)
         return function->own_digest;
+    prefetch_named(function);
     guint64 hash = mix_function(program, function->record_hash, function);
     for (guint i = 0; i < function->body.key_count; i++)
         hash = mix_sym(program, hash, function->syms[i]);

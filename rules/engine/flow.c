@@ -2,6 +2,8 @@
 
 #include "rules/engine/classes.h"
 #include "rules/engine/link.h"
+#include "rules/engine/numbers.h"
+#include "rules/engine/prefetch.h"
 
 enum { RETURNED = G_MAXUINT32, MAX_PASSED_ON = 128 };
 
@@ -15,6 +17,7 @@ struct FlowNode {
     List *calls;        /* PointerCall */
     FlowNode *behind;   /* what is written through this local, which points to it */
     Function *choice;
+    Numbers known; /* of its targets, odd, and of its successors, even */
 };
 
 /* A call whose arguments go to whatever the node holds. */
@@ -26,25 +29,11 @@ typedef struct {
 
 struct Flows {
     Program *program;
-    Table locals; /* function and local, packed, to FlowNode * */
-    Table known;  /* a set of packed pairs: node and target, or node and node */
+    FlowNode ***locals; /* by a body's index, then by local; the last is what it returns */
+
     GQueue queue;
     guint node_count;
 };
-
-static guint64 pack(guint32 high, guint32 low)
-{
-    return (guint64)high << 32 | low;
-}
-
-/* False if it was there. */
-static bool add_pair(Flows *flows, guint32 high, guint32 low)
-{
-    void **slot = table_slot(&flows->known, pack(high, low));
-    bool is_new = !*slot;
-    *slot = flows;
-    return is_new;
-}
 
 static FlowNode *node_at(Flows *flows, FlowNode **slot)
 {
@@ -57,7 +46,7 @@ static FlowNode *node_at(Flows *flows, FlowNode **slot)
 
 static void add_target(Flows *flows, FlowNode *node, Function *target)
 {
-    if (!add_pair(flows, node->id, target->index * 2))
+    if (!numbers_add(&node->known, target->index * 2 + 1, flows->program->arena))
         return;
     node->target_count++;
     list_push(flows->program, &node->targets, target);
@@ -82,12 +71,11 @@ static FlowNode *source_node(Flows *flows, Function *target)
 
 static FlowNode *local_node(Flows *flows, const Function *function, guint32 local)
 {
-    void **slot = table_slot(&flows->locals, pack(function->index, local));
-    FlowNode *node = *slot;
-    if (!node) {
-        node_at(flows, &node)->is_local = true;
-        *slot = node;
-    }
+    FlowNode ***nodes = &flows->locals[function->index];
+    if (!*nodes)
+        *nodes = ARENA_NEW(flows->program->arena, FlowNode *, function->body.local_count + 1);
+    FlowNode *node = node_at(flows, &(*nodes)[local == RETURNED ? function->body.local_count : local]);
+    node->is_local = true;
     return node;
 }
 
@@ -109,7 +97,8 @@ static FlowNode *behind(Flows *flows, FlowNode *node)
 
 static void connect(Flows *flows, FlowNode *from, FlowNode *to)
 {
-    if (!from || !to || from == to || to->is_source || !add_pair(flows, from->id, to->id * 2 + 1))
+    if (!from || !to || from == to || to->is_source ||
+        !numbers_add(&from->known, to->id * 2, flows->program->arena))
         return;
     list_push(flows->program, &from->successors, to);
     for (const List *at = from->sent; at && takes_more(from, to); at = at->next)
@@ -306,13 +295,13 @@ void flows_solve(Program *program)
 {
     Flows *flows = program->flows = g_new0(Flows, 1);
     flows->program = program;
-    flows->locals = table_new(program->body_count / 2);
-    flows->known = table_new(program->body_count);
+    flows->locals = ARENA_NEW(program->arena, FlowNode **, program->body_count);
+
     for (guint i = 0; i < program->functions->len; i++)
         if (handles_threads(program->functions->pdata[i]))
             track_handles(program->functions->pdata[i], 2);
     for (guint i = 0; i < program->body_count; i++)
-        add_function(flows, program->functions->pdata[i]);
+        add_function(flows, body_in_pass(program, i));
     while (!g_queue_is_empty(&flows->queue))
         pass_on(flows, g_queue_pop_head(&flows->queue));
 }
@@ -321,8 +310,7 @@ void flows_free(Flows *flows)
 {
     if (!flows)
         return;
-    table_clear(&flows->locals);
-    table_clear(&flows->known);
+
     g_queue_clear(&flows->queue);
     g_free(flows);
 }

@@ -3,6 +3,7 @@
 #include "rules/engine/classes.h"
 #include "rules/engine/flow.h"
 #include "rules/engine/link.h"
+#include "rules/engine/prefetch.h"
 
 static void add_caller(Program *program, Function *callee, Function *caller)
 {
@@ -23,27 +24,62 @@ static Function *virtual_targets(Program *program, const Function *function, con
     return own ? own : class_virtual_targets(program, method, function->syms[op->symbol]);
 }
 
-static void link_named_calls(Program *program, Function *function)
+static void note_given(const Function *function, const Op *store)
 {
+    Sym *field =
+        function->body.values[store->value].is_code && value_parameter(function, store->value) != NO_PARAMETER
+            ? value_sym(function, store->target)
+            : NULL;
+    if (field)
+        field->is_given = true;
+}
+
+static Function *link_call(Program *program, Function *function, const Op *op)
+{
+    const Value *value = &function->body.values[op->value];
+    Sym *sym = function->syms[value->symbol];
+    Function *callee = value->kind != VALUE_FUNCTION ? NULL
+                       : op->flags & OP_VIRTUAL      ? virtual_targets(program, function, op, sym)
+                                                     : link_function(program, function, sym);
+    add_caller(program, callee, function);
+    function->has_special_calls |= !callee || callee->model || callee->kind == FUNCTION_OUTSIDE;
+    return callee;
+}
+
+/* `is_called` has a flag for each value. */
+static void link_other_names(Program *program, Function *function, const guint8 *is_called)
+{
+    for (guint i = 0; i < function->body.value_count; i++) {
+        const Value *value = &function->body.values[i];
+        Sym *sym = function->syms[value->symbol];
+        Function *named = value->kind == VALUE_TYPED ? class_functor(program, sym) : NULL;
+        if (value->kind == VALUE_FUNCTION && !is_called[i] && sym->definitions)
+            named = link_function(program, function, sym);
+        if (named)
+            list_push(program, &function->named, named);
+    }
+}
+
+static void link_names(Program *program, Function *function, GArray *scratch)
+{
+    guint8 *is_called =
+        (guint8 *)g_array_set_size(g_array_set_size(scratch, 0), function->body.value_count)->data;
     function->callees = ARENA_NEW(program->arena, Function *, function_site_count(function));
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
-        const Value *value = &function->body.values[op->value];
-        if (op->kind == OP_STORE && value->is_code && value_parameter(function, op->value) != NO_PARAMETER &&
-            value_sym(function, op->target))
-            value_sym(function, op->target)->is_given = true;
-        if (op->kind != OP_CALL || value->kind != VALUE_FUNCTION)
+        if (op->kind == OP_STORE)
+            note_given(function, op);
+        if (op->kind != OP_CALL)
             continue;
-        Sym *sym = function->syms[value->symbol];
-        function->callees[site] = op->flags & OP_VIRTUAL ? virtual_targets(program, function, op, sym)
-                                                         : link_function(program, function, sym);
-        add_caller(program, function->callees[site], function);
+        function->callees[site] = link_call(program, function, op);
+        is_called[op->value] |= !(op->flags & OP_VIRTUAL);
     }
+    link_other_names(program, function, is_called);
 }
 
 Function *graph_indirect_callee(Program *program, Function *function, guint site)
 {
-    const Function *callee = function->callees[site];
+    const Function *callee = function->has_special_calls ? function->callees[site] : NULL;
     const Model *model = callee ? callee->model : NULL;
     for (guint i = 0; model && i < model->action_count; i++) {
         const Action *action = &model->actions[i];
@@ -70,7 +106,7 @@ bool graph_is_given_code(const Function *function, guint32 value, const Function
 
 static void note_guarded(const Function *function, const Op *op, const Function *callee)
 {
-    if (callee->sym && callee->sym->owner && model_action(function->model, ACTION_GUARD))
+    if (model_action(function->model, ACTION_GUARD) && callee->sym && callee->sym->owner)
         callee->sym->owner->is_guarded = true;
     if (!model_action(callee->model, ACTION_LOCK_ALL))
         return;
@@ -83,6 +119,8 @@ static void note_guarded(const Function *function, const Op *op, const Function 
 
 static void link_indirect_calls(Program *program, Function *function)
 {
+    if (!function->has_special_calls && !function->model)
+        return;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
         if (op->kind == OP_CALL && !function->callees[site]) {
@@ -100,21 +138,15 @@ static void mark_live(Program *program, Function *function)
     if (!function || function->is_live)
         return;
     function->is_live = true;
+    prefetch_callees(function);
     for (guint i = 0; i < function->target_count; i++)
         mark_live(program, function->targets[i]);
     for (guint site = 0; site < function_site_count(function); site++) {
         mark_live(program, function->callees[site]);
         mark_live(program, graph_indirect_callee(program, function, site));
     }
-    for (guint i = 0; function->kind == FUNCTION_BODY && i < function->body.value_count; i++) {
-        const Value *value = &function->body.values[i];
-        if (value->kind == VALUE_FUNCTION && !function->syms[value->symbol]->definitions)
-            continue;
-        if (value->kind == VALUE_FUNCTION)
-            mark_live(program, link_function(program, function, function->syms[value->symbol]));
-        else if (value->kind == VALUE_TYPED)
-            mark_live(program, class_functor(program, function->syms[value->symbol]));
-    }
+    FOR_EACH(Function, named, function->named)
+    mark_live(program, named);
 }
 
 /* An inline or static function that nothing names is never emitted, unless its instantiation was asked for.
@@ -135,19 +167,20 @@ static bool is_emitted(const Function *function)
 
 void graph_build(Program *program)
 {
-    Function **bodies =
-        arena_copy(program->arena, program->functions->pdata, program->body_count * sizeof(Function *));
+
+    g_autoptr(GArray) scratch = g_array_new(FALSE, TRUE, 1);
     classes_find_constructed(program);
 
     for (guint i = 0; i < program->body_count; i++)
-        link_named_calls(program, bodies[i]);
+        link_names(program, body_in_pass(program, i), scratch);
     flows_solve(program);
     for (guint i = 0; i < program->body_count; i++)
-        link_indirect_calls(program, bodies[i]);
+        link_indirect_calls(program, body_in_pass(program, i));
     for (guint i = 0; i < program->body_count; i++) {
-        traits_compute(program, bodies[i]);
-        if (is_emitted(bodies[i]))
-            mark_live(program, bodies[i]);
+        Function *function = program->functions->pdata[i];
+        traits_compute(program, function);
+        if (is_emitted(function))
+            mark_live(program, function);
     }
     owners_find(program);
 }

@@ -100,44 +100,68 @@ static Programs only(ProgramSets *sets, guint index)
     return intern(sets, bits);
 }
 
-typedef void Visit(Program *program, Function *function, guint unit, void *data);
-
-static void visit_list(Program *program, RecordList list, guint unit, Visit *visit, void *data)
-{
-    for (guint i = 0; i < list.count; i++)
-        if (program->by_record[list.items[i]])
-            visit(program, program->by_record[list.items[i]], unit, data);
-}
-
-static void visit_unit(Program *program, guint unit, Visit *visit, void *data)
-{
-    visit_list(program, program->facts->units[unit].own, unit, visit, data);
-    visit_list(program, program->facts->units[unit].shared, unit, visit, data);
-}
-
+/* A list of records, and the units that have it. Those that share a precompiled header share its list, which
+ * has thousands of functions. */
 typedef struct {
-    Key key;
-    GArray *units; /* guint */
-} Mains;
+    RecordList list;
+    GArray *units; /* guint, sorted */
+} Holding;
 
-/* Units are visited from the last to the first. */
-static void note_unit(Program *program, Function *function, guint unit, void *data)
+static void clear_holding(void *holding)
 {
-    (void)program;
-    Mains *mains = data;
-    function->unit = unit;
-    function->programs = PROGRAMS_NONE;
-    if (function->sym->definitions->next_definition) {
-        function->units = function->units ? function->units : g_array_new(FALSE, FALSE, sizeof(guint));
-        g_array_prepend_val(function->units, unit);
+    g_array_unref(((Holding *)holding)->units);
+}
+
+static void add_holding(GArray *holdings, GHashTable *by_items, RecordList list, guint unit)
+{
+    GArray *units = list.count ? g_hash_table_lookup(by_items, list.items) : NULL;
+    if (list.count && !units) {
+        Holding holding = {list, units = g_array_new(FALSE, FALSE, sizeof(guint))};
+        g_array_append_val(holdings, holding);
+        g_hash_table_insert(by_items, (void *)list.items, units);
     }
-    if (function->body.key == mains->key)
-        g_array_append_val(mains->units, unit);
+    if (units)
+        g_array_append_val(units, unit);
+}
+
+/* In the order of their first units. */
+static GArray *list_holdings(const Facts *facts)
+{
+    GArray *holdings = g_array_new(FALSE, FALSE, sizeof(Holding));
+    g_array_set_clear_func(holdings, clear_holding);
+    g_autoptr(GHashTable) by_items = g_hash_table_new(NULL, NULL);
+    for (guint unit = 0; unit < facts->unit_count; unit++) {
+        add_holding(holdings, by_items, facts->units[unit].own, unit);
+        add_holding(holdings, by_items, facts->units[unit].shared, unit);
+    }
+    return holdings;
 }
 
 static int compare_units(gconstpointer a, gconstpointer b)
 {
     return (*(const guint *)a > *(const guint *)b) - (*(const guint *)a < *(const guint *)b);
+}
+
+/* A function's programs are PROGRAMS_NONE once it has its first unit. */
+static void note_units(Program *program, const Holding *holding, GArray *mains)
+{
+    const GArray *units = holding->units;
+    Key main = key_of(0, "main");
+    for (guint i = 0; i < holding->list.count; i++) {
+        const Record *record = &program->facts->records[holding->list.items[i]];
+        Function *function = program->by_record[holding->list.items[i]];
+        if (!function)
+            continue;
+        if (function->programs != PROGRAMS_NONE)
+            function->unit = g_array_index(units, guint, 0);
+        function->programs = PROGRAMS_NONE;
+        if (function->has_namesakes) {
+            function->units = function->units ? function->units : g_array_new(FALSE, FALSE, sizeof(guint));
+            g_array_append_vals(function->units, units->data, units->len);
+        }
+        if (record->key == main)
+            g_array_append_vals(mains, units->data, units->len);
+    }
 }
 
 static bool is_in_unit(const Function *function, guint unit)
@@ -240,9 +264,9 @@ static guint nearest_unit(Program *program, guint from, const Function *function
 }
 
 /* Collects the units that hold the external functions and variables that this one names. */
-static void note_needs(Program *program, Function *function, guint unit, void *needs)
+static void note_needs(Program *program, const Function *function, guint unit, GHashTable *needs)
 {
-    for (guint i = 0; i < function->body.key_count; i++) {
+    for (guint i = 0; function && i < function->body.key_count; i++) {
         Sym *sym = function->syms[i];
         if ((sym->symbol.flags & (SYMBOL_EXTERNAL | SYMBOL_INLINE)) != SYMBOL_EXTERNAL)
             continue;
@@ -260,8 +284,11 @@ static GHashTable **find_needs(Program *program)
     GHashTable **needs = g_new0(GHashTable *, program->facts->unit_count + 1);
     for (guint unit = 0; unit < program->facts->unit_count; unit++) {
         needs[unit] = g_hash_table_new(NULL, NULL);
-        if (!program->facts->units[unit].target)
-            visit_unit(program, unit, note_needs, needs[unit]);
+        const FactUnit *facts = &program->facts->units[unit];
+        for (guint i = 0; !facts->target && i < facts->own.count; i++)
+            note_needs(program, program->by_record[facts->own.items[i]], unit, needs[unit]);
+        for (guint i = 0; !facts->target && i < facts->shared.count; i++)
+            note_needs(program, program->by_record[facts->shared.items[i]], unit, needs[unit]);
     }
     return needs;
 }
@@ -309,21 +336,33 @@ static void claim_units(Program *program, const guint *mains, guint main_count)
     g_free(needs);
 }
 
-static void note_programs(Program *program, Function *function, guint unit, void *data)
+static void note_programs(Program *program, const Holding *holding)
 {
-    (void)data;
-    function->programs = combine(program->sets, function->programs, program->sets->of_unit[unit], true);
-    function->is_library = function->programs == PROGRAMS_ALL;
+    ProgramSets *sets = program->sets;
+    Programs programs = PROGRAMS_NONE;
+    for (guint i = 0; i < holding->units->len; i++)
+        programs = combine(sets, programs, sets->of_unit[g_array_index(holding->units, guint, i)], true);
+    for (guint i = 0; i < holding->list.count; i++) {
+        Function *function = program->by_record[holding->list.items[i]];
+        if (function)
+            function->programs = combine(sets, function->programs, programs, true);
+    }
 }
 
 void link_programs(Program *program)
 {
-    Mains mains = {key_of(0, "main"), g_array_new(FALSE, FALSE, sizeof(guint))};
-    for (guint unit = program->facts->unit_count; unit-- > 0;)
-        visit_unit(program, unit, note_unit, &mains);
-    program->sets = program_sets_new(mains.units->len, program->facts->unit_count);
-    claim_units(program, (const guint *)(void *)mains.units->data, mains.units->len);
-    g_array_unref(mains.units);
-    for (guint unit = 0; unit < program->facts->unit_count; unit++)
-        visit_unit(program, unit, note_programs, NULL);
+    g_autoptr(GArray) holdings = list_holdings(program->facts);
+    g_autoptr(GArray) mains = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < holdings->len; i++)
+        note_units(program, &g_array_index(holdings, Holding, i), mains);
+    for (guint i = 0; i < program->body_count; i++) {
+        const Function *function = program->functions->pdata[i];
+        if (function->has_namesakes)
+            g_array_sort(function->units, compare_units);
+    }
+    g_array_sort(mains, compare_units);
+    program->sets = program_sets_new(mains->len, program->facts->unit_count);
+    claim_units(program, (const guint *)(void *)mains->data, mains->len);
+    for (guint i = 0; i < holdings->len; i++)
+        note_programs(program, &g_array_index(holdings, Holding, i));
 }

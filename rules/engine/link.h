@@ -5,7 +5,7 @@
 
 #include "rules/engine/program.h"
 
-/* Sets each function's units, programs and is_library. */
+/* Sets each function's units and programs. */
 void link_programs(Program *program);
 
 /* What `from` gets when it names `sym`: a definition, a choice among several, or the function as an outside

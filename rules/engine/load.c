@@ -2,8 +2,11 @@
 #include "db/error.h"
 #include "rules/engine/flow.h"
 #include "rules/engine/link.h"
+#include "rules/engine/prefetch.h"
 
 #include <string.h>
+
+enum { AHEAD = 8 }; /* how many records before its turn one is prefetched */
 
 static guint hash_key(gconstpointer key)
 {
@@ -75,6 +78,15 @@ static void connect_symbol(Program *program, Sym *sym)
         list_push(program, &sym->owner->call_operators, sym);
 }
 
+static void prefetch_record(const Program *program, guint index)
+{
+    if (index >= program->facts->record_count)
+        return;
+    const Record *record = &program->facts->records[index];
+    prefetch_bytes(record->data, MIN(record->size, 4 * CACHE_LINE));
+    prefetch(table_home(&program->syms, record->key));
+}
+
 static void note_call(const Function *function, const Op *op, Sym *callee, bool is_clean_up)
 {
     callee->is_named_in_call |= !(op->flags & OP_VIRTUAL);
@@ -104,14 +116,14 @@ static bool load_body(Program *program, guint record)
     if (!body_decode(&program->facts->records[record], &body, program->arena))
         return false;
     for (guint i = 0; i < body.key_count; i++)
-        __builtin_prefetch(table_home(&program->syms, body.keys[i]));
+        prefetch(table_home(&program->syms, body.keys[i]));
     Function *function = program_add_function(program, FUNCTION_BODY, program_sym(program, body.key));
     function->body = body;
     function->record_hash = program->facts->records[record].hash;
 
     function->syms = ARENA_NEW(program->arena, Sym *, body.key_count);
     for (guint i = 0; i < body.key_count; i++)
-        function->syms[i] = program_sym(program, body.keys[i]);
+        prefetch(function->syms[i] = program_sym(program, body.keys[i]));
     note_uses(program, function);
     program->by_record[record] = function;
     return true;
@@ -122,6 +134,7 @@ static bool load_symbols(Program *program)
     const Facts *facts = program->facts;
     Symbol symbol;
     for (guint i = 0; i < facts->record_count; i++) {
+        prefetch_record(program, i + AHEAD);
         if (facts->records[i].kind != RECORD_SYMBOL)
             continue;
         if (!symbol_decode(&facts->records[i], &symbol, program->arena))
@@ -150,12 +163,14 @@ static int compare_ranks(const void *left, const void *right)
     return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-static bool rank_bodies(const Facts *facts, GArray *ranks)
+static bool rank_bodies(const Program *program, GArray *ranks)
 {
+    const Facts *facts = program->facts;
     Arena *scratch = arena_new();
     bool is_sound = true;
     for (guint i = 0; i < facts->record_count && is_sound; i++) {
         const Record *record = &facts->records[i];
+        prefetch_record(program, i + AHEAD);
         Body body;
         arena_clear(scratch);
         is_sound = record->kind != RECORD_BODY || body_decode_head(record, &body, scratch);
@@ -174,18 +189,26 @@ static bool rank_bodies(const Facts *facts, GArray *ranks)
 static bool load_bodies(Program *program)
 {
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
-    if (!rank_bodies(program->facts, ranks))
+    if (!rank_bodies(program, ranks))
         return false;
-    for (guint i = 0; i < ranks->len; i++)
-        if (!load_body(program, g_array_index(ranks, Rank, i).record))
+    const Rank *rank = (const Rank *)(void *)ranks->data;
+    for (guint i = 0; i < ranks->len; i++) {
+        if (i + AHEAD < ranks->len) {
+            prefetch(&program->facts->records[rank[i + AHEAD].record]);
+            prefetch_record(program, rank[i + AHEAD / 2].record);
+        }
+        if (!load_body(program, rank[i].record))
             return false;
+    }
     program->body_count = program->functions->len;
     for (guint i = program->body_count; i-- > 0;) {
         Function *function = program->functions->pdata[i];
         function->next_definition = function->sym->definitions;
         function->sym->definitions = function;
-        if (function->next_definition)
+        if (function->next_definition) {
             function->id = hash_mix(function->next_definition->id, 1);
+            function->has_namesakes = function->next_definition->has_namesakes = true;
+        }
     }
     return true;
 }

@@ -3,6 +3,7 @@
  * A variable or field that is only ever given new memory owns it, so no other owner points to the same
  * object. One that is given a parameter, or another pointer's value, is an alias, such as a back pointer. */
 #include "rules/engine/graph.h"
+#include "rules/engine/prefetch.h"
 
 enum { MAX_DEPTH = 6 };
 
@@ -57,7 +58,7 @@ static void note_target(const Function *function, Sym *pointer, guint32 stored)
 static void note_site(const Function *function, guint site)
 {
     const Op *op = &function->body.ops[site];
-    const Function *callee = function->callees[site];
+    const Function *callee = function->has_special_calls ? function->callees[site] : NULL;
     if (callee && model_action(callee->model, ACTION_COPY)) {
         Sym *copy = value_sym(function, op_argument(function, op, 0));
         if (copy)
@@ -75,7 +76,7 @@ static void note_site(const Function *function, guint site)
 void owners_find(Program *program)
 {
     for (guint i = 0; i < program->body_count; i++) {
-        const Function *function = program->functions->pdata[i];
+        const Function *function = body_in_pass(program, i);
         for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++)
             note_site(function, site);
     }

@@ -58,6 +58,7 @@ Function *program_add_function(Program *program, FunctionKind kind, Sym *sym)
     function->flags = sym ? sym->symbol.flags : 0;
     function->index = program->functions->len;
     function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
+    function->has_attributes = sym && *sym->symbol.attributes;
     const Model *model = sym ? find_model(program, sym) : NULL;
     function->model = model && model->is_builtin && function_is_project(function) ? NULL : model;
     g_ptr_array_add(program->functions, function);
@@ -107,7 +108,8 @@ Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
 
 bool function_is_exported(const Function *function)
 {
-    return function_is_project(function) && function->is_library && function_has(function, SYMBOL_EXTERNAL) &&
+    return function_is_project(function) && function_is_library(function) &&
+           function_has(function, SYMBOL_EXTERNAL) &&
            !function_has(function, SYMBOL_HIDDEN | SYMBOL_INLINE | SYMBOL_PRIVATE);
 }
 

@@ -95,12 +95,15 @@ struct Function {
     Programs programs;
     guint order, low;
     guint target_count;
-    bool is_live;        /* something can run it */
-    bool calls_pointer;  /* makes, or passes code on to, a call whose target is not named */
-    bool tracks_handles; /* flow.c follows all its values, as one may be a thread */
-    bool is_inferred;    /* its model comes from thread-safety attributes, or from use through a guard */
-    const Model *model;  /* NULL where its body speaks for it, or nothing does */
-    Sym *sym;            /* NULL for a choice among unrelated functions */
+    bool is_live;            /* something can run it */
+    bool calls_pointer;      /* makes, or passes code on to, a call whose target is not named */
+    bool tracks_handles;     /* flow.c follows all its values, as one may be a thread */
+    bool is_inferred : 1;    /* its model comes from thread-safety attributes, or from use through a guard */
+    bool has_namesakes : 1;  /* its symbol has several definitions */
+    bool has_attributes : 1; /* for thread safety */
+    bool has_special_calls : 1; /* of a pointer, or of a function that has a model or no body */
+    const Model *model;         /* NULL where its body speaks for it, or nothing does */
+    Sym *sym;                   /* NULL for a choice among unrelated functions */
     List *callers;
     Function *next_definition;
 
@@ -117,11 +120,11 @@ struct Function {
 
     GArray *units; /* guint, sorted: all that define it, if its symbol has several definitions */
     guint unit;    /* the first that does */
-    bool is_library;
 
     guint context_count;
     guint32 roles;      /* a bit for each Role of engine.h */
     Instance *instance; /* the one with no context */
+    List *named;        /* Function: those that it names other than by calling them */
     List *heirs;        /* Function: its callers within its cycle */
     FlowNode *node;
 
@@ -177,6 +180,12 @@ static inline bool function_has(const Function *function, SymbolFlag flag)
 static inline bool function_is_project(const Function *function)
 {
     return function->kind == FUNCTION_BODY && !function_has(function, SYMBOL_SYSTEM);
+}
+
+/* Can be loaded into any program. */
+static inline bool function_is_library(const Function *function)
+{
+    return function->kind == FUNCTION_BODY && function->programs == PROGRAMS_ALL;
 }
 
 bool function_is_exported(const Function *function);

@@ -3,6 +3,7 @@
 #include "rules/engine/engine.h"
 #include "rules/engine/flow.h"
 #include "rules/engine/link.h"
+#include "rules/engine/prefetch.h"
 
 #include <string.h>
 
@@ -131,7 +132,7 @@ static void scan_function(Engine *engine, Function *function)
                          : NULL;
         if (op->kind == OP_AT_EXIT)
             scan_static(&scan, op);
-        else if (function->callees[site])
+        else if (function->has_special_calls && function->callees[site])
             scan_call(&scan, op, function->callees[site]);
         else if (field && model_action(sym_model(program, field), ACTION_SIGNAL_FIELD))
             add_role(&scan, ROLE_SIGNAL, flow_targets(program, function, op->value));
@@ -185,7 +186,7 @@ static int compare_handlers(gconstpointer left, gconstpointer right)
 void registry_build(Engine *engine)
 {
     for (guint i = 0; i < engine->program->body_count; i++) {
-        Function *function = engine->program->functions->pdata[i];
+        Function *function = body_in_pass(engine->program, i);
         if (function->is_live && !model_action(function->model, ACTION_THREAD))
             scan_function(engine, function);
         else if (function_is_project(function))

@@ -19,11 +19,6 @@ static TableCell *cell_for(const Table *table, guint64 key)
     return cell;
 }
 
-void *table_find(const Table *table, guint64 key)
-{
-    return cell_for(table, key)->value;
-}
-
 static void grow(Table *table)
 {
     Table larger = table_new(table->mask);

@@ -1,4 +1,4 @@
-/* A map from 64-bit keys to pointers, for the few tables with hundreds of thousands of entries. A GHashTable
+/* A map from 64-bit keys to pointers, for a program's hundreds of thousands of symbols. A GHashTable
  * keeps hashes, keys and values apart, which makes three cache misses for each lookup; here there is one. */
 #pragma once
 
@@ -22,9 +22,6 @@ static inline TableCell *table_home(const Table *table, guint64 key)
 {
     return &table->cells[key * 0x9e3779b97f4a7c15U >> 32 & table->mask];
 }
-
-/* The key's value, or NULL. */
-void *table_find(const Table *table, guint64 key);
 
 /* Where the key's value is. If that is NULL, the caller must set it before the next call. */
 void **table_slot(Table *table, guint64 key);

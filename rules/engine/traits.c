@@ -2,6 +2,7 @@
 #include "rules/engine/classes.h"
 #include "rules/engine/graph.h"
 #include "rules/engine/link.h"
+#include "rules/engine/prefetch.h"
 
 enum {
     EXITS = TRAIT_EXITS | TRAIT_SURE_EXITS,
@@ -158,6 +159,7 @@ static void add_body(Search *search, Function *function)
 {
     Program *program = search->program;
     Near near = {0};
+    prefetch_function(function);
     for (guint site = 0; site < function_site_count(function); site++)
         add_own(program, function, &near, site);
     for (guint site = 0; site < function_site_count(function); site++) {
@@ -204,7 +206,7 @@ static bool needs_inferred_model(Search *search, const Function *function)
 {
     if (!function->sym || (function->traits & TRAIT_LOCKS) || function->model)
         return false;
-    if (*function->sym->symbol.attributes)
+    if (function->has_attributes)
         return true;
     const Sym *class = function->sym->owner;
     Sym *lock = class && class->is_guarded ? sym_link(search->program, class, LINK_LOCK) : NULL;

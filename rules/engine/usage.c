@@ -48,8 +48,8 @@ static GHashTable *find_used(Program *program, Programs programs)
     GHashTable *used = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < program->body_count; i++) {
         Function *function = program->functions->pdata[i];
-        bool is_linked =
-            !function->is_library && programs_meet(program, function->programs, programs) != PROGRAMS_NONE;
+        bool is_linked = !function_is_library(function) &&
+                         programs_meet(program, function->programs, programs) != PROGRAMS_NONE;
         if (is_linked && function->is_live && (is_own(program, programs, function) || runs_at_load(function)))
             mark(program, used, function);
     }
@@ -58,7 +58,7 @@ static GHashTable *find_used(Program *program, Programs programs)
 
 bool programs_use(Engine *engine, Programs programs, const Function *function)
 {
-    if (function->is_library || is_own(engine->program, programs, function))
+    if (function_is_library(function) || is_own(engine->program, programs, function))
         return true;
     GHashTable *used = g_hash_table_lookup(engine->usage, GUINT_TO_POINTER(programs));
     if (!used) {
