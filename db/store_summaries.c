@@ -4,8 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* docs/limits.md states the last two. */
-enum { PIECE_SIZE = 1 << 18, GROWTH_ALLOWANCE = 1 << 20, MAX_SIZE = 1 << 29 };
+/* docs/limits.md states the last three. */
+enum { PIECE_SIZE = 1 << 18, MAX_GROWTH = 3, GROWTH_ALLOWANCE = 1 << 23, MAX_SIZE = 1 << 29 };
 
 /* A piece's id is where it starts. */
 static bool read_piece(sqlite3_stmt *query, guint8 *bytes, gsize size, gsize *filled)
@@ -36,7 +36,7 @@ GBytes *store_load_summaries(Store *store, guint64 digest, GError **error)
 {
     guint64 size = meta_get(store, "summaries_size");
     bool is_usable = meta_get(store, "summaries_digest") == digest && size <= MAX_SIZE &&
-                     size <= 2 * meta_get(store, "summaries_first_size") + GROWTH_ALLOWANCE;
+                     size <= MAX_GROWTH * meta_get(store, "summaries_first_size") + GROWTH_ALLOWANCE;
     g_autoptr(GBytes) bytes = is_usable ? read_pieces(store, size) : g_bytes_new(NULL, 0);
     return store_succeeded(store, error) ? g_steal_pointer(&bytes) : NULL;
 }

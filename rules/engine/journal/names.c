@@ -27,14 +27,11 @@ Sym *pass_sym(Codec *codec, Sym *sym)
 static Function *pass_definition(Codec *codec, Function *function)
 {
     Key key = pass_key(codec, function ? function->sym->symbol.key : 0);
-    Function *definition = (function ? function->sym : program_sym(codec->solver->program, key))->definitions;
-    guint32 place = 0;
-    for (const Function *before = definition; function && before != function;
-         before = before->next_definition)
-        place++;
-    for (place = pass_index(codec, place, G_MAXUINT32); place && definition; place--)
-        definition = definition->next_definition;
-    return definition;
+    guint64 id = pass_key(codec, function ? function->id : 0);
+    Function *found = function ? function : program_sym(codec->solver->program, key)->definitions;
+    while (found && found->id != id)
+        found = found->next_definition;
+    return found;
 }
 
 static Function *pass_outside(Codec *codec, Function *function)
