@@ -1,3 +1,3 @@
-exitlint_suites(exitlint_rules)
-target_sources(rules_solver PRIVATE ../extract/source.c)
-target_link_libraries(rules_solver PRIVATE exitlint_extract)
+add_library(rules_source OBJECT ../extract/source.c)
+target_link_libraries(rules_source PUBLIC exitlint_extract PkgConfig::CMOCKA)
+exitlint_suites(exitlint_rules rules_source)

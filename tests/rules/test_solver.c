@@ -1,7 +1,7 @@
 /* The summaries of small functions. */
 #include "rules/engine/locks.h"
 #include "rules/sites.h"
-#include "tests/extract/source.h"
+#include "tests/rules/solved.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -11,71 +11,19 @@
 
 #include <string.h>
 
-static const char prelude[] =
-    "extern \"C\" {\n"
-    "[[noreturn]] void exit(int);\n"
-    "int pthread_mutex_lock(long *), pthread_mutex_unlock(long *), pthread_mutex_trylock(long *);\n"
-    "}\n"
-    "long a, b;\n";
-
-typedef struct {
-    Extraction *extraction;
-    FactUnit unit;
-    Facts facts;
-    Models *models;
-    Imports *imports;
-    Engine *engine;
-} Solved;
-
 static Solved *solve(const char *text)
 {
-    g_autofree char *source = g_strconcat(prelude, text, NULL);
-    Solved *solved = g_new0(Solved, 1);
-    solved->extraction = extract_source("unit.cpp", source);
-    const GArray *records = solved->extraction->records;
-    guint32 *all = ARENA_NEW(solved->extraction->arena, guint32, records->len);
-    for (guint i = 0; i < records->len; i++)
-        all[i] = i;
-    solved->unit = (FactUnit){.path = "unit.cpp", .own = {all, records->len}};
-    solved->facts = (Facts){(const Record *)records->data, records->len, &solved->unit, 1};
-    solved->models = models_new();
-    solved->imports = imports_new(NULL, solved->models);
-    solved->engine =
-        engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL, NULL);
-    return solved;
-}
-
-static void solved_free(Solved *solved)
-{
-    Program *program = solved->engine->program;
-    engine_free(solved->engine);
-    program_free(program);
-    imports_free(solved->imports);
-    models_free(solved->models);
-    extraction_free(solved->extraction);
-    g_free(solved);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solved, solved_free)
-
-static Function *find(const Solved *solved, const char *name)
-{
-    const Program *program = solved->engine->program;
-    guint i = 0;
-    while (i < program->body_count &&
-           strcmp(((Function *)program->functions->pdata[i])->sym->symbol.name, name) != 0)
-        i++;
-    assert_true(i < program->body_count);
-    return program->functions->pdata[i];
+    return solved_new((const char *[]){text, NULL}, NULL);
 }
 
 static const Summary *summary_of(const Solved *solved, const char *name)
 {
-    return solver_summary(solved->engine->solver, find(solved, name));
+    return solver_summary(solved->engine->solver, solved_function(solved, name));
 }
 
 static const Effect *effect_of(const Solved *solved, const char *name, EffectKind kind)
 {
-    return engine_effect(solved->engine, find(solved, name), kind);
+    return engine_effect(solved->engine, solved_function(solved, name), kind);
 }
 
 static void wrappers_hold_and_release_their_callers_lock(void **state)
@@ -115,8 +63,8 @@ static void a_cycle_shares_its_effects_and_the_shortest_path_is_kept(void **stat
                                      "void sum() { if (more()) term(); }\n"
                                      "void term() { if (more()) sum(); else if (more()) exit(1); }\n"
                                      "void parse() { sum(); term(); }\n");
-    assert_ptr_equal(effect_of(solved, "sum", EFFECT_EXIT)->path->callee, find(solved, "term"));
-    assert_ptr_equal(effect_of(solved, "parse", EFFECT_EXIT)->path->callee, find(solved, "term"));
+    assert_ptr_equal(effect_of(solved, "sum", EFFECT_EXIT)->path->callee, solved_function(solved, "term"));
+    assert_ptr_equal(effect_of(solved, "parse", EFFECT_EXIT)->path->callee, solved_function(solved, "term"));
 }
 
 static void only_the_successful_attempt_holds_the_lock(void **state)
@@ -127,7 +75,7 @@ static void only_the_successful_attempt_holds_the_lock(void **state)
               "void lost() { if (pthread_mutex_trylock(&b)) exit(1); pthread_mutex_unlock(&b); }\n");
     const GPtrArray *hazards = solved->engine->hazards;
     assert_int_equal(hazards->len, 1);
-    assert_ptr_equal(((const Effect *)hazards->pdata[0])->path->function, find(solved, "won"));
+    assert_ptr_equal(((const Effect *)hazards->pdata[0])->path->function, solved_function(solved, "won"));
     assert_null(effect_of(solved, "won", EFFECT_TAKE));
 }
 
@@ -161,7 +109,7 @@ static void a_loop_is_any_way_back(void **state)
     g_autoptr(Solved) solved =
         solve("void before(), inside(), after(); int more();\n"
               "void run() { before(); again: inside(); if (more()) goto again; after(); }\n");
-    const Function *run = find(solved, "run");
+    const Function *run = solved_function(solved, "run");
     g_autoptr(GString) looped = g_string_new(NULL);
     for (guint site = 0; site < run->body.op_count; site++)
         if (run->callees[site] && op_is_in_loop(run, function_site(run, site)))
