@@ -419,6 +419,7 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
                .effects = g_ptr_array_new(),
                .settled = g_ptr_array_new(),
                .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
+               .release_sets = g_hash_table_new(NULL, NULL),
                .caught = g_ptr_array_new(),
                .leaks = g_ptr_array_new(),
                .balanced = g_ptr_array_new(),
@@ -443,6 +444,7 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(run.by_key);
+    g_hash_table_unref(run.release_sets);
     g_hash_table_unref(run.memory.changed);
     return summary;
 }

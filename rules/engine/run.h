@@ -41,6 +41,7 @@ typedef struct {
     State *outcomes;
     GPtrArray *effects, *settled; /* Effect * */
     GHashTable *by_key;           /* the first Effect * of each key */
+    GHashTable *release_sets;     /* an event's key to how many it has been offered */
     GPtrArray *caught;            /* Effect *, with the number of the clause in `key` */
     GPtrArray *leaks;             /* Leak *: so far only candidates */
     GPtrArray *balanced;          /* Term *: locks that some path takes and releases */

@@ -73,7 +73,8 @@ void solver_note_limit(Solver *solver, const Function *function, Limit limit)
         [LIMIT_STEPS] = "is too large, and only a part of it was followed",
         [LIMIT_HOLDS] = "holds too many locks at once, and some are left out",
         [LIMIT_STATES] = "holds too many combinations of locks, and some are merged",
-        [LIMIT_EFFECTS] = "reaches too many locks, and some are left out",
+        [LIMIT_TAKES] = "reaches too many locks, and some are left out",
+        [LIMIT_EFFECTS] = "reaches too many exits and exceptions, and some are left out",
     };
     if (function_is_project(function))
         g_hash_table_add(

@@ -27,6 +27,7 @@ typedef enum {
     LIMIT_STEPS,
     LIMIT_HOLDS,
     LIMIT_STATES,
+    LIMIT_TAKES,
     LIMIT_EFFECTS,
     LIMIT_COUNT,
 } Limit;

@@ -365,9 +365,10 @@ static guint release_fit(const Term *held, const Term *lock)
     return (!term_sym(lock) && !term_is_entry(lock)) || (!term_sym(held) && !term_is_entry(held));
 }
 
-Hold state_release(State *state, const Term *lock)
+/* The place of the hold that an unlock of `lock` most likely means, or hold_count. */
+static guint released_hold(const State *state, const Term *lock)
 {
-    guint best = 0;
+    guint best = state->hold_count;
     guint best_fit = 0;
     for (guint i = 0; i < state->hold_count; i++) {
         guint fit =
@@ -376,9 +377,20 @@ Hold state_release(State *state, const Term *lock)
         best = fit && fit >= best_fit ? i : best;
         best_fit = MAX(best_fit, fit);
     }
-    if (best_fit) {
-        Hold hold = state->holds[best];
-        state_remove_hold(state, best);
+    return best;
+}
+
+bool state_may_hold(const State *state, const Term *lock)
+{
+    return released_hold(state, lock) < state->hold_count;
+}
+
+Hold state_release(State *state, const Term *lock)
+{
+    guint place = released_hold(state, lock);
+    if (place < state->hold_count) {
+        Hold hold = state->holds[place];
+        state_remove_hold(state, place);
         return hold;
     }
     for (guint i = 0; i < state->released_count; i++)

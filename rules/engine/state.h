@@ -103,6 +103,9 @@ void state_remove_hold(State *state, guint index);
 
 void state_hold(State *state, Hold hold);
 
+/* Whether state_release would find a hold. */
+bool state_may_hold(const State *state, const Term *lock);
+
 /* Releases the hold that `lock` most likely means, and returns it. Failing that, notes that a caller's is
  * released and returns a hold with no lock. */
 Hold state_release(State *state, const Term *lock);

@@ -4,7 +4,7 @@
 #include "rules/engine/run.h"
 #include "rules/engine/story.h"
 
-enum { MAX_VARIANTS = 3, MAX_EFFECTS = 512 };
+enum { MAX_VARIANTS = 3, MAX_RELEASE_SETS = 4, MAX_TAKES = 512, MAX_EFFECTS = 4096 };
 
 static guint64 key_of_event(const Run *run, const Effect *effect, const Trace *path)
 {
@@ -174,14 +174,26 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
     return true;
 }
 
+/* An event is kept apart for each set of its callers' locks that is released before it, and sets multiply. */
+static bool admits_release_set(Run *run, const Effect *effect)
+{
+    if (!effect->when.released_count || effect_rises(effect))
+        return true;
+    gpointer event = GSIZE_TO_POINTER(key_of_event(run, effect, effect->path));
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(run->release_sets, event));
+    g_hash_table_insert(run->release_sets, event, GUINT_TO_POINTER(count + 1));
+    return count < MAX_RELEASE_SETS;
+}
+
 void run_keep_effect(Run *run, Effect *effect, GPtrArray *list)
 {
     effect->key = key_of_effect(run, effect) + (list == run->settled);
     Effect *last = g_hash_table_lookup(run->by_key, &effect->key);
-    if (last && absorb(run, last, effect))
+    if (last ? absorb(run, last, effect) : !admits_release_set(run, effect))
         return;
-    if (list == run->effects && list->len >= MAX_EFFECTS && effect->kind == EFFECT_TAKE) {
-        run_note_limit(run, LIMIT_EFFECTS);
+    bool is_take = effect->kind == EFFECT_TAKE;
+    if (list == run->effects && list->len >= (is_take ? MAX_TAKES : MAX_EFFECTS)) {
+        run_note_limit(run, is_take ? LIMIT_TAKES : LIMIT_EFFECTS);
         return;
     }
     Effect *kept = ARENA_NEW(run->solver->arena, Effect, 1);
