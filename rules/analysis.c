@@ -82,6 +82,14 @@ static Results *run_rules(Engine *engine, const Level *levels)
     return results;
 }
 
+static bool wants_orders(const AnalysisInput *input)
+{
+    for (guint i = 0; i < rule_count(); i++)
+        if (rules[i].run == lock_order && input->levels[i] != LEVEL_OFF)
+            return true;
+    return false;
+}
+
 static void *run_job(void *data)
 {
     Job *job = data;
@@ -90,7 +98,8 @@ static void *run_job(void *data)
     Program *program = program_load(input->facts, input->models, imports, job->error);
     if (!program)
         return NULL;
-    Engine *engine = engine_new(program, input->libraries, input->summaries->earlier);
+    Engine *engine = engine_new(program, input->libraries,
+                                (SolverOptions){input->summaries->earlier, wants_orders(input)});
     job->results = job->function_name ? overview_why(engine, job->function_name, job->error)
                                       : run_rules(engine, input->levels);
     Additions added = journal_added(engine->solver->journal);

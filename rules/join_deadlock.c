@@ -1,6 +1,8 @@
+#include "rules/engine/branches.h"
 #include "rules/rule.h"
 
-enum { MAX_ROUTINES = 3 };
+/* Past so many branches on the two paths, the data very likely keeps them apart, as for self-deadlock. */
+enum { MAX_ROUTINES = 3, MAX_BRANCHES = 10 };
 
 /* The routines that a joined handle can stand for, unless there are too many to tell. */
 static Function *routine_of(const Effect *join, guint index)
@@ -110,10 +112,11 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
     {
         Match match = shared_match(hazard, take);
         if (!at || !match || (take->mode & hazard->held.mode & HOLD_SHARED) ||
-            (take->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) ||
+            (take->path->doubts & DOUBTS_OF_TARGET) ||
             !engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) ||
             is_handshake(engine, routine, hazard, take) ||
-            has_nothing_to_release(engine, routine, hazard, take))
+            has_nothing_to_release(engine, routine, hazard, take) ||
+            trace_branches(hazard->path->next) + trace_branches(take->path) > MAX_BRANCHES)
             continue;
         Finding *finding = report(reporter, cause_of_hold(&hazard->held),
                                   effect_cost(hazard) + effect_cost(take), at->function, at->op);

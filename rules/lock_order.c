@@ -17,8 +17,7 @@ typedef struct {
 static bool is_edge(const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && story_anchor(hazard) &&
-           !((hazard->held.mode | hazard->mode) & HOLD_ONCE) &&
-           !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER)) &&
+           !((hazard->held.mode | hazard->mode) & HOLD_ONCE) && !(hazard->path->doubts & DOUBTS_OF_TARGET) &&
            lock_sym(hazard->subject) && lock_sym(hazard->held.lock) && hazard->held.lock != hazard->subject &&
            !lock_match(hazard->held.lock, hazard->subject);
 }

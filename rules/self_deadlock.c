@@ -8,7 +8,7 @@ static bool is_retake(const Engine *engine, const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
 
-           !(hazard->path->doubts & (DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER | DOUBT_FLAG)) &&
+           !(hazard->path->doubts & (DOUBTS_OF_TARGET | DOUBT_FLAG)) &&
            lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode);
 }
 

@@ -4,7 +4,7 @@
 
 #include "rules/engine/link.h"
 
-enum { FRESH_TRAITS = TERM_IS_NEW | TERM_IS_STATUS | TERM_IS_MOVED };
+enum { FRESH_TRAITS = TERM_IS_NEW | TERM_IS_STATUS | TERM_IS_MOVED, FINE_EFFECTS = 10000 };
 
 static const Term *translate_fresh(Run *run, const Call *call, const Term *term)
 {
@@ -229,15 +229,42 @@ static State *apply_outcome(Run *run, const State *before, const Call *call, con
     return NULL;
 }
 
+static bool may_meet_hold(const Run *run, const State *state, const Effect *take)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (run->solver->options.tracks_orders || !term_sym(take->subject) ||
+            term_sym(take->subject) == term_sym(state->holds[i].lock))
+            return true;
+    return false;
+}
+
+/* A run that has met very many effects takes a callee's locks from the first state that makes the call, and
+ * from the others only where they can be a hazard. */
+static void apply_effects(Run *run, const State *state, const Call *call, const Summary *summary)
+{
+    run->applied += summary->effect_count;
+    bool is_repeat =
+        run->applied > FINE_EFFECTS &&
+        !run_is_among_first(run, hash_mix(hash_mix(0, GPOINTER_TO_SIZE(summary)), call->site), 1);
+    for (guint i = 0; i < summary->effect_count; i++) {
+        const Effect *effect = summary->effects[i];
+        if (!is_repeat || effect->kind != EFFECT_TAKE || effect_rises(effect) ||
+            may_meet_hold(run, state, effect))
+            apply_effect(run, state, call, effect);
+    }
+}
+
 State *run_apply(Run *run, State *state, const Call *call, const Summary *summary)
 {
-    for (guint i = 0; i < summary->effect_count; i++)
-        apply_effect(run, state, call, summary->effects[i]);
+    apply_effects(run, state, call, summary);
     guards_before_call(state, summary);
     State *states = NULL;
     for (guint i = 0; i < summary->outcome_count; i++)
         states = states_append(
             states, apply_outcome(run, state, call, &summary->outcomes[i], !summary->lists_stores));
+    for (const State *after = states; after; after = after->next)
+        if (after->released_count > state->released_count)
+            run->release_depth = MAX(run->release_depth, summary->release_depth);
     run_drop(run, state);
     return states;
 }

@@ -83,6 +83,8 @@ static bool settles(const Run *run, const Effect *effect)
 
 void run_emit_rising(Run *run, const State *state, Effect effect)
 {
+    if (effect.kind == EFFECT_TAKE && !take_under_lock_matters(run, &effect))
+        return;
     State when;
     project(run, state, &effect, &when);
     /* The other locks that are held may be what makes an order of two safe. */

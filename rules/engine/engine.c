@@ -5,21 +5,32 @@
 #include "rules/engine/locks.h"
 #include "rules/engine/reach.h"
 
+/* An atomic that no function gives back is a semaphore or a state, and some other thread resets it. */
+static bool is_spin_lock(const Engine *engine, const Term *flag)
+{
+    return g_hash_table_contains(engine->solver->spin_locks, term_sym(flag));
+}
+
+static bool holds_no_lock(const Engine *engine, const Hold *hold)
+{
+    return (hold->mode & HOLD_SPIN) && term_sym(hold->lock) && !is_spin_lock(engine, hold->lock);
+}
+
 static void collect(const Effect *effect, void *data)
 {
     Engine *engine = data;
     if (effect->kind == EFFECT_RECURSIVE)
         lock_index_add(engine->program, engine->recursive, effect->subject, (void *)effect);
-    else if (effect->kind != EFFECT_TERMINATE)
+    else if (effect->kind != EFFECT_TERMINATE && !holds_no_lock(engine, &effect->held))
         g_ptr_array_add(engine->hazards, (void *)effect);
 }
 
-Engine *engine_new(Program *program, const GPtrArray *libraries, GBytes *earlier)
+Engine *engine_new(Program *program, const GPtrArray *libraries, SolverOptions options)
 {
     Engine *engine = g_new0(Engine, 1);
     engine->program = program;
     engine->libraries = libraries;
-    engine->solver = solver_new(program, earlier);
+    engine->solver = solver_new(program, options);
     engine->handlers = g_ptr_array_new();
     for (guint i = 0; i < ROLE_COUNT; i++)
         engine->roles[i] = g_ptr_array_new();
@@ -40,7 +51,9 @@ Engine *engine_new(Program *program, const GPtrArray *libraries, GBytes *earlier
     for (guint i = 0; i < engine->solver->instances->len; i++) {
         const Summary *summary = &((const Instance *)engine->solver->instances->pdata[i])->summary;
         for (guint k = 0; k < summary->leak_count; k++)
-            g_ptr_array_add(engine->leaks, summary->leaks[k]);
+            if (!(summary->leaks[k]->hold.mode & HOLD_SPIN) ||
+                is_spin_lock(engine, summary->leaks[k]->hold.lock))
+                g_ptr_array_add(engine->leaks, summary->leaks[k]);
     }
     return engine;
 }

@@ -53,8 +53,8 @@ typedef struct {
 } Engine;
 
 /* Builds the call graph and summarises all code that locks. `program` must outlive the result. Everything
- * here recurses as deep as the analysed code's calls go. `earlier` is as for solver_new. */
-Engine *engine_new(Program *program, const GPtrArray *libraries, GBytes *earlier);
+ * here recurses as deep as the analysed code's calls go. */
+Engine *engine_new(Program *program, const GPtrArray *libraries, SolverOptions options);
 void engine_free(Engine *engine);
 
 /* The cheapest effect of this kind that calling the function has, or NULL. */

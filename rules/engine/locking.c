@@ -26,12 +26,23 @@ static void emit_take(Run *run, const State *state, const Hold *hold)
              (Effect){.kind = EFFECT_TAKE, .mode = (guint8)mode, .subject = hold->lock, .path = hold->taken});
 }
 
-/* An atomic exchange that is tried again and again is a spin lock. */
+static bool is_in_array(const Term *address)
+{
+    return address && (address->kind == TERM_ELEMENT || is_in_array(address->left));
+}
+
+/* An atomic exchange that is tried again and again is a spin lock. A loop's body may be looking for a free
+ * slot instead. */
+static bool is_retried(const Run *run, const Term *flag)
+{
+    return run->function->kind == FUNCTION_BODY &&
+           (run->function->body.blocks[run->block].is_loop_test ||
+            (run->layout.blocks[run->block].in_tight_loop && !is_in_array(flag)));
+}
+
 void run_acquire(Run *run, State *state, Hold hold)
 {
-    if ((hold.mode & HOLD_UNPROVEN) && run->function->kind == FUNCTION_BODY &&
-        (run->layout.blocks[run->block].in_tight_loop ||
-         run->function->body.blocks[run->block].is_loop_test)) {
+    if ((hold.mode & HOLD_UNPROVEN) && is_retried(run, hold.lock)) {
         hold.mode &= ~(guint)HOLD_UNPROVEN;
         emit_take(run, state, &hold);
     }
@@ -50,6 +61,8 @@ void run_release(Run *run, State *state, const Term *lock)
     Hold hold = state_release(state, lock);
     if (hold.leak)
         run_ask(run, (Question){.kind = TELL_HANDED_OVER, .leak = hold.leak});
+    if ((hold.mode & (HOLD_SPIN | HOLD_UNPROVEN)) == HOLD_SPIN && term_sym(hold.lock))
+        run_ask(run, (Question){.kind = TELL_SPIN_LOCK, .sym = term_sym(hold.lock)});
     if (hold.lock && !run->is_unwinding && !g_ptr_array_find(run->balanced, hold.lock, NULL))
         g_ptr_array_add(run->balanced, (void *)hold.lock);
 }
@@ -100,8 +113,9 @@ static State *spin(Run *run, State *state, const Call *call, const Action *actio
     const Term *old = state_load(&run->memory, state, flag);
     run_havoc(run, state, call);
     run_store(run, state, flag, value);
-    State *taken =
-        attempt(run, state, call, hold_of(run, call, flag, HOLD_SPIN | HOLD_UNPROVEN), action->attempt);
+    Hold hold = hold_of(run, call, flag, HOLD_SPIN | HOLD_UNPROVEN);
+    hold.mark = (guint8)value->number;
+    State *taken = attempt(run, state, call, hold, action->attempt);
     bool is_flag = taken->hold_count && (taken->holds[taken->hold_count - 1].mode & HOLD_UNPROVEN);
     if (!is_flag || action->attempt != ATTEMPT_ZERO || run_assume(run, taken, old, run->terms->zero))
         return taken;

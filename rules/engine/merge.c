@@ -11,14 +11,6 @@ static guint count_holds(const State *state, const Hold *hold)
     return count;
 }
 
-static bool has_released(const State *state, const Term *lock)
-{
-    for (guint i = 0; i < state->released_count; i++)
-        if (state->released[i]->shape == lock->shape)
-            return true;
-    return false;
-}
-
 bool states_hold_the_same(const State *a, const State *b)
 {
     if (a->hold_count != b->hold_count || a->released_count != b->released_count)
@@ -27,7 +19,7 @@ bool states_hold_the_same(const State *a, const State *b)
         if (count_holds(a, &a->holds[i]) != count_holds(b, &a->holds[i]))
             return false;
     for (guint i = 0; i < a->released_count; i++)
-        if (!has_released(b, a->released[i]))
+        if (!state_has_released(b, a->released[i]))
             return false;
     return true;
 }
@@ -151,7 +143,7 @@ static void merge_locks(State *merged, const State *other)
         if (count_holds(merged, &merged->holds[i]) > count_holds(other, &merged->holds[i]))
             state_remove_hold(merged, i);
     for (guint i = 0; i < other->released_count && merged->released_count < MAX_RELEASED; i++)
-        if (!has_released(merged, other->released[i]))
+        if (!state_has_released(merged, other->released[i]))
             merged->released[merged->released_count++] = other->released[i];
 }
 

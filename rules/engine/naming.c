@@ -6,6 +6,7 @@ enum {
     MAX_POINTERS = 2, /* on the way from a parameter to a lock; one more from a global */
     MAX_NAMES = 6,    /* for the locks in one field: so many whole paths, and so many shortened */
     MAX_GLOBAL_NAMES = 24,
+    MAX_INDEX_DEPTH = 3,
 };
 
 static guint count_pointers(const Term *lock)
@@ -14,6 +15,23 @@ static guint count_pointers(const Term *lock)
     for (const Term *at = lock; at; at = at->left)
         pointers += at->kind == TERM_INITIAL || at->kind == TERM_CURRENT;
     return pointers;
+}
+
+/* The same path, with any element in place of one whose index no caller can tell, or is deeper than `depth`.
+ */
+static const Term *blur_indices(Run *run, const Term *path, guint depth)
+{
+    if (!path->left || path->kind == TERM_BINARY)
+        return path;
+    const Term *left = blur_indices(run, path->left, depth);
+    const Term *index = path->right;
+    if (index && index->kind != TERM_CONSTANT && (!term_is_entry(index) || index->depth >= depth))
+        index = term_fresh(run->terms, NO_SITE, 0, 0);
+    if (left == path->left && index == path->right)
+        return path;
+    return path->kind == TERM_ELEMENT ? term_element(run->terms, left, index)
+           : path->kind == TERM_FIELD ? term_field(run->terms, left, path->sym)
+                                      : term_content(run->terms, path->kind, left);
 }
 
 /* The path from its last pointer on, in an object that could be any. */
@@ -56,6 +74,7 @@ static bool admits(Run *run, const Term *lock, guint limit)
 
 const Term *lock_for_callers(Run *run, const Term *lock)
 {
+    lock = blur_indices(run, lock, MAX_INDEX_DEPTH + 1);
     guint pointers = count_pointers(lock);
     if (!pointers || !term_sym(lock))
         return lock;
@@ -65,6 +84,7 @@ const Term *lock_for_callers(Run *run, const Term *lock)
         return lock;
     if (shorter != lock && admits(run, shorter, MAX_NAMES))
         return shorter;
+    lock = blur_indices(run, lock, 0);
     return term_rebase(run->terms, lock, term_object(lock), term_fresh(run->terms, NO_SITE, 0, 0));
 }
 
@@ -82,12 +102,28 @@ static bool is_open(const Term *lock)
            (!term_sym(lock) || !count_pointers(lock));
 }
 
+/* Whether some caller could show that they are one lock. */
+static bool may_coincide(const Term *held, const Term *taken)
+{
+    if (!term_is_entry(held) || !term_is_entry(taken) || !((held->flags | taken->flags) & TERM_HAS_PARAMETER))
+        return false;
+    return term_sym(held) == term_sym(taken) || (is_open(held) && !term_sym(held)) ||
+           (is_open(taken) && !term_sym(taken));
+}
+
 bool order_needs_caller(const Effect *order)
 {
     const Term *held = order->held.lock;
     const Term *taken = order->subject;
     if (!term_is_entry(held) || !term_is_entry(taken))
         return (is_open(held) && !term_sym(held)) || (is_open(taken) && !term_sym(taken));
-    return is_open(held) || is_open(taken) ||
-           (term_sym(held) == term_sym(taken) && ((held->flags | taken->flags) & TERM_HAS_PARAMETER));
+    return is_open(held) || is_open(taken) || may_coincide(held, taken);
+}
+
+bool take_under_lock_matters(const Run *run, const Effect *hazard)
+{
+    if (hazard->path->doubts & DOUBTS_OF_TARGET)
+        return false;
+    return run->solver->options.tracks_orders || hazard->held.lock == hazard->subject ||
+           may_coincide(hazard->held.lock, hazard->subject);
 }

@@ -1,7 +1,7 @@
 /* The ways out of a function, the locks that leak on them, and the finished summary. */
 #include "rules/engine/run.h"
 
-enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16, WRAPPER_OPS = 24 };
+enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16 };
 
 /* For an object that is returned, its whole value, such as what a smart pointer holds. */
 static const Term *result_of(Run *run, const State *state)
@@ -169,17 +169,24 @@ static void add_outcome(Run *run, State *state, bool keeps_conditions)
     run_drop(run, state);
 }
 
-/* Exact conditions are worth their cost only where they decide which locks are held. */
-static void merge_outcomes(Run *run)
+static void add_outcomes_again(Run *run, bool keeps_conditions)
 {
-    for (const State *state = run->outcomes; state; state = state->next)
-        if (!states_hold_the_same(state, run->outcomes))
-            return;
     for (State *states = g_steal_pointer(&run->outcomes); states;) {
         State *state = states;
         states = g_steal_pointer(&state->next);
-        add_outcome(run, state, false);
+        add_outcome(run, state, keeps_conditions);
     }
+}
+
+/* Exact conditions are worth their cost only where they decide which locks are held. */
+static void merge_outcomes(Run *run)
+{
+    if (run_forget_disputed(run))
+        add_outcomes_again(run, true);
+    for (const State *state = run->outcomes; state; state = state->next)
+        if (!states_hold_the_same(state, run->outcomes))
+            return;
+    add_outcomes_again(run, false);
 }
 
 /* A return from main runs the exit handlers too, under whatever is still held. */
@@ -277,6 +284,9 @@ static void keep_outcomes(Run *run, Summary *summary)
                 summary->lists_stores = false;
             }
         }
+        if (state->released_count)
+            summary->release_depth =
+                MIN(run->release_depth + (run->function->body.op_count > WRAPPER_OPS), MAX_RELEASE_DEPTH);
         Snapshot view = state_view(state);
         *outcome++ = snapshot_copy(&view, run->solver->arena);
     }
@@ -315,6 +325,8 @@ static Outline outline_of(const Summary *summary)
 
 Summary run_finish(Run *run)
 {
+    if (run_forget_mirrored(run))
+        add_outcomes_again(run, true);
     for (guint i = run->leaks->len; i-- > 0;)
         if (!confirm_leak(run, run->leaks->pdata[i]))
             g_ptr_array_remove_index(run->leaks, i);

@@ -57,6 +57,8 @@ static void tell(const Dialogue *dialogue, const Question *news)
         news->leak->is_reached = true;
     else if (news->kind == TELL_HANDED_OVER)
         news->leak->is_handed_over = true;
+    else if (news->kind == TELL_SPIN_LOCK)
+        g_hash_table_add(dialogue->solver->spin_locks, news->sym);
     else
         solver_note_limit(dialogue->solver, dialogue->asker, (Limit)news->number);
 }

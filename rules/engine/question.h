@@ -21,6 +21,7 @@ typedef enum {
     TELL_CALL,        /* the asker calls `function` while it holds the locks in `terms` */
     TELL_REACHED,     /* `leak` */
     TELL_HANDED_OVER, /* `leak` */
+    TELL_SPIN_LOCK,   /* the asker has taken the atomic `sym` and given it back */
     TELL_LIMIT,       /* the asker has met Limit `number` */
     QUESTION_KIND_COUNT,
 } QuestionKind;

@@ -116,11 +116,17 @@ void run_dereference(Run *run, const State *state, const Call *at, const Term *p
     run_emit_rising(run, state, (Effect){.kind = EFFECT_NULL_USE, .subject = pointer, .path = &step});
 }
 
+/* Zero releases a spin lock. Another constant than its own, such as a once's "done", ends the hold too. */
 void run_store(Run *run, State *state, const Term *address, const Term *value)
 {
-    for (guint i = state->hold_count; i-- > 0;)
-        if ((state->holds[i].mode & HOLD_SPIN) && state->holds[i].lock == address && term_is_zero(value))
+    for (guint i = state->hold_count; i-- > 0 && value->kind == TERM_CONSTANT;) {
+        if (!(state->holds[i].mode & HOLD_SPIN) || state->holds[i].lock != address)
+            continue;
+        if (!value->number)
             run_release(run, state, address);
+        else if ((guint8)value->number != state->holds[i].mark)
+            state_remove_hold(state, i);
+    }
     state_store(&run->memory, state, address, value);
 }
 
@@ -364,47 +370,6 @@ static void run_body(Run *run, State *start)
     layout_clear(&run->layout);
 }
 
-/* A choice, a bound function or an outside one hands its own parameters on. */
-static void run_target(Run *run, const State *start, Function *target, guint32 site)
-{
-    const Function *function = run->function;
-    Call call = {
-        .site = site, .count = MAX_ARGUMENTS / 2, .callee = target, .doubts = function_doubts(function)};
-    guint shift = target->kind == FUNCTION_CHOICE && target->choice == CHOICE_FUNCTOR;
-    for (guint i = 0; i < call.count; i++)
-        call.arguments[i] =
-            i < shift ? term_fresh(run->terms, site, 0, 0) : term_parameter(run->terms, i - shift);
-    if (function->object)
-        call.arguments[0] = function->object;
-    call.result = term_parameter(run->terms, RESULT_PARAMETER);
-    for (State *states = run_call(run, run_copy(run, start), &call); states;) {
-        State *state = states;
-        states = state->next;
-        state->next = NULL;
-        if (function_is_wide(function)) {
-            run_drop(run, state);
-            continue;
-        }
-        state_store(&run->memory, state, term_local(run->terms, RETURN_LOCAL), state->returned);
-        run_return(run, state);
-    }
-}
-
-static void run_targets(Run *run, State *start)
-{
-    Function *function = run->function;
-    for (guint i = 0; i < function->target_count; i++)
-        if (!function_is_wide(function) || function_passes(function, function->targets[i]->traits))
-            run_target(run, start, function->targets[i], i);
-    if (function->kind == FUNCTION_OUTSIDE)
-        run_target(run, start, function, 0);
-    /* A pointer may also hold a function that was never seen. */
-    if (function_is_wide(function) || (!run->outcomes && function->choice == CHOICE_POINTER))
-        run_return(run, start);
-    else
-        run_drop(run, start);
-}
-
 Summary run_instance(Instance *instance, Dialogue *dialogue)
 {
     Solver *solver = dialogue->solver;
@@ -419,7 +384,7 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
                .effects = g_ptr_array_new(),
                .settled = g_ptr_array_new(),
                .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
-               .release_sets = g_hash_table_new(NULL, NULL),
+               .offered = g_hash_table_new(NULL, NULL),
                .caught = g_ptr_array_new(),
                .leaks = g_ptr_array_new(),
                .balanced = g_ptr_array_new(),
@@ -444,7 +409,7 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(run.by_key);
-    g_hash_table_unref(run.release_sets);
+    g_hash_table_unref(run.offered);
     g_hash_table_unref(run.memory.changed);
     return summary;
 }

@@ -10,7 +10,7 @@
 #include "rules/engine/layout.h"
 #include "rules/engine/question.h"
 
-enum { MAX_SENSITIVE = 12, MAX_CALLED = 4 };
+enum { MAX_SENSITIVE = 12, MAX_CALLED = 4, WRAPPER_OPS = 24, MAX_RELEASE_DEPTH = 3 };
 
 typedef struct {
     State *states;
@@ -31,6 +31,8 @@ typedef struct {
     guint next_rank;    /* no pending state has a lower one */
     guint32 block, position;
     guint steps;
+    guint applied;       /* effects of callees */
+    guint release_depth; /* the greatest of the callees whose releases it passes on */
     bool is_unwinding;
     bool is_entering;  /* a loop, whose test has not waited for anything yet */
     bool *has_unwound; /* for each scope */
@@ -41,7 +43,7 @@ typedef struct {
     State *outcomes;
     GPtrArray *effects, *settled; /* Effect * */
     GHashTable *by_key;           /* the first Effect * of each key */
-    GHashTable *release_sets;     /* an event's key to how many it has been offered */
+    GHashTable *offered;          /* a group of keys to how many it has had */
     GPtrArray *caught;            /* Effect *, with the number of the clause in `key` */
     GPtrArray *leaks;             /* Leak *: so far only candidates */
     GPtrArray *balanced;          /* Term *: locks that some path takes and releases */
@@ -108,6 +110,9 @@ void run_note_tested(Run *run, const Term *term);
 /* The result of a lookup. One that has the site and serial of an earlier one is that one. */
 const Term *run_lookup(Run *run, guint32 site, guint64 serial, const Trace *origin);
 
+/* targets.c */
+void run_targets(Run *run, State *start);
+
 /* unwind.c. The effect is an EFFECT_THROW whose path starts in this function. */
 void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown);
 void run_throw_op(Run *run, const State *state, const Op *op);
@@ -169,6 +174,9 @@ void order_shorten(Run *run, Effect *order);
 /* Whether a caller can say more about which locks they are, or show that they are one. */
 bool order_needs_caller(const Effect *order);
 
+/* Whether a rule can come to report this hazard. Most takes under a lock are harmless, and they are many. */
+bool take_under_lock_matters(const Run *run, const Effect *hazard);
+
 /* trace.c. A step is the call that leads to `next`; it is valid until run_keep_step copies it. */
 Trace run_step(Run *run, const Call *call, const Trace *next);
 const Trace *run_keep_step(Run *run, const Trace *step);
@@ -178,6 +186,9 @@ void run_keep_effect(Run *run, Effect *effect, GPtrArray *list);
 bool run_already_has(const Run *run, const Effect *effect, const Trace *path);
 bool effect_is_order(const Effect *effect);
 
+/* Counts one more of a group, and says whether there are at most `limit`. */
+bool run_is_among_first(Run *run, guint64 group, guint limit);
+
 /* effects.c. Records an event, and a hazard for each lock that is held. Copies what it keeps, but for the
  * tail of the path. */
 void run_emit(Run *run, const State *state, Effect effect);
@@ -185,6 +196,10 @@ void run_emit_rising(Run *run, const State *state, Effect effect);
 
 /* Whether a fact about the term can become part of an effect's condition. */
 bool fact_is_kept(const Term *term);
+
+/* disputes.c. Each returns whether it changed any outcome. The first drops the leaks that go with them. */
+bool run_forget_mirrored(Run *run);
+bool run_forget_disputed(Run *run);
 
 /* outcome.c */
 void run_return(Run *run, State *state);

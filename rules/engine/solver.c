@@ -34,17 +34,19 @@ static const Term *made_up(Solver *solver, const char *name)
     return term_global(solver->terms, sym);
 }
 
-Solver *solver_new(Program *program, GBytes *earlier)
+Solver *solver_new(Program *program, SolverOptions options)
 {
     Solver *solver = g_new0(Solver, 1);
+    solver->options = options;
     solver->program = program;
     solver->terms = terms_new();
     solver->arena = arena_new();
-    solver->journal = journal_new(solver, earlier);
+    solver->journal = journal_new(solver, options.earlier);
     solver->by_context = g_hash_table_new(hash_instance, same_instance);
     solver->instances = g_ptr_array_new();
     solver->unfinished = g_ptr_array_new();
     solver->held_at_calls = g_hash_table_new(g_int64_hash, g_int64_equal);
+    solver->spin_locks = g_hash_table_new(NULL, NULL);
     solver->limitations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     solver->loader = made_up(solver, "the loader's lock");
     solver->child = made_up(solver, "the child of a fork");
@@ -59,6 +61,7 @@ void solver_free(Solver *solver)
     g_ptr_array_unref(solver->unfinished);
 
     g_hash_table_unref(solver->held_at_calls);
+    g_hash_table_unref(solver->spin_locks);
     g_hash_table_unref(solver->limitations);
     journal_free(solver->journal);
     terms_free(solver->terms);

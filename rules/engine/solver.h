@@ -44,6 +44,12 @@ struct Instance {
 };
 
 typedef struct {
+    GBytes *earlier;    /* what journal_added gave in earlier analyses, end to end, or NULL */
+    bool tracks_orders; /* taking one lock under another is a hazard */
+} SolverOptions;
+
+typedef struct {
+    SolverOptions options;
     Program *program;
     Terms *terms;
     Journal *journal;
@@ -56,13 +62,13 @@ typedef struct {
     State *spare_states;
 
     GHashTable *held_at_calls;  /* see solver_note_call */
+    GHashTable *spin_locks;     /* a set of Sym *: the atomics that some function takes and gives back */
     GHashTable *limitations;    /* a set of char * */
     const Term *loader, *child; /* the dynamic loader's lock, and the mark of a fork's child */
     const Term *recursive;      /* stands for the content of a recursive mutex */
 } Solver;
 
-/* `earlier` is what journal_added gave in earlier analyses, end to end, or NULL. */
-Solver *solver_new(Program *program, GBytes *earlier);
+Solver *solver_new(Program *program, SolverOptions options);
 void solver_free(Solver *solver);
 
 /* While a cycle is open, the summary may be a first guess; the caller is then run again. */

@@ -302,6 +302,20 @@ static const Range *binary_range(const Memory *memory, const State *state, const
     return is_comparison(term) ? range_between(terms, 0, 1) : NULL;
 }
 
+static bool is_content(const Term *term)
+{
+    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
+}
+
+/* Optional locking tests the pointer again before it unlocks. */
+static bool points_to_held(const State *state, const Term *term)
+{
+    for (guint i = 0; i < state->hold_count && is_content(term); i++)
+        if (is_content(state->holds[i].lock) && state->holds[i].lock->left == term->left)
+            return true;
+    return false;
+}
+
 const Range *state_range(const Memory *memory, const State *state, const Term *term)
 {
     switch (term->kind) {
@@ -317,7 +331,7 @@ const Range *state_range(const Memory *memory, const State *state, const Term *t
     default:
         break;
     }
-    if (term->flags & TERM_IS_NEW)
+    if ((term->flags & TERM_IS_NEW) || points_to_held(state, term))
         return memory->terms->nonzero;
     const Fact *fact = find_fact(state, term);
     const Range *known = fact ? fact->range : NULL;
@@ -380,6 +394,20 @@ static guint released_hold(const State *state, const Term *lock)
     return best;
 }
 
+bool state_has_released(const State *state, const Term *lock)
+{
+    for (guint i = 0; i < state->released_count; i++)
+        if (state->released[i]->shape == lock->shape)
+            return true;
+    return false;
+}
+
+static void note_released(State *state, const Term *lock)
+{
+    if (state->released_count < MAX_RELEASED && !state_has_released(state, lock))
+        state->released[state->released_count++] = lock;
+}
+
 bool state_may_hold(const State *state, const Term *lock)
 {
     return released_hold(state, lock) < state->hold_count;
@@ -388,15 +416,11 @@ bool state_may_hold(const State *state, const Term *lock)
 Hold state_release(State *state, const Term *lock)
 {
     guint place = released_hold(state, lock);
-    if (place < state->hold_count) {
-        Hold hold = state->holds[place];
+    Hold hold = place < state->hold_count ? state->holds[place] : (Hold){0};
+    if (hold.lock)
         state_remove_hold(state, place);
-        return hold;
-    }
-    for (guint i = 0; i < state->released_count; i++)
-        if (state->released[i]->shape == lock->shape)
-            return (Hold){0};
-    if (state->released_count < MAX_RELEASED)
-        state->released[state->released_count++] = lock;
-    return (Hold){0};
+    /* A lock with no name might be this global, but a caller's hold of it is likelier. */
+    if (!hold.lock || (lock->is_closed && !term_sym(hold.lock)))
+        note_released(state, lock);
+    return hold;
 }

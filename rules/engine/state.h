@@ -31,6 +31,7 @@ typedef struct {
     const Trace *taken;
     Leak *leak; /* set once it has left a function that releases it on other paths */
     guint mode;
+    guint8 mark;    /* the low byte of what was stored in a spin lock to take it */
     bool has_guard; /* an object's destructor will release it */
 } Hold;
 
@@ -102,6 +103,8 @@ void state_remove_cell(State *state, guint index);
 void state_remove_hold(State *state, guint index);
 
 void state_hold(State *state, Hold hold);
+
+bool state_has_released(const State *state, const Term *lock);
 
 /* Whether state_release would find a hold. */
 bool state_may_hold(const State *state, const Term *lock);

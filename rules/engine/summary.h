@@ -16,6 +16,13 @@ typedef enum {
     DOUBT_FIRST = 1 << 8,   /* thrown by one-time set-up that many other callers may have run before */
 } Doubt;
 
+/* A take behind one of these is a guess, and no ground for a deadlock among locks. */
+enum { DOUBTS_OF_TARGET = DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER };
+
+enum {
+    PROJECT_STEP = 4
+}; /* what a step in the project's code adds to a path's length; a system header's adds 1 */
+
 /* One call on the way to an event; the last has no `next` and is the event itself. */
 struct Trace {
     Function *function;
@@ -99,11 +106,13 @@ typedef struct {
     const Term *const *called;    /* entry terms, behind its parameters, that it calls */
     guint outcome_count, effect_count, settled_count, leak_count, sensitive_count, called_count;
     Outline outline;
-    guint32 wants_code;    /* parameters that it calls */
-    guint32 dereferences;  /* parameters that it uses before any test */
-    bool is_coarse;        /* it knows less about its locks than `sensitive` would tell */
-    bool wants_type;       /* makes a virtual call on `this` */
-    bool lists_stores;     /* the outcomes have all that it stores through its parameters */
+    guint32 wants_code;   /* parameters that it calls */
+    guint32 dereferences; /* parameters that it uses before any test */
+    guint release_depth; /* through how many functions, wrappers aside, the releases of its outcomes have come
+                          */
+    bool is_coarse;      /* it knows less about its locks than `sensitive` would tell */
+    bool wants_type;     /* makes a virtual call on `this` */
+    bool lists_stores;   /* the outcomes have all that it stores through its parameters */
     bool calls_under_lock; /* calls a parameter while it holds a lock */
 } Summary;
 

@@ -2,8 +2,6 @@
 #include "rules/engine/link.h"
 #include "rules/engine/run.h"
 
-enum { PROJECT_STEP = 4 }; /* a step in the project's code costs more than one in a system header */
-
 guint trace_cost(const Trace *trace)
 {
     return trace->doubts * 64U + MIN(trace->length, 1024);

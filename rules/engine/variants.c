@@ -4,7 +4,7 @@
 #include "rules/engine/run.h"
 #include "rules/engine/story.h"
 
-enum { MAX_VARIANTS = 3, MAX_RELEASE_SETS = 4, MAX_TAKES = 512, MAX_EFFECTS = 4096 };
+enum { MAX_VARIANTS = 3, MAX_RELEASE_SETS = 4, MAX_PLACES = 8, MAX_TAKES = 512, MAX_EFFECTS = 4096 };
 
 static guint64 key_of_event(const Run *run, const Effect *effect, const Trace *path)
 {
@@ -174,22 +174,40 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
     return true;
 }
 
-/* An event is kept apart for each set of its callers' locks that is released before it, and sets multiply. */
+bool run_is_among_first(Run *run, guint64 group, guint limit)
+{
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(run->offered, GSIZE_TO_POINTER(group)));
+    g_hash_table_insert(run->offered, GSIZE_TO_POINTER(group), GUINT_TO_POINTER(count + 1));
+    return count < limit;
+}
+
+/* An event is kept apart for each set of its callers' locks that is released before it, and sets multiply.
+ * One that also happens with none released, for the same arguments, needs no set. */
 static bool admits_release_set(Run *run, const Effect *effect)
 {
-    if (!effect->when.released_count || effect_rises(effect))
-        return true;
-    gpointer event = GSIZE_TO_POINTER(key_of_event(run, effect, effect->path));
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(run->release_sets, event));
-    g_hash_table_insert(run->release_sets, event, GUINT_TO_POINTER(count + 1));
-    return count < MAX_RELEASE_SETS;
+    guint64 key = key_of_event(run, effect, effect->path);
+    for (const Effect *plain = g_hash_table_lookup(run->by_key, &key); plain; plain = plain->same_key)
+        if (has_arguments_of(&effect->when, &plain->when))
+            return false;
+    return run_is_among_first(run, key, MAX_RELEASE_SETS);
+}
+
+/* Whether callers are to hear of an effect with a new key. The places of one hazard make one finding. */
+static bool admits_key(Run *run, const Effect *effect)
+{
+    if (!effect->held.lock)
+        return !effect->when.released_count || effect_rises(effect) || admits_release_set(run, effect);
+    const Trace *taken = effect->held.taken;
+    guint64 hold = hash_mix(hash_mix(effect->held.lock->shape, taken->function->id),
+                            taken->op ? op_position(taken->function, taken->op) : 0);
+    return run_is_among_first(run, hash_mix(key_of_event(run, effect, effect->path), hold), MAX_PLACES);
 }
 
 void run_keep_effect(Run *run, Effect *effect, GPtrArray *list)
 {
     effect->key = key_of_effect(run, effect) + (list == run->settled);
     Effect *last = g_hash_table_lookup(run->by_key, &effect->key);
-    if (last ? absorb(run, last, effect) : !admits_release_set(run, effect))
+    if (last ? absorb(run, last, effect) : list == run->effects && !admits_key(run, effect))
         return;
     bool is_take = effect->kind == EFFECT_TAKE;
     if (list == run->effects && list->len >= (is_take ? MAX_TAKES : MAX_EFFECTS)) {

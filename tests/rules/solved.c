@@ -54,8 +54,8 @@ Solved *solved_new(const char *const *texts, GBytes *earlier)
         (Facts){(const Record *)(void *)solved->records->data, solved->records->len, units, count};
     solved->models = models_new();
     solved->imports = imports_new(NULL, solved->models);
-    solved->engine =
-        engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL, earlier);
+    solved->engine = engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL,
+                                (SolverOptions){earlier, true});
     return solved;
 }
 

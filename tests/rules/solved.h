@@ -14,7 +14,7 @@ typedef struct {
 } Solved;
 
 /* One unit for each of the NULL-terminated texts. All can use exit, getenv, pthread's mutex functions and the
- * mutexes `a` and `b`. `earlier` is as for solver_new. */
+ * mutexes `a` and `b`. `earlier` is as in SolverOptions. */
 Solved *solved_new(const char *const *texts, GBytes *earlier);
 void solved_free(Solved *solved);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solved, solved_free)

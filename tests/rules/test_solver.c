@@ -117,6 +117,63 @@ static void a_loop_is_any_way_back(void **state)
     assert_string_equal(looped->str, "inside more ");
 }
 
+static void a_lock_that_a_callee_yields_stays_with_whoever_holds_it(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved =
+        solve("struct Box { long *m; Box *next; };\n"
+              "void yield(Box *x) { pthread_mutex_unlock(x->m); pthread_mutex_lock(x->m); }\n"
+              "void pump(Box *x) { yield(x); if (x->next) pump(x->next); }\n");
+    const Summary *pump = summary_of(solved, "pump");
+    assert_int_equal(pump->outcome_count, 1);
+    assert_int_equal(pump->outcomes[0].hold_count + pump->outcomes[0].released_count, 0);
+}
+
+static void an_exit_is_not_kept_for_every_set_of_released_locks(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve("long m[4]; int maybe();\n"
+                                     "#define DROP(i) if (maybe()) pthread_mutex_unlock(m + i);\n"
+                                     "void drop() { DROP(0) DROP(1) DROP(2) DROP(3) exit(1); }\n");
+    assert_in_range(summary_of(solved, "drop")->effect_count, 1, 5);
+    bool keeps_all = false;
+    FOR_EACH_EFFECT(effect, summary_of(solved, "drop"), EFFECT_EXIT)
+    keeps_all |= !effect->when.released_count;
+    assert_true(keeps_all);
+}
+
+static guint holds_on_return(const Solved *solved, const char *name)
+{
+    const Summary *summary = summary_of(solved, name);
+    guint count = 0;
+    for (guint i = 0; i < summary->outcome_count; i++)
+        count += summary->outcomes[i].hold_count;
+    return count;
+}
+
+static void a_lock_that_only_some_ways_take_is_forgotten_far_above(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve(
+        "int maybe();\n"
+        "void some0() { if (maybe()) pthread_mutex_lock(&a); } void all0() { pthread_mutex_lock(&a); }\n"
+        "#define UP(n, m) void some##n() { some##m(); } void all##n() { all##m(); }\n"
+        "UP(1, 0) UP(2, 1) UP(3, 2) UP(4, 3) UP(5, 4)\n");
+    assert_int_equal(holds_on_return(solved, "some4"), 1);
+    assert_int_equal(holds_on_return(solved, "some5"), 0);
+    assert_int_equal(holds_on_return(solved, "all5"), 1);
+}
+
+static void elements_that_no_caller_can_tell_apart_have_one_name(void **state)
+{
+    (void)state;
+    g_autoptr(Solved) solved = solve(
+        "struct Bin { long lock; int next; } bins[64]; Bin *pick();\n"
+        "void use(int i) { pthread_mutex_lock(&bins[i].lock); pthread_mutex_unlock(&bins[i].lock); }\n"
+        "void sweep() { use(pick()->next); use(pick()->next + 1); use(bins[pick()->next].next); use(3); }\n");
+    assert_int_equal(summary_of(solved, "sweep")->effect_count, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -127,6 +184,10 @@ int main(void)
         cmocka_unit_test(a_clause_stops_its_type_and_those_derived_from_it),
         cmocka_unit_test(a_callback_counts_only_for_the_caller_that_passes_it),
         cmocka_unit_test(a_loop_is_any_way_back),
+        cmocka_unit_test(a_lock_that_a_callee_yields_stays_with_whoever_holds_it),
+        cmocka_unit_test(an_exit_is_not_kept_for_every_set_of_released_locks),
+        cmocka_unit_test(a_lock_that_only_some_ways_take_is_forgotten_far_above),
+        cmocka_unit_test(elements_that_no_caller_can_tell_apart_have_one_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

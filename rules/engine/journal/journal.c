@@ -57,7 +57,7 @@ static void pass_question(Codec *codec, Question *question)
         codec_require(codec, (question->function = pass_function(codec, question->function)));
     if (kind == ASK_SUMMARY || kind == ASK_REFINABLE)
         pass_context(codec, &question->context);
-    if (kind >= ASK_LINK && kind <= ASK_METHOD) {
+    if ((kind >= ASK_LINK && kind <= ASK_METHOD) || kind == TELL_SPIN_LOCK) {
         question->sym = pass_sym(codec, question->sym);
         question->type = pass_sym(codec, question->type);
     }
@@ -80,7 +80,8 @@ static guint64 name_run(Journal *journal, Instance *instance)
     Codec codec = codec_writing(journal);
     pass_context(&codec, &instance->context);
     g_string_truncate(journal->drafts, codec.start);
-    return hash_mix(hash_mix(codec.digest, instance->function->id), instance->runs);
+    return hash_mix(hash_mix(codec.digest, instance->function->id),
+                    instance->runs * 2 + journal->solver->options.tracks_orders);
 }
 
 /* Each question follows from the answers before it. So up to the first answer that differs, these are the

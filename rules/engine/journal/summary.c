@@ -9,6 +9,7 @@ static void pass_hold(Codec *codec, Hold *hold)
     hold->taken = pass_trace(codec, hold->taken);
     hold->leak = pass_leak(codec, hold->leak);
     hold->mode = (guint)pass_number(codec, hold->mode);
+    hold->mark = (guint8)pass_number(codec, hold->mark);
     hold->has_guard = pass_number(codec, hold->has_guard);
 }
 
@@ -116,6 +117,7 @@ static void pass_for_callers(Codec *codec, Summary *summary)
     summary->called = pass_terms(codec, summary->called, summary->called_count);
     summary->wants_code = (guint32)pass_number(codec, summary->wants_code);
     summary->dereferences = (guint32)pass_number(codec, summary->dereferences);
+    summary->release_depth = (guint)pass_number(codec, summary->release_depth);
     summary->is_coarse = pass_number(codec, summary->is_coarse);
     summary->wants_type = pass_number(codec, summary->wants_type);
     summary->lists_stores = pass_number(codec, summary->lists_stores);
