@@ -262,6 +262,9 @@ static void act_on_values(Run *run, State *state, const Call *call, const Action
     case ACTION_RETURN:
         give_result(run, state, call, term_constant(run->terms, action->number));
         break;
+    case ACTION_OWN_THREAD:
+        give_result(run, state, call, term_constant(run->terms, OWN_THREAD));
+        break;
     case ACTION_COMPARE:
         state->returned = term_binary(run->terms, OPERATOR_EQ, compared_value(run, state, call, action->a),
                                       compared_value(run, state, call, action->b));

@@ -262,6 +262,7 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
     for (guint i = 0; i < summary->outcome_count; i++)
         states = states_append(
             states, apply_outcome(run, state, call, &summary->outcomes[i], !summary->lists_stores));
+    counted_release(run, state, states, call, summary);
     for (const State *after = states; after; after = after->next)
         if (after->released_count > state->released_count)
             run->release_depth = MAX(run->release_depth, summary->release_depth);

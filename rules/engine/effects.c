@@ -106,13 +106,18 @@ static bool makes_hazard(const Effect *effect, const Hold *hold)
         return effect->kind == EFFECT_EXIT;
     if (effect->kind == EFFECT_TAKE)
         return !(hold->mode & (HOLD_GROUPED | HOLD_UNPROVEN)) &&
-               !(hold->lock == effect->subject && (effect->mode & HOLD_RECURSIVE));
+               !(hold->lock == effect->subject &&
+                 (effect->mode & (HOLD_RECURSIVE | (hold->mode & HOLD_COUNTED))));
     return (effect->kind == EFFECT_EXIT || effect->kind == EFFECT_JOIN) && !(hold->mode & HOLD_UNPROVEN);
 }
 
-/* A lock in this function's frame, or in an object that it made, is nothing that a caller can hold. */
-static bool concerns_caller(const Effect *effect)
+/* A lock in this function's frame, or in an object that it made, is nothing that a caller can hold. The exit
+ * of a fork's child does not end the caller's process. */
+static bool concerns_caller(const State *state, const Effect *effect)
 {
+    for (guint i = 0; i < state->hold_count && effect->kind == EFFECT_EXIT; i++)
+        if (state->holds[i].mode & HOLD_CHILD)
+            return false;
     const Term *object = effect->kind == EFFECT_TAKE ? term_object(effect->subject) : NULL;
     return !object || (object->kind != TERM_LOCAL && !(object->flags & TERM_IS_NEW) &&
                        (term_sym(effect->subject) || term_is_entry(effect->subject)));
@@ -148,7 +153,7 @@ void run_emit(Run *run, const State *state, Effect effect)
         if (makes_hazard(&effect, &hazard.held))
             run_emit_rising(run, state, hazard);
     }
-    if (!concerns_caller(&effect))
+    if (!concerns_caller(state, &effect))
         return;
     if (effect.kind == EFFECT_TAKE) {
         effect.subject = lock_for_callers(run, effect.subject);

@@ -97,12 +97,13 @@ static bool is_marked(const Engine *engine, const Term *lock, bool through_attri
 
 bool lock_is_recursive(const Engine *engine, const Term *lock, guint mode)
 {
-    return (mode & HOLD_RECURSIVE) || is_marked(engine, lock, true);
+    return (mode & (HOLD_RECURSIVE | HOLD_COUNTED)) || is_marked(engine, lock, true);
 }
 
 bool lock_blocks(const Engine *engine, const Term *lock, guint held_mode, guint take_mode)
 {
-    return !(held_mode & take_mode & HOLD_SHARED) && !lock_is_recursive(engine, lock, held_mode | take_mode);
+    return !(held_mode & take_mode & (HOLD_SHARED | HOLD_COUNTED)) &&
+           !lock_is_recursive(engine, lock, (held_mode | take_mode) & HOLD_RECURSIVE);
 }
 
 bool hold_is_intended(const Hold *hold)

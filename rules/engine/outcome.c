@@ -325,6 +325,7 @@ static Outline outline_of(const Summary *summary)
 
 Summary run_finish(Run *run)
 {
+    counted_recognise(run);
     if (run_forget_mirrored(run))
         add_outcomes_again(run, true);
     for (guint i = run->leaks->len; i-- > 0;)

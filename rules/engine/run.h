@@ -12,6 +12,9 @@
 
 enum { MAX_SENSITIVE = 12, MAX_CALLED = 4, WRAPPER_OPS = 24, MAX_RELEASE_DEPTH = 3 };
 
+/* A path is followed on one thread, so any number will do for its identity. */
+enum { OWN_THREAD = 0x7d1d };
+
 typedef struct {
     State *states;
     guint visits;
@@ -196,6 +199,10 @@ void run_emit_rising(Run *run, const State *state, Effect effect);
 
 /* Whether a fact about the term can become part of an effect's condition. */
 bool fact_is_kept(const Term *term);
+
+/* counted.c. The first rewrites the outcomes of a finished run, the second the states after a call. */
+void counted_recognise(Run *run);
+void counted_release(Run *run, const State *before, State *after, const Call *call, const Summary *summary);
 
 /* disputes.c. Each returns whether it changed any outcome. The first drops the leaks that go with them. */
 bool run_forget_mirrored(Run *run);

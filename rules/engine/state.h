@@ -24,6 +24,7 @@ typedef enum {
     HOLD_UNPROVEN = 1 << 4, /* an atomic that was set outside any loop, and may be a mere flag */
     HOLD_CHILD = 1 << 5,    /* no lock: this is the child of a fork */
     HOLD_GROUPED = 1 << 6,  /* one of several that are being taken in a safe order */
+    HOLD_COUNTED = 1 << 7,  /* recursive by hand; see counted.c */
 } HoldMode;
 
 typedef struct {

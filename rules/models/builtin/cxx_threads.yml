@@ -103,7 +103,6 @@
   source: *thread
 - match: std::this_thread::get_id
   own_thread: true
-  returns: 0x7d1d  # as pthread_self
   source: *thread
 - match: std::operator==
   signature: ^(id|__thread_id), (id|__thread_id)$

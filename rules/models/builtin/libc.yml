@@ -67,7 +67,6 @@
   source: *threads
 - match: thrd_current
   own_thread: true
-  returns: 0x7d1d  # as pthread_self
   source: *threads
 - match: thrd_equal
   compares: 1

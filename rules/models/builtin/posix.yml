@@ -53,7 +53,6 @@
   source: *pthread
 - match: pthread_self|gettid
   own_thread: true
-  returns: 0x7d1d  # a path is followed on one thread, so any number will do for its identity
   source: pthread_self(3), gettid(2)
 - match: pthread_equal
   compares: 1
