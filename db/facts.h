@@ -173,6 +173,7 @@ typedef enum {
     BODY_AT_UNLOAD = 1 << 1,   /* has the destructor attribute */
     BODY_INITIALISER = 1 << 2, /* initialises a namespace-scope or class static; no source calls it */
     BODY_WEAK = 1 << 3,
+    BODY_CONSTANT = 1 << 4, /* an initialiser that the compiler runs */
 } BodyFlag;
 
 /* Block 0 is the entry. */

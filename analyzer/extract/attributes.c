@@ -44,14 +44,21 @@ static const char *attribute_name(Entities *entities, CXCursor attribute)
     return name;
 }
 
-/* What follows "NAME(" in the printed declaration, where macros are expanded; or "". */
-static const char *printed_argument(CXCursor declaration, const char *name, Arena *arena)
+/* With its macros expanded, and without its body or initialiser. */
+static const char *printed(CXCursor declaration, Arena *arena)
 {
     CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
     clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
     clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_SuppressInitializers, 1);
     const char *text = take_string(clang_getCursorPrettyPrinted(declaration, policy), arena);
     clang_PrintingPolicy_dispose(policy);
+    return text;
+}
+
+/* What follows "NAME(" in the printed declaration, or "". */
+static const char *printed_argument(CXCursor declaration, const char *name, Arena *arena)
+{
+    const char *text = printed(declaration, arena);
     gsize length = strlen(name);
     for (const char *at = strstr(text, name); at; at = strstr(at + 1, name))
         if (at > text && (at[-1] == '(' || at[-1] == ':') && at[length] == '(')
@@ -166,4 +173,12 @@ Entity *variable_cleanup(Entities *entities, CXCursor variable)
         g_hash_table_lookup(entities->top_level, copy_text(text, identifier_length(text), entities->arena));
     entities->missed_declaration |= !function;
     return function ? entity_of(entities, SYMBOL_FUNCTION, *function) : NULL;
+}
+
+bool variable_is_constexpr(CXCursor variable, Arena *arena)
+{
+    if (!clang_isConstQualifiedType(cursor_type(variable)))
+        return false;
+    const char *text = printed(variable, arena);
+    return g_str_has_prefix(text, "constexpr ") || strstr(text, " constexpr ");
 }

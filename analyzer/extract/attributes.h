@@ -16,3 +16,5 @@ guint32 function_exception_flags(CXCursor function, Arena *arena);
 
 /* The function that a variable's cleanup attribute names, or NULL. */
 Entity *variable_cleanup(Entities *entities, CXCursor variable);
+
+bool variable_is_constexpr(CXCursor variable, Arena *arena);

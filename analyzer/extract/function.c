@@ -248,7 +248,8 @@ Draft *lower_function(Entities *entities, Entity *function)
                    .computed_targets = g_ptr_array_new(),
                    .last_use = -1};
     if (function->variable) {
-        in.draft->flags |= BODY_INITIALISER;
+        in.draft->flags |=
+            BODY_INITIALISER | (variable_is_constexpr(definition, in.arena) ? BODY_CONSTANT : 0);
         lower_static(&in, definition);
     } else {
         lower_definition(&in, definition);

@@ -143,6 +143,7 @@ static void scan_function(Engine *engine, Function *function)
     else if (model_action(function->model, ACTION_HANDLER))
         add_handler(&itself, PHASE_ATEXIT, function, NULL);
     if ((function->body.flags & (BODY_AT_LOAD | BODY_INITIALISER)) &&
+        !(function->body.flags & BODY_CONSTANT) &&
         !(function->sym->owner && (function->sym->owner->symbol.flags & SYMBOL_THREAD_LOCAL)))
         g_ptr_array_add(engine->initialisers, function);
 }

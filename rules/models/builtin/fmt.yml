@@ -4,3 +4,8 @@
   never_throws: true
   overrides_body: true
   source: fmt 5.2 core.h, format.h and printf.h
+# From C++20 on, this checks the format string while compiling.
+- match: fmt::fstring::fstring
+  never_throws: true
+  overrides_body: true
+  source: fmt 11.2 base.h

@@ -8,8 +8,14 @@
 namespace fmt {
 inline namespace v5 {
 struct format_error {};
-inline void print(const char *format, int value) {
-  for (const char *at = format; *at; at++) {
+struct fstring {
+  constexpr fstring(const char *format) : text(format) {
+    if (!*format) throw format_error();
+  }
+  const char *text;
+};
+inline void print(fstring format, int value) {
+  for (const char *at = format.text; *at; at++) {
     if (*at != '{') std::putchar(*at);
     else if (*++at == '}') std::printf("%d", value);
     else throw format_error();
