@@ -187,16 +187,24 @@ class Benchmark:
             usages.append(self.recheck(0))
         self.show_median("every file touched", usages)
 
+    def forget_summaries(self) -> None:
+        with contextlib.closing(sqlite3.connect(self.database, isolation_level=None)) as connection:
+            connection.execute("DELETE FROM summaries")
+
     def row_edit(self) -> None:
         self.warm_up()
-        indexed, checked = [], []
+        indexed, checked, afresh = [], [], []
         for unit in self.draw(EDIT_COUNT):
             edit(self.project.commands[unit].file, self.work)
             indexed.append(self.check(self.project.folder, self.database, self.options.jobs, command=["index"]))
             edit(self.project.commands[unit].file, self.work)
             checked.append(self.recheck())
+            edit(self.project.commands[unit].file, self.work)
+            self.forget_summaries()
+            afresh.append(self.recheck())
         self.show_median("one source edited", checked)
         self.show_median("  without the rules", indexed)
+        self.show_median("  all summaries anew", afresh)
 
     def includers(self) -> Counter[str]:
         """How many units read each file of the project."""
