@@ -416,11 +416,14 @@ bool state_may_hold(const State *state, const Term *lock)
 Hold state_release(State *state, const Term *lock)
 {
     guint place = released_hold(state, lock);
-    Hold hold = place < state->hold_count ? state->holds[place] : (Hold){0};
-    if (hold.lock)
-        state_remove_hold(state, place);
+    if (place == state->hold_count) {
+        note_released(state, lock);
+        return (Hold){0};
+    }
+    Hold hold = state->holds[place];
+    state_remove_hold(state, place);
     /* A lock with no name might be this global, but a caller's hold of it is likelier. */
-    if (!hold.lock || (lock->is_closed && !term_sym(hold.lock)))
+    if (lock->is_closed && !term_sym(hold.lock))
         note_released(state, lock);
     return hold;
 }
