@@ -11,7 +11,9 @@ from pathlib import Path
 
 SOURCE_SUFFIXES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".C"}
 LAUNCHERS = {"ccache", "sccache", "distcc"}
-NOT_COPIED = shutil.ignore_patterns(".git", ".exitlint", "*.o", "*.a", "*.so", "*.so.*", "*.gch", "*.pch")
+# CMake's cache would name the original as the project's root.
+NOT_COPIED = shutil.ignore_patterns(".git", ".exitlint", "CMakeCache.txt", "*.o", "*.a", "*.so", "*.so.*", "*.gch",
+                                    "*.pch")
 
 
 @dataclass
