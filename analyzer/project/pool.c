@@ -106,8 +106,12 @@ static bool start(const Pool *pool, Worker *worker, GError **error)
         return FAIL(error, "cannot start a worker: %s; try a lower -j", g_strerror(errno));
     char *words[] = {pool->program, NULL};
     g_autoptr(GError) failure = NULL;
-    g_spawn_async_with_fds(NULL, words, NULL, G_SPAWN_DO_NOT_REAP_CHILD | WORKER_OUTPUT, die_with_parent,
-                           GINT_TO_POINTER(getpid()), &worker->pid, sockets[1], -1, -1, &failure);
+    /* Clang parses a little faster from a heap of huge pages. */
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", FALSE);
+    g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_DO_NOT_REAP_CHILD | WORKER_OUTPUT,
+                           die_with_parent, GINT_TO_POINTER(getpid()), &worker->pid, sockets[1], -1, -1,
+                           &failure);
     close(sockets[1]);
     worker->socket = sockets[0];
     if (!failure)
