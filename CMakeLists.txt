@@ -42,7 +42,7 @@ function(exitlint_library name)
   add_library(${name} STATIC ${sources})
 endfunction()
 
-foreach(folder db rules/models rules reports analyzer/project analyzer/binary analyzer/extract analyzer/cli packaging)
+foreach(folder db rules/models rules reports analyzer packaging)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,7 +1,7 @@
 # exitlint_embed(TARGET FILE...) turns each file into the initialiser of a NUL-terminated char array:
 #
 #     static const char schema[] = {
-#     #include "db/schema.sql.inc"
+#     #include "db/store/schema.sql.inc"
 #     };
 #
 # The name is the file's path from the top of the project, plus ".inc".

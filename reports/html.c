@@ -1,5 +1,5 @@
 /* The HTML report: the page, its style and its script from html/, and the results as data for that script. */
-#include "db/results_json.h"
+#include "db/results/results_json.h"
 #include "reports/formats.h"
 #include "reports/html_data.h"
 #include "reports/printable.h"

@@ -1,6 +1,6 @@
 #include "reports/html_data.h"
 
-#include "db/results_json.h"
+#include "db/results/results_json.h"
 #include "reports/findings.h"
 #include "reports/printable.h"
 #include "reports/story.h"

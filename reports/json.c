@@ -1,5 +1,5 @@
 /* The json format: the stored form of the results, plus a summary and what needs the sources. */
-#include "db/results_json.h"
+#include "db/results/results_json.h"
 #include "reports/formats.h"
 #include "reports/summary.h"
 

@@ -1,6 +1,6 @@
 #include "reports/report.h"
 
-#include "db/error.h"
+#include "db/base/error.h"
 #include "reports/formats.h"
 
 #include <string.h>

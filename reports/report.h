@@ -1,8 +1,8 @@
 /* Results in every output format. Output is valid UTF-8 and depends on the Report and the sources alone. */
 #pragma once
 
-#include "db/results.h"
-#include "db/rule_info.h"
+#include "db/results/results.h"
+#include "db/results/rule_info.h"
 
 typedef enum {
     FORMAT_TEXT,

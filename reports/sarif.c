@@ -1,5 +1,5 @@
 /* SARIF 2.1.0, within what GitHub code scanning accepts. */
-#include "db/results_json.h"
+#include "db/results/results_json.h"
 #include "reports/findings.h"
 #include "reports/formats.h"
 #include "reports/printable.h"

@@ -1,6 +1,6 @@
 #include "reports/summary.h"
 
-#include "db/results_json.h"
+#include "db/results/results_json.h"
 #include "reports/story.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 /* Whether the function, or one that it hands something to, compares anything with the status. */
 static bool mentions(const Function *function, gint64 status, guint depth)

@@ -1,5 +1,5 @@
-#include "rules/rule.h"
-#include "rules/start_up.h"
+#include "rules/engine/query/start_up.h"
+#include "rules/rules.h"
 
 enum { BY_TYPE_DOUBT = 192 };
 

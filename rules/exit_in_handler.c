@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 void exit_in_handler(Reporter *reporter)
 {

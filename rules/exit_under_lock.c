@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 enum { NO_CONSEQUENCE_DOUBT = 1 << 20, MAX_ENTRY_LENGTH = 32 };
 
@@ -25,8 +25,7 @@ static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
         const Instance *instance = instances->pdata[i];
         Function *function = instance->function;
         bool is_near = false;
-        FOR_EACH_EFFECT(take, &instance->summary, EFFECT_TAKE)
-        {
+        FOR_EACH_EFFECT (take, &instance->summary, EFFECT_TAKE) {
             if (instance->context.count || !is_plain_take(take) ||
                 !g_hash_table_contains(wanted, lock_sym(take->subject)))
                 continue;
@@ -35,9 +34,9 @@ static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
                 lock_index_add(program, entries, take->subject,
                                arena_copy(program->arena, &(Entry){function, take}, sizeof(Entry)));
         }
-        FOR_EACH(Function, caller, is_near && !function_is_exported(function) ? function->callers : NULL)
-        if (!function_is_wide(caller))
-            solver_summary(engine->solver, caller);
+        FOR_EACH (Function, caller, is_near && !function_is_exported(function) ? function->callers : NULL)
+            if (!function_is_wide(caller))
+                solver_summary(engine->solver, caller);
     }
     return entries;
 }
@@ -47,8 +46,7 @@ static const Entry *blocked_entry(Engine *engine, GHashTable *entries, const Eff
 {
     const Entry *best = NULL;
     guint least = G_MAXUINT;
-    FOR_EACH(const Entry, entry, lock_index_find(entries, hazard->held.lock))
-    {
+    FOR_EACH (const Entry, entry, lock_index_find(entries, hazard->held.lock)) {
         guint cost = effect_cost(entry->take) + entry->function->body.parameter_count * 4 +
                      (entry->function == hazard->held.taken->function ? 64 : 0);
         if (cost <= least && lock_match(hazard->held.lock, entry->take->subject) &&

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 /* The variables and fields that fork hooks touch. A hook that touches a lock is taken to reset it. */
 static GHashTable *touched_by_hooks(Engine *engine)

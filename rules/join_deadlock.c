@@ -1,5 +1,5 @@
-#include "rules/engine/branches.h"
-#include "rules/rule.h"
+#include "rules/engine/summary/branches.h"
+#include "rules/rules.h"
 
 /* Past so many branches on the two paths, the data very likely keeps them apart, as for self-deadlock. */
 enum { MAX_ROUTINES = 3, MAX_BRANCHES = 10 };
@@ -108,8 +108,7 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
     Engine *engine = reporter->engine;
     const Trace *at = story_anchor(hazard);
     const Summary *summary = engine_summary(engine, routine, TRAIT_LOCKS | TRAIT_THREADS);
-    FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
-    {
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         Match match = shared_match(hazard, take);
         if (!at || !match || (take->mode & hazard->held.mode & HOLD_SHARED) ||
             (take->path->doubts & DOUBTS_OF_TARGET) ||
@@ -192,8 +191,8 @@ void join_deadlock(Reporter *reporter)
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Summary *summary = engine_summary(engine, handler->bound, TRAIT_THREADS);
-        FOR_EACH_EFFECT(join, summary, EFFECT_JOIN)
-        for (guint k = 0; routine_of(join, k); k++)
-            check_self_join(reporter, handler, join, routine_of(join, k));
+        FOR_EACH_EFFECT (join, summary, EFFECT_JOIN)
+            for (guint k = 0; routine_of(join, k); k++)
+                check_self_join(reporter, handler, join, routine_of(join, k));
     }
 }

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 /* A library also exports what it puts in a table of its own, as an installable driver does. */
 static bool is_entry_point(const Function *function)
@@ -14,8 +14,7 @@ void library_exit(Reporter *reporter)
     for (guint i = 0; i < engine->program->body_count; i++) {
         Function *function = engine->program->functions->pdata[i];
         const Summary *summary = engine_summary(engine, function, is_entry_point(function) ? TRAIT_EXITS : 0);
-        FOR_EACH_EFFECT(exit, summary, EFFECT_EXIT)
-        {
+        FOR_EACH_EFFECT (exit, summary, EFFECT_EXIT) {
             const char *ending = exit->subject->function->sym->symbol.name;
             bool is_guess = (exit->path->doubts & DOUBT_WIDE) && (exit->path->doubts & DOUBT_POINTER);
             Finding *finding = is_guess ? NULL

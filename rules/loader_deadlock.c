@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 /* The first use of a thread_local with a destructor registers it with the loader. */
 static const Trace *first_thread_local(Engine *engine, Function *routine)
@@ -18,9 +18,9 @@ static const Trace *first_thread_local(Engine *engine, Function *routine)
 static const Trace *way_to_loader(Engine *engine, Function *routine)
 {
     const Summary *summary = engine_summary(engine, routine, TRAIT_LOCKS);
-    FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
-    if (take->subject == engine->solver->loader && !(take->path->doubts & DOUBT_WIDE))
-        return take->path;
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
+        if (take->subject == engine->solver->loader && !(take->path->doubts & DOUBT_WIDE))
+            return take->path;
     return first_thread_local(engine, routine);
 }
 
@@ -58,10 +58,9 @@ void loader_deadlock(Reporter *reporter)
         Function *initialiser = engine->initialisers->pdata[i];
         const Summary *summary =
             engine_summary(engine, initialiser, function_is_library(initialiser) ? TRAIT_THREADS : 0);
-        FOR_EACH_EFFECT(join, summary, EFFECT_JOIN)
-        check(reporter, initialiser, join, join->subject->function);
-        FOR_EACH_EFFECT(spawn, summary, EFFECT_SPAWN)
-        {
+        FOR_EACH_EFFECT (join, summary, EFFECT_JOIN)
+            check(reporter, initialiser, join, join->subject->function);
+        FOR_EACH_EFFECT (spawn, summary, EFFECT_SPAWN) {
             const Effect *wait = engine_effect(engine, initialiser, EFFECT_WAIT);
             if (wait && path_calls_later(engine, spawn->path, ACTION_WAIT))
                 check(reporter, initialiser, wait, spawn->subject->function);

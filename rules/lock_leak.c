@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 /* With no caller in sight, a result or an argument that decides whether the lock stays held means a wrapper.
  */

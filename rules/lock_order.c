@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 #include <string.h>
 
@@ -29,8 +29,7 @@ static void add_loader_edges(Engine *engine, GPtrArray *edges)
         Function *initialiser = engine->initialisers->pdata[i];
         const Summary *summary =
             engine_summary(engine, initialiser, function_is_library(initialiser) ? TRAIT_LOCKS : 0);
-        FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
-        {
+        FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
             Effect *edge = arena_copy(engine->program->arena, take, sizeof *take);
             edge->held = (Hold){.lock = engine->solver->loader, .taken = take->path, .mode = HOLD_RECURSIVE};
             if (is_edge(edge))
@@ -48,8 +47,8 @@ static GPtrArray *outer_locks(const Search *search, const Effect *edge)
         return locks;
     locks = g_ptr_array_new();
     g_hash_table_insert(search->outers, (void *)edge, locks);
-    FOR_EACH(Term, lock, lock_outer(engine, (edge->context ? edge->context : edge->held.taken)->function))
-    g_ptr_array_add(locks, lock);
+    FOR_EACH (Term, lock, lock_outer(engine, (edge->context ? edge->context : edge->held.taken)->function))
+        g_ptr_array_add(locks, lock);
     for (const Trace *step = edge->context; step; step = step->next)
         for (const Term *const *held = solver_held_at_calls(engine->solver, step->function, step->callee);
              held && *held; held++)
@@ -214,8 +213,7 @@ static bool find_cycle(Search *search, guint length, guint wanted, Match weakest
         length + 1 == wanted
             ? g_hash_table_lookup(search->pairs, pair_of(last->subject, search->cycle[0]->held.lock))
             : lock_index_find(search->edges, last->subject);
-    FOR_EACH(const Effect, next, candidates)
-    {
+    FOR_EACH (const Effect, next, candidates) {
         if (wanted > 2 && search->visits++ > MAX_VISITS)
             return found;
         Match match = waits_for(last, next);

@@ -1,5 +1,5 @@
-#include "rules/engine/branches.h"
-#include "rules/rule.h"
+#include "rules/engine/summary/branches.h"
+#include "rules/rules.h"
 
 enum { MAX_BRANCHES = 7 };
 

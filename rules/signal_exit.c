@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 /* A lock that the handler takes itself is surer than one that needs an exit handler to be registered. */
 enum { EXIT_DOUBT = 256 };
@@ -24,8 +24,7 @@ static void check_locks(Reporter *reporter, const Registration *signal)
 {
     Engine *engine = reporter->engine;
     const Summary *summary = engine_summary(engine, signal->code, TRAIT_LOCKS | TRAIT_THREADS);
-    FOR_EACH_EFFECT(take, summary, EFFECT_TAKE)
-    {
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         Flow *flow;
         bool is_plain =
             !(take->path->doubts & DOUBT_WIDE) && !lock_is_recursive(engine, take->subject, take->mode);

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 static bool is_at_load(const ExitHandler *handler)
 {
@@ -26,8 +26,7 @@ static bool is_built_before(Engine *engine, Function *function, guint site, cons
             calls_before(engine, earlier, G_MAXUINT, used->registrar))
             return true;
     }
-    FOR_EACH(Function, caller, function->callers)
-    {
+    FOR_EACH (Function, caller, function->callers) {
         guint call = 0;
         while (call < function_site_count(caller) && caller->callees[call] != function)
             call++;

@@ -1,5 +1,5 @@
-#include "rules/engine/flow.h"
-#include "rules/rule.h"
+#include "rules/engine/graph/flow.h"
+#include "rules/rules.h"
 
 static void check_use(Reporter *reporter, const Registration *thread, const Reach *reach, Function *user,
                       guint site)

@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 static bool is_c_function(const Function *function)
 {
@@ -8,9 +8,10 @@ static bool is_c_function(const Function *function)
 
 static bool is_under_release_code(Engine *engine, const Function *function, guint depth)
 {
-    FOR_EACH(const Function, caller, function->callers)
-    if (depth && !function_has(caller, SYMBOL_EXTERNAL) && is_under_release_code(engine, caller, depth - 1))
-        return true;
+    FOR_EACH (const Function, caller, function->callers)
+        if (depth && !function_has(caller, SYMBOL_EXTERNAL) &&
+            is_under_release_code(engine, caller, depth - 1))
+            return true;
     return is_release_code(engine, function);
 }
 

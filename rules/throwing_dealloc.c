@@ -1,5 +1,5 @@
-#include "rules/engine/members.h"
-#include "rules/rule.h"
+#include "rules/engine/query/members.h"
+#include "rules/rules.h"
 
 #include <string.h>
 
@@ -12,14 +12,6 @@ static bool is_deallocator(const Function *function)
     return g_str_has_prefix(name, "operator delete") ||
            (function_has(function, SYMBOL_METHOD) && function->body.parameter_count > 1 &&
             (strcmp(name, "deallocate") == 0 || strcmp(name, "do_deallocate") == 0));
-}
-
-bool is_release_code(Engine *engine, const Function *function)
-{
-    for (guint i = 0; i < engine->handlers->len; i++)
-        if (((const ExitHandler *)engine->handlers->pdata[i])->code == function)
-            return true;
-    return function_has_role(function, ROLE_DELETER);
 }
 
 /* By the time that anything is released, the set-up that everything uses has run. */
@@ -118,8 +110,7 @@ static bool passes_through(const Effect *effect, const Function *function)
 
 static bool every_caller_catches(Engine *engine, const Function *function)
 {
-    FOR_EACH(Function, caller, function->callers)
-    {
+    FOR_EACH (Function, caller, function->callers) {
         const Summary *summary = solver_summary(engine->solver, caller);
         if (caller->kind == FUNCTION_CHOICE && !every_caller_catches(engine, caller))
             return false;

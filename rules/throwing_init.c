@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 enum { ASSERTION_DOUBT = 128 };
 

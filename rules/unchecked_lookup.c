@@ -1,4 +1,4 @@
-#include "rules/rule.h"
+#include "rules/rules.h"
 
 /* A reference to a pointer and the pointer itself name the same thing. */
 static guint32 without_loads(const Function *function, guint32 value)

@@ -4,7 +4,7 @@
 
 #include "analyzer/binary/object.h"
 #include "analyzer/binary/search_path.h"
-#include "db/error.h"
+#include "db/base/error.h"
 
 #include <sys/stat.h>
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 /* Reads shared objects with libelf. Nothing in them is run. */
 #pragma once
 
-#include "db/library.h"
+#include "db/facts/library.h"
 
 /* Reads the objects at `paths` (char *) and, as the dynamic linker would find them, all that they need. The
  * result holds each Library once, the named ones first, and frees them. A needed object that cannot be found

@@ -1,6 +1,6 @@
 #include "analyzer/binary/object.h"
 
-#include "db/error.h"
+#include "db/base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

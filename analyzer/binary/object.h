@@ -1,7 +1,7 @@
 /* One shared object, as its own file describes it. */
 #pragma once
 
-#include "db/library.h"
+#include "db/facts/library.h"
 
 typedef struct {
     Library *library; /* with its exports and imports; owned until the caller takes it */

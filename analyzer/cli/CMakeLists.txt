@@ -1,8 +1,8 @@
-exitlint_library(exitlint_cli .)
-target_link_libraries(exitlint_cli PUBLIC exitlint_rules exitlint_models exitlint_reports exitlint_project exitlint_binary
-                                          exitlint_db PkgConfig::YAML PkgConfig::PCRE2 Threads::Threads m)
+exitlint_library(exitlint_cli console session commands)
+target_link_libraries(exitlint_cli PUBLIC exitlint_rules exitlint_reports exitlint_index exitlint_binary exitlint_triage
+                                          PkgConfig::YAML PkgConfig::PCRE2 Threads::Threads m)
 
-add_executable(exitlint main.c)
+add_executable(exitlint commands/main.c)
 target_link_libraries(exitlint PRIVATE exitlint_cli)
 set_target_properties(exitlint PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(exitlint exitlint-worker)

@@ -1,7 +1,7 @@
 /* Questions about cursors and types that libclang answers only in several steps. */
 #pragma once
 
-#include "db/arena.h"
+#include "db/base/arena.h"
 
 #include <clang-c/Index.h>
 #include <stdbool.h>

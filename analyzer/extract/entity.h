@@ -3,7 +3,7 @@
 
 #include "analyzer/extract/cursor.h"
 #include "analyzer/extract/extract.h"
-#include "db/facts.h"
+#include "db/facts/facts.h"
 
 typedef struct Draft Draft;
 typedef struct Class Class;

@@ -5,8 +5,8 @@
  * nests: run it on a large stack. */
 #pragma once
 
-#include "db/arena.h"
-#include "db/record.h"
+#include "db/base/arena.h"
+#include "db/facts/record.h"
 
 #include <clang-c/Index.h>
 

@@ -1,8 +1,8 @@
 #include "analyzer/project/flags.h"
 
-#include "analyzer/project/paths.h"
 #include "analyzer/project/toolchain.h"
 #include "analyzer/project/words.h"
+#include "db/base/paths.h"
 
 #include <string.h>
 #include <xxhash.h>

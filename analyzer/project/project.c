@@ -2,8 +2,8 @@
 
 #include "analyzer/project/compile_db.h"
 #include "analyzer/project/language.h"
-#include "analyzer/project/paths.h"
-#include "db/error.h"
+#include "db/base/error.h"
+#include "db/base/paths.h"
 
 #include <glob.h>
 #include <string.h>

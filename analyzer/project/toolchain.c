@@ -1,6 +1,6 @@
 #include "analyzer/project/toolchain.h"
 
-#include "analyzer/project/paths.h"
+#include "db/base/paths.h"
 
 #include <string.h>
 

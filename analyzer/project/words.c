@@ -1,7 +1,7 @@
 #include "analyzer/project/words.h"
 
 #include "analyzer/project/compile_db.h"
-#include "analyzer/project/paths.h"
+#include "db/base/paths.h"
 
 #include <string.h>
 

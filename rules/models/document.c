@@ -2,7 +2,7 @@
  * as soon as they pass their limits. An alias shares the node that it names. */
 #include "rules/models/document.h"
 
-#include "db/error.h"
+#include "db/base/error.h"
 
 #include <yaml.h>
 

@@ -1,7 +1,7 @@
 /* A YAML file as a tree whose nodes know their place, so that every complaint can name a line. */
 #pragma once
 
-#include "db/arena.h"
+#include "db/base/arena.h"
 
 #include <stdbool.h>
 

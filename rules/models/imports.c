@@ -3,7 +3,7 @@
  * and that says little about the call at hand. Their known fatal functions have rows. */
 #include "rules/models/imports.h"
 
-#include "db/facts.h"
+#include "db/facts/facts.h"
 #include "rules/models/linker_name.h"
 
 struct Imports {

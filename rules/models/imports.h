@@ -2,8 +2,8 @@
  * them. This is weaker than a body or a row, so the engine asks only about functions that have neither. */
 #pragma once
 
-#include "db/library.h"
-#include "db/record.h"
+#include "db/facts/library.h"
+#include "db/facts/record.h"
 #include "rules/models/models.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Reads typed values out of a document's nodes, and words the complaints. */
-#include "db/error.h"
-#include "db/spelling.h"
+#include "db/base/error.h"
+#include "db/base/spelling.h"
 #include "rules/models/document.h"
 
 bool node_fail(const Node *node, GError **error, const char *format, ...)

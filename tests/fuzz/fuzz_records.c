@@ -1,6 +1,6 @@
 /* Any bytes as a stored symbol and as a control-flow graph. What decodes must keep the promises of facts.h.
  */
-#include "db/facts.h"
+#include "db/facts/facts.h"
 
 static void check_op(const Body *body, const Op *op)
 {

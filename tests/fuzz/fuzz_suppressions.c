@@ -1,5 +1,5 @@
 /* Any bytes as a source file with suppression comments. */
-#include "analyzer/cli/suppress_scan.h"
+#include "analyzer/triage/suppress_scan.h"
 
 int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
 {

@@ -1,7 +1,9 @@
-exitlint_suites(exitlint_reports)
+add_library(test_sample STATIC sample.c)
+target_link_libraries(test_sample PUBLIC test_support exitlint_reports)
+exitlint_suites(. test_sample)
 
-add_executable(reports_render render/main.c sample.c)
-target_link_libraries(reports_render PRIVATE exitlint_reports PkgConfig::CMOCKA)
+add_executable(reports_render render/main.c)
+target_link_libraries(reports_render PRIVATE test_sample)
 
 # Distributions install Python modules for their own interpreter, which need not be the first on the path.
 set(python "${Python3_EXECUTABLE}")

@@ -1,15 +1,9 @@
 /* Results and sources in memory, and assertions on what is written from them. */
 #pragma once
 
-#include "db/results_json.h"
+#include "db/results/results_json.h"
 #include "reports/report.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "tests/support/testing.h"
 
 /* Has everything that one of the formats must escape. */
 #define AWKWARD "a,b:c%0A\"d'e</script>{f}`ü 日本"

@@ -1,3 +1,2 @@
-add_library(rules_source OBJECT ../extract/source.c)
-target_link_libraries(rules_source PUBLIC exitlint_extract PkgConfig::CMOCKA)
-exitlint_suites(exitlint_rules rules_source)
+exitlint_suites(models exitlint_models)
+exitlint_suites(engine test_solved)

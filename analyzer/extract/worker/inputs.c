@@ -2,7 +2,7 @@
  * place where a project file's #include finds nothing is an input, with the hash of an absent file. */
 #include "analyzer/extract/worker/inputs.h"
 
-#include "analyzer/project/paths.h"
+#include "db/base/paths.h"
 
 #include <string.h>
 #include <sys/stat.h>

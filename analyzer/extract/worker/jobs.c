@@ -4,7 +4,7 @@
 #include "analyzer/extract/worker/inputs.h"
 #include "analyzer/extract/worker/pinned.h"
 #include "analyzer/extract/worker/summary.h"
-#include "analyzer/project/paths.h"
+#include "db/base/paths.h"
 
 #include <time.h>
 

@@ -1,8 +1,8 @@
 /* The macros of a unit, by name, as they stand at some point of its preprocessing. */
 #pragma once
 
-#include "db/arena.h"
-#include "db/bytes.h"
+#include "db/base/arena.h"
+#include "db/base/bytes.h"
 
 typedef struct {
     const char *name;

@@ -1,4 +1,4 @@
-/* exitlint-worker: parses units for exitlint, which talks to it as analyzer/project/protocol.h says. */
+/* exitlint-worker: parses units for exitlint, which talks to it as analyzer/index/protocol.h says. */
 #include "analyzer/extract/worker/jobs.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "analyzer/extract/worker/context.h"
 #include "analyzer/extract/worker/macros.h"
-#include "analyzer/project/paths.h"
+#include "db/base/paths.h"
 
 #include <string.h>
 #include <xxhash.h>

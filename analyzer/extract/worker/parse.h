@@ -1,8 +1,8 @@
 /* One call of libclang's parser, and the files that it read. */
 #pragma once
 
-#include "analyzer/project/protocol.h"
-#include "db/arena.h"
+#include "analyzer/index/protocol.h"
+#include "db/base/arena.h"
 
 #include <clang-c/Index.h>
 

@@ -1,6 +1,6 @@
 #include "analyzer/extract/worker/pending.h"
 
-#include "db/facts.h"
+#include "db/facts/facts.h"
 
 #include <string.h>
 

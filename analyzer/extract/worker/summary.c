@@ -1,6 +1,6 @@
 #include "analyzer/extract/worker/summary.h"
 
-#include "analyzer/project/paths.h"
+#include "db/base/paths.h"
 
 static bool read_fields(Reader *reader, Summary *summary)
 {

@@ -1,6 +1,6 @@
 /* Writes stored results in a format, so that the Python tests can choose the findings.
  * Usage: reports_render FORMAT RESULTS.json [baseline]. Sources are read from the current folder. */
-#include "db/results_json.h"
+#include "db/results/results_json.h"
 #include "tests/reports/sample.h"
 
 #include <stdio.h>

@@ -1,0 +1,44 @@
+#include "analyzer/cli/commands/commands.h"
+#include "analyzer/cli/console/output.h"
+#include "analyzer/cli/session/rule_table.h"
+#include "db/base/error.h"
+#include "rules/driver/analysis.h"
+
+static void list_rules(GString *out)
+{
+    for (guint i = 0; i < rule_count(); i++) {
+        const RuleInfo *rule = rule_info(i);
+        g_string_append_printf(out, "%-19s %-8s %s%s\n", rule->id, level_name(rule->level), rule->summary,
+                               rule->on_by_default ? "" : " Off by default.");
+    }
+}
+
+static bool describe(const GPtrArray *ids, GString *out, GError **error)
+{
+    guint index = 0;
+    if (ids->len > 1)
+        return FAIL(error, "name one rule, or none to list them all");
+    if (!ids->len)
+        list_rules(out);
+    else if (rule_table_find(ids->pdata[0], &index, error))
+        g_string_append(out, rule_info(index)->page);
+    else
+        return false;
+    return true;
+}
+
+static Status run_explain(const Options *options, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    return describe(options->arguments, text, error) && output_write(NULL, text, error) ? STATUS_OK
+                                                                                        : STATUS_ERROR;
+}
+
+const Command explain_command = {
+    .name = "explain",
+    .arguments = "[RULE]",
+    .summary = "show a rule's page, or list the rules",
+    .examples = "  exitlint explain\n"
+                "  exitlint explain exit-deadlock\n",
+    .run = run_explain,
+};

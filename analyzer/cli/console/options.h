@@ -1,0 +1,60 @@
+/* The command line. One table describes every option; a command names the groups that it takes. */
+#pragma once
+
+#include "db/results/results.h"
+
+typedef enum {
+    OPTIONS_DATABASE = 1 << 0, /* --db --config */
+    OPTIONS_PROJECT = 1 << 1,  /* -p -j --no-pch --strict --timings, and compiler flags after -- */
+    OPTIONS_MODELS = 1 << 2,   /* --library */
+    OPTIONS_RULES = 1 << 3,    /* --rule */
+    OPTIONS_OUTPUT = 1 << 4,   /* --output */
+    OPTIONS_COLOR = 1 << 5,    /* --color */
+    OPTIONS_FORMAT = 1 << 6,   /* --format */
+    OPTIONS_FILTER = 1 << 7,   /* --min-level --fail-level --baseline --no-baseline */
+    OPTIONS_STAGED = 1 << 8,   /* --staged */
+    OPTIONS_SHARD = 1 << 9,    /* --shard */
+    OPTIONS_SINCE = 1 << 10,   /* --changed-since */
+    OPTIONS_BUDGET = 1 << 11,  /* --time-budget */
+    OPTIONS_STORED = 1 << 12,  /* -p --strict, for a command that parses nothing */
+} OptionGroup;
+
+typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
+
+/* Owns its strings. Paths are as the user typed them, and a string is NULL when its option was not given. */
+typedef struct {
+    GPtrArray *arguments;    /* char *: the words that are not options */
+    GPtrArray *option_words; /* char *: the words that are, with their values */
+    char **flags;            /* the words after --, or NULL if there is no -- */
+    bool help;
+
+    char *database;
+    char *config;
+
+    char *build_dir;
+    guint jobs; /* 0 if not given */
+    bool no_pch, strict, timings;
+    guint shard, shard_count; /* 1 <= shard <= shard_count, or both 0 */
+
+    GPtrArray *libraries; /* char * */
+    GPtrArray *rules;     /* char *: "ID", "-ID" or "all", one an element, in the order given */
+
+    char *output;
+    char *format;
+    ColorMode color;
+
+    Level min_level, fail_level; /* fail_level is LEVEL_OFF when no finding fails the run */
+    char *baseline;
+    bool no_baseline;
+    char *changed_since;
+    bool staged;
+    double time_budget; /* seconds; 0 for no limit, negative if not given */
+} Options;
+
+/* Parses the NULL-terminated words that follow the command's name. `groups` is a set of OptionGroup. */
+Options *options_parse(const char *const *words, guint groups, GError **error);
+void options_free(Options *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+/* Appends the help for the options of `groups`, one a line. */
+void options_describe(guint groups, GString *out);

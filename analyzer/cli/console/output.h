@@ -1,0 +1,21 @@
+/* Everything that the program writes: whole files, standard output, and messages on standard error. */
+#pragma once
+
+#include "analyzer/cli/console/options.h"
+
+/* Whether `path` is NULL or "-". */
+bool output_is_stdout(const char *path);
+
+/* Writes to `path`, or to standard output. A regular file is replaced in one step, so
+ * it never holds part of the text. A reader that closes its pipe early is not an error. */
+bool output_write(const char *path, const GString *text, GError **error);
+bool output_append(const char *path, const GString *text, GError **error);
+
+/* Whether output_write to `path` could succeed, so that a long run fails at its start, not its end. */
+bool output_probe(const char *path, GError **error);
+
+/* Whether the output that `options` choose gets colour: by --color, else NO_COLOR and the terminal. */
+bool output_has_color(const Options *options);
+
+/* Prints "exitlint: ", the message and a newline to standard error, as valid UTF-8 with no control codes. */
+void output_message(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,55 @@
+#include "analyzer/cli/console/timings.h"
+
+#include <stdio.h>
+#include <sys/resource.h>
+
+void timings_lap(Timings *timings, Phase phase)
+{
+    gint64 now = g_get_monotonic_time();
+    timings->seconds[phase] += (double)(now - timings->lap_start) / G_USEC_PER_SEC;
+    timings->lap_start = now;
+}
+
+static void print_row(const char *name, double seconds)
+{
+    fprintf(stderr, "  %-34s %9.3f\n", name, seconds);
+}
+
+static void print_wall_time(const Timings *timings, const IndexReport *index)
+{
+    fputs("Wall-clock seconds:\n", stderr);
+    print_row("read the project and its settings", timings->seconds[PHASE_SETUP]);
+    print_row("index", timings->seconds[PHASE_INDEX]);
+    print_row("  find what changed", index->check_seconds);
+    print_row("  plan the parses", index->plan_seconds);
+    print_row("  wait for workers", index->wait_seconds);
+    print_row("  store facts", index->store_seconds);
+    print_row("load facts and summaries", timings->seconds[PHASE_LOAD]);
+    print_row("apply the rules", timings->seconds[PHASE_RULES]);
+    print_row(timings->reused_results ? "reuse stored results" : "store results",
+              timings->seconds[PHASE_RESULTS]);
+    print_row("report", timings->seconds[PHASE_REPORT]);
+    double total = 0;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        total += timings->seconds[phase];
+    print_row("total", total);
+}
+
+void timings_print(const Timings *timings, const IndexReport *index)
+{
+    print_wall_time(timings, index);
+    fputs("Processor seconds in workers:\n", stderr);
+    print_row("scan includes", index->scan_seconds);
+    print_row("precompile headers", index->pch_seconds);
+    print_row("parse", index->parse_seconds);
+    print_row("extract facts", index->extract_seconds);
+    fprintf(stderr, "Units: %u, parsed %u, with a precompiled header %u; headers precompiled: %u\n",
+            index->units, index->parsed, index->with_pch, index->pch_built);
+    fprintf(stderr, "Summaries: computed %u, reused %u\n", timings->computed_summaries,
+            timings->reused_summaries);
+    struct rusage self = {0}, workers = {0};
+    getrusage(RUSAGE_SELF, &self);
+    getrusage(RUSAGE_CHILDREN, &workers);
+    fprintf(stderr, "Peak memory: %ld MiB here, %ld MiB in a worker\n", self.ru_maxrss / 1024,
+            workers.ru_maxrss / 1024);
+}

@@ -1,0 +1,170 @@
+#include "analyzer/cli/session/analyse.h"
+
+#include "analyzer/binary/elf.h"
+#include "analyzer/cli/console/output.h"
+#include "analyzer/cli/console/progress.h"
+#include "analyzer/cli/session/rule_table.h"
+#include "analyzer/triage/fingerprint.h"
+#include "analyzer/triage/suppress.h"
+#include "rules/driver/analysis.h"
+
+#include <xxhash.h>
+
+typedef struct {
+    Workspace *workspace;
+    const char *function; /* for `why`, else NULL */
+    bool keep;
+    const Level *levels;
+    const GPtrArray *libraries;
+    guint64 engine_digest; /* of what summaries depend on, besides the facts */
+} Job;
+
+static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_extend(paths, workspace->options->libraries, NULL, NULL);
+    g_ptr_array_extend(paths, workspace->config->libraries, NULL, NULL);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *libraries = libraries_read(paths, workspace->checkout->root, warnings, error);
+    for (guint i = 0; i < warnings->len; i++)
+        output_message("warning: %s", (const char *)warnings->pdata[i]);
+    return libraries;
+}
+
+/* An executable that cannot be read gets a new digest each time, and so never reuses results. */
+static guint64 executable_digest(void)
+{
+    g_autoptr(GMappedFile) self = g_mapped_file_new("/proc/self/exe", FALSE, NULL);
+    if (!self)
+        return (guint64)g_get_real_time();
+    return XXH3_64bits(g_mapped_file_get_contents(self), g_mapped_file_get_length(self));
+}
+
+static guint64 engine_digest_of(const Job *job)
+{
+    const guint64 parts[] = {job->workspace->config->digest, libraries_digest(job->libraries),
+                             executable_digest()};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+static guint64 digest_of(const Job *job)
+{
+    const guint64 parts[] = {store_digest(job->workspace->store), job->engine_digest,
+                             XXH3_64bits(job->levels, rule_count() * sizeof(Level))};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier, GError **error)
+{
+    Workspace *workspace = job->workspace;
+    Summaries summaries = {.earlier = earlier};
+    AnalysisInput input = {facts, workspace->config->models, job->libraries, job->levels, &summaries};
+    progress_note("applying the rules");
+    Results *results =
+        job->function ? analysis_why(&input, job->function, error) : analysis_run(&input, error);
+    progress_clear();
+    timings_lap(&workspace->timings, PHASE_RULES);
+    workspace->timings.computed_summaries = summaries.computed;
+    workspace->timings.reused_summaries = summaries.reused;
+    g_autoptr(GBytes) added = summaries.added;
+    if (results && earlier && job->keep)
+        store_add_summaries(workspace->store, job->engine_digest, earlier, added);
+    return results;
+}
+
+static Results *run_engine(const Job *job, GError **error)
+{
+    static const Facts no_facts = {0};
+    Store *store = job->workspace->store;
+    if (!store)
+        return apply_rules(job, &no_facts, NULL, error);
+    const Facts *facts = store_load_facts(store, error);
+    g_autoptr(GBytes) earlier = facts ? store_load_summaries(store, job->engine_digest, error) : NULL;
+    if (!earlier)
+        return NULL;
+    timings_lap(&job->workspace->timings, PHASE_LOAD);
+    g_autoptr(Results) results = apply_rules(job, facts, earlier, error);
+    return results && store_describe_units(store, results, error) ? g_steal_pointer(&results) : NULL;
+}
+
+static GBytes *read_source(const char *path, void *checkout)
+{
+    return checkout_read(checkout, path);
+}
+
+static bool finish_results(const Job *job, Results *results, GError **error)
+{
+    const Workspace *workspace = job->workspace;
+    g_autoptr(GPtrArray) marked =
+        workspace->store ? store_marked_files(workspace->store, error) : g_ptr_array_new();
+    if (!marked)
+        return false;
+    const char *root = workspace->checkout->root;
+    g_autofree const char **ids = rule_table_ids();
+    /* An excluded finding still uses its comment, and an unused comment in an excluded file is dropped. */
+    results->suppressed_count = suppress_apply(
+        results, &(SuppressInput){root, marked, ids, job->levels, read_source, workspace->checkout});
+    config_drop_excluded(workspace->config, root, results);
+    fingerprints_assign(results->findings);
+    for (guint i = 0; i < rule_count(); i++)
+        if (job->levels[i] == LEVEL_OFF)
+            g_ptr_array_add(results->rules_off, g_strdup(rule_info(i)->id));
+    return config_check(workspace->config, error);
+}
+
+static Results *find_results(const Job *job, GError **error)
+{
+    Workspace *workspace = job->workspace;
+    Store *store = workspace->store;
+    guint64 digest = store ? digest_of(job) : 0;
+    /* Stored results that cannot be read are computed again. */
+    g_autoptr(Results) results =
+        store && store_has_results(store, digest) ? store_load_results(store, NULL) : NULL;
+    workspace->timings.reused_results = results != NULL;
+    if (!results) {
+        results = run_engine(job, error);
+        if (!results || !finish_results(job, results, error))
+            return NULL;
+        if (store && job->keep && !store_save_results(store, results, digest, error))
+            return NULL;
+    }
+    timings_lap(&workspace->timings, PHASE_RESULTS);
+    return g_steal_pointer(&results);
+}
+
+static Results *attempt(const Job *job, GError **error)
+{
+    if (!workspace_index(job->workspace, error))
+        return NULL;
+    return job->function ? run_engine(job, error) : find_results(job, error);
+}
+
+static Results *run_job(Job job, GError **error)
+{
+    Workspace *workspace = job.workspace;
+    g_autofree Level *levels = rule_table_levels(workspace->config, workspace->options->rules, error);
+    g_autoptr(GPtrArray) libraries = levels ? read_libraries(workspace, error) : NULL;
+    if (!libraries)
+        return NULL;
+    job.levels = levels;
+    job.libraries = libraries;
+    job.engine_digest = engine_digest_of(&job);
+    timings_lap(&workspace->timings, PHASE_SETUP);
+    Results *results = attempt(&job, error);
+    if (!results && workspace->store && store_recover(workspace->store)) {
+        g_clear_error(error);
+        results = attempt(&job, error);
+    }
+    g_clear_pointer(&workspace->store, store_close);
+    return results;
+}
+
+Results *analyse_project(Workspace *workspace, bool keep, GError **error)
+{
+    return run_job((Job){.workspace = workspace, .keep = keep}, error);
+}
+
+Results *analyse_function(Workspace *workspace, const char *name, GError **error)
+{
+    return run_job((Job){.workspace = workspace, .function = name}, error);
+}

@@ -1,0 +1,13 @@
+/* From a workspace to results. Each call indexes what changed, and closes the database before it returns, so
+ * that a slow reader of the output keeps no other run waiting. The caller frees the results. */
+#pragma once
+
+#include "analyzer/cli/session/workspace.h"
+
+/* The findings of the whole project, less the excluded and suppressed ones, with their fingerprints. Stored
+ * results are reused when the facts, settings, libraries and this executable are all unchanged. With `keep`,
+ * new results replace the stored ones. */
+Results *analyse_project(Workspace *workspace, bool keep, GError **error);
+
+/* The notes of analysis_why for a function. */
+Results *analyse_function(Workspace *workspace, const char *name, GError **error);

@@ -1,0 +1,185 @@
+#include "analyzer/cli/session/publish.h"
+
+#include "analyzer/cli/console/output.h"
+#include "analyzer/cli/session/rule_table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Publication *publication_new(const Workspace *workspace, GError **error)
+{
+    const Options *options = workspace->options;
+    g_autoptr(Publication) publication = g_new0(Publication, 1);
+    if (!report_format_parse(options->format ? options->format : "text", &publication->format, error) ||
+        !output_probe(options->output, error))
+        return NULL;
+    const char *baseline = options->baseline ? options->baseline : workspace->config->baseline;
+    if (baseline && !options->no_baseline) {
+        publication->baseline = baseline_read(baseline, error);
+        if (!publication->baseline)
+            return NULL;
+    }
+    return g_steal_pointer(&publication);
+}
+
+void publication_free(Publication *publication)
+{
+    if (!publication)
+        return;
+    baseline_free(publication->baseline);
+    g_free(publication);
+}
+
+static bool is_named(const GPtrArray *named, const char *file)
+{
+    for (guint i = 0; file && i < named->len; i++) {
+        const char *name = named->pdata[i];
+        gsize length = strlen(name);
+        if (!length || (!strncmp(file, name, length) && (!file[length] || file[length] == '/')))
+            return true;
+    }
+    return false;
+}
+
+static bool passes_through(const Finding *finding, const GPtrArray *named)
+{
+    for (guint i = 0; i < finding->flows->len; i++) {
+        const GPtrArray *steps = ((const Flow *)finding->flows->pdata[i])->steps;
+        for (guint j = 0; j < steps->len; j++)
+            if (is_named(named, ((const Step *)steps->pdata[j])->at.file))
+                return true;
+    }
+    return is_named(named, finding->at.file) || is_named(named, finding->subject_at.file);
+}
+
+static bool is_elsewhere(const Workspace *workspace, const Finding *finding)
+{
+    return (workspace->named->len && !passes_through(finding, workspace->named)) ||
+           (workspace->change && !change_touches(workspace->change, finding, workspace->checkout));
+}
+
+/* A finding that fails the run is always shown. */
+static Level lowest_shown(const Options *options)
+{
+    return options->fail_level == LEVEL_OFF ? options->min_level
+                                            : MIN(options->min_level, options->fail_level);
+}
+
+static void narrow(const Workspace *workspace, Results *results, Report *report)
+{
+    gsize count = 0;
+    g_autofree Finding **findings = (Finding **)g_ptr_array_steal(results->findings, &count);
+    for (gsize i = 0; i < count; i++) {
+        if (is_elsewhere(workspace, findings[i])) {
+            report->elsewhere_count++;
+            finding_free(findings[i]);
+        } else if (findings[i]->level < lowest_shown(workspace->options)) {
+            report->below_level_count++;
+            finding_free(findings[i]);
+        } else {
+            g_ptr_array_add(results->findings, findings[i]);
+        }
+    }
+}
+
+static guint count_new(const Results *results, Level lowest)
+{
+    guint count = 0;
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = results->findings->pdata[i];
+        count += finding->level >= lowest && !finding->in_baseline;
+    }
+    return count;
+}
+
+static GBytes *read_source(const char *file, void *data)
+{
+    return checkout_read(((const Workspace *)data)->checkout, file);
+}
+
+static bool is_changed(const char *file, guint line, void *data)
+{
+    return diff_shows(((const Workspace *)data)->change->diff, file, line);
+}
+
+static void append_step_summary(const Report *report)
+{
+    const char *path = g_getenv("GITHUB_STEP_SUMMARY");
+    if (!path || !*path)
+        return;
+    g_autoptr(GString) summary = report_step_summary(report);
+    g_autoptr(GError) error = NULL;
+    if (!output_append(path, summary, &error))
+        output_message("warning: no step summary: %s", error->message);
+}
+
+/* The root's name, or its parent's where the root is called something that says nothing. */
+static char *project_name(const char *root)
+{
+    bool is_generic = g_str_has_suffix(root, "/src") || g_str_has_suffix(root, "/source");
+    g_autofree char *parent = g_path_get_dirname(root);
+    return g_path_get_basename(is_generic && !g_str_equal(parent, "/") ? parent : root);
+}
+
+/* Fills in what every report has in common, and writes it. `render` is NULL for the findings in `format`. */
+static bool write_report(Workspace *workspace, Report report, GString *(*render)(const Report *report),
+                         ReportFormat format, GError **error)
+{
+    g_autoptr(GPtrArray) rules = rule_table_list();
+    g_autofree char *project = project_name(workspace->checkout->root);
+    g_autofree char *cwd = realpath(".", NULL);
+    report.rules = rules;
+    report.project = project;
+    report.root = workspace->checkout->root;
+    report.cwd = cwd;
+    report.read_source = workspace->checkout->overlay ? read_source : NULL;
+    report.is_changed = workspace->change ? is_changed : NULL;
+    report.data = workspace;
+    report.colour = output_has_color(workspace->options);
+    g_autoptr(GString) text = render ? render(&report) : report_render(&report, format);
+    if (format == FORMAT_GITHUB)
+        append_step_summary(&report);
+    return output_write(workspace->options->output, text, error);
+}
+
+static void say_what_was_written(const Options *options, const Results *results, bool has_baseline)
+{
+    guint count = count_new(results, LEVEL_NOTE);
+    output_message("wrote %s: %u %sfinding%s, %u at level error", options->output, count,
+                   has_baseline ? "new " : "", count == 1 ? "" : "s", count_new(results, LEVEL_ERROR));
+}
+
+Status publish_findings(Workspace *workspace, const Publication *publication, Results *results,
+                        GError **error)
+{
+    const Options *options = workspace->options;
+    Report report = {.results = results, .suppressed_count = results->suppressed_count};
+    if (publication->baseline) {
+        report.has_baseline = true;
+        report.fixed_count = baseline_apply(publication->baseline, results, workspace->checkout);
+    }
+    narrow(workspace, results, &report);
+    if (!write_report(workspace, report, NULL, publication->format, error))
+        return STATUS_ERROR;
+    bool is_in_file = !output_is_stdout(options->output);
+    if (is_in_file)
+        say_what_was_written(options, results, report.has_baseline);
+    /* The text format has its own summary. */
+    if (is_in_file || publication->format != FORMAT_TEXT)
+        workspace_warn_of_gaps(results);
+    else
+        workspace_warn_of_unchecked(results);
+    if (!workspace_check_strict(workspace, results, error))
+        return STATUS_ERROR;
+    return options->fail_level != LEVEL_OFF && count_new(results, options->fail_level) ? STATUS_FINDINGS
+                                                                                       : STATUS_OK;
+}
+
+Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
+                      GError **error)
+{
+    if (!write_report(workspace, (Report){.results = results}, render, FORMAT_TEXT, error))
+        return STATUS_ERROR;
+    workspace_warn_of_gaps(results);
+    return workspace_check_strict(workspace, results, error) ? STATUS_OK : STATUS_ERROR;
+}

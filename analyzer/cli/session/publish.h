@@ -1,0 +1,25 @@
+/* The last step of a command: choose the findings to show, write them, and decide the status. */
+#pragma once
+
+#include "analyzer/cli/console/status.h"
+#include "analyzer/cli/session/workspace.h"
+#include "analyzer/triage/baseline_file.h"
+#include "reports/report.h"
+
+typedef struct {
+    ReportFormat format;
+    Baseline *baseline; /* or NULL */
+} Publication;
+
+/* Checks the format and the output, and reads the baseline, so that a mistake in them costs no analysis. */
+Publication *publication_new(const Workspace *workspace, GError **error);
+void publication_free(Publication *publication);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Publication, publication_free)
+
+/* Reports a whole project's `results`, and removes from them the findings that the options leave out. */
+Status publish_findings(Workspace *workspace, const Publication *publication, Results *results,
+                        GError **error);
+
+/* Writes what `render` makes of `results`, for a command that answers a question. */
+Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
+                      GError **error);

@@ -1,0 +1,54 @@
+#include "analyzer/cli/session/rule_table.h"
+
+#include "db/base/error.h"
+#include "rules/driver/analysis.h"
+
+bool rule_table_find(const char *id, guint *index, GError **error)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (*index = 0; *index < rule_count(); ++*index) {
+        if (g_str_equal(rule_info(*index)->id, id))
+            return true;
+        g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", rule_info(*index)->id);
+    }
+    return FAIL(error, "there is no rule '%s'; the rules are %s", id, ids->str);
+}
+
+static bool apply_choice(Level *levels, const Config *config, const char *choice, GError **error)
+{
+    bool turns_off = choice[0] == '-';
+    const char *id = choice + turns_off;
+    bool is_all = g_str_equal(id, "all");
+    guint chosen = 0;
+    if (!is_all && !rule_table_find(id, &chosen, error))
+        return false;
+    for (guint i = 0; i < rule_count(); i++)
+        if (is_all || i == chosen)
+            levels[i] = turns_off ? LEVEL_OFF : config->levels_when_on[i];
+    return true;
+}
+
+Level *rule_table_levels(const Config *config, const GPtrArray *choices, GError **error)
+{
+    g_autofree Level *levels = g_memdup2(config->levels, rule_count() * sizeof(Level));
+    for (guint i = 0; i < choices->len; i++)
+        if (!apply_choice(levels, config, choices->pdata[i], error))
+            return NULL;
+    return g_steal_pointer(&levels);
+}
+
+GPtrArray *rule_table_list(void)
+{
+    GPtrArray *rules = g_ptr_array_new();
+    for (guint i = 0; i < rule_count(); i++)
+        g_ptr_array_add(rules, (gpointer)rule_info(i));
+    return rules;
+}
+
+const char **rule_table_ids(void)
+{
+    const char **ids = g_new0(const char *, rule_count() + 1);
+    for (guint i = 0; i < rule_count(); i++)
+        ids[i] = rule_info(i)->id;
+    return ids;
+}

@@ -1,0 +1,45 @@
+/* What the commands that read a project share: its compile commands, configuration and database, and the
+ * steps from those to results. */
+#pragma once
+
+#include "analyzer/cli/console/options.h"
+#include "analyzer/cli/console/timings.h"
+#include "analyzer/cli/session/config.h"
+#include "analyzer/git/change.h"
+
+/* Owns everything but `options`. */
+typedef struct {
+    const Options *options;
+    Project *project; /* NULL when there are only libraries, or only stored results */
+    Config *config;
+    Checkout *checkout;
+    Change *change;    /* NULL without --staged or --changed-since */
+    GPtrArray *named;  /* char *: stored paths of the files and folders that narrow the report */
+    char *store_path;  /* NULL when there are only libraries */
+    Store *store;      /* NULL until workspace_index */
+    IndexReport index; /* of workspace_index */
+    Timings timings;
+} Workspace;
+
+/* Finds the project that `options` name. `files` (char *, or NULL) are the command's FILE... arguments. */
+Workspace *workspace_open(const Options *options, const GPtrArray *files, GError **error);
+
+/* As workspace_open, but starts from an existing database, which it opens for reading. */
+Workspace *workspace_open_stored(const Options *options, GError **error);
+
+/* Also prints the timings, if they were asked for. */
+void workspace_free(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
+
+/* Opens the database and brings it up to date, with a progress bar. It is an error if no unit can be parsed.
+ */
+bool workspace_index(Workspace *workspace, GError **error);
+
+/* Says on standard error how many units of `results` were not fully analysed, and the first cause. */
+void workspace_warn_of_gaps(const Results *results);
+
+/* The part of that which says how to finish after the time budget ran out. */
+void workspace_warn_of_unchecked(const Results *results);
+
+/* False with `error` set if --strict was given and a unit was not fully analysed. */
+bool workspace_check_strict(const Workspace *workspace, const Results *results, GError **error);

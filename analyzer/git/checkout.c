@@ -1,0 +1,130 @@
+#include "analyzer/git/checkout.h"
+
+#include "analyzer/git/git.h"
+#include "db/base/error.h"
+#include "db/base/paths.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+Checkout *checkout_new(const char *root)
+{
+    Checkout *checkout = g_new0(Checkout, 1);
+    checkout->root = g_strdup(root);
+    checkout->lines =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    return checkout;
+}
+
+void checkout_free(Checkout *checkout)
+{
+    if (!checkout)
+        return;
+    g_free(checkout->root);
+    g_clear_pointer(&checkout->overlay, g_hash_table_unref);
+    g_hash_table_unref(checkout->lines);
+    g_free(checkout);
+}
+
+/* `entry` is a line of `git diff --raw`, ":OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS", from index to work
+ * tree. */
+static bool overlay_file(Checkout *checkout, const char *entry, const char *path, GError **error)
+{
+    if (g_str_has_suffix(entry, " U"))
+        return FAIL(error, "%s has a merge conflict, and so no staged content; resolve it first", path);
+    if (g_str_has_prefix(entry, ":000000 ")) {
+        g_hash_table_insert(checkout->overlay, g_strdup(path), NULL);
+    } else if (g_str_has_prefix(entry, ":100")) {
+        g_autofree char *object = g_strconcat(":0:./", path, NULL);
+        GString *content = git_output(checkout->root, error, "cat-file", "blob", object, NULL);
+        if (!content)
+            return false;
+        g_hash_table_insert(checkout->overlay, g_strdup(path), g_string_free_to_bytes(content));
+    }
+    return true;
+}
+
+static bool overlay_unstaged_edits(Checkout *checkout, GError **error)
+{
+    g_autoptr(GString) list = git_output(checkout->root, error, "diff", "--raw", "-z", "--relative",
+                                         "--no-renames", "--ignore-submodules", NULL);
+    if (!list)
+        return false;
+    gsize offset = 0;
+    for (const char *entry = git_next_field(list, &offset); entry; entry = git_next_field(list, &offset)) {
+        const char *path = git_next_field(list, &offset);
+        if (path && !overlay_file(checkout, entry, path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool overlay_staged_deletions(Checkout *checkout, GError **error)
+{
+    g_autoptr(GString) list = git_output(checkout->root, error, "diff", "--cached", "--name-only", "-z",
+                                         "--relative", "--no-renames", "--diff-filter=D", NULL);
+    if (!list)
+        return false;
+    gsize offset = 0;
+    for (const char *path = git_next_field(list, &offset); path; path = git_next_field(list, &offset))
+        g_hash_table_insert(checkout->overlay, g_strdup(path), NULL);
+    return true;
+}
+
+bool checkout_use_staged(Checkout *checkout, GError **error)
+{
+    checkout->overlay = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    return overlay_unstaged_edits(checkout, error) && overlay_staged_deletions(checkout, error);
+}
+
+GBytes *checkout_read(const Checkout *checkout, const char *path)
+{
+    gpointer staged = NULL;
+    if (checkout->overlay && g_hash_table_lookup_extended(checkout->overlay, path, NULL, &staged))
+        return staged ? g_bytes_ref(staged) : NULL;
+    g_autofree char *absolute = g_canonicalize_filename(path, checkout->root);
+    char *text = NULL;
+    gsize length = 0;
+    if (!g_file_test(absolute, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(absolute, &text, &length, NULL))
+        return NULL;
+    return g_bytes_new_take(text, length);
+}
+
+static GPtrArray *read_lines(const Checkout *checkout, const char *path)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GBytes) content = checkout_read(checkout, path);
+    gsize size = 0;
+    const char *text = content ? g_bytes_get_data(content, &size) : NULL;
+    for (gsize start = 0; text && start < size;) {
+        const char *newline = memchr(text + start, '\n', size - start);
+        gsize end = newline ? (gsize)(newline - text) : size;
+        g_ptr_array_add(lines, g_strstrip(g_strndup(text + start, end - start)));
+        start = end + 1;
+    }
+    return lines;
+}
+
+const char *checkout_line(Checkout *checkout, const char *path, guint line)
+{
+    if (!path || !line)
+        return NULL;
+    GPtrArray *lines = g_hash_table_lookup(checkout->lines, path);
+    if (!lines) {
+        lines = read_lines(checkout, path);
+        g_hash_table_insert(checkout->lines, g_strdup(path), lines);
+    }
+    return line <= lines->len ? lines->pdata[line - 1] : NULL;
+}
+
+char *checkout_stored_path(const Checkout *checkout, const char *path, GError **error)
+{
+    g_autofree char *absolute = realpath(path, NULL);
+    if (!absolute) {
+        (void)FAIL(error, "cannot read %s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    return path_below(absolute, checkout->root) ? g_strdup("") : path_stored(checkout->root, absolute);
+}

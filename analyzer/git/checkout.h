@@ -1,0 +1,27 @@
+/* The text that a run judges: the work tree, or with --staged what git's index has where the two differ. */
+#pragma once
+
+#include "db/results/results.h"
+
+typedef struct {
+    char *root;          /* absolute; what stored paths are relative to */
+    GHashTable *overlay; /* as in IndexOptions, or NULL */
+    GHashTable *lines;   /* private: stored path to the lines read so far */
+} Checkout;
+
+Checkout *checkout_new(const char *root);
+void checkout_free(Checkout *checkout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
+
+/* Fills the overlay from git's index. */
+bool checkout_use_staged(Checkout *checkout, GError **error);
+
+/* A new reference to the content of a stored path, or NULL if it cannot be read. */
+GBytes *checkout_read(const Checkout *checkout, const char *path);
+
+/* A line, counted from 1, without the blanks round it, or NULL if there is none. `checkout` owns it. */
+const char *checkout_line(Checkout *checkout, const char *path, guint line);
+
+/* The stored path of a file or folder that is named from the working folder: "" for the root and above. The
+ * caller frees it. NULL with `error` set if it does not exist. */
+char *checkout_stored_path(const Checkout *checkout, const char *path, GError **error);

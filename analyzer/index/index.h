@@ -1,0 +1,56 @@
+/* Brings the database up to date with a project, parsing only the units whose content, headers or flags
+ * changed. Parsing happens in worker processes, which never outlive this one. */
+#pragma once
+
+#include "analyzer/project/project.h"
+#include "db/store/store.h"
+
+/* Zero is the default of every field. Lists end in NULL, and their paths are stored paths. */
+typedef struct {
+    guint jobs; /* default: one for each processor */
+    bool no_pch;
+    guint shard, shard_count; /* index only part `shard`, from 1, of `shard_count` */
+
+    const char *const *add_flags;
+    /* Whether to drop this word of a compile command, with its value if it takes one. */
+    bool (*removes_flag)(const char *flag, void *data);
+    /* Leaves a unit out of the project altogether. */
+    bool (*is_excluded)(const char *path, void *data);
+
+    /* Stops parsing after this many seconds and keeps what is done. The remaining units become
+     * UNIT_UNCHECKED, and keep any older facts. */
+    double budget_seconds;
+    /* The files that a change touches. They are parsed first, then the units that include them. */
+    const char *const *changed_files;
+    /* Files that the change adds. A source that the compile database lacks borrows its neighbour's flags. */
+    const char *const *new_files;
+    /* Stored path to GBytes *: content to use in place of the work tree's. A NULL value is a deleted file,
+     * whose unit is left out. */
+    GHashTable *overlay;
+
+    /* What one unit may take before it counts as failed. docs/limits.md has the defaults. */
+    guint unit_seconds, unit_megabytes;
+    guint cache_megabytes; /* no precompiled header is added to a cache of this size */
+    const char *worker;    /* the worker executable, if not the one beside this program */
+
+    /* Called with `done` 0 before the first parse, and after each unit. Never called if `total` is 0. */
+    void (*progress)(guint done, guint total, const char *path, void *data);
+    void *data; /* for every callback */
+} IndexOptions;
+
+typedef struct {
+    guint units;    /* in the project or shard, skipped ones included */
+    guint usable;   /* those that have facts now */
+    guint parsed;   /* in this run */
+    guint with_pch; /* of those parsed, how many used a precompiled header */
+    guint pch_built;
+    /* Wall-clock seconds in this process. */
+    double check_seconds, plan_seconds, wait_seconds, store_seconds;
+    /* Processor seconds, summed over the workers. */
+    double scan_seconds, pch_seconds, parse_seconds, extract_seconds;
+} IndexReport;
+
+/* A unit that is broken, missing or crashes its worker is a problem in the store (store_describe_units), not
+ * an error. False with `error` set when the database cannot be written or no worker can be started. */
+bool index_update(Store *store, const Project *project, const IndexOptions *options, IndexReport *report,
+                  GError **error);

@@ -1,0 +1,142 @@
+#include "analyzer/index/units.h"
+
+#include "analyzer/project/target.h"
+#include "db/base/paths.h"
+
+#include <string.h>
+
+typedef struct {
+    const Project *project;
+    const IndexOptions *options;
+    FlagCleaner *cleaner;
+    GPtrArray *units;
+} Listing;
+
+static void unit_free(void *data)
+{
+    Unit *unit = data;
+    g_free(unit->source);
+    g_free(unit->path);
+    g_free(unit->target);
+    flags_free(unit->flags);
+    g_free(unit);
+}
+
+guint64 unit_identity(const char *path, const char *target, guint64 flags_digest)
+{
+    return input_digest(path, input_digest(target ? target : "", flags_digest));
+}
+
+static bool is_left_out(const IndexOptions *options, const char *path)
+{
+    void *content = NULL;
+    if (options->overlay && g_hash_table_lookup_extended(options->overlay, path, NULL, &content) && !content)
+        return true;
+    return options->is_excluded && options->is_excluded(path, options->data);
+}
+
+/* `source` is the command's own file, or one that borrows the command. */
+static void add_unit(const Listing *listing, const CompileCommand *command, const char *source)
+{
+    const char *root = project_root(listing->project);
+    g_autofree char *path = path_stored(root, source);
+    if (is_left_out(listing->options, path))
+        return;
+    g_autoptr(Flags) flags = flags_clean(listing->cleaner, command);
+    if (flags->language == LANGUAGE_NONE)
+        return;
+    g_autofree char *folder = path_stored(root, command->directory);
+    Unit *unit = g_new0(Unit, 1);
+    unit->source = g_strdup(source);
+    unit->path = g_steal_pointer(&path);
+    unit->target = target_of_object(flags->output ? flags->output : command->output, command->file, folder);
+    unit->flags_digest = flags_digest(flags, root);
+    unit->flags = g_steal_pointer(&flags);
+    g_ptr_array_add(listing->units, unit);
+}
+
+/* Higher is nearer: more folders in common, then fewer that are not, then more of the name. */
+static gint64 nearness(const char *path, const char *other)
+{
+    gint64 score = 0;
+    for (; *path && *path == *other; path++, other++)
+        score = *path == '/' ? (score | 0xffffffff) + 1 : score + 1;
+    for (; *other; other++)
+        score -= *other == '/' ? 0x10000 : 0;
+    return score;
+}
+
+/* NULL if `source` has a command of its own, or no file of its language has one. */
+static const CompileCommand *find_neighbour(const GPtrArray *commands, const char *source)
+{
+    const CompileCommand *best = NULL;
+    Language language = language_of_file(source);
+    for (guint i = 0; i < commands->len; i++) {
+        const CompileCommand *command = commands->pdata[i];
+        if (g_str_equal(command->file, source))
+            return NULL;
+        gint64 lead = best ? nearness(source, command->file) - nearness(source, best->file) : 1;
+        if ((lead > 0 || (lead == 0 && strcmp(command->file, best->file) < 0)) &&
+            language_of_file(command->file) == language)
+            best = command;
+    }
+    return best;
+}
+
+static void add_new_file(const Listing *listing, const char *path)
+{
+    g_autofree char *source = path_absolute(project_root(listing->project), path);
+    GHashTable *overlay = listing->options->overlay;
+    if (!language_is_analysed(language_of_file(source)) ||
+        !(g_file_test(source, G_FILE_TEST_IS_REGULAR) || (overlay && g_hash_table_lookup(overlay, path))))
+        return;
+    const CompileCommand *neighbour = find_neighbour(project_commands(listing->project), source);
+    if (neighbour)
+        add_unit(listing, neighbour, source);
+}
+
+static int compare_units(const void *a, const void *b)
+{
+    const Unit *left = *(Unit *const *)a;
+    const Unit *right = *(Unit *const *)b;
+    guint64 first = unit_identity(left->path, left->target, left->flags_digest);
+    guint64 second = unit_identity(right->path, right->target, right->flags_digest);
+    int order = strcmp(left->path, right->path);
+    return order ? order : (first > second) - (first < second);
+}
+
+/* By path alone, so that a file stays in its shard, and in that shard's cache, as the project changes. */
+static bool is_in_shard(const Unit *unit, const IndexOptions *options)
+{
+    return options->shard_count == 0 ||
+           input_digest(unit->path, 0) % options->shard_count + 1 == options->shard;
+}
+
+GPtrArray *units_list(const Project *project, const IndexOptions *options, guint64 *project_digest)
+{
+    FlagEdits edits = {options->add_flags, options->removes_flag, options->data};
+    g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(&edits);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    Listing listing = {project, options, cleaner, all};
+    const GPtrArray *commands = project_commands(project);
+    for (guint i = 0; i < commands->len; i++)
+        add_unit(&listing, commands->pdata[i], ((const CompileCommand *)commands->pdata[i])->file);
+    for (const char *const *path = options->new_files; path && *path; path++)
+        add_new_file(&listing, *path);
+    g_ptr_array_sort(all, compare_units);
+
+    GPtrArray *units = g_ptr_array_new_with_free_func(unit_free);
+    guint64 previous = 0;
+    *project_digest = 0;
+    for (guint i = 0; i < all->len; i++) {
+        Unit *unit = all->pdata[i];
+        guint64 identity = unit_identity(unit->path, unit->target, unit->flags_digest);
+        *project_digest += identity == previous ? 0 : identity;
+        if (identity != previous && is_in_shard(unit, options))
+            g_ptr_array_add(units, unit);
+        else
+            unit_free(unit);
+        previous = identity;
+    }
+    return units;
+}

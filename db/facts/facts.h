@@ -1,0 +1,212 @@
+/* What records hold: symbols, and function bodies as small control-flow graphs.
+ *
+ * Facts depend on a unit's source and flags alone, never on models or configuration.
+ *
+ * Bodies speak of memory, not of C++: a reference is a pointer, an object of class type is always named by
+ * its address, `this` is parameter 0, and a function that returns an object builds it at VALUE_RESULT. */
+#pragma once
+
+#include "db/base/arena.h"
+#include "db/facts/record.h"
+
+/* Raised whenever extraction or the encoding changes, so that stored facts are parsed again. */
+#define FACTS_VERSION 1
+
+typedef enum { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_FIELD, SYMBOL_TYPE, SYMBOL_FILE } SymbolKind;
+
+typedef enum {
+    SYMBOL_SYSTEM = 1 << 0,   /* declared in a system header */
+    SYMBOL_EXTERNAL = 1 << 1, /* has external linkage */
+    SYMBOL_HIDDEN = 1 << 2,   /* hidden visibility */
+    SYMBOL_METHOD = 1 << 3,   /* parameter 0 is `this` */
+    SYMBOL_NOEXCEPT = 1 << 4,
+    SYMBOL_NORETURN = 1 << 5,
+    SYMBOL_CONSTRUCTOR = 1 << 6,
+    SYMBOL_DESTRUCTOR = 1 << 7,
+    SYMBOL_INLINE = 1 << 8, /* inline or instantiated: any unit may define it */
+    SYMBOL_VIRTUAL = 1 << 9,
+    SYMBOL_C_LINKAGE = 1 << 10,
+    SYMBOL_IMPLICIT = 1 << 11,  /* written by the compiler */
+    SYMBOL_MAY_THROW = 1 << 12, /* declared noexcept(false) */
+    SYMBOL_LAMBDA = 1 << 13,
+    SYMBOL_THREAD_LOCAL = 1 << 14,
+    SYMBOL_POINTER = 1 << 15,      /* a variable or field that is a pointer or a reference */
+    SYMBOL_CONST = 1 << 16,        /* a const variable or method */
+    SYMBOL_INERT = 1 << 17,        /* a system function whose body leads nowhere, and so is not stored */
+    SYMBOL_PRIVATE = 1 << 18,      /* a member that code outside its class cannot call */
+    SYMBOL_INSTANTIATED = 1 << 19, /* made from a template */
+} SymbolFlag;
+
+typedef enum {
+    LINK_BASE,       /* type: a direct base class */
+    LINK_DESTRUCTOR, /* type: its destructor, unless trivial */
+    LINK_ARGUMENT,   /* type: its first template argument, if that is a class */
+    LINK_LOCK,       /* type: its lock() */
+    LINK_UNLOCK,     /* type: its unlock() */
+    LINK_VIRTUAL,    /* type: a virtual method that it declares */
+    LINK_OVERRIDES,  /* method: one that it directly overrides */
+} LinkKind;
+
+typedef struct {
+    LinkKind kind;
+    Key key;
+} Link;
+
+typedef struct {
+    Key key;
+    SymbolKind kind;
+    guint32 flags;
+    /* Qualified, without template arguments or inline and anonymous namespaces. For a file, its stored path.
+     */
+    const char *name;
+    /* A function's parameter types, as "path, error_code": system classes by name, anything else as "_". */
+    const char *signature;
+    /* A function's thread-safety attributes, one a line, as "acquire mutex_". The verbs are acquire,
+     * acquire_shared, try_acquire, try_acquire_zero and release; the operand is `this`, a parameter's number
+     * or a name. */
+    const char *attributes;
+    Key owner; /* the class of a member, the function of a local static, or 0 */
+    Key type;  /* the class of a variable or field, through pointers and arrays, or 0 */
+    Key file;  /* where a variable or field is declared, or 0 */
+    guint32 line, column;
+    const Link *links;
+    guint link_count;
+} Symbol;
+
+/* Values form trees within a body. Index 0 is VALUE_UNKNOWN, and an operand precedes its user. */
+typedef enum {
+    VALUE_UNKNOWN,
+    VALUE_CONSTANT, /* number */
+    VALUE_FUNCTION, /* symbol */
+    VALUE_LOCAL,    /* the address of local `number`; the parameters come first */
+    VALUE_GLOBAL,   /* the address of variable `symbol` */
+    VALUE_RESULT,   /* the address at which the returned object is built */
+    VALUE_FIELD,    /* the address of field `symbol` in the object at `left` */
+    VALUE_ELEMENT,  /* the address of element `right` of the array at `left` */
+    VALUE_LOAD,     /* what is stored at `left` */
+    VALUE_BINARY,   /* `left` and `right` under Operator `number` */
+    VALUE_TYPED,    /* `left`, the address of a callable or lockable object of class `symbol` */
+} ValueKind;
+
+typedef enum {
+    OPERATOR_EQ,
+    OPERATOR_NE,
+    OPERATOR_LT,
+    OPERATOR_GE,
+    OPERATOR_GT,
+    OPERATOR_LE,
+    OPERATOR_AND,
+    OPERATOR_OR,
+    OPERATOR_ADD,
+    OPERATOR_SUB,
+} Operator;
+
+typedef struct {
+    guint8 kind;  /* ValueKind */
+    bool is_code; /* its type can hold a function: a pointer to one, a functor, or a container of those */
+    guint32 left, right;
+    guint32 symbol; /* index into Body.keys */
+    gint64 number;
+} Value;
+
+gint64 operator_apply(Operator op, gint64 left, gint64 right);
+
+/* Columns count bytes from 1. Inside a macro, this is where the macro is used. */
+typedef struct {
+    guint32 file; /* index into Body.keys */
+    guint32 line;
+    guint32 column, width; /* width is 0 where the construct leaves the line */
+} Place;
+
+typedef enum {
+    OP_CALL,    /* calls `value` with the arguments; the result goes to address `target`, if not 0 */
+    OP_STORE,   /* stores `value` at address `target` */
+    OP_THROW,   /* throws a `symbol`, spelled at `origin`; or rethrows in the clause that `value` numbers */
+    OP_USE,     /* dereferences the pointer `value`, or touches the static at `value` */
+    OP_AT_EXIT, /* the static at `target` is now built, and function `value` will destroy it */
+    OP_LEAVE,   /* runs the clean-ups of `scope` that scope `target` does not share */
+    OP_CATCH,   /* in a Scope only: clause number `value` takes a `symbol` to block `target` */
+    OP_RETURN,  /* sets the return value; the clean-ups and the end of the block follow */
+} OpKind;
+
+typedef enum {
+    OP_VIRTUAL = 1 << 0,  /* dispatched on argument 0; `symbol` is that object's static type */
+    OP_IMPLICIT = 1 << 1, /* a destruction or construction that the source does not spell */
+    OP_OBJECT = 1 << 2,   /* the result, or what is stored, is a whole object */
+    OP_ANY = 1 << 3,      /* `catch (...)`, or `throw;` */
+    OP_NEW = 1 << 4,      /* the stored value is fresh memory */
+    OP_PART = 1 << 5,     /* constructs or destroys a base of `this` */
+    OP_CODE = 1 << 6,     /* the result can hold a function */
+} OpFlag;
+
+typedef struct {
+    guint8 kind;  /* OpKind */
+    guint8 flags; /* OpFlag */
+    guint16 argument_count;
+    guint32 first_argument; /* index into Body.arguments */
+    guint32 value, target, symbol;
+    guint32 scope;   /* the innermost scope, where an exception starts to unwind */
+    guint32 written; /* bit i: argument i points to memory that the callee may change */
+    Place place;
+    guint32 origin_file, origin_line;
+} Op;
+
+/* One pending clean-up (an OP_CALL) or catch clause (an OP_CATCH). Scope 0 is the root and has no op; a
+ * parent precedes its children. */
+typedef struct {
+    guint32 parent;
+    Op op;
+} Scope;
+
+typedef enum { END_RETURN, END_JUMP, END_BRANCH, END_UNREACHABLE } BlockEnd;
+
+typedef struct {
+    guint32 first_op, op_count;
+    guint8 end;        /* BlockEnd */
+    bool is_loop_test; /* part of a loop's condition */
+    guint32 condition; /* END_BRANCH goes to next[0] when this value is not zero, else to next[1] */
+    guint32 next[2];
+} Block;
+
+typedef enum {
+    BODY_AT_LOAD = 1 << 0,     /* has the constructor attribute */
+    BODY_AT_UNLOAD = 1 << 1,   /* has the destructor attribute */
+    BODY_INITIALISER = 1 << 2, /* initialises a namespace-scope or class static; no source calls it */
+    BODY_WEAK = 1 << 3,
+    BODY_CONSTANT = 1 << 4, /* an initialiser that the compiler runs */
+} BodyFlag;
+
+/* Block 0 is the entry. */
+typedef struct {
+    Key key;
+    guint32 flags;
+    Place place; /* of the name */
+    guint32 first_line, last_line;
+    guint32 priority; /* of a constructor or destructor attribute, or 0 */
+    guint32 parameter_count, local_count;
+    guint32 key_count, value_count, argument_count, op_count, scope_count, block_count;
+    const Key *keys;
+    const Value *values;
+    const guint32 *arguments; /* indices into values */
+    const Op *ops;
+    const Scope *scopes;
+    const Block *blocks;
+} Body;
+
+/* Encode into a record whose data lives in `arena`. */
+Record symbol_encode(const Symbol *symbol, Arena *arena);
+Record body_encode(const Body *body, Arena *arena);
+
+/* Decode a record. The result points into `arena` and into the record's data. Returns false for bytes that
+ * encoding cannot have produced; after true, every index in the result is in range. */
+bool symbol_decode(const Record *record, Symbol *symbol, Arena *arena);
+bool body_decode(const Record *record, Body *body, Arena *arena);
+
+/* Decodes no more of a body than its header, keys and place. */
+bool body_decode_head(const Record *record, Body *body, Arena *arena);
+
+/* The hash that a record with this kind, key and data has. */
+guint64 record_hash(RecordKind kind, Key key, const guint8 *data, gsize size);
+
+/* The key for `text` within `parent`, which may be 0. */
+Key key_of(Key parent, const char *text);

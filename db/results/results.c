@@ -1,0 +1,205 @@
+#include "db/results/results.h"
+
+#include <string.h>
+
+static const char *const level_names[] = {"off", "note", "warning", "error"};
+
+static void step_free(gpointer data)
+{
+    Step *step = data;
+    g_free(step->at.file);
+    g_free(step->text);
+    g_free(step->function);
+    g_free(step);
+}
+
+static void flow_free(gpointer data)
+{
+    Flow *flow = data;
+    g_free(flow->label);
+    g_ptr_array_unref(flow->steps);
+    g_free(flow);
+}
+
+void finding_free(Finding *finding)
+{
+    if (!finding)
+        return;
+    g_free(finding->rule);
+    g_free(finding->message);
+    g_free(finding->at.file);
+    g_free(finding->function);
+    g_free(finding->subject);
+    g_free(finding->subject_at.file);
+    g_ptr_array_unref(finding->flows);
+    g_ptr_array_unref(finding->assumptions);
+    g_free(finding->help);
+    g_free(finding->cause);
+    g_free(finding->fingerprint);
+    g_free(finding);
+}
+
+static void handler_lock_free(gpointer data)
+{
+    HandlerLock *lock = data;
+    g_free(lock->lock);
+    g_free(lock->taken_at.file);
+    g_ptr_array_unref(lock->exits);
+    g_free(lock);
+}
+
+static void handler_free(gpointer data)
+{
+    Handler *handler = data;
+    g_free(handler->name);
+    g_free(handler->phase);
+    g_free(handler->at.file);
+    g_ptr_array_unref(handler->locks);
+    g_free(handler);
+}
+
+static void problem_free(gpointer data)
+{
+    UnitProblem *problem = data;
+    g_free(problem->file);
+    g_free(problem->cause);
+    g_free(problem);
+}
+
+Results *results_new(void)
+{
+    Results *results = g_new0(Results, 1);
+    results->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    results->handlers = g_ptr_array_new_with_free_func(handler_free);
+    results->problems = g_ptr_array_new_with_free_func(problem_free);
+    results->limitations = g_ptr_array_new_with_free_func(g_free);
+    results->rules_off = g_ptr_array_new_with_free_func(g_free);
+    return results;
+}
+
+void results_free(Results *results)
+{
+    if (!results)
+        return;
+    g_ptr_array_unref(results->findings);
+    g_ptr_array_unref(results->handlers);
+    g_ptr_array_unref(results->problems);
+    g_ptr_array_unref(results->limitations);
+    g_ptr_array_unref(results->rules_off);
+    g_free(results);
+}
+
+Finding *finding_new(const char *rule, Level level)
+{
+    Finding *finding = g_new0(Finding, 1);
+    finding->rule = g_strdup(rule);
+    finding->level = level;
+    finding->flows = g_ptr_array_new_with_free_func(flow_free);
+    finding->assumptions = g_ptr_array_new_with_free_func(g_free);
+    finding->count = 1;
+    return finding;
+}
+
+Flow *finding_add_flow(Finding *finding, const char *label, guint thread)
+{
+    Flow *flow = g_new0(Flow, 1);
+    flow->label = g_strdup(label);
+    flow->thread = thread;
+    flow->steps = g_ptr_array_new_with_free_func(step_free);
+    g_ptr_array_add(finding->flows, flow);
+    return flow;
+}
+
+Step *steps_add(GPtrArray *steps)
+{
+    Step *step = g_new0(Step, 1);
+    g_ptr_array_add(steps, step);
+    return step;
+}
+
+Handler *results_add_handler(Results *results, const char *name, const char *phase)
+{
+    Handler *handler = g_new0(Handler, 1);
+    handler->name = g_strdup(name);
+    handler->phase = g_strdup(phase);
+    handler->locks = g_ptr_array_new_with_free_func(handler_lock_free);
+    g_ptr_array_add(results->handlers, handler);
+    return handler;
+}
+
+HandlerLock *handler_add_lock(Handler *handler, const char *lock)
+{
+    HandlerLock *entry = g_new0(HandlerLock, 1);
+    entry->lock = g_strdup(lock);
+    entry->exits = g_ptr_array_new_with_free_func(step_free);
+    g_ptr_array_add(handler->locks, entry);
+    return entry;
+}
+
+void results_add_problem(Results *results, ProblemKind kind, const char *file, const char *cause)
+{
+    UnitProblem *problem = g_new0(UnitProblem, 1);
+    *problem = (UnitProblem){kind, g_strdup(file), g_strdup(cause)};
+    g_ptr_array_add(results->problems, problem);
+}
+
+Location location_copy(const Location *location)
+{
+    Location copy = *location;
+    copy.file = g_strdup(location->file);
+    return copy;
+}
+
+static guint step_count(const Finding *finding)
+{
+    guint count = 0;
+    for (guint i = 0; i < finding->flows->len; i++)
+        count += ((const Flow *)finding->flows->pdata[i])->steps->len;
+    return count;
+}
+
+static int compare_numbers(guint a, guint b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_findings(gconstpointer left, gconstpointer right)
+{
+    const Finding *a = *(Finding *const *)left;
+    const Finding *b = *(Finding *const *)right;
+    const int orders[] = {
+        compare_numbers(b->level, a->level),
+        compare_numbers(a->doubt, b->doubt),
+        compare_numbers(step_count(a), step_count(b)),
+        g_strcmp0(a->at.file, b->at.file),
+        compare_numbers(a->at.line, b->at.line),
+        compare_numbers(a->at.column, b->at.column),
+        strcmp(a->rule, b->rule),
+        g_strcmp0(a->message, b->message),
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+void results_sort(Results *results)
+{
+    g_ptr_array_sort(results->findings, compare_findings);
+}
+
+const char *level_name(Level level)
+{
+    return level_names[level];
+}
+
+bool level_parse(const char *name, Level *level)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(level_names); i++) {
+        if (strcmp(name, level_names[i]) == 0) {
+            *level = (Level)i;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,334 @@
+#include "db/results/results_json.h"
+
+#include "db/base/error.h"
+
+#include <string.h>
+
+/* JSON cannot hold a byte that is not UTF-8, so byte B is written as the private-use character RAW_BYTE + B.
+ * A character that is already in that range is written byte by byte, which keeps the mapping reversible. */
+#define RAW_BYTE 0x10FF00u
+
+static const char *const problem_kinds[] = {"incomplete", "failed", "unchecked", "skipped"};
+
+const char *problem_kind_name(ProblemKind kind)
+{
+    return problem_kinds[kind];
+}
+
+static json_t *write_string(const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autoptr(GString) out = g_string_new(NULL);
+    while (*text) {
+        /* The values that mean "invalid" are above every character. */
+        gunichar character = g_utf8_get_char_validated(text, -1);
+        bool raw = character >= RAW_BYTE;
+        g_string_append_unichar(out, raw ? RAW_BYTE + (guchar)*text : character);
+        text = raw ? text + 1 : g_utf8_next_char(text);
+    }
+    return json_stringn(out->str, out->len);
+}
+
+static json_t *write_list(const GPtrArray *items, json_t *(*write_item)(gconstpointer))
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < items->len; i++)
+        json_array_append_new(list, write_item(items->pdata[i]));
+    return list;
+}
+
+static json_t *write_text(gconstpointer text)
+{
+    return write_string(text);
+}
+
+static json_t *write_location(const Location *at)
+{
+    if (!at->file)
+        return json_null();
+    return json_pack("{so sI sI sI}", "file", write_string(at->file), "line", (json_int_t)at->line, "column",
+                     (json_int_t)at->column, "width", (json_int_t)at->width);
+}
+
+static json_t *write_step(gconstpointer item)
+{
+    const Step *step = item;
+    json_t *object = json_object();
+    json_object_set_new(object, "location", write_location(&step->at));
+    json_object_set_new(object, "text", write_string(step->text));
+    json_object_set_new(object, "function", write_string(step->function));
+    json_object_set_new(object, "first_line", json_integer(step->first_line));
+    json_object_set_new(object, "last_line", json_integer(step->last_line));
+    json_object_set_new(object, "in_system_header", json_boolean(step->in_system_header));
+    return object;
+}
+
+static json_t *write_flow(gconstpointer item)
+{
+    const Flow *flow = item;
+    return json_pack("{so sI so}", "label", write_string(flow->label), "thread", (json_int_t)flow->thread,
+                     "steps", write_list(flow->steps, write_step));
+}
+
+static json_t *write_finding(gconstpointer item)
+{
+    const Finding *finding = item;
+    json_t *object = json_object();
+    json_object_set_new(object, "rule", write_string(finding->rule));
+    json_object_set_new(object, "level", json_string(level_name(finding->level)));
+    json_object_set_new(object, "message", write_string(finding->message));
+    json_object_set_new(object, "location", write_location(&finding->at));
+    json_object_set_new(object, "function", write_string(finding->function));
+    json_object_set_new(object, "subject", write_string(finding->subject));
+    json_object_set_new(object, "subject_location", write_location(&finding->subject_at));
+    json_object_set_new(object, "flows", write_list(finding->flows, write_flow));
+    json_object_set_new(object, "assumptions", write_list(finding->assumptions, write_text));
+    json_object_set_new(object, "help", write_string(finding->help));
+    json_object_set_new(object, "cause", write_string(finding->cause));
+    json_object_set_new(object, "count", json_integer(finding->count));
+    json_object_set_new(object, "doubt", json_integer(finding->doubt));
+    json_object_set_new(object, "fingerprint", write_string(finding->fingerprint));
+    json_object_set_new(object, "in_baseline", json_boolean(finding->in_baseline));
+    return object;
+}
+
+static json_t *write_handler_lock(gconstpointer item)
+{
+    const HandlerLock *lock = item;
+    return json_pack("{so so so}", "lock", write_string(lock->lock), "location",
+                     write_location(&lock->taken_at), "exits", write_list(lock->exits, write_step));
+}
+
+static json_t *write_handler(gconstpointer item)
+{
+    const Handler *handler = item;
+    return json_pack("{so so so so}", "name", write_string(handler->name), "phase",
+                     write_string(handler->phase), "location", write_location(&handler->at), "locks",
+                     write_list(handler->locks, write_handler_lock));
+}
+
+static json_t *write_problem(gconstpointer item)
+{
+    const UnitProblem *problem = item;
+    return json_pack("{ss so so}", "kind", problem_kind_name(problem->kind), "file",
+                     write_string(problem->file), "cause", write_string(problem->cause));
+}
+
+json_t *results_to_json_tree(const Results *results)
+{
+    json_t *object = json_object();
+    json_object_set_new(object, "version", json_integer(RESULTS_JSON_VERSION));
+    json_object_set_new(object, "findings", write_list(results->findings, write_finding));
+    json_object_set_new(object, "handlers", write_list(results->handlers, write_handler));
+    json_object_set_new(object, "unit_count", json_integer(results->unit_count));
+    json_object_set_new(object, "problems", write_list(results->problems, write_problem));
+    json_object_set_new(object, "limitations", write_list(results->limitations, write_text));
+    return object;
+}
+
+static int append_chunk(const char *chunk, size_t size, void *out)
+{
+    g_string_append_len(out, chunk, (gssize)size);
+    return 0;
+}
+
+void append_json(GString *out, const json_t *value, size_t flags)
+{
+    json_dump_callback(value, append_chunk, out, flags);
+}
+
+char *results_to_json(const Results *results)
+{
+    g_autoptr(json_t) tree = results_to_json_tree(results);
+    json_object_set_new(tree, "suppressed_count", json_integer(results->suppressed_count));
+    json_object_set_new(tree, "rules_off", write_list(results->rules_off, write_text));
+    GString *out = g_string_new(NULL);
+    append_json(out, tree, JSON_COMPACT);
+    return g_string_free(out, FALSE);
+}
+
+/* Reading goes on past a bad field with an empty value, so that only the top has to check. */
+typedef struct {
+    const char *bad_field; /* the first one */
+} Reader;
+
+static bool expect(Reader *reader, bool condition, const char *key)
+{
+    if (!condition && !reader->bad_field)
+        reader->bad_field = key;
+    return condition;
+}
+
+static char *decode_string(const json_t *value)
+{
+    GString *out = g_string_new(NULL);
+    for (const char *text = json_string_value(value); text && *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (character >= RAW_BYTE)
+            g_string_append_c(out, (char)(character - RAW_BYTE));
+        else
+            g_string_append_unichar(out, character);
+    }
+    return g_string_free(out, FALSE);
+}
+
+static char *read_string(Reader *reader, const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    expect(reader, json_is_string(value), key);
+    return decode_string(value);
+}
+
+static char *read_optional(Reader *reader, const json_t *object, const char *key)
+{
+    return json_is_null(json_object_get(object, key)) ? NULL : read_string(reader, object, key);
+}
+
+static guint read_number(Reader *reader, const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    json_int_t number = json_integer_value(value);
+    return expect(reader, json_is_integer(value) && number >= 0 && number <= G_MAXUINT, key) ? (guint)number
+                                                                                             : 0;
+}
+
+static bool read_flag(Reader *reader, const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return expect(reader, json_is_boolean(value), key) && json_is_true(value);
+}
+
+static Location read_location(Reader *reader, const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    Location at = {0};
+    if (json_is_null(value) || !expect(reader, json_is_object(value), key))
+        return at;
+    at.file = read_string(reader, value, "file");
+    at.line = read_number(reader, value, "line");
+    at.column = read_number(reader, value, "column");
+    at.width = read_number(reader, value, "width");
+    return at;
+}
+
+typedef void ReadItem(Reader *reader, const json_t *item, gpointer owner);
+
+static void read_list(Reader *reader, const json_t *object, const char *key, ReadItem *read_item,
+                      gpointer owner)
+{
+    const json_t *list = json_object_get(object, key);
+    expect(reader, json_is_array(list), key);
+    for (size_t i = 0; i < json_array_size(list) && !reader->bad_field; i++)
+        read_item(reader, json_array_get(list, i), owner);
+}
+
+static void read_text(Reader *reader, const json_t *item, gpointer texts)
+{
+    expect(reader, json_is_string(item), "assumptions or limitations");
+    g_ptr_array_add(texts, decode_string(item));
+}
+
+static void read_step(Reader *reader, const json_t *item, gpointer steps)
+{
+    Step *step = steps_add(steps);
+    step->at = read_location(reader, item, "location");
+    step->text = read_optional(reader, item, "text");
+    step->function = read_optional(reader, item, "function");
+    step->first_line = read_number(reader, item, "first_line");
+    step->last_line = read_number(reader, item, "last_line");
+    step->in_system_header = read_flag(reader, item, "in_system_header");
+}
+
+static void read_flow(Reader *reader, const json_t *item, gpointer finding)
+{
+    g_autofree char *label = read_optional(reader, item, "label");
+    Flow *flow = finding_add_flow(finding, label, read_number(reader, item, "thread"));
+    read_list(reader, item, "steps", read_step, flow->steps);
+}
+
+static void read_finding(Reader *reader, const json_t *item, gpointer findings)
+{
+    g_autofree char *rule = read_string(reader, item, "rule");
+    g_autofree char *level = read_string(reader, item, "level");
+    Finding *finding = finding_new(rule, LEVEL_OFF);
+    g_ptr_array_add(findings, finding);
+    expect(reader, level_parse(level, &finding->level), "level");
+    finding->message = read_optional(reader, item, "message");
+    finding->at = read_location(reader, item, "location");
+    finding->function = read_optional(reader, item, "function");
+    finding->subject = read_optional(reader, item, "subject");
+    finding->subject_at = read_location(reader, item, "subject_location");
+    read_list(reader, item, "flows", read_flow, finding);
+    read_list(reader, item, "assumptions", read_text, finding->assumptions);
+    finding->help = read_optional(reader, item, "help");
+    finding->cause = read_optional(reader, item, "cause");
+    finding->count = read_number(reader, item, "count");
+    finding->doubt = read_number(reader, item, "doubt");
+    finding->fingerprint = read_optional(reader, item, "fingerprint");
+    finding->in_baseline = read_flag(reader, item, "in_baseline");
+}
+
+static void read_handler_lock(Reader *reader, const json_t *item, gpointer handler)
+{
+    g_autofree char *name = read_optional(reader, item, "lock");
+    HandlerLock *lock = handler_add_lock(handler, name);
+    lock->taken_at = read_location(reader, item, "location");
+    read_list(reader, item, "exits", read_step, lock->exits);
+}
+
+static void read_handler(Reader *reader, const json_t *item, gpointer results)
+{
+    g_autofree char *name = read_optional(reader, item, "name");
+    g_autofree char *phase = read_optional(reader, item, "phase");
+    Handler *handler = results_add_handler(results, name, phase);
+    handler->at = read_location(reader, item, "location");
+    read_list(reader, item, "locks", read_handler_lock, handler);
+}
+
+static void read_problem(Reader *reader, const json_t *item, gpointer results)
+{
+    g_autofree char *name = read_string(reader, item, "kind");
+    g_autofree char *file = read_optional(reader, item, "file");
+    g_autofree char *cause = read_optional(reader, item, "cause");
+    gsize kind = 0;
+    while (kind < G_N_ELEMENTS(problem_kinds) && strcmp(name, problem_kinds[kind]) != 0)
+        kind++;
+    if (expect(reader, kind < G_N_ELEMENTS(problem_kinds), "kind"))
+        results_add_problem(results, (ProblemKind)kind, file, cause);
+}
+
+static bool read_results(const json_t *tree, Results *results, GError **error)
+{
+    Reader reader = {0};
+    guint version = read_number(&reader, tree, "version");
+    if (!reader.bad_field && version != RESULTS_JSON_VERSION)
+        return FAIL(error, "the stored results have version %u, and this exitlint reads version %d", version,
+                    RESULTS_JSON_VERSION);
+    read_list(&reader, tree, "findings", read_finding, results->findings);
+    read_list(&reader, tree, "handlers", read_handler, results);
+    results->unit_count = read_number(&reader, tree, "unit_count");
+    read_list(&reader, tree, "problems", read_problem, results);
+    read_list(&reader, tree, "limitations", read_text, results->limitations);
+    /* Only the stored form has these. */
+    if (json_object_get(tree, "rules_off")) {
+        results->suppressed_count = read_number(&reader, tree, "suppressed_count");
+        read_list(&reader, tree, "rules_off", read_text, results->rules_off);
+    }
+    if (reader.bad_field)
+        return FAIL(error, "the stored results are damaged: '%s' is missing or wrong", reader.bad_field);
+    return true;
+}
+
+Results *results_from_json(const char *text, gsize length, GError **error)
+{
+    json_error_t problem;
+    g_autoptr(json_t) tree = json_loadb(text, length, 0, &problem);
+    if (!tree) {
+        g_set_error(error, EXITLINT_ERROR, 0, "the stored results are damaged: bad JSON at byte %d",
+                    problem.position);
+        return NULL;
+    }
+    g_autoptr(Results) results = results_new();
+    return read_results(tree, results, error) ? g_steal_pointer(&results) : NULL;
+}

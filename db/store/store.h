@@ -1,0 +1,58 @@
+/* The database: the facts of every unit, and the results of the last analysis. docs/database.md has the
+ * schema. analyzer/project fills it through db/store/store_index.h; this is what the commands read. */
+#pragma once
+
+#include "db/facts/record.h"
+#include "db/results/results.h"
+
+typedef struct Store Store;
+
+typedef enum {
+    STORE_READ,   /* it must exist, and is not changed */
+    STORE_UPDATE, /* it is created if need be, with its folder; a new folder ignores itself for git */
+} StoreMode;
+
+/* Opens the database, and keeps other runs waiting until store_close. With STORE_UPDATE a corrupt one is set
+ * aside and an empty one takes its place. That, and having to wait, is said on standard error. NULL with
+ * `error` set for a file that is not ours or is from a newer version, which is left untouched. */
+Store *store_open(const char *path, StoreMode mode, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* Damage can also come to light later. After a call has failed, this says whether damage was the cause; if
+ * so, it has set the file aside with a warning and left `store` empty, and the caller starts over. */
+bool store_recover(Store *store);
+
+/* The project root when the database was last indexed, or NULL. The store owns it. */
+const char *store_root(const Store *store);
+
+/* Loads every unit that has facts. The store owns them, until it is closed or this is called again. */
+const Facts *store_load_facts(Store *store, GError **error);
+
+/* Changes whenever the facts do, or a unit's problem, or a file that holds the word "exitlint". It is cheap.
+ * Source text can change without changing it, as when a comment is reworded. */
+guint64 store_digest(const Store *store);
+
+/* Replaces `unit_count` and `problems` in `results` with those of the last indexing. */
+bool store_describe_units(Store *store, Results *results, GError **error);
+
+/* The stored paths (char *, sorted) of the sources and headers that hold the word "exitlint", and so may have
+ * suppression comments. The caller frees the array. */
+GPtrArray *store_marked_files(Store *store, GError **error);
+
+/* The summaries that were added under this digest, end to end; the caller frees them. They are empty if the
+ * digest is another, or if so many were added since the first that it pays to start again. NULL with `error`
+ * set on failure. `digest` is the caller's, of all that they depend on besides the facts. */
+GBytes *store_load_summaries(Store *store, guint64 digest, GError **error);
+
+/* Puts `added` after `earlier`, which store_load_summaries gave. store_save_results commits them. */
+void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *added);
+
+/* Keeps `results` in place of the last ones. `digest` is the caller's, of all that they depend on. */
+bool store_save_results(Store *store, const Results *results, guint64 digest, GError **error);
+
+/* Whether the saved results have this digest. */
+bool store_has_results(const Store *store, guint64 digest);
+
+/* The saved results, which the caller frees. NULL with `error` set when there are none. */
+Results *store_load_results(Store *store, GError **error);

@@ -1,0 +1,52 @@
+/* The last results: whole as JSON, and again as the table `findings`. */
+#include "db/base/error.h"
+#include "db/results/results_json.h"
+#include "db/store/store_private.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+bool store_save_results(Store *store, const Results *results, guint64 digest, GError **error)
+{
+    g_autofree char *json = results_to_json(results);
+    sql_change(store, "DELETE FROM results", "");
+    sql_change(store, "DELETE FROM findings", "");
+    sql_change(store, "INSERT INTO results VALUES (?, ?)", "is", XXH3_64bits(json, strlen(json)), json);
+    for (guint i = 0; i < results->findings->len; i++) {
+        const Finding *finding = results->findings->pdata[i];
+        sql_change(store, "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "usssussss", i + 1,
+                   finding->rule, level_name(finding->level), finding->at.file, finding->at.line,
+                   finding->function, finding->subject, finding->message, finding->fingerprint);
+    }
+    meta_set(store, "results_digest", digest);
+    if (!store_commit(store, error))
+        return false;
+    store->results_digest = digest;
+    return true;
+}
+
+bool store_has_results(const Store *store, guint64 digest)
+{
+    return digest != 0 && store->results_digest == digest;
+}
+
+Results *store_load_results(Store *store, GError **error)
+{
+    g_autofree char *json = NULL;
+    sqlite3_stmt *query = sql_query(store, "SELECT checksum, json FROM results LIMIT 1", "");
+    while (sql_row(store, query)) {
+        json = json ? json : sql_string(query, 1);
+        if (!json || XXH3_64bits(json, strlen(json)) != sql_number(query, 0))
+            store_fail_damaged(store, "the results have a wrong checksum");
+    }
+    if (!json && store->results_digest)
+        store_fail_damaged(store, "the results are missing");
+    if (!store_succeeded(store, error))
+        return NULL;
+    if (!json) {
+        g_set_error(error, EXITLINT_ERROR, 0, "%s holds no results yet; run `exitlint check` first",
+                    store->path);
+        return NULL;
+    }
+    return results_from_json(json, strlen(json), error);
+}

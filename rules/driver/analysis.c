@@ -1,0 +1,143 @@
+#include "rules/driver/analysis.h"
+
+#include "db/base/error.h"
+#include "rules/driver/overview.h"
+#include "rules/engine/solver/journal/journal.h"
+#include "rules/rules.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "rules/pages.inc"
+
+/* The engine recurses as deep as the analysed code's calls go. Only the pages that are touched cost memory.
+ */
+#define STACK_SIZE ((gsize)1 << 30)
+
+static const struct {
+    RuleInfo info;
+    void (*run)(Reporter *reporter);
+} rules[] = {
+#define RULE(id, function, level, on_by_default, summary)                                                    \
+    {{id, level, on_by_default, summary, function##_page}, function},
+#include "rules/table.h"
+#undef RULE
+};
+
+typedef struct {
+    const AnalysisInput *input;
+    const char *function_name; /* for `why`, else NULL */
+    Results *results;
+    GError **error;
+} Job;
+
+guint rule_count(void)
+{
+    return G_N_ELEMENTS(rules);
+}
+
+const RuleInfo *rule_info(guint index)
+{
+    return &rules[index].info;
+}
+
+/* The command line finds these, since it alone reads comments. */
+void unused_suppression(Reporter *reporter)
+{
+    (void)reporter;
+}
+
+static void run_rule(Engine *engine, guint index, Level level, Results *results)
+{
+    const RuleInfo *info = &rules[index].info;
+    Reporter reporter = reporter_new(engine, info->id, info->level);
+    rules[index].run(&reporter);
+    for (guint i = 0; i < reporter.findings->len; i++) {
+        Finding *finding = g_steal_pointer(&reporter.findings->pdata[i]);
+        finding->level = finding->level < info->level ? MIN(finding->level, level) : level;
+        g_ptr_array_add(results->findings, finding);
+    }
+    reporter_clear(&reporter);
+}
+
+static int compare_strings(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static Results *run_rules(Engine *engine, const Level *levels)
+{
+    Results *results = results_new();
+    for (guint i = 0; i < rule_count(); i++)
+        if (levels[i] != LEVEL_OFF)
+            run_rule(engine, i, levels[i], results);
+    overview_add_handlers(engine, results);
+    GHashTableIter limitations;
+    gpointer text;
+    for (g_hash_table_iter_init(&limitations, engine->solver->limitations);
+         g_hash_table_iter_next(&limitations, &text, NULL);)
+        g_ptr_array_add(results->limitations, g_strdup(text));
+    g_ptr_array_sort(results->limitations, compare_strings);
+    results_sort(results);
+    return results;
+}
+
+static bool wants_orders(const AnalysisInput *input)
+{
+    for (guint i = 0; i < rule_count(); i++)
+        if (rules[i].run == lock_order && input->levels[i] != LEVEL_OFF)
+            return true;
+    return false;
+}
+
+static void *run_job(void *data)
+{
+    Job *job = data;
+    const AnalysisInput *input = job->input;
+    g_autoptr(Imports) imports = imports_new(input->libraries, input->models);
+    Program *program = program_load(input->facts, input->models, imports, job->error);
+    if (!program)
+        return NULL;
+    Engine *engine = engine_new(
+        program, input->libraries,
+        (SolverOptions){.earlier = input->summaries->earlier, .tracks_orders = wants_orders(input)});
+    job->results = job->function_name ? overview_why(engine, job->function_name, job->error)
+                                      : run_rules(engine, input->levels);
+    Additions added = journal_added(engine->solver->journal);
+    *input->summaries = (Summaries){input->summaries->earlier, added.bytes, added.computed, added.reused};
+    engine_free(engine);
+    program_free(program);
+    if (job->results && !models_check(input->models, job->error))
+        g_clear_pointer(&job->results, results_free);
+    return NULL;
+}
+
+/* Under a cap on address space, a smaller stack is better than none. */
+static Results *run_on_large_stack(Job job)
+{
+    int status = 0;
+    for (gsize size = STACK_SIZE; size >= STACK_SIZE / 16; size /= 4) {
+        pthread_attr_t attributes;
+        pthread_t thread;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, size);
+        status = pthread_create(&thread, &attributes, run_job, &job);
+        pthread_attr_destroy(&attributes);
+        if (status == 0) {
+            pthread_join(thread, NULL);
+            return job.results;
+        }
+    }
+    (void)FAIL(job.error, "cannot start the analysis thread: %s", g_strerror(status));
+    return NULL;
+}
+
+Results *analysis_run(const AnalysisInput *input, GError **error)
+{
+    return run_on_large_stack((Job){.input = input, .error = error});
+}
+
+Results *analysis_why(const AnalysisInput *input, const char *name, GError **error)
+{
+    return run_on_large_stack((Job){.input = input, .function_name = name, .error = error});
+}

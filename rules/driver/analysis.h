@@ -1,0 +1,40 @@
+/* The door to the engine and the rules: facts in, results out. */
+#pragma once
+
+#include "db/facts/library.h"
+#include "db/facts/record.h"
+#include "db/results/rule_info.h"
+#include "rules/models/models.h"
+
+/* The table of rules. */
+guint rule_count(void);
+const RuleInfo *rule_info(guint index);
+
+/* Summaries that are kept from one analysis to the next. They save time, and change no result. */
+typedef struct {
+    /* All `added` since there were last none, end to end, or NULL. They must come from this executable, with
+     * these models and libraries. */
+    GBytes *earlier;
+    GBytes *added;          /* set by the analysis; the caller frees it */
+    guint computed, reused; /* likewise */
+} Summaries;
+
+typedef struct {
+    const Facts *facts;         /* may have no units */
+    Models *models;             /* built-in and the user's */
+    const GPtrArray *libraries; /* Library *, or NULL */
+    /* One entry for each rule of the table. LEVEL_OFF skips the rule; a level other than the rule's own
+     * replaces the level of its findings, though it never raises one that the rule itself has lowered. */
+    const Level *levels;
+    Summaries *summaries;
+} AnalysisInput;
+
+/* Runs the rules. The result has its findings, sorted, its handlers and its limitations; the caller fills in
+ * the units. It depends on the input alone, not on the order of the records. NULL with `error` set when a
+ * record is damaged or a pattern passes its limit. */
+Results *analysis_run(const AnalysisInput *input, GError **error);
+
+/* Answers `exitlint why`: one note for each function called `name` (qualified, or the end of a qualified
+ * name), with a summary as its message and one flow for each ending, exception and lock that it reaches. NULL
+ * with `error` set, and near names offered, when there is no such function. */
+Results *analysis_why(const AnalysisInput *input, const char *name, GError **error);

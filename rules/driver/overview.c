@@ -1,0 +1,167 @@
+#include "rules/driver/overview.h"
+
+#include "db/base/error.h"
+#include "rules/support/rule.h"
+
+#include <string.h>
+
+enum { MAX_NEAR_NAMES = 5, MAX_EXITS_SHOWN = 100 };
+
+static const char *const phase_names[] = {"thread_local", "static", "atexit", "destructor attribute",
+                                          "quick_exit"};
+
+static void add_exits(Engine *engine, const ExitHandler *handler, const Effect *take, const List *hazards,
+                      HandlerLock *out)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (const Effect, hazard, hazards) {
+        bool by_type;
+        const Trace *at = story_anchor(hazard);
+        if (out->exits->len < MAX_EXITS_SHOWN && at && hazard->mode == handler_ending(handler) &&
+            lock_match(hazard->held.lock, take->subject) &&
+            engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) &&
+            engine_blocked_handler(engine, hazard, &by_type) &&
+            g_hash_table_add(seen, cause_of_hold(&hazard->held))) {
+            g_autofree char *name = story_name(at->function);
+            story_add_step(out->exits, at->function, at->op,
+                           g_strdup_printf("%s can exit while it holds the lock", name));
+        }
+    }
+}
+
+static void add_locks(Engine *engine, const ExitHandler *handler, GHashTable *exits, Handler *out)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS);
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
+        const Trace *at = trace_last_in_project(take->path);
+        if (!at || (take->path->doubts & DOUBT_WIDE) || take->subject == engine->solver->loader ||
+            !g_hash_table_add(seen, lock_name(take->subject)))
+            continue;
+        g_autofree char *name = lock_name(take->subject);
+        HandlerLock *lock = handler_add_lock(out, name);
+        lock->taken_at = story_location(at->function, at->op);
+        add_exits(engine, handler, take, lock_index_find(exits, take->subject), lock);
+    }
+}
+
+void overview_add_handlers(Engine *engine, Results *results)
+{
+    g_autoptr(GHashTable) exits = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = engine->hazards->len; i-- > 0;) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held))
+            lock_index_add(engine->program, exits, hazard->held.lock, (void *)hazard);
+    }
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        const Function *where = handler->registrar ? handler->registrar : handler->code;
+        const Op *op = handler->registrar ? function_site(where, handler->site) : NULL;
+        g_autofree char *name = story_handler_name(handler);
+        if (!function_is_project(where) || !g_hash_table_add(seen, cause_at(where, op, name)))
+            continue;
+        Handler *out = results_add_handler(results, name, phase_names[handler->phase]);
+        out->at = story_location(where, op);
+        add_locks(engine, handler, exits, out);
+    }
+}
+
+static char *title_of(const Effect *effect)
+{
+    if (effect->kind == EFFECT_EXIT)
+        return g_strdup(effect->subject->function->sym->symbol.name);
+    return effect->kind == EFFECT_TAKE ? lock_name(effect->subject) : story_exception_name(effect);
+}
+
+/* Adds a flow for each distinct ending, exception or lock, and returns their names. */
+static char *add_flows(Engine *engine, Finding *finding, const Summary *summary, EffectKind kind,
+                       const char *label)
+{
+    g_autoptr(GPtrArray) effects = g_ptr_array_new();
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_EFFECT (effect, summary, kind)
+        g_ptr_array_add(effects, (void *)effect);
+    for (guint i = 0; kind == EFFECT_TERMINATE && i < summary->settled_count; i++)
+        if (summary->settled[i]->kind == kind && !summary->settled[i]->context)
+            g_ptr_array_add(effects, (void *)summary->settled[i]);
+    effects_sort(effects);
+    for (guint i = 0; i < effects->len; i++) {
+        const Effect *effect = effects->pdata[i];
+        g_autofree char *title = title_of(effect);
+        if (g_ptr_array_find_with_equal_func(titles, title, g_str_equal, NULL))
+            continue;
+        g_ptr_array_add(titles, g_steal_pointer(&title));
+        Flow *flow = finding_add_flow(finding, label, 0);
+        if (kind == EFFECT_TAKE)
+            story_add_take(finding, flow, effect->path, effect->subject, "");
+        else
+            story_add_event(engine, finding, flow, effect);
+    }
+    g_ptr_array_add(titles, NULL);
+    return g_strjoinv(", ", (char **)titles->pdata);
+}
+
+static void explain(Reporter *reporter, Function *function)
+{
+    Finding *finding = report(reporter, cause_at(function, NULL, ""), 0, function, NULL);
+    if (!finding)
+        return;
+    Engine *engine = reporter->engine;
+    const Summary *summary = solver_summary(engine->solver, function);
+    bool is_noexcept = function_has(function, SYMBOL_NOEXCEPT);
+    g_autofree char *exits = add_flows(engine, finding, summary, EFFECT_EXIT, "exits");
+    g_autofree char *throws =
+        add_flows(engine, finding, summary, is_noexcept ? EFFECT_TERMINATE : EFFECT_THROW, "throws");
+    g_autofree char *locks = add_flows(engine, finding, summary, EFFECT_TAKE, "locks");
+    const char *throwing = is_noexcept ? "can terminate on " : "can throw ";
+    finding_say(finding, NULL, "%s %s%s; %s%s; %s%s", finding->function,
+                *exits ? "can exit through " : "reaches no known exit", exits,
+                *throws ? throwing : "throws nothing known", throws,
+                *locks ? "takes " : "takes no known lock", locks);
+}
+
+static bool is_called(const Function *function, const char *name)
+{
+    const char *full = function->sym->symbol.name;
+    gsize length = strlen(full);
+    return g_str_has_suffix(full, name) && (length == strlen(name) || full[length - strlen(name) - 1] == ':');
+}
+
+static void fail_with_near_names(const Program *program, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) near = g_ptr_array_new();
+    const char *separator = g_strrstr(name, "::");
+    const char *wanted = separator ? separator + 2 : name;
+    for (guint i = 0; i < program->body_count && near->len < MAX_NEAR_NAMES; i++) {
+        const Function *function = program->functions->pdata[i];
+        const char *full = function->sym->symbol.name;
+        const char *last = sym_short_name(function->sym);
+        bool is_near = strcasestr(last, wanted) ||
+                       g_ascii_strncasecmp(last, wanted, MAX(4, strlen(wanted) * 2 / 3)) == 0;
+        if (is_near && function_is_project(function) &&
+            !g_ptr_array_find_with_equal_func(near, full, g_str_equal, NULL))
+            g_ptr_array_add(near, (char *)full);
+    }
+    g_ptr_array_add(near, NULL);
+    g_autofree char *names = g_strjoinv(", ", (char **)near->pdata);
+    (void)FAIL(error, "the analysed code defines no function called '%s'%s%s", name,
+               *names ? "; near names: " : "", names);
+}
+
+Results *overview_why(Engine *engine, const char *name, GError **error)
+{
+    Reporter reporter = reporter_new(engine, "why", LEVEL_NOTE);
+    for (guint i = 0; i < engine->program->body_count; i++)
+        if (is_called(engine->program->functions->pdata[i], name))
+            explain(&reporter, engine->program->functions->pdata[i]);
+    Results *results = reporter.findings->len ? results_new() : NULL;
+    for (guint i = 0; results && i < reporter.findings->len; i++)
+        g_ptr_array_add(results->findings, g_steal_pointer(&reporter.findings->pdata[i]));
+    reporter_clear(&reporter);
+    if (results)
+        results_sort(results);
+    else
+        fail_with_near_names(engine->program, name, error);
+    return results;
+}

@@ -1,0 +1,19 @@
+/* Hashes of all that a run can read off a symbol or a function without asking a question (question.h). A
+ * stored summary is used again only while these stay the same, so whatever a run comes to read belongs here.
+ *
+ * They hold from the end of graph_build on, and are never 0. */
+#pragma once
+
+#include "rules/engine/program/codebase.h"
+
+/* Its name, flags, owner, class and bases, but not where it is declared. */
+guint64 sym_digest(Program *program, Sym *sym);
+
+/* What its callers see, short of its summary. Computes its traits. */
+guint64 function_digest(Program *program, Function *function);
+
+/* What its own run sees: that, its body, and the digests of the symbols and callees that the body names. */
+guint64 function_own_digest(Program *program, Function *function);
+
+/* Where an op stands in its function. It stays the same when the whole function moves. */
+guint64 op_position(const Function *function, const Op *op);

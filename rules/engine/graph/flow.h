@@ -1,0 +1,14 @@
+/* Which functions a value can hold.
+ *
+ * Functions flow from where they are named through assignments, arguments and results. A field is one place
+ * for all objects of its class, and a pointer or a container is the same place as what it holds. A thread's
+ * handle holds the thread's routine. */
+#pragma once
+
+#include "rules/engine/program/codebase.h"
+
+/* Needs the callees and callers of the calls that name their function. Sets Program.flows. */
+void flows_solve(Program *program);
+
+/* The function, functor or choice that a value of `function` can hold, or NULL. */
+Function *flow_targets(Program *program, Function *function, guint32 value);

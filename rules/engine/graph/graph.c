@@ -1,0 +1,186 @@
+#include "rules/engine/graph/graph.h"
+
+#include "rules/engine/graph/classes.h"
+#include "rules/engine/graph/flow.h"
+#include "rules/engine/program/link.h"
+#include "rules/engine/program/prefetch.h"
+
+static void add_caller(Program *program, Function *callee, Function *caller)
+{
+    if (!callee || (callee->callers && callee->callers->item == caller))
+        return;
+    if (!callee->callers)
+        for (guint i = 0; i < callee->target_count; i++)
+            add_caller(program, callee->targets[i], callee);
+    list_push(program, &callee->callers, caller);
+}
+
+/* A method that only dispatch reaches never runs on an object whose class overrides it. */
+static Function *virtual_targets(Program *program, const Function *function, const Op *op, Sym *method)
+{
+    bool is_own = function_has(function, SYMBOL_VIRTUAL) && !function->sym->is_named_in_call &&
+                  function->sym->owner && value_parameter(function, op_argument(function, op, 0)) == 0;
+    Function *own = is_own ? class_own_targets(program, method, function->sym) : NULL;
+    return own ? own : class_virtual_targets(program, method, function->syms[op->symbol]);
+}
+
+static void note_given(const Function *function, const Op *store)
+{
+    Sym *field =
+        function->body.values[store->value].is_code && value_parameter(function, store->value) != NO_PARAMETER
+            ? value_sym(function, store->target)
+            : NULL;
+    if (field)
+        field->is_given = true;
+}
+
+static Function *link_call(Program *program, Function *function, const Op *op)
+{
+    const Value *value = &function->body.values[op->value];
+    Sym *sym = function->syms[value->symbol];
+    Function *callee = value->kind != VALUE_FUNCTION ? NULL
+                       : op->flags & OP_VIRTUAL      ? virtual_targets(program, function, op, sym)
+                                                     : link_function(program, function, sym);
+    add_caller(program, callee, function);
+    function->has_special_calls |= !callee || callee->model || callee->kind == FUNCTION_OUTSIDE;
+    return callee;
+}
+
+/* `is_called` has a flag for each value. */
+static void link_other_names(Program *program, Function *function, const guint8 *is_called)
+{
+    for (guint i = 0; i < function->body.value_count; i++) {
+        const Value *value = &function->body.values[i];
+        Sym *sym = function->syms[value->symbol];
+        Function *named = value->kind == VALUE_TYPED ? class_functor(program, sym) : NULL;
+        if (value->kind == VALUE_FUNCTION && !is_called[i] && sym->definitions)
+            named = link_function(program, function, sym);
+        if (named)
+            list_push(program, &function->named, named);
+    }
+}
+
+static void link_names(Program *program, Function *function, GArray *scratch)
+{
+    guint8 *is_called =
+        (guint8 *)g_array_set_size(g_array_set_size(scratch, 0), function->body.value_count)->data;
+    function->callees = ARENA_NEW(program->arena, Function *, function_site_count(function));
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Op *op = function_site(function, site);
+        if (op->kind == OP_STORE)
+            note_given(function, op);
+        if (op->kind != OP_CALL)
+            continue;
+        function->callees[site] = link_call(program, function, op);
+        is_called[op->value] |= !(op->flags & OP_VIRTUAL);
+    }
+    link_other_names(program, function, is_called);
+}
+
+Function *graph_indirect_callee(Program *program, Function *function, guint site)
+{
+    const Function *callee = function->has_special_calls ? function->callees[site] : NULL;
+    const Model *model = callee ? callee->model : NULL;
+    for (guint i = 0; model && i < model->action_count; i++) {
+        const Action *action = &model->actions[i];
+        if (action->kind == ACTION_SHARED_OWNER)
+            return class_destructor(program, sym_link(program, callee->sym->owner, LINK_ARGUMENT));
+        if (action->kind != ACTION_CALL && action->kind != ACTION_ONCE)
+            continue;
+        guint index = operand_index(callee, action->kind == ACTION_CALL ? action->a : action->b);
+        return flow_targets(program, function, op_argument(function, function_site(function, site), index));
+    }
+    return NULL;
+}
+
+bool graph_is_given_code(const Function *function, guint32 value, const Function *targets)
+{
+    if (!targets || !function_is_wide(targets) || !value_sym(function, value) ||
+        !value_sym(function, value)->is_given)
+        return false;
+    const Value *root = &function->body.values[value];
+    while (root->kind == VALUE_LOAD || root->kind == VALUE_FIELD)
+        root = &function->body.values[root->left];
+    return root->kind == VALUE_LOCAL && root->number < function->body.parameter_count;
+}
+
+static void note_guarded(const Function *function, const Op *op, const Function *callee)
+{
+    if (model_action(function->model, ACTION_GUARD) && callee->sym && callee->sym->owner)
+        callee->sym->owner->is_guarded = true;
+    if (!model_action(callee->model, ACTION_LOCK_ALL))
+        return;
+    for (guint i = 0; i < op->argument_count; i++) {
+        const Value *argument = &function->body.values[op_argument(function, op, i)];
+        if (argument->kind == VALUE_TYPED)
+            function->syms[argument->symbol]->is_guarded = true;
+    }
+}
+
+static void link_indirect_calls(Program *program, Function *function)
+{
+    if (!function->has_special_calls && !function->model)
+        return;
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Op *op = function_site(function, site);
+        if (op->kind == OP_CALL && !function->callees[site]) {
+            function->callees[site] = flow_targets(program, function, op->value);
+            add_caller(program, function->callees[site], function);
+        } else if (op->kind == OP_CALL) {
+            add_caller(program, graph_indirect_callee(program, function, site), function);
+            note_guarded(function, op, function->callees[site]);
+        }
+    }
+}
+
+static void mark_live(Program *program, Function *function)
+{
+    if (!function || function->is_live)
+        return;
+    function->is_live = true;
+    prefetch_callees(function);
+    for (guint i = 0; i < function->target_count; i++)
+        mark_live(program, function->targets[i]);
+    for (guint site = 0; site < function_site_count(function); site++) {
+        mark_live(program, function->callees[site]);
+        mark_live(program, graph_indirect_callee(program, function, site));
+    }
+    FOR_EACH (Function, named, function->named)
+        mark_live(program, named);
+}
+
+/* An inline or static function that nothing names is never emitted, unless its instantiation was asked for.
+ */
+static bool is_emitted(const Function *function)
+{
+    if (function->body.flags & (BODY_AT_LOAD | BODY_AT_UNLOAD | BODY_INITIALISER))
+        return true;
+    if (!function_is_project(function))
+        return false;
+    if (function_has(function, SYMBOL_VIRTUAL) && function->sym->owner &&
+        function->sym->owner->is_constructed)
+        return true;
+    bool is_explicit = function_has(function, SYMBOL_INSTANTIATED) && !function->callers &&
+                       !function_has(function, SYMBOL_LAMBDA | SYMBOL_IMPLICIT | SYMBOL_VIRTUAL);
+    return function_has(function, SYMBOL_EXTERNAL) && (is_explicit || !function_has(function, SYMBOL_INLINE));
+}
+
+void graph_build(Program *program)
+{
+
+    g_autoptr(GArray) scratch = g_array_new(FALSE, TRUE, 1);
+    classes_find_constructed(program);
+
+    for (guint i = 0; i < program->body_count; i++)
+        link_names(program, body_in_pass(program, i), scratch);
+    flows_solve(program);
+    for (guint i = 0; i < program->body_count; i++)
+        link_indirect_calls(program, body_in_pass(program, i));
+    for (guint i = 0; i < program->body_count; i++) {
+        Function *function = program->functions->pdata[i];
+        traits_compute(program, function);
+        if (is_emitted(function))
+            mark_live(program, function);
+    }
+    owners_find(program);
+}

@@ -1,0 +1,28 @@
+/* The call graph, and what can be said from it alone, without looking at conditions. */
+#pragma once
+
+#include "rules/engine/program/codebase.h"
+
+/* Fills in each function's callees, callers, traits, writes, inferred model and liveness. */
+void graph_build(Program *program);
+
+/* What a modelled call runs besides: the routine of a once, a callback, or a shared object's destructor. */
+Function *graph_indirect_callee(Program *program, Function *function, guint site);
+
+/* Whether `value`, which can hold `targets`, is a field in which each object keeps the function that its
+ * creator gave it, as a generic container does. That very many are given says nothing about this one object.
+ */
+bool graph_is_given_code(const Function *function, guint32 value, const Function *targets);
+
+/* traits.c: works out traits, writes and inferred models, callees first. Does nothing the second time. */
+void traits_compute(Program *program, Function *function);
+
+/* Whether calling it can matter to a rule. */
+bool function_has_effects(Program *program, Function *function);
+
+/* inferred.c: a model for a function that is known to lock only by its attributes or by its use in a guard.
+ */
+const Model *infer_lock_model(Program *program, const Function *function);
+
+/* owners.c: marks the pointers that are aliases, and counts each class's owners. */
+void owners_find(Program *program);

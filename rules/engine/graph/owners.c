@@ -1,0 +1,88 @@
+/* Tells pointers that own their object from those that merely refer to one.
+ *
+ * A variable or field that is only ever given new memory owns it, so no other owner points to the same
+ * object. One that is given a parameter, or another pointer's value, is an alias, such as a back pointer. */
+#include "rules/engine/graph/graph.h"
+#include "rules/engine/program/prefetch.h"
+
+enum { MAX_DEPTH = 6 };
+
+static bool is_new(const Function *function, guint32 value, guint depth);
+
+static bool returns_new(const Function *function, guint depth)
+{
+    if (!function || function->kind != FUNCTION_BODY)
+        return function && function->kind == FUNCTION_OUTSIDE && !function_has(function, SYMBOL_METHOD);
+    for (guint i = 0; i < function->body.op_count; i++)
+        if (function->body.ops[i].kind == OP_RETURN && !is_new(function, function->body.ops[i].value, depth))
+            return false;
+    return true;
+}
+
+static bool is_local(const Function *function, guint32 address, gint64 local)
+{
+    return function->body.values[address].kind == VALUE_LOCAL &&
+           function->body.values[address].number == local;
+}
+
+static bool is_new(const Function *function, guint32 value, guint depth)
+{
+    const Value *loaded = &function->body.values[value];
+    const Value *local = &function->body.values[loaded->left];
+    if (loaded->kind == VALUE_CONSTANT || loaded->kind == VALUE_UNKNOWN || loaded->kind == VALUE_ELEMENT)
+        return loaded->kind != VALUE_ELEMENT || is_new(function, loaded->left, depth);
+    if (loaded->kind != VALUE_LOAD || local->kind != VALUE_LOCAL ||
+        local->number < function->body.parameter_count)
+        return false;
+    for (guint i = 0; i < function->body.op_count && depth < MAX_DEPTH; i++) {
+        const Op *op = &function->body.ops[i];
+        if ((op->kind != OP_STORE && op->kind != OP_CALL) || !is_local(function, op->target, local->number))
+            continue;
+        if (op->kind == OP_CALL ? !returns_new(function->callees[i], depth + 1)
+                                : !is_new(function, op->value, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+static void note_target(const Function *function, Sym *pointer, guint32 stored)
+{
+    const Value *value = &function->body.values[stored];
+    if (value->kind == VALUE_CONSTANT)
+        return;
+    Sym *target = value->kind == VALUE_GLOBAL ? function->syms[value->symbol] : NULL;
+    pointer->has_other_targets |= !target || (pointer->only_target && pointer->only_target != target);
+    pointer->only_target = pointer->has_other_targets ? NULL : target;
+}
+
+static void note_site(const Function *function, guint site)
+{
+    const Op *op = &function->body.ops[site];
+    const Function *callee = function->has_special_calls ? function->callees[site] : NULL;
+    if (callee && model_action(callee->model, ACTION_COPY)) {
+        Sym *copy = value_sym(function, op_argument(function, op, 0));
+        if (copy)
+            copy->is_alias = true;
+    }
+    Sym *sym = op->kind == OP_STORE ? value_sym(function, op->target) : NULL;
+    if (sym && !(function->body.flags & BODY_INITIALISER))
+        sym->is_assigned = true;
+    if (sym && (sym->symbol.flags & SYMBOL_POINTER) && function->body.values[op->target].kind != VALUE_LOAD)
+        note_target(function, sym, op->value);
+    if (sym && sym->type && !sym->is_alias && (sym->symbol.flags & SYMBOL_POINTER))
+        sym->is_alias = !is_new(function, op->value, 0);
+}
+
+void owners_find(Program *program)
+{
+    for (guint i = 0; i < program->body_count; i++) {
+        const Function *function = body_in_pass(program, i);
+        for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++)
+            note_site(function, site);
+    }
+    for (guint i = 0; i < program->sym_list->len; i++) {
+        const Sym *sym = program->sym_list->pdata[i];
+        if (sym->type && !sym->is_alias)
+            sym->type->owner_count++;
+    }
+}

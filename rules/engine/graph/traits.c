@@ -1,0 +1,248 @@
+/* Traits and writes, by Tarjan's algorithm: the members of a cycle share their writes. */
+#include "rules/engine/graph/classes.h"
+#include "rules/engine/graph/graph.h"
+#include "rules/engine/program/link.h"
+#include "rules/engine/program/prefetch.h"
+
+enum {
+    EXITS = TRAIT_EXITS | TRAIT_SURE_EXITS,
+    INHERITED = TRAIT_LOCKS | EXITS | TRAIT_THROWS | TRAIT_THREADS | TRAIT_MARKS,
+    FINISHED = G_MAXUINT
+};
+
+typedef struct {
+    Program *program;
+    GPtrArray *stack;
+    guint counter;
+} Search;
+
+/* A function's near writes while they are gathered. */
+typedef struct {
+    Sym *at[MAX_NEAR_WRITES];
+    guint count;
+} Near;
+
+static guint32 action_traits(const Action *action)
+{
+    switch (action->kind) {
+    case ACTION_LOCK:
+    case ACTION_UNLOCK:
+    case ACTION_LOCK_ALL:
+    case ACTION_UNGUARD_ALL:
+    case ACTION_ONCE:
+    case ACTION_LOADER:
+        return TRAIT_LOCKS | TRAIT_ROOT;
+    case ACTION_SPIN:
+    case ACTION_FORK:
+        return TRAIT_THREADS | TRAIT_ROOT;
+    case ACTION_THREAD:
+    case ACTION_JOIN:
+    case ACTION_WAIT:
+        return TRAIT_THREADS;
+    case ACTION_RECURSIVE:
+    case ACTION_RECURSIVE_TAG:
+        return TRAIT_MARKS | TRAIT_ROOT;
+    case ACTION_EXIT:
+        return action->ending == ENDING_ABRUPT ? TRAIT_ENDS : EXITS;
+    case ACTION_THROW:
+        return TRAIT_THROWS;
+    case ACTION_LOOKUP:
+        return TRAIT_ROOT;
+    default:
+        return 0;
+    }
+}
+
+static guint32 model_traits(const Model *model)
+{
+    guint32 traits = 0;
+    for (guint i = 0; model && i < model->action_count; i++)
+        traits |= action_traits(&model->actions[i]);
+    return traits;
+}
+
+static void add_near(Near *near, Sym *sym)
+{
+    for (guint i = 0; i < near->count; i++)
+        if (near->at[i] == sym)
+            return;
+    if (near->count < MAX_NEAR_WRITES)
+        near->at[near->count++] = sym;
+}
+
+/* A constructor's stores are to an object that nobody knew anything about. */
+static void add_write(Function *function, Near *near, guint32 address)
+{
+    Sym *sym = value_sym(function, address);
+    if (!sym || (sym->symbol.flags & SYMBOL_SYSTEM) ||
+        (function_has(function, SYMBOL_CONSTRUCTOR) && sym->owner == function->sym->owner &&
+         sym->symbol.kind == SYMBOL_FIELD))
+        return;
+    writes_add_roughly(&function->writes, sym);
+    add_near(near, sym);
+}
+
+static void add_own(Program *program, Function *function, Near *near, guint site)
+{
+    const Op *op = function_site(function, site);
+    const Function *callee = function->callees[site];
+    if (op->kind == OP_THROW && ((op->flags & OP_ANY) || !function_is_standard(function)))
+        function->traits |= op->flags & OP_ANY ? TRAIT_ENDS : TRAIT_THROWS;
+    if (op->kind == OP_STORE || op->kind == OP_CALL)
+        add_write(function, near, op->target);
+    Sym *stored =
+        op->kind == OP_STORE && function_is_project(function) ? value_sym(function, op->target) : NULL;
+    if (stored && (stored->symbol.flags & SYMBOL_SYSTEM))
+        function->traits |= model_traits(sym_model(program, stored));
+    for (guint i = 0; op->kind == OP_CALL && i < MIN(op->argument_count, 32); i++) {
+        guint32 argument = op_argument(function, op, i);
+        if ((op->written >> i & 1) && function->body.values[argument].kind != VALUE_LOAD)
+            add_write(function, near, argument);
+    }
+    function->calls_pointer |=
+        op->kind == OP_CALL && (function->body.values[op->value].kind != VALUE_FUNCTION ||
+                                graph_indirect_callee(program, function, site));
+    if (callee && function_has(callee, SYMBOL_NORETURN))
+        function->traits |= TRAIT_ENDS;
+    if (callee)
+        function->traits |= model_traits(callee->model) & (TRAIT_ROOT | TRAIT_ENDS);
+}
+
+static void visit(Search *search, Function *function);
+
+static guint32 passed_traits(const Function *callee, const Function *caller)
+{
+    bool stops = function_has(callee, SYMBOL_NOEXCEPT) && function_is_project(callee);
+    return function_passes(caller, callee->traits & INHERITED & ~(guint32)(stops ? TRAIT_THROWS : 0));
+}
+
+static void inherit(Search *search, Function *function, Near *near, Function *callee)
+{
+    if (!callee)
+        return;
+    if (!callee->order)
+        visit(search, callee);
+    function->low = MIN(function->low, callee->low);
+    if (callee->low != FINISHED)
+        list_push(search->program, &callee->heirs, function);
+    function->calls_pointer |= callee->calls_pointer && function->body.parameter_count;
+    function->traits |= passed_traits(callee, function) | (callee->is_inferred ? TRAIT_ROOT : 0);
+    for (guint i = 0; i < BLOOM_WORDS; i++)
+        function->writes.bloom[i] |= callee->writes.bloom[i];
+    if (near && callee->writes.near_count <= MAX_NEAR_WRITES / 2 && !function_is_wide(callee))
+        for (guint i = 0; i < callee->writes.near_count; i++)
+            add_near(near, callee->writes.near[i]);
+}
+
+/* A function that is passed as an argument may be called for this caller alone, which the callee cannot show.
+ */
+static void inherit_from_arguments(Search *search, Function *function, const Op *op)
+{
+    for (guint i = 0; op->kind == OP_CALL && i < op->argument_count; i++) {
+        const Value *argument = &function->body.values[op_argument(function, op, i)];
+        Sym *sym = function->syms[argument->symbol];
+        if (argument->kind == VALUE_FUNCTION)
+            inherit(search, function, NULL, link_function(search->program, function, sym));
+        else if (argument->kind == VALUE_TYPED && (sym->symbol.flags & SYMBOL_LAMBDA))
+            inherit(search, function, NULL, class_functor(search->program, sym));
+    }
+}
+
+static void add_body(Search *search, Function *function)
+{
+    Program *program = search->program;
+    Near near = {0};
+    prefetch_function(function);
+    for (guint site = 0; site < function_site_count(function); site++)
+        add_own(program, function, &near, site);
+    for (guint site = 0; site < function_site_count(function); site++) {
+        if (!graph_is_given_code(function, function_site(function, site)->value, function->callees[site]))
+            inherit(search, function, &near, function->callees[site]);
+        inherit(search, function, &near, graph_indirect_callee(program, function, site));
+        inherit_from_arguments(search, function, function_site(function, site));
+    }
+    for (guint i = 0; i < function->target_count; i++)
+        inherit(search, function, &near, function->targets[i]);
+    function->writes.near = arena_copy(program->arena, near.at, near.count * sizeof(Sym *));
+    function->writes.near_count = near.count;
+}
+
+static void spread_from(const Function *callee)
+{
+    FOR_EACH (Function, heir, callee->heirs) {
+        guint32 more = passed_traits(callee, heir) & ~heir->traits;
+        heir->traits |= more;
+        if (more)
+            spread_from(heir);
+    }
+}
+
+static void finish_cycle(Search *search, const Function *root)
+{
+    GPtrArray *stack = search->stack;
+    guint first = stack->len - 1;
+    while (stack->pdata[first] != root)
+        first--;
+    for (guint i = first; i < stack->len; i++) {
+        Function *member = stack->pdata[i];
+        member->low = FINISHED;
+        spread_from(member);
+        for (guint k = 0; k < BLOOM_WORDS; k++)
+            member->writes.bloom[k] |= root->writes.bloom[k];
+    }
+    g_ptr_array_set_size(stack, (gint)first);
+}
+
+/* An unlock() that only clears a flag belongs to a real lock if its lock() takes one. */
+static bool needs_inferred_model(Search *search, const Function *function)
+{
+    if (!function->sym || (function->traits & TRAIT_LOCKS) || function->model)
+        return false;
+    if (function->has_attributes)
+        return true;
+    const Sym *class = function->sym->owner;
+    Sym *lock = class && class->is_guarded ? sym_link(search->program, class, LINK_LOCK) : NULL;
+    if (!lock || !lock->definitions)
+        return lock;
+    if (!lock->definitions->order)
+        visit(search, lock->definitions);
+    return lock->definitions->body.op_count &&
+           (lock->definitions->is_inferred || !(lock->definitions->traits & TRAIT_LOCKS));
+}
+
+static void visit(Search *search, Function *function)
+{
+    Program *program = search->program;
+    function->order = function->low = ++search->counter;
+    g_ptr_array_add(search->stack, function);
+    const Model *model = function->model;
+    if (!model || model->follow_body)
+        add_body(search, function);
+    if (needs_inferred_model(search, function)) {
+        model = function->model = infer_lock_model(program, function);
+        function->is_inferred = model != NULL;
+    }
+    function->traits |= model_traits(model) & INHERITED;
+    if (function->kind == FUNCTION_OUTSIDE && !model && function_has(function, SYMBOL_MAY_THROW))
+        function->traits |= TRAIT_THROWS;
+    if (function->kind == FUNCTION_OUTSIDE && !model &&
+        imports_find(program->imports, function->sym->symbol.key))
+        function->traits |= EXITS;
+    if (function->low == function->order)
+        finish_cycle(search, function);
+}
+
+void traits_compute(Program *program, Function *function)
+{
+    if (function->order)
+        return;
+    Search search = {program, g_ptr_array_new(), 0};
+    visit(&search, function);
+    g_ptr_array_unref(search.stack);
+}
+
+bool function_has_effects(Program *program, Function *function)
+{
+    traits_compute(program, function);
+    return function->traits & ~(guint32)TRAIT_ROOT;
+}

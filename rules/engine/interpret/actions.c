@@ -1,0 +1,424 @@
+/* Running a model in place of a body. locking.c has the actions on locks. */
+#include "rules/engine/interpret/run.h"
+
+static void emit(Run *run, const State *state, const Call *call, Effect effect, guint16 doubts)
+{
+    Trace step = run_step(run, call, NULL);
+    step.doubts |= doubts;
+    effect.path = &step;
+    if (effect.kind == EFFECT_THROW)
+        run_throw(run, state, call->op, &effect);
+    else if (effect_rises(&effect))
+        run_emit_rising(run, state, effect);
+    else
+        run_emit(run, state, effect);
+}
+
+static State *end_path(Run *run, State *state, bool ends)
+{
+    if (!ends)
+        return state;
+    run_drop(run, state);
+    return NULL;
+}
+
+static Effect exit_effect(Run *run, const Call *call, Ending ending)
+{
+    return (Effect){
+        .kind = EFFECT_EXIT, .mode = (guint8)ending, .subject = term_code(run->terms, call->callee)};
+}
+
+static State *exit_process(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *status = action->a.kind ? run_operand(run, call, action->a) : NULL;
+    State *ending = run_copy(run, state);
+    if (action->ending != ENDING_ABRUPT && (!status || run_assume(run, ending, status, run->terms->nonzero)))
+        emit(run, ending, call, exit_effect(run, call, action->ending),
+             action->always || status ? 0 : DOUBT_MODEL);
+    run_drop(run, ending);
+    return end_path(run, state,
+                    action->always || (status && !run_assume(run, state, status, run->terms->zero)));
+}
+
+static State *throw_exception(Run *run, State *state, const Call *call, const Action *action)
+{
+    if (function_has(call->callee, SYMBOL_NOEXCEPT) ||
+        (action->b.kind && state->has_branched &&
+         g_ptr_array_find(run->inspected, run_operand(run, call, action->b), NULL)))
+        return state;
+    Trigger trigger = action->always                       ? TRIGGER_OPEN
+                      : function_is_standard(call->callee) ? TRIGGER_OTHER
+                                                           : TRIGGER_STATUS;
+    /* The standard library's own use of at() and its kin is its own business. */
+    if (!function_is_standard(run->function))
+        emit(run, state, call,
+             (Effect){.kind = EFFECT_THROW, .exception.names = action->names, .trigger = (guint8)trigger},
+             action->always ? 0 : DOUBT_MODEL);
+    return end_path(run, state, action->always);
+}
+
+/* Attributes hold a truth value: whether they say "recursive". Those that nothing has set do not. */
+static bool attributes_may_be_recursive(Run *run, State *state, const Term *attributes, Effect *effect)
+{
+    if (!run_assume(run, state, attributes, run->terms->nonzero))
+        return false;
+    const Term *truth = state_load(&run->memory, state, attributes);
+    if (truth->left == attributes && term_object(attributes)->kind != TERM_LOCAL) {
+        effect->attributes = attributes;
+        return true;
+    }
+    return state_range(&run->memory, state, truth) && run_assume(run, state, truth, run->terms->nonzero);
+}
+
+static void make_recursive(Run *run, State *state, const Call *call, const Action *action)
+{
+    Effect effect = {.kind = EFFECT_RECURSIVE, .subject = run_operand(run, call, action->a)};
+    const Term *given = action->b.kind ? run_operand(run, call, action->b) : NULL;
+    State *recursive = run_copy(run, state);
+    bool is_possible = !given;
+    if (given && action->b_is_attributes) {
+        is_possible = attributes_may_be_recursive(run, recursive, given, &effect);
+    } else if (given) {
+        const Term *truth = term_binary(run->terms, action->number_is_mask ? OPERATOR_AND : OPERATOR_EQ,
+                                        given, term_constant(run->terms, action->number));
+        is_possible = run_assume(run, recursive, truth, run->terms->nonzero);
+        run_store(run, state, effect.subject, truth);
+    }
+    if (is_possible && term_object(effect.subject)->kind != TERM_LOCAL)
+        emit(run, recursive, call, effect, 0);
+    run_drop(run, recursive);
+    if (action->b_is_attributes)
+        state->returned = term_constant(run->terms, 0);
+}
+
+static guint32 operand_value(const Call *call, Operand operand)
+{
+    guint index = operand_index(call->callee, operand);
+    return index < call->count ? call->values[index] : 0;
+}
+
+static void start_thread(Run *run, State *state, const Call *call, const Action *action)
+{
+    Function *routine =
+        run_resolve_code(run, state, run_operand(run, call, action->a), operand_value(call, action->a));
+    const Term *code = routine ? term_code(run->terms, routine) : term_fresh(run->terms, call->site, 1, 0);
+    if (routine)
+        emit(run, state, call, (Effect){.kind = EFFECT_SPAWN, .subject = code}, 0);
+    run_havoc(run, state, call);
+    if (action->b.kind)
+        run_store(run, state, run_operand(run, call, action->b), code);
+}
+
+static void join_thread(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *handle = run_operand(run, call, action->a);
+    const Term *held = handle->kind == TERM_CODE ? handle : state_load(&run->memory, state, handle);
+    guint32 value = operand_value(call, action->a);
+    Function *routine = held->kind == TERM_CODE ? held->function : run_any_code(run, value);
+    if (routine && !term_is_zero(held) && function_is_project(run->function))
+        emit(run, state, call, (Effect){.kind = EFFECT_JOIN, .subject = term_code(run->terms, routine)}, 0);
+    if (action->a.kind == OPERAND_THIS)
+        run_store(run, state, handle, term_constant(run->terms, 0));
+    else
+        run_havoc(run, state, call);
+}
+
+static void look_up(Run *run, State *state, const Call *call)
+{
+    guint64 serial = hash_mix(run->function->id, call->callee->id);
+    bool is_repeatable = true;
+    for (guint i = 0; i < call->count; i++) {
+        serial = hash_mix(serial, call->arguments[i]->hash);
+        is_repeatable &= !(call->arguments[i]->flags & TERM_HAS_LOCAL);
+    }
+    Trace step = run_step(run, call, NULL);
+    if (function_is_project(run->function))
+        state->returned = run_lookup(run, is_repeatable ? NO_SITE : call->site, serial, &step);
+    for (guint i = state->fact_count; i-- > 0;)
+        if (state->facts[i].term == state->returned && run->layout.blocks[run->block].in_loop)
+            state_remove_fact(state, i);
+    if (call->result)
+        run_store(run, state, call->result, state->returned);
+}
+
+static void dereference(Run *run, const State *state, const Call *call, const Action *action)
+{
+    const Term *pointer = run_operand(run, call, action->a);
+    run_dereference(run, state, call,
+                    action->a.kind == OPERAND_THIS ? state_load(&run->memory, state, pointer) : pointer,
+                    call->callee);
+}
+
+static void hold_code(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *given = run_operand(run, call, action->a);
+    guint32 value = operand_value(call, action->a);
+    Function *functor = value && run->function->body.values[value].kind == VALUE_TYPED
+                            ? run_resolve_code(run, state, given, value)
+                            : NULL;
+    const Term *code = functor ? term_code(run->terms, functor)
+                       : given->kind == TERM_CODE || given->kind == TERM_CONSTANT
+                           ? given
+                           : state_load(&run->memory, state, given);
+    const Term *holder = function_has(call->callee, SYMBOL_METHOD) ? call->arguments[0] : call->result;
+    run_havoc(run, state, call);
+    if (holder)
+        run_store(run, state, holder, code);
+}
+
+/* Sets, copies, moves and swaps. A `result` that is no object is the returned value. */
+static void transfer(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *to = run_operand(run, call, action->a);
+    const Term *from = action->b.kind && operand_index(call->callee, action->b) < call->count
+                           ? run_operand(run, call, action->b)
+                           : term_constant(run->terms, 0);
+    const Term *value = action->kind == ACTION_SET || from->kind == TERM_CONSTANT
+                            ? from
+                            : state_load(&run->memory, state, from);
+    if (action->kind == ACTION_MOVE)
+        run_store(run, state, from, term_constant(run->terms, 0));
+    else if (action->kind == ACTION_SWAP)
+        run_store(run, state, from, state_load(&run->memory, state, to));
+    if (action->a.kind == OPERAND_RESULT && !call->result)
+        state->returned = value;
+    else
+        run_store(run, state, to, value);
+}
+
+static bool owns_nothing(Run *run, const State *state, const Term *owner)
+{
+    const Term *owned = state_load(&run->memory, state, owner);
+    return (owned->flags & TERM_IS_MOVED) || state_range(&run->memory, state, owned) == run->terms->zero;
+}
+
+/* A copy of a pointer that still stands elsewhere is not the last owner. */
+static State *release_share(Run *run, State *state, const Call *call)
+{
+    const Term *owned = state_load(&run->memory, state, call->arguments[0]);
+    Call last = {
+        .op = call->op, .site = call->site, .arguments = {owned}, .count = 1, .through = call->callee};
+    last.callee = run_ask(run, (Question){.kind = ASK_POINTEE, .type = call->callee->sym->owner}).function;
+    last.doubts = call->doubts | DOUBT_OWNER;
+    last.destroys = true;
+    bool is_copy = owned->kind == TERM_INITIAL && owned->left != call->arguments[0] && term_is_entry(owned) &&
+                   state_load(&run->memory, state, owned->left) == owned;
+    if (last.callee && !is_copy && !owns_nothing(run, state, call->arguments[0]))
+        run_drop(run, run_call(run, run_copy(run, state), &last));
+    return state;
+}
+
+static State *call_back(Run *run, State *state, const Call *call, const Action *action)
+{
+    guint index = operand_index(call->callee, action->a);
+    if (action->a.kind == OPERAND_THIS)
+        return run_callback(run, state, call, index, 1);
+    State *called = run_callback(run, run_copy(run, state), call, index, call->count);
+    for (State *after = called; after; after = after->next)
+        after->returned = state->returned;
+    if (action->repeat)
+        return states_append(state, called);
+    run_drop(run, state);
+    return called;
+}
+
+static void give_result(Run *run, State *state, const Call *call, const Term *value)
+{
+    state->returned = value;
+    if (call->result)
+        run_store(run, state, call->result, value);
+}
+
+/* An object that is passed by value arrives as the address of its copy. */
+static const Term *compared_value(Run *run, const State *state, const Call *call, Operand operand)
+{
+    const Term *given = run_operand(run, call, operand);
+    return given->kind == TERM_LOCAL ? state_load(&run->memory, state, given) : given;
+}
+
+static void act_on_values(Run *run, State *state, const Call *call, const Action *action)
+{
+    switch (action->kind) {
+    case ACTION_LOAD: {
+        bool is_polled =
+            run->function->kind == FUNCTION_BODY && run->function->body.blocks[run->block].is_loop_test;
+        if (!is_polled)
+            give_result(run, state, call, state_load(&run->memory, state, run_operand(run, call, action->a)));
+        break;
+    }
+    case ACTION_SET:
+    case ACTION_COPY:
+    case ACTION_MOVE:
+    case ACTION_SWAP:
+        transfer(run, state, call, action);
+        break;
+    case ACTION_HOLD_CODE:
+        hold_code(run, state, call, action);
+        break;
+    case ACTION_DETACH:
+        if (action->a.kind == OPERAND_THIS)
+            run_store(run, state, call->arguments[0], term_constant(run->terms, 0));
+        break;
+    case ACTION_RETURN:
+        give_result(run, state, call, term_constant(run->terms, action->number));
+        break;
+    case ACTION_OWN_THREAD:
+        give_result(run, state, call, term_constant(run->terms, OWN_THREAD));
+        break;
+    case ACTION_COMPARE:
+        state->returned = term_binary(run->terms, OPERATOR_EQ, compared_value(run, state, call, action->a),
+                                      compared_value(run, state, call, action->b));
+        break;
+    case ACTION_INSPECT:
+        g_ptr_array_add(run->inspected, (void *)run_operand(run, call, action->a));
+        break;
+    case ACTION_LOOKUP:
+        look_up(run, state, call);
+        break;
+    case ACTION_DEREFERENCE:
+        dereference(run, state, call, action);
+        run_havoc(run, state, call);
+        break;
+    case ACTION_RECURSIVE:
+        make_recursive(run, state, call, action);
+        break;
+    case ACTION_THREAD:
+        start_thread(run, state, call, action);
+        break;
+    case ACTION_JOIN:
+        join_thread(run, state, call, action);
+        break;
+    default:
+        break;
+    }
+}
+
+/* While one thread waits, the others change whatever they like. */
+static void wait_for_others(Run *run, State *state, const Call *call)
+{
+    emit(run, state, call, (Effect){.kind = EFFECT_WAIT}, 0);
+    for (guint i = 0; i < state->cell_count; i++) {
+        Cell *cell = &state->cells[i];
+        const Sym *sym = term_sym(cell->address);
+        if (cell->value->kind == TERM_CONSTANT && sym && !(sym->symbol.flags & SYMBOL_SYSTEM) &&
+            term_object(cell->address)->kind != TERM_LOCAL)
+            cell->value = term_content(run->terms, TERM_CURRENT, cell->address);
+    }
+}
+
+static State *act(Run *run, State *state, const Call *call, const Action *action)
+{
+    switch (action->kind) {
+    case ACTION_EXIT:
+        return exit_process(run, state, call, action);
+    case ACTION_THROW:
+        return throw_exception(run, state, call, action);
+    case ACTION_CALL:
+        return call_back(run, state, call, action);
+    case ACTION_SHARED_OWNER:
+        return call->count ? release_share(run, state, call) : state;
+    case ACTION_WAIT:
+        wait_for_others(run, state, call);
+        return state;
+    default:
+        act_on_values(run, state, call, action);
+        return run_lock_action(run, state, call, action);
+    }
+}
+
+/* Whether the model says what happens to the arguments. If not, they may change in any way. */
+static bool covers_arguments(const Model *model)
+{
+    for (guint i = 0; i < model->action_count; i++) {
+        ActionKind kind = model->actions[i].kind;
+        if (kind != ACTION_EXIT && kind != ACTION_THROW && kind != ACTION_DRIVER && kind != ACTION_RETURN &&
+            kind != ACTION_LOADER && kind != ACTION_NEVER_THROW && kind != ACTION_FORK)
+            return true;
+    }
+    return model_action(model, ACTION_NEVER_THROW) && model->is_builtin;
+}
+
+static State *follow_body(Run *run, State *state, const Call *call, const Model *model)
+{
+    Call body = *call;
+    body.keeps_objects = model_action(model, ACTION_CONSUME);
+    body.never_throws = model_action(model, ACTION_NEVER_THROW);
+    State *states = run_body_or_nothing(run, state, &body);
+    for (State *after = states; after && body.keeps_objects; after = after->next)
+        for (guint i = function_has(call->callee, SYMBOL_METHOD); i < call->count; i++)
+            if ((call->written >> i & 1) && term_object(call->arguments[i])->kind == TERM_LOCAL)
+                run_store(run, after, call->arguments[i],
+                          term_fresh(run->terms, call->site, i + 1, TERM_IS_MOVED));
+    return states;
+}
+
+static void release_missing(Run *run, State *state, const State *after)
+{
+    for (guint i = state->hold_count; i-- > 0;) {
+        bool is_held = false;
+        for (guint k = 0; k < after->hold_count; k++)
+            is_held |= after->holds[k].lock == state->holds[i].lock;
+        if (!is_held)
+            run_release(run, state, state->holds[i].lock);
+    }
+}
+
+/* An owner's body destroys the old object, so it runs before the actions put the new one in its place. */
+static State *release_owned(Run *run, State *state, const Call *call)
+{
+    if (!call->count || owns_nothing(run, state, call->arguments[0]))
+        return state;
+    State *owning = run_copy(run, state);
+    if (run_assume(run, owning, state_load(&run->memory, state, call->arguments[0]), run->terms->nonzero))
+        owning = run_body_or_nothing(run, owning, call);
+    for (const State *after = owning; after; after = after->next)
+        if (after->hold_count < state->hold_count) /* it owned a guard */
+            release_missing(run, state, after);
+    run_drop(run, owning);
+    return state;
+}
+
+State *run_model(Run *run, State *state, const Call *call, const Model *model)
+{
+    bool is_owner = model_action(model, ACTION_OWNER);
+    bool has_body = model->follow_body || (model->action_count == 1 &&
+                                           model_action(model, ACTION_NEVER_THROW) && !model->is_builtin);
+    State *states = is_owner ? release_owned(run, state, call) : state;
+    states->returned =
+        term_fresh(run->terms, call->site, 0, function_is_standard(call->callee) ? 0 : TERM_IS_STATUS);
+    if (!has_body && !covers_arguments(model))
+        run_havoc(run, states, call);
+    if (!has_body && call->result)
+        run_store(run, states, call->result, states->returned);
+    for (guint i = 0; i < model->action_count + (has_body && !is_owner); i++) {
+        State *results = NULL;
+        while (states) {
+            State *next = states;
+            states = g_steal_pointer(&next->next);
+            results =
+                states_append(results, i < model->action_count ? act(run, next, call, &model->actions[i])
+                                                               : follow_body(run, next, call, model));
+        }
+        states = results;
+    }
+    for (State *after = states; after && model_action(model, ACTION_INSPECT) && !call->result;
+         after = after->next)
+        state_assume(&run->memory, after, after->returned,
+                     range_compared(run->terms, OPERATOR_GE, 0)); /* a count */
+    return end_path(run, states, function_has(call->callee, SYMBOL_NORETURN));
+}
+
+State *run_outside(Run *run, State *state, const Call *call)
+{
+    const Function *callee = call->callee;
+    const ExitEvidence *evidence = imports_find(run->program->imports, callee->sym->symbol.key);
+    if (evidence)
+        emit(run, state, call, exit_effect(run, call, evidence->ending), DOUBT_IMPORT);
+    if (function_has(callee, SYMBOL_MAY_THROW) && !function_has(callee, SYMBOL_INERT | SYMBOL_IMPLICIT) &&
+        !function_is_standard(callee))
+        emit(run, state, call, (Effect){.kind = EFFECT_THROW, .trigger = TRIGGER_STATUS}, DOUBT_MODEL);
+    for (guint i = 0; i < call->count && !function_has(callee, SYMBOL_C_LINKAGE); i++)
+        if (call->arguments[i]->flags & TERM_IS_LOOKUP)
+            run_note_tested(run, call->arguments[i]);
+    return run_body_or_nothing(run, state, call);
+}

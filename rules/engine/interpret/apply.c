@@ -1,0 +1,271 @@
+/* Applying a callee's summary at a call: its terms are put in the caller's words, and what the caller's state
+ * rules out is dropped. */
+#include "rules/engine/interpret/run.h"
+
+#include "rules/engine/program/link.h"
+
+enum { FRESH_TRAITS = TERM_IS_NEW | TERM_IS_STATUS | TERM_IS_MOVED, FINE_EFFECTS = 10000 };
+
+static const Term *translate_fresh(Run *run, const Call *call, const Term *term)
+{
+    if (!(term->flags & TERM_IS_LOOKUP))
+        return term_fresh(run->terms, call->site, term->hash, term->flags & FRESH_TRAITS);
+    /* One lookup made twice has one result, so that a test of the first covers the second. */
+    guint64 serial = hash_mix(term->hash, run->function->id);
+    bool is_repeatable = term->site == NO_SITE;
+    for (guint i = 0; i < call->count; i++) {
+        serial = hash_mix(serial, call->arguments[i]->hash);
+        is_repeatable &= term_is_entry(call->arguments[i]);
+    }
+    Trace step = run_step(run, call, term->origin);
+    return run_lookup(run, is_repeatable ? NO_SITE : call->site, serial, &step);
+}
+
+const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term)
+{
+    if (term->is_closed)
+        return term;
+    Terms *terms = run->terms;
+    const Term *left = term->left ? run_translate(run, state, call, term->left) : NULL;
+    switch ((TermKind)term->kind) {
+    case TERM_PARAMETER:
+        if (term->number == RESULT_PARAMETER && call->result)
+            return call->result;
+        return term->number < call->count ? call->arguments[term->number]
+                                          : term_fresh(terms, call->site, term->hash, 0);
+    case TERM_LOCAL:
+        return term_fresh(terms, call->site, term->hash, TERM_IS_NEW);
+    case TERM_FRESH:
+        return translate_fresh(run, call, term);
+    case TERM_FIELD:
+        return term_field(terms, left, term->sym);
+    case TERM_ELEMENT:
+        return term_element(terms, left, run_translate(run, state, call, term->right));
+    case TERM_INITIAL:
+        return state_load(&run->memory, state, left);
+    case TERM_CURRENT:
+        return term_content(terms, TERM_CURRENT, left);
+    case TERM_BINARY:
+        return term_binary(terms, (Operator)term->number, left, run_translate(run, state, call, term->right));
+    default:
+        return term;
+    }
+}
+
+/* Assumes the facts about the callee's entry, or else those about what it made. `before` is the state at the
+ * call. */
+static bool assume_facts(Run *run, const State *before, State *state, const Call *call, const Snapshot *when,
+                         bool entry)
+{
+    for (guint i = 0; i < when->fact_count; i++) {
+        const Fact *fact = &when->facts[i];
+        if (term_is_entry(fact->term) != entry)
+            continue;
+        const Term *term = run_translate(run, before, call, fact->term);
+        if (call->is_recursive && term->depth > fact->term->depth && fact_is_kept(term))
+            continue; /* as n - 1 or node->next, it is another condition on each turn */
+        if (!run_assume(run, state, term, fact->range))
+            return false;
+        if (entry && term->kind != TERM_CONSTANT)
+            state->last_tested = term;
+    }
+    return true;
+}
+
+/* The place of the hold that takes the lock again, or hold_count. */
+static guint retaken_at(const Snapshot *when, const Term *lock)
+{
+    guint place = 0;
+    while (place < when->hold_count && when->holds[place].lock != lock)
+        place++;
+    return place;
+}
+
+/* A callee may let go of a lock for a while. If this function does not hold it, a caller does, as before. */
+static void apply_locks(Run *run, const State *before, State *state, const Call *call, const Snapshot *when)
+{
+    guint32 unchanged = 0;
+    for (guint i = 0; i < when->released_count; i++) {
+        const Term *lock = run_translate(run, before, call, when->released[i]);
+        guint place = retaken_at(when, when->released[i]);
+        if (place < when->hold_count && !state_may_hold(state, lock))
+            unchanged |= 1U << place;
+        else
+            run_release(run, state, lock);
+    }
+    for (guint i = 0; i < when->hold_count; i++) {
+        if (unchanged >> i & 1)
+            continue;
+        Hold hold = when->holds[i];
+        Trace step = run_step(run, call, hold.taken);
+        hold.lock = run_translate(run, before, call, hold.lock);
+        hold.taken = run_keep_step(run, &step);
+        if (hold.leak)
+            run_ask(run, (Question){.kind = TELL_REACHED, .leak = hold.leak});
+        run_acquire(run, state, hold);
+    }
+}
+
+static void apply_cells(Run *run, const State *before, State *state, const Call *call, const Snapshot *when)
+{
+    for (guint i = 0; i < when->cell_count; i++) {
+        const Cell *cell = &when->cells[i];
+        const Term *value = run_translate(run, before, call, cell->value);
+        if (cell->address->kind == TERM_LOCAL) {
+            state->returned = value;
+            continue;
+        }
+        const Term *address = run_translate(run, before, call, cell->address);
+        /* The callee copied a whole object that it knew nothing about; the caller may know its parts. */
+        if (cell->value->kind == TERM_INITIAL && term_object(cell->value->left)->kind == TERM_PARAMETER) {
+            const Term *from = run_translate(run, before, call, cell->value->left);
+            state_copy_parts(&run->memory, state, address, before, from, value);
+        } else {
+            run_store(run, state, address, value);
+        }
+    }
+}
+
+static bool is_plain(const Snapshot *when)
+{
+    return !when->fact_count && !when->cell_count && !when->hold_count && !when->released_count;
+}
+
+static void translate_terms(Run *run, const State *state, const Call *call, Effect *effect)
+{
+    const Term **terms[] = {&effect->subject, &effect->attributes, &effect->held.lock};
+    for (gsize i = 0; i < G_N_ELEMENTS(terms); i++)
+        if (*terms[i])
+            *terms[i] = run_translate(run, state, call, *terms[i]);
+}
+
+/* Only the conditions that it came with keep an effect rising, not those of the callers on the way. */
+static void apply_rising(Run *run, const State *before, const State *at, const Call *call, Effect effect)
+{
+    Trace step = run_step(run, call, effect.context);
+    if (programs_meet(run->program, step.programs, effect.path->programs) == PROGRAMS_NONE)
+        return;
+    State carried;
+    state_assign(&carried, at);
+    carried.fact_count = 0;
+    assume_facts(run, before, &carried, call, &effect.when, true);
+    if (effect.attributes && term_object(effect.attributes)->kind != TERM_GLOBAL &&
+        !term_is_entry(effect.attributes)) {
+        const Range *truth =
+            state_range(&run->memory, at, state_load(&run->memory, before, effect.attributes));
+        if (!truth || truth == run->terms->zero)
+            return;
+        effect.attributes = NULL;
+    }
+    effect.context = &step;
+    effect.age += function_is_project(run->function);
+    run_emit_rising(run, &carried, effect);
+}
+
+static bool passes_wide_choice(const Run *run, const Effect *effect)
+{
+    guint32 trait = effect->kind == EFFECT_EXIT    ? TRAIT_SURE_EXITS
+                    : effect->kind == EFFECT_THROW ? TRAIT_THROWS
+                                                   : 0;
+    return !function_is_wide(run->function) ||
+           (!effect_rises(effect) && !(effect->path->doubts & DOUBT_WIDE) &&
+            function_passes(run->function, trait));
+}
+
+static void apply_effect(Run *run, const State *state, const Call *call, const Effect *from)
+{
+    if (!passes_wide_choice(run, from) || (call->never_throws && from->kind == EFFECT_THROW) ||
+        (call->keeps_objects && from->path->destroys && !effect_rises(from)))
+        return;
+    Trace step = run_step(run, call, from->path);
+    bool is_caught = from->kind == EFFECT_THROW && call->op && run->layout.catcher[call->op->scope];
+    if (step.programs == PROGRAMS_NONE ||
+        (!state->hold_count && !state->released_count && !is_caught && run_already_has(run, from, &step)))
+        return;
+    State narrowed;
+    const State *at = state;
+    if (!is_plain(&from->when)) {
+        state_assign(&narrowed, state);
+        if (!assume_facts(run, state, &narrowed, call, &from->when, true))
+            return;
+        apply_locks(run, state, &narrowed, call, &from->when);
+        apply_cells(run, state, &narrowed, call, &from->when);
+        at = &narrowed;
+    }
+    Effect effect = *from;
+    effect.was_parameter |= from->held.lock && (from->held.lock->flags & TERM_HAS_PARAMETER);
+    translate_terms(run, state, call, &effect);
+    if (effect_rises(from)) {
+        apply_rising(run, state, at, call, effect);
+        return;
+    }
+    effect.path = &step;
+    if (effect.kind == EFFECT_THROW)
+        run_throw(run, at, call->op, &effect);
+    else
+        run_emit(run, at, effect);
+}
+
+static State *apply_outcome(Run *run, const State *before, const Call *call, const Snapshot *outcome,
+                            bool is_loose)
+{
+    State *state = run_copy(run, before);
+    bool is_possible = assume_facts(run, before, state, call, outcome, true);
+    if (is_possible) {
+        state_invalidate(&run->memory, state, &call->callee->writes);
+        if (is_loose)
+            run_havoc(run, state, call);
+        state->returned = term_fresh(run->terms, call->site, 0, 0);
+        if (call->result)
+            state_store(&run->memory, state, call->result, state->returned);
+        apply_locks(run, before, state, call, outcome);
+        apply_cells(run, before, state, call, outcome);
+        is_possible = assume_facts(run, before, state, call, outcome, false);
+    }
+    state->last_tested = before->last_tested;
+    if (is_possible)
+        return state;
+    run_drop(run, state);
+    return NULL;
+}
+
+static bool may_meet_hold(const Run *run, const State *state, const Effect *take)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (run->solver->options.tracks_orders || !term_sym(take->subject) ||
+            term_sym(take->subject) == term_sym(state->holds[i].lock))
+            return true;
+    return false;
+}
+
+/* A run that has met very many effects takes a callee's locks from the first state that makes the call, and
+ * from the others only where they can be a hazard. */
+static void apply_effects(Run *run, const State *state, const Call *call, const Summary *summary)
+{
+    run->applied += summary->effect_count;
+    bool is_repeat =
+        run->applied > FINE_EFFECTS &&
+        !run_is_among_first(run, hash_mix(hash_mix(0, GPOINTER_TO_SIZE(summary)), call->site), 1);
+    for (guint i = 0; i < summary->effect_count; i++) {
+        const Effect *effect = summary->effects[i];
+        if (!is_repeat || effect->kind != EFFECT_TAKE || effect_rises(effect) ||
+            may_meet_hold(run, state, effect))
+            apply_effect(run, state, call, effect);
+    }
+}
+
+State *run_apply(Run *run, State *state, const Call *call, const Summary *summary)
+{
+    apply_effects(run, state, call, summary);
+    guards_before_call(state, summary);
+    State *states = NULL;
+    for (guint i = 0; i < summary->outcome_count; i++)
+        states = states_append(
+            states, apply_outcome(run, state, call, &summary->outcomes[i], !summary->lists_stores));
+    counted_release(run, state, states, call, summary);
+    for (const State *after = states; after; after = after->next)
+        if (after->released_count > state->released_count)
+            run->release_depth = MAX(run->release_depth, summary->release_depth);
+    run_drop(run, state);
+    return states;
+}

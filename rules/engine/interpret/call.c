@@ -1,0 +1,284 @@
+/* Calls: finding the callee, and deciding whether a model, a summary or nothing speaks for it. */
+#include "rules/engine/graph/graph.h"
+#include "rules/engine/interpret/run.h"
+
+#include <string.h>
+
+enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, CONSTRUCTOR_OPS = 64 };
+
+static bool is_worth_summarising(Run *run, const Call *call)
+{
+    Function *callee = call->callee;
+    if (function_has_effects(run->program, callee) || (callee->traits & TRAIT_ROOT))
+        return true;
+    for (guint i = 0; i < call->count; i++)
+        if (call->arguments[i]->flags & TERM_IS_LOOKUP)
+            return true;
+    for (guint i = 0; i < call->count && callee->kind == FUNCTION_BODY; i++)
+        if (call->values[i] && run->function->body.values[call->values[i]].is_code && callee->calls_pointer)
+            return true;
+    bool builds_local = function_has(callee, SYMBOL_CONSTRUCTOR) && function_is_project(callee) &&
+                        call->count && call->arguments[0]->kind == TERM_LOCAL;
+    bool gives_anything = !call->op || call->op->target || call->written || callee->writes.near_count;
+    return gives_anything && callee->kind == FUNCTION_BODY &&
+           callee->body.op_count <= (builds_local ? CONSTRUCTOR_OPS : SMALL_OPS) &&
+           callee->body.block_count <= SMALL_BLOCKS;
+}
+
+/* Whoever gets a closure may call it, and so change the locals that it points to. */
+static void forget_captured(Run *run, State *state, const Call *call, const Term *closure)
+{
+    for (guint i = 0; i < state->cell_count; i++) {
+        const Term *captured = state->cells[i].value;
+        if (captured->kind != TERM_LOCAL || !term_is_within(state->cells[i].address, closure))
+            continue;
+        for (guint k = 0; k < state->cell_count; k++)
+            if (state->cells[k].address == captured && state->cells[k].value->kind == TERM_CONSTANT)
+                state->cells[k].value = term_fresh(run->terms, call->site, captured->hash, 0);
+    }
+}
+
+static bool is_closure(const Run *run, guint32 value)
+{
+    return value && run->function->body.values[value].kind == VALUE_TYPED;
+}
+
+/* What the project's functions do behind a pointer, their writes say. */
+void run_havoc(Run *run, State *state, const Call *call)
+{
+    bool is_system = call->callee && function_has(call->callee, SYMBOL_SYSTEM);
+    for (guint i = 0; i < call->count; i++) {
+        const Term *address = call->arguments[i];
+        bool is_local = term_object(address)->kind == TERM_LOCAL;
+        if (is_closure(run, call->values[i]) || (is_local && (call->written >> i & 1)))
+            forget_captured(run, state, call, address);
+        if (!(call->written >> i & 1) || (!is_local && !term_sym(address)))
+            continue;
+        const Sym *sym = term_sym(address);
+        if (is_local)
+            state_store(&run->memory, state, address,
+                        term_fresh(run->terms, call->site, i + 1, is_system && i ? TERM_IS_MOVED : 0));
+        else if (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM))
+            state_store(&run->memory, state, address, term_content(run->terms, TERM_CURRENT, address));
+    }
+}
+
+static void note_writes(Run *run, const Function *callee)
+{
+    for (guint i = 0; i < callee->writes.near_count; i++)
+        g_hash_table_add(run->memory.changed, callee->writes.near[i]);
+}
+
+static State *skip(Run *run, State *state, const Call *call)
+{
+    const Function *callee = call->callee;
+    if (callee && function_has(callee, SYMBOL_NORETURN)) {
+        run_drop(run, state);
+        return NULL;
+    }
+    run_havoc(run, state, call);
+    if (callee) {
+        state_invalidate(&run->memory, state, &callee->writes);
+        note_writes(run, callee);
+    }
+    bool is_status = !callee || (callee->kind == FUNCTION_OUTSIDE && !function_has(callee, SYMBOL_INERT) &&
+                                 !function_is_standard(callee));
+    state->returned = term_fresh(run->terms, call->site, 0, is_status ? TERM_IS_STATUS : 0);
+    if (call->result)
+        state_store(&run->memory, state, call->result, state->returned);
+    return state;
+}
+
+static const Instance *instance_of(const Run *run, Function *callee, Context context)
+{
+    bool takes_over = !function_is_wide(run->function) && callee != run->function;
+    Question question = {.kind = ASK_SUMMARY, .number = takes_over, .function = callee, .context = context};
+    return run_ask(run, question).instance;
+}
+
+static void note_held(const Run *run, const State *state, Function *callee)
+{
+    const Term *locks[MAX_HOLDS];
+    guint count = 0;
+    for (guint i = 0; i < state->hold_count; i++)
+        if (!(state->holds[i].mode & HOLD_SHARED))
+            locks[count++] = state->holds[i].lock;
+    run_ask(run, (Question){.kind = TELL_CALL, .function = callee, .terms = locks, .term_count = count});
+}
+
+static State *apply_body(Run *run, State *state, const Call *call)
+{
+    const Instance *instance = instance_of(run, call->callee, (Context){0});
+    Binding bindings[MAX_BINDINGS];
+    Context context = run_context(run, state, call, &instance->summary, bindings);
+    if (context.count)
+        instance = instance_of(run, call->callee, context);
+    if (run->has_locked || state->hold_count)
+        note_held(run, state, call->callee);
+    for (guint i = 0; i < call->count; i++)
+        if (instance->summary.dereferences >> i & 1)
+            run_dereference(run, state, call, call->arguments[i], call->callee);
+    Call applied = *call;
+    applied.is_recursive = !instance->is_final;
+    State *states = run_apply(run, state, &applied, &instance->summary);
+    note_writes(run, call->callee);
+    for (State *after = states; after; after = after->next)
+        for (guint i = 0; i < call->count; i++)
+            if (is_closure(run, call->values[i]) && !function_has(call->callee, SYMBOL_LAMBDA))
+                forget_captured(run, after, call, call->arguments[i]);
+    if (!function_has(call->callee, SYMBOL_NORETURN))
+        return states;
+    run_drop(run, states);
+    return NULL;
+}
+
+State *run_body_or_nothing(Run *run, State *state, const Call *call)
+{
+    if (call->callee && call->callee->kind != FUNCTION_OUTSIDE && is_worth_summarising(run, call))
+        return apply_body(run, state, call);
+    return skip(run, state, call);
+}
+
+State *run_call(Run *run, State *state, Call *call)
+{
+    if (!call->callee)
+        return skip(run, state, call);
+    traits_compute(run->program, call->callee);
+    const Model *model = call->callee->model;
+    if (model)
+        return run_model(run, state, call, model);
+    if (call->callee->kind == FUNCTION_OUTSIDE)
+        return run_outside(run, state, call);
+    return run_body_or_nothing(run, state, call);
+}
+
+static void add_argument(Call *call, const Term *term, guint32 value, bool is_written)
+{
+    if (call->count == MAX_ARGUMENTS)
+        return;
+    call->written |= (guint32)is_written << call->count;
+    call->values[call->count] = value;
+    call->arguments[call->count++] = term;
+}
+
+static void add_closure(Run *run, Call *call, const Term *object, guint32 value)
+{
+    if (call->callee && call->callee->kind == FUNCTION_CHOICE && call->callee->choice == CHOICE_FUNCTOR)
+        add_argument(call,
+                     is_closure(run, value) ? object : term_fresh(run->terms, call->site, G_MAXUINT16, 0), 0,
+                     false);
+}
+
+State *run_callback(Run *run, State *state, const Call *call, guint index, guint first)
+{
+    if (index >= call->count)
+        return state;
+    Call inner = {.op = call->op, .site = call->site, .through = call->callee, .doubts = call->doubts};
+    inner.callee = run_resolve_code(run, state, call->arguments[index], call->values[index]);
+    inner.result = index == 0 ? call->result : NULL;
+    add_closure(run, &inner, call->arguments[index], call->values[index]);
+    for (guint i = first; i < call->count; i++)
+        add_argument(&inner, call->arguments[i], call->values[i], call->written >> i & 1);
+    return run_call(run, state, &inner);
+}
+
+static Function *virtual_callee(Run *run, const State *state, const Op *op, guint32 site)
+{
+    Sym *method = run->function->syms[run->function->body.values[op->value].symbol];
+    Sym *type = run_exact_type(run, run_evaluate(run, state, op_argument(run->function, op, 0), site));
+    Function *exact =
+        type ? run_ask(run, (Question){.kind = ASK_OVERRIDER, .sym = method, .type = type}).function : NULL;
+    return exact ? exact : run->function->callees[site];
+}
+
+static void resolve_callee(Run *run, const State *state, Call *call)
+{
+    const Op *op = call->op;
+    if (run->function->body.values[op->value].kind == VALUE_FUNCTION) {
+        call->callee = op->flags & OP_VIRTUAL ? virtual_callee(run, state, op, call->site)
+                                              : run->function->callees[call->site];
+        return;
+    }
+    const Term *pointer = run_evaluate(run, state, op->value, call->site);
+    run_dereference(run, state, call, pointer, NULL);
+    call->callee = run_resolve_code(run, state, pointer, op->value);
+    add_closure(run, call, pointer, op->value);
+}
+
+static bool may_throw_anything(const Function *callee)
+{
+    return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !callee->model);
+}
+
+/* A lock's own function, or a direct wrapper of one. */
+static bool is_lock_step(const Function *callee)
+{
+    return (callee->traits & TRAIT_LOCKS) && (!function_is_project(callee) || (callee->traits & TRAIT_ROOT));
+}
+
+static bool locks_first(const Function *function, guint32 block)
+{
+    const Block *at = &function->body.blocks[block];
+    for (guint32 site = at->first_op; site < at->first_op + at->op_count; site++)
+        if (function->callees[site] && is_lock_step(function->callees[site]))
+            return true;
+    return at->end == END_JUMP && !at->op_count && at->next[0] > block && locks_first(function, at->next[0]);
+}
+
+/* A question such as is_threaded(), whose answer decides whether to lock or unlock. */
+static bool decides_lock(const Run *run, const Call *call)
+{
+    const Block *block = &run->function->body.blocks[run->block];
+    const Function *callee = call->callee;
+    bool is_plain = !call->count || (call->count == 1 && !call->written && term_is_entry(call->arguments[0]));
+    return callee && callee->sym && is_plain && block->end == END_BRANCH && !block->is_loop_test &&
+           call->site + 1 == block->first_op + block->op_count && !callee->model &&
+           (locks_first(run->function, block->next[0]) || locks_first(run->function, block->next[1]));
+}
+
+/* Asked twice, it gets one answer. An answer that is a variable's value needs no such help. */
+static State *repeat_answer(Run *run, State *states, const Call *call)
+{
+    const Term *question = term_global(run->terms, call->callee->sym);
+    question = call->count ? term_element(run->terms, question, call->arguments[0]) : question;
+    const Term *answer = term_content(run->terms, TERM_INITIAL, question);
+    State *results = NULL;
+    while (states) {
+        State *state = states;
+        states = g_steal_pointer(&state->next);
+        const Term *given = state->returned;
+        if ((given->flags & TERM_IS_LOOKUP) || (given->kind != TERM_CONSTANT && term_is_entry(given))) {
+            results = states_append(results, state);
+        } else if (run_assume(run, state, answer, state_range(&run->memory, state, given))) {
+            state->returned = given->kind == TERM_CONSTANT ? given : answer;
+            results = states_append(results, state);
+        } else {
+            run_drop(run, state);
+        }
+    }
+    return results;
+}
+
+State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
+{
+    Call call = {.op = op, .site = site};
+    resolve_callee(run, state, &call);
+    for (guint i = 0; i < op->argument_count; i++) {
+        guint32 value = op_argument(run->function, op, i);
+        add_argument(&call,
+                     value ? run_evaluate(run, state, value, site) : term_fresh(run->terms, site, i + 64, 0),
+                     value, i < 32 && (op->written >> i & 1));
+    }
+    if ((op->flags & OP_IMPLICIT) && call.count && term_is_zero(call.arguments[0]))
+        return state; /* deleting a null pointer */
+    const Term *target = op->target ? run_evaluate(run, state, op->target, site) : NULL;
+    call.result = op->flags & OP_OBJECT ? target : NULL;
+    if (run->layout.catcher[op->scope] && may_throw_anything(call.callee))
+        run_enter_clauses(run, state, op);
+    State *states = run_call(run, state, &call);
+    if (target && !call.result && decides_lock(run, &call))
+        states = repeat_answer(run, states, &call);
+    for (State *after = states; after && target && !call.result; after = after->next)
+        run_store(run, after, target, after->returned);
+    return states;
+}

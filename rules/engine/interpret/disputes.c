@@ -1,0 +1,85 @@
+/* Locks that some ways out of a function take or release, and others do not. The nearest callers tell the
+ * ways apart by a result or an argument. Far above, as where one hook of an event loop locks and another
+ * unlocks, nothing does, and each such lock would double the states of every caller. */
+#include "rules/engine/interpret/run.h"
+
+enum { MAX_HOLD_LENGTH = 5 * PROJECT_STEP };
+
+static bool has_hold(const State *state, const Term *lock)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (state->holds[i].lock == lock)
+            return true;
+    return false;
+}
+
+static bool all_have(const State *states, bool (*has)(const State *, const Term *), const Term *lock)
+{
+    for (; states; states = states->next)
+        if (!has(states, lock))
+            return false;
+    return true;
+}
+
+static bool is_far(const Run *run, const Trace *taken)
+{
+    return taken->length > MAX_HOLD_LENGTH ||
+           ((taken->doubts & DOUBTS_OF_TARGET) && run->function->body.op_count > WRAPPER_OPS &&
+            taken->length > 3 * PROJECT_STEP);
+}
+
+/* Whether one way out holds a lock in some unknown object and another releases the like. They are one lock,
+ * whose object was worked out twice, and a test of it seemed to come out both ways. */
+static bool is_mirrored(const State *states, const Term *lock)
+{
+    bool is_held = false;
+    bool is_released = false;
+    for (; states && !term_is_entry(lock); states = states->next) {
+        for (guint i = 0; i < states->hold_count; i++)
+            is_held |= states->holds[i].lock->shape == lock->shape && !state_has_released(states, lock);
+        is_released |= state_has_released(states, lock) && !states->hold_count;
+    }
+    return is_held && is_released;
+}
+
+static void forget_shape(Run *run, guint64 shape)
+{
+    for (State *state = run->outcomes; state; state = state->next) {
+        for (guint i = state->hold_count; i-- > 0;)
+            if (state->holds[i].lock->shape == shape)
+                state_remove_hold(state, i);
+        for (guint i = state->released_count; i-- > 0;)
+            if (state->released[i]->shape == shape)
+                state->released[i] = state->released[--state->released_count];
+    }
+}
+
+bool run_forget_mirrored(Run *run)
+{
+    guint count = run->leaks->len;
+    for (guint i = count; i-- > 0;) {
+        const Term *lock = ((const Leak *)run->leaks->pdata[i])->hold.lock;
+        if (is_mirrored(run->outcomes, lock)) {
+            forget_shape(run, lock->shape);
+            g_ptr_array_remove_index(run->leaks, i);
+        }
+    }
+    return run->leaks->len < count;
+}
+
+bool run_forget_disputed(Run *run)
+{
+    bool has_forgotten = false;
+    for (State *state = run->outcomes; state; state = state->next) {
+        guint before = state->hold_count + state->released_count;
+        for (guint i = state->hold_count; i-- > 0;)
+            if (is_far(run, state->holds[i].taken) &&
+                !all_have(run->outcomes, has_hold, state->holds[i].lock))
+                state_remove_hold(state, i);
+        for (guint i = state->released_count; i-- > 0 && run->release_depth >= MAX_RELEASE_DEPTH;)
+            if (!all_have(run->outcomes, state_has_released, state->released[i]))
+                state->released[i] = state->released[--state->released_count];
+        has_forgotten |= state->hold_count + state->released_count < before;
+    }
+    return has_forgotten;
+}

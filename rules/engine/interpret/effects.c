@@ -1,0 +1,166 @@
+/* From an event in a state to effects: its condition, its hazards, and whether callers are to hear of it. */
+#include "rules/engine/interpret/run.h"
+
+enum { MAX_EFFECT_FACTS = 10, MAX_FACT_DEPTH = 4, FACT_RANKS = 3, MAX_EFFECT_CELLS = 8, MAX_AGE = 4 };
+
+/* What has been stored outside the frame, as far as an exit handler could test it: constants first. */
+static void project_flags(Run *run, const State *state, State *out)
+{
+    for (guint pass = 0; pass < 2; pass++) {
+        for (guint i = 0; i < state->cell_count && out->cell_count < MAX_EFFECT_CELLS; i++) {
+            Cell cell = state->cells[i];
+            gint64 number;
+            if (term_object(cell.address)->kind == TERM_LOCAL)
+                continue;
+            if (cell.value->kind == TERM_BINARY)
+                cell.value = range_is_single(state_range(&run->memory, state, cell.value), &number)
+                                 ? term_constant(run->terms, number)
+                                 : term_content(run->terms, TERM_CURRENT, cell.address);
+            if (cell.value->kind == (pass ? TERM_CURRENT : TERM_CONSTANT))
+                out->cells[out->cell_count++] = cell;
+        }
+    }
+}
+
+bool fact_is_kept(const Term *term)
+{
+    return term_is_entry(term) && term->depth <= MAX_FACT_DEPTH;
+}
+
+/* Parameters and globals themselves come first, then what lies behind a parameter. */
+static guint fact_rank(const Term *term)
+{
+    if (!fact_is_kept(term))
+        return FACT_RANKS;
+    return term->depth <= 1 ? 0 : term->flags & TERM_HAS_PARAMETER ? 1 : 2;
+}
+
+/* The part of a state that callers, or an exit handler, can make use of. Of one rank, the latest facts are
+ * kept. */
+static void project(Run *run, const State *state, const Effect *effect, State *out)
+{
+    out->fact_count = out->cell_count = out->hold_count = out->released_count = 0;
+    bool chosen[MAX_FACTS] = {0};
+    guint count = 0;
+    for (guint rank = 0; rank < FACT_RANKS; rank++)
+        for (guint i = state->fact_count; i-- > 0 && count < MAX_EFFECT_FACTS;)
+            if (fact_rank(state->facts[i].term) == rank)
+                count += chosen[i] = true;
+    for (guint i = 0; i < state->fact_count; i++)
+        if (chosen[i])
+            out->facts[out->fact_count++] = state->facts[i];
+    if (effect->kind == EFFECT_EXIT)
+        project_flags(run, state, out);
+    for (guint i = 0; i < state->released_count && !effect_rises(effect); i++)
+        out->released[out->released_count++] = state->released[i];
+}
+
+static bool depends_on_caller(const Effect *effect)
+{
+    if (effect_is_order(effect))
+        return order_needs_caller(effect);
+    const Term *terms[] = {effect->held.lock, effect->subject, effect->attributes};
+    for (gsize i = 0; i < G_N_ELEMENTS(terms); i++)
+        if (terms[i] && (terms[i]->flags & TERM_HAS_PARAMETER))
+            return true;
+    for (guint i = 0; i < effect->when.fact_count; i++)
+        if ((effect->when.facts[i].term->flags & TERM_HAS_PARAMETER) &&
+            effect->when.facts[i].term->depth <= 2)
+            return true;
+    return false;
+}
+
+static bool settles(const Run *run, const Effect *effect)
+{
+    if (effect->kind == EFFECT_NULL_USE)
+        return true;
+    if (!function_is_project(run->function))
+        return run->function->kind == FUNCTION_BOUND;
+    if (effect->kind == EFFECT_TERMINATE)
+        return true;
+    return !depends_on_caller(effect) || effect->age >= MAX_AGE * (effect->kind == EFFECT_RECURSIVE ? 3 : 1);
+}
+
+void run_emit_rising(Run *run, const State *state, Effect effect)
+{
+    if (effect.kind == EFFECT_TAKE && !take_under_lock_matters(run, &effect))
+        return;
+    State when;
+    project(run, state, &effect, &when);
+    /* The other locks that are held may be what makes an order of two safe. */
+    for (guint i = 0; i < state->hold_count && effect.kind == EFFECT_TAKE && !effect.context; i++)
+        if (state->holds[i].lock != effect.held.lock)
+            when.holds[when.hold_count++] = state->holds[i];
+    effect.when = state_view(&when);
+    bool is_settled = settles(run, &effect);
+    if (!is_settled)
+        effect.when.hold_count = 0;
+    else if (effect_is_order(&effect))
+        order_shorten(run, &effect);
+    run_keep_effect(run, &effect, is_settled ? run->settled : run->effects);
+}
+
+static bool makes_hazard(const Effect *effect, const Hold *hold)
+{
+    if (hold->mode & HOLD_CHILD)
+        return effect->kind == EFFECT_EXIT;
+    if (effect->kind == EFFECT_TAKE)
+        return !(hold->mode & (HOLD_GROUPED | HOLD_UNPROVEN)) &&
+               !(hold->lock == effect->subject &&
+                 (effect->mode & (HOLD_RECURSIVE | (hold->mode & HOLD_COUNTED))));
+    return (effect->kind == EFFECT_EXIT || effect->kind == EFFECT_JOIN) && !(hold->mode & HOLD_UNPROVEN);
+}
+
+/* A lock in this function's frame, or in an object that it made, is nothing that a caller can hold. The exit
+ * of a fork's child does not end the caller's process. */
+static bool concerns_caller(const State *state, const Effect *effect)
+{
+    for (guint i = 0; i < state->hold_count && effect->kind == EFFECT_EXIT; i++)
+        if (state->holds[i].mode & HOLD_CHILD)
+            return false;
+    const Term *object = effect->kind == EFFECT_TAKE ? term_object(effect->subject) : NULL;
+    return !object || (object->kind != TERM_LOCAL && !(object->flags & TERM_IS_NEW) &&
+                       (term_sym(effect->subject) || term_is_entry(effect->subject)));
+}
+
+/* An object's flags often say "do not lock", and whoever holds the lock knows how they are set. A caller can
+ * still tell those of a parameter's own field. */
+static bool needs_clear_flag(const Run *run, const State *state, bool asks_caller)
+{
+    for (guint i = 0; i < state->fact_count; i++) {
+        const Term *test = state->facts[i].term;
+        if (test->kind != TERM_BINARY || test->number != OPERATOR_AND || !test->left->left ||
+            state->facts[i].range != run->terms->zero || test->left->left->kind != TERM_FIELD)
+            continue;
+        TermKind object = term_object(test->left->left)->kind;
+        if (object != TERM_GLOBAL && !(asks_caller && object == TERM_PARAMETER && term_is_entry(test)))
+            return true;
+    }
+    return false;
+}
+
+void run_emit(Run *run, const State *state, Effect effect)
+{
+    effect.context = NULL;
+    Trace doubted = *effect.path;
+    doubted.doubts |= DOUBT_FLAG;
+    for (guint i = 0; i < state->hold_count; i++) {
+        Effect hazard = effect;
+        hazard.held = state->holds[i];
+        if (effect.kind == EFFECT_TAKE && hazard.held.lock == effect.subject &&
+            needs_clear_flag(run, state, false))
+            hazard.path = &doubted;
+        if (makes_hazard(&effect, &hazard.held))
+            run_emit_rising(run, state, hazard);
+    }
+    if (!concerns_caller(state, &effect))
+        return;
+    if (effect.kind == EFFECT_TAKE) {
+        effect.subject = lock_for_callers(run, effect.subject);
+        effect.path = needs_clear_flag(run, state, true) ? &doubted : effect.path;
+    }
+    State when;
+    project(run, state, &effect, &when);
+    effect.when = state_view(&when);
+    run_keep_effect(run, &effect, run->effects);
+}

@@ -1,0 +1,251 @@
+/* The actions of models that take and release locks. */
+#include "rules/engine/interpret/run.h"
+#include "rules/engine/program/named.h"
+
+static const Term *lock_by_name(Run *run, const Call *call, const char *name)
+{
+    Sym *lock = named_lock(run->program, call->count ? call->callee->sym->owner : NULL, name);
+    return lock->symbol.kind == SYMBOL_FIELD ? term_field(run->terms, call->arguments[0], lock)
+                                             : term_global(run->terms, lock);
+}
+
+const Term *run_operand(Run *run, const Call *call, Operand operand)
+{
+    if (operand.kind == OPERAND_NAMED)
+        return lock_by_name(run, call, operand.name);
+    if (operand.kind == OPERAND_RESULT && call->result)
+        return call->result;
+    guint index = operand_index(call->callee, operand);
+    return index < call->count ? call->arguments[index] : term_fresh(run->terms, call->site, 128, 0);
+}
+
+static void emit_take(Run *run, const State *state, const Hold *hold)
+{
+    guint mode = hold->mode & (HOLD_SHARED | HOLD_RECURSIVE | HOLD_ONCE);
+    run_emit(run, state,
+             (Effect){.kind = EFFECT_TAKE, .mode = (guint8)mode, .subject = hold->lock, .path = hold->taken});
+}
+
+static bool is_in_array(const Term *address)
+{
+    return address && (address->kind == TERM_ELEMENT || is_in_array(address->left));
+}
+
+/* An atomic exchange that is tried again and again is a spin lock. A loop's body may be looking for a free
+ * slot instead. */
+static bool is_retried(const Run *run, const Term *flag)
+{
+    return run->function->kind == FUNCTION_BODY &&
+           (run->function->body.blocks[run->block].is_loop_test ||
+            (run->layout.blocks[run->block].in_tight_loop && !is_in_array(flag)));
+}
+
+void run_acquire(Run *run, State *state, Hold hold)
+{
+    if ((hold.mode & HOLD_UNPROVEN) && is_retried(run, hold.lock)) {
+        hold.mode &= ~(guint)HOLD_UNPROVEN;
+        emit_take(run, state, &hold);
+    }
+    /* Whoever takes a lock again does not know that a callee left it held. */
+    for (guint i = state->hold_count; i-- > 0;)
+        if (state->holds[i].leak && !hold.leak && term_sym(state->holds[i].lock) == term_sym(hold.lock))
+            state_remove_hold(state, i);
+    if (state->hold_count == MAX_HOLDS)
+        run_note_limit(run, LIMIT_HOLDS);
+    run->has_locked = true;
+    state_hold(state, hold);
+}
+
+void run_release(Run *run, State *state, const Term *lock)
+{
+    Hold hold = state_release(state, lock);
+    if (hold.leak)
+        run_ask(run, (Question){.kind = TELL_HANDED_OVER, .leak = hold.leak});
+    if ((hold.mode & (HOLD_SPIN | HOLD_UNPROVEN)) == HOLD_SPIN && term_sym(hold.lock))
+        run_ask(run, (Question){.kind = TELL_SPIN_LOCK, .sym = term_sym(hold.lock)});
+    if (hold.lock && !run->is_unwinding && !g_ptr_array_find(run->balanced, hold.lock, NULL))
+        g_ptr_array_add(run->balanced, (void *)hold.lock);
+}
+
+static Hold hold_of(Run *run, const Call *call, const Term *lock, guint mode)
+{
+    Trace step = run_step(run, call, NULL);
+    return (Hold){.lock = lock, .taken = run_keep_step(run, &step), .mode = mode};
+}
+
+/* The state becomes the one that succeeds, followed by one that fails. */
+static State *attempt(Run *run, State *state, const Call *call, Hold hold, Attempt success)
+{
+    State *failed = run_copy(run, state);
+    const Term *zero = term_constant(run->terms, 0);
+    const Term *other = term_fresh(run->terms, call->site, 0, 0);
+    state->returned = success == ATTEMPT_ZERO ? zero : term_constant(run->terms, 1);
+    failed->returned = success == ATTEMPT_ZERO ? other : zero;
+    if (success == ATTEMPT_ZERO)
+        state_assume(&run->memory, failed, other, run->terms->nonzero);
+    run_acquire(run, state, hold);
+    state->next = failed;
+    return state;
+}
+
+static State *lock(Run *run, State *state, const Call *call, const Action *action)
+{
+    guint mode = (action->shared ? HOLD_SHARED : 0) | (action->recursive ? HOLD_RECURSIVE : 0);
+    Hold hold = hold_of(run, call, run_operand(run, call, action->a), mode);
+    if (action->attempt)
+        return attempt(run, state, call, hold, action->attempt);
+    emit_take(run, state, &hold);
+    run_acquire(run, state, hold);
+    state->returned = term_constant(run->terms, 0);
+    return state;
+}
+
+static State *spin(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *flag = run_operand(run, call, action->a);
+    const Term *value = action->b.kind ? run_operand(run, call, action->b) : term_constant(run->terms, 1);
+    if (value->kind != TERM_CONSTANT || value->number == 0) {
+        run_store(run, state, flag,
+                  term_is_zero(value) ? value : term_content(run->terms, TERM_CURRENT, flag));
+        return state;
+    }
+    /* A flag that is known to be set already, as it is when exit() comes back to it, stays so. */
+    const Term *old = state_load(&run->memory, state, flag);
+    run_havoc(run, state, call);
+    run_store(run, state, flag, value);
+    Hold hold = hold_of(run, call, flag, HOLD_SPIN | HOLD_UNPROVEN);
+    hold.mark = (guint8)value->number;
+    State *taken = attempt(run, state, call, hold, action->attempt);
+    bool is_flag = taken->hold_count && (taken->holds[taken->hold_count - 1].mode & HOLD_UNPROVEN);
+    if (!is_flag || action->attempt != ATTEMPT_ZERO || run_assume(run, taken, old, run->terms->zero))
+        return taken;
+    State *failed = g_steal_pointer(&taken->next);
+    run_drop(run, taken);
+    return failed;
+}
+
+static State *once(Run *run, State *state, const Call *call, const Action *action)
+{
+    Hold hold = hold_of(run, call, run_operand(run, call, action->a), HOLD_ONCE);
+    emit_take(run, state, &hold);
+    State *first_time = run_copy(run, state);
+    run_acquire(run, first_time, hold);
+    guint routine = operand_index(call->callee, action->b);
+    state->next = run_callback(run, first_time, call, routine, routine + 1);
+    for (State *after = state; after; after = after->next) {
+        for (guint i = after->hold_count; i-- > 0;)
+            if (after->holds[i].taken == hold.taken)
+                state_remove_hold(after, i);
+        after->returned = term_constant(run->terms, 0);
+    }
+    return state;
+}
+
+/* The lock() or unlock() of an argument's class, or NULL if it has none. */
+static Function *method_of(Run *run, const Call *call, guint index, LinkKind kind)
+{
+    const Value *value = call->values[index] ? &run->function->body.values[call->values[index]] : NULL;
+    if (!value || value->kind != VALUE_TYPED)
+        return NULL;
+    Sym *type = run->function->syms[value->symbol];
+    return run_ask(run, (Question){.kind = ASK_METHOD, .number = kind, .type = type}).function;
+}
+
+static State *call_on_each(Run *run, State *states, const Call *outer, Function *method, const Term *object)
+{
+    State *results = NULL;
+    while (states) {
+        State *state = states;
+        states = g_steal_pointer(&state->next);
+        Call call = {
+            .op = outer->op, .site = outer->site, .arguments = {object}, .count = 1, .callee = method};
+        results = states_append(results, run_call(run, state, &call));
+    }
+    return results;
+}
+
+static State *lock_all(Run *run, State *state, const Call *call)
+{
+    guint held_before = state->hold_count;
+    for (guint i = 0; i < call->count; i++) {
+        Function *method = method_of(run, call, i, LINK_LOCK);
+        state = method ? call_on_each(run, state, call, method, call->arguments[i]) : state;
+        for (State *after = state; after; after = after->next)
+            for (guint k = held_before; k < after->hold_count; k++)
+                after->holds[k].mode |= HOLD_GROUPED;
+    }
+    for (State *after = state; after; after = after->next)
+        for (guint k = 0; k < after->hold_count; k++)
+            after->holds[k].mode &= ~(guint)HOLD_GROUPED;
+    return state;
+}
+
+/* A guard remembers each lock, and how to release it, as a pair of elements. */
+static const Term *guard_slot(Run *run, const Call *call, guint index)
+{
+    return term_element(run->terms, call->arguments[0], term_constant(run->terms, index));
+}
+
+static void guard_all(Run *run, State *state, const Call *call, const Action *action)
+{
+    guint slot = 0;
+    if (action->a.kind) {
+        run_store(run, state, guard_slot(run, call, 0), run_operand(run, call, action->a));
+        run_store(run, state, guard_slot(run, call, 1), term_constant(run->terms, 0));
+    }
+    for (guint i = 1; i < call->count && !action->a.kind; i++) {
+        Function *unlock = method_of(run, call, i, LINK_UNLOCK);
+        if (unlock) {
+            run_store(run, state, guard_slot(run, call, slot++), call->arguments[i]);
+            run_store(run, state, guard_slot(run, call, slot++), term_code(run->terms, unlock));
+        }
+    }
+}
+
+static State *unguard_all(Run *run, State *state, const Call *call)
+{
+    for (guint slot = 0; state && slot < 2 * MAX_ARGUMENTS; slot += 2) {
+        const Term *lock = state_load(&run->memory, state, guard_slot(run, call, slot));
+        const Term *unlock = state_load(&run->memory, state, guard_slot(run, call, slot + 1));
+        if (unlock->kind == TERM_CODE) {
+            state = call_on_each(run, state, call, unlock->function, lock);
+            continue;
+        }
+        if (slot == 0)
+            run_release(run, state, lock);
+        break;
+    }
+    return state;
+}
+
+State *run_lock_action(Run *run, State *state, const Call *call, const Action *action)
+{
+    switch (action->kind) {
+    case ACTION_LOCK:
+        return lock(run, state, call, action);
+    case ACTION_UNLOCK:
+        run_release(run, state, run_operand(run, call, action->a));
+        state->returned = term_constant(run->terms, 0);
+        return state;
+    case ACTION_SPIN:
+        return spin(run, state, call, action);
+    case ACTION_ONCE:
+        return once(run, state, call, action);
+    case ACTION_LOCK_ALL:
+        return lock_all(run, state, call);
+    case ACTION_GUARD_ALL:
+        guard_all(run, state, call, action);
+        return state;
+    case ACTION_UNGUARD_ALL:
+        return call->count ? unguard_all(run, state, call) : state;
+    case ACTION_LOADER: {
+        Hold loader = hold_of(run, call, run->solver->loader, HOLD_RECURSIVE);
+        emit_take(run, state, &loader);
+        return state;
+    }
+    case ACTION_FORK:
+        return attempt(run, state, call, hold_of(run, call, run->solver->child, HOLD_CHILD), ATTEMPT_ZERO);
+    default:
+        return state;
+    }
+}

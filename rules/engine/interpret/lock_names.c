@@ -1,0 +1,129 @@
+/* Keeps the number of names for one lock small. Linked objects give a lock a name for each route to it, and
+ * those multiply from caller to caller. */
+#include "rules/engine/interpret/run.h"
+
+enum {
+    MAX_POINTERS = 2, /* on the way from a parameter to a lock; one more from a global */
+    MAX_NAMES = 6,    /* for the locks in one field: so many whole paths, and so many shortened */
+    MAX_GLOBAL_NAMES = 24,
+    MAX_INDEX_DEPTH = 3,
+};
+
+static guint count_pointers(const Term *lock)
+{
+    guint pointers = 0;
+    for (const Term *at = lock; at; at = at->left)
+        pointers += at->kind == TERM_INITIAL || at->kind == TERM_CURRENT;
+    return pointers;
+}
+
+/* The same path, with any element in place of one whose index no caller can tell, or is deeper than `depth`.
+ */
+static const Term *blur_indices(Run *run, const Term *path, guint depth)
+{
+    if (!path->left || path->kind == TERM_BINARY)
+        return path;
+    const Term *left = blur_indices(run, path->left, depth);
+    const Term *index = path->right;
+    if (index && index->kind != TERM_CONSTANT && (!term_is_entry(index) || index->depth >= depth))
+        index = term_fresh(run->terms, NO_SITE, 0, 0);
+    if (left == path->left && index == path->right)
+        return path;
+    return path->kind == TERM_ELEMENT ? term_element(run->terms, left, index)
+           : path->kind == TERM_FIELD ? term_field(run->terms, left, path->sym)
+                                      : term_content(run->terms, path->kind, left);
+}
+
+/* The path from its last pointer on, in an object that could be any. */
+static const Term *shortened(Run *run, const Term *lock, guint serial)
+{
+    const Term *object = term_object(lock);
+    const Term *holder = object->left ? term_object(object->left) : object;
+    if (holder->kind == TERM_GLOBAL || holder->kind == TERM_LOCAL || (object->flags & TERM_IS_NEW))
+        return object->kind == TERM_CURRENT && holder->kind == TERM_LOCAL
+                   ? term_rebase(run->terms, lock, object, term_fresh(run->terms, NO_SITE, serial, 0))
+                   : lock;
+    const Term *any = term_fresh(run->terms, NO_SITE, serial, 0);
+    if (object->kind != TERM_BINARY && object->left && object->left->kind == TERM_FIELD)
+        any = term_content(run->terms, TERM_INITIAL, term_field(run->terms, any, object->left->sym));
+    return term_rebase(run->terms, lock, object, any);
+}
+
+/* Whether both are the same part of their objects. */
+static bool same_part(const Term *a, const Term *b)
+{
+    for (; term_is_part(a) && term_is_part(b); a = a->left, b = b->left)
+        if (a->sym != b->sym)
+            return false;
+    return !term_is_part(a) && !term_is_part(b);
+}
+
+static bool admits(Run *run, const Term *lock, guint limit)
+{
+    guint names = 0;
+    for (guint i = 0; i < run->lock_names->len; i++) {
+        const Term *known = run->lock_names->pdata[i];
+        if (known == lock)
+            return true;
+        names += term_is_entry(known) == term_is_entry(lock) && same_part(known, lock);
+    }
+    if (names < limit)
+        g_ptr_array_add(run->lock_names, (void *)lock);
+    return names < limit;
+}
+
+const Term *lock_for_callers(Run *run, const Term *lock)
+{
+    lock = blur_indices(run, lock, MAX_INDEX_DEPTH + 1);
+    guint pointers = count_pointers(lock);
+    if (!pointers || !term_sym(lock))
+        return lock;
+    const Term *shorter = shortened(run, lock, 0);
+    if (term_is_entry(lock) && pointers <= MAX_POINTERS + !(lock->flags & TERM_HAS_PARAMETER) &&
+        admits(run, lock, shorter == lock ? MAX_GLOBAL_NAMES : MAX_NAMES))
+        return lock;
+    if (shorter != lock && admits(run, shorter, MAX_NAMES))
+        return shorter;
+    lock = blur_indices(run, lock, 0);
+    return term_rebase(run->terms, lock, term_object(lock), term_fresh(run->terms, NO_SITE, 0, 0));
+}
+
+void order_shorten(Run *run, Effect *order)
+{
+    if (!term_is_entry(order->held.lock) && term_sym(order->held.lock))
+        order->held.lock = shortened(run, order->held.lock, 1);
+    if (!term_is_entry(order->subject) && term_sym(order->subject))
+        order->subject = shortened(run, order->subject, 0);
+}
+
+static bool is_open(const Term *lock)
+{
+    return (lock->flags & TERM_HAS_PARAMETER) && term_is_entry(lock) &&
+           (!term_sym(lock) || !count_pointers(lock));
+}
+
+/* Whether some caller could show that they are one lock. */
+static bool may_coincide(const Term *held, const Term *taken)
+{
+    if (!term_is_entry(held) || !term_is_entry(taken) || !((held->flags | taken->flags) & TERM_HAS_PARAMETER))
+        return false;
+    return term_sym(held) == term_sym(taken) || (is_open(held) && !term_sym(held)) ||
+           (is_open(taken) && !term_sym(taken));
+}
+
+bool order_needs_caller(const Effect *order)
+{
+    const Term *held = order->held.lock;
+    const Term *taken = order->subject;
+    if (!term_is_entry(held) || !term_is_entry(taken))
+        return (is_open(held) && !term_sym(held)) || (is_open(taken) && !term_sym(taken));
+    return is_open(held) || is_open(taken) || may_coincide(held, taken);
+}
+
+bool take_under_lock_matters(const Run *run, const Effect *hazard)
+{
+    if (hazard->path->doubts & DOUBTS_OF_TARGET)
+        return false;
+    return run->solver->options.tracks_orders || hazard->held.lock == hazard->subject ||
+           may_coincide(hazard->held.lock, hazard->subject);
+}

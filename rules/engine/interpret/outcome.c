@@ -1,0 +1,350 @@
+/* The ways out of a function, the locks that leak on them, and the finished summary. */
+#include "rules/engine/interpret/run.h"
+
+enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16 };
+
+/* For an object that is returned, its whole value, such as what a smart pointer holds. */
+static const Term *result_of(Run *run, const State *state)
+{
+    for (guint i = 0; i < state->cell_count; i++)
+        if (state->cells[i].address->kind == TERM_PARAMETER &&
+            state->cells[i].address->number == RESULT_PARAMETER)
+            return state->cells[i].value;
+    return state_load(&run->memory, state, term_local(run->terms, RETURN_LOCAL));
+}
+
+/* Whether the lock's address is stored where the caller will find it, as in a guard that is returned. */
+static bool is_passed_out(const State *state, const Term *lock)
+{
+    for (guint i = 0; i < state->cell_count; i++)
+        if (term_object(state->cells[i].address)->kind == TERM_PARAMETER &&
+            term_is_within(lock, state->cells[i].value))
+            return true;
+    return false;
+}
+
+void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception)
+{
+    for (guint i = 0; i < state->hold_count && function_is_project(run->function); i++) {
+        const Hold *hold = &state->holds[i];
+        bool is_known = hold->leak || hold->has_guard || (hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)) ||
+                        is_passed_out(state, hold->lock);
+        for (guint k = 0; k < state->released_count; k++)
+            is_known |= term_sym(state->released[k]) == term_sym(hold->lock);
+        for (guint k = 0; k < run->leaks->len; k++) {
+            const Leak *known = run->leaks->pdata[k];
+            is_known |= known->hold.lock == hold->lock && known->by_exception == by_exception;
+        }
+        if (is_known)
+            continue;
+        Leak *leak = ARENA_NEW(run->solver->arena, Leak, 1);
+        *leak = (Leak){.hold = *hold, .leaves = run_keep_step(run, leaves), .by_exception = by_exception};
+        for (guint k = 0; k < state->fact_count; k++)
+            leak->is_conditional |= state->facts[k].term->kind == TERM_PARAMETER;
+        g_ptr_array_add(run->leaks, leak);
+    }
+}
+
+static bool is_mentioned(const State *state, const Term *term)
+{
+    while (term->left && !term_is_entry(term->left) && term->kind != TERM_CURRENT)
+        term = term->left;
+    for (guint i = 0; i < state->cell_count; i++)
+        if (term_contains(state->cells[i].value, term))
+            return true;
+    return false;
+}
+
+static bool outlives_call(const State *state, const Cell *cell)
+{
+    const Term *object = term_object(cell->address);
+    if (object->kind == TERM_LOCAL)
+        return object->number == RETURN_LOCAL;
+    return term_is_entry(object) || is_mentioned(state, object);
+}
+
+/* That a global has changed in some way, a caller learns from the function's writes. */
+static bool is_told_by_writes(const Cell *cell)
+{
+    return cell->value->kind == TERM_CURRENT && cell->value->left == cell->address &&
+           term_is_entry(cell->address) && !(cell->address->flags & TERM_HAS_PARAMETER);
+}
+
+/* A wrapper of fork returns 0 to the child. In any other function, a child that returns has become the
+ * program. */
+static bool stays_child(Run *run, const State *state)
+{
+    return run->function->body.op_count <= WRAPPER_OPS &&
+           state_range(&run->memory, state, result_of(run, state)) == run->terms->zero;
+}
+
+/* A lock that a callee left held with an error is the direct caller's to release, or nobody's. */
+static bool is_abandoned(const Run *run, const Hold *hold)
+{
+    return hold->leak && !hold->leak->signals_success && run->function->kind == FUNCTION_BODY &&
+           run->function->body.op_count > WRAPPER_OPS;
+}
+
+static void forget_frame(Run *run, State *state)
+{
+    for (guint i = state->cell_count; i-- > 0;)
+        if (term_object(state->cells[i].address)->kind == TERM_LOCAL &&
+            !outlives_call(state, &state->cells[i]))
+            state_remove_cell(state, i);
+    for (guint i = state->cell_count; i-- > 0;) {
+        Cell *cell = &state->cells[i];
+        if (!outlives_call(state, cell) || is_told_by_writes(cell))
+            state_remove_cell(state, i);
+        else if ((cell->value->flags & TERM_IS_LOOKUP) &&
+                 (cell->address->depth || cell->address->kind == TERM_GLOBAL ||
+                  g_ptr_array_find(run->tested, cell->value, NULL)))
+            cell->value = term_fresh(run->terms, NO_SITE, cell->value->hash, 0);
+    }
+    for (guint i = state->fact_count; i-- > 0;)
+        if (!term_is_entry(state->facts[i].term) && !is_mentioned(state, state->facts[i].term))
+            state_remove_fact(state, i);
+    for (guint i = state->hold_count; i-- > 0;) {
+        const Hold *hold = &state->holds[i];
+        if (term_object(hold->lock)->kind == TERM_LOCAL || is_abandoned(run, hold) ||
+            ((hold->mode & HOLD_CHILD) && !stays_child(run, state)) ||
+            ((hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > WRAPPER_OPS / 4))
+            state_remove_hold(state, i);
+    }
+    state->last_tested = NULL;
+}
+
+/* Whether a caller's constant can rule out a change to the caller's own data. */
+static bool changes_on_request(const State *state)
+{
+    bool changes = false;
+    bool is_requested = false;
+    for (guint i = 0; i < state->cell_count; i++)
+        changes |= term_object(state->cells[i].address)->kind == TERM_PARAMETER;
+    for (guint i = 0; i < state->fact_count; i++)
+        is_requested |= state->facts[i].term->kind == TERM_PARAMETER;
+    return changes && is_requested;
+}
+
+static bool are_told_apart(Run *run, const State *a, const State *b)
+{
+    if (run->function->body.op_count <= WRAPPER_OPS && function_is_project(run->function) &&
+        changes_on_request(a) != changes_on_request(b))
+        return true;
+    const Term *left = result_of(run, a);
+    const Term *right = result_of(run, b);
+    return left != right &&
+           (left->kind == TERM_CONSTANT || right->kind == TERM_CONSTANT ||
+            !range_overlaps(state_range(&run->memory, a, left), state_range(&run->memory, b, right)));
+}
+
+/* Of the outcomes that hold the same locks, the one to merge with: one with a like result, or if there are
+ * too many, one that agrees on whether the result is zero. */
+static State *outcome_for(Run *run, const State *state, bool keeps_conditions, guint *total)
+{
+    State *fallback = NULL;
+    guint alike = 0;
+    bool is_zero = term_is_zero(result_of(run, state));
+    for (State *known = run->outcomes; known; known = known->next, ++*total) {
+        if (!states_hold_the_same(known, state))
+            continue;
+        if (!are_told_apart(run, known, state) &&
+            (!keeps_conditions || states_distance(&run->memory, known, state) <= 1))
+            return known;
+        alike++;
+        fallback = !fallback || term_is_zero(result_of(run, known)) == is_zero ? known : fallback;
+    }
+    return alike >= MAX_RESULTS || *total >= MAX_OUTCOMES ? fallback : NULL;
+}
+
+static void add_outcome(Run *run, State *state, bool keeps_conditions)
+{
+    guint total = 0;
+    State *known = outcome_for(run, state, keeps_conditions, &total);
+    if (!known && total < MAX_OUTCOMES) {
+        run->outcomes = states_append(run->outcomes, state);
+        return;
+    }
+    run->is_coarse |= !known;
+    state_merge(&run->memory, known ? known : run->outcomes, state, NO_SITE);
+    run_drop(run, state);
+}
+
+static void add_outcomes_again(Run *run, bool keeps_conditions)
+{
+    for (State *states = g_steal_pointer(&run->outcomes); states;) {
+        State *state = states;
+        states = g_steal_pointer(&state->next);
+        add_outcome(run, state, keeps_conditions);
+    }
+}
+
+/* Exact conditions are worth their cost only where they decide which locks are held. */
+static void merge_outcomes(Run *run)
+{
+    if (run_forget_disputed(run))
+        add_outcomes_again(run, true);
+    for (const State *state = run->outcomes; state; state = state->next)
+        if (!states_hold_the_same(state, run->outcomes))
+            return;
+    add_outcomes_again(run, false);
+}
+
+/* A return from main runs the exit handlers too, under whatever is still held. */
+static void return_from_main(Run *run, const State *state, const Trace *step)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (!(state->holds[i].mode & (HOLD_CHILD | HOLD_UNPROVEN)))
+            run_emit_rising(run, state,
+                            (Effect){.kind = EFFECT_EXIT,
+                                     .mode = ENDING_EXIT,
+                                     .subject = term_code(run->terms, run->function),
+                                     .path = step,
+                                     .held = state->holds[i]});
+}
+
+void run_return(Run *run, State *state)
+{
+    if (state->hold_count) {
+        Trace step = run_step(run, &(Call){.op = state->returned_at}, NULL);
+        run_note_leaks(run, state, &step, false);
+        if (function_is_main(run->function))
+            return_from_main(run, state, &step);
+    }
+    forget_frame(run, state);
+    if (state->hold_count)
+        guards_leave_function(run, state);
+    add_outcome(run, state, run->function->traits & (TRAIT_LOCKS | TRAIT_THREADS));
+}
+
+static Hold *find_hold(State *state, const Term *lock)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (state->holds[i].lock == lock)
+            return &state->holds[i];
+    return NULL;
+}
+
+/* By custom, a result that is zero, true or a pointer goes with success, and an error code or null with
+ * failure. */
+static bool signals_success(Run *run, const State *holding, const Term *lock)
+{
+    const Range *result = state_range(&run->memory, holding, result_of(run, holding));
+    bool others_are_zero = true;
+    for (State *other = run->outcomes; other; other = other->next) {
+        const Range *theirs = state_range(&run->memory, other, result_of(run, other));
+        if (find_hold(other, lock))
+            continue;
+        if (range_overlaps(result, theirs) && (result || theirs != run->terms->zero))
+            return false;
+        others_are_zero &= theirs == run->terms->zero;
+    }
+    gint64 number;
+    return !range_is_single(result, &number) || number == 0 || (number == 1 && others_are_zero);
+}
+
+static bool confirm_leak(Run *run, Leak *leak)
+{
+    bool is_balanced = false;
+    bool some_way_releases = false;
+    for (guint i = 0; i < run->balanced->len; i++)
+        is_balanced |= ((const Term *)run->balanced->pdata[i])->shape == leak->hold.lock->shape;
+    for (State *outcome = run->outcomes; outcome; outcome = outcome->next)
+        some_way_releases |= !find_hold(outcome, leak->hold.lock);
+    if (!is_balanced || !some_way_releases)
+        return false;
+    leak->is_unsure = run->is_coarse;
+    leak->signals_success = !leak->by_exception;
+    for (State *outcome = run->outcomes; outcome && !leak->by_exception; outcome = outcome->next) {
+        Hold *hold = find_hold(outcome, leak->hold.lock);
+        if (hold) {
+            hold->leak = leak;
+            leak->signals_success &= signals_success(run, outcome, leak->hold.lock);
+        }
+    }
+    return true;
+}
+
+static void *keep_array(Run *run, const GPtrArray *array, guint *count)
+{
+    *count = array->len;
+    return arena_copy(run->solver->arena, array->pdata, array->len * sizeof(void *));
+}
+
+static void keep_outcomes(Run *run, Summary *summary)
+{
+    for (const State *state = run->outcomes; state; state = state->next)
+        summary->outcome_count++;
+    Snapshot *outcome = ARENA_NEW(run->solver->arena, Snapshot, summary->outcome_count);
+    summary->outcomes = outcome;
+    summary->lists_stores = !function_is_wide(run->function);
+    for (State *state = run->outcomes; state; state = state->next) {
+        for (guint i = state->cell_count; i-- > 0 && state->cell_count > MAX_OUTCOME_CELLS;) {
+            if (state->cells[i].address->kind != TERM_LOCAL) {
+                state_remove_cell(state, i);
+                summary->lists_stores = false;
+            }
+        }
+        if (state->released_count)
+            summary->release_depth =
+                MIN(run->release_depth + (run->function->body.op_count > WRAPPER_OPS), MAX_RELEASE_DEPTH);
+        Snapshot view = state_view(state);
+        *outcome++ = snapshot_copy(&view, run->solver->arena);
+    }
+    run_drop(run, run->outcomes);
+}
+
+/* Where merging has only blurred the conditions of its effects, constant arguments are worth another run. */
+static void keep_sensitive(Run *run, Summary *summary)
+{
+    if (!run->is_coarse && !(run->is_blurred && run->effects->len))
+        return;
+    const Term **sensitive = ARENA_NEW(run->solver->arena, const Term *, run->sensitive_count);
+    for (guint i = 0; i < run->sensitive_count; i++)
+        if (run->is_coarse || run->sensitive[i]->kind == TERM_PARAMETER)
+            sensitive[summary->sensitive_count++] = run->sensitive[i];
+    summary->sensitive = sensitive;
+    summary->is_coarse = run->is_coarse;
+}
+
+static Outline outline_of(const Summary *summary)
+{
+    Outline outline = {summary->outcome_count > 0, summary->wants_code * 2ULL + summary->wants_type};
+    for (guint i = 0; i < summary->effect_count; i++) {
+        const Effect *effect = summary->effects[i];
+        if ((effect->kind == EFFECT_EXIT || effect->kind == EFFECT_THROW) && !effect->held.lock)
+            outline.major |= 2U << (effect->kind * 2 + effect->mode);
+        if (!effect->same_key)
+            outline.minor += effect->key;
+    }
+    for (guint i = 0; i < summary->outcome_count; i++)
+        if (summary->outcomes[i].hold_count || summary->outcomes[i].released_count)
+            outline.minor +=
+                hash_mix(summary->outcomes[i].hold_count, summary->outcomes[i].released_count * 64ULL);
+    return outline;
+}
+
+Summary run_finish(Run *run)
+{
+    counted_recognise(run);
+    if (run_forget_mirrored(run))
+        add_outcomes_again(run, true);
+    for (guint i = run->leaks->len; i-- > 0;)
+        if (!confirm_leak(run, run->leaks->pdata[i]))
+            g_ptr_array_remove_index(run->leaks, i);
+    Summary summary = {.wants_code = run->wants_code,
+                       .dereferences = run->function->kind == FUNCTION_BODY ? run->dereferences : 0,
+                       .wants_type = run->wants_type,
+                       .calls_under_lock = run->calls_under_lock};
+    summary.called = arena_copy(run->solver->arena, run->called, run->called_count * sizeof(Term *));
+    summary.called_count = run->called_count;
+    merge_outcomes(run);
+    keep_outcomes(run, &summary);
+    summary.effects = keep_array(run, run->effects, &summary.effect_count);
+    summary.settled = keep_array(run, run->settled, &summary.settled_count);
+    summary.leaks = keep_array(run, run->leaks, &summary.leak_count);
+    if (run->is_coarse && !run->sensitive_count)
+        run_note_limit(run, LIMIT_STATES);
+    keep_sensitive(run, &summary);
+    summary.outline = outline_of(&summary);
+    return summary;
+}

@@ -1,0 +1,416 @@
+/* The walk through a body: values, stores, branches and clean-ups. */
+#include "rules/engine/interpret/run.h"
+
+#include "rules/engine/interpret/interpret.h"
+#include "rules/engine/values/fixed.h"
+
+enum { MAX_STEPS = 4000000, CROWDED_CELLS = 16 };
+
+/* A loop that waits on shared memory ends when another thread changes it. */
+static const Term *load(Run *run, const State *state, const Term *address, guint32 site)
+{
+    if (run->function->body.blocks[run->block].is_loop_test && !run->is_entering &&
+        term_object(address)->kind != TERM_LOCAL &&
+        state_range(&run->memory, state, state_load(&run->memory, state, address)))
+        return term_fresh(run->terms, site, address->hash, 0);
+    return state_load(&run->memory, state, address);
+}
+
+static const Term *evaluate_binary(Run *run, const State *state, const Value *value, guint32 site)
+{
+    const Term *left = run_evaluate(run, state, value->left, site);
+    const Term *right = run_evaluate(run, state, value->right, site);
+    run_note_tested(run, left);
+    run_note_tested(run, right);
+    return term_binary(run->terms, (Operator)value->number, left, right);
+}
+
+const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site)
+{
+    const Value *value = &run->function->body.values[id];
+    Terms *terms = run->terms;
+    Sym *sym = run->function->syms[value->symbol];
+    const Term *left = NULL;
+    if (value->kind >= VALUE_FIELD && value->kind != VALUE_BINARY)
+        left = value->left ? run_evaluate(run, state, value->left, site) : term_fresh(terms, site, id, 0);
+    switch ((ValueKind)value->kind) {
+    case VALUE_CONSTANT:
+        return term_constant(terms, value->number);
+    case VALUE_FUNCTION:
+        return term_code(terms, run_ask(run, (Question){.kind = ASK_LINK, .sym = sym}).function);
+    case VALUE_LOCAL:
+        return term_local(terms, value->number);
+    case VALUE_GLOBAL:
+        return term_global(terms, sym);
+    case VALUE_RESULT:
+        return term_parameter(terms, RESULT_PARAMETER);
+    case VALUE_FIELD:
+        return term_field(terms, left, sym);
+    case VALUE_ELEMENT:
+        return term_element(terms, left,
+                            value->right ? run_evaluate(run, state, value->right, site)
+                                         : term_fresh(terms, site, id, 0));
+    case VALUE_LOAD:
+        return load(run, state, left, site);
+    case VALUE_BINARY:
+        return evaluate_binary(run, state, value, site);
+    case VALUE_TYPED:
+        return left;
+    default:
+        return term_fresh(terms, site, 0, 0);
+    }
+}
+
+void run_note_tested(Run *run, const Term *term)
+{
+    if (term->kind == TERM_BINARY)
+        run_note_tested(run, term->left);
+    else if ((term->kind == TERM_PARAMETER || (term->flags & TERM_IS_LOOKUP)) &&
+             !g_ptr_array_find(run->tested, term, NULL))
+        g_ptr_array_add(run->tested, (void *)term);
+}
+
+const Term *run_lookup(Run *run, guint32 site, guint64 serial, const Trace *origin)
+{
+    for (guint i = 0; i < run->lookups->len; i++) {
+        const Term *known = run->lookups->pdata[i];
+        if (known->site == site && known->number == (gint64)serial)
+            return known;
+    }
+    const Term *result = term_lookup(run->terms, site, serial, run_keep_step(run, origin));
+    g_ptr_array_add(run->lookups, (void *)result);
+    return result;
+}
+
+static void note_sensitive(Run *run, const Term *term)
+{
+    while (term->kind == TERM_BINARY)
+        term = term->left;
+    if (!term_is_entry(term) || !(term->flags & TERM_HAS_PARAMETER) || run->sensitive_count == MAX_SENSITIVE)
+        return;
+    for (guint i = 0; i < run->sensitive_count; i++)
+        if (run->sensitive[i] == term)
+            return;
+    run->sensitive[run->sensitive_count++] = term;
+}
+
+bool run_assume(Run *run, State *state, const Term *term, const Range *range)
+{
+    run_note_tested(run, term);
+    note_sensitive(run, term);
+    return state_assume(&run->memory, state, term, range);
+}
+
+void run_dereference(Run *run, const State *state, const Call *at, const Term *pointer, Function *callee)
+{
+    if ((pointer->kind != TERM_PARAMETER && !(pointer->flags & TERM_IS_LOOKUP)) ||
+        g_ptr_array_find(run->tested, pointer, NULL))
+        return;
+    if (pointer->kind == TERM_PARAMETER) {
+        if (pointer->number < 32 && !state->fact_count && !state->last_tested)
+            run->dereferences |= 1U << pointer->number;
+        return;
+    }
+    run_note_tested(run, pointer);
+    Trace step = run_step(run, at, NULL);
+    step.callee = callee;
+    run_emit_rising(run, state, (Effect){.kind = EFFECT_NULL_USE, .subject = pointer, .path = &step});
+}
+
+/* Zero releases a spin lock. Another constant than its own, such as a once's "done", ends the hold too. */
+void run_store(Run *run, State *state, const Term *address, const Term *value)
+{
+    for (guint i = state->hold_count; i-- > 0 && value->kind == TERM_CONSTANT;) {
+        if (!(state->holds[i].mode & HOLD_SPIN) || state->holds[i].lock != address)
+            continue;
+        if (!value->number)
+            run_release(run, state, address);
+        else if ((guint8)value->number != state->holds[i].mark)
+            state_remove_hold(state, i);
+    }
+    state_store(&run->memory, state, address, value);
+}
+
+/* A mutex's initialiser sets a field deep inside it. */
+static void note_recursive_tag(Run *run, State *state, const Call *at, const Term *address, const Term *value)
+{
+    Sym *field = address->sym;
+    if (!field || !(field->symbol.flags & SYMBOL_SYSTEM) || value->kind != TERM_CONSTANT)
+        return;
+    const Action *tag = model_action(sym_model(run->program, field), ACTION_RECURSIVE_TAG);
+    if (!tag || tag->number != value->number)
+        return;
+    while (address->kind == TERM_FIELD && (address->sym->symbol.flags & SYMBOL_SYSTEM))
+        address = address->left;
+    Trace step = run_step(run, at, NULL);
+    if (term_object(address)->kind == TERM_LOCAL) /* a template, to be copied into the real one */
+        state_store(&run->memory, state, address, run->solver->recursive);
+    else
+        run_emit_rising(run, state, (Effect){.kind = EFFECT_RECURSIVE, .subject = address, .path = &step});
+}
+
+static void store_object(Run *run, State *state, const Call *at, const Term *address, const Term *from)
+{
+    state_copy_object(&run->memory, state, address, from);
+    Trace step = run_step(run, at, NULL);
+    if (state_load(&run->memory, state, address) == run->solver->recursive &&
+        term_object(address)->kind != TERM_LOCAL)
+        run_emit_rising(run, state, (Effect){.kind = EFFECT_RECURSIVE, .subject = address, .path = &step});
+}
+
+static bool value_is_in_local(const Function *function, guint32 address)
+{
+    const Value *at = &function->body.values[address];
+    return at->kind == VALUE_FIELD ? value_is_in_local(function, at->left) : at->kind == VALUE_LOCAL;
+}
+
+static void store(Run *run, State *state, const Op *op, guint32 site)
+{
+    const Term *address = run_evaluate(run, state, op->target, site);
+    const Term *value = op->flags & OP_NEW ? term_fresh(run->terms, site, 0, TERM_IS_NEW)
+                                           : run_evaluate(run, state, op->value, site);
+    Call at = {.op = op, .site = site};
+    if (memory_fixed(&run->memory, address) && value_is_in_local(run->function, op->target)) {
+        state_forget(state, address);
+        note_recursive_tag(run, state, &at, address, value);
+        return;
+    }
+    if (op->flags & OP_OBJECT) {
+        store_object(run, state, &at, address, value);
+        return;
+    }
+    run_store(run, state, address, value);
+    note_recursive_tag(run, state, &at, address, value);
+}
+
+static State *leave(Run *run, State *states, const Op *op)
+{
+    const Body *body = &run->function->body;
+    for (guint32 from = op->scope, to = op->target; from != to && states;) {
+        if (from < to) {
+            to = body->scopes[to].parent;
+            continue;
+        }
+        if (body->scopes[from].op.kind == OP_CALL)
+            states = run_site(run, states, body->op_count + from - 1);
+        from = body->scopes[from].parent;
+    }
+    return states;
+}
+
+static State *step(Run *run, State *state, const Op *op, guint32 site)
+{
+    if (run->layout.blocks[run->block].in_loop)
+        state_forget_site(state, site);
+    if (state->cell_count > CROWDED_CELLS)
+        run_collect_garbage(run, state, run->position);
+    switch ((OpKind)op->kind) {
+    case OP_CALL:
+        return run_call_op(run, state, op, site);
+    case OP_STORE:
+        store(run, state, op, site);
+        break;
+    case OP_THROW:
+        run_throw_op(run, state, op);
+        run_drop(run, state);
+        return NULL;
+    case OP_USE:
+        run_dereference(run, state, &(Call){.op = op}, run_evaluate(run, state, op->value, site), NULL);
+        break;
+    case OP_RETURN:
+        state->returned_at = op;
+        if (op->value)
+            state_store(&run->memory, state, term_local(run->terms, RETURN_LOCAL),
+                        run_evaluate(run, state, op->value, site));
+        break;
+    default:
+        break;
+    }
+    return state;
+}
+
+State *run_site(Run *run, State *states, guint32 site)
+{
+    const Op *op = function_site(run->function, site);
+    if (op->kind == OP_LEAVE)
+        return leave(run, states, op);
+    State *results = NULL;
+    guint growth = 0;
+    while (states) {
+        State *state = states;
+        states = state->next;
+        state->next = NULL;
+        run->steps++;
+        State *after = step(run, state, op, site);
+        growth += after && after->next;
+        results = states_append(results, after);
+    }
+    if (!growth)
+        return results;
+    State *merged = NULL;
+    while (results) {
+        State *state = results;
+        results = state->next;
+        run_collect_garbage(run, state,
+                            run->position + (op->kind == OP_CALL && site < run->function->body.op_count));
+        run_merge_into(run, &merged, state, 4, site);
+    }
+    return merged;
+}
+
+/* Once an outside call has failed, that is the reason for whatever follows, and not the tests of the details.
+ */
+static bool handles_failure(const Run *run, const State *state)
+{
+    const Term *tested = state->last_tested;
+    while (tested && tested->kind == TERM_BINARY)
+        tested = tested->left;
+    return tested && (tested->flags & TERM_IS_STATUS) &&
+           !range_overlaps(state_range(&run->memory, state, tested), run->terms->zero);
+}
+
+/* The way out of a loop that what is already known keeps the state from entering, or NULL. */
+static const guint32 *way_past_loop(Run *run, const State *state, const Block *block, guint32 site)
+{
+    if (!block->is_loop_test || !block->condition || run->arrivals[run->block].visits > 1)
+        return NULL;
+    run->is_entering = true;
+    const Range *truth = state_range(&run->memory, state, run_evaluate(run, state, block->condition, site));
+    run->is_entering = false;
+    if (truth != run->terms->zero && range_overlaps(truth, run->terms->zero))
+        return NULL;
+    const guint32 *way = &block->next[truth == run->terms->zero];
+    return run->layout.blocks[*way].in_loop ? NULL : way;
+}
+
+static void branch(Run *run, State *state, const Block *block)
+{
+    guint32 site = function_site_count(run->function) + run->function->body.block_count + run->block;
+    if (run->layout.blocks[run->block].in_loop)
+        state_forget_site(state, site);
+    const guint32 *past = way_past_loop(run, state, block, site);
+    if (past) {
+        run_arrive(run, state, *past);
+        return;
+    }
+    const Term *condition = block->condition ? run_evaluate(run, state, block->condition, site) : NULL;
+    State *ways[] = {run_copy(run, state), state};
+    for (guint i = 0; i < 2; i++) {
+        if (condition && !run_assume(run, ways[i], condition, i ? run->terms->zero : run->terms->nonzero)) {
+            run_drop(run, ways[i]);
+            continue;
+        }
+        if (condition && condition->kind != TERM_CONSTANT && !handles_failure(run, ways[i]))
+            ways[i]->last_tested = condition;
+        ways[i]->has_branched = true;
+        run_arrive(run, ways[i], block->next[i]);
+    }
+}
+
+static void end_block(Run *run, State *states, const Block *block)
+{
+    while (states) {
+        State *state = states;
+        states = state->next;
+        state->next = NULL;
+        if (block->end == END_BRANCH)
+            branch(run, state, block);
+        else if (block->end == END_JUMP)
+            run_arrive(run, state, block->next[0]);
+        else if (block->end == END_RETURN)
+            run_return(run, state);
+        else
+            run_drop(run, state);
+    }
+}
+
+/* Only a loop's head remembers its states, to know when the loop has nothing new. */
+static State *take_pending(Run *run, guint32 id)
+{
+    Arrivals *arrivals = &run->arrivals[id];
+    if (!run->layout.blocks[id].loop_end && arrivals->visits < 1000)
+        return g_steal_pointer(&arrivals->states);
+    State *pending = NULL;
+    for (State *state = arrivals->states; state; state = state->next) {
+        if (state->is_pending)
+            pending = states_append(pending, run_copy(run, state));
+        state->is_pending = false;
+    }
+    return pending;
+}
+
+static void run_block(Run *run, guint32 id)
+{
+    const Block *block = &run->function->body.blocks[id];
+    State *states = take_pending(run, id);
+    run->arrivals[id].visits += states != NULL;
+    run->block = id;
+    run->position = run->layout.blocks[id].position;
+    for (guint i = 0; i < block->op_count && states; i++, run->position++)
+        states = run_site(run, states, block->first_op + i);
+    run->steps++;
+    end_block(run, states, block);
+}
+
+static void run_body(Run *run, State *start)
+{
+    const Body *body = &run->function->body;
+    run->layout = layout_new(body);
+    run->memory.fixed = fixed_locals(run->terms, run->function, run->solver->arena);
+    run->arrivals = g_new0(Arrivals, body->block_count);
+    run->has_unwound = g_new0(bool, body->scope_count);
+    run_arrive(run, start, 0);
+    while (run->next_rank < run->layout.count && run->steps < MAX_STEPS)
+        run_block(run, run->layout.order[run->next_rank++]);
+    if (run->steps >= MAX_STEPS)
+        run_note_limit(run, LIMIT_STEPS);
+    for (guint i = 0; i < body->block_count; i++)
+        run_drop(run, run->arrivals[i].states);
+    g_free(run->arrivals);
+    g_free(run->has_unwound);
+    layout_clear(&run->layout);
+}
+
+Summary run_instance(Instance *instance, Dialogue *dialogue)
+{
+    Solver *solver = dialogue->solver;
+    Function *function = instance->function;
+    Run run = {.solver = solver,
+               .program = solver->program,
+               .terms = solver->terms,
+               .dialogue = dialogue,
+               .instance = instance,
+               .function = function,
+               .memory = {solver->terms, function->body.parameter_count, g_hash_table_new(NULL, NULL), NULL},
+               .effects = g_ptr_array_new(),
+               .settled = g_ptr_array_new(),
+               .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
+               .offered = g_hash_table_new(NULL, NULL),
+               .caught = g_ptr_array_new(),
+               .leaks = g_ptr_array_new(),
+               .balanced = g_ptr_array_new(),
+               .tested = g_ptr_array_new(),
+               .lock_names = g_ptr_array_new(),
+               .inspected = g_ptr_array_new(),
+               .lookups = g_ptr_array_new()};
+    static const State empty = {0};
+    State *start = run_copy(&run, &empty);
+    for (guint i = 0; i < instance->context.count; i++) {
+        Binding binding = instance->context.bindings[i];
+        if (binding.value->kind == TERM_CONSTANT)
+            state_assume(&run.memory, start, binding.term, state_range(&run.memory, start, binding.value));
+    }
+    if (function->kind == FUNCTION_BODY)
+        run_body(&run, start);
+    else
+        run_targets(&run, start);
+    Summary summary = run_finish(&run);
+    GPtrArray *arrays[] = {run.effects, run.settled,    run.caught,    run.leaks,  run.balanced,
+                           run.tested,  run.lock_names, run.inspected, run.lookups};
+    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_ptr_array_unref(arrays[i]);
+    g_hash_table_unref(run.by_key);
+    g_hash_table_unref(run.offered);
+    g_hash_table_unref(run.memory.changed);
+    return summary;
+}

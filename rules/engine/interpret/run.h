@@ -1,0 +1,214 @@
+/* One run of one function: states are pushed through its blocks, and what they meet becomes its summary.
+ *
+ * This is the contract between the files that do it. A function that takes a `State *` and returns one
+ * consumes its argument, and returns a list, linked by `next`, of the ways to go on; NULL if there are none.
+ *
+ * A run's summary is stored and used again. So a run reads only what digest.h covers, and for the rest it
+ * uses run_ask. */
+#pragma once
+
+#include "rules/engine/interpret/layout.h"
+#include "rules/engine/solver/question.h"
+
+enum { MAX_SENSITIVE = 12, MAX_CALLED = 4, WRAPPER_OPS = 24, MAX_RELEASE_DEPTH = 3 };
+
+/* A path is followed on one thread, so any number will do for its identity. */
+enum { OWN_THREAD = 0x7d1d };
+
+typedef struct {
+    State *states;
+    guint visits;
+} Arrivals;
+
+typedef struct {
+    Solver *solver;
+    Program *program;
+    Terms *terms;
+    Dialogue *dialogue;
+    Instance *instance;
+    Function *function;
+    Memory memory;
+
+    Layout layout;
+    Arrivals *arrivals; /* for each block */
+    guint next_rank;    /* no pending state has a lower one */
+    guint32 block, position;
+    guint steps;
+    guint applied;       /* effects of callees */
+    guint release_depth; /* the greatest of the callees whose releases it passes on */
+    bool is_unwinding;
+    bool is_entering;  /* a loop, whose test has not waited for anything yet */
+    bool *has_unwound; /* for each scope */
+    bool has_locked;
+    bool is_blurred; /* states that knew different things had to be merged */
+    bool is_coarse;  /* states that hold different locks had to be merged */
+
+    State *outcomes;
+    GPtrArray *effects, *settled; /* Effect * */
+    GHashTable *by_key;           /* the first Effect * of each key */
+    GHashTable *offered;          /* a group of keys to how many it has had */
+    GPtrArray *caught;            /* Effect *, with the number of the clause in `key` */
+    GPtrArray *leaks;             /* Leak *: so far only candidates */
+    GPtrArray *balanced;          /* Term *: locks that some path takes and releases */
+    GPtrArray *tested;            /* Term *: lookups and parameters that some branch has looked at */
+    GPtrArray *lock_names;        /* Term *: the locks behind pointers that callers are told of */
+    GPtrArray *inspected;         /* Term *: containers whose contents were asked about */
+    GPtrArray *lookups;           /* Term *: the results of the lookups so far */
+    const Term *sensitive[MAX_SENSITIVE];
+    guint sensitive_count;
+    const Term *called[MAX_CALLED];
+    guint called_count;
+    guint32 wants_code, dereferences;
+    bool wants_type, calls_under_lock;
+} Run;
+
+typedef struct {
+    const Op *op; /* NULL in a choice or a bound function */
+    guint32 site;
+    const Term *arguments[MAX_ARGUMENTS];
+    guint32 values[MAX_ARGUMENTS]; /* the same arguments in the body, or 0 */
+    guint count;
+    guint32 written;
+    const Term *result; /* where a returned object is built, or NULL */
+    Function *callee;
+    Function *through;
+    guint16 doubts;
+    bool destroys; /* the callee is a shared object's destructor */
+    bool never_throws;
+    bool is_recursive;  /* the callee's summary is not final yet */
+    bool keeps_objects; /* what the callee's body destroys has been moved from */
+} Call;
+
+static inline Answer run_ask(const Run *run, Question question)
+{
+    return dialogue_ask(run->dialogue, question);
+}
+
+static inline void run_note_limit(const Run *run, Limit limit)
+{
+    run_ask(run, (Question){.kind = TELL_LIMIT, .number = limit});
+}
+
+/* paths.c: lists of states. */
+State *run_copy(Run *run, const State *state);
+void run_drop(Run *run, State *states);
+State *states_append(State *first, State *second);
+
+/* Adds a state to a list, merging it with another if that loses little or if `width` states hold the same
+ * locks. */
+void run_merge_into(Run *run, State **list, State *state, guint width, guint32 site);
+
+/* Drops what is known about locals that are not read from `position` on. */
+void run_collect_garbage(Run *run, State *state, guint32 position);
+void run_arrive(Run *run, State *state, guint32 block);
+
+/* run.c */
+const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site);
+State *run_site(Run *run, State *states, guint32 site);
+void run_store(Run *run, State *state, const Term *address, const Term *value);
+bool run_assume(Run *run, State *state, const Term *term, const Range *range);
+void run_dereference(Run *run, const State *state, const Call *at, const Term *pointer, Function *callee);
+void run_note_tested(Run *run, const Term *term);
+
+/* The result of a lookup. One that has the site and serial of an earlier one is that one. */
+const Term *run_lookup(Run *run, guint32 site, guint64 serial, const Trace *origin);
+
+/* targets.c */
+void run_targets(Run *run, State *start);
+
+/* unwind.c. The effect is an EFFECT_THROW whose path starts in this function. */
+void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown);
+void run_throw_op(Run *run, const State *state, const Op *op);
+void run_enter_clauses(Run *run, const State *state, const Op *at);
+
+/* call.c. Each resulting state has `returned` set. */
+State *run_call_op(Run *run, State *state, const Op *op, guint32 site);
+State *run_call(Run *run, State *state, Call *call);
+State *run_body_or_nothing(Run *run, State *state, const Call *call);
+
+/* Calls what argument `index` holds, with the arguments from `first` on. */
+State *run_callback(Run *run, State *state, const Call *call, guint index, guint first);
+
+void run_havoc(Run *run, State *state, const Call *call);
+
+/* context.c: what a caller can tell a callee, and what this run was told. */
+
+enum { MAX_BINDINGS = MAX_ARGUMENTS + MAX_SENSITIVE + MAX_CALLED + 1 };
+
+/* What a value can call; NULL if nothing is known, or if only the caller can say. */
+Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value);
+
+/* What a value of the body can hold, whoever the caller is; NULL for value 0, or if nothing is known. */
+Function *run_any_code(const Run *run, guint32 value);
+
+/* The class that the object is exactly of, or NULL. */
+Sym *run_exact_type(Run *run, const Term *object);
+
+/* Fills `bindings`, which has room for MAX_BINDINGS, with what the generic summary asks for. */
+Context run_context(Run *run, const State *state, const Call *call, const Summary *generic,
+                    Binding *bindings);
+
+/* apply.c: a callee's summary, in the caller's words. */
+const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term);
+State *run_apply(Run *run, State *state, const Call *call, const Summary *summary);
+
+/* actions.c */
+State *run_model(Run *run, State *state, const Call *call, const Model *model);
+State *run_outside(Run *run, State *state, const Call *call);
+
+/* locking.c */
+State *run_lock_action(Run *run, State *state, const Call *call, const Action *action);
+const Term *run_operand(Run *run, const Call *call, Operand operand);
+void run_acquire(Run *run, State *state, Hold hold);
+void run_release(Run *run, State *state, const Term *lock);
+
+/* guards.c. Each forgets the holds whose guard has gone out of sight: the first where a function returns, the
+ * second where a callee may destroy a guard. */
+void guards_leave_function(Run *run, State *state);
+void guards_before_call(State *state, const Summary *summary);
+
+/* setup.c: whether this is one-time set-up that so many callers share that it has most likely run before. */
+bool run_is_in_common_setup(const Run *run, const State *state);
+
+/* naming.c. An order is the hazard of taking one lock while another is held. */
+const Term *lock_for_callers(Run *run, const Term *lock);
+void order_shorten(Run *run, Effect *order);
+
+/* Whether a caller can say more about which locks they are, or show that they are one. */
+bool order_needs_caller(const Effect *order);
+
+/* Whether a rule can come to report this hazard. Most takes under a lock are harmless, and they are many. */
+bool take_under_lock_matters(const Run *run, const Effect *hazard);
+
+/* steps.c. A step is the call that leads to `next`; it is valid until run_keep_step copies it. */
+Trace run_step(Run *run, const Call *call, const Trace *next);
+const Trace *run_keep_step(Run *run, const Trace *step);
+
+/* variants.c. Adds a copy of the effect to `list`, unless one that is there can stand for it. */
+void run_keep_effect(Run *run, Effect *effect, GPtrArray *list);
+bool run_already_has(const Run *run, const Effect *effect, const Trace *path);
+bool effect_is_order(const Effect *effect);
+
+/* Counts one more of a group, and says whether there are at most `limit`. */
+bool run_is_among_first(Run *run, guint64 group, guint limit);
+
+/* effects.c. Records an event, and a hazard for each lock that is held. Copies what it keeps, but for the
+ * tail of the path. */
+void run_emit(Run *run, const State *state, Effect effect);
+void run_emit_rising(Run *run, const State *state, Effect effect);
+
+/* Whether a fact about the term can become part of an effect's condition. */
+bool fact_is_kept(const Term *term);
+
+/* counted.c. The first rewrites the outcomes of a finished run, the second the states after a call. */
+void counted_recognise(Run *run);
+void counted_release(Run *run, const State *before, State *after, const Call *call, const Summary *summary);
+
+/* disputes.c. Each returns whether it changed any outcome. The first drops the leaks that go with them. */
+bool run_forget_mirrored(Run *run);
+bool run_forget_disputed(Run *run);
+
+/* outcome.c */
+void run_return(Run *run, State *state);
+void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception);
+Summary run_finish(Run *run);

@@ -1,0 +1,27 @@
+/* The steps that a run adds to a witness. */
+#include "rules/engine/interpret/run.h"
+#include "rules/engine/program/link.h"
+
+Trace run_step(Run *run, const Call *call, const Trace *next)
+{
+    Function *function = run->function;
+    bool is_project = function_is_project(function);
+    Trace step = {
+        .function = function, .op = call->op, .callee = call->callee, .through = call->through, .next = next};
+    step.length =
+        (guint16)MIN((next ? next->length : 0) + (is_project ? PROJECT_STEP : call->op != NULL), G_MAXUINT16);
+    step.doubts = call->doubts | (next ? next->doubts : 0);
+    step.programs =
+        next ? programs_meet(run->program, function->programs, next->programs) : function->programs;
+    step.destroys = !is_project && next && call->callee &&
+                    (next->destroys || call->destroys ||
+                     (function_has(call->callee, SYMBOL_DESTRUCTOR) && function_is_project(call->callee)));
+    return step;
+}
+
+const Trace *run_keep_step(Run *run, const Trace *step)
+{
+    Trace *kept = arena_copy(run->solver->arena, step, sizeof *step);
+    kept->entry = 0; /* the step may be a changed copy of another */
+    return kept;
+}

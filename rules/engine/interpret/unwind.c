@@ -1,0 +1,213 @@
+/* Exceptions: from a throw through the clean-ups, to a catch clause or out of the function. */
+#include "rules/engine/graph/classes.h"
+#include "rules/engine/interpret/run.h"
+
+#include <string.h>
+
+static bool is_a(Run *run, Exception exception, const Sym *class)
+{
+    if (exception.type)
+        return class_derives(run->program, exception.type, class);
+    for (guint i = 0; exception.names && exception.names[i]; i++)
+        if (strcmp(exception.names[i], class->symbol.name) == 0)
+            return true;
+    return !exception.names; /* whoever wrote the clause knew the type better than we do */
+}
+
+/* An exception whose type only a caller knows passes a typed clause, and remembers it. */
+static bool catches(Run *run, const Op *clause, Exception *exception)
+{
+    if (clause->flags & OP_ANY)
+        return true;
+    Sym *class = run->function->syms[clause->symbol];
+    if (!exception->is_current)
+        return is_a(run, *exception, class);
+    list_push(run->program, &exception->except, class);
+    return false;
+}
+
+static bool same_names(const char *const *a, const char *const *b)
+{
+    return a == b || (a && b && g_strv_equal(a, b));
+}
+
+static void remember_caught(Run *run, const Op *clause, const Effect *thrown)
+{
+    guint64 number = (guint64)run->function->body.values[clause->value].number;
+    for (guint i = 0; i < run->caught->len; i++) {
+        const Effect *known = run->caught->pdata[i];
+        if (known->key == number && known->exception.type == thrown->exception.type &&
+            same_names(known->exception.names, thrown->exception.names) &&
+            trace_cost(known->path) <= trace_cost(thrown->path))
+            return;
+    }
+    Effect *copy = arena_copy(run->solver->arena, thrown, sizeof *thrown);
+    copy->key = number;
+    copy->path = run_keep_step(run, thrown->path);
+    g_ptr_array_add(run->caught, copy);
+}
+
+static void arrive_all(Run *run, const State *states, guint32 block, bool is_speculative)
+{
+    for (const State *state = states; state; state = state->next) {
+        State *copy = run_copy(run, state);
+        copy->is_speculative |= is_speculative;
+        run_arrive(run, copy, block);
+    }
+}
+
+static void leave_function(Run *run, const State *states, const Effect *thrown)
+{
+    Effect effect = *thrown;
+    for (const State *state = states; state; state = state->next) {
+        if (function_has(run->function, SYMBOL_NOEXCEPT) && effect.exception.is_current)
+            return;
+        if (function_has(run->function, SYMBOL_NOEXCEPT)) {
+            effect.kind = EFFECT_TERMINATE;
+            effect.boundary = run->function;
+            run_emit_rising(run, state, effect);
+        } else {
+            run_note_leaks(run, state, thrown->path, true);
+            run_emit(run, state, effect);
+        }
+    }
+}
+
+/* Clean-ups matter here only for the locks that they release; what else they do, they also do on a normal
+ * path. */
+static State *clean_up(Run *run, State *states, guint32 scope)
+{
+    bool is_needed = !run->has_unwound[scope];
+    run->has_unwound[scope] = true;
+    for (const State *state = states; state; state = state->next)
+        is_needed |= state->hold_count || state->released_count;
+    if (!is_needed)
+        return states;
+    run->is_unwinding = true;
+    states = run_site(run, states, run->function->body.op_count + scope - 1);
+    run->is_unwinding = false;
+    return states;
+}
+
+static State *begin_unwinding(Run *run, const State *state)
+{
+    State *copy = run_copy(run, state);
+    for (guint i = copy->hold_count; i-- > 0;)
+        if (copy->holds[i].mode & HOLD_ONCE)
+            state_remove_hold(copy, i);
+    return copy;
+}
+
+static bool tests_status(const Term *term)
+{
+    return term && ((term->flags & TERM_IS_STATUS) ||
+                    (term->kind == TERM_BINARY && (tests_status(term->left) || tests_status(term->right))));
+}
+
+/* A test of a parameter leaves the question to the caller. */
+static Trigger trigger_of(const Term *tested)
+{
+    if (tests_status(tested))
+        return TRIGGER_STATUS;
+    while (tested && tested->kind == TERM_BINARY)
+        tested = tested->left;
+    return !tested || tested->kind == TERM_PARAMETER ? TRIGGER_OPEN : TRIGGER_OTHER;
+}
+
+/* A callee has thrown again what this function caught. */
+static void resume_caught(Run *run, const State *state, const Op *at, const List *except)
+{
+    for (guint i = 0, count = run->caught->len; i < count; i++) {
+        Effect effect = *(const Effect *)run->caught->pdata[i];
+        bool is_handled = effect.exception.is_current;
+        FOR_EACH (const Sym, class, except)
+            is_handled |= is_a(run, effect.exception, class);
+        Trace step = *effect.path;
+        step.rethrown_at = at;
+        effect.path = &step;
+        if (!is_handled)
+            run_throw(run, state, at, &effect);
+    }
+}
+
+void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
+{
+    if (run->is_unwinding || state->is_speculative)
+        return;
+    if (thrown->exception.is_current && thrown->path->next && run->caught->len) {
+        resume_caught(run, state, at, thrown->exception.except);
+        return;
+    }
+    Effect effect = *thrown;
+    if (effect.trigger == TRIGGER_OPEN)
+        effect.trigger = trigger_of(state->last_tested);
+    Trace step = *effect.path;
+    step.doubts |= run_is_in_common_setup(run, state) ? DOUBT_FIRST : 0;
+    effect.path = &step;
+    State *states = begin_unwinding(run, state);
+    guint32 scope = at ? at->scope : 0;
+    for (; scope && states; scope = run->function->body.scopes[scope].parent) {
+        const Op *op = &run->function->body.scopes[scope].op;
+        if (op->kind == OP_CALL) {
+            states = clean_up(run, states, scope);
+        } else if (catches(run, op, &effect.exception)) {
+            remember_caught(run, op, &effect);
+            arrive_all(run, states, op->target, false);
+            break;
+        }
+    }
+    if (!scope)
+        leave_function(run, states, &effect);
+    run_drop(run, states);
+}
+
+/* A clause's code can run even though nothing known throws to it, but it then passes on no known exception.
+ */
+void run_enter_clauses(Run *run, const State *state, const Op *at)
+{
+    const Scope *scopes = run->function->body.scopes;
+    guint32 clause = run->layout.catcher[at->scope];
+    if (!clause || run->is_unwinding || !function_is_project(run->function))
+        return;
+    State *states = begin_unwinding(run, state);
+    for (guint32 scope = at->scope; scope != clause; scope = scopes[scope].parent)
+        states = clean_up(run, states, scope);
+    for (; clause && scopes[clause].op.kind == OP_CATCH; clause = scopes[clause].parent)
+        arrive_all(run, states, scopes[clause].op.target, true);
+    run_drop(run, states);
+}
+
+static void rethrow(Run *run, const State *state, const Op *op)
+{
+    guint64 clause = (guint64)run->function->body.values[op->value].number;
+    guint count = run->caught->len;
+    for (guint i = 0; i < count; i++) {
+        Effect effect = *(const Effect *)run->caught->pdata[i];
+        if (effect.key != clause)
+            continue;
+        Trace step = *effect.path;
+        step.rethrown_at = op;
+        effect.path = &step;
+        run_throw(run, state, op, &effect);
+    }
+    if (clause || !function_is_project(run->function))
+        return;
+    run_enter_clauses(run, state, op);
+    Trace step = run_step(run, &(Call){.op = op}, NULL);
+    run_throw(run, state, op, &(Effect){.kind = EFFECT_THROW, .exception.is_current = true, .path = &step});
+}
+
+void run_throw_op(Run *run, const State *state, const Op *op)
+{
+    if (op->flags & OP_ANY) {
+        rethrow(run, state, op);
+        return;
+    }
+    if (function_is_standard(run->function))
+        return;
+    Call at = {.op = op, .doubts = function_is_project(run->function) ? 0 : DOUBT_SYSTEM};
+    Trace step = run_step(run, &at, NULL);
+    run_throw(
+        run, state, op,
+        &(Effect){.kind = EFFECT_THROW, .exception.type = run->function->syms[op->symbol], .path = &step});
+}

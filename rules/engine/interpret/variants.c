@@ -1,0 +1,239 @@
+/* Keeping effects: each key has a few variants, the cheapest path for each condition. */
+#include "rules/engine/graph/digest.h"
+#include "rules/engine/interpret/run.h"
+#include "rules/engine/program/link.h"
+
+enum { MAX_VARIANTS = 3, MAX_RELEASE_SETS = 4, MAX_PLACES = 8, MAX_TAKES = 512, MAX_EFFECTS = 4096 };
+
+static guint64 key_of_event(const Run *run, const Effect *effect, const Trace *path)
+{
+    guint64 key = hash_mix(effect->kind + 1U, (guint64)effect->mode << 40 | (guint64)effect->trigger << 32);
+    key = hash_mix(key, programs_digest(run->program, path->programs));
+    key = hash_mix(key, effect->subject ? effect->subject->shape : 0);
+    key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key
+                                               : effect->exception.is_current);
+    key = hash_mix(key, effect->exception.names ? g_str_hash(effect->exception.names[0]) : 0);
+    const Trace *culprit =
+        effect->exception.type || effect->exception.names ? trace_first_in_project(path) : NULL;
+    return culprit && culprit->function != path->function ? hash_mix(key, culprit->function->id) : key;
+}
+
+bool effect_is_order(const Effect *effect)
+{
+    return effect->kind == EFFECT_TAKE && effect->held.lock && effect->held.lock != effect->subject;
+}
+
+/* Hazards are told apart by where they arise, since each place is a finding or adds to its count. */
+static guint64 key_of_effect(const Run *run, const Effect *effect)
+{
+    guint64 key = key_of_event(run, effect, effect->path);
+    for (guint i = 0; i < effect->when.released_count && !effect_rises(effect); i++)
+        key += effect->when.released[i]->shape;
+    for (guint i = 0; i < effect->when.hold_count && !effect_rises(effect); i++)
+        key += hash_mix(1, effect->when.holds[i].lock->shape);
+    if (!effect_rises(effect))
+        return key;
+    if (effect->held.lock)
+        key = hash_mix(hash_mix(key, effect->held.lock->shape),
+                       effect->held.mode * 2 + (effect->held.lock == effect->subject));
+    const Op *op = effect->path->op;
+    key = hash_mix(key, effect->path->function->id);
+    return op && !effect_is_order(effect) ? hash_mix(key, op_position(effect->path->function, op)) : key;
+}
+
+static bool has_cell(const Snapshot *snapshot, const Cell *cell)
+{
+    for (guint i = 0; i < snapshot->cell_count; i++)
+        if (snapshot->cells[i].address == cell->address && snapshot->cells[i].value == cell->value)
+            return true;
+    return false;
+}
+
+static const Range *range_in(const Snapshot *snapshot, const Term *term)
+{
+    for (guint i = 0; i < snapshot->fact_count; i++)
+        if (snapshot->facts[i].term == term)
+            return snapshot->facts[i].range;
+    return NULL;
+}
+
+/* Whether `general` applies whenever `special` does. */
+static bool covers(const Snapshot *general, const Snapshot *special)
+{
+    for (guint i = 0; i < general->fact_count; i++)
+        if (!range_includes(general->facts[i].range, range_in(special, general->facts[i].term)))
+            return false;
+    for (guint i = 0; i < general->cell_count; i++)
+        if (!has_cell(special, &general->cells[i]))
+            return false;
+    return true;
+}
+
+static void widen(Run *run, Snapshot *into, const Snapshot *other)
+{
+    Fact *facts = ARENA_NEW(run->solver->arena, Fact, into->fact_count);
+    Cell *cells = ARENA_NEW(run->solver->arena, Cell, into->cell_count);
+    guint8 fact_count = 0;
+    guint8 cell_count = 0;
+    for (guint i = 0; i < into->fact_count; i++) {
+        const Range *range =
+            range_join(run->terms, into->facts[i].range, range_in(other, into->facts[i].term));
+        if (range)
+            facts[fact_count++] = (Fact){into->facts[i].term, range};
+    }
+    for (guint i = 0; i < into->cell_count; i++)
+        if (has_cell(other, &into->cells[i]))
+            cells[cell_count++] = into->cells[i];
+    into->facts = facts;
+    into->fact_count = fact_count;
+    into->cells = cells;
+    into->cell_count = cell_count;
+}
+
+static void fill(Run *run, Effect *slot, const Effect *effect)
+{
+    Effect *same_key = slot->same_key;
+    *slot = *effect;
+    slot->same_key = same_key;
+    slot->when = snapshot_copy(&effect->when, run->solver->arena);
+    if (effect->context)
+        slot->context = run_keep_step(run, effect->context);
+    else
+        slot->path = run_keep_step(run, effect->path);
+}
+
+static bool tests_argument(const Fact *fact)
+{
+    const Term *term = fact->term->kind == TERM_BINARY ? fact->term->left : fact->term;
+    return term->kind == TERM_PARAMETER;
+}
+
+static bool has_arguments_of(const Snapshot *a, const Snapshot *b)
+{
+    for (guint i = 0; i < b->fact_count; i++)
+        if (tests_argument(&b->facts[i]) && range_in(a, b->facts[i].term) != b->facts[i].range)
+            return false;
+    return true;
+}
+
+static bool same_route(const Trace *a, const Trace *b)
+{
+    for (; a && b && a != b && a->op == b->op; a = a->next)
+        b = b->next;
+    return a == b;
+}
+
+/* The variant that loses least by standing for the effect too, or NULL if the effect deserves its own.
+ * Widening one for other arguments would show a caller a path that its constants rule out. Two exits by
+ * different routes share few conditions, so that together they would seem to have none. */
+static Effect *closest_variant(Effect *first, const Effect *effect)
+{
+    Effect *best = NULL;
+    guint most = 0;
+    for (Effect *known = first; known; known = known->same_key) {
+        if (!has_arguments_of(&known->when, &effect->when) || !has_arguments_of(&effect->when, &known->when))
+            continue;
+        guint likeness = (effect->kind != EFFECT_EXIT) + same_route(known->path, effect->path);
+        best = likeness && likeness >= most ? known : best;
+        most = MAX(most, likeness);
+    }
+    return best;
+}
+
+/* True if the variants that are there now stand for the effect too. */
+static bool absorb(Run *run, Effect *first, const Effect *effect)
+{
+    guint cost = trace_cost(effect->path);
+    guint count = 0;
+    Effect *last = NULL;
+    for (Effect *known = first; known; last = known, known = known->same_key, count++)
+        if (trace_cost(known->path) <= cost && covers(&known->when, &effect->when))
+            return true;
+    for (Effect *known = first; known; known = known->same_key) {
+        if (cost <= trace_cost(known->path) && covers(&effect->when, &known->when)) {
+            fill(run, known, effect);
+            return true;
+        }
+    }
+    if (count < MAX_VARIANTS)
+        return false;
+    for (Effect *known = first; known; known = known->same_key)
+        if (covers(&known->when, &effect->when))
+            return true;
+    Effect *alike = closest_variant(first, effect);
+    if (!alike && count < (effect->kind == EFFECT_EXIT ? 4 : 2) * MAX_VARIANTS)
+        return false;
+    run->is_blurred |= effect->kind == EFFECT_EXIT;
+    last = alike ? alike : last;
+    Snapshot before = last->when;
+    bool replaces = !effect->when.fact_count || cost < trace_cost(last->path);
+    if (replaces)
+        fill(run, last, effect);
+    widen(run, &last->when, replaces ? &before : &effect->when);
+    return true;
+}
+
+bool run_is_among_first(Run *run, guint64 group, guint limit)
+{
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(run->offered, GSIZE_TO_POINTER(group)));
+    g_hash_table_insert(run->offered, GSIZE_TO_POINTER(group), GUINT_TO_POINTER(count + 1));
+    return count < limit;
+}
+
+/* An event is kept apart for each set of its callers' locks that is released before it, and sets multiply.
+ * One that also happens with none released, for the same arguments, needs no set. */
+static bool admits_release_set(Run *run, const Effect *effect)
+{
+    guint64 key = key_of_event(run, effect, effect->path);
+    for (const Effect *plain = g_hash_table_lookup(run->by_key, &key); plain; plain = plain->same_key)
+        if (has_arguments_of(&effect->when, &plain->when))
+            return false;
+    return run_is_among_first(run, key, MAX_RELEASE_SETS);
+}
+
+/* Whether callers are to hear of an effect with a new key. The places of one hazard make one finding. */
+static bool admits_key(Run *run, const Effect *effect)
+{
+    if (!effect->held.lock)
+        return !effect->when.released_count || effect_rises(effect) || admits_release_set(run, effect);
+    const Trace *taken = effect->held.taken;
+    guint64 hold = hash_mix(hash_mix(effect->held.lock->shape, taken->function->id),
+                            taken->op ? op_position(taken->function, taken->op) : 0);
+    return run_is_among_first(run, hash_mix(key_of_event(run, effect, effect->path), hold), MAX_PLACES);
+}
+
+void run_keep_effect(Run *run, Effect *effect, GPtrArray *list)
+{
+    effect->key = key_of_effect(run, effect) + (list == run->settled);
+    Effect *last = g_hash_table_lookup(run->by_key, &effect->key);
+    if (last ? absorb(run, last, effect) : list == run->effects && !admits_key(run, effect))
+        return;
+    bool is_take = effect->kind == EFFECT_TAKE;
+    if (list == run->effects && list->len >= (is_take ? MAX_TAKES : MAX_EFFECTS)) {
+        run_note_limit(run, is_take ? LIMIT_TAKES : LIMIT_EFFECTS);
+        return;
+    }
+    Effect *kept = ARENA_NEW(run->solver->arena, Effect, 1);
+    fill(run, kept, effect);
+    g_ptr_array_add(list, kept);
+    while (last && last->same_key)
+        last = last->same_key;
+    if (last)
+        last->same_key = kept;
+    else
+        g_hash_table_insert(run->by_key, &kept->key, kept);
+}
+
+bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
+{
+    bool may_change = (effect->subject && effect->subject->depth) ||
+                      (effect->subject && effect->subject->flags) ||
+                      (effect->kind == EFFECT_THROW && effect->trigger == TRIGGER_OPEN);
+    if (may_change || effect_rises(effect) || effect->when.hold_count || effect->when.released_count)
+        return false;
+    guint64 key = key_of_event(run, effect, path);
+    for (const Effect *known = g_hash_table_lookup(run->by_key, &key); known; known = known->same_key)
+        if (!known->when.fact_count && !known->when.cell_count && trace_cost(known->path) <= trace_cost(path))
+            return true;
+    return false;
+}

@@ -1,0 +1,191 @@
+#include "rules/engine/program/codebase.h"
+
+#include <string.h>
+
+enum { WIDE_CHOICE = 12, VAST_CHOICE = 32 };
+
+void list_push(Program *program, List **list, void *item)
+{
+    List *first = ARENA_NEW(program->arena, List, 1);
+    *first = (List){item, *list};
+    *list = first;
+}
+
+Sym *program_sym(Program *program, Key key)
+{
+    void **slot = table_slot(&program->syms, key);
+    if (!*slot) {
+        Sym *sym = *slot = arena_alloc_aligned(program->nodes, sizeof(Sym), CACHE_LINE);
+        sym->symbol = (Symbol){.key = key, .name = "", .signature = "", .attributes = ""};
+    }
+    return *slot;
+}
+
+Sym *sym_link(Program *program, const Sym *sym, LinkKind kind)
+{
+    for (guint i = 0; sym && i < sym->symbol.link_count; i++)
+        if (sym->symbol.links[i].kind == kind)
+            return program_sym(program, sym->symbol.links[i].key);
+    return NULL;
+}
+
+static const Model *find_model(Program *program, const Sym *sym)
+{
+    return models_find(program->models, sym->symbol.name, sym->symbol.signature);
+}
+
+const Model *sym_model(Program *program, Sym *sym)
+{
+    static const Model none = {0};
+    if (!sym->model) {
+        const Model *found = find_model(program, sym);
+        sym->model = found ? found : &none;
+    }
+    return sym->model == &none ? NULL : sym->model;
+}
+
+const char *sym_short_name(const Sym *sym)
+{
+    const char *separator = g_strrstr(sym->symbol.name, "::");
+    return separator ? separator + 2 : sym->symbol.name;
+}
+
+Function *program_add_function(Program *program, FunctionKind kind, Sym *sym)
+{
+    Function *function = arena_alloc_aligned(program->nodes, sizeof(Function), CACHE_LINE);
+    function->kind = kind;
+    function->sym = sym;
+    function->flags = sym ? sym->symbol.flags : 0;
+    function->index = program->functions->len;
+    function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
+    function->has_attributes = sym && *sym->symbol.attributes;
+    const Model *model = sym ? find_model(program, sym) : NULL;
+    function->model = model && model->is_builtin && function_is_project(function) ? NULL : model;
+    g_ptr_array_add(program->functions, function);
+    return function;
+}
+
+Function *program_outside(Program *program, Sym *sym)
+{
+    if (!sym->stand_in)
+        sym->stand_in = program_add_function(program, FUNCTION_OUTSIDE, sym);
+    return sym->stand_in;
+}
+
+/* Functions with no body are made when they are first asked for, so their indices say nothing. */
+static int compare_targets(gconstpointer left, gconstpointer right)
+{
+    const Function *a = *(Function *const *)left;
+    const Function *b = *(Function *const *)right;
+    if (a->kind == FUNCTION_BODY || b->kind == FUNCTION_BODY)
+        return (a->index > b->index) - (a->index < b->index);
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
+{
+    g_ptr_array_sort(targets, compare_targets);
+    guint count = 0;
+    for (guint i = 0; i < targets->len; i++)
+        if (!count || targets->pdata[i] != targets->pdata[count - 1])
+            targets->pdata[count++] = targets->pdata[i];
+    if (count == 0 || (count == 1 && kind != CHOICE_FUNCTOR))
+        return count ? targets->pdata[0] : NULL;
+    Function probe = {.choice = kind, .targets = (Function **)targets->pdata, .target_count = count};
+    Function *choice = g_hash_table_lookup(program->choices, &probe);
+    if (!choice) {
+        choice = program_add_function(program, FUNCTION_CHOICE, NULL);
+        choice->choice = kind;
+        choice->targets = arena_copy(program->arena, targets->pdata, count * sizeof(Function *));
+        choice->target_count = count;
+        choice->id = kind + 1;
+        for (guint i = 0; i < count; i++)
+            choice->id = hash_mix(choice->id, choice->targets[i]->id);
+        g_hash_table_add(program->choices, choice);
+    }
+    return choice;
+}
+
+static guint bloom_bit(const Sym *sym)
+{
+    return sym->symbol.key % (BLOOM_WORDS * 64);
+}
+
+void writes_add_roughly(Writes *writes, const Sym *sym)
+{
+    writes->bloom[bloom_bit(sym) / 64] |= (guint64)1 << bloom_bit(sym) % 64;
+}
+
+bool writes_may_include(const Writes *writes, const Sym *sym)
+{
+    return writes->bloom[bloom_bit(sym) / 64] >> bloom_bit(sym) % 64 & 1;
+}
+
+bool function_is_exported(const Function *function)
+{
+    return function_is_project(function) && function_is_library(function) &&
+           function_has(function, SYMBOL_EXTERNAL) &&
+           !function_has(function, SYMBOL_HIDDEN | SYMBOL_INLINE | SYMBOL_PRIVATE);
+}
+
+bool function_is_main(const Function *function)
+{
+    return function->kind == FUNCTION_BODY && strcmp(function->sym->symbol.name, "main") == 0;
+}
+
+bool function_is_standard(const Function *function)
+{
+    return function_has(function, SYMBOL_SYSTEM) && (g_str_has_prefix(function->sym->symbol.name, "std::") ||
+                                                     g_str_has_prefix(function->sym->symbol.name, "__"));
+}
+
+bool function_is_wide(const Function *function)
+{
+    return function->kind == FUNCTION_CHOICE && function->choice != CHOICE_LINKER &&
+           function->target_count > WIDE_CHOICE;
+}
+
+guint32 function_passes(const Function *function, guint32 traits)
+{
+    if (!function_is_wide(function))
+        return traits;
+    bool is_interface = function->choice == CHOICE_VIRTUAL && function->target_count <= VAST_CHOICE;
+    return (traits & TRAIT_SURE_EXITS ? TRAIT_EXITS : 0) | (is_interface ? traits & TRAIT_THROWS : 0);
+}
+
+guint operand_index(const Function *callee, Operand operand)
+{
+    if (operand.kind == OPERAND_PARAMETER)
+        return operand.parameter - !function_has(callee, SYMBOL_METHOD);
+    return operand.kind == OPERAND_THIS ? 0 : G_MAXUINT;
+}
+
+bool function_mentions(const Function *function, const Sym *sym)
+{
+    for (guint i = 0; i < function->body.key_count; i++)
+        if (function->syms[i] == sym)
+            return true;
+    return false;
+}
+
+guint value_parameter(const Function *function, guint32 value)
+{
+    const Value *loaded = &function->body.values[value];
+    const Value *local = &function->body.values[loaded->left];
+    bool is_parameter = loaded->kind == VALUE_LOAD && local->kind == VALUE_LOCAL &&
+                        local->number < function->body.parameter_count;
+    return is_parameter ? (guint)local->number : NO_PARAMETER;
+}
+
+bool block_has_op(const Body *body, const Block *block, const Op *op)
+{
+    return op >= body->ops + block->first_op && op < body->ops + block->first_op + block->op_count;
+}
+
+Sym *value_sym(const Function *function, guint32 value)
+{
+    const Value *at = &function->body.values[value];
+    while (at->kind == VALUE_LOAD || at->kind == VALUE_ELEMENT || at->kind == VALUE_TYPED)
+        at = &function->body.values[at->left];
+    return at->kind == VALUE_FIELD || at->kind == VALUE_GLOBAL ? function->syms[at->symbol] : NULL;
+}

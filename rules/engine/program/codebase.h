@@ -1,0 +1,241 @@
+/* The analysed code as one graph: symbols, functions, and the programs that they belong to.
+ *
+ * program_load builds it from facts; link.c, classes.c, flow.c and graph.c then fill in the parts named after
+ * them. All of it lives in the program's arena. */
+#pragma once
+
+#include "db/facts/facts.h"
+#include "rules/engine/program/key_map.h"
+#include "rules/models/imports.h"
+#include "rules/models/models.h"
+
+typedef struct Sym Sym;
+typedef struct Function Function;
+typedef struct Term Term;
+typedef struct Instance Instance;
+typedef struct FlowNode FlowNode;
+
+/* A list in the arena, newest first. */
+typedef struct List {
+    void *item;
+    struct List *next;
+} List;
+
+#define FOR_EACH(Type, name, list)                                                                           \
+    for (const List *name##_at = (list); name##_at; name##_at = name##_at->next)                             \
+        for (Type *name = name##_at->item; name; name = NULL) /* NOLINT(bugprone-macro-parentheses) */
+
+/* An interned set of programs. */
+typedef guint32 Programs;
+enum { PROGRAMS_ALL, PROGRAMS_NONE };
+
+/* A large program has hundreds of thousands of symbols and functions, and each pass over its calls visits
+ * them in no order. So both start on a cache line, and have in it what those passes read. */
+enum { CACHE_LINE = 64 };
+
+struct Sym {
+    _Alignas(CACHE_LINE) Function *definitions;
+    Function *stand_in; /* a function without its body, or a class as something to call */
+    Sym *owner;
+    FlowNode *node;
+    guint64 digest;        /* see digest.h; 0 until it is asked for */
+    bool is_constructed;   /* a class of which a whole object is made somewhere */
+    bool is_used;          /* a class whose constructor another class or a function calls */
+    bool is_named_in_call; /* a method that is called without virtual dispatch somewhere */
+    bool is_guarded;       /* a class that a lock guard is used on */
+    bool is_alias;         /* a pointer that is given the address of something that others own */
+    bool has_other_targets;
+    bool is_assigned; /* outside the initialiser of a static */
+    bool is_given;    /* a field that holds whichever function a caller passes */
+    Symbol symbol;
+    Sym *type;
+    const Model *model;   /* see sym_model */
+    List *derived;        /* Sym: a class's direct subclasses */
+    List *call_operators; /* Sym */
+    List *mentions;       /* Function: for a field, the project's functions that name it */
+    Sym *only_target;     /* a pointer that is only ever given the address of this variable */
+    guint owner_count;    /* a class: how many variables and fields own an object of it */
+    guint32 entry;        /* in the journal, or 0 */
+};
+
+typedef enum {
+    FUNCTION_BODY,
+    FUNCTION_OUTSIDE, /* only a model can speak for it */
+    FUNCTION_CHOICE,  /* one of `targets` */
+    FUNCTION_BOUND,   /* the first target, called on `object` */
+} FunctionKind;
+
+typedef enum { CHOICE_LINKER, CHOICE_VIRTUAL, CHOICE_POINTER, CHOICE_FUNCTOR } ChoiceKind;
+
+/* What a function or anything that it may call does. */
+typedef enum {
+    TRAIT_LOCKS = 1 << 0,
+    TRAIT_EXITS = 1 << 1,
+    TRAIT_THROWS = 1 << 2,
+    TRAIT_THREADS = 1 << 3,    /* spins, forks, or starts or waits for a thread */
+    TRAIT_MARKS = 1 << 4,      /* makes a lock recursive */
+    TRAIT_ENDS = 1 << 5,       /* itself calls something that does not return */
+    TRAIT_ROOT = 1 << 6,       /* itself does something that the rules look at */
+    TRAIT_SURE_EXITS = 1 << 7, /* exits by a path with no wide choice */
+} Trait;
+
+enum { BLOOM_WORDS = 4, MAX_NEAR_WRITES = 24 };
+
+/* The variables and fields that a call may change: exactly for the nearest few, and roughly for all. */
+typedef struct {
+    guint64 bloom[BLOOM_WORDS];
+    Sym **near;
+    guint near_count;
+} Writes;
+
+struct Function {
+    _Alignas(CACHE_LINE) FunctionKind kind;
+    guint32 flags; /* its symbol's */
+    guint32 traits;
+    Programs programs;
+    guint order, low;
+    guint target_count;
+    bool is_live;            /* something can run it */
+    bool calls_pointer;      /* makes, or passes code on to, a call whose target is not named */
+    bool tracks_handles;     /* flow.c follows all its values, as one may be a thread */
+    bool is_inferred : 1;    /* its model comes from thread-safety attributes, or from use through a guard */
+    bool has_namesakes : 1;  /* its symbol has several definitions */
+    bool has_attributes : 1; /* for thread safety */
+    bool has_special_calls : 1; /* of a pointer, or of a function that has a model or no body */
+    const Model *model;         /* NULL where its body speaks for it, or nothing does */
+    Sym *sym;                   /* NULL for a choice among unrelated functions */
+    List *callers;
+    Function *next_definition;
+
+    Writes writes;
+    guint64 digest; /* see digest.h; 0 until it is asked for */
+    guint index;    /* in Program.functions */
+    guint32 entry;  /* in the journal, or 0 */
+
+    Sym **syms;         /* one for each of body.keys */
+    Function **callees; /* for each site; NULL where that is no call, or has no known target */
+    Body body;
+    guint64 id; /* unlike the index, it stays the same when other code changes */
+    guint64 record_hash, own_digest;
+
+    GArray *units; /* guint, sorted: all that define it, if its symbol has several definitions */
+    guint unit;    /* the first that does */
+
+    guint context_count;
+    guint32 roles;      /* a bit for each Role of engine.h */
+    Instance *instance; /* the one with no context */
+    List *named;        /* Function: those that it names other than by calling them */
+    List *heirs;        /* Function: its callers within its cycle */
+    FlowNode *node;
+
+    ChoiceKind choice;
+    Function **targets;
+    const Term *object;
+};
+
+/* These use `bloom` alone, so the second is also true for a symbol whose hash collides with a written one. */
+void writes_add_roughly(Writes *writes, const Sym *sym);
+bool writes_may_include(const Writes *writes, const Sym *sym);
+
+typedef struct ProgramSets ProgramSets;
+typedef struct Flows Flows;
+
+typedef struct {
+    Arena *arena;
+    Arena *nodes; /* Sym and Function, close together */
+    const Facts *facts;
+    Models *models;
+    const Imports *imports;
+    Table syms;           /* Key to Sym * */
+    GPtrArray *sym_list;  /* in no particular order */
+    GPtrArray *functions; /* those with a body first, in source order */
+    guint body_count;
+    Function **by_record;
+    GHashTable *choices, *virtual_calls;
+    GHashTable *named_locks; /* see named.h; NULL until it is needed */
+    ProgramSets *sets;
+    Flows *flows;
+} Program;
+
+/* NULL with `error` set if a record is damaged. The arguments must outlive the result. */
+Program *program_load(const Facts *facts, Models *models, const Imports *imports, GError **error);
+void program_free(Program *program);
+
+/* Never NULL: a key with no record gets a nameless symbol. */
+Sym *program_sym(Program *program, Key key);
+Sym *sym_link(Program *program, const Sym *sym, LinkKind kind); /* the first, or NULL */
+const Model *sym_model(Program *program, Sym *sym);             /* for a field; NULL if no row matches */
+const char *sym_short_name(const Sym *sym);
+
+Function *program_add_function(Program *program, FunctionKind kind, Sym *sym);
+Function *program_outside(Program *program, Sym *sym);
+
+/* Sorts `targets`. NULL for none, and the target itself for one, unless it is a functor's. */
+Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets);
+
+static inline bool function_has(const Function *function, SymbolFlag flag)
+{
+    return function->flags & flag;
+}
+
+/* Has a body outside system headers. */
+static inline bool function_is_project(const Function *function)
+{
+    return function->kind == FUNCTION_BODY && !function_has(function, SYMBOL_SYSTEM);
+}
+
+/* Can be loaded into any program. */
+static inline bool function_is_library(const Function *function)
+{
+    return function->kind == FUNCTION_BODY && function->programs == PROGRAMS_ALL;
+}
+
+bool function_is_exported(const Function *function);
+bool function_is_main(const Function *function);
+bool function_is_standard(const Function *function);
+
+/* Whether a choice has so many targets that it says little about which one runs. */
+bool function_is_wide(const Function *function);
+
+/* Which of a callee's traits count for the function. Most of what one of very many targets does is left out.
+ */
+guint32 function_passes(const Function *function, guint32 traits);
+
+/* A site is an op or a scope's op: those of the blocks come first. */
+static inline guint function_site_count(const Function *function)
+{
+    return function->kind == FUNCTION_BODY ? function->body.op_count + function->body.scope_count - 1 : 0;
+}
+
+static inline const Op *function_site(const Function *function, guint site)
+{
+    const Body *body = &function->body;
+    return site < body->op_count ? &body->ops[site] : &body->scopes[site - body->op_count + 1].op;
+}
+
+/* 0 if there is none. */
+static inline guint32 op_argument(const Function *function, const Op *op, guint index)
+{
+    return index < op->argument_count ? function->body.arguments[op->first_argument + index] : 0;
+}
+
+/* The position of a model's operand among a call's arguments, or G_MAXUINT. */
+guint operand_index(const Function *callee, Operand operand);
+
+bool function_mentions(const Function *function, const Sym *sym);
+bool block_has_op(const Body *body, const Block *block, const Op *op);
+
+/* The number of the parameter that a value reads, or NO_PARAMETER. */
+#define NO_PARAMETER G_MAXUINT
+guint value_parameter(const Function *function, guint32 value);
+
+/* The last variable or field on the way to a value, or NULL. */
+Sym *value_sym(const Function *function, guint32 value);
+
+void list_push(Program *program, List **list, void *item);
+
+static inline guint64 hash_mix(guint64 hash, guint64 more)
+{
+    hash = (hash ^ more) * 0x9e3779b97f4a7c15U + 1;
+    return hash ^ hash >> 29;
+}

@@ -1,0 +1,8 @@
+/* Locks that a model or an attribute gives by name. */
+#pragma once
+
+#include "rules/engine/program/codebase.h"
+
+/* A field of `class`, which may be NULL, else a global. A lock that the sources never mention gets a symbol
+ * of its own. `name` must outlive the program. */
+Sym *named_lock(Program *program, const Sym *class, const char *name);

@@ -1,0 +1,125 @@
+#include "rules/engine/query/engine.h"
+
+#include "rules/engine/graph/graph.h"
+#include "rules/engine/interpret/interpret.h"
+#include "rules/engine/program/link.h"
+#include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/reach.h"
+
+/* An atomic that no function gives back is a semaphore or a state, and some other thread resets it. */
+static bool is_spin_lock(const Engine *engine, const Term *flag)
+{
+    return g_hash_table_contains(engine->solver->spin_locks, term_sym(flag));
+}
+
+static bool holds_no_lock(const Engine *engine, const Hold *hold)
+{
+    return (hold->mode & HOLD_SPIN) && term_sym(hold->lock) && !is_spin_lock(engine, hold->lock);
+}
+
+static void collect(const Effect *effect, void *data)
+{
+    Engine *engine = data;
+    if (effect->kind == EFFECT_RECURSIVE)
+        lock_index_add(engine->program, engine->recursive, effect->subject, (void *)effect);
+    else if (effect->kind != EFFECT_TERMINATE && !holds_no_lock(engine, &effect->held))
+        g_ptr_array_add(engine->hazards, (void *)effect);
+}
+
+Engine *engine_new(Program *program, const GPtrArray *libraries, SolverOptions options)
+{
+    Engine *engine = g_new0(Engine, 1);
+    engine->program = program;
+    engine->libraries = libraries;
+    options.interpret = run_instance;
+    engine->solver = solver_new(program, options);
+    engine->handlers = g_ptr_array_new();
+    for (guint i = 0; i < ROLE_COUNT; i++)
+        engine->roles[i] = g_ptr_array_new();
+    engine->initialisers = g_ptr_array_new();
+    engine->hazards = g_ptr_array_new();
+    engine->leaks = g_ptr_array_new();
+    engine->recursive = g_hash_table_new(NULL, NULL);
+    engine->handler_takes = g_hash_table_new(NULL, NULL);
+    engine->destroyers = g_hash_table_new(NULL, NULL);
+    engine->outer_locks = g_hash_table_new(NULL, NULL);
+    engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
+    engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    graph_build(program);
+    registry_build(engine);
+    solver_run_roots(engine->solver);
+    handlers_index_locks(engine);
+    solver_each_settled(engine->solver, collect, engine);
+    for (guint i = 0; i < engine->solver->instances->len; i++) {
+        const Summary *summary = &((const Instance *)engine->solver->instances->pdata[i])->summary;
+        for (guint k = 0; k < summary->leak_count; k++)
+            if (!(summary->leaks[k]->hold.mode & HOLD_SPIN) ||
+                is_spin_lock(engine, summary->leaks[k]->hold.lock))
+                g_ptr_array_add(engine->leaks, summary->leaks[k]);
+    }
+    return engine;
+}
+
+void engine_free(Engine *engine)
+{
+    for (guint i = 0; i < ROLE_COUNT; i++)
+        g_ptr_array_unref(engine->roles[i]);
+    g_ptr_array_unref(engine->handlers);
+    g_ptr_array_unref(engine->initialisers);
+    g_ptr_array_unref(engine->hazards);
+    g_ptr_array_unref(engine->leaks);
+    g_hash_table_unref(engine->recursive);
+    g_hash_table_unref(engine->handler_takes);
+    g_hash_table_unref(engine->destroyers);
+    g_hash_table_unref(engine->outer_locks);
+    g_hash_table_unref(engine->reaches);
+    g_hash_table_unref(engine->usage);
+    solver_free(engine->solver);
+    g_free(engine);
+}
+
+const Summary *engine_summary(Engine *engine, Function *function, guint32 traits)
+{
+    static const Effect *const no_effects[1] = {NULL};
+    static const Summary nothing = {.effects = no_effects};
+    traits_compute(engine->program, function);
+    return function->traits & traits ? solver_summary(engine->solver, function) : &nothing;
+}
+
+const Effect *engine_effect(Engine *engine, Function *function, EffectKind kind)
+{
+    guint32 traits = kind == EFFECT_EXIT    ? TRAIT_EXITS
+                     : kind == EFFECT_THROW ? TRAIT_THROWS
+                     : kind == EFFECT_TAKE  ? TRAIT_LOCKS | TRAIT_THREADS
+                                            : TRAIT_THREADS;
+    const Summary *summary = engine_summary(engine, function, traits);
+    const Effect *best = NULL;
+    FOR_EACH_EFFECT (effect, summary, kind)
+        best = !best || effect_cost(effect) < effect_cost(best) ? effect : best;
+    return best;
+}
+
+const Action *site_action(const Function *function, guint site, ActionKind kind)
+{
+    const Function *callee = function->callees[site];
+    return callee ? model_action(callee->model, kind) : NULL;
+}
+
+bool engine_same_program(Engine *engine, Programs a, Programs b)
+{
+    return programs_meet(engine->program, a, b) != PROGRAMS_NONE;
+}
+
+bool function_has_role(const Function *code, Role role)
+{
+    return code->roles >> role & 1;
+}
+
+Programs engine_programs_of(Engine *engine, const Effect *hazard)
+{
+    Programs programs = hazard->path->programs;
+    if (hazard->context)
+        programs = programs_meet(engine->program, programs, hazard->context->programs);
+    return hazard->held.taken ? programs_meet(engine->program, programs, hazard->held.taken->programs)
+                              : programs;
+}

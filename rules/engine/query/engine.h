@@ -1,0 +1,107 @@
+/* What the rules see: the program, its summaries, and the facts that several rules share. */
+#pragma once
+
+#include "db/facts/library.h"
+#include "rules/engine/solver/solver.h"
+
+/* In the order in which they run. Statics and atexit functions share one list. */
+typedef enum { PHASE_THREAD_LOCAL, PHASE_STATIC, PHASE_ATEXIT, PHASE_UNLOAD, PHASE_QUICK_EXIT } Phase;
+
+typedef struct {
+    Phase phase;
+    Function *code;
+    Function *bound;     /* `code` as exit() calls it: on `object`, if there is one */
+    Sym *object;         /* the static that it destroys, or NULL */
+    Function *registrar; /* the function that registers it, or NULL if none does */
+    guint site;          /* where in that function */
+} ExitHandler;
+
+typedef enum {
+    ROLE_THREAD,     /* a thread's routine, whose exceptions end the process */
+    ROLE_TASK,       /* a thread's routine, whose exceptions a future keeps */
+    ROLE_JOINED,     /* the routine of a thread that is joined here */
+    ROLE_DETACHED,   /* the routine of a thread that is detached here */
+    ROLE_SIGNAL,     /* a signal handler */
+    ROLE_FORK_HOOK,  /* runs around a fork */
+    ROLE_DELETER,    /* releases a smart pointer's object */
+    ROLE_C_CALLBACK, /* handed to a C function that has no body here */
+    ROLE_COUNT,
+} Role;
+
+/* A function that is given a role at a site of `from`. */
+typedef struct {
+    Function *code;
+    Function *from;
+    guint site;
+} Registration;
+
+typedef struct {
+    Program *program;
+    Solver *solver;
+    const GPtrArray *libraries;   /* Library *, or NULL */
+    GPtrArray *handlers;          /* ExitHandler *, in run order as far as it is known */
+    GPtrArray *roles[ROLE_COUNT]; /* Registration * */
+    GPtrArray *initialisers;      /* Function *: all that runs at load time */
+    GPtrArray *hazards;           /* Effect *: settled events under a lock, and uses of a null result */
+    GPtrArray *leaks;             /* Leak * */
+    GHashTable *recursive;        /* a lock's last Sym to a List of the Effects that make it recursive */
+    GHashTable *handler_takes;    /* a lock's last Sym to a List of HandlerTake */
+    GHashTable *destroyers;       /* a static's Sym to its ExitHandler */
+    GHashTable *outer_locks;      /* cache: Function * to a List of Term */
+    GHashTable *reaches;          /* cache: Function * to Reach * */
+    GHashTable *usage;            /* cache: Programs to a set of Function * */
+} Engine;
+
+/* Builds the call graph and summarises all code that locks. `program` must outlive the result. Everything
+ * here recurses as deep as the analysed code's calls go. */
+Engine *engine_new(Program *program, const GPtrArray *libraries, SolverOptions options);
+void engine_free(Engine *engine);
+
+/* The cheapest effect of this kind that calling the function has, or NULL. */
+const Effect *engine_effect(Engine *engine, Function *function, EffectKind kind);
+
+/* The effects that every caller inherits; none if the function's traits rule out `traits`. */
+const Summary *engine_summary(Engine *engine, Function *function, guint32 traits);
+
+#define FOR_EACH_EFFECT(name, summary, wanted)                                                               \
+    for (const Effect *name, *const *name##_at = (summary)->effects;                                         \
+         name##_at != (summary)->effects + (summary)->effect_count && (name = *name##_at); name##_at++)      \
+        if (name->kind == (wanted) && !effect_rises(name) && !name->exception.is_current)
+
+/* The action of this kind in the model of what a site calls, or NULL. */
+const Action *site_action(const Function *function, guint site, ActionKind kind);
+
+bool engine_same_program(Engine *engine, Programs a, Programs b);
+bool function_has_role(const Function *code, Role role);
+
+/* The programs in which a hazard can happen. */
+Programs engine_programs_of(Engine *engine, const Effect *hazard);
+
+/* registry.c */
+void registry_build(Engine *engine);
+Ending handler_ending(const ExitHandler *handler);
+
+/* Whether the function is registered as an exit handler or as a deleter. */
+bool is_release_code(const Engine *engine, const Function *function);
+
+/* handlers.c */
+
+typedef struct {
+    const ExitHandler *handler;
+    const Effect *take;
+} HandlerTake;
+
+void handlers_index_locks(Engine *engine);
+
+/* The exit handler that would wait forever for the lock of an EFFECT_EXIT hazard, or NULL. */
+const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, bool *by_type);
+
+/* Whether a handler takes the lock at all, even if this exit lets it pass. */
+bool engine_handler_takes(Engine *engine, const Effect *hazard);
+
+typedef bool HandlerFilter(const Effect *take, void *data);
+
+/* A handler that runs for this ending in these programs and takes some lock that `accepts`, if given, or
+ * NULL. */
+const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, Programs programs,
+                                          HandlerFilter *accepts, void *data);

@@ -1,0 +1,118 @@
+/* Where an exit under a lock meets the handlers that it runs. */
+#include "rules/engine/program/link.h"
+#include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/usage.h"
+
+void handlers_index_locks(Engine *engine)
+{
+    for (guint i = engine->handlers->len; i-- > 0;) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS);
+        FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
+            HandlerTake entry = {handler, take};
+            lock_index_add(engine->program, engine->handler_takes, take->subject,
+                           arena_copy(engine->program->arena, &entry, sizeof entry));
+        }
+    }
+}
+
+static bool runs_for(Engine *engine, const HandlerTake *entry, Ending ending, Programs programs)
+{
+    const Function *registrar = entry->handler->registrar;
+    programs = programs_meet(engine->program, programs, registrar ? registrar->programs : PROGRAMS_ALL);
+    return handler_ending(entry->handler) == ending &&
+           engine_same_program(engine, programs, entry->take->path->programs);
+}
+
+static bool runs_after(Engine *engine, const HandlerTake *entry, const Effect *hazard)
+{
+    const Function *registrar = entry->handler->registrar;
+    return runs_for(engine, entry, (Ending)hazard->mode, engine_programs_of(engine, hazard)) &&
+           (!registrar || programs_use(engine, registrar->programs, hazard->held.taken->function));
+}
+
+/* What the exiting thread knew about the place that `read` reads, as a range; NULL if nothing. */
+static const Range *known_at_exit(Terms *terms, const Snapshot *exit, const Term *read)
+{
+    for (guint i = 0; i < exit->cell_count; i++) {
+        const Term *value = exit->cells[i].value;
+        if (lock_match(exit->cells[i].address, read->left))
+            return value->kind == TERM_CONSTANT ? range_between(terms, value->number, value->number) : NULL;
+    }
+    for (guint i = 0; i < exit->fact_count; i++)
+        if (exit->facts[i].term->kind == TERM_INITIAL && lock_match(exit->facts[i].term->left, read->left))
+            return exit->facts[i].range;
+    return NULL;
+}
+
+/* Whether a flag on the way to the exit makes the handler skip its lock. */
+static bool is_skipped(Terms *terms, const Effect *hazard, const Effect *take)
+{
+    for (guint i = 0; i < take->when.fact_count; i++) {
+        const Fact *fact = &take->when.facts[i];
+        if (fact->term->kind == TERM_INITIAL &&
+            !range_overlaps(fact->range, known_at_exit(terms, &hazard->when, fact->term)))
+            return true;
+    }
+    for (guint i = 0; i < take->when.released_count; i++)
+        if (lock_match(take->when.released[i], take->subject))
+            return true;
+    return false;
+}
+
+/* exit() does not run the handler that called it a second time. */
+static bool is_own_hold(const Effect *hazard, const HandlerTake *entry)
+{
+    const Function *holder = hazard->held.taken->function;
+    bool is_called = false;
+    FOR_EACH (const Function, caller, holder->callers)
+        is_called |= caller->is_live;
+    return holder == entry->handler->code && !is_called && !function_is_exported(holder);
+}
+
+const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, bool *by_type)
+{
+    const HandlerTake *best = NULL;
+    guint least = G_MAXUINT;
+    const Hold *held = &hazard->held;
+    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, held->lock)) {
+        Match match = lock_match(held->lock, entry->take->subject);
+        guint cost = effect_cost(entry->take) + (match == MATCH_EXACT ? 0 : 1024);
+        if (match && cost < least && !(entry->take->path->doubts & DOUBT_WIDE) &&
+            runs_after(engine, entry, hazard) &&
+            lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
+            !is_skipped(engine->solver->terms, hazard, entry->take) && !is_own_hold(hazard, entry)) {
+            best = entry;
+            least = cost;
+            *by_type = match == MATCH_BY_TYPE;
+        }
+    }
+    return best;
+}
+
+bool engine_handler_takes(Engine *engine, const Effect *hazard)
+{
+    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock))
+        if (lock_match(hazard->held.lock, entry->take->subject) &&
+            !(entry->take->path->doubts & DOUBT_WIDE) && runs_after(engine, entry, hazard))
+            return true;
+    return false;
+}
+
+const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, Programs programs,
+                                          HandlerFilter *accepts, void *data)
+{
+    HandlerTake best = {0};
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        HandlerTake entry = {engine->handlers->pdata[i], NULL};
+        const Summary *summary = engine_summary(engine, entry.handler->bound, TRAIT_LOCKS | TRAIT_THREADS);
+        FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
+            entry.take = take;
+            if ((!best.take || effect_cost(take) < effect_cost(best.take)) &&
+                take->subject != engine->solver->loader && !(take->path->doubts & DOUBT_WIDE) &&
+                runs_for(engine, &entry, ending, programs) && (!accepts || accepts(take, data)))
+                best = entry;
+        }
+    }
+    return best.take ? arena_copy(engine->program->arena, &best, sizeof best) : NULL;
+}

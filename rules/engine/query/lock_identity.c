@@ -1,0 +1,186 @@
+#include "rules/engine/query/lock_identity.h"
+
+enum { MAX_OWNERS = 3 };
+
+Sym *lock_sym(const Term *lock)
+{
+    while (lock->kind == TERM_ELEMENT || lock->kind == TERM_INITIAL || lock->kind == TERM_CURRENT)
+        lock = lock->left;
+    return lock->sym && lock->sym->only_target ? lock->sym->only_target : lock->sym;
+}
+
+void lock_index_add(Program *program, GHashTable *index, const Term *lock, void *item)
+{
+    List *items = g_hash_table_lookup(index, lock_sym(lock));
+    list_push(program, &items, item);
+    g_hash_table_insert(index, lock_sym(lock), items);
+}
+
+const List *lock_index_find(GHashTable *index, const Term *lock)
+{
+    return lock_sym(lock) ? g_hash_table_lookup(index, lock_sym(lock)) : NULL;
+}
+
+static bool is_read(const Term *term)
+{
+    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
+}
+
+/* The variable that an object is, by name or through a pointer that is never given another; else NULL. */
+static const Sym *variable_of(const Term *object)
+{
+    if (is_read(object))
+        return object->left->sym ? object->left->sym->only_target : NULL;
+    return object->kind == TERM_GLOBAL ? object->sym : NULL;
+}
+
+/* The variable or field that an object is, or whose pointer owns it; NULL if that is not known. */
+static const Sym *owner_of(const Term *object)
+{
+    if (!is_read(object))
+        return term_sym(object);
+    const Sym *pointer = object->left->sym;
+    return pointer && pointer->type && !pointer->is_alias ? pointer : NULL;
+}
+
+static Match match(const Term *a, const Term *b, bool is_lenient);
+
+/* `a` and `b` are objects of one class, which holds the lock in `field`. */
+static Match match_objects(const Term *a, const Term *b, const Sym *field, bool is_lenient)
+{
+    if (variable_of(a) && variable_of(b))
+        return variable_of(a) == variable_of(b) ? MATCH_EXACT : MATCH_NONE;
+    const Sym *owners[] = {owner_of(a), owner_of(b)};
+    if (is_read(a) && is_read(b) && term_sym(a->left) && term_sym(a->left) == term_sym(b->left)) {
+        Match pointers = match(a->left, b->left, true);
+        if (pointers != MATCH_NONE || owners[0])
+            return pointers;
+    }
+    if (owners[0] && owners[1])
+        return a == b ? MATCH_EXACT : MATCH_NONE;
+    if (!field || (a->kind == TERM_LOCAL && owners[1]) || (b->kind == TERM_LOCAL && owners[0]) ||
+        ((a->flags & TERM_IS_NEW) && owners[1] && !is_read(b)) ||
+        ((b->flags & TERM_IS_NEW) && owners[0] && !is_read(a)))
+        return MATCH_NONE;
+    return is_lenient || !field->owner || field->owner->owner_count <= MAX_OWNERS ? MATCH_BY_TYPE
+                                                                                  : MATCH_NONE;
+}
+
+static Match match(const Term *a, const Term *b, bool is_lenient)
+{
+    const Sym *field = NULL;
+    Match best = MATCH_EXACT;
+    for (; term_is_part(a) && a->kind == b->kind; a = a->left, b = b->left) {
+        bool are_fixed = a->right && a->right->kind == TERM_CONSTANT && b->right->kind == TERM_CONSTANT;
+        if (a->sym != b->sym || (are_fixed && a->right != b->right))
+            return MATCH_NONE;
+        best = a->right && !are_fixed ? MATCH_BY_TYPE : best;
+        field = a->sym ? a->sym : field;
+    }
+    Match objects = match_objects(a, b, field, is_lenient);
+    return MIN(best, objects);
+}
+
+Match lock_match(const Term *a, const Term *b)
+{
+    return match(a, b, false);
+}
+
+static bool is_marked(const Engine *engine, const Term *lock, bool through_attributes)
+{
+    FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, lock))
+        if (match(mark->subject, lock, true) &&
+            (!mark->attributes || (through_attributes && is_marked(engine, mark->attributes, false))))
+            return true;
+    return false;
+}
+
+bool lock_is_recursive(const Engine *engine, const Term *lock, guint mode)
+{
+    return (mode & (HOLD_RECURSIVE | HOLD_COUNTED)) || is_marked(engine, lock, true);
+}
+
+bool lock_blocks(const Engine *engine, const Term *lock, guint held_mode, guint take_mode)
+{
+    return !(held_mode & take_mode & (HOLD_SHARED | HOLD_COUNTED)) &&
+           !lock_is_recursive(engine, lock, (held_mode | take_mode) & HOLD_RECURSIVE);
+}
+
+bool hold_is_intended(const Hold *hold)
+{
+    return !hold->leak || hold->leak->is_handed_over;
+}
+
+static bool contains(const List *list, const Term *lock)
+{
+    FOR_EACH (const Term, item, list)
+        if (item == lock)
+            return true;
+    return false;
+}
+
+/* Those that are held at every call that `caller` makes of `callee`. */
+static List *held_through(Engine *engine, Function *caller, const Function *callee)
+{
+    List *locks = (List *)lock_outer(engine, caller);
+    const Term *const *held = solver_held_at_calls(engine->solver, caller, callee);
+    for (; held && *held; held++)
+        if (term_is_entry(*held) && !((*held)->flags & TERM_HAS_PARAMETER) && !contains(locks, *held))
+            list_push(engine->program, &locks, (void *)*held);
+    return locks;
+}
+
+const List *lock_outer(Engine *engine, Function *function)
+{
+    gpointer known;
+    if (g_hash_table_lookup_extended(engine->outer_locks, function, NULL, &known))
+        return known;
+    g_hash_table_insert(engine->outer_locks, function, NULL);
+    List *common = NULL;
+    bool is_first = true;
+    FOR_EACH (Function, caller, function->callers) {
+        if (caller == function || (!is_first && !common))
+            continue;
+        List *both = NULL;
+        FOR_EACH (Term, lock, held_through(engine, caller, function))
+            if (is_first || contains(common, lock))
+                list_push(engine->program, &both, lock);
+        common = both;
+        is_first = false;
+    }
+    g_hash_table_insert(engine->outer_locks, function, common);
+    return common;
+}
+
+/* Returns whether anything was written: a path with no known root starts at its first field's class. */
+static bool append_path(GString *out, const Term *term, const Term *root)
+{
+    if (term == root)
+        return false;
+    if (term->kind == TERM_GLOBAL)
+        g_string_append(out, term->sym->symbol.name);
+    if (!term->left || term->kind == TERM_BINARY)
+        return term->kind == TERM_GLOBAL;
+    bool has_start = append_path(out, term->left, root);
+    if (term->kind == TERM_ELEMENT && has_start && term->right->kind == TERM_CONSTANT)
+        g_string_append_printf(out, "[%" G_GINT64_FORMAT "]", term->right->number);
+    else if (term->kind == TERM_ELEMENT && has_start)
+        g_string_append(out, "[]");
+    if (term->kind != TERM_FIELD || !term->sym->symbol.file)
+        return has_start;
+    if (has_start)
+        g_string_append_printf(out, "%s%s", is_read(term->left) ? "->" : ".", sym_short_name(term->sym));
+    else
+        g_string_append(out, term->sym->symbol.name);
+    return true;
+}
+
+char *lock_name(const Term *lock)
+{
+    const Term *object = term_object(lock);
+    bool is_named = !is_read(object) || term_object(object->left)->kind == TERM_GLOBAL || object == lock;
+    GString *name = g_string_new(NULL);
+    if (!append_path(name, lock, is_named ? NULL : object) && !append_path(name, lock, NULL))
+        g_string_append(name, "a lock");
+    return g_string_free(name, FALSE);
+}

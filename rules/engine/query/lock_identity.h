@@ -1,0 +1,31 @@
+/* Lock identity: whether two access paths, from different functions or threads, can be one lock. */
+#pragma once
+
+#include "rules/engine/query/engine.h"
+
+typedef enum { MATCH_NONE, MATCH_BY_TYPE, MATCH_EXACT } Match;
+
+/* Paths that lead to different owners differ. Where one has no known owner, they match by their class and
+ * field, unless so many objects of that class exist that this says nothing. */
+Match lock_match(const Term *a, const Term *b);
+
+/* The field or variable that all matching paths end in, or NULL for a lock that can match none. */
+Sym *lock_sym(const Term *lock);
+
+/* A table from lock_sym to a List. */
+void lock_index_add(Program *program, GHashTable *index, const Term *lock, void *item);
+const List *lock_index_find(GHashTable *index, const Term *lock);
+
+bool lock_is_recursive(const Engine *engine, const Term *lock, guint mode);
+
+/* Whether a thread that holds the lock in one mode waits for itself when it takes it in another. */
+bool lock_blocks(const Engine *engine, const Term *lock, guint held_mode, guint take_mode);
+
+/* False for a hold that is itself the result of a leak, which has its own finding. */
+bool hold_is_intended(const Hold *hold);
+
+/* The global locks (Term) that every caller holds while the function runs. */
+const List *lock_outer(Engine *engine, Function *function);
+
+/* "hub.mutex", "Device::globalsMutex". The caller frees it. */
+char *lock_name(const Term *lock);

@@ -1,0 +1,205 @@
+/* Finds what the program hands to the runtime: exit handlers, threads, signal handlers and other callbacks.
+ */
+#include "rules/engine/graph/flow.h"
+#include "rules/engine/program/link.h"
+#include "rules/engine/program/prefetch.h"
+#include "rules/engine/query/engine.h"
+
+#include <string.h>
+
+typedef struct {
+    Engine *engine;
+    Function *from;
+    guint site;
+} Scan;
+
+Ending handler_ending(const ExitHandler *handler)
+{
+    return handler->phase == PHASE_QUICK_EXIT ? ENDING_QUICK_EXIT : ENDING_EXIT;
+}
+
+static void add_handler(const Scan *scan, Phase phase, Function *code, const Term *object)
+{
+    Program *program = scan->engine->program;
+    ExitHandler *handler = ARENA_NEW(program->arena, ExitHandler, 1);
+    *handler = (ExitHandler){phase, code, code, object ? term_sym(object) : NULL, scan->from, scan->site};
+    if (object) {
+        handler->bound = program_add_function(program, FUNCTION_BOUND, NULL);
+        handler->bound->targets = &handler->code;
+        handler->bound->target_count = 1;
+        handler->bound->object = object;
+        handler->bound->programs = scan->from->programs;
+        g_hash_table_insert(scan->engine->destroyers, handler->object, handler);
+    }
+    g_ptr_array_add(scan->engine->handlers, handler);
+}
+
+static void add_handlers(const Scan *scan, Phase phase, Function *code)
+{
+    for (guint i = 0; code && i < code->target_count; i++)
+        add_handlers(scan, phase, code->targets[i]);
+    if (code && code->kind != FUNCTION_CHOICE)
+        add_handler(scan, phase, code, NULL);
+}
+
+static void add_role(const Scan *scan, Role role, Function *code)
+{
+    for (guint i = 0; code && i < code->target_count; i++)
+        add_role(scan, role, code->targets[i]);
+    if (!code || code->kind == FUNCTION_CHOICE)
+        return;
+    Registration registration = {code, scan->from, scan->site};
+    g_ptr_array_add(scan->engine->roles[role],
+                    arena_copy(scan->engine->program->arena, &registration, sizeof registration));
+    code->roles |= 1U << role;
+}
+
+static Function *argument_code(const Scan *scan, guint index)
+{
+    guint32 value = op_argument(scan->from, function_site(scan->from, scan->site), index);
+    return value ? flow_targets(scan->engine->program, scan->from, value) : NULL;
+}
+
+/* A routine that comes inside a system class, such as a packaged task, may have its exceptions kept by it. */
+static Role thread_role(const Function *callee, const Action *start)
+{
+    bool is_wrapped = start->b.kind == OPERAND_THIS && *callee->sym->symbol.signature != '_';
+    return start->b.kind == OPERAND_RESULT || is_wrapped ? ROLE_TASK : ROLE_THREAD;
+}
+
+static void scan_action(const Scan *scan, const Function *callee, const Action *action)
+{
+    static const struct {
+        ActionKind action;
+        Role role;
+    } roles[] = {{ACTION_JOIN, ROLE_JOINED},
+                 {ACTION_DETACH, ROLE_DETACHED},
+                 {ACTION_SIGNAL, ROLE_SIGNAL},
+                 {ACTION_DELETER, ROLE_DELETER}};
+    guint index = operand_index(callee, action->a);
+    if (action->kind == ACTION_REGISTER)
+        add_handlers(scan, action->ending == ENDING_QUICK_EXIT ? PHASE_QUICK_EXIT : PHASE_ATEXIT,
+                     argument_code(scan, index));
+    if (action->kind == ACTION_THREAD)
+        add_role(scan, thread_role(callee, action), argument_code(scan, index));
+    for (guint i = 0;
+         action->kind == ACTION_FORK_HOOK && i < function_site(scan->from, scan->site)->argument_count; i++)
+        add_role(scan, ROLE_FORK_HOOK, argument_code(scan, i));
+    for (gsize i = 0; i < G_N_ELEMENTS(roles); i++)
+        if (action->kind == roles[i].action)
+            add_role(scan, roles[i].role, argument_code(scan, index));
+}
+
+static void scan_call(const Scan *scan, const Op *op, const Function *callee)
+{
+    const Model *model = callee->model;
+    for (guint i = 0; model && i < model->action_count; i++)
+        scan_action(scan, callee, &model->actions[i]);
+    if (callee->kind != FUNCTION_OUTSIDE || !function_has(callee, SYMBOL_C_LINKAGE) ||
+        (model && !model_action(model, ACTION_CALL) && !model_action(model, ACTION_ONCE)))
+        return;
+    for (guint i = 0; i < op->argument_count; i++) {
+        ValueKind kind = scan->from->body.values[op_argument(scan->from, op, i)].kind;
+        if (kind == VALUE_FUNCTION || kind == VALUE_TYPED)
+            add_role(scan, ROLE_C_CALLBACK, argument_code(scan, i));
+    }
+}
+
+static void scan_static(const Scan *scan, const Op *op)
+{
+    Function *from = scan->from;
+    Terms *terms = scan->engine->solver->terms;
+    Sym *variable = value_sym(from, op->target);
+    if (!variable)
+        return;
+    const Term *object = term_global(terms, variable);
+    if (from->body.values[op->target].kind == VALUE_ELEMENT)
+        object = term_element(terms, object, term_fresh(terms, NO_SITE, 0, 0));
+    Function *destructor =
+        link_function(scan->engine->program, from, from->syms[from->body.values[op->value].symbol]);
+    add_handler(scan, variable->symbol.flags & SYMBOL_THREAD_LOCAL ? PHASE_THREAD_LOCAL : PHASE_STATIC,
+                destructor, object);
+}
+
+static void scan_function(Engine *engine, Function *function)
+{
+    Program *program = engine->program;
+    for (guint site = 0; site < function_site_count(function); site++) {
+        Scan scan = {engine, function, site};
+        const Op *op = function_site(function, site);
+        Sym *field = op->kind == OP_STORE && function->body.values[op->value].is_code
+                         ? value_sym(function, op->target)
+                         : NULL;
+        if (op->kind == OP_AT_EXIT)
+            scan_static(&scan, op);
+        else if (function->has_special_calls && function->callees[site])
+            scan_call(&scan, op, function->callees[site]);
+        else if (field && model_action(sym_model(program, field), ACTION_SIGNAL_FIELD))
+            add_role(&scan, ROLE_SIGNAL, flow_targets(program, function, op->value));
+    }
+    Scan itself = {engine, NULL, 0};
+    if (function->body.flags & BODY_AT_UNLOAD)
+        add_handler(&itself, PHASE_UNLOAD, function, NULL);
+    else if (model_action(function->model, ACTION_HANDLER))
+        add_handler(&itself, PHASE_ATEXIT, function, NULL);
+    if ((function->body.flags & (BODY_AT_LOAD | BODY_INITIALISER)) &&
+        !(function->body.flags & BODY_CONSTANT) &&
+        !(function->sym->owner && (function->sym->owner->symbol.flags & SYMBOL_THREAD_LOCAL)))
+        g_ptr_array_add(engine->initialisers, function);
+}
+
+/* Nothing here uses this inline function, but whoever includes its header may. */
+static void scan_deleters(Engine *engine, Function *function)
+{
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Action *action = site_action(function, site, ACTION_DELETER);
+        if (action)
+            scan_action(&(Scan){engine, function, site}, function->callees[site], action);
+    }
+}
+
+/* What is registered at run time comes after what is built at load time, and so runs before it. */
+static guint run_group(const ExitHandler *handler)
+{
+    if (handler->phase != PHASE_STATIC && handler->phase != PHASE_ATEXIT)
+        return handler->phase * 2;
+    bool at_load = handler->registrar && (handler->registrar->body.flags & (BODY_INITIALISER | BODY_AT_LOAD));
+    return PHASE_STATIC * 2 + at_load;
+}
+
+/* Within a group: by file, and there the last one first. Destructor attributes with a priority come last. */
+static int compare_handlers(gconstpointer left, gconstpointer right)
+{
+    const ExitHandler *a = *(ExitHandler *const *)left;
+    const ExitHandler *b = *(ExitHandler *const *)right;
+    if (run_group(a) != run_group(b))
+        return run_group(a) < run_group(b) ? -1 : 1;
+    const Function *x = a->registrar ? a->registrar : a->code;
+    const Function *y = b->registrar ? b->registrar : b->code;
+    if (a->phase == PHASE_UNLOAD && x->body.priority != y->body.priority)
+        return x->body.priority - 1 > y->body.priority - 1 ? -1 : 1;
+    int order = strcmp(x->syms[x->body.place.file]->symbol.name, y->syms[y->body.place.file]->symbol.name);
+    if (order || x == y)
+        return order ? order : (a->site < b->site) - (a->site > b->site);
+    return x->index > y->index ? -1 : 1;
+}
+
+void registry_build(Engine *engine)
+{
+    for (guint i = 0; i < engine->program->body_count; i++) {
+        Function *function = body_in_pass(engine->program, i);
+        if (function->is_live && !model_action(function->model, ACTION_THREAD))
+            scan_function(engine, function);
+        else if (function_is_project(function))
+            scan_deleters(engine, function);
+    }
+    g_ptr_array_sort(engine->handlers, compare_handlers);
+}
+
+bool is_release_code(const Engine *engine, const Function *function)
+{
+    for (guint i = 0; i < engine->handlers->len; i++)
+        if (((const ExitHandler *)engine->handlers->pdata[i])->code == function)
+            return true;
+    return function_has_role(function, ROLE_DELETER);
+}

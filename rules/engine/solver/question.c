@@ -1,0 +1,139 @@
+#include "rules/engine/solver/question.h"
+
+#include "rules/engine/graph/classes.h"
+#include "rules/engine/graph/const_tables.h"
+#include "rules/engine/graph/digest.h"
+#include "rules/engine/graph/flow.h"
+#include "rules/engine/program/link.h"
+
+enum { MAX_REFINEMENTS = 48, MANY_USERS = 4 };
+
+Dialogue dialogue_new(Solver *solver, Function *asker)
+{
+    return (Dialogue){solver, asker, g_array_new(FALSE, FALSE, sizeof(Exchange)), NULL};
+}
+
+void dialogue_clear(Dialogue *dialogue)
+{
+    g_array_unref(dialogue->exchanges);
+    g_clear_pointer(&dialogue->places, g_hash_table_unref);
+}
+
+static guint count_users(const Function *function, guint depth)
+{
+    guint count = 0;
+    FOR_EACH (const Function, caller, function->callers)
+        count += count < MANY_USERS && depth ? MAX(count_users(caller, depth - 1), 1) : 1;
+    return count;
+}
+
+static Function *find_function(Program *program, Function *asker, const Question *question)
+{
+    switch (question->kind) {
+    case ASK_LINK:
+        return link_function(program, asker, question->sym);
+    case ASK_OVERRIDER:
+        return class_overrider(program, question->sym, question->type);
+    case ASK_FUNCTOR:
+        return class_functor(program, question->type);
+    case ASK_POINTEE:
+        return class_destructor(program, sym_link(program, question->type, LINK_ARGUMENT));
+    case ASK_METHOD: {
+        Sym *method = sym_link(program, question->type, (LinkKind)question->number);
+        return method ? link_function(program, asker, method) : NULL;
+    }
+    case ASK_FLOW:
+        return flow_targets(program, asker, question->number);
+    default:
+        return table_code(program, question->terms[0]);
+    }
+}
+
+static void tell(const Dialogue *dialogue, const Question *news)
+{
+    if (news->kind == TELL_CALL)
+        solver_note_call(dialogue->solver, dialogue->asker, news->function, news->terms, news->term_count);
+    else if (news->kind == TELL_REACHED)
+        news->leak->is_reached = true;
+    else if (news->kind == TELL_HANDED_OVER)
+        news->leak->is_handed_over = true;
+    else if (news->kind == TELL_SPIN_LOCK)
+        g_hash_table_add(dialogue->solver->spin_locks, news->sym);
+    else
+        solver_note_limit(dialogue->solver, dialogue->asker, (Limit)news->number);
+}
+
+static Answer truth(bool is_so)
+{
+    return (Answer){.is_so = is_so, .digest = is_so};
+}
+
+static Answer answer(const Dialogue *dialogue, const Question *question)
+{
+    Program *program = dialogue->solver->program;
+    if (question->kind == ASK_SUMMARY) {
+        Instance *instance = solver_instance(dialogue->solver, question->function, question->context);
+        instance->is_applied |= question->number;
+        return (Answer){.instance = instance, .digest = hash_mix(instance->digest, instance->is_final)};
+    }
+    if (question->kind == ASK_REFINABLE)
+        return truth(question->function->context_count <= MAX_REFINEMENTS);
+    if (question->kind == ASK_MANY_USERS)
+        return truth(count_users(dialogue->asker, 2) >= MANY_USERS);
+    if (question->kind >= TELL_CALL) {
+        tell(dialogue, question);
+        return truth(false);
+    }
+    Function *function = find_function(program, dialogue->asker, question);
+    return (Answer){.function = function, .digest = function ? function_digest(program, function) : 0};
+}
+
+Answer dialogue_repeat(Dialogue *dialogue, const Question *question)
+{
+    Exchange exchange = {*question, answer(dialogue, question)};
+    g_array_append_val(dialogue->exchanges, exchange);
+    return exchange.answer;
+}
+
+static guint64 mix_pointer(guint64 hash, const void *pointer)
+{
+    return hash_mix(hash, GPOINTER_TO_SIZE(pointer));
+}
+
+static gpointer hash_question(const Question *question)
+{
+    guint64 hash =
+        mix_pointer(hash_mix(0, (guint64)question->number << 8 | question->kind), question->function);
+    hash = mix_pointer(mix_pointer(mix_pointer(hash, question->sym), question->type), question->leak);
+    for (guint i = 0; i < question->context.count; i++)
+        hash = mix_pointer(mix_pointer(hash, question->context.bindings[i].term),
+                           question->context.bindings[i].value);
+    for (guint i = 0; i < question->term_count; i++)
+        hash = mix_pointer(hash, question->terms[i]);
+    return GSIZE_TO_POINTER(hash);
+}
+
+static void index_exchanges(Dialogue *dialogue)
+{
+    dialogue->places = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < dialogue->exchanges->len; i++)
+        g_hash_table_insert(dialogue->places,
+                            hash_question(&g_array_index(dialogue->exchanges, Exchange, i).question),
+                            GUINT_TO_POINTER(i + 1));
+}
+
+Answer dialogue_ask(Dialogue *dialogue, Question question)
+{
+    if (!dialogue->places)
+        index_exchanges(dialogue);
+    gpointer hash = hash_question(&question);
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(dialogue->places, hash));
+    if (place)
+        return g_array_index(dialogue->exchanges, Exchange, place - 1).answer;
+    Arena *arena = dialogue->solver->arena;
+    question.context.bindings =
+        arena_copy(arena, question.context.bindings, question.context.count * sizeof(Binding));
+    question.terms = arena_copy(arena, question.terms, question.term_count * sizeof(Term *));
+    g_hash_table_insert(dialogue->places, hash, GUINT_TO_POINTER(dialogue->exchanges->len + 1));
+    return dialogue_repeat(dialogue, &question);
+}

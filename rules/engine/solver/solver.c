@@ -1,0 +1,264 @@
+#include "rules/engine/solver/solver.h"
+
+#include "rules/engine/graph/graph.h"
+#include "rules/engine/solver/journal/journal.h"
+
+#include <string.h>
+
+/* A member of a cycle is run again for a new lock only a few times, and for a new ending or exception more
+ * often. */
+enum { MAX_MINOR_RUNS = 4, MAX_RUNS = 16, MAX_CONTEXTS = 4096 };
+
+static guint hash_instance(gconstpointer data)
+{
+    const Instance *instance = data;
+    guint64 hash = instance->function->index;
+    for (guint i = 0; i < instance->context.count; i++)
+        hash = hash_mix(hash, instance->context.bindings[i].value->hash);
+    return (guint)hash;
+}
+
+static gboolean same_instance(gconstpointer left, gconstpointer right)
+{
+    const Instance *a = left;
+    const Instance *b = right;
+    return a->function == b->function && a->context.count == b->context.count &&
+           memcmp(a->context.bindings, b->context.bindings, a->context.count * sizeof(Binding)) == 0;
+}
+
+static const Term *made_up(Solver *solver, const char *name)
+{
+    Sym *sym = program_sym(solver->program, key_of(SYMBOL_FILE, name));
+    sym->symbol.name = name;
+    sym->symbol.kind = SYMBOL_VARIABLE;
+    return term_global(solver->terms, sym);
+}
+
+Solver *solver_new(Program *program, SolverOptions options)
+{
+    Solver *solver = g_new0(Solver, 1);
+    solver->options = options;
+    solver->program = program;
+    solver->terms = terms_new();
+    solver->arena = arena_new();
+    solver->journal = journal_new(solver, options.earlier);
+    solver->by_context = g_hash_table_new(hash_instance, same_instance);
+    solver->instances = g_ptr_array_new();
+    solver->unfinished = g_ptr_array_new();
+    solver->held_at_calls = g_hash_table_new(g_int64_hash, g_int64_equal);
+    solver->spin_locks = g_hash_table_new(NULL, NULL);
+    solver->limitations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    solver->loader = made_up(solver, "the loader's lock");
+    solver->child = made_up(solver, "the child of a fork");
+    solver->recursive = made_up(solver, "a recursive mutex");
+    return solver;
+}
+
+void solver_free(Solver *solver)
+{
+    g_hash_table_unref(solver->by_context);
+    g_ptr_array_unref(solver->instances);
+    g_ptr_array_unref(solver->unfinished);
+
+    g_hash_table_unref(solver->held_at_calls);
+    g_hash_table_unref(solver->spin_locks);
+    g_hash_table_unref(solver->limitations);
+    journal_free(solver->journal);
+    terms_free(solver->terms);
+    arena_free(solver->arena);
+    g_free(solver);
+}
+
+void solver_note_limit(Solver *solver, const Function *function, Limit limit)
+{
+    static const char *const texts[LIMIT_COUNT] = {
+        [LIMIT_CONTEXTS] = "is called in too many contexts, and some are not told apart",
+        [LIMIT_STEPS] = "is too large, and only a part of it was followed",
+        [LIMIT_HOLDS] = "holds too many locks at once, and some are left out",
+        [LIMIT_STATES] = "holds too many combinations of locks, and some are merged",
+        [LIMIT_TAKES] = "reaches too many locks, and some are left out",
+        [LIMIT_EFFECTS] = "reaches too many exits and exceptions, and some are left out",
+    };
+    if (function_is_project(function))
+        g_hash_table_add(
+            solver->limitations,
+            g_strdup_printf("%s:%u: %s %s", function->syms[function->body.place.file]->symbol.name,
+                            function->body.place.line, function->sym->symbol.name, texts[limit]));
+}
+
+static void evaluate(Solver *solver, Instance *instance)
+{
+    Instance *outer = solver->current;
+    solver->current = instance;
+    instance->is_dirty = false;
+    instance->runs++;
+    Outline before = instance->summary.outline;
+    journal_run(solver->journal, instance);
+    solver->current = outer;
+    bool major = instance->summary.outline.major != before.major;
+    bool minor = instance->summary.outline.minor != before.minor;
+    FOR_EACH (Instance, dependent, instance->dependents)
+        dependent->is_dirty |=
+            (major && dependent->runs < MAX_RUNS) || (minor && dependent->runs < MAX_MINOR_RUNS);
+}
+
+static void close_cycle(Solver *solver, Instance *root, guint first)
+{
+    GPtrArray *members = solver->unfinished;
+    for (bool again = true; again;) {
+        again = false;
+        for (guint i = first; i < members->len; i++) {
+            Instance *member = members->pdata[i];
+            again |= member->is_dirty;
+            if (member->is_dirty)
+                evaluate(solver, member);
+            root->low = MIN(root->low, member->low);
+        }
+    }
+    if (root->low < root->order)
+        return;
+    for (guint i = first; i < members->len; i++)
+        ((Instance *)members->pdata[i])->is_final = true;
+    g_ptr_array_set_size(members, (gint)first);
+}
+
+/* The first guess is that the function returns and does nothing. */
+static void solve(Solver *solver, Instance *instance)
+{
+    static const Snapshot returns = {0};
+    instance->summary = (Summary){.outcomes = &returns, .outcome_count = 1, .outline.major = 1};
+    instance->order = instance->low = ++solver->counter;
+    g_ptr_array_add(solver->instances, instance);
+    guint first = solver->unfinished->len;
+    evaluate(solver, instance);
+    g_ptr_array_add(solver->unfinished, instance);
+    if (instance->low == instance->order)
+        close_cycle(solver, instance, first);
+}
+
+static Instance *new_instance(Solver *solver, Function *function, Context context)
+{
+    Instance *instance = ARENA_NEW(solver->arena, Instance, 1);
+    instance->function = function;
+    instance->context = (Context){
+        arena_copy(solver->arena, context.bindings, context.count * sizeof(Binding)), context.count};
+    if (context.count)
+        g_hash_table_add(solver->by_context, instance);
+    else
+        function->instance = instance;
+    function->context_count++;
+    traits_compute(solver->program, function);
+    solve(solver, instance);
+    return instance;
+}
+
+Instance *solver_instance(Solver *solver, Function *function, Context context)
+{
+    Instance probe = {.function = function, .context = context};
+    Instance *instance = context.count ? g_hash_table_lookup(solver->by_context, &probe) : function->instance;
+    if (!instance && function->context_count > MAX_CONTEXTS) {
+        solver_note_limit(solver, function, LIMIT_CONTEXTS);
+        instance = function->instance;
+    }
+    if (!instance)
+        instance = new_instance(solver, function, context);
+    Instance *user = solver->current;
+    if (user && !instance->is_final) {
+        user->low = MIN(user->low, instance->low);
+        if (!instance->dependents || instance->dependents->item != user)
+            list_push(solver->program, &instance->dependents, user);
+    }
+    return instance;
+}
+
+const Summary *solver_summary(Solver *solver, Function *function)
+{
+    return &solver_instance(solver, function, (Context){0})->summary;
+}
+
+static bool concerns_callers(const Summary *summary)
+{
+    for (guint i = 0; i < summary->effect_count; i++)
+        if (effect_rises(summary->effects[i]))
+            return true;
+    for (guint i = 0; i < summary->outcome_count; i++) {
+        const Snapshot *outcome = &summary->outcomes[i];
+        if (outcome->hold_count)
+            return true;
+        for (guint k = 0; k < outcome->cell_count; k++)
+            if (outcome->cells[k].value->flags & TERM_IS_LOOKUP)
+                return true;
+    }
+    return summary->leak_count || (summary->is_coarse && summary->sensitive_count) ||
+           summary->calls_under_lock;
+}
+
+void solver_run_roots(Solver *solver)
+{
+    Program *program = solver->program;
+    for (guint i = 0; i < program->body_count; i++) {
+        Function *function = program->functions->pdata[i];
+        const Model *model = function->model;
+        if ((function->traits & TRAIT_ROOT) && (!model || model->follow_body))
+            solver_summary(solver, function);
+    }
+    for (guint i = 0; i < solver->instances->len; i++) {
+        const Instance *instance = solver->instances->pdata[i];
+        if (instance->context.count || !concerns_callers(&instance->summary))
+            continue;
+        FOR_EACH (Function, caller, instance->function->callers)
+            if (!function_is_wide(caller))
+                solver_summary(solver, caller);
+    }
+}
+
+void solver_each_settled(const Solver *solver, void (*visit)(const Effect *effect, void *data), void *data)
+{
+    for (guint i = 0; i < solver->instances->len; i++) {
+        const Instance *instance = solver->instances->pdata[i];
+        const Summary *summary = &instance->summary;
+        for (guint k = 0; k < summary->settled_count; k++)
+            visit(summary->settled[k], data);
+        for (guint k = 0; k < summary->effect_count && !instance->is_applied; k++)
+            if (effect_rises(summary->effects[k]))
+                visit(summary->effects[k], data);
+    }
+}
+
+static guint64 call_key(const Function *caller, const Function *callee)
+{
+    return hash_mix(hash_mix(0, caller->index), callee->index);
+}
+
+static bool is_among(const Term *lock, const Term *const *locks, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (locks[i] == lock)
+            return true;
+    return false;
+}
+
+void solver_note_call(Solver *solver, const Function *caller, const Function *callee,
+                      const Term *const *locks, guint count)
+{
+    guint64 key = call_key(caller, callee);
+    const Term **always = g_hash_table_lookup(solver->held_at_calls, &key);
+    if (!always) {
+        always = ARENA_NEW(solver->arena, const Term *, count + 1);
+        for (guint i = 0; i < count; i++)
+            always[i] = locks[i];
+        g_hash_table_insert(solver->held_at_calls, arena_copy(solver->arena, &key, sizeof key),
+                            (void *)always);
+    }
+    guint kept = 0;
+    for (guint i = 0; always[i]; i++)
+        if (is_among(always[i], locks, count))
+            always[kept++] = always[i];
+    always[kept] = NULL;
+}
+
+const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, const Function *callee)
+{
+    guint64 key = call_key(caller, callee);
+    return g_hash_table_lookup(solver->held_at_calls, &key);
+}

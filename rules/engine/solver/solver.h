@@ -1,0 +1,94 @@
+/* Summaries on demand. A function is summarised once, and again for each context that makes a difference to
+ * it: the functions that it is passed, the exact class of `this`, or constants. The members of a cycle are
+ * run again until they agree. */
+#pragma once
+
+#include "rules/engine/summary/summary.h"
+
+enum { MAX_ARGUMENTS = 16 };
+
+/* A parameter bound to TERM_CODE, an entry term bound to a constant, or the exact class of `this` as the
+ * TERM_GLOBAL of its symbol, with no `term`. */
+typedef struct {
+    const Term *term, *value;
+} Binding;
+
+typedef struct {
+    const Binding *bindings;
+    guint count;
+} Context;
+
+typedef struct Dialogue Dialogue;
+typedef struct Journal Journal;
+
+/* Where the analysis of a function falls back to a coarser one. */
+typedef enum {
+    LIMIT_CONTEXTS,
+    LIMIT_STEPS,
+    LIMIT_HOLDS,
+    LIMIT_STATES,
+    LIMIT_TAKES,
+    LIMIT_EFFECTS,
+    LIMIT_COUNT,
+} Limit;
+
+struct Instance {
+    Function *function;
+    Context context;
+    Summary summary;
+    guint64 digest; /* of what callers can read off the summary; 0 for the first guess */
+    bool is_final, is_dirty;
+    bool is_applied; /* some caller has taken over its rising effects */
+    guint order, low, runs;
+    List *dependents;
+};
+
+/* One run of an instance. All that it learns about other code comes through the dialogue. */
+typedef Summary Interpreter(Instance *instance, Dialogue *dialogue);
+
+typedef struct {
+    Interpreter *interpret; /* engine_new sets it */
+    GBytes *earlier;        /* what journal_added gave in earlier analyses, end to end, or NULL */
+    bool tracks_orders;     /* taking one lock under another is a hazard */
+} SolverOptions;
+
+typedef struct {
+    SolverOptions options;
+    Program *program;
+    Terms *terms;
+    Journal *journal;
+    Arena *arena;           /* for summaries and traces */
+    GHashTable *by_context; /* a set of Instance * */
+    GPtrArray *instances;   /* in order of creation */
+    GPtrArray *unfinished;  /* the members of cycles that are still open, callees first */
+    Instance *current;
+    guint counter;
+    State *spare_states;
+
+    GHashTable *held_at_calls;  /* see solver_note_call */
+    GHashTable *spin_locks;     /* a set of Sym *: the atomics that some function takes and gives back */
+    GHashTable *limitations;    /* a set of char * */
+    const Term *loader, *child; /* the dynamic loader's lock, and the mark of a fork's child */
+    const Term *recursive;      /* stands for the content of a recursive mutex */
+} Solver;
+
+Solver *solver_new(Program *program, SolverOptions options);
+void solver_free(Solver *solver);
+
+/* While a cycle is open, the summary may be a first guess; the caller is then run again. */
+Instance *solver_instance(Solver *solver, Function *function, Context context);
+const Summary *solver_summary(Solver *solver, Function *function);
+
+/* Summarises all that takes a lock or the like, and then the callers that could tell more about those. */
+void solver_run_roots(Solver *solver);
+
+/* Calls `visit` for each settled effect, and for each rising one that no caller took over. */
+void solver_each_settled(const Solver *solver, void (*visit)(const Effect *effect, void *data), void *data);
+
+/* Records which locks are held at a call, and answers which are at every call that `caller` makes of
+ * `callee`. The answer is a NULL-terminated array, or NULL for none. */
+void solver_note_call(Solver *solver, const Function *caller, const Function *callee,
+                      const Term *const *locks, guint count);
+const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, const Function *callee);
+
+void solver_note_limit(Solver *solver, const Function *function, Limit limit);

@@ -1,0 +1,133 @@
+/* What calling a function does, in terms of its own parameters and of globals. */
+#pragma once
+
+#include "rules/engine/values/state.h"
+
+/* Why a path may not be real. */
+typedef enum {
+    DOUBT_MODEL = 1 << 0,   /* a model says only that the function can do this */
+    DOUBT_VIRTUAL = 1 << 1, /* one of several overriders */
+    DOUBT_POINTER = 1 << 2, /* one of several functions that a pointer can hold */
+    DOUBT_OWNER = 1 << 3,   /* a shared object's last owner goes away here */
+    DOUBT_SYSTEM = 1 << 4,  /* thrown in a system header */
+    DOUBT_WIDE = 1 << 5,    /* one of very many targets */
+    DOUBT_IMPORT = 1 << 6,  /* known only from what a shared object imports */
+    DOUBT_FLAG = 1 << 7,    /* a lock that is taken only while a bit in some object's flags is clear */
+    DOUBT_FIRST = 1 << 8,   /* thrown by one-time set-up that many other callers may have run before */
+} Doubt;
+
+/* A take behind one of these is a guess, and no ground for a deadlock among locks. */
+enum { DOUBTS_OF_TARGET = DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER };
+
+enum {
+    PROJECT_STEP = 4
+}; /* what a step in the project's code adds to a path's length; a system header's adds 1 */
+
+/* One call on the way to an event; the last has no `next` and is the event itself. */
+struct Trace {
+    Function *function;
+    const Op *op;          /* NULL where `function` is a choice */
+    Function *callee;      /* NULL for a throw, a return or a dereference */
+    Function *through;     /* the modelled function that makes this call, such as std::call_once, or NULL */
+    const Op *rethrown_at; /* where `function` catches the exception and throws it on, or NULL */
+    const Trace *next;
+    /* These cover the rest of the path too. */
+    guint16 length;
+    guint16 doubts;
+    bool destroys; /* system code destroys one of the project's objects, with no project code above */
+    Programs programs;
+    guint32 entry; /* in the journal, or 0 */
+};
+
+typedef enum {
+    EFFECT_EXIT,      /* calls the code in `subject`, which ends the process; `mode` is the Ending */
+    EFFECT_TAKE,      /* waits for lock `subject`; `mode` is a HoldMode */
+    EFFECT_THROW,     /* an exception leaves */
+    EFFECT_TERMINATE, /* an exception meets the edge of noexcept function `boundary` */
+    EFFECT_SPAWN,     /* starts a thread on the code in `subject` */
+    EFFECT_JOIN,      /* waits for a thread that runs the code in `subject` */
+    EFFECT_WAIT,      /* waits for a signal from some other thread */
+    EFFECT_RECURSIVE, /* makes `subject` recursive, provided that `attributes`, if any, is */
+    EFFECT_NULL_USE,  /* dereferences `subject`, a lookup's result */
+} EffectKind;
+
+/* What the branch nearest to a throw tests. */
+typedef enum { TRIGGER_OPEN, TRIGGER_STATUS, TRIGGER_OTHER } Trigger;
+
+typedef struct {
+    Sym *type;                /* NULL if modelled or unknown */
+    const char *const *names; /* a modelled exception and its bases, or NULL */
+    bool is_current;          /* whichever a caller is handling: `throw;` outside any clause */
+    List *except;             /* Sym: the classes that have caught the current one on its way */
+} Exception;
+
+/* An event, or with `held` a hazard: the event under a lock. A hazard rises through the callers for as long
+ * as their arguments can still change its meaning, and then settles. */
+typedef struct Effect {
+    guint8 kind, mode, trigger;
+    guint8 age;         /* how many callers it has risen through */
+    bool was_parameter; /* a caller had to say which lock is held */
+    const Term *subject, *attributes;
+    Exception exception;
+    Function *boundary;
+    const Trace *path;    /* a hazard's starts in the function that holds the lock */
+    const Trace *context; /* the calls that it rose through, outermost first */
+    Hold held;
+    Snapshot when;
+    guint64 key; /* effects with one key differ only in their conditions and paths */
+    struct Effect *same_key;
+} Effect;
+
+/* A lock that is still held on some way out of a function that releases it on others. */
+struct Leak {
+    guint64 id; /* tells it from a like one of another run; the journal sets it */
+    Hold hold;
+    const Trace *leaves; /* the return, or the way to the throw */
+    bool by_exception;
+    bool signals_success; /* the result tells the caller that it now holds the lock */
+    bool is_conditional;  /* on the function's arguments */
+    bool is_unsure;       /* paths that hold different locks were merged */
+    bool is_reached;      /* by some caller */
+    bool is_handed_over;  /* some caller releases it */
+};
+
+/* What the callers within a cycle are run again for, when it changes. */
+typedef struct {
+    guint64 major; /* whether it returns, exits or throws at all; 1 if it only returns */
+    guint64 minor; /* which effects it has, and how many locks it leaves held */
+} Outline;
+
+typedef struct {
+    const Snapshot *outcomes; /* the ways to return; the result is the cell of RETURN_LOCAL */
+    const Effect *const *effects;
+    const Effect *const *settled; /* of no more concern to callers */
+    Leak *const *leaks;
+    const Term *const *sensitive; /* entry terms that, if a caller knew them, would give a finer summary */
+    const Term *const *called;    /* entry terms, behind its parameters, that it calls */
+    guint outcome_count, effect_count, settled_count, leak_count, sensitive_count, called_count;
+    Outline outline;
+    guint32 wants_code;   /* parameters that it calls */
+    guint32 dereferences; /* parameters that it uses before any test */
+    guint release_depth; /* through how many functions, wrappers aside, the releases of its outcomes have come
+                          */
+    bool is_coarse;      /* it knows less about its locks than `sensitive` would tell */
+    bool wants_type;     /* makes a virtual call on `this` */
+    bool lists_stores;   /* the outcomes have all that it stores through its parameters */
+    bool calls_under_lock; /* calls a parameter while it holds a lock */
+} Summary;
+
+/* What going through a choice assumes; 0 for any other function. */
+guint16 function_doubts(const Function *choice);
+
+/* Lower is better: the certain before the inferred, then the short before the long. */
+guint trace_cost(const Trace *trace);
+guint effect_cost(
+    const Effect *effect); /* as its path's, with a throw on an outside status before any other */
+const Trace *trace_end(const Trace *trace);
+
+/* The first and the last step of a path that are in the project's code, or NULL. */
+const Trace *trace_first_in_project(const Trace *path);
+const Trace *trace_last_in_project(const Trace *path);
+
+/* Whether an effect is on its way to settling, as opposed to one that every caller inherits. */
+bool effect_rises(const Effect *effect);

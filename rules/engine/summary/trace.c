@@ -1,0 +1,51 @@
+/* Witnesses: their parts, and what they cost a reader. */
+#include "rules/engine/summary/summary.h"
+
+guint trace_cost(const Trace *trace)
+{
+    return trace->doubts * 64U + MIN(trace->length, 1024);
+}
+
+guint16 function_doubts(const Function *choice)
+{
+    if (choice->target_count <= 1 || choice->choice == CHOICE_LINKER)
+        return 0;
+    return (choice->choice == CHOICE_VIRTUAL ? DOUBT_VIRTUAL : DOUBT_POINTER) |
+           (function_is_wide(choice) ? DOUBT_WIDE : 0);
+}
+
+guint effect_cost(const Effect *effect)
+{
+    bool is_exception = effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
+    guint16 doubts = effect->path->doubts | (effect->context ? effect->context->doubts : 0);
+    guint cost = trace_cost(effect->path) + (guint)(doubts - effect->path->doubts) * 64;
+    return cost + (is_exception && effect->trigger != TRIGGER_STATUS ? 256 : 0);
+}
+
+const Trace *trace_end(const Trace *trace)
+{
+    while (trace->next)
+        trace = trace->next;
+    return trace;
+}
+
+bool effect_rises(const Effect *effect)
+{
+    return effect->held.lock || effect->kind == EFFECT_TERMINATE || effect->kind == EFFECT_RECURSIVE ||
+           effect->kind == EFFECT_NULL_USE;
+}
+
+const Trace *trace_first_in_project(const Trace *path)
+{
+    while (path && !function_is_project(path->function))
+        path = path->next;
+    return path;
+}
+
+const Trace *trace_last_in_project(const Trace *path)
+{
+    const Trace *last = NULL;
+    for (; path; path = path->next)
+        last = function_is_project(path->function) ? path : last;
+    return last;
+}

@@ -1,8 +1,0 @@
-/* Tables of functions that are constant or never assigned, and so hold what their initialisers put there. */
-#pragma once
-
-#include "rules/engine/term.h"
-
-/* What the slot at `address` holds, or NULL if it is no part of such a table. An unknown index gives a
- * choice. */
-Function *table_code(Program *program, const Term *address);

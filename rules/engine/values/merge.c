@@ -1,0 +1,177 @@
+/* Merging two states where paths meet. */
+#include "rules/engine/values/state.h"
+
+enum { DISTINCT_VALUES = 4 };
+
+static guint count_holds(const State *state, const Hold *hold)
+{
+    guint count = 0;
+    for (guint i = 0; i < state->hold_count; i++)
+        count += state->holds[i].lock == hold->lock && state->holds[i].mode == hold->mode;
+    return count;
+}
+
+bool states_hold_the_same(const State *a, const State *b)
+{
+    if (a->hold_count != b->hold_count || a->released_count != b->released_count)
+        return false;
+    for (guint i = 0; i < a->hold_count; i++)
+        if (count_holds(a, &a->holds[i]) != count_holds(b, &a->holds[i]))
+            return false;
+    for (guint i = 0; i < a->released_count; i++)
+        if (!state_has_released(b, a->released[i]))
+            return false;
+    return true;
+}
+
+static bool has_cell(const State *state, const Term *address)
+{
+    for (guint i = 0; i < state->cell_count; i++)
+        if (state->cells[i].address == address)
+            return true;
+    return false;
+}
+
+static bool is_telling(const Term *value)
+{
+    return value->kind == TERM_CONSTANT || value->kind == TERM_CODE ||
+           term_object(value)->kind == TERM_GLOBAL;
+}
+
+static guint cell_distance(const Term *address, const Term *a, const Term *b)
+{
+    return a != b && (is_telling(a) || is_telling(b)) && term_object(address)->kind == TERM_LOCAL
+               ? DISTINCT_VALUES
+               : 0;
+}
+
+guint states_distance(const Memory *memory, const State *a, const State *b)
+{
+    guint values = 0;
+    for (guint i = 0; i < a->cell_count; i++)
+        values +=
+            cell_distance(a->cells[i].address, a->cells[i].value, state_load(memory, b, a->cells[i].address));
+    for (guint i = 0; i < b->cell_count; i++)
+        if (!has_cell(a, b->cells[i].address))
+            values += cell_distance(b->cells[i].address, state_load(memory, a, b->cells[i].address),
+                                    b->cells[i].value);
+    guint only_a = 0;
+    guint only_b = 0;
+    for (guint i = 0; i < a->fact_count; i++)
+        only_a += !range_includes(a->facts[i].range, state_range(memory, b, a->facts[i].term));
+    for (guint i = 0; i < b->fact_count; i++)
+        only_b += !range_includes(b->facts[i].range, state_range(memory, a, b->facts[i].term));
+    return values + (only_a && only_b ? MAX(only_a, only_b) : 0);
+}
+
+/* The name for a cell's two values. */
+static const Term *either(Terms *terms, const Term *address, const Term *a, const Term *b, guint32 site)
+{
+    bool a_reads = a->kind == TERM_INITIAL || a->kind == TERM_CURRENT;
+    bool b_reads = b->kind == TERM_INITIAL || b->kind == TERM_CURRENT;
+    if (a_reads && b_reads && a->left == b->left)
+        return term_content(terms, TERM_CURRENT, a->left);
+    if (term_object(address)->kind != TERM_LOCAL)
+        return term_content(terms, TERM_CURRENT, address);
+    return term_fresh(terms, site, address->hash, a->flags & b->flags & TERM_IS_STATUS);
+}
+
+static void add_fact(State *state, const Term *term, const Range *range)
+{
+    for (guint i = 0; i < state->fact_count; i++)
+        if (state->facts[i].term == term)
+            return;
+    if (range && state->fact_count < MAX_FACTS)
+        state->facts[state->fact_count++] = (Fact){term, range};
+}
+
+typedef struct {
+    const Memory *memory;
+    const State *a, *b;
+    State *merged;
+    guint32 site;
+    const Term *renamed[2 * MAX_CELLS]; /* the terms that now stand for a cell's two values */
+    guint renamed_count;
+} Merge;
+
+static void merge_cell(Merge *merge, const Term *address)
+{
+    const Memory *memory = merge->memory;
+    const Term *a = state_load(memory, merge->a, address);
+    const Term *b = state_load(memory, merge->b, address);
+    const Term *value = a == b ? a : either(memory->terms, address, a, b, merge->site);
+    if (merge->merged->cell_count < MAX_CELLS)
+        merge->merged->cells[merge->merged->cell_count++] = (Cell){address, value};
+    if (a == b)
+        return;
+    merge->renamed[merge->renamed_count++] = value;
+    add_fact(merge->merged, value,
+             range_join(memory->terms, state_range(memory, merge->a, a), state_range(memory, merge->b, b)));
+}
+
+static void merge_fact(Merge *merge, const Fact *fact)
+{
+    for (guint i = 0; i < merge->renamed_count; i++)
+        if (term_contains(fact->term, merge->renamed[i]))
+            return;
+    const Range *other = state_range(merge->memory, merge->b, fact->term);
+    const Range *range = range_join(merge->memory->terms, fact->range, other);
+    bool says_nothing = fact->term->kind == TERM_BINARY && fact->term->number <= OPERATOR_LE &&
+                        range_includes(range, range_between(merge->memory->terms, 0, 1));
+    if (!says_nothing)
+        add_fact(merge->merged, fact->term, range);
+}
+
+static bool is_the_same(const Memory *memory, const State *before, const State *after)
+{
+    if (before->fact_count != after->fact_count || before->is_speculative != after->is_speculative ||
+        !states_hold_the_same(before, after))
+        return false;
+    for (guint i = 0; i < after->fact_count; i++)
+        if (state_range(memory, before, after->facts[i].term) !=
+            state_range(memory, after, after->facts[i].term))
+            return false;
+    for (guint i = 0; i < after->cell_count; i++)
+        if (state_load(memory, before, after->cells[i].address) != after->cells[i].value)
+            return false;
+    return true;
+}
+
+static void merge_locks(State *merged, const State *other)
+{
+    for (guint i = merged->hold_count; i-- > 0;)
+        if (count_holds(merged, &merged->holds[i]) > count_holds(other, &merged->holds[i]))
+            state_remove_hold(merged, i);
+    for (guint i = 0; i < other->released_count && merged->released_count < MAX_RELEASED; i++)
+        if (!state_has_released(merged, other->released[i]))
+            merged->released[merged->released_count++] = other->released[i];
+}
+
+bool state_merge(const Memory *memory, State *into, const State *other, guint32 site)
+{
+    State merged;
+    state_assign(&merged, into);
+    merged.fact_count = merged.cell_count = 0;
+    Merge merge;
+    merge.memory = memory;
+    merge.a = into;
+    merge.b = other;
+    merge.merged = &merged;
+    merge.site = site;
+    merge.renamed_count = 0;
+    for (guint i = 0; i < into->cell_count; i++)
+        merge_cell(&merge, into->cells[i].address);
+    for (guint i = 0; i < other->cell_count; i++)
+        if (!has_cell(into, other->cells[i].address))
+            merge_cell(&merge, other->cells[i].address);
+    for (guint i = 0; i < into->fact_count; i++)
+        merge_fact(&merge, &into->facts[i]);
+    merge_locks(&merged, other);
+    merged.is_speculative &= other->is_speculative;
+    merged.last_tested = into->last_tested == other->last_tested ? into->last_tested : NULL;
+    bool changed = !is_the_same(memory, into, &merged);
+    State *next = into->next;
+    state_assign(into, &merged);
+    into->next = next;
+    return changed;
+}

@@ -1,0 +1,144 @@
+/* Sets of numbers as a few sorted, disjoint intervals. */
+#include "rules/engine/values/term.h"
+
+#include <string.h>
+
+static const Range everything = {1, {{G_MININT64, G_MAXINT64}}};
+
+typedef struct {
+    guint count;
+    Interval at[2 * MAX_INTERVALS];
+} Intervals;
+
+static const Range *spelled_out(const Range *range)
+{
+    return range ? range : &everything;
+}
+
+/* Intervals are appended in order of their starts. */
+static void append(Intervals *list, Interval next)
+{
+    Interval *last = list->count ? &list->at[list->count - 1] : NULL;
+    if (last && (last->high == G_MAXINT64 || next.low <= last->high + 1))
+        last->high = MAX(last->high, next.high);
+    else
+        list->at[list->count++] = next;
+}
+
+static guint64 gap_after(const Intervals *list, guint index)
+{
+    return (guint64)list->at[index + 1].low - (guint64)list->at[index].high;
+}
+
+static void close_smallest_gap(Intervals *list)
+{
+    guint best = 0;
+    for (guint i = 1; i + 1 < list->count; i++)
+        best = gap_after(list, i) < gap_after(list, best) ? i : best;
+    list->at[best].high = list->at[best + 1].high;
+    for (guint i = best + 1; i + 1 < list->count; i++)
+        list->at[i] = list->at[i + 1];
+    list->count--;
+}
+
+static const Range *intern(Terms *terms, Intervals *list)
+{
+    while (list->count > MAX_INTERVALS)
+        close_smallest_gap(list);
+    Range range = {.count = list->count};
+    memcpy(range.at, list->at, list->count * sizeof(Interval));
+    if (memcmp(&range, &everything, sizeof range) == 0)
+        return NULL;
+    Range *known = g_hash_table_lookup(terms->ranges, &range);
+    if (!known) {
+        known = arena_copy(terms->arena, &range, sizeof range);
+        g_hash_table_add(terms->ranges, known);
+    }
+    return known;
+}
+
+const Range *range_like(Terms *terms, const Range *like)
+{
+    Intervals list = {.count = (guint)like->count};
+    memcpy(list.at, like->at, sizeof like->at);
+    return intern(terms, &list);
+}
+
+const Range *range_between(Terms *terms, gint64 low, gint64 high)
+{
+    return intern(terms, &(Intervals){1, {{low, high}}});
+}
+
+const Range *range_compared(Terms *terms, Operator op, gint64 number)
+{
+    Intervals list = {0};
+    if ((op == OPERATOR_NE || op == OPERATOR_LT || op == OPERATOR_LE) && number > G_MININT64)
+        append(&list, (Interval){G_MININT64, number - 1});
+    if (op == OPERATOR_EQ || op == OPERATOR_LE || op == OPERATOR_GE)
+        append(&list, (Interval){number, number});
+    if ((op == OPERATOR_NE || op == OPERATOR_GT || op == OPERATOR_GE) && number < G_MAXINT64)
+        append(&list, (Interval){number + 1, G_MAXINT64});
+    return intern(terms, &list);
+}
+
+const Range *range_meet(Terms *terms, const Range *a, const Range *b)
+{
+    if (!a || !b || a == b)
+        return a ? a : b;
+    Intervals list = {0};
+    for (guint i = 0, k = 0; i < a->count && k < b->count;) {
+        Interval both = {MAX(a->at[i].low, b->at[k].low), MIN(a->at[i].high, b->at[k].high)};
+        if (both.low <= both.high)
+            append(&list, both);
+        *(a->at[i].high < b->at[k].high ? &i : &k) += 1;
+    }
+    return intern(terms, &list);
+}
+
+const Range *range_join(Terms *terms, const Range *a, const Range *b)
+{
+    if (!a || !b || a == b)
+        return a == b ? a : NULL;
+    Intervals list = {0};
+    for (guint i = 0, k = 0; i < a->count || k < b->count;)
+        append(&list,
+               k == b->count || (i < a->count && a->at[i].low < b->at[k].low) ? a->at[i++] : b->at[k++]);
+    return intern(terms, &list);
+}
+
+bool range_is_empty(const Range *range)
+{
+    return range && !range->count;
+}
+
+bool range_overlaps(const Range *a, const Range *b)
+{
+    a = spelled_out(a);
+    b = spelled_out(b);
+    for (guint i = 0; i < a->count; i++)
+        for (guint k = 0; k < b->count; k++)
+            if (a->at[i].low <= b->at[k].high && b->at[k].low <= a->at[i].high)
+                return true;
+    return false;
+}
+
+bool range_includes(const Range *outer, const Range *inner)
+{
+    if (!outer || !inner || outer == inner)
+        return !outer || outer == inner;
+    for (guint i = 0, k = 0; i < inner->count; i++) {
+        while (k < outer->count && outer->at[k].high < inner->at[i].high)
+            k++;
+        if (k == outer->count || outer->at[k].low > inner->at[i].low)
+            return false;
+    }
+    return true;
+}
+
+bool range_is_single(const Range *range, gint64 *number)
+{
+    if (!range || range->count != 1 || range->at[0].low != range->at[0].high)
+        return false;
+    *number = range->at[0].low;
+    return true;
+}

@@ -1,0 +1,429 @@
+#include "rules/engine/values/state.h"
+
+#include <string.h>
+
+void state_assign(State *to, const State *from)
+{
+    memcpy(to, from, G_STRUCT_OFFSET(State, facts) + from->fact_count * sizeof(Fact));
+    memcpy(to->cells, from->cells, from->cell_count * sizeof(Cell));
+    memcpy(to->holds, from->holds, from->hold_count * sizeof(Hold));
+    memcpy(to->released, from->released, from->released_count * sizeof(Term *));
+    to->next = NULL;
+}
+
+Snapshot state_view(const State *state)
+{
+    return (Snapshot){(guint8)state->fact_count,
+                      (guint8)state->cell_count,
+                      (guint8)state->hold_count,
+                      (guint8)state->released_count,
+                      state->facts,
+                      state->cells,
+                      state->holds,
+                      state->released};
+}
+
+Snapshot snapshot_copy(const Snapshot *snapshot, Arena *arena)
+{
+    Snapshot copy = *snapshot;
+    copy.facts = arena_copy(arena, copy.facts, copy.fact_count * sizeof(Fact));
+    copy.cells = arena_copy(arena, copy.cells, copy.cell_count * sizeof(Cell));
+    copy.holds = arena_copy(arena, copy.holds, copy.hold_count * sizeof(Hold));
+    copy.released = arena_copy(arena, copy.released, copy.released_count * sizeof(Term *));
+    return copy;
+}
+
+void state_remove_fact(State *state, guint index)
+{
+    memmove(&state->facts[index], &state->facts[index + 1], (--state->fact_count - index) * sizeof(Fact));
+}
+
+void state_remove_cell(State *state, guint index)
+{
+    memmove(&state->cells[index], &state->cells[index + 1], (--state->cell_count - index) * sizeof(Cell));
+}
+
+void state_remove_hold(State *state, guint index)
+{
+    memmove(&state->holds[index], &state->holds[index + 1], (--state->hold_count - index) * sizeof(Hold));
+}
+
+static const Fact *find_fact(const State *state, const Term *term)
+{
+    for (guint i = 0; i < state->fact_count; i++)
+        if (state->facts[i].term == term)
+            return &state->facts[i];
+    return NULL;
+}
+
+static const Cell *find_cell(const State *state, const Term *address)
+{
+    for (guint i = 0; i < state->cell_count; i++)
+        if (state->cells[i].address == address)
+            return &state->cells[i];
+    return NULL;
+}
+
+static bool is_parameter(const Memory *memory, const Term *address)
+{
+    return address->kind == TERM_LOCAL && address->number >= 0 && address->number < memory->parameter_count;
+}
+
+/* A whole object's cell speaks for its parts: it is all zeros, a copy of another object, or changed. */
+static const Term *load_part(Terms *terms, const Cell *whole, const Term *address)
+{
+    const Term *value = whole->value;
+    if (term_is_zero(value))
+        return value;
+    if (value->kind == TERM_INITIAL || value->kind == TERM_CURRENT)
+        return term_content(terms, value->kind, term_rebase(terms, address, whole->address, value->left));
+    return term_content(terms, TERM_CURRENT, address);
+}
+
+const Cell *memory_fixed(const Memory *memory, const Term *address)
+{
+    const Term *object = memory->fixed ? term_object(address) : NULL;
+    return object && object->kind == TERM_LOCAL && object->number >= 0 ? memory->fixed[object->number] : NULL;
+}
+
+static const Term *load_fixed(const Memory *memory, const Cell *parts, const Term *address)
+{
+    for (; parts->address; parts++)
+        if (parts->address == address)
+            return parts->value;
+    return term_constant(memory->terms, 0);
+}
+
+const Term *state_load(const Memory *memory, const State *state, const Term *address)
+{
+    for (const Term *at = address;; at = at->left) {
+        const Cell *cell = find_cell(state, at);
+        if (cell)
+            return at == address ? cell->value : load_part(memory->terms, cell, address);
+        if (!term_is_part(at))
+            break;
+    }
+    if (is_parameter(memory, address))
+        return term_parameter(memory->terms, address->number);
+    const Cell *fixed = memory_fixed(memory, address);
+    if (fixed)
+        return load_fixed(memory, fixed, address);
+    const Term *initial = term_content(memory->terms, TERM_INITIAL, address);
+    if (memory->changed && term_sym(address) && g_hash_table_contains(memory->changed, term_sym(address)) &&
+        !find_fact(state, initial))
+        return term_content(memory->terms, TERM_CURRENT, address);
+    return initial;
+}
+
+/* A fact about what the memory held on entry stays true, whatever is stored later. */
+static bool reads_changing(const Term *term, const Term *object)
+{
+    if (!term || term_is_entry(term))
+        return false;
+    if ((term->kind == TERM_CURRENT || term->kind == TERM_INITIAL) && term_is_within(term->left, object))
+        return true;
+    return reads_changing(term->left, object) || reads_changing(term->right, object);
+}
+
+static bool may_be_same_element(const Term *a, const Term *b)
+{
+    return a->kind == TERM_ELEMENT && b->kind == TERM_ELEMENT && a->left == b->left &&
+           (a->right->kind != TERM_CONSTANT || b->right->kind != TERM_CONSTANT);
+}
+
+void state_forget(State *state, const Term *object)
+{
+    for (guint i = state->cell_count; i-- > 0;)
+        if (term_is_within(state->cells[i].address, object) ||
+            may_be_same_element(state->cells[i].address, object))
+            state_remove_cell(state, i);
+    for (guint i = state->fact_count; i-- > 0;)
+        if (reads_changing(state->facts[i].term, object))
+            state_remove_fact(state, i);
+}
+
+/* How little is lost with a cell: an unknown in the heap first, a changed parameter last. */
+static guint cell_worth(const Memory *memory, const Cell *cell)
+{
+    if (is_parameter(memory, cell->address) || memory_fixed(memory, cell->address))
+        return 4;
+    return (term_object(cell->address)->kind == TERM_LOCAL ? 2U : 0U) + term_is_entry(cell->value);
+}
+
+static void make_room(const Memory *memory, State *state)
+{
+    guint worst = 0;
+    for (guint i = 1; i < state->cell_count; i++)
+        worst = cell_worth(memory, &state->cells[i]) < cell_worth(memory, &state->cells[worst]) ? i : worst;
+    const Term *address = state->cells[worst].address;
+    state_remove_cell(state, worst);
+    for (guint i = state->fact_count; i-- > 0;)
+        if (state->facts[i].term->left == address)
+            state_remove_fact(state, i);
+    if (memory->changed && term_sym(address))
+        g_hash_table_add(memory->changed, term_sym(address));
+}
+
+static void add_cell(const Memory *memory, State *state, const Term *address, const Term *value)
+{
+    if (state->cell_count == MAX_CELLS)
+        make_room(memory, state);
+    state->cells[state->cell_count++] = (Cell){address, value};
+}
+
+static void add_fact(State *state, const Term *term, const Range *range)
+{
+    const Fact *known = find_fact(state, term);
+    if (known)
+        state_remove_fact(state, (guint)(known - state->facts));
+    else if (state->fact_count == MAX_FACTS)
+        state_remove_fact(state,
+                          state->hold_count ? MAX_FACTS / 2 : 0); /* the oldest may explain the holds */
+    state->facts[state->fact_count++] = (Fact){term, range};
+}
+
+/* An unknown that is stored in a global is known by that global's name from then on. */
+static const Term *name_by_global(const Memory *memory, State *state, const Term *address, const Term *value)
+{
+    if (value->kind != TERM_FRESH || (value->flags & (TERM_IS_LOOKUP | TERM_IS_STATUS)) ||
+        term_object(address)->kind != TERM_GLOBAL)
+        return value;
+    const Term *named = term_content(memory->terms, TERM_CURRENT, address);
+    const Range *range = state_range(memory, state, value);
+    for (guint i = 0; i < state->cell_count; i++)
+        if (state->cells[i].value == value)
+            state->cells[i].value = named;
+    if (range)
+        add_fact(state, named, range);
+    return named;
+}
+
+void state_store(const Memory *memory, State *state, const Term *address, const Term *value)
+{
+    if (address->kind == TERM_CONSTANT || address->kind == TERM_CODE)
+        return;
+    state_forget(state, address);
+    add_cell(memory, state, address, name_by_global(memory, state, address, value));
+}
+
+void state_copy_parts(const Memory *memory, State *state, const Term *to, const State *source,
+                      const Term *from, const Term *whole)
+{
+    Cell parts[MAX_CELLS];
+    guint count = 0;
+    for (guint i = 0; i < source->cell_count; i++)
+        if (source->cells[i].address != from && term_is_within(source->cells[i].address, from))
+            parts[count++] = source->cells[i];
+    const Cell *fixed = find_cell(source, term_object(from)) ? NULL : memory_fixed(memory, from);
+    for (; fixed && fixed->address && count < MAX_CELLS; fixed++)
+        if (fixed->address != from && term_is_within(fixed->address, from) &&
+            !find_cell(source, fixed->address))
+            parts[count++] = (Cell){fixed->address, state_load(memory, source, fixed->address)};
+    state_store(memory, state, to, whole);
+    for (guint i = 0; i < count; i++)
+        add_cell(memory, state, term_rebase(memory->terms, parts[i].address, from, to), parts[i].value);
+}
+
+void state_copy_object(const Memory *memory, State *state, const Term *to, const Term *from)
+{
+    state_copy_parts(memory, state, to, state, from,
+                     from->kind == TERM_CONSTANT ? from : state_load(memory, state, from));
+}
+
+static bool is_near(const Writes *writes, const Sym *sym)
+{
+    for (guint i = 0; i < writes->near_count; i++)
+        if (writes->near[i] == sym)
+            return true;
+    return false;
+}
+
+static const Term *tested_address(const Term *term)
+{
+    while (term->kind == TERM_BINARY)
+        term = term->left;
+    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT ? term->left : NULL;
+}
+
+/* A branch's outcome is given up only for a near write: the same condition tested twice is nearly always
+ * meant to come out the same. A stored constant is given up for any. */
+void state_invalidate(const Memory *memory, State *state, const Writes *writes)
+{
+    const Term *stale[MAX_FACTS + MAX_CELLS];
+    guint count = 0;
+    for (guint i = 0; i < state->fact_count && writes->near_count; i++) {
+        const Term *address = tested_address(state->facts[i].term);
+        if (address && term_object(address)->kind != TERM_LOCAL && is_near(writes, term_sym(address)))
+            stale[count++] = address;
+    }
+    for (guint i = 0; i < state->cell_count; i++) {
+        const Cell *cell = &state->cells[i];
+        const Sym *sym = term_sym(cell->address);
+        if (sym && !(sym->symbol.flags & SYMBOL_SYSTEM) && term_object(cell->address)->kind != TERM_LOCAL &&
+            (cell->value->kind == TERM_CONSTANT ? writes_may_include(writes, sym) : is_near(writes, sym)))
+            stale[count++] = cell->address;
+    }
+    for (guint i = 0; i < count; i++)
+        state_store(memory, state, stale[i], term_content(memory->terms, TERM_CURRENT, stale[i]));
+}
+
+void state_forget_site(State *state, guint32 site)
+{
+    for (guint i = state->fact_count; i-- > 0;)
+        if (term_is_from_site(state->facts[i].term, site))
+            state_remove_fact(state, i);
+    for (guint i = state->cell_count; i-- > 0;)
+        if (term_is_from_site(state->cells[i].address, site))
+            state_remove_cell(state, i);
+}
+
+static bool is_comparison(const Term *term)
+{
+    return term->kind == TERM_BINARY && term->number <= OPERATOR_LE;
+}
+
+static const Range *binary_range(const Memory *memory, const State *state, const Term *term)
+{
+    Terms *terms = memory->terms;
+    const Range *left = state_range(memory, state, term->left);
+    gint64 a;
+    gint64 b;
+    if (range_is_single(state_range(memory, state, term->right), &b)) {
+        if (range_is_single(left, &a)) {
+            a = operator_apply((Operator)term->number, a, b);
+            return range_between(terms, a, a);
+        }
+        const Range *holds = is_comparison(term) ? range_compared(terms, (Operator)term->number, b) : NULL;
+        if (holds && !range_overlaps(left, holds))
+            return terms->zero;
+        if (holds && range_includes(holds, left))
+            return range_between(terms, 1, 1);
+    }
+    return is_comparison(term) ? range_between(terms, 0, 1) : NULL;
+}
+
+static bool is_content(const Term *term)
+{
+    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
+}
+
+/* Optional locking tests the pointer again before it unlocks. */
+static bool points_to_held(const State *state, const Term *term)
+{
+    for (guint i = 0; i < state->hold_count && is_content(term); i++)
+        if (is_content(state->holds[i].lock) && state->holds[i].lock->left == term->left)
+            return true;
+    return false;
+}
+
+const Range *state_range(const Memory *memory, const State *state, const Term *term)
+{
+    switch (term->kind) {
+    case TERM_CONSTANT:
+        return range_between(memory->terms, term->number, term->number);
+    case TERM_CODE: /* a weak function may be missing */
+        return term->function->kind == FUNCTION_OUTSIDE ? NULL : memory->terms->nonzero;
+    case TERM_GLOBAL:
+    case TERM_LOCAL:
+    case TERM_FIELD:
+    case TERM_ELEMENT:
+        return memory->terms->nonzero;
+    default:
+        break;
+    }
+    if ((term->flags & TERM_IS_NEW) || points_to_held(state, term))
+        return memory->terms->nonzero;
+    const Fact *fact = find_fact(state, term);
+    const Range *known = fact ? fact->range : NULL;
+    return term->kind == TERM_BINARY ? range_meet(memory->terms, known, binary_range(memory, state, term))
+                                     : known;
+}
+
+bool state_assume(const Memory *memory, State *state, const Term *term, const Range *range)
+{
+    const Range *known = state_range(memory, state, term);
+    if (range_includes(range, known))
+        return !range_is_empty(known);
+    const Range *both = range_meet(memory->terms, known, range);
+    gint64 truth;
+    if (range_is_empty(both))
+        return false;
+    if (is_comparison(term) && term->right->kind == TERM_CONSTANT && range_is_single(both, &truth)) {
+        Operator op =
+            (Operator)(truth ? term->number : term->number ^ 1); /* operators come in opposite pairs */
+        return state_assume(memory, state, term->left,
+                            range_compared(memory->terms, op, term->right->number));
+    }
+    add_fact(state, term, both);
+    return true;
+}
+
+void state_hold(State *state, Hold hold)
+{
+    guint same = 0;
+    for (guint i = 0; i < state->hold_count; i++)
+        same += state->holds[i].lock == hold.lock;
+    if (same < 2 && state->hold_count < MAX_HOLDS)
+        state->holds[state->hold_count++] = hold;
+}
+
+/* How well an unlock of `lock` fits a hold of `held`; 0 if they must differ. */
+static guint release_fit(const Term *held, const Term *lock)
+{
+    if (held == lock)
+        return 3;
+    bool both_fixed = term_object(held)->kind == TERM_GLOBAL && term_object(lock)->kind == TERM_GLOBAL &&
+                      term_is_entry(held) && term_is_entry(lock);
+    if (term_sym(held) && term_sym(held) == term_sym(lock))
+        return both_fixed ? 0 : 2;
+    return (!term_sym(lock) && !term_is_entry(lock)) || (!term_sym(held) && !term_is_entry(held));
+}
+
+/* The place of the hold that an unlock of `lock` most likely means, or hold_count. */
+static guint released_hold(const State *state, const Term *lock)
+{
+    guint best = state->hold_count;
+    guint best_fit = 0;
+    for (guint i = 0; i < state->hold_count; i++) {
+        guint fit =
+            state->holds[i].mode & (HOLD_CHILD | HOLD_ONCE) ? 0 : release_fit(state->holds[i].lock, lock);
+        fit = fit ? fit * 2 + !state->holds[i].leak : 0;
+        best = fit && fit >= best_fit ? i : best;
+        best_fit = MAX(best_fit, fit);
+    }
+    return best;
+}
+
+bool state_has_released(const State *state, const Term *lock)
+{
+    for (guint i = 0; i < state->released_count; i++)
+        if (state->released[i]->shape == lock->shape)
+            return true;
+    return false;
+}
+
+static void note_released(State *state, const Term *lock)
+{
+    if (state->released_count < MAX_RELEASED && !state_has_released(state, lock))
+        state->released[state->released_count++] = lock;
+}
+
+bool state_may_hold(const State *state, const Term *lock)
+{
+    return released_hold(state, lock) < state->hold_count;
+}
+
+Hold state_release(State *state, const Term *lock)
+{
+    guint place = released_hold(state, lock);
+    if (place == state->hold_count) {
+        note_released(state, lock);
+        return (Hold){0};
+    }
+    Hold hold = state->holds[place];
+    state_remove_hold(state, place);
+    /* A lock with no name might be this global, but a caller's hold of it is likelier. */
+    if (lock->is_closed && !term_sym(hold.lock))
+        note_released(state, lock);
+    return hold;
+}

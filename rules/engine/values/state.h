@@ -1,0 +1,126 @@
+/* What is known at one point on some paths through a function: the locks held, what has been stored, and
+ * which way the branches went. Everything is relative to the function's entry. When a state is full it
+ * forgets. */
+#pragma once
+
+#include "rules/engine/values/term.h"
+
+typedef struct Leak Leak;
+
+typedef struct {
+    const Term *term;
+    const Range *range;
+} Fact;
+
+typedef struct {
+    const Term *address, *value;
+} Cell;
+
+typedef enum {
+    HOLD_SHARED = 1 << 0,
+    HOLD_RECURSIVE = 1 << 1,
+    HOLD_ONCE = 1 << 2,
+    HOLD_SPIN = 1 << 3,
+    HOLD_UNPROVEN = 1 << 4, /* an atomic that was set outside any loop, and may be a mere flag */
+    HOLD_CHILD = 1 << 5,    /* no lock: this is the child of a fork */
+    HOLD_GROUPED = 1 << 6,  /* one of several that are being taken in a safe order */
+    HOLD_COUNTED = 1 << 7,  /* recursive by hand; see counted.c */
+} HoldMode;
+
+typedef struct {
+    const Term *lock;
+    const Trace *taken;
+    Leak *leak; /* set once it has left a function that releases it on other paths */
+    guint mode;
+    guint8 mark;    /* the low byte of what was stored in a spin lock to take it */
+    bool has_guard; /* an object's destructor will release it */
+} Hold;
+
+enum { MAX_FACTS = 24, MAX_CELLS = 48, MAX_HOLDS = 12, MAX_RELEASED = 8 };
+
+typedef struct State {
+    struct State *next;
+    guint fact_count, cell_count, hold_count, released_count;
+    bool is_pending;
+    bool has_branched;
+    bool is_speculative;     /* in a catch clause that no known exception reaches */
+    const Term *last_tested; /* by the nearest branch */
+    const Term *returned;    /* by the call just made */
+    const Op *returned_at;
+    Fact facts[MAX_FACTS];
+    Cell cells[MAX_CELLS];
+    Hold holds[MAX_HOLDS];
+    const Term *released[MAX_RELEASED]; /* locks that a caller took */
+} State;
+
+/* A state that outlives its run. */
+typedef struct {
+    guint8 fact_count, cell_count, hold_count, released_count;
+    const Fact *facts;
+    const Cell *cells;
+    const Hold *holds;
+    const Term *const *released;
+} Snapshot;
+
+/* What the operations need to know about the function that a state belongs to. */
+typedef struct {
+    Terms *terms;
+    guint parameter_count;
+    GHashTable *changed;      /* Sym *: what the calls so far may have written; may be NULL */
+    const Cell *const *fixed; /* see fixed.h; a state's own cells come first */
+} Memory;
+
+void state_assign(State *to, const State *from);
+Snapshot state_view(const State *state);
+Snapshot snapshot_copy(const Snapshot *snapshot, Arena *arena);
+
+const Term *state_load(const Memory *memory, const State *state, const Term *address);
+void state_store(const Memory *memory, State *state, const Term *address, const Term *value);
+
+/* The parts of the fixed local that `address` lies in, or NULL. */
+const Cell *memory_fixed(const Memory *memory, const Term *address);
+
+/* Makes an object unknown, or a fixed local what it was at first. */
+void state_forget(State *state, const Term *object);
+void state_copy_object(const Memory *memory, State *state, const Term *to, const Term *from);
+
+/* Stores `whole` at `to`, with the parts that the object at `from` has in `source`. */
+void state_copy_parts(const Memory *memory, State *state, const Term *to, const State *source,
+                      const Term *from, const Term *whole);
+
+/* Forgets what a call with these writes may have changed. */
+void state_invalidate(const Memory *memory, State *state, const Writes *writes);
+
+/* Forgets what was known about the unknowns of a site that runs again. */
+void state_forget_site(State *state, guint32 site);
+
+const Range *state_range(const Memory *memory, const State *state, const Term *term);
+
+/* False if the state rules it out. */
+bool state_assume(const Memory *memory, State *state, const Term *term, const Range *range);
+
+void state_remove_fact(State *state, guint index);
+void state_remove_cell(State *state, guint index);
+void state_remove_hold(State *state, guint index);
+
+void state_hold(State *state, Hold hold);
+
+bool state_has_released(const State *state, const Term *lock);
+
+/* Whether state_release would find a hold. */
+bool state_may_hold(const State *state, const Term *lock);
+
+/* Releases the hold that `lock` most likely means, and returns it. Failing that, notes that a caller's is
+ * released and returns a hold with no lock. */
+Hold state_release(State *state, const Term *lock);
+
+/* merge.c */
+
+bool states_hold_the_same(const State *a, const State *b);
+
+/* How much a merge would lose. Up to 1, nothing that matters. */
+guint states_distance(const Memory *memory, const State *a, const State *b);
+
+/* Makes `into` stand for both, with unknowns from `site`. A lock stays held only if both hold it. Returns
+ * whether `into` changed. */
+bool state_merge(const Memory *memory, State *into, const State *other, guint32 site);

@@ -1,0 +1,44 @@
+/* From traces to the steps that a reader follows. Strings that are returned belong to the caller. */
+#pragma once
+
+#include "db/results/results.h"
+#include "rules/engine/query/engine.h"
+
+/* "Pool::~Pool", "the lambda in main". */
+char *story_name(const Function *function);
+char *story_exception_name(const Effect *effect);
+char *story_handler_name(const ExitHandler *handler);
+
+/* With no op, where the function's name stands. */
+Location story_location(const Function *function, const Op *op);
+Location story_declaration(Engine *engine, const Sym *sym);
+
+/* Takes the text. */
+void story_add_step(GPtrArray *steps, const Function *function, const Op *op, char *text);
+
+/* The step that a finding about a rising effect points at: the nearest to the event that is the project's. */
+const Trace *story_anchor(const Effect *effect);
+
+/* Each call of the path, and what they assume. `last` replaces the text of the final step. */
+void story_add_calls(Finding *finding, Flow *flow, const Trace *path, const char *last);
+
+/* The path of an exit, a throw, a join or a wait, ending in the event. */
+void story_add_event(Engine *engine, Finding *finding, Flow *flow, const Effect *effect);
+
+/* The way to a lock, as far as it is in the project's code. The last step reads "locks 'NAME'", then `then`.
+ */
+void story_add_take(Finding *finding, Flow *flow, const Trace *path, const Term *lock, const char *then);
+
+/* The callers that say which lock a hazard is about, and the step that takes it. */
+void story_add_hold(Finding *finding, Flow *flow, const Effect *hazard);
+
+/* Why the handler runs. */
+void story_add_handler(Flow *flow, const ExitHandler *handler);
+
+/* Where a function is given its role: "NAME `text`". */
+void story_add_role(Flow *flow, const Registration *registration, const char *text);
+
+void story_assume(Finding *finding, char *text); /* takes the text, and drops a repeat */
+
+/* What findings with the same throw or exit have in common: "the throw at logging.h:12". */
+char *story_cause(const Effect *effect);

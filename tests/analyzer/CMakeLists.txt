@@ -1,0 +1,10 @@
+exitlint_suites(project exitlint_project)
+exitlint_suites(index exitlint_index)
+exitlint_suites(extract test_source)
+exitlint_suites(git test_findings)
+exitlint_suites(triage test_findings exitlint_triage)
+exitlint_suites(cli exitlint_cli)
+add_subdirectory(binary)
+
+target_compile_definitions(index_index PRIVATE WORKER="$<TARGET_FILE:exitlint-worker>")
+add_dependencies(index_index exitlint-worker)

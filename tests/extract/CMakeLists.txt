@@ -1,1 +1,0 @@
-exitlint_suites(exitlint_extract)

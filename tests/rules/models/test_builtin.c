@@ -1,0 +1,147 @@
+/* The built-in rows, looked up by the names and signatures that extraction gives. */
+#include "rules/models/builtin.h"
+#include "rules/models/models.h"
+#include "tests/support/testing.h"
+
+static const Action *action_of(void **state, const char *name, const char *signature, ActionKind kind)
+{
+    const Action *action = model_action(models_find(*state, name, signature), kind);
+    if (!action)
+        fail_msg("%s(%s) lacks action %d", name, signature, kind);
+    return action;
+}
+
+static void every_row_cites_a_source(void **state)
+{
+    (void)state;
+    g_autoptr(Arena) arena = arena_new();
+    for (const BuiltinFile *file = builtin_files; file->name; file++) {
+        const Node *rows = document_parse(file->name, file->text, strlen(file->text), arena, NULL);
+        assert_true(rows->count > 0);
+        for (guint i = 0; i < rows->count; i++)
+            if (!node_get(rows->items[i], "source"))
+                fail_msg("%s:%u has no source", file->name, rows->items[i]->line);
+    }
+}
+
+static void names_have_their_actions(void **state)
+{
+    static const struct {
+        const char *name, *signature;
+        ActionKind kind;
+    } expected[] = {
+        {"pthread_spin_lock", "_", ACTION_LOCK},
+        {"pthread_rwlock_unlock", "_", ACTION_UNLOCK},
+        {"pthread_cond_signal", "_", ACTION_WAKE},
+        {"pthread_cond_broadcast", "_", ACTION_RETURN},
+        {"sem_post", "_", ACTION_WAKE},
+        {"__pthread_mutex_s::__kind", "", ACTION_RECURSIVE_TAG},
+        {"sigaction::sa_sigaction", "", ACTION_SIGNAL_FIELD},
+        {"__sync_lock_test_and_set_4", "", ACTION_SPIN},
+        {"std::__atomic_base::operator int", "", ACTION_LOAD},
+        {"std::shared_timed_mutex::unlock_shared", "", ACTION_UNLOCK},
+        {"std::unique_lock::~unique_lock", "", ACTION_GUARD},
+        {"std::scoped_lock::scoped_lock", "mutex, mutex", ACTION_LOCK_ALL},
+        {"std::thread::thread", "thread", ACTION_MOVE},
+        {"std::thread::thread", "_, thread", ACTION_THREAD},
+        {"std::packaged_task::operator=", "packaged_task", ACTION_HOLD_CODE},
+        {"std::function::operator()", "_", ACTION_CALL},
+        {"std::shared_ptr::shared_ptr", "_, _", ACTION_DELETER},
+        {"std::unordered_map::try_emplace", "_", ACTION_CONSUME},
+        {"std::filesystem::remove_all", "path", ACTION_THROW},
+        {"std::filesystem::directory_iterator::operator++", "", ACTION_THROW},
+        {"__hipUnregisterFatBinary", "_", ACTION_HANDLER},
+        {"cuModuleUnload", "_", ACTION_DRIVER},
+        {"llvm::readSpirv", "_", ACTION_EXIT},
+        {"mlir::Operation::getAttrOfType", "_", ACTION_LOOKUP},
+        {"mlir::IntegerAttr::getInt", "", ACTION_DEREFERENCE},
+        {"XNextEvent", "_, _", ACTION_EXIT},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(expected); i++)
+        action_of(state, expected[i].name, expected[i].signature, expected[i].kind);
+}
+
+static void near_names_have_no_row(void **state)
+{
+    static const char *const names[][2] = {
+        {"exit_group", "_"},
+        {"Shell::exit", "_"},
+        {"exit\n", "_"},
+        {"execv", "_, _"},
+        {"pthread_cond_timedwait", "_"},
+        {"cudaGetErrorString", "_"},
+        {"cuCadd", "_, _"},
+        {"std::filesystem::remove", "path, error_code"},
+        {"std::filesystem::exists", "file_status"},
+        {"std::basic_regex::basic_regex", "basic_regex"},
+        {"std::shared_ptr::shared_ptr", "_Sp_alloc_shared_tag, _"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
+        if (models_find(*state, names[i][0], names[i][1]))
+            fail_msg("%s(%s) has a row", names[i][0], names[i][1]);
+}
+
+static void endings_differ(void **state)
+{
+    assert_true(action_of(state, "errx", "", ACTION_EXIT)->always);
+    assert_int_equal(action_of(state, "_Exit", "", ACTION_EXIT)->ending, ENDING_ABRUPT);
+    assert_int_equal(action_of(state, "at_quick_exit", "", ACTION_REGISTER)->ending, ENDING_QUICK_EXIT);
+    assert_int_equal(action_of(state, "error", "", ACTION_EXIT)->a.parameter, 1);
+    assert_false(action_of(state, "clBuildProgram", "", ACTION_EXIT)->always);
+    assert_non_null(models_find(*state, "clBuildProgram", "")->because);
+}
+
+static void locks_carry_their_kind(void **state)
+{
+    const Action *reader = action_of(state, "pthread_rwlock_timedrdlock", "", ACTION_LOCK);
+    assert_true(reader->shared && !reader->recursive && reader->attempt == ATTEMPT_ZERO);
+    const Action *timed = action_of(state, "std::recursive_timed_mutex::try_lock_for", "", ACTION_LOCK);
+    assert_true(timed->recursive && timed->attempt == ATTEMPT_NONZERO && timed->a.kind == OPERAND_THIS);
+    assert_true(action_of(state, "pthread_mutex_init", "", ACTION_RECURSIVE)->b_is_attributes);
+    assert_true(action_of(state, "mtx_init", "", ACTION_RECURSIVE)->number_is_mask);
+    const Model *adopting = models_find(*state, "std::scoped_lock::scoped_lock", "adopt_lock_t, mutex");
+    assert_int_equal(adopting->action_count, 1);
+    assert_int_equal(adopting->actions[0].kind, ACTION_GUARD_ALL);
+}
+
+static void the_signature_picks_the_routine(void **state)
+{
+    assert_int_equal(action_of(state, "std::async", "launch, _", ACTION_THREAD)->a.parameter, 2);
+    assert_int_equal(action_of(state, "std::async", "_, _", ACTION_THREAD)->a.parameter, 1);
+}
+
+static void stoi_throws_two_types_with_their_bases(void **state)
+{
+    const Model *model = models_find(*state, "std::stoi", "basic_string, _, _");
+    assert_int_equal(model->action_count, 2);
+    assert_string_equal(model->actions[0].names[0], "std::invalid_argument");
+    assert_string_equal(model->actions[1].names[0], "std::out_of_range");
+    assert_string_equal(model->actions[1].names[2], "std::exception");
+    assert_null(model->actions[1].names[3]);
+}
+
+static int set_up(void **state)
+{
+    *state = models_new();
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    models_free(*state);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_row_cites_a_source),
+        cmocka_unit_test(names_have_their_actions),
+        cmocka_unit_test(near_names_have_no_row),
+        cmocka_unit_test(endings_differ),
+        cmocka_unit_test(locks_carry_their_kind),
+        cmocka_unit_test(the_signature_picks_the_routine),
+        cmocka_unit_test(stoi_throws_two_types_with_their_bases),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

@@ -1,0 +1,79 @@
+#include "tests/support/solved.h"
+
+#include "tests/support/source.h"
+#include "tests/support/testing.h"
+
+#include <string.h>
+
+static const char prelude[] =
+    "extern \"C\" {\n"
+    "[[noreturn]] void exit(int);\n"
+    "char *getenv(const char *);\n"
+    "int pthread_mutex_lock(long *), pthread_mutex_unlock(long *), pthread_mutex_trylock(long *);\n"
+    "}\n"
+    "extern long a, b;\n";
+
+static guint32 add_record(GArray *records, const Record *record)
+{
+    guint32 index = 0;
+    while (index < records->len && g_array_index(records, Record, index).hash != record->hash)
+        index++;
+    if (index == records->len)
+        g_array_append_vals(records, record, 1);
+    return index;
+}
+
+static FactUnit add_unit(Solved *solved, const char *text)
+{
+    g_autofree char *source = g_strconcat(prelude, text, NULL);
+    g_autofree char *name = g_strdup_printf("unit%u.cpp", solved->extractions->len);
+    Extraction *extraction = extract_source(name, source);
+    g_ptr_array_add(solved->extractions, extraction);
+    guint32 *own = ARENA_NEW(solved->arena, guint32, extraction->records->len);
+    for (guint i = 0; i < extraction->records->len; i++)
+        own[i] = add_record(solved->records, &g_array_index(extraction->records, Record, i));
+    return (FactUnit){.path = arena_string(solved->arena, name), .own = {own, extraction->records->len}};
+}
+
+Solved *solved_new(const char *const *texts, GBytes *earlier)
+{
+    Solved *solved = g_new0(Solved, 1);
+    solved->arena = arena_new();
+    solved->extractions = g_ptr_array_new_with_free_func((GDestroyNotify)extraction_free);
+    solved->records = g_array_new(FALSE, FALSE, sizeof(Record));
+    guint count = g_strv_length((char **)texts);
+    FactUnit *units = ARENA_NEW(solved->arena, FactUnit, count);
+    for (guint i = 0; i < count; i++)
+        units[i] = add_unit(solved, texts[i]);
+    solved->facts =
+        (Facts){(const Record *)(void *)solved->records->data, solved->records->len, units, count};
+    solved->models = models_new();
+    solved->imports = imports_new(NULL, solved->models);
+    solved->engine = engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL,
+                                (SolverOptions){.earlier = earlier, .tracks_orders = true});
+    return solved;
+}
+
+void solved_free(Solved *solved)
+{
+    Program *program = solved->engine->program;
+    engine_free(solved->engine);
+    program_free(program);
+    imports_free(solved->imports);
+    models_free(solved->models);
+    g_array_unref(solved->records);
+    g_ptr_array_unref(solved->extractions);
+    arena_free(solved->arena);
+    g_free(solved);
+}
+
+Function *solved_function(const Solved *solved, const char *name)
+{
+    const Program *program = solved->engine->program;
+    guint i = 0;
+    while (i < program->body_count &&
+           strcmp(((Function *)program->functions->pdata[i])->sym->symbol.name, name) != 0)
+        i++;
+    assert_true(i < program->body_count);
+    return program->functions->pdata[i];
+}
