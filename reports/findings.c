@@ -34,12 +34,12 @@ bool location_in_project(const Location *at)
     return at->file && !g_path_is_absolute(at->file);
 }
 
-/* Step *, borrowed: the steps of every flow that lie in the project. */
+/* Step *, borrowed: the steps of every part that lie in the project. */
 static GPtrArray *project_steps(const Finding *finding)
 {
     GPtrArray *found = g_ptr_array_new();
-    for (guint i = 0; i < finding->flows->len; i++) {
-        const GPtrArray *steps = ((const Flow *)finding->flows->pdata[i])->steps;
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const GPtrArray *steps = ((const StoryPart *)finding->parts->pdata[i])->steps;
         for (guint j = 0; j < steps->len; j++)
             if (location_in_project(&((const Step *)steps->pdata[j])->at))
                 g_ptr_array_add(found, steps->pdata[j]);

@@ -101,15 +101,15 @@ static json_t *intern_steps(Tables *tables, const GPtrArray *steps, guint contex
     return list;
 }
 
-static json_t *flows_data(Tables *tables, const Finding *finding)
+static json_t *parts_data(Tables *tables, const Finding *finding)
 {
     json_t *list = json_array();
-    for (guint i = 0; i < finding->flows->len; i++) {
-        const Flow *flow = finding->flows->pdata[i];
-        if (flow->steps->len)
-            json_array_append_new(list, json_pack("{so sI so}", "label", printable_json(flow->label),
-                                                  "thread", (json_int_t)story_thread_number(finding, flow),
-                                                  "steps", intern_steps(tables, flow->steps, CONTEXT_LINES)));
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const StoryPart *part = finding->parts->pdata[i];
+        if (part->steps->len)
+            json_array_append_new(list, json_pack("{so sI so}", "label", printable_json(part->label),
+                                                  "thread", (json_int_t)story_thread_number(finding, part),
+                                                  "steps", intern_steps(tables, part->steps, CONTEXT_LINES)));
     }
     return list;
 }
@@ -128,7 +128,7 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
     set_text(object, "subject", finding->subject);
     if (finding->subject_at.file)
         json_object_set_new(object, "declared", intern_step(tables, &(Step){.at = finding->subject_at}, 0));
-    json_object_set_new(object, "flows", flows_data(tables, finding));
+    json_object_set_new(object, "flows", parts_data(tables, finding));
     json_object_set_new(object, "assumptions", texts(finding->assumptions));
     set_text(object, "help", finding->help);
     set_text(object, "cause", finding->cause);

@@ -20,10 +20,10 @@ static void add_to_finding(Sources *sources, json_t *object, const Finding *find
 {
     add_character(sources, object, "location", &finding->at);
     add_character(sources, object, "subject_location", &finding->subject_at);
-    for (guint i = 0; i < finding->flows->len; i++) {
-        const json_t *flow = json_array_get(json_object_get(object, "flows"), i);
-        add_to_steps(sources, json_object_get(flow, "steps"),
-                     ((const Flow *)finding->flows->pdata[i])->steps);
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const json_t *part = json_array_get(json_object_get(object, "flows"), i);
+        add_to_steps(sources, json_object_get(part, "steps"),
+                     ((const StoryPart *)finding->parts->pdata[i])->steps);
     }
 }
 

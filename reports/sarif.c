@@ -74,23 +74,23 @@ static json_t *flow_step(Sources *sources, const Step *step, const char *label, 
                      step->in_system_header ? "unimportant" : "important");
 }
 
-/* One thread flow for each thread, with that thread's flows one after the other. NULL without steps. */
+/* One thread flow for each thread, with that thread's parts one after the other. NULL without steps. */
 static json_t *code_flows(Sources *sources, const Finding *finding)
 {
     g_autoptr(json_t) by_thread = json_object();
     g_autoptr(json_t) threads = json_array();
     guint order = 0;
-    for (guint i = 0; i < finding->flows->len; i++) {
-        const Flow *flow = finding->flows->pdata[i];
-        g_autofree char *id = g_strdup_printf("thread %u", story_thread_number(finding, flow));
-        for (guint j = 0; j < flow->steps->len && order < MOST_STEPS; j++) {
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const StoryPart *part = finding->parts->pdata[i];
+        g_autofree char *id = g_strdup_printf("thread %u", story_thread_number(finding, part));
+        for (guint j = 0; j < part->steps->len && order < MOST_STEPS; j++) {
             if (!json_object_get(by_thread, id)) {
                 json_object_set_new(by_thread, id, json_array());
                 json_array_append_new(
                     threads, json_pack("{ss sO}", "id", id, "locations", json_object_get(by_thread, id)));
             }
             json_array_append_new(json_object_get(by_thread, id),
-                                  flow_step(sources, flow->steps->pdata[j], j ? NULL : flow->label, order++));
+                                  flow_step(sources, part->steps->pdata[j], j ? NULL : part->label, order++));
         }
     }
     return order ? json_pack("[{sO}]", "threadFlows", threads) : NULL;

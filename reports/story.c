@@ -68,19 +68,19 @@ char *story_sentence(const Report *report, const char *text)
 
 static bool has_several_threads(const Finding *finding)
 {
-    const GPtrArray *flows = finding->flows;
-    for (guint i = 1; i < flows->len; i++)
-        if (((const Flow *)flows->pdata[i])->thread != ((const Flow *)flows->pdata[0])->thread)
+    const GPtrArray *parts = finding->parts;
+    for (guint i = 1; i < parts->len; i++)
+        if (((const StoryPart *)parts->pdata[i])->thread != ((const StoryPart *)parts->pdata[0])->thread)
             return true;
     return false;
 }
 
-guint story_thread_number(const Finding *finding, const Flow *flow)
+guint story_thread_number(const Finding *finding, const StoryPart *part)
 {
     g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < finding->flows->len; i++) {
-        guint thread = ((const Flow *)finding->flows->pdata[i])->thread;
-        if (thread == flow->thread)
+    for (guint i = 0; i < finding->parts->len; i++) {
+        guint thread = ((const StoryPart *)finding->parts->pdata[i])->thread;
+        if (thread == part->thread)
             break;
         g_hash_table_add(earlier, GUINT_TO_POINTER(thread));
     }
@@ -89,20 +89,20 @@ guint story_thread_number(const Finding *finding, const Flow *flow)
 
 static bool labels_name_threads(const Finding *finding)
 {
-    for (guint i = 0; i < finding->flows->len; i++) {
-        const char *label = ((const Flow *)finding->flows->pdata[i])->label;
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const char *label = ((const StoryPart *)finding->parts->pdata[i])->label;
         if (label && g_str_match_string("thread", label, FALSE) && !strstr(label, "thread_local"))
             return true;
     }
     return false;
 }
 
-char *story_label(const Finding *finding, const Flow *flow)
+char *story_label(const Finding *finding, const StoryPart *part)
 {
     GString *label = g_string_new(NULL);
-    append_printable(label, flow->label);
+    append_printable(label, part->label);
     if (has_several_threads(finding) && !labels_name_threads(finding))
-        g_string_append_printf(label, " (thread %u)", story_thread_number(finding, flow));
+        g_string_append_printf(label, " (thread %u)", story_thread_number(finding, part));
     return g_string_free(label, FALSE);
 }
 
@@ -184,22 +184,22 @@ static void add_steps(GPtrArray *rows, const Report *report, const GPtrArray *st
 GPtrArray *story_rows(const Report *report, const Finding *finding, const Finding *told)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
-    for (guint i = 0; i < finding->flows->len; i++) {
-        const Flow *flow = finding->flows->pdata[i];
-        const Flow *told_flow = told && i < told->flows->len ? told->flows->pdata[i] : NULL;
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const StoryPart *part = finding->parts->pdata[i];
+        const StoryPart *told_part = told && i < told->parts->len ? told->parts->pdata[i] : NULL;
         guint first = rows->len;
-        add_steps(rows, report, flow->steps, told_flow ? told_flow->steps : NULL);
+        add_steps(rows, report, part->steps, told_part ? told_part->steps : NULL);
         if (first < rows->len) {
             StoryRow *row = rows->pdata[first];
             g_free(row->label);
-            row->label = story_label(finding, flow);
+            row->label = story_label(finding, part);
         }
     }
     return rows;
 }
 
-/* Appends the flow that starts at row `first`, and returns where the next one starts. */
-static guint append_plain_flow(GString *out, const GPtrArray *rows, guint first)
+/* Appends the part that starts at row `first`, and returns where the next one starts. */
+static guint append_plain_part(GString *out, const GPtrArray *rows, guint first)
 {
     guint end = first + 1;
     while (end < rows->len && !*((const StoryRow *)rows->pdata[end])->label)
@@ -223,7 +223,7 @@ char *story_plain(const Report *report, const Finding *finding)
     append_printable(out, finding->message);
     g_autoptr(GPtrArray) rows = story_rows(report, finding, NULL);
     for (guint i = 0; i < rows->len;)
-        i = append_plain_flow(out, rows, i);
+        i = append_plain_part(out, rows, i);
     for (guint i = 0; i < finding->assumptions->len; i++)
         append_printable(g_string_append(out, "\nassumes: "), finding->assumptions->pdata[i]);
     g_autofree char *count = story_count(finding);

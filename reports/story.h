@@ -6,25 +6,25 @@
 
 /* All printable, never NULL. */
 typedef struct {
-    char *label; /* the flow's, on its first row; otherwise empty */
+    char *label; /* the part's, on its first row; otherwise empty */
     char *place; /* "device.cpp:4", or empty */
     char *text;
     bool minor; /* in a system header, or standing for steps that are left out */
 } StoryRow;
 
-/* StoryRow *. The middle of a long run of steps in system headers becomes one row. So does the end of a flow
+/* StoryRow *. The middle of a long run of steps in system headers becomes one row. So does the end of a part
  * that `told`, a finding that the reader has just seen, ends with too; `told` may be NULL. */
 GPtrArray *story_rows(const Report *report, const Finding *finding, const Finding *told);
 
-/* The message, path, assumptions and help as lines of plain text, without the middle of a long flow. The
+/* The message, path, assumptions and help as lines of plain text, without the middle of a long part. The
  * caller frees it. */
 char *story_plain(const Report *report, const Finding *finding);
 
-/* The place of a flow's thread among those of the finding, from 1. */
-guint story_thread_number(const Finding *finding, const Flow *flow);
+/* The place of a part's thread among those of the finding, from 1. */
+guint story_thread_number(const Finding *finding, const StoryPart *part);
 
-/* A flow's label, which names its thread if the finding has several. The caller frees it. */
-char *story_label(const Finding *finding, const Flow *flow);
+/* A part's label, which names its thread if the finding has several. The caller frees it. */
+char *story_label(const Finding *finding, const StoryPart *part);
 
 /* "3 more places ...", or NULL when the finding stands for one. The caller frees it. */
 char *story_count(const Finding *finding);

@@ -53,9 +53,9 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
                 "says it is unloading",
                 "an exit handler calls %s, but the %s runtime may have shut down by then", finding->subject,
                 driver->names[0]);
-    Flow *flow = finding_add_flow(finding, "at exit", 0);
-    story_add_handler(flow, handler);
-    story_add_calls(finding, flow, path, NULL);
+    StoryPart *part = finding_add_part(finding, "at exit", 0);
+    story_add_handler(part, handler);
+    story_add_calls(finding, part, path, NULL);
     story_assume(finding,
                  g_strdup_printf("the %s runtime's own teardown runs before this handler", driver->names[0]));
 }

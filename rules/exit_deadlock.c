@@ -1,7 +1,7 @@
 #include "rules/engine/query/start_up.h"
 #include "rules/rules.h"
 
-enum { BY_TYPE_DOUBT = 192 };
+enum { BY_TYPE_PENALTY = 192 };
 
 static void check(Reporter *reporter, const Effect *hazard)
 {
@@ -11,8 +11,8 @@ static void check(Reporter *reporter, const Effect *hazard)
     const HandlerTake *blocked = at ? engine_blocked_handler(engine, hazard, &by_type) : NULL;
     if (!blocked || precedes_registration(blocked->handler, at))
         return;
-    guint doubt = effect_cost(hazard) + effect_cost(blocked->take) + (by_type ? BY_TYPE_DOUBT : 0);
-    Finding *finding = report(reporter, cause_of_hold(&hazard->held), doubt, at->function, at->op);
+    guint rank = effect_cost(hazard) + effect_cost(blocked->take) + (by_type ? BY_TYPE_PENALTY : 0);
+    Finding *finding = report(reporter, cause_of_hold(&hazard->held), rank, at->function, at->op);
     if (!finding)
         return;
     const char *lock = finding_about_lock(reporter, finding, hazard->held.lock);
@@ -22,10 +22,10 @@ static void check(Reporter *reporter, const Effect *hazard)
                                                             : "across a call that can exit");
     g_autofree char *handler = story_handler_name(blocked->handler);
     finding->cause = g_strdup_printf("%s, which locks '%s' at exit", handler, lock);
-    Flow *holding = finding_add_flow(finding, "holding", 0);
+    StoryPart *holding = finding_add_part(finding, "holding", 0);
     story_add_hold(finding, holding, hazard);
     story_add_event(engine, finding, holding, hazard);
-    Flow *at_exit = finding_add_flow(finding, "at exit", 0);
+    StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
     story_add_handler(at_exit, blocked->handler);
     story_add_take(finding, at_exit, blocked->take->path, blocked->take->subject, " again and waits forever");
     if (by_type)

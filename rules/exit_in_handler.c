@@ -6,7 +6,7 @@ void exit_in_handler(Reporter *reporter)
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Effect *exit = engine_effect(engine, handler->bound, EFFECT_EXIT);
-        if (!exit || (exit->path->doubts & DOUBT_WIDE))
+        if (!exit || (exit->path->evidence & EVIDENCE_WIDE))
             continue;
         const Trace *at = trace_first_in_project(exit->path);
         while (at && function_has(at->function, SYMBOL_IMPLICIT) && trace_first_in_project(at->next))
@@ -21,8 +21,8 @@ void exit_in_handler(Reporter *reporter)
         finding_say(finding, "report the error and return, or leave by _exit",
                     "the exit handler %s can call exit again, which is undefined and replaces the status",
                     name);
-        Flow *flow = finding_add_flow(finding, "at exit", 0);
-        story_add_handler(flow, handler);
-        story_add_event(engine, finding, flow, exit);
+        StoryPart *part = finding_add_part(finding, "at exit", 0);
+        story_add_handler(part, handler);
+        story_add_event(engine, finding, part, exit);
     }
 }

@@ -1,6 +1,6 @@
 #include "rules/rules.h"
 
-enum { NO_CONSEQUENCE_DOUBT = 1 << 20, MAX_ENTRY_LENGTH = 32 };
+enum { NO_CONSEQUENCE_PENALTY = 1 << 20, MAX_ENTRY_LENGTH = 32 };
 
 typedef struct {
     Function *function;
@@ -10,7 +10,7 @@ typedef struct {
 /* A guess is left out, and so is a call into one program, as its plugins make: no other application can. */
 static bool is_plain_take(const Effect *take)
 {
-    return !(take->path->doubts & ~DOUBT_VIRTUAL) && take->path->programs == PROGRAMS_ALL &&
+    return !(take->path->evidence & ~EVIDENCE_VIRTUAL) && take->path->programs == PROGRAMS_ALL &&
            take->path->length <= MAX_ENTRY_LENGTH;
 }
 
@@ -18,7 +18,7 @@ static bool is_plain_take(const Effect *take)
  * summarised. */
 static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
 {
-    Program *program = engine->program;
+    Codebase *codebase = engine->codebase;
     GHashTable *entries = g_hash_table_new(NULL, NULL);
     const GPtrArray *instances = engine->solver->instances;
     for (guint i = 0; i < instances->len; i++) {
@@ -31,8 +31,8 @@ static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
                 continue;
             is_near |= take->path->length <= MAX_ENTRY_LENGTH / 2;
             if (function_is_exported(function))
-                lock_index_add(program, entries, take->subject,
-                               arena_copy(program->arena, &(Entry){function, take}, sizeof(Entry)));
+                lock_index_add(codebase, entries, take->subject,
+                               arena_copy(codebase->arena, &(Entry){function, take}, sizeof(Entry)));
         }
         FOR_EACH (Function, caller, is_near && !function_is_exported(function) ? function->callers : NULL)
             if (!function_is_wide(caller))
@@ -69,14 +69,14 @@ static void add_consequence(Finding *finding, const Entry *entry, const ExitHand
                     "'%s' is held across a call that can exit, so %s would hang if an exit handler of the "
                     "application called it",
                     lock, name);
-        Flow *flow = finding_add_flow(finding, "at exit", 0);
-        story_add_step(flow->steps, entry->function, NULL,
+        StoryPart *part = finding_add_part(finding, "at exit", 0);
+        story_add_step(part->steps, entry->function, NULL,
                        g_strdup_printf("the application's handler calls %s", name));
-        story_add_take(finding, flow, entry->take->path, hazard->held.lock, " again and waits forever");
+        story_add_take(finding, part, entry->take->path, hazard->held.lock, " again and waits forever");
     } else if (destroyer) {
         finding_say(finding, help,
                     "'%s' is held across a call that can exit, and exit destroys it while it is held", lock);
-        story_add_handler(finding_add_flow(finding, "at exit", 0), destroyer);
+        story_add_handler(finding_add_part(finding, "at exit", 0), destroyer);
     } else {
         finding_say(finding, help, "'%s' is held across a call that can exit", lock);
         finding->level = LEVEL_NOTE;
@@ -97,13 +97,13 @@ static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
     const ExitHandler *destroyer = object->kind == TERM_GLOBAL && hazard->mode == ENDING_EXIT
                                        ? engine_destroyer(engine, object->sym)
                                        : NULL;
-    guint doubt = effect_cost(hazard) + (entry || destroyer ? 0 : NO_CONSEQUENCE_DOUBT);
-    Finding *finding = report(reporter, cause_of_hold(&hazard->held), doubt, at->function, at->op);
+    guint rank = effect_cost(hazard) + (entry || destroyer ? 0 : NO_CONSEQUENCE_PENALTY);
+    Finding *finding = report(reporter, cause_of_hold(&hazard->held), rank, at->function, at->op);
     if (!finding)
         return;
     finding_about_lock(reporter, finding, hazard->held.lock);
     finding->cause = story_cause(hazard);
-    Flow *holding = finding_add_flow(finding, "holding", 0);
+    StoryPart *holding = finding_add_part(finding, "holding", 0);
     story_add_hold(finding, holding, hazard);
     story_add_event(engine, finding, holding, hazard);
     add_consequence(finding, entry, destroyer, hazard);

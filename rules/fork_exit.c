@@ -26,17 +26,17 @@ typedef struct {
  * has set. */
 static bool is_skipped(const Child *child, const Effect *need)
 {
-    for (guint i = 0; i < need->when.fact_count; i++) {
-        const Fact *fact = &need->when.facts[i];
-        if (fact->term->kind != TERM_INITIAL)
+    for (guint i = 0; i < need->when.constraint_count; i++) {
+        const Constraint *constraint = &need->when.constraints[i];
+        if (constraint->term->kind != TERM_INITIAL)
             continue;
-        if (g_hash_table_contains(child->touched, term_sym(fact->term->left)))
+        if (g_hash_table_contains(child->touched, term_sym(constraint->term->left)))
             return true;
         for (guint k = 0; k < child->exit->when.cell_count; k++) {
             const Cell *cell = &child->exit->when.cells[k];
-            if (cell->value->kind == TERM_CONSTANT && lock_match(cell->address, fact->term->left) &&
-                !range_overlaps(fact->range, range_between(child->engine->solver->terms, cell->value->number,
-                                                           cell->value->number)))
+            if (cell->value->kind == TERM_CONSTANT && lock_match(cell->address, constraint->term->left) &&
+                !range_overlaps(constraint->range, range_between(child->engine->solver->terms,
+                                                                 cell->value->number, cell->value->number)))
                 return true;
         }
     }
@@ -67,7 +67,7 @@ static bool is_thread_reset(const Child *child, const ExitHandler *handler, cons
 }
 
 /* With one thread, nobody else can hold a lock at the fork. A library cannot know. */
-static bool has_threads(Engine *engine, Programs programs)
+static bool has_threads(Engine *engine, ProgramSet programs)
 {
     for (Role role = ROLE_THREAD; role <= ROLE_TASK; role++)
         for (guint i = 0; i < engine->roles[role]->len; i++)
@@ -77,7 +77,7 @@ static bool has_threads(Engine *engine, Programs programs)
     return programs == PROGRAMS_ALL;
 }
 
-static HandlerTake joining_handler(const Child *child, Ending ending, Programs programs)
+static HandlerTake joining_handler(const Child *child, Ending ending, ProgramSet programs)
 {
     Engine *engine = child->engine;
     for (guint i = 0; i < engine->handlers->len; i++) {
@@ -94,7 +94,7 @@ static HandlerTake joining_handler(const Child *child, Ending ending, Programs p
 static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
 {
     Engine *engine = reporter->engine;
-    Programs programs = engine_programs_of(engine, hazard);
+    ProgramSet programs = engine_programs_of(engine, hazard);
     const Trace *at = story_anchor(hazard);
     if (!at || !has_threads(engine, programs))
         return;
@@ -109,10 +109,10 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
                    : NULL;
     if (!finding)
         return;
-    Flow *child = finding_add_flow(finding, "in the child", 0);
+    StoryPart *child = finding_add_part(finding, "in the child", 0);
     story_add_step(child->steps, hazard->held.taken->function, hazard->held.taken->op, g_strdup("forks"));
     story_add_event(engine, finding, child, hazard);
-    Flow *at_exit = finding_add_flow(finding, "at exit", 0);
+    StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
     story_add_handler(at_exit, needs.handler);
     const char *help = "leave the child by _exit, or reset the state in a pthread_atfork hook";
     if (!locking) {
@@ -136,7 +136,7 @@ void fork_exit(Reporter *reporter)
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         if (hazard->kind == EFFECT_EXIT && (hazard->held.mode & HOLD_CHILD) &&
-            !(hazard->path->doubts & DOUBT_WIDE))
+            !(hazard->path->evidence & EVIDENCE_WIDE))
             check(reporter, hazard, touched);
     }
 }

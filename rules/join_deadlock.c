@@ -16,10 +16,10 @@ static Function *routine_of(const Effect *join, guint index)
     return code->target_count ? code->targets[0] : code;
 }
 
-static void add_thread_start(Flow *flow, const Function *routine)
+static void add_thread_start(StoryPart *part, const Function *routine)
 {
     g_autofree char *name = story_name(routine);
-    story_add_step(flow->steps, routine, NULL, g_strdup_printf("the joined thread runs %s", name));
+    story_add_step(part->steps, routine, NULL, g_strdup_printf("the joined thread runs %s", name));
 }
 
 /* A summary keeps one way to each lock, so ruling out that way says nothing unless it is the only one. */
@@ -87,10 +87,10 @@ static bool has_nothing_to_release(Engine *engine, Function *routine, const Effe
                                    const Effect *take)
 {
     const Trace *last = trace_last_in_project(take->path);
-    for (guint i = 0; last && i < hazard->when.fact_count; i++) {
-        const Fact *fact = &hazard->when.facts[i];
-        if (fact->term->kind == TERM_INITIAL && fact->range == engine->solver->terms->zero &&
-            last->function != routine && decrements(last->function, term_sym(fact->term->left)))
+    for (guint i = 0; last && i < hazard->when.constraint_count; i++) {
+        const Constraint *constraint = &hazard->when.constraints[i];
+        if (constraint->term->kind == TERM_INITIAL && constraint->range == engine->solver->terms->zero &&
+            last->function != routine && decrements(last->function, term_sym(constraint->term->left)))
             return is_only_user(engine, routine, last->function, take->subject);
     }
     return false;
@@ -111,7 +111,7 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         Match match = shared_match(hazard, take);
         if (!at || !match || (take->mode & hazard->held.mode & HOLD_SHARED) ||
-            (take->path->doubts & DOUBTS_OF_TARGET) ||
+            (take->path->evidence & EVIDENCE_GUESSED_TARGET) ||
             !engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) ||
             is_handshake(engine, routine, hazard, take) ||
             has_nothing_to_release(engine, routine, hazard, take) ||
@@ -124,10 +124,10 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
         finding_say(finding, "release the lock before the join",
                     "a thread is joined while '%s' is held, and that thread needs the lock",
                     finding_about_lock(reporter, finding, hazard->held.lock));
-        Flow *holding = finding_add_flow(finding, "holding", 0);
+        StoryPart *holding = finding_add_part(finding, "holding", 0);
         story_add_hold(finding, holding, hazard);
         story_add_event(engine, finding, holding, hazard);
-        Flow *thread = finding_add_flow(finding, "thread", 1);
+        StoryPart *thread = finding_add_part(finding, "thread", 1);
         add_thread_start(thread, routine);
         story_add_take(finding, thread, take->path, take->subject, " and waits forever");
         story_assume(finding, g_strdup("the thread has not yet passed its last use of the lock"));
@@ -156,7 +156,7 @@ static void check_self_join(Reporter *reporter, const ExitHandler *handler, cons
     Engine *engine = reporter->engine;
     const Effect *exit = function_is_project(routine) ? engine_effect(engine, routine, EFFECT_EXIT) : NULL;
     if (!exit || exit->mode != handler_ending(handler) || handler->phase == PHASE_THREAD_LOCAL ||
-        (exit->path->doubts & DOUBT_WIDE) ||
+        (exit->path->evidence & EVIDENCE_WIDE) ||
         !engine_same_program(engine, exit->path->programs, join->path->programs) ||
         path_calls_first(join->path, ACTION_OWN_THREAD) || hangs_before(engine, exit))
         return;
@@ -169,10 +169,10 @@ static void check_self_join(Reporter *reporter, const ExitHandler *handler, cons
         "leave the thread by _exit, ask the main thread to exit, or skip the join on the thread itself",
         "the thread that runs %s can exit, and an exit handler then joins that same thread",
         finding->function);
-    Flow *thread = finding_add_flow(finding, "thread", 0);
+    StoryPart *thread = finding_add_part(finding, "thread", 0);
     add_thread_start(thread, routine);
     story_add_event(engine, finding, thread, exit);
-    Flow *at_exit = finding_add_flow(finding, "at exit", 0);
+    StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
     story_add_handler(at_exit, handler);
     story_add_event(engine, finding, at_exit, join);
     finding_weigh(finding, exit);
@@ -184,7 +184,7 @@ void join_deadlock(Reporter *reporter)
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         bool is_join = hazard->kind == EFFECT_JOIN && hold_is_plain(engine, hazard) &&
-                       !(hazard->path->doubts & DOUBT_POINTER);
+                       !(hazard->path->evidence & EVIDENCE_POINTER);
         for (guint k = 0; is_join && routine_of(hazard, k); k++)
             check_needed_lock(reporter, hazard, routine_of(hazard, k));
     }

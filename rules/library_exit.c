@@ -11,12 +11,13 @@ static bool is_entry_point(const Function *function)
 void library_exit(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
-    for (guint i = 0; i < engine->program->body_count; i++) {
-        Function *function = engine->program->functions->pdata[i];
+    for (guint i = 0; i < engine->codebase->body_count; i++) {
+        Function *function = engine->codebase->functions->pdata[i];
         const Summary *summary = engine_summary(engine, function, is_entry_point(function) ? TRAIT_EXITS : 0);
         FOR_EACH_EFFECT (exit, summary, EFFECT_EXIT) {
             const char *ending = exit->subject->function->sym->symbol.name;
-            bool is_guess = (exit->path->doubts & DOUBT_WIDE) && (exit->path->doubts & DOUBT_POINTER);
+            bool is_guess =
+                (exit->path->evidence & EVIDENCE_WIDE) && (exit->path->evidence & EVIDENCE_POINTER);
             Finding *finding = is_guess ? NULL
                                         : report(reporter, cause_at(function, NULL, ending),
                                                  effect_cost(exit), function, exit->path->op);
@@ -26,7 +27,7 @@ void library_exit(Reporter *reporter)
             finding->cause = story_cause(exit);
             finding_say(finding, "return an error, and let the application decide",
                         "the library's %s can end the host process through %s", finding->function, ending);
-            story_add_event(engine, finding, finding_add_flow(finding, "exits", 0), exit);
+            story_add_event(engine, finding, finding_add_part(finding, "exits", 0), exit);
         }
     }
 }

@@ -19,7 +19,7 @@ static const Trace *way_to_loader(Engine *engine, Function *routine)
 {
     const Summary *summary = engine_summary(engine, routine, TRAIT_LOCKS);
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
-        if (take->subject == engine->solver->loader && !(take->path->doubts & DOUBT_WIDE))
+        if (take->subject == engine->solver->loader && !(take->path->evidence & EVIDENCE_WIDE))
             return take->path;
     return first_thread_local(engine, routine);
 }
@@ -40,10 +40,10 @@ static void check(Reporter *reporter, Function *initialiser, const Effect *wait,
     g_autofree char *name = story_name(initialiser);
     finding_say(finding, "wait on first use instead of at load time, or do the work on the loading thread",
                 "%s runs under the loader's lock, and waits for a thread that needs that lock", name);
-    Flow *loading = finding_add_flow(finding, "at load", 0);
+    StoryPart *loading = finding_add_part(finding, "at load", 0);
     story_add_step(loading->steps, initialiser, NULL, g_strdup_printf("%s runs inside dlopen", name));
     story_add_event(engine, finding, loading, wait);
-    story_add_calls(finding, finding_add_flow(finding, "thread", 1), needs,
+    story_add_calls(finding, finding_add_part(finding, "thread", 1), needs,
                     trace_end(needs)->callee
                         ? "calls into the loader, and waits for its lock"
                         : "uses a thread_local with a destructor, and waits for the loader's lock");

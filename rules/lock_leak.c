@@ -8,7 +8,7 @@ static bool is_fault(const Leak *leak)
     if (leak->is_handed_over || leak->is_unsure || !function->is_live)
         return false;
     if (leak->by_exception || leak->is_reached)
-        return !leak->by_exception || !(leak->leaves->doubts & ~(DOUBT_MODEL | DOUBT_VIRTUAL));
+        return !leak->by_exception || !(leak->leaves->evidence & ~(EVIDENCE_MODEL | EVIDENCE_VIRTUAL));
     return !function->instance->is_applied && !leak->signals_success && !leak->is_conditional;
 }
 
@@ -28,11 +28,11 @@ void lock_leak(Reporter *reporter)
                     "%s %s with '%s' still held, though it releases it on other paths", finding->function,
                     leak->by_exception ? "can be left by an exception" : "can return",
                     finding_about_lock(reporter, finding, leak->hold.lock));
-        Flow *flow = finding_add_flow(finding, "holding", 0);
-        story_add_hold(finding, flow, &(Effect){.held = leak->hold});
+        StoryPart *part = finding_add_part(finding, "holding", 0);
+        story_add_hold(finding, part, &(Effect){.held = leak->hold});
         if (leak->by_exception)
-            story_add_calls(finding, flow, at, "throws, and nothing on the way out releases the lock");
+            story_add_calls(finding, part, at, "throws, and nothing on the way out releases the lock");
         else if (at->op)
-            story_add_step(flow->steps, at->function, at->op, g_strdup("returns without releasing it"));
+            story_add_step(part->steps, at->function, at->op, g_strdup("returns without releasing it"));
     }
 }

@@ -17,8 +17,9 @@ typedef struct {
 static bool is_edge(const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && story_anchor(hazard) &&
-           !((hazard->held.mode | hazard->mode) & HOLD_ONCE) && !(hazard->path->doubts & DOUBTS_OF_TARGET) &&
-           lock_sym(hazard->subject) && lock_sym(hazard->held.lock) && hazard->held.lock != hazard->subject &&
+           !((hazard->held.mode | hazard->mode) & HOLD_ONCE) &&
+           !(hazard->path->evidence & EVIDENCE_GUESSED_TARGET) && lock_sym(hazard->subject) &&
+           lock_sym(hazard->held.lock) && hazard->held.lock != hazard->subject &&
            !lock_match(hazard->held.lock, hazard->subject);
 }
 
@@ -30,7 +31,7 @@ static void add_loader_edges(Engine *engine, GPtrArray *edges)
         const Summary *summary =
             engine_summary(engine, initialiser, function_is_library(initialiser) ? TRAIT_LOCKS : 0);
         FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
-            Effect *edge = arena_copy(engine->program->arena, take, sizeof *take);
+            Effect *edge = arena_copy(engine->codebase->arena, take, sizeof *take);
             edge->held = (Hold){.lock = engine->solver->loader, .taken = take->path, .mode = HOLD_RECURSIVE};
             if (is_edge(edge))
                 g_ptr_array_add(edges, edge);
@@ -142,25 +143,25 @@ static void add_thread(Search *search, Finding *finding, guint index)
 {
     const Effect *edge = search->cycle[index];
     g_autofree char *label = g_strdup_printf("thread %u", index + 1);
-    Flow *flow = finding_add_flow(finding, label, index);
+    StoryPart *part = finding_add_part(finding, label, index);
     const Term *loader = search->reporter->engine->solver->loader;
     if (edge->held.lock == loader)
-        story_add_step(flow->steps, edge->path->function, NULL,
+        story_add_step(part->steps, edge->path->function, NULL,
                        g_strdup("runs inside dlopen, under the loader's lock"));
     else
-        story_add_hold(finding, flow, edge);
+        story_add_hold(finding, part, edge);
     if (edge->subject == loader)
-        story_add_calls(finding, flow, edge->path, "calls into the loader, and waits for its lock");
+        story_add_calls(finding, part, edge->path, "calls into the loader, and waits for its lock");
     else
-        story_add_take(finding, flow, edge->path, edge->subject, ", or waits for it");
+        story_add_take(finding, part, edge->path, edge->subject, ", or waits for it");
 }
 
 static void report_cycle(Search *search, guint length, bool by_type)
 {
     Engine *engine = search->reporter->engine;
-    guint doubt = by_type ? 192 : 0;
+    guint rank = by_type ? 192 : 0;
     for (guint i = 0; i < length; i++) {
-        doubt += effect_cost(search->cycle[i]);
+        rank += effect_cost(search->cycle[i]);
         if (!engine_same_program(engine, engine_programs_of(engine, search->cycle[i]),
                                  engine_programs_of(engine, search->cycle[0])))
             return;
@@ -169,7 +170,7 @@ static void report_cycle(Search *search, guint length, bool by_type)
     Finding *finding =
         has_gate(search, length) || is_one_thread(search, length)
             ? NULL
-            : report(search->reporter, cause_of_cycle(search, length), doubt, at->function, at->op);
+            : report(search->reporter, cause_of_cycle(search, length), rank, at->function, at->op);
     if (!finding)
         return;
     g_autofree char *second = lock_name(search->cycle[0]->subject);
@@ -262,12 +263,12 @@ static bool is_exact(const Effect *edge)
 
 static void index_edge(Search *search, Effect *edge)
 {
-    Program *program = search->reporter->engine->program;
+    Codebase *codebase = search->reporter->engine->codebase;
     gpointer pair = pair_of(edge->held.lock, edge->subject);
     List *same = g_hash_table_lookup(search->pairs, pair);
-    list_push(program, &same, edge);
+    list_push(codebase, &same, edge);
     g_hash_table_insert(search->pairs, pair, same);
-    lock_index_add(program, search->edges, edge->held.lock, edge);
+    lock_index_add(codebase, search->edges, edge->held.lock, edge);
 }
 
 void lock_order(Reporter *reporter)

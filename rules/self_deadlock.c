@@ -8,7 +8,7 @@ static bool is_retake(const Engine *engine, const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
 
-           !(hazard->path->doubts & (DOUBTS_OF_TARGET | DOUBT_FLAG)) &&
+           !(hazard->path->evidence & (EVIDENCE_GUESSED_TARGET | EVIDENCE_FLAG)) &&
            lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode);
 }
 
@@ -42,8 +42,8 @@ void self_deadlock(Reporter *reporter)
         finding_say(finding, "unlock before the call, or call a variant that expects the lock to be held",
                     "'%s' is locked again by the thread that holds it",
                     finding_about_lock(reporter, finding, hazard->subject));
-        Flow *flow = finding_add_flow(finding, "holding", 0);
-        story_add_hold(finding, flow, hazard);
-        story_add_take(finding, flow, hazard->path, hazard->subject, " again and waits forever");
+        StoryPart *part = finding_add_part(finding, "holding", 0);
+        story_add_hold(finding, part, hazard);
+        story_add_take(finding, part, hazard->path, hazard->subject, " again and waits forever");
     }
 }

@@ -1,20 +1,20 @@
 #include "rules/rules.h"
 
 /* A lock that the handler takes itself is surer than one that needs an exit handler to be registered. */
-enum { EXIT_DOUBT = 256 };
+enum { EXIT_PENALTY = 256 };
 
 static const char help[] = "set a flag or write to a pipe in the signal handler, and do the work outside it";
 
-static Finding *start(Reporter *reporter, const Registration *signal, const Effect *effect, Flow **flow)
+static Finding *start(Reporter *reporter, const Registration *signal, const Effect *effect, StoryPart **part)
 {
     const Function *function = function_is_project(signal->code) ? signal->code : signal->from;
     const Op *op = function == signal->code ? effect->path->op : function_site(signal->from, signal->site);
     Finding *finding =
         report(reporter, cause_at(function, function == signal->code ? NULL : op, ""),
-               effect_cost(effect) + (effect->kind == EFFECT_EXIT ? EXIT_DOUBT : 0), function, op);
+               effect_cost(effect) + (effect->kind == EFFECT_EXIT ? EXIT_PENALTY : 0), function, op);
     if (finding) {
-        *flow = finding_add_flow(finding, "on a signal", 0);
-        story_add_role(*flow, signal, "is installed as a signal handler");
+        *part = finding_add_part(finding, "on a signal", 0);
+        story_add_role(*part, signal, "is installed as a signal handler");
         story_assume(finding, g_strdup("the signal arrives on a thread that holds the lock"));
     }
     return finding;
@@ -25,16 +25,16 @@ static void check_locks(Reporter *reporter, const Registration *signal)
     Engine *engine = reporter->engine;
     const Summary *summary = engine_summary(engine, signal->code, TRAIT_LOCKS | TRAIT_THREADS);
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
-        Flow *flow;
+        StoryPart *part;
         bool is_plain =
-            !(take->path->doubts & DOUBT_WIDE) && !lock_is_recursive(engine, take->subject, take->mode);
-        Finding *finding = is_plain ? start(reporter, signal, take, &flow) : NULL;
+            !(take->path->evidence & EVIDENCE_WIDE) && !lock_is_recursive(engine, take->subject, take->mode);
+        Finding *finding = is_plain ? start(reporter, signal, take, &part) : NULL;
         if (!finding)
             continue;
         finding_say(finding, help,
                     "the signal handler %s locks '%s', and hangs if the signal interrupts its holder",
                     finding->function, finding_about_lock(reporter, finding, take->subject));
-        story_add_take(finding, flow, take->path, take->subject, "");
+        story_add_take(finding, part, take->path, take->subject, "");
     }
 }
 
@@ -47,19 +47,19 @@ static void check_exit(Reporter *reporter, const Registration *signal)
 {
     Engine *engine = reporter->engine;
     const Effect *exit = engine_effect(engine, signal->code, EFFECT_EXIT);
-    if (!exit || (exit->path->doubts & DOUBT_WIDE))
+    if (!exit || (exit->path->evidence & EVIDENCE_WIDE))
         return;
     const HandlerTake *locking =
         engine_locking_handler(engine, (Ending)exit->mode, signal->from->programs, is_not_recursive, engine);
-    Flow *flow;
-    Finding *finding = locking ? start(reporter, signal, exit, &flow) : NULL;
+    StoryPart *part;
+    Finding *finding = locking ? start(reporter, signal, exit, &part) : NULL;
     if (!finding)
         return;
     g_autofree char *name = story_name(signal->code);
     finding_say(finding, help, "the signal handler %s can exit, and an exit handler locks '%s'", name,
                 finding_about_lock(reporter, finding, locking->take->subject));
-    story_add_event(engine, finding, flow, exit);
-    Flow *at_exit = finding_add_flow(finding, "at exit", 0);
+    story_add_event(engine, finding, part, exit);
+    StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
     story_add_handler(at_exit, locking->handler);
     story_add_take(finding, at_exit, locking->take->path, locking->take->subject, "");
 }

@@ -26,9 +26,9 @@ static GPtrArray *clashes(const Library *a, const Library *b)
     return names;
 }
 
-static void add_step(Flow *flow, const Library *library, const char *examples)
+static void add_step(StoryPart *part, const Library *library, const char *examples)
 {
-    Step *step = steps_add(flow->steps);
+    Step *step = steps_add(part->steps);
     step->at.file = g_strdup(library->path);
     step->text = g_strdup_printf("exports %s", examples);
 }
@@ -51,9 +51,9 @@ static void check_pair(Reporter *reporter, const Library *a, const Library *b)
                 "hide the symbols with -fvisibility=hidden or a version script, or link with -Bsymbolic",
                 "%s and %s both export %u symbol%s, so one can run the other's code: %s%s", a->path, b->path,
                 count, count == 1 ? "" : "s", examples, count > MAX_EXAMPLES ? ", ..." : "");
-    Flow *flow = finding_add_flow(finding, "exports", 0);
-    add_step(flow, a, examples);
-    add_step(flow, b, examples);
+    StoryPart *part = finding_add_part(finding, "exports", 0);
+    add_step(part, a, examples);
+    add_step(part, b, examples);
     story_assume(finding, g_strdup("both are loaded into one process, in one lookup scope"));
 }
 

@@ -116,11 +116,11 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
     finding_say(finding,
                 "use the object before the handler is registered or its owner is built, or never destroy it",
                 "%s uses '%s' at exit, which %s", name, finding->subject, why);
-    story_add_handler(finding_add_flow(finding, "first", 0), used);
-    Flow *flow = finding_add_flow(finding, "then", 0);
+    story_add_handler(finding_add_part(finding, "first", 0), used);
+    StoryPart *part = finding_add_part(finding, "then", 0);
     g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
-    story_add_handler(flow, handler);
-    story_add_calls(finding, flow, path, last);
+    story_add_handler(part, handler);
+    story_add_calls(finding, part, path, last);
     if (handler->phase == PHASE_UNLOAD && used->phase == PHASE_STATIC && is_at_load(used) &&
         function_is_library(handler->code))
         story_assume(finding,

@@ -21,11 +21,11 @@ static void check_use(Reporter *reporter, const Registration *thread, const Reac
     finding_say(finding, "stop and join the thread before exit, or never destroy the object",
                 "the thread that runs %s is never joined, and uses '%s', which exit destroys",
                 finding->function, finding->subject);
-    Flow *flow = finding_add_flow(finding, "thread", 1);
+    StoryPart *part = finding_add_part(finding, "thread", 1);
     g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
-    story_add_role(flow, thread, "starts on a new thread");
-    story_add_calls(finding, flow, path, last);
-    story_add_handler(finding_add_flow(finding, "at exit", 0), destroyer);
+    story_add_role(part, thread, "starts on a new thread");
+    story_add_calls(finding, part, path, last);
+    story_add_handler(finding_add_part(finding, "at exit", 0), destroyer);
     story_assume(finding, g_strdup("the thread is still running at exit"));
 }
 
@@ -44,7 +44,7 @@ static void check_joinable(Reporter *reporter, const ExitHandler *handler, Funct
 {
     Engine *engine = reporter->engine;
     const Registration *thread =
-        value_sym(function, value) ? start_of(engine, flow_targets(engine->program, function, value)) : NULL;
+        value_sym(function, value) ? start_of(engine, flow_targets(engine->codebase, function, value)) : NULL;
     if (!thread || function_has_role(thread->code, ROLE_JOINED) ||
         function_has_role(thread->code, ROLE_DETACHED))
         return;
@@ -57,9 +57,9 @@ static void check_joinable(Reporter *reporter, const ExitHandler *handler, Funct
     finding_say(finding, "join or detach the thread before its object is destroyed",
                 "'%s' is still joinable when exit destroys it, which ends the process with std::terminate",
                 finding->subject);
-    story_add_role(finding_add_flow(finding, "thread", 0), thread,
+    story_add_role(finding_add_part(finding, "thread", 0), thread,
                    "starts on a new thread, which nothing joins");
-    story_add_handler(finding_add_flow(finding, "at exit", 0), handler);
+    story_add_handler(finding_add_part(finding, "at exit", 0), handler);
 }
 
 static bool must_be_joined(const Function *callee)
@@ -90,7 +90,7 @@ static bool is_awaited(Engine *engine, const Registration *thread)
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Effect *wait = engine_effect(engine, handler->bound, EFFECT_WAIT);
-        if (wait && !(wait->path->doubts & DOUBT_WIDE) &&
+        if (wait && !(wait->path->evidence & EVIDENCE_WIDE) &&
             engine_same_program(engine, wait->path->programs, thread->from->programs))
             return function_reaches_action(engine, thread->code, ACTION_WAKE);
     }

@@ -28,7 +28,7 @@ static Finding *check(Reporter *reporter, Function *function, const char *what, 
 {
     Engine *engine = reporter->engine;
     *thrown = function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
-    if (!*thrown || ((*thrown)->path->doubts & (DOUBT_WIDE | DOUBT_FIRST)) ||
+    if (!*thrown || ((*thrown)->path->evidence & (EVIDENCE_WIDE | EVIDENCE_FIRST)) ||
         is_under_release_code(engine, function, 2))
         return NULL;
     for (const Trace *step = (*thrown)->path->next; step; step = step->next)
@@ -54,9 +54,9 @@ static void check_role(Reporter *reporter, Role role, const char *what, const ch
         Finding *finding = check(reporter, registration->code, what, &thrown);
         if (!finding)
             continue;
-        Flow *flow = finding_add_flow(finding, "throws", 0);
-        story_add_role(flow, registration, step);
-        story_add_event(reporter->engine, finding, flow, thrown);
+        StoryPart *part = finding_add_part(finding, "throws", 0);
+        story_add_role(part, registration, step);
+        story_add_event(reporter->engine, finding, part, thrown);
     }
 }
 
@@ -67,14 +67,14 @@ void throwing_c_api(Reporter *reporter)
                "starts on a new thread");
     check_role(reporter, ROLE_C_CALLBACK, "a callback, into C code that cannot catch it",
                "is handed to C code");
-    for (guint i = 0; i < engine->program->body_count; i++) {
-        Function *function = engine->program->functions->pdata[i];
+    for (guint i = 0; i < engine->codebase->body_count; i++) {
+        Function *function = engine->codebase->functions->pdata[i];
         const Effect *thrown;
         Finding *finding =
             is_c_function(function) && function->is_live
                 ? check(reporter, function, "which is extern \"C\", so a C caller cannot catch it", &thrown)
                 : NULL;
         if (finding)
-            story_add_event(engine, finding, finding_add_flow(finding, "throws", 0), thrown);
+            story_add_event(engine, finding, finding_add_part(finding, "throws", 0), thrown);
     }
 }

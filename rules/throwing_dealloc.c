@@ -17,7 +17,7 @@ static bool is_deallocator(const Function *function)
 /* By the time that anything is released, the set-up that everything uses has run. */
 static bool is_likely(const Effect *effect)
 {
-    return !(effect->path->doubts & DOUBT_FIRST);
+    return !(effect->path->evidence & EVIDENCE_FIRST);
 }
 
 /* A template such as a scope guard is one place with many causes: the code that it is given to run. */
@@ -46,7 +46,7 @@ static Finding *report_throw(Reporter *reporter, const Effect *effect, const Tra
 static void add_throw(Reporter *reporter, Finding *finding, Effect effect, const Trace *from)
 {
     effect.path = from;
-    story_add_event(reporter->engine, finding, finding_add_flow(finding, "throws", 0), &effect);
+    story_add_event(reporter->engine, finding, finding_add_part(finding, "throws", 0), &effect);
 }
 
 /* The release code is all in system headers, so the place to change is where the project uses it. */
@@ -65,9 +65,9 @@ static void report_use(Reporter *reporter, const Effect *effect)
                 "wrap the allocator or deleter in one that catches, or release the memory explicitly first",
                 "%s can leave %s when this object is destroyed, which ends the process with std::terminate",
                 finding->subject, boundary);
-    Flow *flow = finding_add_flow(finding, "throws", 0);
-    story_add_calls(finding, flow, at, NULL);
-    story_add_event(reporter->engine, finding, flow, effect);
+    StoryPart *part = finding_add_part(finding, "throws", 0);
+    story_add_calls(finding, part, at, NULL);
+    story_add_event(reporter->engine, finding, part, effect);
 }
 
 static void check_termination(const Effect *effect, void *data)
@@ -93,7 +93,7 @@ static void check_termination(const Effect *effect, void *data)
     if (finding && user) {
         g_autofree char *name = story_name(boundary);
         story_add_step(
-            finding_add_flow(finding, "releases", 0)->steps, user->function, user->op,
+            finding_add_part(finding, "releases", 0)->steps, user->function, user->op,
             g_strdup_printf("reaches %s, which is noexcept and calls %s", name, finding->function));
     }
     if (finding)
@@ -148,8 +148,8 @@ static void check_functions(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     const Effect *thrown;
-    for (guint i = 0; i < engine->program->body_count; i++) {
-        Function *function = engine->program->functions->pdata[i];
+    for (guint i = 0; i < engine->codebase->body_count; i++) {
+        Function *function = engine->codebase->functions->pdata[i];
         if (!function_is_project(function) || !(function->traits & TRAIT_THROWS))
             continue;
         if (function_has(function, SYMBOL_DESTRUCTOR) || is_deallocator(function) ||
@@ -171,7 +171,7 @@ static void check_registered(Reporter *reporter)
         const ExitHandler *handler = engine->handlers->pdata[i];
         Finding *finding = check_leaves(reporter, handler->bound, "the exit handler ", &thrown);
         if (finding) {
-            story_add_handler(finding_add_flow(finding, "at exit", 0), handler);
+            story_add_handler(finding_add_part(finding, "at exit", 0), handler);
             add_throw(reporter, finding, *thrown, thrown->path);
         }
     }
@@ -179,7 +179,7 @@ static void check_registered(Reporter *reporter)
         const Registration *deleter = engine->roles[ROLE_DELETER]->pdata[i];
         Finding *finding = check_leaves(reporter, deleter->code, "a deleter, ", &thrown);
         if (finding) {
-            story_add_role(finding_add_flow(finding, "releases", 0), deleter,
+            story_add_role(finding_add_part(finding, "releases", 0), deleter,
                            "becomes a smart pointer's deleter");
             add_throw(reporter, finding, *thrown, thrown->path);
         }

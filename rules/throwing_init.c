@@ -1,6 +1,6 @@
 #include "rules/rules.h"
 
-enum { ASSERTION_DOUBT = 128 };
+enum { ASSERTION_PENALTY = 128 };
 
 /* The last step at which the failure is still open: the helpers below it never return. */
 static const Trace *deciding_step(Engine *engine, const Trace *path)
@@ -29,12 +29,12 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
 {
     const Effect *effect = engine_effect(reporter->engine, initialiser, kind);
     const Trace *deciding = effect ? deciding_step(reporter->engine, effect->path) : NULL;
-    if (!deciding || (effect->path->doubts & DOUBT_WIDE))
+    if (!deciding || (effect->path->evidence & EVIDENCE_WIDE))
         return;
     bool is_outside = kind == EFFECT_EXIT || effect->trigger == TRIGGER_STATUS || effect->exception.names;
     const Trace *cause = is_outside ? deciding : trace_last_in_project(effect->path);
-    guint doubt = is_outside || looks_up_key(deciding) ? 0 : ASSERTION_DOUBT;
-    Finding *finding = report(reporter, cause_at(cause->function, cause->op, ""), effect_cost(effect) + doubt,
+    guint rank = is_outside || looks_up_key(deciding) ? 0 : ASSERTION_PENALTY;
+    Finding *finding = report(reporter, cause_at(cause->function, cause->op, ""), effect_cost(effect) + rank,
                               initialiser, effect->path->op);
     if (!finding)
         return;
@@ -44,7 +44,7 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
                 "%s can %s%s, which ends the process %s", finding->function,
                 finding->subject ? "throw " : "exit", finding->subject ? finding->subject : "",
                 function_is_library(initialiser) ? "inside dlopen or before main" : "before main");
-    story_add_event(reporter->engine, finding, finding_add_flow(finding, "at load", 0), effect);
+    story_add_event(reporter->engine, finding, finding_add_part(finding, "at load", 0), effect);
 }
 
 void throwing_init(Reporter *reporter)

@@ -48,11 +48,11 @@ void unchecked_lookup(Reporter *reporter)
         finding->subject = story_name(trace_end(origin)->callee);
         finding_say(finding, "test the result first, and report what is missing",
                     "the result of %s can be null, and is used before any test", finding->subject);
-        Flow *flow = finding_add_flow(finding, "null", 0);
+        StoryPart *part = finding_add_part(finding, "null", 0);
         g_autofree char *lookup = g_strdup_printf("calls %s, which can return null", finding->subject);
         g_autofree char *user = at->callee ? story_name(at->callee) : NULL;
-        story_add_calls(finding, flow, origin, lookup);
-        story_add_step(flow->steps, at->function, at->op,
+        story_add_calls(finding, part, origin, lookup);
+        story_add_step(part->steps, at->function, at->op,
                        user ? g_strdup_printf("passes it to %s, which uses it", user) : g_strdup("uses it"));
     }
 }

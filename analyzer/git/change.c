@@ -113,10 +113,10 @@ static bool touches_declaration(const Change *change, const Location *name, Chec
     return diff_touches(change->diff, name->file, first, last);
 }
 
-static bool touches_flow(const Change *change, const Flow *flow)
+static bool touches_part(const Change *change, const StoryPart *part)
 {
-    for (guint i = 0; i < flow->steps->len; i++) {
-        const Step *step = flow->steps->pdata[i];
+    for (guint i = 0; i < part->steps->len; i++) {
+        const Step *step = part->steps->pdata[i];
         if (diff_touches(change->diff, step->at.file, step->at.line, step->at.line) ||
             diff_touches(change->diff, step->at.file, step->first_line, step->last_line))
             return true;
@@ -129,8 +129,8 @@ bool change_touches(const Change *change, const Finding *finding, Checkout *chec
     guint line = MAX(finding->at.line, 1); /* a shared object has no lines */
     if (diff_touches(change->diff, finding->at.file, line, line))
         return true;
-    for (guint i = 0; i < finding->flows->len; i++)
-        if (touches_flow(change, finding->flows->pdata[i]))
+    for (guint i = 0; i < finding->parts->len; i++)
+        if (touches_part(change, finding->parts->pdata[i]))
             return true;
     return diff_touches(change->diff, finding->subject_at.file, 1, G_MAXUINT) &&
            touches_declaration(change, &finding->subject_at, checkout);

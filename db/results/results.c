@@ -13,12 +13,12 @@ static void step_free(gpointer data)
     g_free(step);
 }
 
-static void flow_free(gpointer data)
+static void part_free(gpointer data)
 {
-    Flow *flow = data;
-    g_free(flow->label);
-    g_ptr_array_unref(flow->steps);
-    g_free(flow);
+    StoryPart *part = data;
+    g_free(part->label);
+    g_ptr_array_unref(part->steps);
+    g_free(part);
 }
 
 void finding_free(Finding *finding)
@@ -31,7 +31,7 @@ void finding_free(Finding *finding)
     g_free(finding->function);
     g_free(finding->subject);
     g_free(finding->subject_at.file);
-    g_ptr_array_unref(finding->flows);
+    g_ptr_array_unref(finding->parts);
     g_ptr_array_unref(finding->assumptions);
     g_free(finding->help);
     g_free(finding->cause);
@@ -94,20 +94,20 @@ Finding *finding_new(const char *rule, Level level)
     Finding *finding = g_new0(Finding, 1);
     finding->rule = g_strdup(rule);
     finding->level = level;
-    finding->flows = g_ptr_array_new_with_free_func(flow_free);
+    finding->parts = g_ptr_array_new_with_free_func(part_free);
     finding->assumptions = g_ptr_array_new_with_free_func(g_free);
     finding->count = 1;
     return finding;
 }
 
-Flow *finding_add_flow(Finding *finding, const char *label, guint thread)
+StoryPart *finding_add_part(Finding *finding, const char *label, guint thread)
 {
-    Flow *flow = g_new0(Flow, 1);
-    flow->label = g_strdup(label);
-    flow->thread = thread;
-    flow->steps = g_ptr_array_new_with_free_func(step_free);
-    g_ptr_array_add(finding->flows, flow);
-    return flow;
+    StoryPart *part = g_new0(StoryPart, 1);
+    part->label = g_strdup(label);
+    part->thread = thread;
+    part->steps = g_ptr_array_new_with_free_func(step_free);
+    g_ptr_array_add(finding->parts, part);
+    return part;
 }
 
 Step *steps_add(GPtrArray *steps)
@@ -153,8 +153,8 @@ Location location_copy(const Location *location)
 static guint step_count(const Finding *finding)
 {
     guint count = 0;
-    for (guint i = 0; i < finding->flows->len; i++)
-        count += ((const Flow *)finding->flows->pdata[i])->steps->len;
+    for (guint i = 0; i < finding->parts->len; i++)
+        count += ((const StoryPart *)finding->parts->pdata[i])->steps->len;
     return count;
 }
 
@@ -169,7 +169,7 @@ static int compare_findings(gconstpointer left, gconstpointer right)
     const Finding *b = *(Finding *const *)right;
     const int orders[] = {
         compare_numbers(b->level, a->level),
-        compare_numbers(a->doubt, b->doubt),
+        compare_numbers(a->rank, b->rank),
         compare_numbers(step_count(a), step_count(b)),
         g_strcmp0(a->at.file, b->at.file),
         compare_numbers(a->at.line, b->at.line),

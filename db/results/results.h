@@ -27,9 +27,9 @@ typedef struct {
 /* One part of the story, in the order in which it happens. */
 typedef struct {
     char *label;      /* "holding", "at exit", "throws" */
-    guint thread;     /* flows with the same number run on one thread, one after the other */
+    guint thread;     /* parts with the same number run on one thread, one after the other */
     GPtrArray *steps; /* Step * */
-} Flow;
+} StoryPart;
 
 typedef struct {
     char *rule;
@@ -39,12 +39,12 @@ typedef struct {
     char *function;         /* the function that holds `at` */
     char *subject;          /* the lock, exception type or object that the finding is about */
     Location subject_at;    /* its declaration, if known */
-    GPtrArray *flows;       /* Flow * */
+    GPtrArray *parts;       /* StoryPart *; "flows" in JSON */
     GPtrArray *assumptions; /* char *: "clBuildProgram can call exit(), as its model says" */
     char *help;
     char *cause;       /* findings of one rule with the same text here are shown as a group; may be NULL */
     guint count;       /* how many places this finding stands for; at least 1 */
-    guint doubt;       /* orders findings of one level: lower is more certain */
+    guint rank;        /* orders findings of one level: lower is more certain; "doubt" in JSON */
     char *fingerprint; /* hex, unique in a run; NULL until analyzer/cli sets it */
     bool in_baseline;
 } Finding;
@@ -88,7 +88,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
 Finding *finding_new(const char *rule, Level level);
 void finding_free(Finding *finding);
-Flow *finding_add_flow(Finding *finding, const char *label, guint thread);
+StoryPart *finding_add_part(Finding *finding, const char *label, guint thread);
 
 /* Appends a zeroed step to an array of steps. */
 Step *steps_add(GPtrArray *steps);
@@ -98,7 +98,7 @@ void results_add_problem(Results *results, ProblemKind kind, const char *file, c
 
 Location location_copy(const Location *location);
 
-/* Best first: level, doubt, number of steps, then place, rule and message. */
+/* Best first: level, rank, number of steps, then place, rule and message. */
 void results_sort(Results *results);
 
 const char *level_name(Level level);

@@ -64,11 +64,11 @@ static json_t *write_step(gconstpointer item)
     return object;
 }
 
-static json_t *write_flow(gconstpointer item)
+static json_t *write_part(gconstpointer item)
 {
-    const Flow *flow = item;
-    return json_pack("{so sI so}", "label", write_string(flow->label), "thread", (json_int_t)flow->thread,
-                     "steps", write_list(flow->steps, write_step));
+    const StoryPart *part = item;
+    return json_pack("{so sI so}", "label", write_string(part->label), "thread", (json_int_t)part->thread,
+                     "steps", write_list(part->steps, write_step));
 }
 
 static json_t *write_finding(gconstpointer item)
@@ -82,12 +82,12 @@ static json_t *write_finding(gconstpointer item)
     json_object_set_new(object, "function", write_string(finding->function));
     json_object_set_new(object, "subject", write_string(finding->subject));
     json_object_set_new(object, "subject_location", write_location(&finding->subject_at));
-    json_object_set_new(object, "flows", write_list(finding->flows, write_flow));
+    json_object_set_new(object, "flows", write_list(finding->parts, write_part));
     json_object_set_new(object, "assumptions", write_list(finding->assumptions, write_text));
     json_object_set_new(object, "help", write_string(finding->help));
     json_object_set_new(object, "cause", write_string(finding->cause));
     json_object_set_new(object, "count", json_integer(finding->count));
-    json_object_set_new(object, "doubt", json_integer(finding->doubt));
+    json_object_set_new(object, "doubt", json_integer(finding->rank));
     json_object_set_new(object, "fingerprint", write_string(finding->fingerprint));
     json_object_set_new(object, "in_baseline", json_boolean(finding->in_baseline));
     return object;
@@ -240,11 +240,11 @@ static void read_step(Reader *reader, const json_t *item, gpointer steps)
     step->in_system_header = read_flag(reader, item, "in_system_header");
 }
 
-static void read_flow(Reader *reader, const json_t *item, gpointer finding)
+static void read_part(Reader *reader, const json_t *item, gpointer finding)
 {
     g_autofree char *label = read_optional(reader, item, "label");
-    Flow *flow = finding_add_flow(finding, label, read_number(reader, item, "thread"));
-    read_list(reader, item, "steps", read_step, flow->steps);
+    StoryPart *part = finding_add_part(finding, label, read_number(reader, item, "thread"));
+    read_list(reader, item, "steps", read_step, part->steps);
 }
 
 static void read_finding(Reader *reader, const json_t *item, gpointer findings)
@@ -259,12 +259,12 @@ static void read_finding(Reader *reader, const json_t *item, gpointer findings)
     finding->function = read_optional(reader, item, "function");
     finding->subject = read_optional(reader, item, "subject");
     finding->subject_at = read_location(reader, item, "subject_location");
-    read_list(reader, item, "flows", read_flow, finding);
+    read_list(reader, item, "flows", read_part, finding);
     read_list(reader, item, "assumptions", read_text, finding->assumptions);
     finding->help = read_optional(reader, item, "help");
     finding->cause = read_optional(reader, item, "cause");
     finding->count = read_number(reader, item, "count");
-    finding->doubt = read_number(reader, item, "doubt");
+    finding->rank = read_number(reader, item, "doubt");
     finding->fingerprint = read_optional(reader, item, "fingerprint");
     finding->in_baseline = read_flag(reader, item, "in_baseline");
 }

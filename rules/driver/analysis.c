@@ -95,18 +95,18 @@ static void *run_job(void *data)
     Job *job = data;
     const AnalysisInput *input = job->input;
     g_autoptr(Imports) imports = imports_new(input->libraries, input->models);
-    Program *program = program_load(input->facts, input->models, imports, job->error);
-    if (!program)
+    Codebase *codebase = codebase_load(input->facts, input->models, imports, job->error);
+    if (!codebase)
         return NULL;
     Engine *engine = engine_new(
-        program, input->libraries,
+        codebase, input->libraries,
         (SolverOptions){.earlier = input->summaries->earlier, .tracks_orders = wants_orders(input)});
     job->results = job->function_name ? overview_why(engine, job->function_name, job->error)
                                       : run_rules(engine, input->levels);
     Additions added = journal_added(engine->solver->journal);
     *input->summaries = (Summaries){input->summaries->earlier, added.bytes, added.computed, added.reused};
     engine_free(engine);
-    program_free(program);
+    codebase_free(codebase);
     if (job->results && !models_check(input->models, job->error))
         g_clear_pointer(&job->results, results_free);
     return NULL;

@@ -35,6 +35,6 @@ typedef struct {
 Results *analysis_run(const AnalysisInput *input, GError **error);
 
 /* Answers `exitlint why`: one note for each function called `name` (qualified, or the end of a qualified
- * name), with a summary as its message and one flow for each ending, exception and lock that it reaches. NULL
+ * name), with a summary as its message and one part for each ending, exception and lock that it reaches. NULL
  * with `error` set, and near names offered, when there is no such function. */
 Results *analysis_why(const AnalysisInput *input, const char *name, GError **error);

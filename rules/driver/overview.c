@@ -35,7 +35,7 @@ static void add_locks(Engine *engine, const ExitHandler *handler, GHashTable *ex
     const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS);
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         const Trace *at = trace_last_in_project(take->path);
-        if (!at || (take->path->doubts & DOUBT_WIDE) || take->subject == engine->solver->loader ||
+        if (!at || (take->path->evidence & EVIDENCE_WIDE) || take->subject == engine->solver->loader ||
             !g_hash_table_add(seen, lock_name(take->subject)))
             continue;
         g_autofree char *name = lock_name(take->subject);
@@ -52,7 +52,7 @@ void overview_add_handlers(Engine *engine, Results *results)
     for (guint i = engine->hazards->len; i-- > 0;) {
         const Effect *hazard = engine->hazards->pdata[i];
         if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held))
-            lock_index_add(engine->program, exits, hazard->held.lock, (void *)hazard);
+            lock_index_add(engine->codebase, exits, hazard->held.lock, (void *)hazard);
     }
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
@@ -74,8 +74,8 @@ static char *title_of(const Effect *effect)
     return effect->kind == EFFECT_TAKE ? lock_name(effect->subject) : story_exception_name(effect);
 }
 
-/* Adds a flow for each distinct ending, exception or lock, and returns their names. */
-static char *add_flows(Engine *engine, Finding *finding, const Summary *summary, EffectKind kind,
+/* Adds a part for each distinct ending, exception or lock, and returns their names. */
+static char *add_parts(Engine *engine, Finding *finding, const Summary *summary, EffectKind kind,
                        const char *label)
 {
     g_autoptr(GPtrArray) effects = g_ptr_array_new();
@@ -92,11 +92,11 @@ static char *add_flows(Engine *engine, Finding *finding, const Summary *summary,
         if (g_ptr_array_find_with_equal_func(titles, title, g_str_equal, NULL))
             continue;
         g_ptr_array_add(titles, g_steal_pointer(&title));
-        Flow *flow = finding_add_flow(finding, label, 0);
+        StoryPart *part = finding_add_part(finding, label, 0);
         if (kind == EFFECT_TAKE)
-            story_add_take(finding, flow, effect->path, effect->subject, "");
+            story_add_take(finding, part, effect->path, effect->subject, "");
         else
-            story_add_event(engine, finding, flow, effect);
+            story_add_event(engine, finding, part, effect);
     }
     g_ptr_array_add(titles, NULL);
     return g_strjoinv(", ", (char **)titles->pdata);
@@ -110,10 +110,10 @@ static void explain(Reporter *reporter, Function *function)
     Engine *engine = reporter->engine;
     const Summary *summary = solver_summary(engine->solver, function);
     bool is_noexcept = function_has(function, SYMBOL_NOEXCEPT);
-    g_autofree char *exits = add_flows(engine, finding, summary, EFFECT_EXIT, "exits");
+    g_autofree char *exits = add_parts(engine, finding, summary, EFFECT_EXIT, "exits");
     g_autofree char *throws =
-        add_flows(engine, finding, summary, is_noexcept ? EFFECT_TERMINATE : EFFECT_THROW, "throws");
-    g_autofree char *locks = add_flows(engine, finding, summary, EFFECT_TAKE, "locks");
+        add_parts(engine, finding, summary, is_noexcept ? EFFECT_TERMINATE : EFFECT_THROW, "throws");
+    g_autofree char *locks = add_parts(engine, finding, summary, EFFECT_TAKE, "locks");
     const char *throwing = is_noexcept ? "can terminate on " : "can throw ";
     finding_say(finding, NULL, "%s %s%s; %s%s; %s%s", finding->function,
                 *exits ? "can exit through " : "reaches no known exit", exits,
@@ -128,13 +128,13 @@ static bool is_called(const Function *function, const char *name)
     return g_str_has_suffix(full, name) && (length == strlen(name) || full[length - strlen(name) - 1] == ':');
 }
 
-static void fail_with_near_names(const Program *program, const char *name, GError **error)
+static void fail_with_near_names(const Codebase *codebase, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) near = g_ptr_array_new();
     const char *separator = g_strrstr(name, "::");
     const char *wanted = separator ? separator + 2 : name;
-    for (guint i = 0; i < program->body_count && near->len < MAX_NEAR_NAMES; i++) {
-        const Function *function = program->functions->pdata[i];
+    for (guint i = 0; i < codebase->body_count && near->len < MAX_NEAR_NAMES; i++) {
+        const Function *function = codebase->functions->pdata[i];
         const char *full = function->sym->symbol.name;
         const char *last = sym_short_name(function->sym);
         bool is_near = strcasestr(last, wanted) ||
@@ -152,9 +152,9 @@ static void fail_with_near_names(const Program *program, const char *name, GErro
 Results *overview_why(Engine *engine, const char *name, GError **error)
 {
     Reporter reporter = reporter_new(engine, "why", LEVEL_NOTE);
-    for (guint i = 0; i < engine->program->body_count; i++)
-        if (is_called(engine->program->functions->pdata[i], name))
-            explain(&reporter, engine->program->functions->pdata[i]);
+    for (guint i = 0; i < engine->codebase->body_count; i++)
+        if (is_called(engine->codebase->functions->pdata[i], name))
+            explain(&reporter, engine->codebase->functions->pdata[i]);
     Results *results = reporter.findings->len ? results_new() : NULL;
     for (guint i = 0; results && i < reporter.findings->len; i++)
         g_ptr_array_add(results->findings, g_steal_pointer(&reporter.findings->pdata[i]));
@@ -162,6 +162,6 @@ Results *overview_why(Engine *engine, const char *name, GError **error)
     if (results)
         results_sort(results);
     else
-        fail_with_near_names(engine->program, name, error);
+        fail_with_near_names(engine->codebase, name, error);
     return results;
 }

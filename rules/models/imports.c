@@ -8,11 +8,11 @@
 
 struct Imports {
     Arena *arena;
-    GHashTable *by_library;  /* Library * to ExitEvidence * */
-    GHashTable *by_function; /* Key * to ExitEvidence * */
+    GHashTable *by_library;  /* Library * to ImportedExit * */
+    GHashTable *by_function; /* Key * to ImportedExit * */
 };
 
-/* exit() says the most, then whatever always calls it. Zero is no evidence. */
+/* exit() says the most, then whatever always calls it. Zero says nothing. */
 static guint strength_of(const Action *action, const char *name)
 {
     if (!action || action->ending == ENDING_ABRUPT)
@@ -20,11 +20,11 @@ static guint strength_of(const Action *action, const char *name)
     return 1 + action->always + 2 * (action->ending == ENDING_EXIT) + (strcmp(name, "exit") == 0);
 }
 
-static void add_evidence(Imports *imports, const Library *library, ExitEvidence evidence)
+static void add_exit(Imports *imports, const Library *library, ImportedExit imported)
 {
-    evidence.library = library->path;
+    imported.library = library->path;
     g_hash_table_insert(imports->by_library, (void *)library,
-                        arena_copy(imports->arena, &evidence, sizeof evidence));
+                        arena_copy(imports->arena, &imported, sizeof imported));
 }
 
 static void judge_own_imports(Imports *imports, const Library *library, Models *models)
@@ -36,10 +36,10 @@ static void judge_own_imports(Imports *imports, const Library *library, Models *
         if (!action || strength_of(action, name) <= best)
             continue;
         best = strength_of(action, name);
-        add_evidence(imports, library,
-                     (ExitEvidence){.importer = library->path,
-                                    .fatal = arena_string(imports->arena, name),
-                                    .ending = action->ending});
+        add_exit(imports, library,
+                 (ImportedExit){.importer = library->path,
+                                .fatal = arena_string(imports->arena, name),
+                                .ending = action->ending});
     }
 }
 
@@ -64,15 +64,15 @@ static bool calls_into(const Library *library, const Library *needed)
     return false;
 }
 
-/* Returns whether the library gained evidence. */
-static bool inherit_evidence(Imports *imports, const Library *library)
+/* Returns whether the library gained an exit. */
+static bool inherit_exit(Imports *imports, const Library *library)
 {
     if (library->is_system || g_hash_table_contains(imports->by_library, library))
         return false;
     for (guint i = 0; i < library->needed->len; i++) {
-        const ExitEvidence *evidence = g_hash_table_lookup(imports->by_library, library->needed->pdata[i]);
-        if (evidence && calls_into(library, library->needed->pdata[i])) {
-            add_evidence(imports, library, *evidence);
+        const ImportedExit *imported = g_hash_table_lookup(imports->by_library, library->needed->pdata[i]);
+        if (imported && calls_into(library, library->needed->pdata[i])) {
+            add_exit(imports, library, *imported);
             return true;
         }
     }
@@ -92,13 +92,13 @@ static bool is_system_function(const GPtrArray *libraries, const char *name)
 
 static void index_functions(Imports *imports, const GPtrArray *libraries, const Library *library)
 {
-    ExitEvidence *evidence = g_hash_table_lookup(imports->by_library, library);
-    for (guint i = 0; evidence && i < library->exports->len; i++) {
+    ImportedExit *imported = g_hash_table_lookup(imports->by_library, library);
+    for (guint i = 0; imported && i < library->exports->len; i++) {
         const LibraryExport *export = library->exports->pdata[i];
         Key key = key_of(0, export->name);
         if (export->is_function && !g_hash_table_contains(imports->by_function, &key) &&
             !is_system_function(libraries, export->name))
-            g_hash_table_insert(imports->by_function, arena_copy(imports->arena, &key, sizeof key), evidence);
+            g_hash_table_insert(imports->by_function, arena_copy(imports->arena, &key, sizeof key), imported);
     }
 }
 
@@ -115,7 +115,7 @@ Imports *imports_new(const GPtrArray *libraries, Models *models)
     for (bool changed = true; changed;) {
         changed = false;
         for (guint i = count; i-- > 0;)
-            changed |= inherit_evidence(imports, libraries->pdata[i]);
+            changed |= inherit_exit(imports, libraries->pdata[i]);
     }
     for (guint i = 0; i < count; i++)
         index_functions(imports, libraries, libraries->pdata[i]);
@@ -132,7 +132,7 @@ void imports_free(Imports *imports)
     g_free(imports);
 }
 
-const ExitEvidence *imports_find(const Imports *imports, Key function)
+const ImportedExit *imports_find(const Imports *imports, Key function)
 {
     return g_hash_table_lookup(imports->by_function, &function);
 }

@@ -11,7 +11,7 @@ typedef struct {
     const char *importer; /* the path of the one that imports `fatal`: `library`, or one that it needs */
     const char *fatal;    /* "exit", "llvm::report_fatal_error" */
     Ending ending;        /* never ENDING_ABRUPT, which runs no handler */
-} ExitEvidence;
+} ImportedExit;
 
 typedef struct Imports Imports;
 
@@ -22,4 +22,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Imports, imports_free)
 
 /* Why the function whose key is key_of(0, its linker name) may exit, or NULL. It lives as long as `imports`.
  */
-const ExitEvidence *imports_find(const Imports *imports, Key function);
+const ImportedExit *imports_find(const Imports *imports, Key function);

@@ -31,17 +31,17 @@ char *cause_of_hold(const Hold *hold)
 }
 
 /* Of two equally good places, the earlier in the source, whatever the order in which they were found. */
-static bool is_better(guint doubt, const Location *at, const Finding *known)
+static bool is_better(guint rank, const Location *at, const Finding *known)
 {
-    if (doubt != known->doubt)
-        return doubt < known->doubt;
+    if (rank != known->rank)
+        return rank < known->rank;
     int order = g_strcmp0(at->file, known->at.file);
     return order                        ? order < 0
            : at->line != known->at.line ? at->line < known->at.line
                                         : at->column < known->at.column;
 }
 
-Finding *report(Reporter *reporter, char *cause, guint doubt, const Function *function, const Op *op)
+Finding *report(Reporter *reporter, char *cause, guint rank, const Function *function, const Op *op)
 {
     bool is_new_place = !function || g_hash_table_add(reporter->places, cause_at(function, op, cause));
     guint slot = GPOINTER_TO_UINT(g_hash_table_lookup(reporter->by_cause, cause));
@@ -50,7 +50,7 @@ Finding *report(Reporter *reporter, char *cause, guint doubt, const Function *fu
     if (known) {
         known->count += is_new_place;
         g_free(cause);
-        if (!is_better(doubt, &at, known)) {
+        if (!is_better(rank, &at, known)) {
             g_free(at.file);
             return NULL;
         }
@@ -58,7 +58,7 @@ Finding *report(Reporter *reporter, char *cause, guint doubt, const Function *fu
     Finding *finding = finding_new(reporter->rule, reporter->level);
     finding->at = at;
     finding->function = function ? story_name(function) : NULL;
-    finding->doubt = doubt;
+    finding->rank = rank;
     if (known) {
         finding->count = known->count;
         finding_free(known);
@@ -91,7 +91,7 @@ const char *finding_about_lock(Reporter *reporter, Finding *finding, const Term 
 
 void finding_weigh(Finding *finding, const Effect *effect)
 {
-    if (effect->path->doubts & DOUBT_IMPORT)
+    if (effect->path->evidence & EVIDENCE_IMPORT)
         finding->level = MIN(finding->level, LEVEL_WARNING);
 }
 

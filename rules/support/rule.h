@@ -20,8 +20,8 @@ Reporter reporter_new(Engine *engine, const char *rule, Level level);
 void reporter_clear(Reporter *reporter); /* the findings that are still in it are freed */
 
 /* Starts a finding at an op of a function, or at its name, and takes `cause`. If the cause already has a
- * finding of no greater doubt, counts the place and returns NULL. The reporter owns the finding. */
-Finding *report(Reporter *reporter, char *cause, guint doubt, const Function *function, const Op *op);
+ * finding of no worse rank, counts the place and returns NULL. The reporter owns the finding. */
+Finding *report(Reporter *reporter, char *cause, guint rank, const Function *function, const Op *op);
 
 /* A cause for `report`: a place in the source, so that all copies and instantiations of it are one. */
 char *cause_at(const Function *function, const Op *op, const char *detail);

@@ -45,8 +45,8 @@ Location story_declaration(Engine *engine, const Sym *sym)
 {
     if (!sym || !sym->symbol.file)
         return (Location){0};
-    return (Location){g_strdup(program_sym(engine->program, sym->symbol.file)->symbol.name), sym->symbol.line,
-                      sym->symbol.column, (guint)strlen(sym_short_name(sym))};
+    return (Location){g_strdup(codebase_sym(engine->codebase, sym->symbol.file)->symbol.name),
+                      sym->symbol.line, sym->symbol.column, (guint)strlen(sym_short_name(sym))};
 }
 
 void story_add_step(GPtrArray *steps, const Function *function, const Op *op, char *text)
@@ -83,7 +83,7 @@ static const Function *entered(const Trace *step, const Function **choice)
     const Function *callee = step->callee;
     *choice = NULL;
     for (const Trace *at = step->next; at && at->function->kind != FUNCTION_BODY; at = at->next) {
-        if (function_doubts(at->function) &&
+        if (choice_evidence(at->function) &&
             (!*choice || at->function->target_count > (*choice)->target_count))
             *choice = at->function;
         callee = at->callee;
@@ -100,7 +100,7 @@ static void note_assumptions(Finding *finding, const Trace *step, const char *na
                             choice->choice == CHOICE_VIRTUAL ? "virtual call" : "call through a pointer",
                             step->op->place.line, step->function->syms[step->op->place.file]->symbol.name,
                             name, choice->target_count));
-    if (step->through && (step->doubts & DOUBT_OWNER) &&
+    if (step->through && (step->evidence & EVIDENCE_OWNER) &&
         function_has(entered(step, &choice), SYMBOL_DESTRUCTOR))
         story_assume(finding, g_strdup_printf("%s runs because the last shared owner goes away", name));
 }
@@ -136,7 +136,7 @@ static const Trace *last_shown(const Trace *path)
 
 /* Every function of a deep chain can have a finding, so their paths lose the middle. An error keeps it all,
  * since a change to any function on its path must fail the hook. */
-static void add_calls_until(Finding *finding, Flow *flow, const Trace *path, const Trace *end)
+static void add_calls_until(Finding *finding, StoryPart *part, const Trace *path, const Trace *end)
 {
     guint count = 0;
     for (const Trace *step = path; step && step != end; step = step->next)
@@ -148,20 +148,20 @@ static void add_calls_until(Finding *finding, Flow *flow, const Trace *path, con
         if (!is_shown(step))
             continue;
         if (position < CALLS_AT_AN_END || position >= CALLS_AT_AN_END + left_out)
-            story_add_step(flow->steps, step->function, step->op, call_text(finding, step));
+            story_add_step(part->steps, step->function, step->op, call_text(finding, step));
         else if (position == CALLS_AT_AN_END)
-            story_add_step(flow->steps, step->function, step->op,
+            story_add_step(part->steps, step->function, step->op,
                            g_strdup_printf("goes on through %u calls that are not shown", left_out));
         position++;
     }
 }
 
-void story_add_calls(Finding *finding, Flow *flow, const Trace *path, const char *last)
+void story_add_calls(Finding *finding, StoryPart *part, const Trace *path, const char *last)
 {
     const Trace *end = last ? last_shown(path) : NULL;
-    add_calls_until(finding, flow, path, end);
+    add_calls_until(finding, part, path, end);
     if (end)
-        story_add_step(flow->steps, end->function, end->op, g_strdup(last));
+        story_add_step(part->steps, end->function, end->op, g_strdup(last));
 }
 
 static char *exit_text(Engine *engine, Finding *finding, const Effect *effect, const char *call)
@@ -173,12 +173,12 @@ static char *exit_text(Engine *engine, Finding *finding, const Effect *effect, c
     const char *ending = effect->mode == ENDING_EXIT ? "exit" : "quick_exit";
     const Model *model = callee->model;
     const Action *action = model_action(model, ACTION_EXIT);
-    const ExitEvidence *evidence =
-        model ? NULL : imports_find(engine->program->imports, callee->sym->symbol.key);
-    if (evidence) {
+    const ImportedExit *imported =
+        model ? NULL : imports_find(engine->codebase->imports, callee->sym->symbol.key);
+    if (imported) {
         story_assume(finding, g_strdup_printf("%s can call %s(): all that is known is that %s imports %s",
-                                              name, ending, evidence->importer, evidence->fatal));
-        return g_strdup_printf("%s, in %s, which imports %s", call, evidence->library, evidence->fatal);
+                                              name, ending, imported->importer, imported->fatal));
+        return g_strdup_printf("%s, in %s, which imports %s", call, imported->library, imported->fatal);
     }
     if (!model || g_str_has_suffix(name, ending))
         return g_strdup(call);
@@ -200,19 +200,19 @@ static char *throw_text(Finding *finding, const Effect *effect, const Trace *end
     return g_strdup_printf("%s, which can throw %s", call, type);
 }
 
-static void add_rethrows(Flow *flow, const Trace *step)
+static void add_rethrows(StoryPart *part, const Trace *step)
 {
     if (!step)
         return;
-    add_rethrows(flow, step->next);
+    add_rethrows(part, step->next);
     if (step->rethrown_at && function_is_project(step->function))
-        story_add_step(flow->steps, step->function, step->rethrown_at,
+        story_add_step(part->steps, step->function, step->rethrown_at,
                        g_strdup(step->rethrown_at->flags & OP_IMPLICIT
                                     ? "catches it, but the end of this handler throws it again"
                                     : "catches it and throws it again"));
 }
 
-void story_add_event(Engine *engine, Finding *finding, Flow *flow, const Effect *effect)
+void story_add_event(Engine *engine, Finding *finding, StoryPart *part, const Effect *effect)
 {
     const Trace *end = last_shown(effect->path);
     if (!end)
@@ -221,34 +221,34 @@ void story_add_event(Engine *engine, Finding *finding, Flow *flow, const Effect 
     g_autofree char *routine = effect->kind == EFFECT_JOIN || effect->kind == EFFECT_SPAWN
                                    ? story_name(effect->subject->function)
                                    : NULL;
-    add_calls_until(finding, flow, effect->path, end);
+    add_calls_until(finding, part, effect->path, end);
     char *text = effect->kind == EFFECT_EXIT    ? exit_text(engine, finding, effect, call)
                  : effect->kind == EFFECT_JOIN  ? g_strdup_printf("%s, and waits for the thread to end", call)
                  : effect->kind == EFFECT_SPAWN ? g_strdup_printf("starts a thread on %s", routine)
                  : effect->kind == EFFECT_WAIT  ? g_strdup_printf("%s, and waits for another thread", call)
                                                 : throw_text(finding, effect, end, call);
-    story_add_step(flow->steps, end->function, end->op, text);
-    add_rethrows(flow, effect->path);
+    story_add_step(part->steps, end->function, end->op, text);
+    add_rethrows(part, effect->path);
 }
 
-void story_add_take(Finding *finding, Flow *flow, const Trace *path, const Term *lock, const char *then)
+void story_add_take(Finding *finding, StoryPart *part, const Trace *path, const Term *lock, const char *then)
 {
     const Trace *end = trace_last_in_project(path);
     end = end ? end : last_shown(path);
     g_autofree char *name = lock_name(lock);
-    add_calls_until(finding, flow, path, end);
+    add_calls_until(finding, part, path, end);
     if (end)
-        story_add_step(flow->steps, end->function, end->op, g_strdup_printf("locks '%s'%s", name, then));
+        story_add_step(part->steps, end->function, end->op, g_strdup_printf("locks '%s'%s", name, then));
 }
 
-void story_add_hold(Finding *finding, Flow *flow, const Effect *hazard)
+void story_add_hold(Finding *finding, StoryPart *part, const Effect *hazard)
 {
     const Trace *taken = hazard->held.taken;
     const Term *object = term_object(hazard->held.lock);
     bool names_object =
         object->kind == TERM_GLOBAL || (object->left && term_object(object->left)->kind == TERM_GLOBAL);
     if (!function_is_project(taken->function) || (names_object && hazard->was_parameter))
-        story_add_calls(finding, flow, hazard->context, NULL);
+        story_add_calls(finding, part, hazard->context, NULL);
     g_autofree char *holder = story_name(taken->function);
     g_autofree char *name = lock_name(hazard->held.lock);
     const Function *choice;
@@ -257,17 +257,17 @@ void story_add_hold(Finding *finding, Flow *flow, const Effect *hazard)
     const char *verb = hazard->held.mode & HOLD_ONCE     ? "runs a routine under"
                        : hazard->held.mode & HOLD_SHARED ? "read-locks"
                                                          : "locks";
-    story_add_step(flow->steps, taken->function, taken->op,
+    story_add_step(part->steps, taken->function, taken->op,
                    g_strdup_printf("%s %s '%s'%s%s", holder, verb, name, through ? " through " : "",
                                    through ? through : ""));
 }
 
-void story_add_handler(Flow *flow, const ExitHandler *handler)
+void story_add_handler(StoryPart *part, const ExitHandler *handler)
 {
     g_autofree char *name = story_name(handler->code);
     const Function *registrar = handler->registrar;
     if (!registrar) {
-        story_add_step(flow->steps, handler->code, NULL,
+        story_add_step(part->steps, handler->code, NULL,
                        g_strdup_printf("%s runs, %s", name,
                                        handler->phase == PHASE_UNLOAD
                                            ? "as it has the destructor attribute"
@@ -279,13 +279,13 @@ void story_add_handler(Flow *flow, const ExitHandler *handler)
                                                    handler->object->symbol.name)
                                  : g_strdup_printf("%s runs, registered with %s", name,
                                                    registrar->callees[handler->site]->sym->symbol.name);
-    story_add_step(flow->steps, registrar, function_site(registrar, handler->site), text);
+    story_add_step(part->steps, registrar, function_site(registrar, handler->site), text);
 }
 
-void story_add_role(Flow *flow, const Registration *registration, const char *text)
+void story_add_role(StoryPart *part, const Registration *registration, const char *text)
 {
     g_autofree char *name = story_name(registration->code);
-    story_add_step(flow->steps, registration->from, function_site(registration->from, registration->site),
+    story_add_step(part->steps, registration->from, function_site(registration->from, registration->site),
                    g_strdup_printf("%s %s", name, text));
 }
 

@@ -20,23 +20,23 @@ void story_add_step(GPtrArray *steps, const Function *function, const Op *op, ch
 const Trace *story_anchor(const Effect *effect);
 
 /* Each call of the path, and what they assume. `last` replaces the text of the final step. */
-void story_add_calls(Finding *finding, Flow *flow, const Trace *path, const char *last);
+void story_add_calls(Finding *finding, StoryPart *part, const Trace *path, const char *last);
 
 /* The path of an exit, a throw, a join or a wait, ending in the event. */
-void story_add_event(Engine *engine, Finding *finding, Flow *flow, const Effect *effect);
+void story_add_event(Engine *engine, Finding *finding, StoryPart *part, const Effect *effect);
 
 /* The way to a lock, as far as it is in the project's code. The last step reads "locks 'NAME'", then `then`.
  */
-void story_add_take(Finding *finding, Flow *flow, const Trace *path, const Term *lock, const char *then);
+void story_add_take(Finding *finding, StoryPart *part, const Trace *path, const Term *lock, const char *then);
 
 /* The callers that say which lock a hazard is about, and the step that takes it. */
-void story_add_hold(Finding *finding, Flow *flow, const Effect *hazard);
+void story_add_hold(Finding *finding, StoryPart *part, const Effect *hazard);
 
 /* Why the handler runs. */
-void story_add_handler(Flow *flow, const ExitHandler *handler);
+void story_add_handler(StoryPart *part, const ExitHandler *handler);
 
 /* Where a function is given its role: "NAME `text`". */
-void story_add_role(Flow *flow, const Registration *registration, const char *text);
+void story_add_role(StoryPart *part, const Registration *registration, const char *text);
 
 void story_assume(Finding *finding, char *text); /* takes the text, and drops a repeat */
 

@@ -65,9 +65,9 @@ Finding *sample_finding(Sample *sample, const char *rule, Level level, const cha
     return finding;
 }
 
-Step *sample_step(Flow *flow, const char *file, guint line, const char *text)
+Step *sample_step(StoryPart *part, const char *file, guint line, const char *text)
 {
-    Step *step = steps_add(flow->steps);
+    Step *step = steps_add(part->steps);
     step->at = (Location){.file = g_strdup(file), .line = line, .column = 1};
     step->text = g_strdup(text);
     step->in_system_header = file && g_path_is_absolute(file);
@@ -88,10 +88,10 @@ Finding *sample_deadlock(Sample *sample)
     finding->subject_at = (Location){.file = g_strdup("device.hpp"), .line = 7, .column = 14};
     finding->help = g_strdup("unlock before the call");
     finding->fingerprint = g_strdup("00c0ffee");
-    Flow *holding = finding_add_flow(finding, "holding", 0);
+    StoryPart *holding = finding_add_part(finding, "holding", 0);
     sample_step(holding, "device.cpp", 4, "Device::moduleFor locks 'globalsMutex'");
     sample_step(holding, "opencl.cpp", 9, "calls clBuildProgram");
-    Flow *at_exit = finding_add_flow(finding, "at exit", 0);
+    StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
     Step *handler = sample_step(at_exit, "driver.cpp", 16, "stop runs, registered with atexit");
     handler->first_line = 15;
     handler->last_line = 20;
@@ -110,7 +110,7 @@ Finding *sample_named(Sample *sample, const char *text)
     finding->help = g_strdup(text);
     finding->cause = g_strdup(text);
     g_ptr_array_add(finding->assumptions, g_strdup(text));
-    sample_step(finding_add_flow(finding, text, 0), text, 1, text)->function = g_strdup(text);
+    sample_step(finding_add_part(finding, text, 0), text, 1, text)->function = g_strdup(text);
     return finding;
 }
 

@@ -24,7 +24,7 @@ int sample_tear_down(void **state);
 GPtrArray *sample_rules(void);
 void sample_file(Sample *sample, const char *path, const char *content);
 Finding *sample_finding(Sample *sample, const char *rule, Level level, const char *file, guint line);
-Step *sample_step(Flow *flow, const char *file, guint line, const char *text);
+Step *sample_step(StoryPart *part, const char *file, guint line, const char *text);
 
 /* A lock held in device.cpp across a call that exits, and taken again by a handler in driver.cpp. */
 Finding *sample_deadlock(Sample *sample);

@@ -56,10 +56,10 @@ static void a_long_message_is_cut_between_characters(void **state)
 
 static void a_long_path_keeps_its_ends_and_is_whole_in_the_step_summary(void **state)
 {
-    Flow *flow = sample_deadlock(*state)->flows->pdata[0];
-    g_ptr_array_set_size(flow->steps, 0);
+    StoryPart *part = sample_deadlock(*state)->parts->pdata[0];
+    g_ptr_array_set_size(part->steps, 0);
     for (guint i = 0; i < 1000; i++)
-        sample_step(flow, "ü.c", i + 1, "calls");
+        sample_step(part, "ü.c", i + 1, "calls");
     const char *text = sample_render(*state, FORMAT_GITHUB);
     assert_has(text, "ü.c:8  calls%0A  ...  984 more lines%0A  ü.c:993  calls");
     assert_has(text, "ü.c:1000  calls%0Aat exit:");
@@ -153,9 +153,9 @@ static void an_annotation_moves_to_the_most_telling_changed_line(void **state)
 
 static void an_annotation_stays_in_the_repository(void **state)
 {
-    Flow *flow = finding_add_flow(sample_finding(*state, "r", LEVEL_ERROR, "/usr/v", 1), "throws", 0);
-    sample_step(flow, "/usr/v", 1, "calls ours");
-    sample_step(flow, "ours.c", 8, "throws");
+    StoryPart *part = finding_add_part(sample_finding(*state, "r", LEVEL_ERROR, "/usr/v", 1), "throws", 0);
+    sample_step(part, "/usr/v", 1, "calls ours");
+    sample_step(part, "ours.c", 8, "throws");
     assert_annotated(*state, "ours.c", 8);
 }
 

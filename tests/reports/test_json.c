@@ -6,10 +6,10 @@ static void fill(Sample *sample)
 {
     Finding *finding = sample_deadlock(sample);
     finding->count = 4;
-    finding->doubt = G_MAXUINT;
+    finding->rank = G_MAXUINT;
     finding->in_baseline = true;
-    ((Flow *)finding->flows->pdata[1])->thread = 2;
-    sample_step(finding->flows->pdata[0], "/usr/v", 1, "inside");
+    ((StoryPart *)finding->parts->pdata[1])->thread = 2;
+    sample_step(finding->parts->pdata[0], "/usr/v", 1, "inside");
     sample_named(sample, AWKWARD);
     sample_gaps(sample);
     HandlerLock *lock = handler_add_lock(results_add_handler(sample->results, "stop", "atexit"), "pool");
@@ -27,8 +27,8 @@ static void stored_results_come_back_whole(void **state)
     assert_string_equal(again, text);
 
     const Finding *finding = back->findings->pdata[0];
-    const Flow *at_exit = finding->flows->pdata[1];
-    assert_int_equal(finding->doubt, G_MAXUINT);
+    const StoryPart *at_exit = finding->parts->pdata[1];
+    assert_int_equal(finding->rank, G_MAXUINT);
     assert_true(finding->in_baseline && finding->count == 4 && finding->at.width == 13 &&
                 at_exit->thread == 2);
     assert_null(finding->cause);

@@ -37,8 +37,8 @@ static void each_thread_is_one_thread_flow(void **state)
                    "at exit: stop runs, registered with atexit");
     assert_number_at(threads, "0/locations/3/location/physicalLocation/region/startLine", 10);
 
-    ((Flow *)finding->flows->pdata[1])->thread = 1;
-    sample_step(finding_add_flow(finding, "later", 0), "/usr/v", 1, "waits");
+    ((StoryPart *)finding->parts->pdata[1])->thread = 1;
+    sample_step(finding_add_part(finding, "later", 0), "/usr/v", 1, "waits");
     threads = json_at(run_of(*state), "results/0/codeFlows/0/threadFlows");
     assert_int_equal(json_array_size(threads), 2);
     assert_number_at(threads, "0/locations/2/executionOrder", 4);

@@ -46,10 +46,10 @@ static void add_throwing(Sample *sample, guint line)
     Finding *finding = sample_finding(sample, "throwing-dealloc", LEVEL_ERROR, "a.cpp", line);
     finding->cause = g_strdup("CHECK throws");
     finding->help = g_strdup("catch it");
-    Flow *flow = finding_add_flow(finding, "throws", 0);
-    sample_step(flow, "a.cpp", line, "calls check");
-    sample_step(flow, "check.h", 1, "calls fail");
-    sample_step(flow, "check.h", 2, "throws Error");
+    StoryPart *part = finding_add_part(finding, "throws", 0);
+    sample_step(part, "a.cpp", line, "calls check");
+    sample_step(part, "check.h", 1, "calls fail");
+    sample_step(part, "check.h", 2, "throws Error");
 }
 
 static void one_cause_is_told_once(void **state)
@@ -72,10 +72,10 @@ static void one_cause_is_told_once(void **state)
 static void a_long_run_in_system_headers_is_folded(void **state)
 {
     Sample *sample = *state;
-    Flow *flow = finding_add_flow(sample_finding(sample, "r", LEVEL_NOTE, "a.c", 1), "throws", 0);
-    sample_step(flow, "a.c", 1, "first");
+    StoryPart *part = finding_add_part(sample_finding(sample, "r", LEVEL_NOTE, "a.c", 1), "throws", 0);
+    sample_step(part, "a.c", 1, "first");
     for (guint line = 1; line <= 7; line++)
-        sample_step(flow, line == 5 ? "a.c" : "/usr/v", line, "next");
+        sample_step(part, line == 5 ? "a.c" : "/usr/v", line, "next");
     assert_has(sample_render(sample, FORMAT_TEXT), "  throws  a.c:1      first\n"
                                                    "          ...        3 steps in system headers\n"
                                                    "          /usr/v:4   next\n"
@@ -84,10 +84,10 @@ static void a_long_run_in_system_headers_is_folded(void **state)
                                                    "          /usr/v:7   next\n");
 }
 
-static void flows_on_several_threads_say_which(void **state)
+static void parts_on_several_threads_say_which(void **state)
 {
     Sample *sample = *state;
-    ((Flow *)sample_deadlock(sample)->flows->pdata[1])->thread = 7;
+    ((StoryPart *)sample_deadlock(sample)->parts->pdata[1])->thread = 7;
     assert_has(sample_render(sample, FORMAT_TEXT), "  holding (thread 1)  device.cpp:4");
     assert_has(sample->output->str, "  at exit (thread 2)  driver.cpp:16");
 }
@@ -206,7 +206,7 @@ static void handlers_are_listed_by_ending_with_their_locks(void **state)
 static void why_gives_the_summary_and_the_paths(void **state)
 {
     Sample *sample = *state;
-    sample_step(finding_add_flow(sample_finding(sample, "why", LEVEL_NOTE, "a.c", 2), "exits", 0), "a.c", 3,
+    sample_step(finding_add_part(sample_finding(sample, "why", LEVEL_NOTE, "a.c", 2), "exits", 0), "a.c", 3,
                 "calls exit");
     assert_string_equal(sample_keep(sample, report_why(&sample->report)),
                         "a.c:2:1: fault 1\n  exits  a.c:3   calls exit\n");
@@ -222,7 +222,7 @@ int main(void)
         SAMPLE_TEST(colour_adds_nothing_but_colour),
         SAMPLE_TEST(one_cause_is_told_once),
         SAMPLE_TEST(a_long_run_in_system_headers_is_folded),
-        SAMPLE_TEST(flows_on_several_threads_say_which),
+        SAMPLE_TEST(parts_on_several_threads_say_which),
         SAMPLE_TEST(a_shared_object_has_no_line),
         SAMPLE_TEST(paths_are_relative_to_where_the_user_is),
         SAMPLE_TEST(places_in_sentences_follow_the_current_folder_too),

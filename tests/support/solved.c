@@ -49,16 +49,16 @@ Solved *solved_new(const char *const *texts, GBytes *earlier)
         (Facts){(const Record *)(void *)solved->records->data, solved->records->len, units, count};
     solved->models = models_new();
     solved->imports = imports_new(NULL, solved->models);
-    solved->engine = engine_new(program_load(&solved->facts, solved->models, solved->imports, NULL), NULL,
+    solved->engine = engine_new(codebase_load(&solved->facts, solved->models, solved->imports, NULL), NULL,
                                 (SolverOptions){.earlier = earlier, .tracks_orders = true});
     return solved;
 }
 
 void solved_free(Solved *solved)
 {
-    Program *program = solved->engine->program;
+    Codebase *codebase = solved->engine->codebase;
     engine_free(solved->engine);
-    program_free(program);
+    codebase_free(codebase);
     imports_free(solved->imports);
     models_free(solved->models);
     g_array_unref(solved->records);
@@ -69,11 +69,11 @@ void solved_free(Solved *solved)
 
 Function *solved_function(const Solved *solved, const char *name)
 {
-    const Program *program = solved->engine->program;
+    const Codebase *codebase = solved->engine->codebase;
     guint i = 0;
-    while (i < program->body_count &&
-           strcmp(((Function *)program->functions->pdata[i])->sym->symbol.name, name) != 0)
+    while (i < codebase->body_count &&
+           strcmp(((Function *)codebase->functions->pdata[i])->sym->symbol.name, name) != 0)
         i++;
-    assert_true(i < program->body_count);
-    return program->functions->pdata[i];
+    assert_true(i < codebase->body_count);
+    return codebase->functions->pdata[i];
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-void timings_lap(Timings *timings, Phase phase)
+void timings_lap(Timings *timings, TimedPhase phase)
 {
     gint64 now = g_get_monotonic_time();
     timings->seconds[phase] += (double)(now - timings->lap_start) / G_USEC_PER_SEC;
@@ -18,19 +18,19 @@ static void print_row(const char *name, double seconds)
 static void print_wall_time(const Timings *timings, const IndexReport *index)
 {
     fputs("Wall-clock seconds:\n", stderr);
-    print_row("read the project and its settings", timings->seconds[PHASE_SETUP]);
-    print_row("index", timings->seconds[PHASE_INDEX]);
+    print_row("read the project and its settings", timings->seconds[TIMED_SETUP]);
+    print_row("index", timings->seconds[TIMED_INDEX]);
     print_row("  find what changed", index->check_seconds);
     print_row("  plan the parses", index->plan_seconds);
     print_row("  wait for workers", index->wait_seconds);
     print_row("  store facts", index->store_seconds);
-    print_row("load facts and summaries", timings->seconds[PHASE_LOAD]);
-    print_row("apply the rules", timings->seconds[PHASE_RULES]);
+    print_row("load facts and summaries", timings->seconds[TIMED_LOAD]);
+    print_row("apply the rules", timings->seconds[TIMED_RULES]);
     print_row(timings->reused_results ? "reuse stored results" : "store results",
-              timings->seconds[PHASE_RESULTS]);
-    print_row("report", timings->seconds[PHASE_REPORT]);
+              timings->seconds[TIMED_RESULTS]);
+    print_row("report", timings->seconds[TIMED_REPORT]);
     double total = 0;
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
+    for (int phase = 0; phase < TIMED_COUNT; phase++)
         total += timings->seconds[phase];
     print_row("total", total);
 }

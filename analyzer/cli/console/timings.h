@@ -4,24 +4,24 @@
 #include "analyzer/index/index.h"
 
 typedef enum {
-    PHASE_SETUP,
-    PHASE_INDEX,
-    PHASE_LOAD,
-    PHASE_RULES,
-    PHASE_RESULTS,
-    PHASE_REPORT,
-    PHASE_COUNT
-} Phase;
+    TIMED_SETUP,
+    TIMED_INDEX,
+    TIMED_LOAD,
+    TIMED_RULES,
+    TIMED_RESULTS,
+    TIMED_REPORT,
+    TIMED_COUNT
+} TimedPhase;
 
 typedef struct {
     gint64 lap_start; /* g_get_monotonic_time */
-    double seconds[PHASE_COUNT];
+    double seconds[TIMED_COUNT];
     bool reused_results;
     guint computed_summaries, reused_summaries;
 } Timings;
 
 /* Adds the time since the last lap to `phase`. */
-void timings_lap(Timings *timings, Phase phase);
+void timings_lap(Timings *timings, TimedPhase phase);
 
 /* Prints the table on standard error. */
 void timings_print(const Timings *timings, const IndexReport *index);

@@ -63,7 +63,7 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
     Results *results =
         job->function ? analysis_why(&input, job->function, error) : analysis_run(&input, error);
     progress_clear();
-    timings_lap(&workspace->timings, PHASE_RULES);
+    timings_lap(&workspace->timings, TIMED_RULES);
     workspace->timings.computed_summaries = summaries.computed;
     workspace->timings.reused_summaries = summaries.reused;
     g_autoptr(GBytes) added = summaries.added;
@@ -82,7 +82,7 @@ static Results *run_engine(const Job *job, GError **error)
     g_autoptr(GBytes) earlier = facts ? store_load_summaries(store, job->engine_digest, error) : NULL;
     if (!earlier)
         return NULL;
-    timings_lap(&job->workspace->timings, PHASE_LOAD);
+    timings_lap(&job->workspace->timings, TIMED_LOAD);
     g_autoptr(Results) results = apply_rules(job, facts, earlier, error);
     return results && store_describe_units(store, results, error) ? g_steal_pointer(&results) : NULL;
 }
@@ -128,7 +128,7 @@ static Results *find_results(const Job *job, GError **error)
         if (store && job->keep && !store_save_results(store, results, digest, error))
             return NULL;
     }
-    timings_lap(&workspace->timings, PHASE_RESULTS);
+    timings_lap(&workspace->timings, TIMED_RESULTS);
     return g_steal_pointer(&results);
 }
 
@@ -149,7 +149,7 @@ static Results *run_job(Job job, GError **error)
     job.levels = levels;
     job.libraries = libraries;
     job.engine_digest = engine_digest_of(&job);
-    timings_lap(&workspace->timings, PHASE_SETUP);
+    timings_lap(&workspace->timings, TIMED_SETUP);
     Results *results = attempt(&job, error);
     if (!results && workspace->store && store_recover(workspace->store)) {
         g_clear_error(error);

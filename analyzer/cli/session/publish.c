@@ -43,8 +43,8 @@ static bool is_named(const GPtrArray *named, const char *file)
 
 static bool passes_through(const Finding *finding, const GPtrArray *named)
 {
-    for (guint i = 0; i < finding->flows->len; i++) {
-        const GPtrArray *steps = ((const Flow *)finding->flows->pdata[i])->steps;
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const GPtrArray *steps = ((const StoryPart *)finding->parts->pdata[i])->steps;
         for (guint j = 0; j < steps->len; j++)
             if (is_named(named, ((const Step *)steps->pdata[j])->at.file))
                 return true;

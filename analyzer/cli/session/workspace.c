@@ -23,7 +23,7 @@ void workspace_free(Workspace *workspace)
     if (!workspace)
         return;
     g_clear_pointer(&workspace->store, store_close);
-    timings_lap(&workspace->timings, PHASE_REPORT);
+    timings_lap(&workspace->timings, TIMED_REPORT);
     if (workspace->options->timings && workspace->config)
         timings_print(&workspace->timings, &workspace->index);
     g_clear_pointer(&workspace->project, project_free);
@@ -126,7 +126,7 @@ Workspace *workspace_open(const Options *options, const GPtrArray *files, GError
     if (project)
         workspace->store_path =
             options->database ? g_strdup(options->database) : project_default_store(project);
-    timings_lap(&workspace->timings, PHASE_SETUP);
+    timings_lap(&workspace->timings, TIMED_SETUP);
     return g_steal_pointer(&workspace);
 }
 
@@ -276,7 +276,7 @@ bool workspace_index(Workspace *workspace, GError **error)
         g_clear_error(error);
         is_updated = update_store(workspace, error);
     }
-    timings_lap(&workspace->timings, PHASE_INDEX);
+    timings_lap(&workspace->timings, TIMED_INDEX);
     return is_updated && require_facts(workspace, error);
 }
 

@@ -4,24 +4,24 @@
 #include "rules/engine/program/codebase.h"
 
 /* Marks as constructed the classes that only a user of the library can make an object of. */
-void classes_find_constructed(Program *program);
+void classes_find_constructed(Codebase *codebase);
 
 /* Whether `type` is `base` or derives from it. */
-bool class_derives(Program *program, const Sym *type, const Sym *base);
+bool class_derives(Codebase *codebase, const Sym *type, const Sym *base);
 
 /* The overriders of `method` in the constructed classes at or below `type`; failing any, the method itself.
  */
-Function *class_virtual_targets(Program *program, Sym *method, Sym *type);
+Function *class_virtual_targets(Codebase *codebase, Sym *method, Sym *type);
 
 /* The same for a call on `this` in virtual method `caller`: only in classes that inherit `caller`. NULL for
  * none. */
-Function *class_own_targets(Program *program, Sym *method, Sym *caller);
+Function *class_own_targets(Codebase *codebase, Sym *method, Sym *caller);
 
 /* What `method` means on an object that is exactly a `type`, or NULL if that has no such method. */
-Function *class_overrider(Program *program, Sym *method, const Sym *type);
+Function *class_overrider(Codebase *codebase, Sym *method, const Sym *type);
 
 /* What destroying an object through a pointer to `type` runs, or NULL. */
-Function *class_destructor(Program *program, Sym *type);
+Function *class_destructor(Codebase *codebase, Sym *type);
 
 /* The class's operator()s as one function whose first parameter is the object, or NULL. */
-Function *class_functor(Program *program, Sym *type);
+Function *class_functor(Codebase *codebase, Sym *type);

@@ -16,7 +16,7 @@ static bool is_slot(const Function *initialiser, guint32 target, const Term *add
            is_slot(initialiser, slot->left, address->left);
 }
 
-Function *table_code(Program *program, const Term *address)
+Function *const_table_code(Codebase *codebase, const Term *address)
 {
     const Term *table = term_object(address);
     bool is_settled = address->kind == TERM_FIELD && !address->sym->is_assigned;
@@ -24,16 +24,17 @@ Function *table_code(Program *program, const Term *address)
         !((table->sym->symbol.flags & SYMBOL_CONST) || (is_settled && !table->sym->is_assigned)))
         return NULL;
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    Function *initialiser = program_sym(program, key_of(table->sym->symbol.key, "initialiser"))->definitions;
+    Function *initialiser =
+        codebase_sym(codebase, key_of(table->sym->symbol.key, "initialiser"))->definitions;
     for (; initialiser; initialiser = initialiser->next_definition) {
         for (guint i = 0; i < initialiser->body.op_count; i++) {
             const Op *op = &initialiser->body.ops[i];
             Function *code = op->kind == OP_STORE && is_slot(initialiser, op->target, address)
-                                 ? flow_targets(program, initialiser, op->value)
+                                 ? flow_targets(codebase, initialiser, op->value)
                                  : NULL;
             if (code)
                 g_ptr_array_add(targets, code);
         }
     }
-    return program_choice(program, CHOICE_POINTER, targets);
+    return codebase_choice(codebase, CHOICE_POINTER, targets);
 }

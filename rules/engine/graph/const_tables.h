@@ -5,4 +5,4 @@
 
 /* What the slot at `address` holds, or NULL if it is no part of such a table. An unknown index gives a
  * choice. */
-Function *table_code(Program *program, const Term *address);
+Function *const_table_code(Codebase *codebase, const Term *address);

@@ -13,17 +13,17 @@ static guint64 mix_text(guint64 hash, const char *text)
     return *text ? XXH3_64bits_withSeed(text, strlen(text), hash) : hash_mix(hash, 0);
 }
 
-static guint64 mix_sym(Program *program, guint64 hash, Sym *sym)
+static guint64 mix_sym(Codebase *codebase, guint64 hash, Sym *sym)
 {
-    return hash_mix(hash, sym ? sym_digest(program, sym) : 0);
+    return hash_mix(hash, sym ? sym_digest(codebase, sym) : 0);
 }
 
-static guint64 mix_function(Program *program, guint64 hash, Function *function)
+static guint64 mix_function(Codebase *codebase, guint64 hash, Function *function)
 {
-    return hash_mix(hash, function ? function_digest(program, function) : 0);
+    return hash_mix(hash, function ? function_digest(codebase, function) : 0);
 }
 
-guint64 sym_digest(Program *program, Sym *sym)
+guint64 sym_digest(Codebase *codebase, Sym *sym)
 {
     if (sym->digest)
         return sym->digest;
@@ -32,28 +32,28 @@ guint64 sym_digest(Program *program, Sym *sym)
     sym->digest = hash | 1; /* stored facts could describe a class that is its own base */
     hash = mix_text(mix_text(mix_text(hash, symbol->name), symbol->signature), symbol->attributes);
     if (symbol->kind != SYMBOL_TYPE)
-        hash = mix_sym(program, mix_sym(program, hash, sym->owner), sym->type);
+        hash = mix_sym(codebase, mix_sym(codebase, hash, sym->owner), sym->type);
     for (guint i = 0; i < symbol->link_count; i++)
         if (symbol->links[i].kind == LINK_BASE)
-            hash = mix_sym(program, hash, program_sym(program, symbol->links[i].key));
+            hash = mix_sym(codebase, hash, codebase_sym(codebase, symbol->links[i].key));
     return sym->digest = hash | 1;
 }
 
-static guint64 mix_operand(Program *program, guint64 hash, const Function *function, Operand operand)
+static guint64 mix_operand(Codebase *codebase, guint64 hash, const Function *function, Operand operand)
 {
     if (operand.kind != OPERAND_NAMED)
         return hash;
-    hash = mix_sym(program, hash, named_lock(program, NULL, operand.name));
-    return mix_sym(program, hash, named_lock(program, function->sym->owner, operand.name));
+    hash = mix_sym(codebase, hash, named_lock(codebase, NULL, operand.name));
+    return mix_sym(codebase, hash, named_lock(codebase, function->sym->owner, operand.name));
 }
 
 /* Which row applies follows from the symbol, and a change of the rows discards all summaries. */
-static guint64 mix_model(Program *program, guint64 hash, const Function *function)
+static guint64 mix_model(Codebase *codebase, guint64 hash, const Function *function)
 {
     const Model *model = function->model;
     for (guint i = 0; model && i < model->action_count; i++) {
-        hash = mix_operand(program, hash, function, model->actions[i].a);
-        hash = mix_operand(program, hash, function, model->actions[i].b);
+        hash = mix_operand(codebase, hash, function, model->actions[i].a);
+        hash = mix_operand(codebase, hash, function, model->actions[i].b);
     }
     return hash_mix(hash, (model != NULL) + function->is_inferred);
 }
@@ -67,30 +67,30 @@ static guint64 mix_writes(guint64 hash, const Writes *writes)
     return hash;
 }
 
-guint64 function_digest(Program *program, Function *function)
+guint64 function_digest(Codebase *codebase, Function *function)
 {
     if (function->digest)
         return function->digest;
-    traits_compute(program, function);
-    guint64 hash = mix_sym(program, function->id, function->sym);
+    traits_compute(codebase, function);
+    guint64 hash = mix_sym(codebase, function->id, function->sym);
     hash = hash_mix(hash, (guint64)function->traits << 1 | function->calls_pointer);
     hash = hash_mix(hash, (guint64)function->body.op_count << 32 | function->body.block_count);
-    hash = hash_mix(hash, programs_digest(program, function->programs));
-    return function->digest = mix_writes(mix_model(program, hash, function), &function->writes) | 1;
+    hash = hash_mix(hash, programs_digest(codebase, function->programs));
+    return function->digest = mix_writes(mix_model(codebase, hash, function), &function->writes) | 1;
 }
 
-guint64 function_own_digest(Program *program, Function *function)
+guint64 function_own_digest(Codebase *codebase, Function *function)
 {
     if (function->own_digest)
         return function->own_digest;
     prefetch_named(function);
-    guint64 hash = mix_function(program, function->record_hash, function);
+    guint64 hash = mix_function(codebase, function->record_hash, function);
     for (guint i = 0; i < function->body.key_count; i++)
-        hash = mix_sym(program, hash, function->syms[i]);
+        hash = mix_sym(codebase, hash, function->syms[i]);
     for (guint site = 0; site < function_site_count(function); site++)
-        hash = mix_function(program, hash, function->callees[site]);
+        hash = mix_function(codebase, hash, function->callees[site]);
     for (guint i = 0; i < function->target_count; i++)
-        hash = mix_function(program, hash, function->targets[i]);
+        hash = mix_function(codebase, hash, function->targets[i]);
     return function->own_digest = hash | 1;
 }
 

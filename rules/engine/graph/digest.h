@@ -7,13 +7,13 @@
 #include "rules/engine/program/codebase.h"
 
 /* Its name, flags, owner, class and bases, but not where it is declared. */
-guint64 sym_digest(Program *program, Sym *sym);
+guint64 sym_digest(Codebase *codebase, Sym *sym);
 
 /* What its callers see, short of its summary. Computes its traits. */
-guint64 function_digest(Program *program, Function *function);
+guint64 function_digest(Codebase *codebase, Function *function);
 
 /* What its own run sees: that, its body, and the digests of the symbols and callees that the body names. */
-guint64 function_own_digest(Program *program, Function *function);
+guint64 function_own_digest(Codebase *codebase, Function *function);
 
 /* Where an op stands in its function. It stays the same when the whole function moves. */
 guint64 op_position(const Function *function, const Op *op);

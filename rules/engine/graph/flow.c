@@ -28,7 +28,7 @@ typedef struct {
 } PointerCall;
 
 struct Flows {
-    Program *program;
+    Codebase *codebase;
     FlowNode ***locals; /* by a body's index, then by local; the last is what it returns */
     GQueue queue;       /* empty once they are solved */
     guint node_count;
@@ -37,7 +37,7 @@ struct Flows {
 static FlowNode *node_at(Flows *flows, FlowNode **slot)
 {
     if (!*slot) {
-        *slot = ARENA_NEW(flows->program->arena, FlowNode, 1);
+        *slot = ARENA_NEW(flows->codebase->arena, FlowNode, 1);
         (*slot)->id = ++flows->node_count;
     }
     return *slot;
@@ -45,10 +45,10 @@ static FlowNode *node_at(Flows *flows, FlowNode **slot)
 
 static void add_target(Flows *flows, FlowNode *node, Function *target)
 {
-    if (!numbers_add(&node->known, target->index * 2 + 1, flows->program->arena))
+    if (!numbers_add(&node->known, target->index * 2 + 1, flows->codebase->arena))
         return;
     node->target_count++;
-    list_push(flows->program, &node->targets, target);
+    list_push(flows->codebase, &node->targets, target);
     if (!node->is_queued)
         g_queue_push_tail(&flows->queue, node);
     node->is_queued = true;
@@ -72,7 +72,7 @@ static FlowNode *local_node(Flows *flows, const Function *function, guint32 loca
 {
     FlowNode ***nodes = &flows->locals[function->index];
     if (!*nodes)
-        *nodes = ARENA_NEW(flows->program->arena, FlowNode *, function->body.local_count + 1);
+        *nodes = ARENA_NEW(flows->codebase->arena, FlowNode *, function->body.local_count + 1);
     FlowNode *node = node_at(flows, &(*nodes)[local == RETURNED ? function->body.local_count : local]);
     node->is_local = true;
     return node;
@@ -97,14 +97,14 @@ static FlowNode *behind(Flows *flows, FlowNode *node)
 static void connect(Flows *flows, FlowNode *from, FlowNode *to)
 {
     if (!from || !to || from == to || to->is_source ||
-        !numbers_add(&from->known, to->id * 2, flows->program->arena))
+        !numbers_add(&from->known, to->id * 2, flows->codebase->arena))
         return;
-    list_push(flows->program, &from->successors, to);
+    list_push(flows->codebase, &from->successors, to);
     for (const List *at = from->sent; at && takes_more(from, to); at = at->next)
         add_target(flows, to, at->item);
     if (!to->is_local || from == to->behind)
         return;
-    list_push(flows->program, &to->predecessors, from);
+    list_push(flows->codebase, &to->predecessors, from);
     if (to->behind)
         connect(flows, to->behind, behind(flows, from));
 }
@@ -115,9 +115,9 @@ static FlowNode *node_of(Flows *flows, const Function *function, guint32 id)
     Sym *sym = function->syms[value->symbol];
     switch ((ValueKind)value->kind) {
     case VALUE_FUNCTION:
-        return source_node(flows, link_function(flows->program, function, sym));
+        return source_node(flows, link_function(flows->codebase, function, sym));
     case VALUE_TYPED:
-        return class_functor(flows->program, sym) ? source_node(flows, sym->stand_in) : NULL;
+        return class_functor(flows->codebase, sym) ? source_node(flows, sym->stand_in) : NULL;
     case VALUE_LOCAL:
         return local_node(flows, function, (guint32)value->number);
     case VALUE_RESULT:
@@ -191,7 +191,7 @@ static void watch(Flows *flows, PointerCall call, guint32 pointer)
 {
     FlowNode *node = moves_code(&call) ? node_of(flows, call.caller, pointer) : NULL;
     if (node)
-        list_push(flows->program, &node->calls, arena_copy(flows->program->arena, &call, sizeof call));
+        list_push(flows->codebase, &node->calls, arena_copy(flows->codebase->arena, &call, sizeof call));
 }
 
 /* A system container or wrapper keeps what it is given, and gives back what it keeps. */
@@ -289,29 +289,29 @@ static void pass_on(Flows *flows, FlowNode *node)
     }
 }
 
-void flows_solve(Program *program)
+void flows_solve(Codebase *codebase)
 {
-    Flows *flows = program->flows = ARENA_NEW(program->arena, Flows, 1);
-    flows->program = program;
-    flows->locals = ARENA_NEW(program->arena, FlowNode **, program->body_count);
+    Flows *flows = codebase->flows = ARENA_NEW(codebase->arena, Flows, 1);
+    flows->codebase = codebase;
+    flows->locals = ARENA_NEW(codebase->arena, FlowNode **, codebase->body_count);
 
-    for (guint i = 0; i < program->functions->len; i++)
-        if (handles_threads(program->functions->pdata[i]))
-            track_handles(program->functions->pdata[i], 2);
-    for (guint i = 0; i < program->body_count; i++)
-        add_function(flows, body_in_pass(program, i));
+    for (guint i = 0; i < codebase->functions->len; i++)
+        if (handles_threads(codebase->functions->pdata[i]))
+            track_handles(codebase->functions->pdata[i], 2);
+    for (guint i = 0; i < codebase->body_count; i++)
+        add_function(flows, body_in_pass(codebase, i));
     while (!g_queue_is_empty(&flows->queue))
         pass_on(flows, g_queue_pop_head(&flows->queue));
 }
 
-Function *flow_targets(Program *program, Function *function, guint32 value)
+Function *flow_targets(Codebase *codebase, Function *function, guint32 value)
 {
-    FlowNode *node = function->kind == FUNCTION_BODY ? node_of(program->flows, function, value) : NULL;
+    FlowNode *node = function->kind == FUNCTION_BODY ? node_of(codebase->flows, function, value) : NULL;
     if (node && node->targets && !node->choice) {
         g_autoptr(GPtrArray) targets = g_ptr_array_new();
         FOR_EACH (Function, target, node->targets)
             g_ptr_array_add(targets, target);
-        node->choice = program_choice(program, CHOICE_POINTER, targets);
+        node->choice = codebase_choice(codebase, CHOICE_POINTER, targets);
     }
     return node ? node->choice : NULL;
 }

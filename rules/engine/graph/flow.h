@@ -7,8 +7,8 @@
 
 #include "rules/engine/program/codebase.h"
 
-/* Needs the callees and callers of the calls that name their function. Sets Program.flows. */
-void flows_solve(Program *program);
+/* Needs the callees and callers of the calls that name their function. Sets Codebase.flows. */
+void flows_solve(Codebase *codebase);
 
 /* The function, functor or choice that a value of `function` can hold, or NULL. */
-Function *flow_targets(Program *program, Function *function, guint32 value);
+Function *flow_targets(Codebase *codebase, Function *function, guint32 value);

@@ -5,23 +5,23 @@
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/prefetch.h"
 
-static void add_caller(Program *program, Function *callee, Function *caller)
+static void add_caller(Codebase *codebase, Function *callee, Function *caller)
 {
     if (!callee || (callee->callers && callee->callers->item == caller))
         return;
     if (!callee->callers)
         for (guint i = 0; i < callee->target_count; i++)
-            add_caller(program, callee->targets[i], callee);
-    list_push(program, &callee->callers, caller);
+            add_caller(codebase, callee->targets[i], callee);
+    list_push(codebase, &callee->callers, caller);
 }
 
 /* A method that only dispatch reaches never runs on an object whose class overrides it. */
-static Function *virtual_targets(Program *program, const Function *function, const Op *op, Sym *method)
+static Function *virtual_targets(Codebase *codebase, const Function *function, const Op *op, Sym *method)
 {
     bool is_own = function_has(function, SYMBOL_VIRTUAL) && !function->sym->is_named_in_call &&
                   function->sym->owner && value_parameter(function, op_argument(function, op, 0)) == 0;
-    Function *own = is_own ? class_own_targets(program, method, function->sym) : NULL;
-    return own ? own : class_virtual_targets(program, method, function->syms[op->symbol]);
+    Function *own = is_own ? class_own_targets(codebase, method, function->sym) : NULL;
+    return own ? own : class_virtual_targets(codebase, method, function->syms[op->symbol]);
 }
 
 static void note_given(const Function *function, const Op *store)
@@ -34,61 +34,61 @@ static void note_given(const Function *function, const Op *store)
         field->is_given = true;
 }
 
-static Function *link_call(Program *program, Function *function, const Op *op)
+static Function *link_call(Codebase *codebase, Function *function, const Op *op)
 {
     const Value *value = &function->body.values[op->value];
     Sym *sym = function->syms[value->symbol];
     Function *callee = value->kind != VALUE_FUNCTION ? NULL
-                       : op->flags & OP_VIRTUAL      ? virtual_targets(program, function, op, sym)
-                                                     : link_function(program, function, sym);
-    add_caller(program, callee, function);
+                       : op->flags & OP_VIRTUAL      ? virtual_targets(codebase, function, op, sym)
+                                                     : link_function(codebase, function, sym);
+    add_caller(codebase, callee, function);
     function->has_special_calls |= !callee || callee->model || callee->kind == FUNCTION_OUTSIDE;
     return callee;
 }
 
 /* `is_called` has a flag for each value. */
-static void link_other_names(Program *program, Function *function, const guint8 *is_called)
+static void link_other_names(Codebase *codebase, Function *function, const guint8 *is_called)
 {
     for (guint i = 0; i < function->body.value_count; i++) {
         const Value *value = &function->body.values[i];
         Sym *sym = function->syms[value->symbol];
-        Function *named = value->kind == VALUE_TYPED ? class_functor(program, sym) : NULL;
+        Function *named = value->kind == VALUE_TYPED ? class_functor(codebase, sym) : NULL;
         if (value->kind == VALUE_FUNCTION && !is_called[i] && sym->definitions)
-            named = link_function(program, function, sym);
+            named = link_function(codebase, function, sym);
         if (named)
-            list_push(program, &function->named, named);
+            list_push(codebase, &function->named, named);
     }
 }
 
-static void link_names(Program *program, Function *function, GArray *scratch)
+static void link_names(Codebase *codebase, Function *function, GArray *scratch)
 {
     guint8 *is_called =
         (guint8 *)g_array_set_size(g_array_set_size(scratch, 0), function->body.value_count)->data;
-    function->callees = ARENA_NEW(program->arena, Function *, function_site_count(function));
+    function->callees = ARENA_NEW(codebase->arena, Function *, function_site_count(function));
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
         if (op->kind == OP_STORE)
             note_given(function, op);
         if (op->kind != OP_CALL)
             continue;
-        function->callees[site] = link_call(program, function, op);
+        function->callees[site] = link_call(codebase, function, op);
         is_called[op->value] |= !(op->flags & OP_VIRTUAL);
     }
-    link_other_names(program, function, is_called);
+    link_other_names(codebase, function, is_called);
 }
 
-Function *graph_indirect_callee(Program *program, Function *function, guint site)
+Function *graph_indirect_callee(Codebase *codebase, Function *function, guint site)
 {
     const Function *callee = function->has_special_calls ? function->callees[site] : NULL;
     const Model *model = callee ? callee->model : NULL;
     for (guint i = 0; model && i < model->action_count; i++) {
         const Action *action = &model->actions[i];
         if (action->kind == ACTION_SHARED_OWNER)
-            return class_destructor(program, sym_link(program, callee->sym->owner, LINK_ARGUMENT));
+            return class_destructor(codebase, sym_link(codebase, callee->sym->owner, LINK_ARGUMENT));
         if (action->kind != ACTION_CALL && action->kind != ACTION_ONCE)
             continue;
         guint index = operand_index(callee, action->kind == ACTION_CALL ? action->a : action->b);
-        return flow_targets(program, function, op_argument(function, function_site(function, site), index));
+        return flow_targets(codebase, function, op_argument(function, function_site(function, site), index));
     }
     return NULL;
 }
@@ -117,36 +117,36 @@ static void note_guarded(const Function *function, const Op *op, const Function 
     }
 }
 
-static void link_indirect_calls(Program *program, Function *function)
+static void link_indirect_calls(Codebase *codebase, Function *function)
 {
     if (!function->has_special_calls && !function->model)
         return;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
         if (op->kind == OP_CALL && !function->callees[site]) {
-            function->callees[site] = flow_targets(program, function, op->value);
-            add_caller(program, function->callees[site], function);
+            function->callees[site] = flow_targets(codebase, function, op->value);
+            add_caller(codebase, function->callees[site], function);
         } else if (op->kind == OP_CALL) {
-            add_caller(program, graph_indirect_callee(program, function, site), function);
+            add_caller(codebase, graph_indirect_callee(codebase, function, site), function);
             note_guarded(function, op, function->callees[site]);
         }
     }
 }
 
-static void mark_live(Program *program, Function *function)
+static void mark_live(Codebase *codebase, Function *function)
 {
     if (!function || function->is_live)
         return;
     function->is_live = true;
     prefetch_callees(function);
     for (guint i = 0; i < function->target_count; i++)
-        mark_live(program, function->targets[i]);
+        mark_live(codebase, function->targets[i]);
     for (guint site = 0; site < function_site_count(function); site++) {
-        mark_live(program, function->callees[site]);
-        mark_live(program, graph_indirect_callee(program, function, site));
+        mark_live(codebase, function->callees[site]);
+        mark_live(codebase, graph_indirect_callee(codebase, function, site));
     }
     FOR_EACH (Function, named, function->named)
-        mark_live(program, named);
+        mark_live(codebase, named);
 }
 
 /* An inline or static function that nothing names is never emitted, unless its instantiation was asked for.
@@ -165,22 +165,22 @@ static bool is_emitted(const Function *function)
     return function_has(function, SYMBOL_EXTERNAL) && (is_explicit || !function_has(function, SYMBOL_INLINE));
 }
 
-void graph_build(Program *program)
+void graph_build(Codebase *codebase)
 {
 
     g_autoptr(GArray) scratch = g_array_new(FALSE, TRUE, 1);
-    classes_find_constructed(program);
+    classes_find_constructed(codebase);
 
-    for (guint i = 0; i < program->body_count; i++)
-        link_names(program, body_in_pass(program, i), scratch);
-    flows_solve(program);
-    for (guint i = 0; i < program->body_count; i++)
-        link_indirect_calls(program, body_in_pass(program, i));
-    for (guint i = 0; i < program->body_count; i++) {
-        Function *function = program->functions->pdata[i];
-        traits_compute(program, function);
+    for (guint i = 0; i < codebase->body_count; i++)
+        link_names(codebase, body_in_pass(codebase, i), scratch);
+    flows_solve(codebase);
+    for (guint i = 0; i < codebase->body_count; i++)
+        link_indirect_calls(codebase, body_in_pass(codebase, i));
+    for (guint i = 0; i < codebase->body_count; i++) {
+        Function *function = codebase->functions->pdata[i];
+        traits_compute(codebase, function);
         if (is_emitted(function))
-            mark_live(program, function);
+            mark_live(codebase, function);
     }
-    owners_find(program);
+    owners_find(codebase);
 }

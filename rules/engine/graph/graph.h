@@ -4,10 +4,10 @@
 #include "rules/engine/program/codebase.h"
 
 /* Fills in each function's callees, callers, traits, writes, inferred model and liveness. */
-void graph_build(Program *program);
+void graph_build(Codebase *codebase);
 
 /* What a modelled call runs besides: the routine of a once, a callback, or a shared object's destructor. */
-Function *graph_indirect_callee(Program *program, Function *function, guint site);
+Function *graph_indirect_callee(Codebase *codebase, Function *function, guint site);
 
 /* Whether `value`, which can hold `targets`, is a field in which each object keeps the function that its
  * creator gave it, as a generic container does. That very many are given says nothing about this one object.
@@ -15,14 +15,14 @@ Function *graph_indirect_callee(Program *program, Function *function, guint site
 bool graph_is_given_code(const Function *function, guint32 value, const Function *targets);
 
 /* traits.c: works out traits, writes and inferred models, callees first. Does nothing the second time. */
-void traits_compute(Program *program, Function *function);
+void traits_compute(Codebase *codebase, Function *function);
 
 /* Whether calling it can matter to a rule. */
-bool function_has_effects(Program *program, Function *function);
+bool function_has_effects(Codebase *codebase, Function *function);
 
 /* inferred.c: a model for a function that is known to lock only by its attributes or by its use in a guard.
  */
-const Model *infer_lock_model(Program *program, const Function *function);
+const Model *infer_lock_model(Codebase *codebase, const Function *function);
 
 /* owners.c: marks the pointers that are aliases, and counts each class's owners. */
-void owners_find(Program *program);
+void owners_find(Codebase *codebase);

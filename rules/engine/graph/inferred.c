@@ -19,24 +19,24 @@ static const struct {
     {"", "unlock_shared", {.kind = ACTION_UNLOCK}},
 };
 
-static Operand parse_operand(Program *program, const char *text)
+static Operand parse_operand(Codebase *codebase, const char *text)
 {
     if (strcmp(text, "this") == 0)
         return (Operand){.kind = OPERAND_THIS};
     if (g_ascii_isdigit(*text))
         return (Operand){.kind = OPERAND_PARAMETER, .parameter = (guint)g_ascii_strtoull(text, NULL, 10)};
-    return (Operand){.kind = OPERAND_NAMED, .name = arena_string(program->arena, text)};
+    return (Operand){.kind = OPERAND_NAMED, .name = arena_string(codebase->arena, text)};
 }
 
 /* A scoped lock's constructor names its mutex, and its destructor names nothing. */
-static void add_attribute(Program *program, const Function *function, const char *line, GArray *actions)
+static void add_attribute(Codebase *codebase, const Function *function, const char *line, GArray *actions)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", 2);
     for (gsize i = 0; words[0] && words[1] && i < G_N_ELEMENTS(verbs); i++) {
         if (strcmp(words[0], verbs[i].attribute) != 0)
             continue;
         Action action = verbs[i].action;
-        action.a = parse_operand(program, words[1]);
+        action.a = parse_operand(codebase, words[1]);
         if (function_has(function, SYMBOL_DESTRUCTOR) && action.a.kind == OPERAND_THIS)
             action.kind = ACTION_UNGUARD_ALL;
         g_array_append_val(actions, action);
@@ -46,19 +46,19 @@ static void add_attribute(Program *program, const Function *function, const char
     }
 }
 
-const Model *infer_lock_model(Program *program, const Function *function)
+const Model *infer_lock_model(Codebase *codebase, const Function *function)
 {
     g_autoptr(GArray) actions = g_array_new(FALSE, FALSE, sizeof(Action));
     g_auto(GStrv) lines = g_strsplit(function->sym->symbol.attributes, "\n", -1);
     for (guint i = 0; lines[i]; i++)
-        add_attribute(program, function, lines[i], actions);
+        add_attribute(codebase, function, lines[i], actions);
     for (gsize i = 0; !actions->len && i < G_N_ELEMENTS(verbs); i++) {
         Action action = verbs[i].action;
         action.a.kind = OPERAND_THIS;
         if (strcmp(sym_short_name(function->sym), verbs[i].method) == 0)
             g_array_append_val(actions, action);
     }
-    Model model = {.actions = arena_copy(program->arena, actions->data, actions->len * sizeof(Action)),
+    Model model = {.actions = arena_copy(codebase->arena, actions->data, actions->len * sizeof(Action)),
                    .action_count = actions->len};
-    return actions->len ? arena_copy(program->arena, &model, sizeof model) : NULL;
+    return actions->len ? arena_copy(codebase->arena, &model, sizeof model) : NULL;
 }

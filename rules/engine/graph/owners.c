@@ -73,15 +73,15 @@ static void note_site(const Function *function, guint site)
         sym->is_alias = !is_new(function, op->value, 0);
 }
 
-void owners_find(Program *program)
+void owners_find(Codebase *codebase)
 {
-    for (guint i = 0; i < program->body_count; i++) {
-        const Function *function = body_in_pass(program, i);
+    for (guint i = 0; i < codebase->body_count; i++) {
+        const Function *function = body_in_pass(codebase, i);
         for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++)
             note_site(function, site);
     }
-    for (guint i = 0; i < program->sym_list->len; i++) {
-        const Sym *sym = program->sym_list->pdata[i];
+    for (guint i = 0; i < codebase->sym_list->len; i++) {
+        const Sym *sym = codebase->sym_list->pdata[i];
         if (sym->type && !sym->is_alias)
             sym->type->owner_count++;
     }

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    Program *program;
+    Codebase *codebase;
     GPtrArray *stack;
     guint counter;
 } Search;
@@ -82,7 +82,7 @@ static void add_write(Function *function, Near *near, guint32 address)
     add_near(near, sym);
 }
 
-static void add_own(Program *program, Function *function, Near *near, guint site)
+static void add_own(Codebase *codebase, Function *function, Near *near, guint site)
 {
     const Op *op = function_site(function, site);
     const Function *callee = function->callees[site];
@@ -93,7 +93,7 @@ static void add_own(Program *program, Function *function, Near *near, guint site
     Sym *stored =
         op->kind == OP_STORE && function_is_project(function) ? value_sym(function, op->target) : NULL;
     if (stored && (stored->symbol.flags & SYMBOL_SYSTEM))
-        function->traits |= model_traits(sym_model(program, stored));
+        function->traits |= model_traits(sym_model(codebase, stored));
     for (guint i = 0; op->kind == OP_CALL && i < MIN(op->argument_count, 32); i++) {
         guint32 argument = op_argument(function, op, i);
         if ((op->written >> i & 1) && function->body.values[argument].kind != VALUE_LOAD)
@@ -101,7 +101,7 @@ static void add_own(Program *program, Function *function, Near *near, guint site
     }
     function->calls_pointer |=
         op->kind == OP_CALL && (function->body.values[op->value].kind != VALUE_FUNCTION ||
-                                graph_indirect_callee(program, function, site));
+                                graph_indirect_callee(codebase, function, site));
     if (callee && function_has(callee, SYMBOL_NORETURN))
         function->traits |= TRAIT_ENDS;
     if (callee)
@@ -124,7 +124,7 @@ static void inherit(Search *search, Function *function, Near *near, Function *ca
         visit(search, callee);
     function->low = MIN(function->low, callee->low);
     if (callee->low != FINISHED)
-        list_push(search->program, &callee->heirs, function);
+        list_push(search->codebase, &callee->heirs, function);
     function->calls_pointer |= callee->calls_pointer && function->body.parameter_count;
     function->traits |= passed_traits(callee, function) | (callee->is_inferred ? TRAIT_ROOT : 0);
     for (guint i = 0; i < BLOOM_WORDS; i++)
@@ -142,28 +142,28 @@ static void inherit_from_arguments(Search *search, Function *function, const Op 
         const Value *argument = &function->body.values[op_argument(function, op, i)];
         Sym *sym = function->syms[argument->symbol];
         if (argument->kind == VALUE_FUNCTION)
-            inherit(search, function, NULL, link_function(search->program, function, sym));
+            inherit(search, function, NULL, link_function(search->codebase, function, sym));
         else if (argument->kind == VALUE_TYPED && (sym->symbol.flags & SYMBOL_LAMBDA))
-            inherit(search, function, NULL, class_functor(search->program, sym));
+            inherit(search, function, NULL, class_functor(search->codebase, sym));
     }
 }
 
 static void add_body(Search *search, Function *function)
 {
-    Program *program = search->program;
+    Codebase *codebase = search->codebase;
     Near near = {0};
     prefetch_function(function);
     for (guint site = 0; site < function_site_count(function); site++)
-        add_own(program, function, &near, site);
+        add_own(codebase, function, &near, site);
     for (guint site = 0; site < function_site_count(function); site++) {
         if (!graph_is_given_code(function, function_site(function, site)->value, function->callees[site]))
             inherit(search, function, &near, function->callees[site]);
-        inherit(search, function, &near, graph_indirect_callee(program, function, site));
+        inherit(search, function, &near, graph_indirect_callee(codebase, function, site));
         inherit_from_arguments(search, function, function_site(function, site));
     }
     for (guint i = 0; i < function->target_count; i++)
         inherit(search, function, &near, function->targets[i]);
-    function->writes.near = arena_copy(program->arena, near.at, near.count * sizeof(Sym *));
+    function->writes.near = arena_copy(codebase->arena, near.at, near.count * sizeof(Sym *));
     function->writes.near_count = near.count;
 }
 
@@ -201,7 +201,7 @@ static bool needs_inferred_model(Search *search, const Function *function)
     if (function->has_attributes)
         return true;
     const Sym *class = function->sym->owner;
-    Sym *lock = class && class->is_guarded ? sym_link(search->program, class, LINK_LOCK) : NULL;
+    Sym *lock = class && class->is_guarded ? sym_link(search->codebase, class, LINK_LOCK) : NULL;
     if (!lock || !lock->definitions)
         return lock;
     if (!lock->definitions->order)
@@ -212,37 +212,37 @@ static bool needs_inferred_model(Search *search, const Function *function)
 
 static void visit(Search *search, Function *function)
 {
-    Program *program = search->program;
+    Codebase *codebase = search->codebase;
     function->order = function->low = ++search->counter;
     g_ptr_array_add(search->stack, function);
     const Model *model = function->model;
     if (!model || model->follow_body)
         add_body(search, function);
     if (needs_inferred_model(search, function)) {
-        model = function->model = infer_lock_model(program, function);
+        model = function->model = infer_lock_model(codebase, function);
         function->is_inferred = model != NULL;
     }
     function->traits |= model_traits(model) & INHERITED;
     if (function->kind == FUNCTION_OUTSIDE && !model && function_has(function, SYMBOL_MAY_THROW))
         function->traits |= TRAIT_THROWS;
     if (function->kind == FUNCTION_OUTSIDE && !model &&
-        imports_find(program->imports, function->sym->symbol.key))
+        imports_find(codebase->imports, function->sym->symbol.key))
         function->traits |= EXITS;
     if (function->low == function->order)
         finish_cycle(search, function);
 }
 
-void traits_compute(Program *program, Function *function)
+void traits_compute(Codebase *codebase, Function *function)
 {
     if (function->order)
         return;
-    Search search = {program, g_ptr_array_new(), 0};
+    Search search = {codebase, g_ptr_array_new(), 0};
     visit(&search, function);
     g_ptr_array_unref(search.stack);
 }
 
-bool function_has_effects(Program *program, Function *function)
+bool function_has_effects(Codebase *codebase, Function *function)
 {
-    traits_compute(program, function);
+    traits_compute(codebase, function);
     return function->traits & ~(guint32)TRAIT_ROOT;
 }

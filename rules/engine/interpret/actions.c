@@ -1,10 +1,10 @@
-/* Running a model in place of a body. locking.c has the actions on locks. */
+/* Running a model in place of a body. lock_actions.c has the actions on locks. */
 #include "rules/engine/interpret/run.h"
 
-static void emit(Run *run, const State *state, const Call *call, Effect effect, guint16 doubts)
+static void emit(Run *run, const State *state, const Call *call, Effect effect, guint16 evidence)
 {
     Trace step = run_step(run, call, NULL);
-    step.doubts |= doubts;
+    step.evidence |= evidence;
     effect.path = &step;
     if (effect.kind == EFFECT_THROW)
         run_throw(run, state, call->op, &effect);
@@ -34,7 +34,7 @@ static State *exit_process(Run *run, State *state, const Call *call, const Actio
     State *ending = run_copy(run, state);
     if (action->ending != ENDING_ABRUPT && (!status || run_assume(run, ending, status, run->terms->nonzero)))
         emit(run, ending, call, exit_effect(run, call, action->ending),
-             action->always || status ? 0 : DOUBT_MODEL);
+             action->always || status ? 0 : EVIDENCE_MODEL);
     run_drop(run, ending);
     return end_path(run, state,
                     action->always || (status && !run_assume(run, state, status, run->terms->zero)));
@@ -53,7 +53,7 @@ static State *throw_exception(Run *run, State *state, const Call *call, const Ac
     if (!function_is_standard(run->function))
         emit(run, state, call,
              (Effect){.kind = EFFECT_THROW, .exception.names = action->names, .trigger = (guint8)trigger},
-             action->always ? 0 : DOUBT_MODEL);
+             action->always ? 0 : EVIDENCE_MODEL);
     return end_path(run, state, action->always);
 }
 
@@ -134,9 +134,9 @@ static void look_up(Run *run, State *state, const Call *call)
     Trace step = run_step(run, call, NULL);
     if (function_is_project(run->function))
         state->returned = run_lookup(run, is_repeatable ? NO_SITE : call->site, serial, &step);
-    for (guint i = state->fact_count; i-- > 0;)
-        if (state->facts[i].term == state->returned && run->layout.blocks[run->block].in_loop)
-            state_remove_fact(state, i);
+    for (guint i = state->constraint_count; i-- > 0;)
+        if (state->constraints[i].term == state->returned && run->layout.blocks[run->block].in_loop)
+            state_remove_constraint(state, i);
     if (call->result)
         run_store(run, state, call->result, state->returned);
 }
@@ -199,7 +199,7 @@ static State *release_share(Run *run, State *state, const Call *call)
     Call last = {
         .op = call->op, .site = call->site, .arguments = {owned}, .count = 1, .through = call->callee};
     last.callee = run_ask(run, (Question){.kind = ASK_POINTEE, .type = call->callee->sym->owner}).function;
-    last.doubts = call->doubts | DOUBT_OWNER;
+    last.evidence = call->evidence | EVIDENCE_OWNER;
     last.destroys = true;
     bool is_copy = owned->kind == TERM_INITIAL && owned->left != call->arguments[0] && term_is_entry(owned) &&
                    state_load(&run->memory, state, owned->left) == owned;
@@ -411,12 +411,12 @@ State *run_model(Run *run, State *state, const Call *call, const Model *model)
 State *run_outside(Run *run, State *state, const Call *call)
 {
     const Function *callee = call->callee;
-    const ExitEvidence *evidence = imports_find(run->program->imports, callee->sym->symbol.key);
-    if (evidence)
-        emit(run, state, call, exit_effect(run, call, evidence->ending), DOUBT_IMPORT);
+    const ImportedExit *imported = imports_find(run->codebase->imports, callee->sym->symbol.key);
+    if (imported)
+        emit(run, state, call, exit_effect(run, call, imported->ending), EVIDENCE_IMPORT);
     if (function_has(callee, SYMBOL_MAY_THROW) && !function_has(callee, SYMBOL_INERT | SYMBOL_IMPLICIT) &&
         !function_is_standard(callee))
-        emit(run, state, call, (Effect){.kind = EFFECT_THROW, .trigger = TRIGGER_STATUS}, DOUBT_MODEL);
+        emit(run, state, call, (Effect){.kind = EFFECT_THROW, .trigger = TRIGGER_STATUS}, EVIDENCE_MODEL);
     for (guint i = 0; i < call->count && !function_has(callee, SYMBOL_C_LINKAGE); i++)
         if (call->arguments[i]->flags & TERM_IS_LOOKUP)
             run_note_tested(run, call->arguments[i]);

@@ -52,19 +52,19 @@ const Term *run_translate(Run *run, const State *state, const Call *call, const 
     }
 }
 
-/* Assumes the facts about the callee's entry, or else those about what it made. `before` is the state at the
+/* Assumes the constraints on the callee's entry, or else those on what it made. `before` is the state at the
  * call. */
-static bool assume_facts(Run *run, const State *before, State *state, const Call *call, const Snapshot *when,
-                         bool entry)
+static bool assume_constraints(Run *run, const State *before, State *state, const Call *call,
+                               const Snapshot *when, bool entry)
 {
-    for (guint i = 0; i < when->fact_count; i++) {
-        const Fact *fact = &when->facts[i];
-        if (term_is_entry(fact->term) != entry)
+    for (guint i = 0; i < when->constraint_count; i++) {
+        const Constraint *constraint = &when->constraints[i];
+        if (term_is_entry(constraint->term) != entry)
             continue;
-        const Term *term = run_translate(run, before, call, fact->term);
-        if (call->is_recursive && term->depth > fact->term->depth && fact_is_kept(term))
+        const Term *term = run_translate(run, before, call, constraint->term);
+        if (call->is_recursive && term->depth > constraint->term->depth && constraint_is_kept(term))
             continue; /* as n - 1 or node->next, it is another condition on each turn */
-        if (!run_assume(run, state, term, fact->range))
+        if (!run_assume(run, state, term, constraint->range))
             return false;
         if (entry && term->kind != TERM_CONSTANT)
             state->last_tested = term;
@@ -128,7 +128,7 @@ static void apply_cells(Run *run, const State *before, State *state, const Call 
 
 static bool is_plain(const Snapshot *when)
 {
-    return !when->fact_count && !when->cell_count && !when->hold_count && !when->released_count;
+    return !when->constraint_count && !when->cell_count && !when->hold_count && !when->released_count;
 }
 
 static void translate_terms(Run *run, const State *state, const Call *call, Effect *effect)
@@ -143,12 +143,12 @@ static void translate_terms(Run *run, const State *state, const Call *call, Effe
 static void apply_rising(Run *run, const State *before, const State *at, const Call *call, Effect effect)
 {
     Trace step = run_step(run, call, effect.context);
-    if (programs_meet(run->program, step.programs, effect.path->programs) == PROGRAMS_NONE)
+    if (programs_meet(run->codebase, step.programs, effect.path->programs) == PROGRAMS_NONE)
         return;
     State carried;
     state_assign(&carried, at);
-    carried.fact_count = 0;
-    assume_facts(run, before, &carried, call, &effect.when, true);
+    carried.constraint_count = 0;
+    assume_constraints(run, before, &carried, call, &effect.when, true);
     if (effect.attributes && term_object(effect.attributes)->kind != TERM_GLOBAL &&
         !term_is_entry(effect.attributes)) {
         const Range *truth =
@@ -168,7 +168,7 @@ static bool passes_wide_choice(const Run *run, const Effect *effect)
                     : effect->kind == EFFECT_THROW ? TRAIT_THROWS
                                                    : 0;
     return !function_is_wide(run->function) ||
-           (!effect_rises(effect) && !(effect->path->doubts & DOUBT_WIDE) &&
+           (!effect_rises(effect) && !(effect->path->evidence & EVIDENCE_WIDE) &&
             function_passes(run->function, trait));
 }
 
@@ -186,7 +186,7 @@ static void apply_effect(Run *run, const State *state, const Call *call, const E
     const State *at = state;
     if (!is_plain(&from->when)) {
         state_assign(&narrowed, state);
-        if (!assume_facts(run, state, &narrowed, call, &from->when, true))
+        if (!assume_constraints(run, state, &narrowed, call, &from->when, true))
             return;
         apply_locks(run, state, &narrowed, call, &from->when);
         apply_cells(run, state, &narrowed, call, &from->when);
@@ -210,7 +210,7 @@ static State *apply_outcome(Run *run, const State *before, const Call *call, con
                             bool is_loose)
 {
     State *state = run_copy(run, before);
-    bool is_possible = assume_facts(run, before, state, call, outcome, true);
+    bool is_possible = assume_constraints(run, before, state, call, outcome, true);
     if (is_possible) {
         state_invalidate(&run->memory, state, &call->callee->writes);
         if (is_loose)
@@ -220,7 +220,7 @@ static State *apply_outcome(Run *run, const State *before, const Call *call, con
             state_store(&run->memory, state, call->result, state->returned);
         apply_locks(run, before, state, call, outcome);
         apply_cells(run, before, state, call, outcome);
-        is_possible = assume_facts(run, before, state, call, outcome, false);
+        is_possible = assume_constraints(run, before, state, call, outcome, false);
     }
     state->last_tested = before->last_tested;
     if (is_possible)

@@ -96,9 +96,9 @@ void run_collect_garbage(Run *run, State *state, guint32 position)
     for (guint i = state->cell_count; i-- > 0;)
         if (!is_reachable(run, state, state->cells[i].address->unknown, position, 0))
             state_remove_cell(state, i);
-    for (guint i = state->fact_count; i-- > 0;)
-        if (!is_reachable(run, state, state->facts[i].term->unknown, position, 0))
-            state_remove_fact(state, i);
+    for (guint i = state->constraint_count; i-- > 0;)
+        if (!is_reachable(run, state, state->constraints[i].term->unknown, position, 0))
+            state_remove_constraint(state, i);
 }
 
 /* A loop that takes one lock of many on each turn is matched by another that releases them, which no state
@@ -108,7 +108,7 @@ static void forget_turn(const Run *run, State *state, const BlockLayout *head)
     for (guint i = state->hold_count; i-- > 0;) {
         const Hold *hold = &state->holds[i];
         bool held_before = false;
-        for (const State *before = run->arrivals[run->layout.order[head->rank]].states; before;
+        for (const State *before = run->arrivals[run->layout.order[head->ordinal]].states; before;
              before = before->next)
             for (guint k = 0; k < before->hold_count; k++)
                 held_before |= term_sym(before->holds[k].lock) == term_sym(hold->lock);
@@ -134,5 +134,5 @@ void run_arrive(Run *run, State *state, guint32 block)
                       ? 1
                       : WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
     run_merge_into(run, &arrivals->states, state, width, function_site_count(run->function) + block);
-    run->next_rank = MIN(run->next_rank, to->rank);
+    run->next_ordinal = MIN(run->next_ordinal, to->ordinal);
 }

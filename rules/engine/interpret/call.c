@@ -9,7 +9,7 @@ enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, CONSTRUCTOR_OPS = 64 };
 static bool is_worth_summarising(Run *run, const Call *call)
 {
     Function *callee = call->callee;
-    if (function_has_effects(run->program, callee) || (callee->traits & TRAIT_ROOT))
+    if (function_has_effects(run->codebase, callee) || (callee->traits & TRAIT_ROOT))
         return true;
     for (guint i = 0; i < call->count; i++)
         if (call->arguments[i]->flags & TERM_IS_LOOKUP)
@@ -143,7 +143,7 @@ State *run_call(Run *run, State *state, Call *call)
 {
     if (!call->callee)
         return skip(run, state, call);
-    traits_compute(run->program, call->callee);
+    traits_compute(run->codebase, call->callee);
     const Model *model = call->callee->model;
     if (model)
         return run_model(run, state, call, model);
@@ -173,7 +173,7 @@ State *run_callback(Run *run, State *state, const Call *call, guint index, guint
 {
     if (index >= call->count)
         return state;
-    Call inner = {.op = call->op, .site = call->site, .through = call->callee, .doubts = call->doubts};
+    Call inner = {.op = call->op, .site = call->site, .through = call->callee, .evidence = call->evidence};
     inner.callee = run_resolve_code(run, state, call->arguments[index], call->values[index]);
     inner.result = index == 0 ? call->result : NULL;
     add_closure(run, &inner, call->arguments[index], call->values[index]);

@@ -52,7 +52,7 @@ static Function *stored_code(Run *run, const Term *pointer, guint32 value)
 {
     Function *any = run_any_code(run, value);
     bool is_given = graph_is_given_code(run->function, value, any);
-    bool is_open = any && any->target_count > 1 && (is_given || function_has_effects(run->program, any));
+    bool is_open = any && any->target_count > 1 && (is_given || function_has_effects(run->codebase, any));
     Function *known = is_open ? known_code(run, pointer) : NULL;
     return known || is_given ? known : any;
 }
@@ -119,7 +119,7 @@ Context run_context(Run *run, const State *state, const Call *call, const Summar
         Function *code = generic->wants_code >> i & 1
                              ? run_resolve_code(run, state, call->arguments[i], call->values[i])
                              : NULL;
-        if (code && function_has_effects(run->program, code))
+        if (code && function_has_effects(run->codebase, code))
             bindings[count++] = (Binding){term_parameter(run->terms, i), term_code(run->terms, code)};
     }
     for (guint i = 0; i < generic->called_count; i++) {

@@ -4,22 +4,22 @@
  * second as always releasing it. */
 #include "rules/engine/interpret/run.h"
 
-/* The fact that some place did not hold this thread's identity, or fact_count. */
-static guint other_owner_fact(Run *run, const State *state)
+/* The constraint that some place did not hold this thread's identity, or constraint_count. */
+static guint other_owner_constraint(Run *run, const State *state)
 {
     const Range *other = range_compared(run->terms, OPERATOR_NE, OWN_THREAD);
     guint i = 0;
-    while (i < state->fact_count &&
-           (state->facts[i].range != other || state->facts[i].term->kind != TERM_INITIAL))
+    while (i < state->constraint_count &&
+           (state->constraints[i].range != other || state->constraints[i].term->kind != TERM_INITIAL))
         i++;
     return i;
 }
 
 static bool becomes_owner(Run *run, const State *state)
 {
-    guint fact = other_owner_fact(run, state);
-    return state->hold_count == 1 && fact < state->fact_count &&
-           state_load(&run->memory, state, state->facts[fact].term->left) ==
+    guint constraint = other_owner_constraint(run, state);
+    return state->hold_count == 1 && constraint < state->constraint_count &&
+           state_load(&run->memory, state, state->constraints[constraint].term->left) ==
                term_constant(run->terms, OWN_THREAD);
 }
 
@@ -43,9 +43,9 @@ void counted_recognise(Run *run)
          state = state->next) {
         if (!state->hold_count || !becomes_owner(run, state))
             continue;
-        guint fact = other_owner_fact(run, state);
-        drop_reentries(run, state->facts[fact].term);
-        state_remove_fact(state, fact);
+        guint constraint = other_owner_constraint(run, state);
+        drop_reentries(run, state->constraints[constraint].term);
+        state_remove_constraint(state, constraint);
         state->holds[0].mode |= HOLD_COUNTED;
         for (guint i = 0; i < run->effects->len; i++) {
             Effect *effect = run->effects->pdata[i];

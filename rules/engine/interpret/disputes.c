@@ -24,7 +24,7 @@ static bool all_have(const State *states, bool (*has)(const State *, const Term 
 static bool is_far(const Run *run, const Trace *taken)
 {
     return taken->length > MAX_HOLD_LENGTH ||
-           ((taken->doubts & DOUBTS_OF_TARGET) && run->function->body.op_count > WRAPPER_OPS &&
+           ((taken->evidence & EVIDENCE_GUESSED_TARGET) && run->function->body.op_count > WRAPPER_OPS &&
             taken->length > 3 * PROJECT_STEP);
 }
 

@@ -1,7 +1,13 @@
 /* From an event in a state to effects: its condition, its hazards, and whether callers are to hear of it. */
 #include "rules/engine/interpret/run.h"
 
-enum { MAX_EFFECT_FACTS = 10, MAX_FACT_DEPTH = 4, FACT_RANKS = 3, MAX_EFFECT_CELLS = 8, MAX_AGE = 4 };
+enum {
+    MAX_EFFECT_CONSTRAINTS = 10,
+    MAX_CONSTRAINT_DEPTH = 4,
+    CONSTRAINT_PRIORITIES = 3,
+    MAX_EFFECT_CELLS = 8,
+    MAX_AGE = 4
+};
 
 /* What has been stored outside the frame, as far as an exit handler could test it: constants first. */
 static void project_flags(Run *run, const State *state, State *out)
@@ -22,33 +28,33 @@ static void project_flags(Run *run, const State *state, State *out)
     }
 }
 
-bool fact_is_kept(const Term *term)
+bool constraint_is_kept(const Term *term)
 {
-    return term_is_entry(term) && term->depth <= MAX_FACT_DEPTH;
+    return term_is_entry(term) && term->depth <= MAX_CONSTRAINT_DEPTH;
 }
 
 /* Parameters and globals themselves come first, then what lies behind a parameter. */
-static guint fact_rank(const Term *term)
+static guint constraint_priority(const Term *term)
 {
-    if (!fact_is_kept(term))
-        return FACT_RANKS;
+    if (!constraint_is_kept(term))
+        return CONSTRAINT_PRIORITIES;
     return term->depth <= 1 ? 0 : term->flags & TERM_HAS_PARAMETER ? 1 : 2;
 }
 
-/* The part of a state that callers, or an exit handler, can make use of. Of one rank, the latest facts are
- * kept. */
+/* The part of a state that callers, or an exit handler, can make use of. Of one priority, the latest
+ * constraints are kept. */
 static void project(Run *run, const State *state, const Effect *effect, State *out)
 {
-    out->fact_count = out->cell_count = out->hold_count = out->released_count = 0;
-    bool chosen[MAX_FACTS] = {0};
+    out->constraint_count = out->cell_count = out->hold_count = out->released_count = 0;
+    bool chosen[MAX_CONSTRAINTS] = {0};
     guint count = 0;
-    for (guint rank = 0; rank < FACT_RANKS; rank++)
-        for (guint i = state->fact_count; i-- > 0 && count < MAX_EFFECT_FACTS;)
-            if (fact_rank(state->facts[i].term) == rank)
+    for (guint priority = 0; priority < CONSTRAINT_PRIORITIES; priority++)
+        for (guint i = state->constraint_count; i-- > 0 && count < MAX_EFFECT_CONSTRAINTS;)
+            if (constraint_priority(state->constraints[i].term) == priority)
                 count += chosen[i] = true;
-    for (guint i = 0; i < state->fact_count; i++)
+    for (guint i = 0; i < state->constraint_count; i++)
         if (chosen[i])
-            out->facts[out->fact_count++] = state->facts[i];
+            out->constraints[out->constraint_count++] = state->constraints[i];
     if (effect->kind == EFFECT_EXIT)
         project_flags(run, state, out);
     for (guint i = 0; i < state->released_count && !effect_rises(effect); i++)
@@ -63,9 +69,9 @@ static bool depends_on_caller(const Effect *effect)
     for (gsize i = 0; i < G_N_ELEMENTS(terms); i++)
         if (terms[i] && (terms[i]->flags & TERM_HAS_PARAMETER))
             return true;
-    for (guint i = 0; i < effect->when.fact_count; i++)
-        if ((effect->when.facts[i].term->flags & TERM_HAS_PARAMETER) &&
-            effect->when.facts[i].term->depth <= 2)
+    for (guint i = 0; i < effect->when.constraint_count; i++)
+        if ((effect->when.constraints[i].term->flags & TERM_HAS_PARAMETER) &&
+            effect->when.constraints[i].term->depth <= 2)
             return true;
     return false;
 }
@@ -127,10 +133,10 @@ static bool concerns_caller(const State *state, const Effect *effect)
  * still tell those of a parameter's own field. */
 static bool needs_clear_flag(const Run *run, const State *state, bool asks_caller)
 {
-    for (guint i = 0; i < state->fact_count; i++) {
-        const Term *test = state->facts[i].term;
+    for (guint i = 0; i < state->constraint_count; i++) {
+        const Term *test = state->constraints[i].term;
         if (test->kind != TERM_BINARY || test->number != OPERATOR_AND || !test->left->left ||
-            state->facts[i].range != run->terms->zero || test->left->left->kind != TERM_FIELD)
+            state->constraints[i].range != run->terms->zero || test->left->left->kind != TERM_FIELD)
             continue;
         TermKind object = term_object(test->left->left)->kind;
         if (object != TERM_GLOBAL && !(asks_caller && object == TERM_PARAMETER && term_is_entry(test)))
@@ -142,14 +148,14 @@ static bool needs_clear_flag(const Run *run, const State *state, bool asks_calle
 void run_emit(Run *run, const State *state, Effect effect)
 {
     effect.context = NULL;
-    Trace doubted = *effect.path;
-    doubted.doubts |= DOUBT_FLAG;
+    Trace flagged = *effect.path;
+    flagged.evidence |= EVIDENCE_FLAG;
     for (guint i = 0; i < state->hold_count; i++) {
         Effect hazard = effect;
         hazard.held = state->holds[i];
         if (effect.kind == EFFECT_TAKE && hazard.held.lock == effect.subject &&
             needs_clear_flag(run, state, false))
-            hazard.path = &doubted;
+            hazard.path = &flagged;
         if (makes_hazard(&effect, &hazard.held))
             run_emit_rising(run, state, hazard);
     }
@@ -157,7 +163,7 @@ void run_emit(Run *run, const State *state, Effect effect)
         return;
     if (effect.kind == EFFECT_TAKE) {
         effect.subject = lock_for_callers(run, effect.subject);
-        effect.path = needs_clear_flag(run, state, true) ? &doubted : effect.path;
+        effect.path = needs_clear_flag(run, state, true) ? &flagged : effect.path;
     }
     State when;
     project(run, state, &effect, &when);

@@ -17,7 +17,7 @@ static void follow(Builder *builder, guint32 id)
         visit(builder, id);
 }
 
-/* Catch clauses are visited first, which ranks them after the code that throws. */
+/* Catch clauses are visited first, which puts them after the code that throws. */
 static void visit(Builder *builder, guint32 id)
 {
     const Body *body = builder->body;
@@ -70,10 +70,10 @@ static guint32 number_blocks(Builder *builder)
         layout->order[layout->count - 1 - i] = swapped;
     }
     guint32 position = 1;
-    for (guint rank = 0; rank < layout->count; rank++) {
-        const Block *block = &builder->body->blocks[layout->order[rank]];
-        layout->blocks[layout->order[rank]].rank = rank;
-        layout->blocks[layout->order[rank]].position = position;
+    for (guint ordinal = 0; ordinal < layout->count; ordinal++) {
+        const Block *block = &builder->body->blocks[layout->order[ordinal]];
+        layout->blocks[layout->order[ordinal]].ordinal = ordinal;
+        layout->blocks[layout->order[ordinal]].position = position;
         for (guint i = 0; i < block->op_count; i++)
             use_op(builder, &builder->body->ops[block->first_op + i], position++);
         use_value(builder, block->condition, position++);
@@ -87,19 +87,19 @@ static guint32 number_blocks(Builder *builder)
 static void find_loops(const Builder *builder, guint32 *loop_ends)
 {
     Layout *layout = builder->layout;
-    for (guint rank = 0; rank < layout->count; rank++) {
-        const Block *block = &builder->body->blocks[layout->order[rank]];
-        guint32 end = layout->blocks[layout->order[rank]].position + block->op_count;
+    for (guint ordinal = 0; ordinal < layout->count; ordinal++) {
+        const Block *block = &builder->body->blocks[layout->order[ordinal]];
+        guint32 end = layout->blocks[layout->order[ordinal]].position + block->op_count;
         for (guint i = 0; i < (block->end == END_BRANCH ? 2U : block->end == END_JUMP); i++) {
             BlockLayout *head = &layout->blocks[block->next[i]];
-            if (head->rank <= rank)
+            if (head->ordinal <= ordinal)
                 loop_ends[head->position] = head->loop_end = end;
         }
     }
     guint32 loop_until = 0;
     guint32 tight_until = 0;
-    for (guint rank = 0; rank < layout->count; rank++) {
-        BlockLayout *block = &layout->blocks[layout->order[rank]];
+    for (guint ordinal = 0; ordinal < layout->count; ordinal++) {
+        BlockLayout *block = &layout->blocks[layout->order[ordinal]];
         loop_until = MAX(loop_until, block->loop_end);
         if (block->loop_end && block->loop_end - block->position < TIGHT_LOOP)
             tight_until = MAX(tight_until, block->loop_end);

@@ -4,7 +4,7 @@
 #include "rules/engine/program/codebase.h"
 
 typedef struct {
-    guint32 rank;     /* in reverse postorder */
+    guint32 ordinal;  /* in reverse postorder */
     guint32 position; /* of its first op, counting ops and block ends in that order */
     guint32 entries;  /* how many edges lead to it */
     guint32 loop_end; /* the position of the last edge back to it, or 0 */
@@ -13,7 +13,7 @@ typedef struct {
 } BlockLayout;
 
 typedef struct {
-    guint32 *order; /* the reachable blocks, by rank */
+    guint32 *order; /* the reachable blocks, by ordinal */
     guint count;
     BlockLayout *blocks;
     guint32 *last_use; /* for each local, the last position at which it may be read */

@@ -4,7 +4,7 @@
 
 static const Term *lock_by_name(Run *run, const Call *call, const char *name)
 {
-    Sym *lock = named_lock(run->program, call->count ? call->callee->sym->owner : NULL, name);
+    Sym *lock = named_lock(run->codebase, call->count ? call->callee->sym->owner : NULL, name);
     return lock->symbol.kind == SYMBOL_FIELD ? term_field(run->terms, call->arguments[0], lock)
                                              : term_global(run->terms, lock);
 }

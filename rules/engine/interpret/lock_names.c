@@ -122,7 +122,7 @@ bool order_needs_caller(const Effect *order)
 
 bool take_under_lock_matters(const Run *run, const Effect *hazard)
 {
-    if (hazard->path->doubts & DOUBTS_OF_TARGET)
+    if (hazard->path->evidence & EVIDENCE_GUESSED_TARGET)
         return false;
     return run->solver->options.tracks_orders || hazard->held.lock == hazard->subject ||
            may_coincide(hazard->held.lock, hazard->subject);

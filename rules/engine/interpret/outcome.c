@@ -39,8 +39,8 @@ void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_e
             continue;
         Leak *leak = ARENA_NEW(run->solver->arena, Leak, 1);
         *leak = (Leak){.hold = *hold, .leaves = run_keep_step(run, leaves), .by_exception = by_exception};
-        for (guint k = 0; k < state->fact_count; k++)
-            leak->is_conditional |= state->facts[k].term->kind == TERM_PARAMETER;
+        for (guint k = 0; k < state->constraint_count; k++)
+            leak->is_conditional |= state->constraints[k].term->kind == TERM_PARAMETER;
         g_ptr_array_add(run->leaks, leak);
     }
 }
@@ -100,9 +100,9 @@ static void forget_frame(Run *run, State *state)
                   g_ptr_array_find(run->tested, cell->value, NULL)))
             cell->value = term_fresh(run->terms, NO_SITE, cell->value->hash, 0);
     }
-    for (guint i = state->fact_count; i-- > 0;)
-        if (!term_is_entry(state->facts[i].term) && !is_mentioned(state, state->facts[i].term))
-            state_remove_fact(state, i);
+    for (guint i = state->constraint_count; i-- > 0;)
+        if (!term_is_entry(state->constraints[i].term) && !is_mentioned(state, state->constraints[i].term))
+            state_remove_constraint(state, i);
     for (guint i = state->hold_count; i-- > 0;) {
         const Hold *hold = &state->holds[i];
         if (term_object(hold->lock)->kind == TERM_LOCAL || is_abandoned(run, hold) ||
@@ -120,8 +120,8 @@ static bool changes_on_request(const State *state)
     bool is_requested = false;
     for (guint i = 0; i < state->cell_count; i++)
         changes |= term_object(state->cells[i].address)->kind == TERM_PARAMETER;
-    for (guint i = 0; i < state->fact_count; i++)
-        is_requested |= state->facts[i].term->kind == TERM_PARAMETER;
+    for (guint i = 0; i < state->constraint_count; i++)
+        is_requested |= state->constraints[i].term->kind == TERM_PARAMETER;
     return changes && is_requested;
 }
 

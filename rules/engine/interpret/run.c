@@ -107,7 +107,7 @@ void run_dereference(Run *run, const State *state, const Call *at, const Term *p
         g_ptr_array_find(run->tested, pointer, NULL))
         return;
     if (pointer->kind == TERM_PARAMETER) {
-        if (pointer->number < 32 && !state->fact_count && !state->last_tested)
+        if (pointer->number < 32 && !state->constraint_count && !state->last_tested)
             run->dereferences |= 1U << pointer->number;
         return;
     }
@@ -137,7 +137,7 @@ static void note_recursive_tag(Run *run, State *state, const Call *at, const Ter
     Sym *field = address->sym;
     if (!field || !(field->symbol.flags & SYMBOL_SYSTEM) || value->kind != TERM_CONSTANT)
         return;
-    const Action *tag = model_action(sym_model(run->program, field), ACTION_RECURSIVE_TAG);
+    const Action *tag = model_action(sym_model(run->codebase, field), ACTION_RECURSIVE_TAG);
     if (!tag || tag->number != value->number)
         return;
     while (address->kind == TERM_FIELD && (address->sym->symbol.flags & SYMBOL_SYSTEM))
@@ -360,8 +360,8 @@ static void run_body(Run *run, State *start)
     run->arrivals = g_new0(Arrivals, body->block_count);
     run->has_unwound = g_new0(bool, body->scope_count);
     run_arrive(run, start, 0);
-    while (run->next_rank < run->layout.count && run->steps < MAX_STEPS)
-        run_block(run, run->layout.order[run->next_rank++]);
+    while (run->next_ordinal < run->layout.count && run->steps < MAX_STEPS)
+        run_block(run, run->layout.order[run->next_ordinal++]);
     if (run->steps >= MAX_STEPS)
         run_note_limit(run, LIMIT_STEPS);
     for (guint i = 0; i < body->block_count; i++)
@@ -376,7 +376,7 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
     Solver *solver = dialogue->solver;
     Function *function = instance->function;
     Run run = {.solver = solver,
-               .program = solver->program,
+               .codebase = solver->codebase,
                .terms = solver->terms,
                .dialogue = dialogue,
                .instance = instance,

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Solver *solver;
-    Program *program;
+    Codebase *codebase;
     Terms *terms;
     Dialogue *dialogue;
     Instance *instance;
@@ -31,7 +31,7 @@ typedef struct {
 
     Layout layout;
     Arrivals *arrivals; /* for each block */
-    guint next_rank;    /* no pending state has a lower one */
+    guint next_ordinal; /* no pending state has a lower one */
     guint32 block, position;
     guint steps;
     guint applied;       /* effects of callees */
@@ -72,7 +72,7 @@ typedef struct {
     const Term *result; /* where a returned object is built, or NULL */
     Function *callee;
     Function *through;
-    guint16 doubts;
+    guint16 evidence;
     bool destroys; /* the callee is a shared object's destructor */
     bool never_throws;
     bool is_recursive;  /* the callee's summary is not final yet */
@@ -89,7 +89,7 @@ static inline void run_note_limit(const Run *run, Limit limit)
     run_ask(run, (Question){.kind = TELL_LIMIT, .number = limit});
 }
 
-/* paths.c: lists of states. */
+/* arrivals.c: lists of states. */
 State *run_copy(Run *run, const State *state);
 void run_drop(Run *run, State *states);
 State *states_append(State *first, State *second);
@@ -156,7 +156,7 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
 State *run_model(Run *run, State *state, const Call *call, const Model *model);
 State *run_outside(Run *run, State *state, const Call *call);
 
-/* locking.c */
+/* lock_actions.c */
 State *run_lock_action(Run *run, State *state, const Call *call, const Action *action);
 const Term *run_operand(Run *run, const Call *call, Operand operand);
 void run_acquire(Run *run, State *state, Hold hold);
@@ -170,7 +170,7 @@ void guards_before_call(State *state, const Summary *summary);
 /* setup.c: whether this is one-time set-up that so many callers share that it has most likely run before. */
 bool run_is_in_common_setup(const Run *run, const State *state);
 
-/* naming.c. An order is the hazard of taking one lock while another is held. */
+/* lock_names.c. An order is the hazard of taking one lock while another is held. */
 const Term *lock_for_callers(Run *run, const Term *lock);
 void order_shorten(Run *run, Effect *order);
 
@@ -197,8 +197,8 @@ bool run_is_among_first(Run *run, guint64 group, guint limit);
 void run_emit(Run *run, const State *state, Effect effect);
 void run_emit_rising(Run *run, const State *state, Effect effect);
 
-/* Whether a fact about the term can become part of an effect's condition. */
-bool fact_is_kept(const Term *term);
+/* Whether a constraint on the term can become part of an effect's condition. */
+bool constraint_is_kept(const Term *term);
 
 /* counted.c. The first rewrites the outcomes of a finished run, the second the states after a call. */
 void counted_recognise(Run *run);

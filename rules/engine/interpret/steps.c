@@ -10,9 +10,9 @@ Trace run_step(Run *run, const Call *call, const Trace *next)
         .function = function, .op = call->op, .callee = call->callee, .through = call->through, .next = next};
     step.length =
         (guint16)MIN((next ? next->length : 0) + (is_project ? PROJECT_STEP : call->op != NULL), G_MAXUINT16);
-    step.doubts = call->doubts | (next ? next->doubts : 0);
+    step.evidence = call->evidence | (next ? next->evidence : 0);
     step.programs =
-        next ? programs_meet(run->program, function->programs, next->programs) : function->programs;
+        next ? programs_meet(run->codebase, function->programs, next->programs) : function->programs;
     step.destroys = !is_project && next && call->callee &&
                     (next->destroys || call->destroys ||
                      (function_has(call->callee, SYMBOL_DESTRUCTOR) && function_is_project(call->callee)));

@@ -8,7 +8,7 @@ static State *call_target(Run *run, const State *start, Function *target, guint3
 {
     const Function *function = run->function;
     Call call = {
-        .site = site, .count = MAX_ARGUMENTS / 2, .callee = target, .doubts = function_doubts(function)};
+        .site = site, .count = MAX_ARGUMENTS / 2, .callee = target, .evidence = choice_evidence(function)};
     guint shift = target->kind == FUNCTION_CHOICE && target->choice == CHOICE_FUNCTOR;
     for (guint i = 0; i < call.count; i++)
         call.arguments[i] =
@@ -55,7 +55,7 @@ static State *call_targets(Run *run, const State *start)
         if (function_is_wide(function) && !function_passes(function, function->targets[i]->traits))
             continue;
         State *states = call_target(run, start, function->targets[i], i);
-        guint nearest = function_doubts(function) && function->targets[i]->body.op_count <= WRAPPER_OPS
+        guint nearest = choice_evidence(function) && function->targets[i]->body.op_count <= WRAPPER_OPS
                             ? nearest_lock(states)
                             : NO_LOCK;
         if (nearest < least)

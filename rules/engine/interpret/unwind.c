@@ -7,7 +7,7 @@
 static bool is_a(Run *run, Exception exception, const Sym *class)
 {
     if (exception.type)
-        return class_derives(run->program, exception.type, class);
+        return class_derives(run->codebase, exception.type, class);
     for (guint i = 0; exception.names && exception.names[i]; i++)
         if (strcmp(exception.names[i], class->symbol.name) == 0)
             return true;
@@ -22,7 +22,7 @@ static bool catches(Run *run, const Op *clause, Exception *exception)
     Sym *class = run->function->syms[clause->symbol];
     if (!exception->is_current)
         return is_a(run, *exception, class);
-    list_push(run->program, &exception->except, class);
+    list_push(run->codebase, &exception->except, class);
     return false;
 }
 
@@ -142,7 +142,7 @@ void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
     if (effect.trigger == TRIGGER_OPEN)
         effect.trigger = trigger_of(state->last_tested);
     Trace step = *effect.path;
-    step.doubts |= run_is_in_common_setup(run, state) ? DOUBT_FIRST : 0;
+    step.evidence |= run_is_in_common_setup(run, state) ? EVIDENCE_FIRST : 0;
     effect.path = &step;
     State *states = begin_unwinding(run, state);
     guint32 scope = at ? at->scope : 0;
@@ -205,7 +205,7 @@ void run_throw_op(Run *run, const State *state, const Op *op)
     }
     if (function_is_standard(run->function))
         return;
-    Call at = {.op = op, .doubts = function_is_project(run->function) ? 0 : DOUBT_SYSTEM};
+    Call at = {.op = op, .evidence = function_is_project(run->function) ? 0 : EVIDENCE_SYSTEM};
     Trace step = run_step(run, &at, NULL);
     run_throw(
         run, state, op,

@@ -8,7 +8,7 @@ enum { MAX_VARIANTS = 3, MAX_RELEASE_SETS = 4, MAX_PLACES = 8, MAX_TAKES = 512, 
 static guint64 key_of_event(const Run *run, const Effect *effect, const Trace *path)
 {
     guint64 key = hash_mix(effect->kind + 1U, (guint64)effect->mode << 40 | (guint64)effect->trigger << 32);
-    key = hash_mix(key, programs_digest(run->program, path->programs));
+    key = hash_mix(key, programs_digest(run->codebase, path->programs));
     key = hash_mix(key, effect->subject ? effect->subject->shape : 0);
     key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key
                                                : effect->exception.is_current);
@@ -51,17 +51,17 @@ static bool has_cell(const Snapshot *snapshot, const Cell *cell)
 
 static const Range *range_in(const Snapshot *snapshot, const Term *term)
 {
-    for (guint i = 0; i < snapshot->fact_count; i++)
-        if (snapshot->facts[i].term == term)
-            return snapshot->facts[i].range;
+    for (guint i = 0; i < snapshot->constraint_count; i++)
+        if (snapshot->constraints[i].term == term)
+            return snapshot->constraints[i].range;
     return NULL;
 }
 
 /* Whether `general` applies whenever `special` does. */
 static bool covers(const Snapshot *general, const Snapshot *special)
 {
-    for (guint i = 0; i < general->fact_count; i++)
-        if (!range_includes(general->facts[i].range, range_in(special, general->facts[i].term)))
+    for (guint i = 0; i < general->constraint_count; i++)
+        if (!range_includes(general->constraints[i].range, range_in(special, general->constraints[i].term)))
             return false;
     for (guint i = 0; i < general->cell_count; i++)
         if (!has_cell(special, &general->cells[i]))
@@ -71,21 +71,21 @@ static bool covers(const Snapshot *general, const Snapshot *special)
 
 static void widen(Run *run, Snapshot *into, const Snapshot *other)
 {
-    Fact *facts = ARENA_NEW(run->solver->arena, Fact, into->fact_count);
+    Constraint *constraints = ARENA_NEW(run->solver->arena, Constraint, into->constraint_count);
     Cell *cells = ARENA_NEW(run->solver->arena, Cell, into->cell_count);
-    guint8 fact_count = 0;
+    guint8 constraint_count = 0;
     guint8 cell_count = 0;
-    for (guint i = 0; i < into->fact_count; i++) {
+    for (guint i = 0; i < into->constraint_count; i++) {
         const Range *range =
-            range_join(run->terms, into->facts[i].range, range_in(other, into->facts[i].term));
+            range_join(run->terms, into->constraints[i].range, range_in(other, into->constraints[i].term));
         if (range)
-            facts[fact_count++] = (Fact){into->facts[i].term, range};
+            constraints[constraint_count++] = (Constraint){into->constraints[i].term, range};
     }
     for (guint i = 0; i < into->cell_count; i++)
         if (has_cell(other, &into->cells[i]))
             cells[cell_count++] = into->cells[i];
-    into->facts = facts;
-    into->fact_count = fact_count;
+    into->constraints = constraints;
+    into->constraint_count = constraint_count;
     into->cells = cells;
     into->cell_count = cell_count;
 }
@@ -102,16 +102,17 @@ static void fill(Run *run, Effect *slot, const Effect *effect)
         slot->path = run_keep_step(run, effect->path);
 }
 
-static bool tests_argument(const Fact *fact)
+static bool tests_argument(const Constraint *constraint)
 {
-    const Term *term = fact->term->kind == TERM_BINARY ? fact->term->left : fact->term;
+    const Term *term = constraint->term->kind == TERM_BINARY ? constraint->term->left : constraint->term;
     return term->kind == TERM_PARAMETER;
 }
 
 static bool has_arguments_of(const Snapshot *a, const Snapshot *b)
 {
-    for (guint i = 0; i < b->fact_count; i++)
-        if (tests_argument(&b->facts[i]) && range_in(a, b->facts[i].term) != b->facts[i].range)
+    for (guint i = 0; i < b->constraint_count; i++)
+        if (tests_argument(&b->constraints[i]) &&
+            range_in(a, b->constraints[i].term) != b->constraints[i].range)
             return false;
     return true;
 }
@@ -166,7 +167,7 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
     run->is_blurred |= effect->kind == EFFECT_EXIT;
     last = alike ? alike : last;
     Snapshot before = last->when;
-    bool replaces = !effect->when.fact_count || cost < trace_cost(last->path);
+    bool replaces = !effect->when.constraint_count || cost < trace_cost(last->path);
     if (replaces)
         fill(run, last, effect);
     widen(run, &last->when, replaces ? &before : &effect->when);
@@ -233,7 +234,8 @@ bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
         return false;
     guint64 key = key_of_event(run, effect, path);
     for (const Effect *known = g_hash_table_lookup(run->by_key, &key); known; known = known->same_key)
-        if (!known->when.fact_count && !known->when.cell_count && trace_cost(known->path) <= trace_cost(path))
+        if (!known->when.constraint_count && !known->when.cell_count &&
+            trace_cost(known->path) <= trace_cost(path))
             return true;
     return false;
 }

@@ -4,41 +4,41 @@
 
 enum { WIDE_CHOICE = 12, VAST_CHOICE = 32 };
 
-void list_push(Program *program, List **list, void *item)
+void list_push(Codebase *codebase, List **list, void *item)
 {
-    List *first = ARENA_NEW(program->arena, List, 1);
+    List *first = ARENA_NEW(codebase->arena, List, 1);
     *first = (List){item, *list};
     *list = first;
 }
 
-Sym *program_sym(Program *program, Key key)
+Sym *codebase_sym(Codebase *codebase, Key key)
 {
-    void **slot = table_slot(&program->syms, key);
+    void **slot = key_map_slot(&codebase->syms, key);
     if (!*slot) {
-        Sym *sym = *slot = arena_alloc_aligned(program->nodes, sizeof(Sym), CACHE_LINE);
+        Sym *sym = *slot = arena_alloc_aligned(codebase->nodes, sizeof(Sym), CACHE_LINE);
         sym->symbol = (Symbol){.key = key, .name = "", .signature = "", .attributes = ""};
     }
     return *slot;
 }
 
-Sym *sym_link(Program *program, const Sym *sym, LinkKind kind)
+Sym *sym_link(Codebase *codebase, const Sym *sym, LinkKind kind)
 {
     for (guint i = 0; sym && i < sym->symbol.link_count; i++)
         if (sym->symbol.links[i].kind == kind)
-            return program_sym(program, sym->symbol.links[i].key);
+            return codebase_sym(codebase, sym->symbol.links[i].key);
     return NULL;
 }
 
-static const Model *find_model(Program *program, const Sym *sym)
+static const Model *find_model(Codebase *codebase, const Sym *sym)
 {
-    return models_find(program->models, sym->symbol.name, sym->symbol.signature);
+    return models_find(codebase->models, sym->symbol.name, sym->symbol.signature);
 }
 
-const Model *sym_model(Program *program, Sym *sym)
+const Model *sym_model(Codebase *codebase, Sym *sym)
 {
     static const Model none = {0};
     if (!sym->model) {
-        const Model *found = find_model(program, sym);
+        const Model *found = find_model(codebase, sym);
         sym->model = found ? found : &none;
     }
     return sym->model == &none ? NULL : sym->model;
@@ -50,25 +50,25 @@ const char *sym_short_name(const Sym *sym)
     return separator ? separator + 2 : sym->symbol.name;
 }
 
-Function *program_add_function(Program *program, FunctionKind kind, Sym *sym)
+Function *codebase_add_function(Codebase *codebase, FunctionKind kind, Sym *sym)
 {
-    Function *function = arena_alloc_aligned(program->nodes, sizeof(Function), CACHE_LINE);
+    Function *function = arena_alloc_aligned(codebase->nodes, sizeof(Function), CACHE_LINE);
     function->kind = kind;
     function->sym = sym;
     function->flags = sym ? sym->symbol.flags : 0;
-    function->index = program->functions->len;
+    function->index = codebase->functions->len;
     function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
     function->has_attributes = sym && *sym->symbol.attributes;
-    const Model *model = sym ? find_model(program, sym) : NULL;
+    const Model *model = sym ? find_model(codebase, sym) : NULL;
     function->model = model && model->is_builtin && function_is_project(function) ? NULL : model;
-    g_ptr_array_add(program->functions, function);
+    g_ptr_array_add(codebase->functions, function);
     return function;
 }
 
-Function *program_outside(Program *program, Sym *sym)
+Function *codebase_outside(Codebase *codebase, Sym *sym)
 {
     if (!sym->stand_in)
-        sym->stand_in = program_add_function(program, FUNCTION_OUTSIDE, sym);
+        sym->stand_in = codebase_add_function(codebase, FUNCTION_OUTSIDE, sym);
     return sym->stand_in;
 }
 
@@ -82,7 +82,7 @@ static int compare_targets(gconstpointer left, gconstpointer right)
     return (a->id > b->id) - (a->id < b->id);
 }
 
-Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
+Function *codebase_choice(Codebase *codebase, ChoiceKind kind, GPtrArray *targets)
 {
     g_ptr_array_sort(targets, compare_targets);
     guint count = 0;
@@ -92,16 +92,16 @@ Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets)
     if (count == 0 || (count == 1 && kind != CHOICE_FUNCTOR))
         return count ? targets->pdata[0] : NULL;
     Function probe = {.choice = kind, .targets = (Function **)targets->pdata, .target_count = count};
-    Function *choice = g_hash_table_lookup(program->choices, &probe);
+    Function *choice = g_hash_table_lookup(codebase->choices, &probe);
     if (!choice) {
-        choice = program_add_function(program, FUNCTION_CHOICE, NULL);
+        choice = codebase_add_function(codebase, FUNCTION_CHOICE, NULL);
         choice->choice = kind;
-        choice->targets = arena_copy(program->arena, targets->pdata, count * sizeof(Function *));
+        choice->targets = arena_copy(codebase->arena, targets->pdata, count * sizeof(Function *));
         choice->target_count = count;
         choice->id = kind + 1;
         for (guint i = 0; i < count; i++)
             choice->id = hash_mix(choice->id, choice->targets[i]->id);
-        g_hash_table_add(program->choices, choice);
+        g_hash_table_add(codebase->choices, choice);
     }
     return choice;
 }

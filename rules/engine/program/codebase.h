@@ -1,7 +1,7 @@
 /* The analysed code as one graph: symbols, functions, and the programs that they belong to.
  *
- * program_load builds it from facts; link.c, classes.c, flow.c and graph.c then fill in the parts named after
- * them. All of it lives in the program's arena. */
+ * codebase_load builds it from facts; link.c, classes.c, flow.c and graph.c then fill in the parts named
+ * after them. All of it lives in its arena. */
 #pragma once
 
 #include "db/facts/facts.h"
@@ -26,10 +26,10 @@ typedef struct List {
         for (Type *name = name##_at->item; name; name = NULL) /* NOLINT(bugprone-macro-parentheses) */
 
 /* An interned set of programs. */
-typedef guint32 Programs;
+typedef guint32 ProgramSet;
 enum { PROGRAMS_ALL, PROGRAMS_NONE };
 
-/* A large program has hundreds of thousands of symbols and functions, and each pass over its calls visits
+/* A large codebase has hundreds of thousands of symbols and functions, and each pass over its calls visits
  * them in no order. So both start on a cache line, and have in it what those passes read. */
 enum { CACHE_LINE = 64 };
 
@@ -92,7 +92,7 @@ struct Function {
     _Alignas(CACHE_LINE) FunctionKind kind;
     guint32 flags; /* its symbol's */
     guint32 traits;
-    Programs programs;
+    ProgramSet programs;
     guint order, low;
     guint target_count;
     bool is_live;            /* something can run it */
@@ -109,7 +109,7 @@ struct Function {
 
     Writes writes;
     guint64 digest; /* see digest.h; 0 until it is asked for */
-    guint index;    /* in Program.functions */
+    guint index;    /* in Codebase.functions */
     guint32 entry;  /* in the journal, or 0 */
 
     Sym **syms;         /* one for each of body.keys */
@@ -146,7 +146,7 @@ typedef struct {
     const Facts *facts;
     Models *models;
     const Imports *imports;
-    Table syms;           /* Key to Sym * */
+    KeyMap syms;          /* Key to Sym * */
     GPtrArray *sym_list;  /* in no particular order */
     GPtrArray *functions; /* those with a body first, in source order */
     guint body_count;
@@ -155,23 +155,23 @@ typedef struct {
     GHashTable *named_locks; /* see named.h; NULL until it is needed */
     ProgramSets *sets;
     Flows *flows;
-} Program;
+} Codebase;
 
 /* NULL with `error` set if a record is damaged. The arguments must outlive the result. */
-Program *program_load(const Facts *facts, Models *models, const Imports *imports, GError **error);
-void program_free(Program *program);
+Codebase *codebase_load(const Facts *facts, Models *models, const Imports *imports, GError **error);
+void codebase_free(Codebase *codebase);
 
 /* Never NULL: a key with no record gets a nameless symbol. */
-Sym *program_sym(Program *program, Key key);
-Sym *sym_link(Program *program, const Sym *sym, LinkKind kind); /* the first, or NULL */
-const Model *sym_model(Program *program, Sym *sym);             /* for a field; NULL if no row matches */
+Sym *codebase_sym(Codebase *codebase, Key key);
+Sym *sym_link(Codebase *codebase, const Sym *sym, LinkKind kind); /* the first, or NULL */
+const Model *sym_model(Codebase *codebase, Sym *sym);             /* for a field; NULL if no row matches */
 const char *sym_short_name(const Sym *sym);
 
-Function *program_add_function(Program *program, FunctionKind kind, Sym *sym);
-Function *program_outside(Program *program, Sym *sym);
+Function *codebase_add_function(Codebase *codebase, FunctionKind kind, Sym *sym);
+Function *codebase_outside(Codebase *codebase, Sym *sym);
 
 /* Sorts `targets`. NULL for none, and the target itself for one, unless it is a functor's. */
-Function *program_choice(Program *program, ChoiceKind kind, GPtrArray *targets);
+Function *codebase_choice(Codebase *codebase, ChoiceKind kind, GPtrArray *targets);
 
 static inline bool function_has(const Function *function, SymbolFlag flag)
 {
@@ -232,7 +232,7 @@ guint value_parameter(const Function *function, guint32 value);
 /* The last variable or field on the way to a value, or NULL. */
 Sym *value_sym(const Function *function, guint32 value);
 
-void list_push(Program *program, List **list, void *item);
+void list_push(Codebase *codebase, List **list, void *item);
 
 static inline guint64 hash_mix(guint64 hash, guint64 more)
 {

@@ -1,43 +1,43 @@
 #include "rules/engine/program/key_map.h"
 
-Table table_new(gsize expected)
+KeyMap key_map_new(gsize expected)
 {
     gsize size = (gsize)1 << g_bit_storage(MAX(expected + expected / 2, 8));
-    return (Table){g_new0(TableCell, size), size - 1, 0};
+    return (KeyMap){g_new0(KeyMapCell, size), size - 1, 0};
 }
 
-void table_clear(Table *table)
+void key_map_clear(KeyMap *map)
 {
-    g_clear_pointer(&table->cells, g_free);
+    g_clear_pointer(&map->cells, g_free);
 }
 
-static TableCell *cell_for(const Table *table, guint64 key)
+static KeyMapCell *cell_for(const KeyMap *map, guint64 key)
 {
-    TableCell *cell = table_home(table, key);
+    KeyMapCell *cell = key_map_home(map, key);
     while (cell->value && cell->key != key)
-        cell = cell == table->cells + table->mask ? table->cells : cell + 1;
+        cell = cell == map->cells + map->mask ? map->cells : cell + 1;
     return cell;
 }
 
-static void grow(Table *table)
+static void grow(KeyMap *map)
 {
-    Table larger = table_new(table->mask);
-    for (gsize i = 0; i <= table->mask; i++)
-        if (table->cells[i].value)
-            *cell_for(&larger, table->cells[i].key) = table->cells[i];
-    larger.count = table->count;
-    table_clear(table);
-    *table = larger;
+    KeyMap larger = key_map_new(map->mask);
+    for (gsize i = 0; i <= map->mask; i++)
+        if (map->cells[i].value)
+            *cell_for(&larger, map->cells[i].key) = map->cells[i];
+    larger.count = map->count;
+    key_map_clear(map);
+    *map = larger;
 }
 
-void **table_slot(Table *table, guint64 key)
+void **key_map_slot(KeyMap *map, guint64 key)
 {
-    if (table->count * 3 > table->mask * 2)
-        grow(table);
-    TableCell *cell = cell_for(table, key);
+    if (map->count * 3 > map->mask * 2)
+        grow(map);
+    KeyMapCell *cell = cell_for(map, key);
     if (!cell->value) {
         cell->key = key;
-        table->count++;
+        map->count++;
     }
     return &cell->value;
 }

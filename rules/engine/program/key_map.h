@@ -1,4 +1,4 @@
-/* A map from 64-bit keys to pointers, for a program's hundreds of thousands of symbols. A GHashTable
+/* A map from 64-bit keys to pointers, for a codebase's hundreds of thousands of symbols. A GHashTable
  * keeps hashes, keys and values apart, which makes three cache misses for each lookup; here there is one. */
 #pragma once
 
@@ -7,21 +7,21 @@
 typedef struct {
     guint64 key;
     void *value; /* NULL in a free cell */
-} TableCell;
+} KeyMapCell;
 
 typedef struct {
-    TableCell *cells;
+    KeyMapCell *cells;
     gsize mask, count;
-} Table;
+} KeyMap;
 
 /* It grows past `expected` as needed. */
-Table table_new(gsize expected);
-void table_clear(Table *table);
+KeyMap key_map_new(gsize expected);
+void key_map_clear(KeyMap *map);
 
-static inline TableCell *table_home(const Table *table, guint64 key)
+static inline KeyMapCell *key_map_home(const KeyMap *map, guint64 key)
 {
-    return &table->cells[key * 0x9e3779b97f4a7c15U >> 32 & table->mask];
+    return &map->cells[key * 0x9e3779b97f4a7c15U >> 32 & map->mask];
 }
 
 /* Where the key's value is. If that is NULL, the caller must set it before the next call. */
-void **table_slot(Table *table, guint64 key);
+void **key_map_slot(KeyMap *map, guint64 key);

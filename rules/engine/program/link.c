@@ -6,14 +6,14 @@
 enum { MAX_AMBIGUOUS = 8 };
 
 struct ProgramSets {
-    gsize size;        /* of one set, in bytes */
-    GPtrArray *sets;   /* GBytes *, by Programs */
-    GArray *digests;   /* guint64, by Programs */
-    GHashTable *ids;   /* GBytes * to Programs + 1 */
-    Programs *of_unit; /* PROGRAMS_NONE until some main claims the unit */
+    gsize size;          /* of one set, in bytes */
+    GPtrArray *sets;     /* GBytes *, by ProgramSet */
+    GArray *digests;     /* guint64, by ProgramSet */
+    GHashTable *ids;     /* GBytes * to ProgramSet + 1 */
+    ProgramSet *of_unit; /* PROGRAMS_NONE until some main claims the unit */
 };
 
-static Programs intern(ProgramSets *sets, const guint8 *bits)
+static ProgramSet intern(ProgramSets *sets, const guint8 *bits)
 {
     g_autoptr(GBytes) set = g_bytes_new(bits, sets->size);
     guint id = GPOINTER_TO_UINT(g_hash_table_lookup(sets->ids, set));
@@ -34,7 +34,7 @@ static ProgramSets *program_sets_new(guint program_count, guint unit_count)
     sets->sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     sets->digests = g_array_new(FALSE, FALSE, sizeof(guint64));
     sets->ids = g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    sets->of_unit = g_new(Programs, unit_count + 1);
+    sets->of_unit = g_new(ProgramSet, unit_count + 1);
     g_autofree guint8 *bits = g_malloc(sets->size);
     intern(sets, memset(bits, 0xff, sets->size));
     intern(sets, memset(bits, 0, sets->size));
@@ -54,9 +54,9 @@ void program_sets_free(ProgramSets *sets)
     g_free(sets);
 }
 
-static Programs combine(ProgramSets *sets, Programs a, Programs b, bool is_union)
+static ProgramSet combine(ProgramSets *sets, ProgramSet a, ProgramSet b, bool is_union)
 {
-    Programs neutral = is_union ? PROGRAMS_NONE : PROGRAMS_ALL;
+    ProgramSet neutral = is_union ? PROGRAMS_NONE : PROGRAMS_ALL;
     if (a == b || b == neutral)
         return a;
     if (a == neutral)
@@ -73,27 +73,27 @@ static Programs combine(ProgramSets *sets, Programs a, Programs b, bool is_union
     return memcmp(bits, right, sets->size) == 0 ? b : intern(sets, bits);
 }
 
-Programs programs_meet(Program *program, Programs a, Programs b)
+ProgramSet programs_meet(Codebase *codebase, ProgramSet a, ProgramSet b)
 {
-    return combine(program->sets, a, b, false);
+    return combine(codebase->sets, a, b, false);
 }
 
-guint64 programs_digest(const Program *program, Programs programs)
+guint64 programs_digest(const Codebase *codebase, ProgramSet programs)
 {
-    return g_array_index(program->sets->digests, guint64, programs);
+    return g_array_index(codebase->sets->digests, guint64, programs);
 }
 
-GBytes *programs_to_bits(const Program *program, Programs programs)
+GBytes *programs_to_bits(const Codebase *codebase, ProgramSet programs)
 {
-    return program->sets->sets->pdata[programs];
+    return codebase->sets->sets->pdata[programs];
 }
 
-Programs programs_from_bits(Program *program, const guint8 *bits, gsize size)
+ProgramSet programs_from_bits(Codebase *codebase, const guint8 *bits, gsize size)
 {
-    return size == program->sets->size ? intern(program->sets, bits) : PROGRAMS_NONE;
+    return size == codebase->sets->size ? intern(codebase->sets, bits) : PROGRAMS_NONE;
 }
 
-static Programs only(ProgramSets *sets, guint index)
+static ProgramSet only(ProgramSets *sets, guint index)
 {
     g_autofree guint8 *bits = g_malloc0(sets->size);
     bits[index / 8] = (guint8)(1U << index % 8);
@@ -143,13 +143,13 @@ static int compare_units(gconstpointer a, gconstpointer b)
 }
 
 /* A function's programs are PROGRAMS_NONE once it has its first unit. */
-static void note_units(Program *program, const Holding *holding, GArray *mains)
+static void note_units(Codebase *codebase, const Holding *holding, GArray *mains)
 {
     const GArray *units = holding->units;
     Key main = key_of(0, "main");
     for (guint i = 0; i < holding->list.count; i++) {
-        const Record *record = &program->facts->records[holding->list.items[i]];
-        Function *function = program->by_record[holding->list.items[i]];
+        const Record *record = &codebase->facts->records[holding->list.items[i]];
+        Function *function = codebase->by_record[holding->list.items[i]];
         if (!function)
             continue;
         if (function->programs != PROGRAMS_NONE)
@@ -178,25 +178,25 @@ static guint shared_folders(const char *a, const char *b)
 }
 
 /* How likely it is that code in unit `from` is linked with unit `to`; 0 if it cannot be. */
-static guint unit_affinity(Program *program, guint from, guint to)
+static guint unit_affinity(Codebase *codebase, guint from, guint to)
 {
-    const FactUnit *a = &program->facts->units[from];
-    const FactUnit *b = &program->facts->units[to];
-    const Programs *programs = program->sets->of_unit;
+    const FactUnit *a = &codebase->facts->units[from];
+    const FactUnit *b = &codebase->facts->units[to];
+    const ProgramSet *programs = codebase->sets->of_unit;
     if (a->target && g_strcmp0(a->target, b->target) == 0)
         return 1U << 16;
     if (programs[from] != PROGRAMS_NONE && programs[to] != PROGRAMS_NONE &&
-        programs_meet(program, programs[from], programs[to]) == PROGRAMS_NONE)
+        programs_meet(codebase, programs[from], programs[to]) == PROGRAMS_NONE)
         return 0;
     bool same_folder = shared_folders(a->path, b->path) == shared_folders(b->path, b->path);
     return 1 + 2 * shared_folders(a->path, b->path) + same_folder;
 }
 
-static guint affinity(Program *program, guint from, const Function *to)
+static guint affinity(Codebase *codebase, guint from, const Function *to)
 {
-    guint best = to->units ? 0 : unit_affinity(program, from, to->unit);
+    guint best = to->units ? 0 : unit_affinity(codebase, from, to->unit);
     for (guint i = 0; to->units && i < MIN(to->units->len, 64); i++)
-        best = MAX(best, unit_affinity(program, from, g_array_index(to->units, guint, i)));
+        best = MAX(best, unit_affinity(codebase, from, g_array_index(to->units, guint, i)));
     return best && !(to->body.flags & BODY_WEAK) ? best + (1U << 17) : best;
 }
 
@@ -207,12 +207,12 @@ static bool same_source(const Function *a, const Function *b)
 }
 
 /* Adds the best definitions of `sym` for code in the unit. */
-static void choose(Program *program, guint unit, Sym *sym, GPtrArray *best)
+static void choose(Codebase *codebase, guint unit, Sym *sym, GPtrArray *best)
 {
     guint highest = 1;
     for (Function *candidate = sym->definitions; candidate; candidate = candidate->next_definition) {
         bool is_own = is_in_unit(candidate, unit) && !(candidate->body.flags & BODY_WEAK);
-        guint score = is_own ? G_MAXUINT : affinity(program, unit, candidate);
+        guint score = is_own ? G_MAXUINT : affinity(codebase, unit, candidate);
         if (score > highest)
             g_ptr_array_set_size(best, 0);
         highest = MAX(highest, score);
@@ -223,112 +223,112 @@ static void choose(Program *program, guint unit, Sym *sym, GPtrArray *best)
 }
 
 /* Each program may have a class of its own by one name. A path keeps only the definition of its program. */
-static Function *for_any_program(Program *program, Function *first)
+static Function *for_any_program(Codebase *codebase, Function *first)
 {
     g_autoptr(GPtrArray) needed = g_ptr_array_new();
-    Programs covered = PROGRAMS_NONE;
+    ProgramSet covered = PROGRAMS_NONE;
     for (Function *candidate = first; candidate && covered != PROGRAMS_ALL;
          candidate = candidate->next_definition) {
-        Programs more = combine(program->sets, covered, candidate->programs, true);
+        ProgramSet more = combine(codebase->sets, covered, candidate->programs, true);
         if (more != covered || candidate == first)
             g_ptr_array_add(needed, candidate);
         covered = more;
     }
-    return program_choice(program, CHOICE_LINKER, needed);
+    return codebase_choice(codebase, CHOICE_LINKER, needed);
 }
 
-Function *link_function(Program *program, const Function *from, Sym *sym)
+Function *link_function(Codebase *codebase, const Function *from, Sym *sym)
 {
     Function *first = sym->definitions;
     if (!first)
-        return program_outside(program, sym);
+        return codebase_outside(codebase, sym);
     if (!from && first->next_definition)
-        return for_any_program(program, first);
+        return for_any_program(codebase, first);
     if (!from || from->kind != FUNCTION_BODY || !first->next_definition)
-        return !from || programs_meet(program, from->programs, first->programs) != PROGRAMS_NONE
+        return !from || programs_meet(codebase, from->programs, first->programs) != PROGRAMS_NONE
                    ? first
-                   : program_outside(program, sym);
+                   : codebase_outside(codebase, sym);
     g_autoptr(GPtrArray) best = g_ptr_array_new();
-    choose(program, from->unit, sym, best);
-    return best->len ? program_choice(program, CHOICE_LINKER, best) : program_outside(program, sym);
+    choose(codebase, from->unit, sym, best);
+    return best->len ? codebase_choice(codebase, CHOICE_LINKER, best) : codebase_outside(codebase, sym);
 }
 
-static guint nearest_unit(Program *program, guint from, const Function *function)
+static guint nearest_unit(Codebase *codebase, guint from, const Function *function)
 {
     guint best = function->unit;
     for (guint i = 0; function->units && i < function->units->len; i++) {
         guint unit = g_array_index(function->units, guint, i);
-        best = unit_affinity(program, from, unit) > unit_affinity(program, from, best) ? unit : best;
+        best = unit_affinity(codebase, from, unit) > unit_affinity(codebase, from, best) ? unit : best;
     }
     return best;
 }
 
 /* Collects the units that hold the external functions and variables that this one names. */
-static void note_needs(Program *program, const Function *function, guint unit, GHashTable *needs)
+static void note_needs(Codebase *codebase, const Function *function, guint unit, GHashTable *needs)
 {
     for (guint i = 0; function && i < function->body.key_count; i++) {
         Sym *sym = function->syms[i];
         if ((sym->symbol.flags & (SYMBOL_EXTERNAL | SYMBOL_INLINE)) != SYMBOL_EXTERNAL)
             continue;
         if (sym->symbol.kind == SYMBOL_VARIABLE)
-            sym = program_sym(program, key_of(sym->symbol.key, "initialiser"));
+            sym = codebase_sym(codebase, key_of(sym->symbol.key, "initialiser"));
         g_autoptr(GPtrArray) best = g_ptr_array_new();
-        choose(program, unit, sym, best);
+        choose(codebase, unit, sym, best);
         if (best->len == 1 || (best->len && !(sym->symbol.flags & SYMBOL_C_LINKAGE)))
-            g_hash_table_add(needs, GUINT_TO_POINTER(nearest_unit(program, unit, best->pdata[0])));
+            g_hash_table_add(needs, GUINT_TO_POINTER(nearest_unit(codebase, unit, best->pdata[0])));
     }
 }
 
-static GHashTable **find_needs(Program *program)
+static GHashTable **find_needs(Codebase *codebase)
 {
-    GHashTable **needs = g_new0(GHashTable *, program->facts->unit_count + 1);
-    for (guint unit = 0; unit < program->facts->unit_count; unit++) {
+    GHashTable **needs = g_new0(GHashTable *, codebase->facts->unit_count + 1);
+    for (guint unit = 0; unit < codebase->facts->unit_count; unit++) {
         needs[unit] = g_hash_table_new(NULL, NULL);
-        const FactUnit *facts = &program->facts->units[unit];
+        const FactUnit *facts = &codebase->facts->units[unit];
         for (guint i = 0; !facts->target && i < facts->own.count; i++)
-            note_needs(program, program->by_record[facts->own.items[i]], unit, needs[unit]);
+            note_needs(codebase, codebase->by_record[facts->own.items[i]], unit, needs[unit]);
         for (guint i = 0; !facts->target && i < facts->shared.count; i++)
-            note_needs(program, program->by_record[facts->shared.items[i]], unit, needs[unit]);
+            note_needs(codebase, codebase->by_record[facts->shared.items[i]], unit, needs[unit]);
     }
     return needs;
 }
 
 /* Where the build names no targets, a program is what its main pulls in. No main pulls in another. */
-static void pull_in(Program *program, GHashTable **needs, const bool *has_main, guint unit, Programs main)
+static void pull_in(Codebase *codebase, GHashTable **needs, const bool *has_main, guint unit, ProgramSet main)
 {
-    Programs *programs = program->sets->of_unit;
-    programs[unit] = combine(program->sets, programs[unit], main, true);
+    ProgramSet *programs = codebase->sets->of_unit;
+    programs[unit] = combine(codebase->sets, programs[unit], main, true);
     GHashTableIter iterator;
     gpointer key;
     for (g_hash_table_iter_init(&iterator, needs[unit]); g_hash_table_iter_next(&iterator, &key, NULL);) {
         guint needed = GPOINTER_TO_UINT(key);
-        if (!has_main[needed] && !program->facts->units[needed].target &&
-            programs_meet(program, programs[needed], main) == PROGRAMS_NONE)
-            pull_in(program, needs, has_main, needed, main);
+        if (!has_main[needed] && !codebase->facts->units[needed].target &&
+            programs_meet(codebase, programs[needed], main) == PROGRAMS_NONE)
+            pull_in(codebase, needs, has_main, needed, main);
     }
 }
 
-static void claim_units(Program *program, const guint *mains, guint main_count)
+static void claim_units(Codebase *codebase, const guint *mains, guint main_count)
 {
-    const Facts *facts = program->facts;
+    const Facts *facts = codebase->facts;
     g_autofree bool *has_main = g_new0(bool, facts->unit_count + 1);
     g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
     bool any_unnamed = false;
     for (guint i = 0; i < main_count; i++) {
         has_main[mains[i]] = true;
-        program->sets->of_unit[mains[i]] = only(program->sets, i);
+        codebase->sets->of_unit[mains[i]] = only(codebase->sets, i);
         any_unnamed |= !facts->units[mains[i]].target;
         if (facts->units[mains[i]].target)
             g_hash_table_insert(targets, (char *)facts->units[mains[i]].target,
-                                &program->sets->of_unit[mains[i]]);
+                                &codebase->sets->of_unit[mains[i]]);
     }
-    GHashTable **needs = any_unnamed ? find_needs(program) : NULL;
+    GHashTable **needs = any_unnamed ? find_needs(codebase) : NULL;
     for (guint i = 0; needs && i < main_count; i++)
-        pull_in(program, needs, has_main, mains[i], only(program->sets, i));
+        pull_in(codebase, needs, has_main, mains[i], only(codebase->sets, i));
     for (guint unit = 0; unit < facts->unit_count; unit++) {
         const char *target = facts->units[unit].target;
-        const Programs *named = target ? g_hash_table_lookup(targets, target) : NULL;
-        Programs *programs = &program->sets->of_unit[unit];
+        const ProgramSet *named = target ? g_hash_table_lookup(targets, target) : NULL;
+        ProgramSet *programs = &codebase->sets->of_unit[unit];
         *programs = named ? *named : *programs == PROGRAMS_NONE ? PROGRAMS_ALL : *programs;
         if (needs)
             g_hash_table_unref(needs[unit]);
@@ -336,33 +336,33 @@ static void claim_units(Program *program, const guint *mains, guint main_count)
     g_free(needs);
 }
 
-static void note_programs(Program *program, const Holding *holding)
+static void note_programs(Codebase *codebase, const Holding *holding)
 {
-    ProgramSets *sets = program->sets;
-    Programs programs = PROGRAMS_NONE;
+    ProgramSets *sets = codebase->sets;
+    ProgramSet programs = PROGRAMS_NONE;
     for (guint i = 0; i < holding->units->len; i++)
         programs = combine(sets, programs, sets->of_unit[g_array_index(holding->units, guint, i)], true);
     for (guint i = 0; i < holding->list.count; i++) {
-        Function *function = program->by_record[holding->list.items[i]];
+        Function *function = codebase->by_record[holding->list.items[i]];
         if (function)
             function->programs = combine(sets, function->programs, programs, true);
     }
 }
 
-void link_programs(Program *program)
+void link_programs(Codebase *codebase)
 {
-    g_autoptr(GArray) holdings = list_holdings(program->facts);
+    g_autoptr(GArray) holdings = list_holdings(codebase->facts);
     g_autoptr(GArray) mains = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < holdings->len; i++)
-        note_units(program, &g_array_index(holdings, Holding, i), mains);
-    for (guint i = 0; i < program->body_count; i++) {
-        const Function *function = program->functions->pdata[i];
+        note_units(codebase, &g_array_index(holdings, Holding, i), mains);
+    for (guint i = 0; i < codebase->body_count; i++) {
+        const Function *function = codebase->functions->pdata[i];
         if (function->has_namesakes)
             g_array_sort(function->units, compare_units);
     }
     g_array_sort(mains, compare_units);
-    program->sets = program_sets_new(mains->len, program->facts->unit_count);
-    claim_units(program, (const guint *)(void *)mains->data, mains->len);
+    codebase->sets = program_sets_new(mains->len, codebase->facts->unit_count);
+    claim_units(codebase, (const guint *)(void *)mains->data, mains->len);
     for (guint i = 0; i < holdings->len; i++)
-        note_programs(program, &g_array_index(holdings, Holding, i));
+        note_programs(codebase, &g_array_index(holdings, Holding, i));
 }

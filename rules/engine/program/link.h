@@ -6,21 +6,21 @@
 #include "rules/engine/program/codebase.h"
 
 /* Sets each function's units and programs. */
-void link_programs(Program *program);
+void link_programs(Codebase *codebase);
 
 /* What `from` gets when it names `sym`: a definition, a choice among several, or the function as an outside
  * one. With no `from`, what any program gets. */
-Function *link_function(Program *program, const Function *from, Sym *sym);
+Function *link_function(Codebase *codebase, const Function *from, Sym *sym);
 
 /* The programs that are in both sets. */
-Programs programs_meet(Program *program, Programs a, Programs b);
+ProgramSet programs_meet(Codebase *codebase, ProgramSet a, ProgramSet b);
 
 /* A set's number depends on the order of the questions, and its digest does not. */
-guint64 programs_digest(const Program *program, Programs programs);
+guint64 programs_digest(const Codebase *codebase, ProgramSet programs);
 
-/* A set as one bit for each program, which `program` owns, and back. PROGRAMS_NONE for bits of another size.
+/* A set as one bit for each program, which `codebase` owns, and back. PROGRAMS_NONE for bits of another size.
  */
-GBytes *programs_to_bits(const Program *program, Programs programs);
-Programs programs_from_bits(Program *program, const guint8 *bits, gsize size);
+GBytes *programs_to_bits(const Codebase *codebase, ProgramSet programs);
+ProgramSet programs_from_bits(Codebase *codebase, const guint8 *bits, gsize size);
 
 void program_sets_free(ProgramSets *sets);

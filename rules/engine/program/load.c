@@ -1,4 +1,4 @@
-/* From records to a Program. The outcome does not depend on the order of the records. */
+/* From records to a Codebase. The outcome does not depend on the order of the records. */
 #include "db/base/error.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/prefetch.h"
@@ -46,13 +46,13 @@ static bool says_more(const Symbol *a, const Symbol *b)
                                 : a->column < b->column;
 }
 
-static void add_symbol(Program *program, const Symbol *symbol)
+static void add_symbol(Codebase *codebase, const Symbol *symbol)
 {
-    gsize known = program->syms.count;
-    Sym *sym = program_sym(program, symbol->key);
-    if (program->syms.count > known) {
+    gsize known = codebase->syms.count;
+    Sym *sym = codebase_sym(codebase, symbol->key);
+    if (codebase->syms.count > known) {
         sym->symbol = *symbol;
-        g_ptr_array_add(program->sym_list, sym);
+        g_ptr_array_add(codebase->sym_list, sym);
         return;
     }
     const guint32 only_if_all = SYMBOL_SYSTEM | SYMBOL_HIDDEN | SYMBOL_NORETURN;
@@ -63,27 +63,27 @@ static void add_symbol(Program *program, const Symbol *symbol)
     sym->symbol.flags = flags;
 }
 
-static void connect_symbol(Program *program, Sym *sym)
+static void connect_symbol(Codebase *codebase, Sym *sym)
 {
     const Symbol *symbol = &sym->symbol;
     if (symbol->flags & SYMBOL_MAY_THROW)
         sym->symbol.flags &= ~(guint32)SYMBOL_NOEXCEPT;
-    sym->owner = symbol->owner ? program_sym(program, symbol->owner) : NULL;
-    sym->type = symbol->type ? program_sym(program, symbol->type) : NULL;
+    sym->owner = symbol->owner ? codebase_sym(codebase, symbol->owner) : NULL;
+    sym->type = symbol->type ? codebase_sym(codebase, symbol->type) : NULL;
     for (guint i = 0; i < symbol->link_count; i++)
         if (symbol->links[i].kind == LINK_BASE)
-            list_push(program, &program_sym(program, symbol->links[i].key)->derived, sym);
+            list_push(codebase, &codebase_sym(codebase, symbol->links[i].key)->derived, sym);
     if (sym->owner && symbol->kind == SYMBOL_FUNCTION && g_str_has_suffix(symbol->name, "::operator()"))
-        list_push(program, &sym->owner->call_operators, sym);
+        list_push(codebase, &sym->owner->call_operators, sym);
 }
 
-static void prefetch_record(const Program *program, guint index)
+static void prefetch_record(const Codebase *codebase, guint index)
 {
-    if (index >= program->facts->record_count)
+    if (index >= codebase->facts->record_count)
         return;
-    const Record *record = &program->facts->records[index];
+    const Record *record = &codebase->facts->records[index];
     prefetch_bytes(record->data, MIN(record->size, 4 * CACHE_LINE));
-    prefetch(table_home(&program->syms, record->key));
+    prefetch(key_map_home(&codebase->syms, record->key));
 }
 
 static void note_call(const Function *function, const Op *op, Sym *callee, bool is_clean_up)
@@ -96,11 +96,11 @@ static void note_call(const Function *function, const Op *op, Sym *callee, bool 
 }
 
 /* What a body says about its symbols, noted while it is in the processor's cache. */
-static void note_uses(Program *program, Function *function)
+static void note_uses(Codebase *codebase, Function *function)
 {
     for (guint i = 0; i < function->body.key_count && function_is_project(function); i++)
         if (function->syms[i]->symbol.kind == SYMBOL_FIELD)
-            list_push(program, &function->syms[i]->mentions, function);
+            list_push(codebase, &function->syms[i]->mentions, function);
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
         const Value *value = &function->body.values[op->value];
@@ -109,39 +109,39 @@ static void note_uses(Program *program, Function *function)
     }
 }
 
-static bool load_body(Program *program, guint record)
+static bool load_body(Codebase *codebase, guint record)
 {
     Body body;
-    if (!body_decode(&program->facts->records[record], &body, program->arena))
+    if (!body_decode(&codebase->facts->records[record], &body, codebase->arena))
         return false;
     for (guint i = 0; i < body.key_count; i++)
-        prefetch(table_home(&program->syms, body.keys[i]));
-    Function *function = program_add_function(program, FUNCTION_BODY, program_sym(program, body.key));
+        prefetch(key_map_home(&codebase->syms, body.keys[i]));
+    Function *function = codebase_add_function(codebase, FUNCTION_BODY, codebase_sym(codebase, body.key));
     function->body = body;
-    function->record_hash = program->facts->records[record].hash;
+    function->record_hash = codebase->facts->records[record].hash;
 
-    function->syms = ARENA_NEW(program->arena, Sym *, body.key_count);
+    function->syms = ARENA_NEW(codebase->arena, Sym *, body.key_count);
     for (guint i = 0; i < body.key_count; i++)
-        prefetch(function->syms[i] = program_sym(program, body.keys[i]));
-    note_uses(program, function);
-    program->by_record[record] = function;
+        prefetch(function->syms[i] = codebase_sym(codebase, body.keys[i]));
+    note_uses(codebase, function);
+    codebase->by_record[record] = function;
     return true;
 }
 
-static bool load_symbols(Program *program)
+static bool load_symbols(Codebase *codebase)
 {
-    const Facts *facts = program->facts;
+    const Facts *facts = codebase->facts;
     Symbol symbol;
     for (guint i = 0; i < facts->record_count; i++) {
-        prefetch_record(program, i + AHEAD);
+        prefetch_record(codebase, i + AHEAD);
         if (facts->records[i].kind != RECORD_SYMBOL)
             continue;
-        if (!symbol_decode(&facts->records[i], &symbol, program->arena))
+        if (!symbol_decode(&facts->records[i], &symbol, codebase->arena))
             return false;
-        add_symbol(program, &symbol);
+        add_symbol(codebase, &symbol);
     }
-    for (guint i = 0; i < program->sym_list->len; i++)
-        connect_symbol(program, program->sym_list->pdata[i]);
+    for (guint i = 0; i < codebase->sym_list->len; i++)
+        connect_symbol(codebase, codebase->sym_list->pdata[i]);
     return true;
 }
 
@@ -149,12 +149,12 @@ typedef struct {
     Key file;
     guint64 position, hash;
     guint record;
-} Rank;
+} SourceOrder;
 
-static int compare_ranks(const void *left, const void *right)
+static int compare_source_order(const void *left, const void *right)
 {
-    const Rank *a = left;
-    const Rank *b = right;
+    const SourceOrder *a = left;
+    const SourceOrder *b = right;
     if (a->file != b->file)
         return a->file < b->file ? -1 : 1;
     if (a->position != b->position)
@@ -162,46 +162,46 @@ static int compare_ranks(const void *left, const void *right)
     return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-static bool rank_bodies(const Program *program, GArray *ranks)
+static bool order_bodies(const Codebase *codebase, GArray *bodies)
 {
-    const Facts *facts = program->facts;
+    const Facts *facts = codebase->facts;
     Arena *scratch = arena_new();
     bool is_sound = true;
     for (guint i = 0; i < facts->record_count && is_sound; i++) {
         const Record *record = &facts->records[i];
-        prefetch_record(program, i + AHEAD);
+        prefetch_record(codebase, i + AHEAD);
         Body body;
         arena_clear(scratch);
         is_sound = record->kind != RECORD_BODY || body_decode_head(record, &body, scratch);
         if (record->kind == RECORD_BODY && is_sound) {
-            Rank rank = {body.keys[body.place.file], (guint64)body.place.line << 32 | body.place.column,
-                         record->hash, i};
-            g_array_append_val(ranks, rank);
+            SourceOrder body_at = {body.keys[body.place.file],
+                                   (guint64)body.place.line << 32 | body.place.column, record->hash, i};
+            g_array_append_val(bodies, body_at);
         }
     }
     arena_free(scratch);
-    g_array_sort(ranks, compare_ranks);
+    g_array_sort(bodies, compare_source_order);
     return is_sound;
 }
 
 /* In source order, so that each pass over the functions also goes through memory in order. */
-static bool load_bodies(Program *program)
+static bool load_bodies(Codebase *codebase)
 {
-    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(Rank));
-    if (!rank_bodies(program, ranks))
+    g_autoptr(GArray) bodies = g_array_new(FALSE, FALSE, sizeof(SourceOrder));
+    if (!order_bodies(codebase, bodies))
         return false;
-    const Rank *rank = (const Rank *)(void *)ranks->data;
-    for (guint i = 0; i < ranks->len; i++) {
-        if (i + AHEAD < ranks->len) {
-            prefetch(&program->facts->records[rank[i + AHEAD].record]);
-            prefetch_record(program, rank[i + AHEAD / 2].record);
+    const SourceOrder *body_at = (const SourceOrder *)(void *)bodies->data;
+    for (guint i = 0; i < bodies->len; i++) {
+        if (i + AHEAD < bodies->len) {
+            prefetch(&codebase->facts->records[body_at[i + AHEAD].record]);
+            prefetch_record(codebase, body_at[i + AHEAD / 2].record);
         }
-        if (!load_body(program, rank[i].record))
+        if (!load_body(codebase, body_at[i].record))
             return false;
     }
-    program->body_count = program->functions->len;
-    for (guint i = program->body_count; i-- > 0;) {
-        Function *function = program->functions->pdata[i];
+    codebase->body_count = codebase->functions->len;
+    for (guint i = codebase->body_count; i-- > 0;) {
+        Function *function = codebase->functions->pdata[i];
         function->next_definition = function->sym->definitions;
         function->sym->definitions = function;
         if (function->next_definition) {
@@ -212,44 +212,44 @@ static bool load_bodies(Program *program)
     return true;
 }
 
-Program *program_load(const Facts *facts, Models *models, const Imports *imports, GError **error)
+Codebase *codebase_load(const Facts *facts, Models *models, const Imports *imports, GError **error)
 {
-    Program *program = g_new0(Program, 1);
-    program->arena = arena_new();
-    program->facts = facts;
-    program->models = models;
-    program->imports = imports;
-    program->nodes = arena_new();
-    program->syms = table_new(facts->record_count * 2 / 3);
-    program->sym_list = g_ptr_array_new();
-    program->functions = g_ptr_array_new();
-    program->by_record = ARENA_NEW(program->arena, Function *, facts->record_count);
-    program->choices = g_hash_table_new(hash_choice, same_choice);
-    program->virtual_calls = g_hash_table_new(hash_key, g_int64_equal);
-    if (!load_symbols(program) || !load_bodies(program)) {
-        program_free(program);
+    Codebase *codebase = g_new0(Codebase, 1);
+    codebase->arena = arena_new();
+    codebase->facts = facts;
+    codebase->models = models;
+    codebase->imports = imports;
+    codebase->nodes = arena_new();
+    codebase->syms = key_map_new(facts->record_count * 2 / 3);
+    codebase->sym_list = g_ptr_array_new();
+    codebase->functions = g_ptr_array_new();
+    codebase->by_record = ARENA_NEW(codebase->arena, Function *, facts->record_count);
+    codebase->choices = g_hash_table_new(hash_choice, same_choice);
+    codebase->virtual_calls = g_hash_table_new(hash_key, g_int64_equal);
+    if (!load_symbols(codebase) || !load_bodies(codebase)) {
+        codebase_free(codebase);
         (void)FAIL(error,
                    "the database holds a damaged record; delete the database to parse everything again");
         return NULL;
     }
-    link_programs(program);
-    return program;
+    link_programs(codebase);
+    return codebase;
 }
 
-void program_free(Program *program)
+void codebase_free(Codebase *codebase)
 {
-    if (!program)
+    if (!codebase)
         return;
-    for (guint i = 0; i < program->body_count; i++)
-        g_clear_pointer(&((Function *)program->functions->pdata[i])->units, g_array_unref);
-    program_sets_free(program->sets);
-    table_clear(&program->syms);
-    g_hash_table_unref(program->choices);
-    g_hash_table_unref(program->virtual_calls);
-    g_clear_pointer(&program->named_locks, g_hash_table_unref);
-    g_ptr_array_unref(program->sym_list);
-    g_ptr_array_unref(program->functions);
-    arena_free(program->nodes);
-    arena_free(program->arena);
-    g_free(program);
+    for (guint i = 0; i < codebase->body_count; i++)
+        g_clear_pointer(&((Function *)codebase->functions->pdata[i])->units, g_array_unref);
+    program_sets_free(codebase->sets);
+    key_map_clear(&codebase->syms);
+    g_hash_table_unref(codebase->choices);
+    g_hash_table_unref(codebase->virtual_calls);
+    g_clear_pointer(&codebase->named_locks, g_hash_table_unref);
+    g_ptr_array_unref(codebase->sym_list);
+    g_ptr_array_unref(codebase->functions);
+    arena_free(codebase->nodes);
+    arena_free(codebase->arena);
+    g_free(codebase);
 }

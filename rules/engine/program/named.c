@@ -1,26 +1,27 @@
 #include "rules/engine/program/named.h"
 
-static GHashTable *index_names(Program *program)
+static GHashTable *index_names(Codebase *codebase)
 {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < program->sym_list->len; i++) {
-        Sym *sym = program->sym_list->pdata[i];
+    for (guint i = 0; i < codebase->sym_list->len; i++) {
+        Sym *sym = codebase->sym_list->pdata[i];
         if (sym->symbol.kind != SYMBOL_VARIABLE && sym->symbol.kind != SYMBOL_FIELD)
             continue;
         List *same = g_hash_table_lookup(names, sym_short_name(sym));
-        list_push(program, &same, sym);
+        list_push(codebase, &same, sym);
         g_hash_table_insert(names, (char *)sym_short_name(sym), same);
     }
     return names;
 }
 
-Sym *named_lock(Program *program, const Sym *class, const char *name)
+Sym *named_lock(Codebase *codebase, const Sym *class, const char *name)
 {
-    if (!program->named_locks)
-        program->named_locks = index_names(program);
+    if (!codebase->named_locks)
+        codebase->named_locks = index_names(codebase);
     const char *separator = g_strrstr(name, "::");
     Sym *global = NULL;
-    FOR_EACH (Sym, sym, (List *)g_hash_table_lookup(program->named_locks, separator ? separator + 2 : name)) {
+    FOR_EACH (Sym, sym,
+              (List *)g_hash_table_lookup(codebase->named_locks, separator ? separator + 2 : name)) {
         if (sym->symbol.kind == SYMBOL_FIELD && class && sym->owner == class)
             return sym;
         if (sym->symbol.kind == SYMBOL_VARIABLE && g_str_has_suffix(sym->symbol.name, name) &&
@@ -29,7 +30,7 @@ Sym *named_lock(Program *program, const Sym *class, const char *name)
     }
     if (global)
         return global;
-    Sym *made_up = program_sym(program, key_of(SYMBOL_FILE, name));
+    Sym *made_up = codebase_sym(codebase, key_of(SYMBOL_FILE, name));
     made_up->symbol.name = name;
     return made_up;
 }

@@ -4,5 +4,5 @@
 #include "rules/engine/program/codebase.h"
 
 /* A field of `class`, which may be NULL, else a global. A lock that the sources never mention gets a symbol
- * of its own. `name` must outlive the program. */
-Sym *named_lock(Program *program, const Sym *class, const char *name);
+ * of its own. `name` must outlive the codebase. */
+Sym *named_lock(Codebase *codebase, const Sym *class, const char *name);

@@ -49,10 +49,10 @@ void prefetch_function(const Function *function)
 }
 
 /* Each stage reads what the one before it has asked for. */
-Function *body_in_pass(const Program *program, guint index)
+Function *body_in_pass(const Codebase *codebase, guint index)
 {
-    Function **ahead = (Function **)program->functions->pdata + index;
-    if (index + 4 < program->body_count) {
+    Function **ahead = (Function **)codebase->functions->pdata + index;
+    if (index + 4 < codebase->body_count) {
         prefetch_bytes(ahead[4], sizeof(Function));
         prefetch_body(ahead[3]);
         prefetch_named(ahead[2]);

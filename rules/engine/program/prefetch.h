@@ -1,4 +1,4 @@
-/* Asks the processor for memory before it is read. A large program is far larger than any cache, and a pass
+/* Asks the processor for memory before it is read. A large codebase is far larger than any cache, and a pass
  * over it would otherwise wait for one callee after the other. Nothing here changes a result. */
 #pragma once
 
@@ -16,4 +16,4 @@ void prefetch_named(const Function *function);    /* its symbols and its callees
 void prefetch_function(const Function *function); /* those, and its body */
 
 /* The body with this index, for a pass over all of them in order. Prefetches those that come next. */
-Function *body_in_pass(const Program *program, guint index);
+Function *body_in_pass(const Codebase *codebase, guint index);

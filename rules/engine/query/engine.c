@@ -21,18 +21,18 @@ static void collect(const Effect *effect, void *data)
 {
     Engine *engine = data;
     if (effect->kind == EFFECT_RECURSIVE)
-        lock_index_add(engine->program, engine->recursive, effect->subject, (void *)effect);
+        lock_index_add(engine->codebase, engine->recursive, effect->subject, (void *)effect);
     else if (effect->kind != EFFECT_TERMINATE && !holds_no_lock(engine, &effect->held))
         g_ptr_array_add(engine->hazards, (void *)effect);
 }
 
-Engine *engine_new(Program *program, const GPtrArray *libraries, SolverOptions options)
+Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions options)
 {
     Engine *engine = g_new0(Engine, 1);
-    engine->program = program;
+    engine->codebase = codebase;
     engine->libraries = libraries;
     options.interpret = run_instance;
-    engine->solver = solver_new(program, options);
+    engine->solver = solver_new(codebase, options);
     engine->handlers = g_ptr_array_new();
     for (guint i = 0; i < ROLE_COUNT; i++)
         engine->roles[i] = g_ptr_array_new();
@@ -45,7 +45,7 @@ Engine *engine_new(Program *program, const GPtrArray *libraries, SolverOptions o
     engine->outer_locks = g_hash_table_new(NULL, NULL);
     engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
     engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-    graph_build(program);
+    graph_build(codebase);
     registry_build(engine);
     solver_run_roots(engine->solver);
     handlers_index_locks(engine);
@@ -82,7 +82,7 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
 {
     static const Effect *const no_effects[1] = {NULL};
     static const Summary nothing = {.effects = no_effects};
-    traits_compute(engine->program, function);
+    traits_compute(engine->codebase, function);
     return function->traits & traits ? solver_summary(engine->solver, function) : &nothing;
 }
 
@@ -105,9 +105,9 @@ const Action *site_action(const Function *function, guint site, ActionKind kind)
     return callee ? model_action(callee->model, kind) : NULL;
 }
 
-bool engine_same_program(Engine *engine, Programs a, Programs b)
+bool engine_same_program(Engine *engine, ProgramSet a, ProgramSet b)
 {
-    return programs_meet(engine->program, a, b) != PROGRAMS_NONE;
+    return programs_meet(engine->codebase, a, b) != PROGRAMS_NONE;
 }
 
 bool function_has_role(const Function *code, Role role)
@@ -115,11 +115,11 @@ bool function_has_role(const Function *code, Role role)
     return code->roles >> role & 1;
 }
 
-Programs engine_programs_of(Engine *engine, const Effect *hazard)
+ProgramSet engine_programs_of(Engine *engine, const Effect *hazard)
 {
-    Programs programs = hazard->path->programs;
+    ProgramSet programs = hazard->path->programs;
     if (hazard->context)
-        programs = programs_meet(engine->program, programs, hazard->context->programs);
-    return hazard->held.taken ? programs_meet(engine->program, programs, hazard->held.taken->programs)
+        programs = programs_meet(engine->codebase, programs, hazard->context->programs);
+    return hazard->held.taken ? programs_meet(engine->codebase, programs, hazard->held.taken->programs)
                               : programs;
 }

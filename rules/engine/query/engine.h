@@ -1,14 +1,14 @@
-/* What the rules see: the program, its summaries, and the facts that several rules share. */
+/* What the rules see: the codebase, its summaries, and the answers that several rules share. */
 #pragma once
 
 #include "db/facts/library.h"
 #include "rules/engine/solver/solver.h"
 
 /* In the order in which they run. Statics and atexit functions share one list. */
-typedef enum { PHASE_THREAD_LOCAL, PHASE_STATIC, PHASE_ATEXIT, PHASE_UNLOAD, PHASE_QUICK_EXIT } Phase;
+typedef enum { PHASE_THREAD_LOCAL, PHASE_STATIC, PHASE_ATEXIT, PHASE_UNLOAD, PHASE_QUICK_EXIT } ExitPhase;
 
 typedef struct {
-    Phase phase;
+    ExitPhase phase;
     Function *code;
     Function *bound;     /* `code` as exit() calls it: on `object`, if there is one */
     Sym *object;         /* the static that it destroys, or NULL */
@@ -36,7 +36,7 @@ typedef struct {
 } Registration;
 
 typedef struct {
-    Program *program;
+    Codebase *codebase;
     Solver *solver;
     const GPtrArray *libraries;   /* Library *, or NULL */
     GPtrArray *handlers;          /* ExitHandler *, in run order as far as it is known */
@@ -49,12 +49,12 @@ typedef struct {
     GHashTable *destroyers;       /* a static's Sym to its ExitHandler */
     GHashTable *outer_locks;      /* cache: Function * to a List of Term */
     GHashTable *reaches;          /* cache: Function * to Reach * */
-    GHashTable *usage;            /* cache: Programs to a set of Function * */
+    GHashTable *usage;            /* cache: a ProgramSet to a set of Function * */
 } Engine;
 
-/* Builds the call graph and summarises all code that locks. `program` must outlive the result. Everything
+/* Builds the call graph and summarises all code that locks. `codebase` must outlive the result. Everything
  * here recurses as deep as the analysed code's calls go. */
-Engine *engine_new(Program *program, const GPtrArray *libraries, SolverOptions options);
+Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions options);
 void engine_free(Engine *engine);
 
 /* The cheapest effect of this kind that calling the function has, or NULL. */
@@ -71,11 +71,11 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
 /* The action of this kind in the model of what a site calls, or NULL. */
 const Action *site_action(const Function *function, guint site, ActionKind kind);
 
-bool engine_same_program(Engine *engine, Programs a, Programs b);
+bool engine_same_program(Engine *engine, ProgramSet a, ProgramSet b);
 bool function_has_role(const Function *code, Role role);
 
 /* The programs in which a hazard can happen. */
-Programs engine_programs_of(Engine *engine, const Effect *hazard);
+ProgramSet engine_programs_of(Engine *engine, const Effect *hazard);
 
 /* registry.c */
 void registry_build(Engine *engine);
@@ -103,5 +103,5 @@ typedef bool HandlerFilter(const Effect *take, void *data);
 
 /* A handler that runs for this ending in these programs and takes some lock that `accepts`, if given, or
  * NULL. */
-const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, Programs programs,
+const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, ProgramSet programs,
                                           HandlerFilter *accepts, void *data);

@@ -10,16 +10,16 @@ void handlers_index_locks(Engine *engine)
         const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS);
         FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
             HandlerTake entry = {handler, take};
-            lock_index_add(engine->program, engine->handler_takes, take->subject,
-                           arena_copy(engine->program->arena, &entry, sizeof entry));
+            lock_index_add(engine->codebase, engine->handler_takes, take->subject,
+                           arena_copy(engine->codebase->arena, &entry, sizeof entry));
         }
     }
 }
 
-static bool runs_for(Engine *engine, const HandlerTake *entry, Ending ending, Programs programs)
+static bool runs_for(Engine *engine, const HandlerTake *entry, Ending ending, ProgramSet programs)
 {
     const Function *registrar = entry->handler->registrar;
-    programs = programs_meet(engine->program, programs, registrar ? registrar->programs : PROGRAMS_ALL);
+    programs = programs_meet(engine->codebase, programs, registrar ? registrar->programs : PROGRAMS_ALL);
     return handler_ending(entry->handler) == ending &&
            engine_same_program(engine, programs, entry->take->path->programs);
 }
@@ -39,19 +39,20 @@ static const Range *known_at_exit(Terms *terms, const Snapshot *exit, const Term
         if (lock_match(exit->cells[i].address, read->left))
             return value->kind == TERM_CONSTANT ? range_between(terms, value->number, value->number) : NULL;
     }
-    for (guint i = 0; i < exit->fact_count; i++)
-        if (exit->facts[i].term->kind == TERM_INITIAL && lock_match(exit->facts[i].term->left, read->left))
-            return exit->facts[i].range;
+    for (guint i = 0; i < exit->constraint_count; i++)
+        if (exit->constraints[i].term->kind == TERM_INITIAL &&
+            lock_match(exit->constraints[i].term->left, read->left))
+            return exit->constraints[i].range;
     return NULL;
 }
 
 /* Whether a flag on the way to the exit makes the handler skip its lock. */
 static bool is_skipped(Terms *terms, const Effect *hazard, const Effect *take)
 {
-    for (guint i = 0; i < take->when.fact_count; i++) {
-        const Fact *fact = &take->when.facts[i];
-        if (fact->term->kind == TERM_INITIAL &&
-            !range_overlaps(fact->range, known_at_exit(terms, &hazard->when, fact->term)))
+    for (guint i = 0; i < take->when.constraint_count; i++) {
+        const Constraint *constraint = &take->when.constraints[i];
+        if (constraint->term->kind == TERM_INITIAL &&
+            !range_overlaps(constraint->range, known_at_exit(terms, &hazard->when, constraint->term)))
             return true;
     }
     for (guint i = 0; i < take->when.released_count; i++)
@@ -78,7 +79,7 @@ const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, 
     FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, held->lock)) {
         Match match = lock_match(held->lock, entry->take->subject);
         guint cost = effect_cost(entry->take) + (match == MATCH_EXACT ? 0 : 1024);
-        if (match && cost < least && !(entry->take->path->doubts & DOUBT_WIDE) &&
+        if (match && cost < least && !(entry->take->path->evidence & EVIDENCE_WIDE) &&
             runs_after(engine, entry, hazard) &&
             lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
             !is_skipped(engine->solver->terms, hazard, entry->take) && !is_own_hold(hazard, entry)) {
@@ -94,12 +95,12 @@ bool engine_handler_takes(Engine *engine, const Effect *hazard)
 {
     FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock))
         if (lock_match(hazard->held.lock, entry->take->subject) &&
-            !(entry->take->path->doubts & DOUBT_WIDE) && runs_after(engine, entry, hazard))
+            !(entry->take->path->evidence & EVIDENCE_WIDE) && runs_after(engine, entry, hazard))
             return true;
     return false;
 }
 
-const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, Programs programs,
+const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, ProgramSet programs,
                                           HandlerFilter *accepts, void *data)
 {
     HandlerTake best = {0};
@@ -109,10 +110,10 @@ const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, Program
         FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
             entry.take = take;
             if ((!best.take || effect_cost(take) < effect_cost(best.take)) &&
-                take->subject != engine->solver->loader && !(take->path->doubts & DOUBT_WIDE) &&
+                take->subject != engine->solver->loader && !(take->path->evidence & EVIDENCE_WIDE) &&
                 runs_for(engine, &entry, ending, programs) && (!accepts || accepts(take, data)))
                 best = entry;
         }
     }
-    return best.take ? arena_copy(engine->program->arena, &best, sizeof best) : NULL;
+    return best.take ? arena_copy(engine->codebase->arena, &best, sizeof best) : NULL;
 }

@@ -9,10 +9,10 @@ Sym *lock_sym(const Term *lock)
     return lock->sym && lock->sym->only_target ? lock->sym->only_target : lock->sym;
 }
 
-void lock_index_add(Program *program, GHashTable *index, const Term *lock, void *item)
+void lock_index_add(Codebase *codebase, GHashTable *index, const Term *lock, void *item)
 {
     List *items = g_hash_table_lookup(index, lock_sym(lock));
-    list_push(program, &items, item);
+    list_push(codebase, &items, item);
     g_hash_table_insert(index, lock_sym(lock), items);
 }
 
@@ -126,7 +126,7 @@ static List *held_through(Engine *engine, Function *caller, const Function *call
     const Term *const *held = solver_held_at_calls(engine->solver, caller, callee);
     for (; held && *held; held++)
         if (term_is_entry(*held) && !((*held)->flags & TERM_HAS_PARAMETER) && !contains(locks, *held))
-            list_push(engine->program, &locks, (void *)*held);
+            list_push(engine->codebase, &locks, (void *)*held);
     return locks;
 }
 
@@ -144,7 +144,7 @@ const List *lock_outer(Engine *engine, Function *function)
         List *both = NULL;
         FOR_EACH (Term, lock, held_through(engine, caller, function))
             if (is_first || contains(common, lock))
-                list_push(engine->program, &both, lock);
+                list_push(engine->codebase, &both, lock);
         common = both;
         is_first = false;
     }

@@ -13,7 +13,7 @@ Match lock_match(const Term *a, const Term *b);
 Sym *lock_sym(const Term *lock);
 
 /* A table from lock_sym to a List. */
-void lock_index_add(Program *program, GHashTable *index, const Term *lock, void *item);
+void lock_index_add(Codebase *codebase, GHashTable *index, const Term *lock, void *item);
 const List *lock_index_find(GHashTable *index, const Term *lock);
 
 bool lock_is_recursive(const Engine *engine, const Term *lock, guint mode);

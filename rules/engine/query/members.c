@@ -1,7 +1,7 @@
 #include "rules/engine/query/members.h"
 
 typedef struct {
-    const Fact *fact;
+    const Constraint *constraint;
     const Sym *member;
     bool is_set;
 } Search;
@@ -16,7 +16,7 @@ static bool constant_may_fit(const Search *search, const Function *function, gui
 {
     const Value *given = &function->body.values[value];
     Range only = {1, {{given->number, given->number}}};
-    return given->kind != VALUE_CONSTANT || range_overlaps(search->fact->range, &only);
+    return given->kind != VALUE_CONSTANT || range_overlaps(search->constraint->range, &only);
 }
 
 static bool argument_may_fit(const Search *search, const Function *constructor, guint index)
@@ -60,9 +60,9 @@ static bool op_may_fit(Search *search, const Function *function, const Op *op)
     return names_member(search, function, op->value) || (is_store && store_may_fit(search, function, op));
 }
 
-static bool may_hold(const Fact *fact)
+static bool may_hold(const Constraint *constraint)
 {
-    Search search = {fact, fact->term->left->sym, false};
+    Search search = {constraint, constraint->term->left->sym, false};
     FOR_EACH (const Function, function, search.member->mentions)
         for (guint site = 0; site < function_site_count(function); site++)
             if (op_may_fit(&search, function, function_site(function, site)))
@@ -72,11 +72,11 @@ static bool may_hold(const Fact *fact)
 
 bool members_allow(const Effect *effect)
 {
-    for (guint i = 0; i < effect->when.fact_count; i++) {
-        const Term *term = effect->when.facts[i].term;
+    for (guint i = 0; i < effect->when.constraint_count; i++) {
+        const Term *term = effect->when.constraints[i].term;
         bool is_member = term->kind == TERM_INITIAL && term->left->kind == TERM_FIELD &&
                          term->left->left->kind == TERM_PARAMETER;
-        if (is_member && !may_hold(&effect->when.facts[i]))
+        if (is_member && !may_hold(&effect->when.constraints[i]))
             return false;
     }
     return true;

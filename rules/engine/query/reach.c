@@ -21,16 +21,16 @@ static bool is_followed(const Function *function)
 
 static void add(Search *search, Function *from, const Op *op, Function *callee, Function *through)
 {
-    Program *program = search->engine->program;
+    Codebase *codebase = search->engine->codebase;
     if (!callee || callee->kind == FUNCTION_OUTSIDE || !is_followed(callee) ||
         reach_contains(search->reach, callee))
         return;
     const Trace *above = from ? g_hash_table_lookup(search->reach->entries, from) : NULL;
     Trace entry = {.function = from, .op = op, .callee = callee, .through = through};
-    entry.programs = programs_meet(program, callee->programs, above ? above->programs : PROGRAMS_ALL);
+    entry.programs = programs_meet(codebase, callee->programs, above ? above->programs : PROGRAMS_ALL);
     if (entry.programs == PROGRAMS_NONE)
         return;
-    g_hash_table_insert(search->reach->entries, callee, arena_copy(program->arena, &entry, sizeof entry));
+    g_hash_table_insert(search->reach->entries, callee, arena_copy(codebase->arena, &entry, sizeof entry));
     g_ptr_array_add(search->queue, callee);
     if (callee->kind == FUNCTION_BODY)
         g_ptr_array_add(search->reach->functions, callee);
@@ -38,14 +38,14 @@ static void add(Search *search, Function *from, const Op *op, Function *callee, 
 
 static void add_callees(Search *search, Function *function)
 {
-    Program *program = search->engine->program;
+    Codebase *codebase = search->engine->codebase;
     const Model *model = function->model;
     for (guint i = 0; i < function->target_count; i++)
         add(search, function, NULL, function->targets[i], NULL);
     for (guint site = 0; site < function_site_count(function) && (!model || model->follow_body); site++) {
         const Op *op = function_site(function, site);
         add(search, function, op, function->callees[site], NULL);
-        add(search, function, op, graph_indirect_callee(program, function, site), function->callees[site]);
+        add(search, function, op, graph_indirect_callee(codebase, function, site), function->callees[site]);
     }
 }
 
@@ -79,7 +79,7 @@ bool reach_contains(const Reach *reach, const Function *function)
 
 const Trace *reach_path(Engine *engine, const Reach *reach, Function *function, guint site)
 {
-    Arena *arena = engine->program->arena;
+    Arena *arena = engine->codebase->arena;
     const Trace *entry = g_hash_table_lookup(reach->entries, function);
     Trace step = {.function = function,
                   .op = function_site(function, site),
@@ -92,7 +92,7 @@ const Trace *reach_path(Engine *engine, const Reach *reach, Function *function, 
         step.next = path;
         step.programs = path->programs;
         step.length = (guint16)MIN(path->length + 4, G_MAXUINT16);
-        step.doubts = path->doubts | function_doubts(entry->function);
+        step.evidence = path->evidence | choice_evidence(entry->function);
         path = arena_copy(arena, &step, sizeof step);
     }
     return path;

@@ -1,4 +1,4 @@
-/* Finds what the program hands to the runtime: exit handlers, threads, signal handlers and other callbacks.
+/* Finds what the code hands to the runtime: exit handlers, threads, signal handlers and other callbacks.
  */
 #include "rules/engine/graph/flow.h"
 #include "rules/engine/program/link.h"
@@ -18,13 +18,13 @@ Ending handler_ending(const ExitHandler *handler)
     return handler->phase == PHASE_QUICK_EXIT ? ENDING_QUICK_EXIT : ENDING_EXIT;
 }
 
-static void add_handler(const Scan *scan, Phase phase, Function *code, const Term *object)
+static void add_handler(const Scan *scan, ExitPhase phase, Function *code, const Term *object)
 {
-    Program *program = scan->engine->program;
-    ExitHandler *handler = ARENA_NEW(program->arena, ExitHandler, 1);
+    Codebase *codebase = scan->engine->codebase;
+    ExitHandler *handler = ARENA_NEW(codebase->arena, ExitHandler, 1);
     *handler = (ExitHandler){phase, code, code, object ? term_sym(object) : NULL, scan->from, scan->site};
     if (object) {
-        handler->bound = program_add_function(program, FUNCTION_BOUND, NULL);
+        handler->bound = codebase_add_function(codebase, FUNCTION_BOUND, NULL);
         handler->bound->targets = &handler->code;
         handler->bound->target_count = 1;
         handler->bound->object = object;
@@ -34,7 +34,7 @@ static void add_handler(const Scan *scan, Phase phase, Function *code, const Ter
     g_ptr_array_add(scan->engine->handlers, handler);
 }
 
-static void add_handlers(const Scan *scan, Phase phase, Function *code)
+static void add_handlers(const Scan *scan, ExitPhase phase, Function *code)
 {
     for (guint i = 0; code && i < code->target_count; i++)
         add_handlers(scan, phase, code->targets[i]);
@@ -50,14 +50,14 @@ static void add_role(const Scan *scan, Role role, Function *code)
         return;
     Registration registration = {code, scan->from, scan->site};
     g_ptr_array_add(scan->engine->roles[role],
-                    arena_copy(scan->engine->program->arena, &registration, sizeof registration));
+                    arena_copy(scan->engine->codebase->arena, &registration, sizeof registration));
     code->roles |= 1U << role;
 }
 
 static Function *argument_code(const Scan *scan, guint index)
 {
     guint32 value = op_argument(scan->from, function_site(scan->from, scan->site), index);
-    return value ? flow_targets(scan->engine->program, scan->from, value) : NULL;
+    return value ? flow_targets(scan->engine->codebase, scan->from, value) : NULL;
 }
 
 /* A routine that comes inside a system class, such as a packaged task, may have its exceptions kept by it. */
@@ -116,14 +116,14 @@ static void scan_static(const Scan *scan, const Op *op)
     if (from->body.values[op->target].kind == VALUE_ELEMENT)
         object = term_element(terms, object, term_fresh(terms, NO_SITE, 0, 0));
     Function *destructor =
-        link_function(scan->engine->program, from, from->syms[from->body.values[op->value].symbol]);
+        link_function(scan->engine->codebase, from, from->syms[from->body.values[op->value].symbol]);
     add_handler(scan, variable->symbol.flags & SYMBOL_THREAD_LOCAL ? PHASE_THREAD_LOCAL : PHASE_STATIC,
                 destructor, object);
 }
 
 static void scan_function(Engine *engine, Function *function)
 {
-    Program *program = engine->program;
+    Codebase *codebase = engine->codebase;
     for (guint site = 0; site < function_site_count(function); site++) {
         Scan scan = {engine, function, site};
         const Op *op = function_site(function, site);
@@ -134,8 +134,8 @@ static void scan_function(Engine *engine, Function *function)
             scan_static(&scan, op);
         else if (function->has_special_calls && function->callees[site])
             scan_call(&scan, op, function->callees[site]);
-        else if (field && model_action(sym_model(program, field), ACTION_SIGNAL_FIELD))
-            add_role(&scan, ROLE_SIGNAL, flow_targets(program, function, op->value));
+        else if (field && model_action(sym_model(codebase, field), ACTION_SIGNAL_FIELD))
+            add_role(&scan, ROLE_SIGNAL, flow_targets(codebase, function, op->value));
     }
     Scan itself = {engine, NULL, 0};
     if (function->body.flags & BODY_AT_UNLOAD)
@@ -186,8 +186,8 @@ static int compare_handlers(gconstpointer left, gconstpointer right)
 
 void registry_build(Engine *engine)
 {
-    for (guint i = 0; i < engine->program->body_count; i++) {
-        Function *function = body_in_pass(engine->program, i);
+    for (guint i = 0; i < engine->codebase->body_count; i++) {
+        Function *function = body_in_pass(engine->codebase, i);
         if (function->is_live && !model_action(function->model, ACTION_THREAD))
             scan_function(engine, function);
         else if (function_is_project(function))

@@ -6,4 +6,4 @@
 
 /* Whether the code that only these programs have leads to `function`, by calling it or by taking its address.
  * Always true for library code, and for the programs' own. */
-bool programs_use(Engine *engine, Programs programs, const Function *function);
+bool programs_use(Engine *engine, ProgramSet programs, const Function *function);

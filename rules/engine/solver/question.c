@@ -27,25 +27,25 @@ static guint count_users(const Function *function, guint depth)
     return count;
 }
 
-static Function *find_function(Program *program, Function *asker, const Question *question)
+static Function *find_function(Codebase *codebase, Function *asker, const Question *question)
 {
     switch (question->kind) {
     case ASK_LINK:
-        return link_function(program, asker, question->sym);
+        return link_function(codebase, asker, question->sym);
     case ASK_OVERRIDER:
-        return class_overrider(program, question->sym, question->type);
+        return class_overrider(codebase, question->sym, question->type);
     case ASK_FUNCTOR:
-        return class_functor(program, question->type);
+        return class_functor(codebase, question->type);
     case ASK_POINTEE:
-        return class_destructor(program, sym_link(program, question->type, LINK_ARGUMENT));
+        return class_destructor(codebase, sym_link(codebase, question->type, LINK_ARGUMENT));
     case ASK_METHOD: {
-        Sym *method = sym_link(program, question->type, (LinkKind)question->number);
-        return method ? link_function(program, asker, method) : NULL;
+        Sym *method = sym_link(codebase, question->type, (LinkKind)question->number);
+        return method ? link_function(codebase, asker, method) : NULL;
     }
     case ASK_FLOW:
-        return flow_targets(program, asker, question->number);
+        return flow_targets(codebase, asker, question->number);
     default:
-        return table_code(program, question->terms[0]);
+        return const_table_code(codebase, question->terms[0]);
     }
 }
 
@@ -70,7 +70,7 @@ static Answer truth(bool is_so)
 
 static Answer answer(const Dialogue *dialogue, const Question *question)
 {
-    Program *program = dialogue->solver->program;
+    Codebase *codebase = dialogue->solver->codebase;
     if (question->kind == ASK_SUMMARY) {
         Instance *instance = solver_instance(dialogue->solver, question->function, question->context);
         instance->is_applied |= question->number;
@@ -84,8 +84,8 @@ static Answer answer(const Dialogue *dialogue, const Question *question)
         tell(dialogue, question);
         return truth(false);
     }
-    Function *function = find_function(program, dialogue->asker, question);
-    return (Answer){.function = function, .digest = function ? function_digest(program, function) : 0};
+    Function *function = find_function(codebase, dialogue->asker, question);
+    return (Answer){.function = function, .digest = function ? function_digest(codebase, function) : 0};
 }
 
 Answer dialogue_repeat(Dialogue *dialogue, const Question *question)

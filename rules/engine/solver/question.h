@@ -1,4 +1,4 @@
-/* All that a run learns about the rest of the program, beyond what digest.h covers, and all that it changes
+/* All that a run learns about the rest of the codebase, beyond what digest.h covers, and all that it changes
  * outside its summary.
  *
  * A run is thus a function of its digest, its context and the answers that it gets. If the questions of an

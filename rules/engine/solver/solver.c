@@ -28,17 +28,17 @@ static gboolean same_instance(gconstpointer left, gconstpointer right)
 
 static const Term *made_up(Solver *solver, const char *name)
 {
-    Sym *sym = program_sym(solver->program, key_of(SYMBOL_FILE, name));
+    Sym *sym = codebase_sym(solver->codebase, key_of(SYMBOL_FILE, name));
     sym->symbol.name = name;
     sym->symbol.kind = SYMBOL_VARIABLE;
     return term_global(solver->terms, sym);
 }
 
-Solver *solver_new(Program *program, SolverOptions options)
+Solver *solver_new(Codebase *codebase, SolverOptions options)
 {
     Solver *solver = g_new0(Solver, 1);
     solver->options = options;
-    solver->program = program;
+    solver->codebase = codebase;
     solver->terms = terms_new();
     solver->arena = arena_new();
     solver->journal = journal_new(solver, options.earlier);
@@ -147,7 +147,7 @@ static Instance *new_instance(Solver *solver, Function *function, Context contex
     else
         function->instance = instance;
     function->context_count++;
-    traits_compute(solver->program, function);
+    traits_compute(solver->codebase, function);
     solve(solver, instance);
     return instance;
 }
@@ -166,7 +166,7 @@ Instance *solver_instance(Solver *solver, Function *function, Context context)
     if (user && !instance->is_final) {
         user->low = MIN(user->low, instance->low);
         if (!instance->dependents || instance->dependents->item != user)
-            list_push(solver->program, &instance->dependents, user);
+            list_push(solver->codebase, &instance->dependents, user);
     }
     return instance;
 }
@@ -195,9 +195,9 @@ static bool concerns_callers(const Summary *summary)
 
 void solver_run_roots(Solver *solver)
 {
-    Program *program = solver->program;
-    for (guint i = 0; i < program->body_count; i++) {
-        Function *function = program->functions->pdata[i];
+    Codebase *codebase = solver->codebase;
+    for (guint i = 0; i < codebase->body_count; i++) {
+        Function *function = codebase->functions->pdata[i];
         const Model *model = function->model;
         if ((function->traits & TRAIT_ROOT) && (!model || model->follow_body))
             solver_summary(solver, function);

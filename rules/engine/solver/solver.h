@@ -54,7 +54,7 @@ typedef struct {
 
 typedef struct {
     SolverOptions options;
-    Program *program;
+    Codebase *codebase;
     Terms *terms;
     Journal *journal;
     Arena *arena;           /* for summaries and traces */
@@ -72,7 +72,7 @@ typedef struct {
     const Term *recursive;      /* stands for the content of a recursive mutex */
 } Solver;
 
-Solver *solver_new(Program *program, SolverOptions options);
+Solver *solver_new(Codebase *codebase, SolverOptions options);
 void solver_free(Solver *solver);
 
 /* While a cycle is open, the summary may be a first guess; the caller is then run again. */

@@ -3,21 +3,21 @@
 
 #include "rules/engine/values/state.h"
 
-/* Why a path may not be real. */
+/* What a path rests on, other than the code itself. Each kind is a reason why it may not be real. */
 typedef enum {
-    DOUBT_MODEL = 1 << 0,   /* a model says only that the function can do this */
-    DOUBT_VIRTUAL = 1 << 1, /* one of several overriders */
-    DOUBT_POINTER = 1 << 2, /* one of several functions that a pointer can hold */
-    DOUBT_OWNER = 1 << 3,   /* a shared object's last owner goes away here */
-    DOUBT_SYSTEM = 1 << 4,  /* thrown in a system header */
-    DOUBT_WIDE = 1 << 5,    /* one of very many targets */
-    DOUBT_IMPORT = 1 << 6,  /* known only from what a shared object imports */
-    DOUBT_FLAG = 1 << 7,    /* a lock that is taken only while a bit in some object's flags is clear */
-    DOUBT_FIRST = 1 << 8,   /* thrown by one-time set-up that many other callers may have run before */
-} Doubt;
+    EVIDENCE_MODEL = 1 << 0,   /* a model says only that the function can do this */
+    EVIDENCE_VIRTUAL = 1 << 1, /* one of several overriders */
+    EVIDENCE_POINTER = 1 << 2, /* one of several functions that a pointer can hold */
+    EVIDENCE_OWNER = 1 << 3,   /* a shared object's last owner goes away here */
+    EVIDENCE_SYSTEM = 1 << 4,  /* thrown in a system header */
+    EVIDENCE_WIDE = 1 << 5,    /* one of very many targets */
+    EVIDENCE_IMPORT = 1 << 6,  /* known only from what a shared object imports */
+    EVIDENCE_FLAG = 1 << 7,    /* a lock that is taken only while a bit in some object's flags is clear */
+    EVIDENCE_FIRST = 1 << 8,   /* thrown by one-time set-up that many other callers may have run before */
+} Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */
-enum { DOUBTS_OF_TARGET = DOUBT_WIDE | DOUBT_POINTER | DOUBT_OWNER };
+enum { EVIDENCE_GUESSED_TARGET = EVIDENCE_WIDE | EVIDENCE_POINTER | EVIDENCE_OWNER };
 
 enum {
     PROJECT_STEP = 4
@@ -33,9 +33,9 @@ struct Trace {
     const Trace *next;
     /* These cover the rest of the path too. */
     guint16 length;
-    guint16 doubts;
+    guint16 evidence;
     bool destroys; /* system code destroys one of the project's objects, with no project code above */
-    Programs programs;
+    ProgramSet programs;
     guint32 entry; /* in the journal, or 0 */
 };
 
@@ -117,7 +117,7 @@ typedef struct {
 } Summary;
 
 /* What going through a choice assumes; 0 for any other function. */
-guint16 function_doubts(const Function *choice);
+guint16 choice_evidence(const Function *choice);
 
 /* Lower is better: the certain before the inferred, then the short before the long. */
 guint trace_cost(const Trace *trace);

@@ -3,22 +3,22 @@
 
 guint trace_cost(const Trace *trace)
 {
-    return trace->doubts * 64U + MIN(trace->length, 1024);
+    return trace->evidence * 64U + MIN(trace->length, 1024);
 }
 
-guint16 function_doubts(const Function *choice)
+guint16 choice_evidence(const Function *choice)
 {
     if (choice->target_count <= 1 || choice->choice == CHOICE_LINKER)
         return 0;
-    return (choice->choice == CHOICE_VIRTUAL ? DOUBT_VIRTUAL : DOUBT_POINTER) |
-           (function_is_wide(choice) ? DOUBT_WIDE : 0);
+    return (choice->choice == CHOICE_VIRTUAL ? EVIDENCE_VIRTUAL : EVIDENCE_POINTER) |
+           (function_is_wide(choice) ? EVIDENCE_WIDE : 0);
 }
 
 guint effect_cost(const Effect *effect)
 {
     bool is_exception = effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
-    guint16 doubts = effect->path->doubts | (effect->context ? effect->context->doubts : 0);
-    guint cost = trace_cost(effect->path) + (guint)(doubts - effect->path->doubts) * 64;
+    guint16 evidence = effect->path->evidence | (effect->context ? effect->context->evidence : 0);
+    guint cost = trace_cost(effect->path) + (guint)(evidence - effect->path->evidence) * 64;
     return cost + (is_exception && effect->trigger != TRIGGER_STATUS ? 256 : 0);
 }
 

@@ -57,10 +57,10 @@ guint states_distance(const Memory *memory, const State *a, const State *b)
                                     b->cells[i].value);
     guint only_a = 0;
     guint only_b = 0;
-    for (guint i = 0; i < a->fact_count; i++)
-        only_a += !range_includes(a->facts[i].range, state_range(memory, b, a->facts[i].term));
-    for (guint i = 0; i < b->fact_count; i++)
-        only_b += !range_includes(b->facts[i].range, state_range(memory, a, b->facts[i].term));
+    for (guint i = 0; i < a->constraint_count; i++)
+        only_a += !range_includes(a->constraints[i].range, state_range(memory, b, a->constraints[i].term));
+    for (guint i = 0; i < b->constraint_count; i++)
+        only_b += !range_includes(b->constraints[i].range, state_range(memory, a, b->constraints[i].term));
     return values + (only_a && only_b ? MAX(only_a, only_b) : 0);
 }
 
@@ -76,13 +76,13 @@ static const Term *either(Terms *terms, const Term *address, const Term *a, cons
     return term_fresh(terms, site, address->hash, a->flags & b->flags & TERM_IS_STATUS);
 }
 
-static void add_fact(State *state, const Term *term, const Range *range)
+static void add_constraint(State *state, const Term *term, const Range *range)
 {
-    for (guint i = 0; i < state->fact_count; i++)
-        if (state->facts[i].term == term)
+    for (guint i = 0; i < state->constraint_count; i++)
+        if (state->constraints[i].term == term)
             return;
-    if (range && state->fact_count < MAX_FACTS)
-        state->facts[state->fact_count++] = (Fact){term, range};
+    if (range && state->constraint_count < MAX_CONSTRAINTS)
+        state->constraints[state->constraint_count++] = (Constraint){term, range};
 }
 
 typedef struct {
@@ -105,31 +105,32 @@ static void merge_cell(Merge *merge, const Term *address)
     if (a == b)
         return;
     merge->renamed[merge->renamed_count++] = value;
-    add_fact(merge->merged, value,
-             range_join(memory->terms, state_range(memory, merge->a, a), state_range(memory, merge->b, b)));
+    add_constraint(
+        merge->merged, value,
+        range_join(memory->terms, state_range(memory, merge->a, a), state_range(memory, merge->b, b)));
 }
 
-static void merge_fact(Merge *merge, const Fact *fact)
+static void merge_constraint(Merge *merge, const Constraint *constraint)
 {
     for (guint i = 0; i < merge->renamed_count; i++)
-        if (term_contains(fact->term, merge->renamed[i]))
+        if (term_contains(constraint->term, merge->renamed[i]))
             return;
-    const Range *other = state_range(merge->memory, merge->b, fact->term);
-    const Range *range = range_join(merge->memory->terms, fact->range, other);
-    bool says_nothing = fact->term->kind == TERM_BINARY && fact->term->number <= OPERATOR_LE &&
+    const Range *other = state_range(merge->memory, merge->b, constraint->term);
+    const Range *range = range_join(merge->memory->terms, constraint->range, other);
+    bool says_nothing = constraint->term->kind == TERM_BINARY && constraint->term->number <= OPERATOR_LE &&
                         range_includes(range, range_between(merge->memory->terms, 0, 1));
     if (!says_nothing)
-        add_fact(merge->merged, fact->term, range);
+        add_constraint(merge->merged, constraint->term, range);
 }
 
 static bool is_the_same(const Memory *memory, const State *before, const State *after)
 {
-    if (before->fact_count != after->fact_count || before->is_speculative != after->is_speculative ||
-        !states_hold_the_same(before, after))
+    if (before->constraint_count != after->constraint_count ||
+        before->is_speculative != after->is_speculative || !states_hold_the_same(before, after))
         return false;
-    for (guint i = 0; i < after->fact_count; i++)
-        if (state_range(memory, before, after->facts[i].term) !=
-            state_range(memory, after, after->facts[i].term))
+    for (guint i = 0; i < after->constraint_count; i++)
+        if (state_range(memory, before, after->constraints[i].term) !=
+            state_range(memory, after, after->constraints[i].term))
             return false;
     for (guint i = 0; i < after->cell_count; i++)
         if (state_load(memory, before, after->cells[i].address) != after->cells[i].value)
@@ -151,7 +152,7 @@ bool state_merge(const Memory *memory, State *into, const State *other, guint32 
 {
     State merged;
     state_assign(&merged, into);
-    merged.fact_count = merged.cell_count = 0;
+    merged.constraint_count = merged.cell_count = 0;
     Merge merge;
     merge.memory = memory;
     merge.a = into;
@@ -164,8 +165,8 @@ bool state_merge(const Memory *memory, State *into, const State *other, guint32 
     for (guint i = 0; i < other->cell_count; i++)
         if (!has_cell(into, other->cells[i].address))
             merge_cell(&merge, other->cells[i].address);
-    for (guint i = 0; i < into->fact_count; i++)
-        merge_fact(&merge, &into->facts[i]);
+    for (guint i = 0; i < into->constraint_count; i++)
+        merge_constraint(&merge, &into->constraints[i]);
     merge_locks(&merged, other);
     merged.is_speculative &= other->is_speculative;
     merged.last_tested = into->last_tested == other->last_tested ? into->last_tested : NULL;

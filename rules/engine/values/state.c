@@ -4,7 +4,7 @@
 
 void state_assign(State *to, const State *from)
 {
-    memcpy(to, from, G_STRUCT_OFFSET(State, facts) + from->fact_count * sizeof(Fact));
+    memcpy(to, from, G_STRUCT_OFFSET(State, constraints) + from->constraint_count * sizeof(Constraint));
     memcpy(to->cells, from->cells, from->cell_count * sizeof(Cell));
     memcpy(to->holds, from->holds, from->hold_count * sizeof(Hold));
     memcpy(to->released, from->released, from->released_count * sizeof(Term *));
@@ -13,11 +13,11 @@ void state_assign(State *to, const State *from)
 
 Snapshot state_view(const State *state)
 {
-    return (Snapshot){(guint8)state->fact_count,
+    return (Snapshot){(guint8)state->constraint_count,
                       (guint8)state->cell_count,
                       (guint8)state->hold_count,
                       (guint8)state->released_count,
-                      state->facts,
+                      state->constraints,
                       state->cells,
                       state->holds,
                       state->released};
@@ -26,16 +26,17 @@ Snapshot state_view(const State *state)
 Snapshot snapshot_copy(const Snapshot *snapshot, Arena *arena)
 {
     Snapshot copy = *snapshot;
-    copy.facts = arena_copy(arena, copy.facts, copy.fact_count * sizeof(Fact));
+    copy.constraints = arena_copy(arena, copy.constraints, copy.constraint_count * sizeof(Constraint));
     copy.cells = arena_copy(arena, copy.cells, copy.cell_count * sizeof(Cell));
     copy.holds = arena_copy(arena, copy.holds, copy.hold_count * sizeof(Hold));
     copy.released = arena_copy(arena, copy.released, copy.released_count * sizeof(Term *));
     return copy;
 }
 
-void state_remove_fact(State *state, guint index)
+void state_remove_constraint(State *state, guint index)
 {
-    memmove(&state->facts[index], &state->facts[index + 1], (--state->fact_count - index) * sizeof(Fact));
+    memmove(&state->constraints[index], &state->constraints[index + 1],
+            (--state->constraint_count - index) * sizeof(Constraint));
 }
 
 void state_remove_cell(State *state, guint index)
@@ -48,11 +49,11 @@ void state_remove_hold(State *state, guint index)
     memmove(&state->holds[index], &state->holds[index + 1], (--state->hold_count - index) * sizeof(Hold));
 }
 
-static const Fact *find_fact(const State *state, const Term *term)
+static const Constraint *find_constraint(const State *state, const Term *term)
 {
-    for (guint i = 0; i < state->fact_count; i++)
-        if (state->facts[i].term == term)
-            return &state->facts[i];
+    for (guint i = 0; i < state->constraint_count; i++)
+        if (state->constraints[i].term == term)
+            return &state->constraints[i];
     return NULL;
 }
 
@@ -110,12 +111,12 @@ const Term *state_load(const Memory *memory, const State *state, const Term *add
         return load_fixed(memory, fixed, address);
     const Term *initial = term_content(memory->terms, TERM_INITIAL, address);
     if (memory->changed && term_sym(address) && g_hash_table_contains(memory->changed, term_sym(address)) &&
-        !find_fact(state, initial))
+        !find_constraint(state, initial))
         return term_content(memory->terms, TERM_CURRENT, address);
     return initial;
 }
 
-/* A fact about what the memory held on entry stays true, whatever is stored later. */
+/* A constraint on what the memory held on entry stays true, whatever is stored later. */
 static bool reads_changing(const Term *term, const Term *object)
 {
     if (!term || term_is_entry(term))
@@ -137,9 +138,9 @@ void state_forget(State *state, const Term *object)
         if (term_is_within(state->cells[i].address, object) ||
             may_be_same_element(state->cells[i].address, object))
             state_remove_cell(state, i);
-    for (guint i = state->fact_count; i-- > 0;)
-        if (reads_changing(state->facts[i].term, object))
-            state_remove_fact(state, i);
+    for (guint i = state->constraint_count; i-- > 0;)
+        if (reads_changing(state->constraints[i].term, object))
+            state_remove_constraint(state, i);
 }
 
 /* How little is lost with a cell: an unknown in the heap first, a changed parameter last. */
@@ -157,9 +158,9 @@ static void make_room(const Memory *memory, State *state)
         worst = cell_worth(memory, &state->cells[i]) < cell_worth(memory, &state->cells[worst]) ? i : worst;
     const Term *address = state->cells[worst].address;
     state_remove_cell(state, worst);
-    for (guint i = state->fact_count; i-- > 0;)
-        if (state->facts[i].term->left == address)
-            state_remove_fact(state, i);
+    for (guint i = state->constraint_count; i-- > 0;)
+        if (state->constraints[i].term->left == address)
+            state_remove_constraint(state, i);
     if (memory->changed && term_sym(address))
         g_hash_table_add(memory->changed, term_sym(address));
 }
@@ -171,15 +172,15 @@ static void add_cell(const Memory *memory, State *state, const Term *address, co
     state->cells[state->cell_count++] = (Cell){address, value};
 }
 
-static void add_fact(State *state, const Term *term, const Range *range)
+static void add_constraint(State *state, const Term *term, const Range *range)
 {
-    const Fact *known = find_fact(state, term);
+    const Constraint *known = find_constraint(state, term);
     if (known)
-        state_remove_fact(state, (guint)(known - state->facts));
-    else if (state->fact_count == MAX_FACTS)
-        state_remove_fact(state,
-                          state->hold_count ? MAX_FACTS / 2 : 0); /* the oldest may explain the holds */
-    state->facts[state->fact_count++] = (Fact){term, range};
+        state_remove_constraint(state, (guint)(known - state->constraints));
+    else if (state->constraint_count == MAX_CONSTRAINTS)
+        state_remove_constraint(state, state->hold_count ? MAX_CONSTRAINTS / 2
+                                                         : 0); /* the oldest may explain the holds */
+    state->constraints[state->constraint_count++] = (Constraint){term, range};
 }
 
 /* An unknown that is stored in a global is known by that global's name from then on. */
@@ -194,7 +195,7 @@ static const Term *name_by_global(const Memory *memory, State *state, const Term
         if (state->cells[i].value == value)
             state->cells[i].value = named;
     if (range)
-        add_fact(state, named, range);
+        add_constraint(state, named, range);
     return named;
 }
 
@@ -249,10 +250,10 @@ static const Term *tested_address(const Term *term)
  * meant to come out the same. A stored constant is given up for any. */
 void state_invalidate(const Memory *memory, State *state, const Writes *writes)
 {
-    const Term *stale[MAX_FACTS + MAX_CELLS];
+    const Term *stale[MAX_CONSTRAINTS + MAX_CELLS];
     guint count = 0;
-    for (guint i = 0; i < state->fact_count && writes->near_count; i++) {
-        const Term *address = tested_address(state->facts[i].term);
+    for (guint i = 0; i < state->constraint_count && writes->near_count; i++) {
+        const Term *address = tested_address(state->constraints[i].term);
         if (address && term_object(address)->kind != TERM_LOCAL && is_near(writes, term_sym(address)))
             stale[count++] = address;
     }
@@ -269,9 +270,9 @@ void state_invalidate(const Memory *memory, State *state, const Writes *writes)
 
 void state_forget_site(State *state, guint32 site)
 {
-    for (guint i = state->fact_count; i-- > 0;)
-        if (term_is_from_site(state->facts[i].term, site))
-            state_remove_fact(state, i);
+    for (guint i = state->constraint_count; i-- > 0;)
+        if (term_is_from_site(state->constraints[i].term, site))
+            state_remove_constraint(state, i);
     for (guint i = state->cell_count; i-- > 0;)
         if (term_is_from_site(state->cells[i].address, site))
             state_remove_cell(state, i);
@@ -333,8 +334,8 @@ const Range *state_range(const Memory *memory, const State *state, const Term *t
     }
     if ((term->flags & TERM_IS_NEW) || points_to_held(state, term))
         return memory->terms->nonzero;
-    const Fact *fact = find_fact(state, term);
-    const Range *known = fact ? fact->range : NULL;
+    const Constraint *constraint = find_constraint(state, term);
+    const Range *known = constraint ? constraint->range : NULL;
     return term->kind == TERM_BINARY ? range_meet(memory->terms, known, binary_range(memory, state, term))
                                      : known;
 }
@@ -354,7 +355,7 @@ bool state_assume(const Memory *memory, State *state, const Term *term, const Ra
         return state_assume(memory, state, term->left,
                             range_compared(memory->terms, op, term->right->number));
     }
-    add_fact(state, term, both);
+    add_constraint(state, term, both);
     return true;
 }
 

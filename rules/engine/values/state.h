@@ -10,7 +10,7 @@ typedef struct Leak Leak;
 typedef struct {
     const Term *term;
     const Range *range;
-} Fact;
+} Constraint;
 
 typedef struct {
     const Term *address, *value;
@@ -36,18 +36,18 @@ typedef struct {
     bool has_guard; /* an object's destructor will release it */
 } Hold;
 
-enum { MAX_FACTS = 24, MAX_CELLS = 48, MAX_HOLDS = 12, MAX_RELEASED = 8 };
+enum { MAX_CONSTRAINTS = 24, MAX_CELLS = 48, MAX_HOLDS = 12, MAX_RELEASED = 8 };
 
 typedef struct State {
     struct State *next;
-    guint fact_count, cell_count, hold_count, released_count;
+    guint constraint_count, cell_count, hold_count, released_count;
     bool is_pending;
     bool has_branched;
     bool is_speculative;     /* in a catch clause that no known exception reaches */
     const Term *last_tested; /* by the nearest branch */
     const Term *returned;    /* by the call just made */
     const Op *returned_at;
-    Fact facts[MAX_FACTS];
+    Constraint constraints[MAX_CONSTRAINTS];
     Cell cells[MAX_CELLS];
     Hold holds[MAX_HOLDS];
     const Term *released[MAX_RELEASED]; /* locks that a caller took */
@@ -55,8 +55,8 @@ typedef struct State {
 
 /* A state that outlives its run. */
 typedef struct {
-    guint8 fact_count, cell_count, hold_count, released_count;
-    const Fact *facts;
+    guint8 constraint_count, cell_count, hold_count, released_count;
+    const Constraint *constraints;
     const Cell *cells;
     const Hold *holds;
     const Term *const *released;
@@ -99,7 +99,7 @@ const Range *state_range(const Memory *memory, const State *state, const Term *t
 /* False if the state rules it out. */
 bool state_assume(const Memory *memory, State *state, const Term *term, const Range *range);
 
-void state_remove_fact(State *state, guint index);
+void state_remove_constraint(State *state, guint index);
 void state_remove_cell(State *state, guint index);
 void state_remove_hold(State *state, guint index);
 

@@ -1,4 +1,4 @@
-/* Real shared objects, built from objects/: their facts, what they need, and the evidence in their imports.
+/* Real shared objects, built from objects/: their facts, what they need, and the exits in their imports.
  */
 #include "analyzer/binary/elf.h"
 #include "db/facts/facts.h"
@@ -164,13 +164,13 @@ static void a_damaged_object_is_read_or_refused_by_name(void **state)
     }
 }
 
-static void imports_give_evidence_of_exit(void **state)
+static void imports_show_a_way_to_exit(void **state)
 {
     (void)state;
     g_autoptr(Models) models = models_new();
     g_autoptr(GPtrArray) libraries = read_all("libdriver.so librpath.so libfatal.so");
     g_autoptr(Imports) imports = imports_new(libraries, models);
-    const ExitEvidence *through = imports_find(imports, key_of(0, "driver_build"));
+    const ImportedExit *through = imports_find(imports, key_of(0, "driver_build"));
     assert_string_equal(through->library, "libdriver.so");
     assert_string_equal(through->importer, "deps/libcompiler.so");
     assert_string_equal(through->fatal, "exit");
@@ -221,7 +221,7 @@ int main(void)
         cmocka_unit_test(foreign_files_are_named_for_what_they_are),
         cmocka_unit_test(truncated_and_mismatched_objects_are_refused),
         cmocka_unit_test(a_damaged_object_is_read_or_refused_by_name),
-        cmocka_unit_test(imports_give_evidence_of_exit),
+        cmocka_unit_test(imports_show_a_way_to_exit),
         cmocka_unit_test(the_digest_follows_the_facts),
         cmocka_unit_test(plain_linker_names_are_decoded),
     };

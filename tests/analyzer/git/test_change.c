@@ -67,7 +67,7 @@ TEST(any_line_of_a_function_on_the_path_counts)
     g_autoptr(Checkout) checkout = checkout_with("a.c", "");
     g_autoptr(Results) results = results_new();
     Finding *finding = add_finding(results, "b.c", 3, "caller");
-    Step *step = steps_add(finding_add_flow(finding, "holding", 0)->steps);
+    Step *step = steps_add(finding_add_part(finding, "holding", 0)->steps);
     *step = (Step){.at = {g_strdup("a.c"), 12, 1, 0}, .first_line = 10, .last_line = 20};
     for (guint line = 9; line <= 21; line++)
         assert_int_equal(edit_touches(line, finding, checkout), line >= 10 && line <= 20);

@@ -89,10 +89,10 @@ typedef struct {
 } Shared;
 const void *pass_shared(Codec *codec, const Shared *shared, const void *item);
 
-/* names.c: what the program has. The digest is that of digest.h. */
+/* names.c: what the codebase has. The digest is that of digest.h. */
 Sym *pass_sym(Codec *codec, Sym *sym);
 Function *pass_function(Codec *codec, Function *function);
-Programs pass_programs(Codec *codec, Programs programs);
+ProgramSet pass_programs(Codec *codec, ProgramSet programs);
 const Op *pass_op(Codec *codec, const Function *function, const Op *op);
 const char *const *pass_names(Codec *codec, const char *const *names);
 

@@ -135,7 +135,7 @@ static void record(Journal *journal, guint64 key, Instance *instance, const Dial
 static void reuse_or_record(Journal *journal, Instance *instance, Dialogue *dialogue)
 {
     guint64 name = name_run(journal, instance);
-    guint64 key = hash_mix(name, function_own_digest(journal->solver->program, instance->function));
+    guint64 key = hash_mix(name, function_own_digest(journal->solver->codebase, instance->function));
     if (reuse(journal, key, instance, dialogue)) {
         journal->reused++;
         return;

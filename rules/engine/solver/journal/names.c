@@ -1,15 +1,15 @@
-/* Names for what the program has, that mean the same in the next analysis. */
+/* Names for what the codebase has, that mean the same in the next analysis. */
 #include "rules/engine/graph/digest.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/solver/journal/codec.h"
 
 static const void *pass_sym_entry(Codec *codec, const void *item)
 {
-    Program *program = codec->solver->program;
+    Codebase *codebase = codec->solver->codebase;
     Sym *sym = (Sym *)item;
     Key key = pass_key(codec, sym ? sym->symbol.key : 0);
-    sym = sym ? sym : program_sym(program, key);
-    codec->digest = sym_digest(program, sym);
+    sym = sym ? sym : codebase_sym(codebase, key);
+    codec->digest = sym_digest(codebase, sym);
     return sym;
 }
 
@@ -28,7 +28,7 @@ static Function *pass_definition(Codec *codec, Function *function)
 {
     Key key = pass_key(codec, function ? function->sym->symbol.key : 0);
     guint64 id = pass_key(codec, function ? function->id : 0);
-    Function *found = function ? function : program_sym(codec->solver->program, key)->definitions;
+    Function *found = function ? function : codebase_sym(codec->solver->codebase, key)->definitions;
     while (found && found->id != id)
         found = found->next_definition;
     return found;
@@ -37,7 +37,7 @@ static Function *pass_definition(Codec *codec, Function *function)
 static Function *pass_outside(Codec *codec, Function *function)
 {
     Sym *sym = pass_sym(codec, function ? function->sym : NULL);
-    return sym ? program_outside(codec->solver->program, sym) : NULL;
+    return sym ? codebase_outside(codec->solver->codebase, sym) : NULL;
 }
 
 static Function *pass_choice(Codec *codec, Function *choice)
@@ -51,7 +51,7 @@ static Function *pass_choice(Codec *codec, Function *choice)
             return NULL;
         g_ptr_array_add(targets, target);
     }
-    return choice ? choice : program_choice(codec->solver->program, kind, targets);
+    return choice ? choice : codebase_choice(codec->solver->codebase, kind, targets);
 }
 
 static const void *pass_function_entry(Codec *codec, const void *item)
@@ -61,7 +61,7 @@ static const void *pass_function_entry(Codec *codec, const void *item)
     function = kind == FUNCTION_BODY      ? pass_definition(codec, function)
                : kind == FUNCTION_OUTSIDE ? pass_outside(codec, function)
                                           : pass_choice(codec, function);
-    codec->digest = function ? function_digest(codec->solver->program, function) : 0;
+    codec->digest = function ? function_digest(codec->solver->codebase, function) : 0;
     return function;
 }
 
@@ -79,18 +79,18 @@ Function *pass_function(Codec *codec, Function *function)
 /* The item is the set's number. */
 static const void *pass_programs_entry(Codec *codec, const void *item)
 {
-    Program *program = codec->solver->program;
+    Codebase *codebase = codec->solver->codebase;
     gsize size = 0;
     const guint8 *known =
-        item ? g_bytes_get_data(programs_to_bits(program, GPOINTER_TO_UINT(item)), &size) : NULL;
+        item ? g_bytes_get_data(programs_to_bits(codebase, GPOINTER_TO_UINT(item)), &size) : NULL;
     size = pass_count(codec, (guint32)size);
     g_autofree guint8 *bits = g_malloc(size + 1);
     for (gsize i = 0; i < size; i++)
         bits[i] = (guint8)pass_index(codec, known ? known[i] : 0, G_MAXUINT8 + 1);
-    return item ? item : GUINT_TO_POINTER(programs_from_bits(program, bits, size));
+    return item ? item : GUINT_TO_POINTER(programs_from_bits(codebase, bits, size));
 }
 
-Programs pass_programs(Codec *codec, Programs programs)
+ProgramSet pass_programs(Codec *codec, ProgramSet programs)
 {
     static const Shared shared = {ENTRY_PROGRAMS, pass_programs_entry, NULL};
     G_STATIC_ASSERT(PROGRAMS_ALL == 0);

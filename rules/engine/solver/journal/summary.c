@@ -40,16 +40,17 @@ Leak *pass_leak(Codec *codec, Leak *leak)
 
 static void pass_snapshot(Codec *codec, Snapshot *snapshot)
 {
-    snapshot->fact_count = (guint8)pass_index(codec, snapshot->fact_count, MAX_FACTS + 1);
+    snapshot->constraint_count = (guint8)pass_index(codec, snapshot->constraint_count, MAX_CONSTRAINTS + 1);
     snapshot->cell_count = (guint8)pass_index(codec, snapshot->cell_count, MAX_CELLS + 1);
     snapshot->hold_count = (guint8)pass_index(codec, snapshot->hold_count, MAX_HOLDS + 1);
     snapshot->released_count = (guint8)pass_index(codec, snapshot->released_count, MAX_RELEASED + 1);
-    Fact *facts = PASS_ARRAY(codec, Fact, snapshot->facts, snapshot->fact_count);
+    Constraint *constraints =
+        PASS_ARRAY(codec, Constraint, snapshot->constraints, snapshot->constraint_count);
     Cell *cells = PASS_ARRAY(codec, Cell, snapshot->cells, snapshot->cell_count);
     Hold *holds = PASS_ARRAY(codec, Hold, snapshot->holds, snapshot->hold_count);
-    for (guint i = 0; i < snapshot->fact_count; i++) {
-        facts[i].term = pass_term(codec, facts[i].term);
-        facts[i].range = pass_range(codec, facts[i].range);
+    for (guint i = 0; i < snapshot->constraint_count; i++) {
+        constraints[i].term = pass_term(codec, constraints[i].term);
+        constraints[i].range = pass_range(codec, constraints[i].range);
     }
     for (guint i = 0; i < snapshot->cell_count; i++) {
         cells[i].address = pass_term(codec, cells[i].address);
@@ -57,7 +58,7 @@ static void pass_snapshot(Codec *codec, Snapshot *snapshot)
     }
     for (guint i = 0; i < snapshot->hold_count; i++)
         pass_hold(codec, &holds[i]);
-    snapshot->facts = facts;
+    snapshot->constraints = constraints;
     snapshot->cells = cells;
     snapshot->holds = holds;
     snapshot->released = pass_terms(codec, snapshot->released, snapshot->released_count);

@@ -74,7 +74,7 @@ static const void *pass_trace_entry(Codec *codec, const void *item)
     trace->through = pass_function(codec, trace->through);
     trace->next = pass_trace(codec, trace->next);
     trace->length = (guint16)pass_number(codec, trace->length);
-    trace->doubts = (guint16)pass_number(codec, trace->doubts);
+    trace->evidence = (guint16)pass_number(codec, trace->evidence);
     trace->destroys = pass_number(codec, trace->destroys);
     trace->programs = pass_programs(codec, trace->programs);
     return trace;

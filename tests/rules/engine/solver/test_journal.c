@@ -101,8 +101,8 @@ static Analysis analyse(const char *const *texts, GBytes *earlier)
     g_autoptr(Solved) solved = solved_new(texts, earlier);
     Solver *solver = solved->engine->solver;
     solver_summary(solver, solved_function(solved, "watched"));
-    for (guint i = 0; i < solver->program->body_count; i++)
-        solver_summary(solver, solver->program->functions->pdata[i]);
+    for (guint i = 0; i < solver->codebase->body_count; i++)
+        solver_summary(solver, solver->codebase->functions->pdata[i]);
     GString *outcome = g_string_new(NULL);
     for (guint i = 0; i < solver->instances->len; i++)
         describe(outcome, solver->instances->pdata[i]);

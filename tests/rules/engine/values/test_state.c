@@ -52,16 +52,16 @@ static void a_store_at_an_unknown_index_may_hit_any_element(void **state)
     assert_null(state_range(&memory, &path, state_load(&memory, &path, term_element(terms, array, zero))));
 }
 
-static void a_full_state_forgets_the_oldest_fact(void **state)
+static void a_full_state_forgets_the_oldest_constraint(void **state)
 {
     (void)state;
     g_autoptr(Terms) terms = terms_new();
     Memory memory = {.terms = terms};
     State path = {0};
-    for (int i = 0; i <= MAX_FACTS; i++)
+    for (int i = 0; i <= MAX_CONSTRAINTS; i++)
         assert_true(state_assume(&memory, &path, term_parameter(terms, i), terms->zero));
     assert_null(state_range(&memory, &path, term_parameter(terms, 0)));
-    assert_ptr_equal(state_range(&memory, &path, term_parameter(terms, MAX_FACTS)), terms->zero);
+    assert_ptr_equal(state_range(&memory, &path, term_parameter(terms, MAX_CONSTRAINTS)), terms->zero);
 }
 
 static void an_unlock_of_another_global_is_the_callers(void **state)
@@ -108,7 +108,7 @@ int main(void)
         cmocka_unit_test(a_branch_rules_out_its_opposite),
         cmocka_unit_test(a_store_to_an_object_reaches_its_parts),
         cmocka_unit_test(a_store_at_an_unknown_index_may_hit_any_element),
-        cmocka_unit_test(a_full_state_forgets_the_oldest_fact),
+        cmocka_unit_test(a_full_state_forgets_the_oldest_constraint),
         cmocka_unit_test(an_unlock_of_another_global_is_the_callers),
         cmocka_unit_test(a_merge_keeps_what_both_paths_have),
     };
