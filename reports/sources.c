@@ -1,10 +1,10 @@
 #include "reports/sources.h"
 
+#include "db/base/text.h"
 #include "reports/printable.h"
 
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define ELLIPSIS "..."
 
 enum { TAB_WIDTH = 8, EXCERPT_CHARACTERS = 200, EXCERPT_LEAD = 60 };
@@ -100,8 +100,7 @@ static void split_lines(SourceFile *file)
     if (!size)
         return;
     const char *end = text + size;
-    const guint mark = sizeof BYTE_ORDER_MARK - 1;
-    Line line = {.hidden = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0};
+    Line line = {.hidden = text_mark_size(text, size)};
     for (const char *cursor = text + line.hidden; cursor < end;) {
         line.start = cursor;
         while (cursor < end && *cursor != '\n' && *cursor != '\r')

@@ -1,6 +1,7 @@
 #include "analyzer/index/relevance.h"
 
 #include "db/base/paths.h"
+#include "db/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,7 @@ static bool had_input(const Unit *unit, const Change *change)
 /* All that can be known cheaply of a unit that was never parsed. */
 static bool names_header(const Unit *unit, const Change *change)
 {
-    g_autofree char *text = unit_has_facts(unit->row) ? NULL : read_text(unit->source, NULL);
+    g_autofree char *text = unit_has_facts(unit->row) ? NULL : text_read(unit->source, NULL);
     for (char *at = text; at && (at = strstr(at, "#include"));) {
         g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
         g_auto(GStrv) parts = g_strsplit_set(line, "/<>\"", -1);

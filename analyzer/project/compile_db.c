@@ -3,13 +3,10 @@
 #include "analyzer/project/language.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
+#include "db/base/text.h"
 
 #include <jansson.h>
 #include <string.h>
-
-/* Build tools copy file names and macro values into the JSON byte for byte, in whatever encoding. Each byte
- * that is not UTF-8 passes through the JSON parser as a character of this private-use block. */
-#define STRAY_BYTES 0x10ff00
 
 CompileCommand *compile_command_new(const char *directory, const char *file, const char *output, char **words)
 {
@@ -46,32 +43,10 @@ char **split_words(const char *text, GError **error)
     return NULL;
 }
 
-static char *hide_stray_bytes(const char *text)
-{
-    GString *valid = g_string_new(NULL);
-    const char *end = NULL;
-    for (; !g_utf8_validate(text, -1, &end); text = end + 1) {
-        g_string_append_len(valid, text, end - text);
-        g_string_append_unichar(valid, STRAY_BYTES + (guchar)*end);
-    }
-    return g_string_free(g_string_append(valid, text), false);
-}
-
 /* NULL if `value` is not a string. */
 static char *string_of(const json_t *value)
 {
-    const char *text = json_string_value(value);
-    if (!text || !strchr(text, '\xf4'))
-        return g_strdup(text);
-    GString *bytes = g_string_new(NULL);
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-        if (character > STRAY_BYTES)
-            g_string_append_c(bytes, (char)(character - STRAY_BYTES));
-        else
-            g_string_append_unichar(bytes, character);
-    }
-    return g_string_free(bytes, false);
+    return json_is_string(value) ? text_restore_stray_bytes(json_string_value(value)) : NULL;
 }
 
 static char **read_words(const json_t *entry, GError **error)
@@ -124,9 +99,10 @@ static bool read_entries(const json_t *entries, const char *path, GPtrArray *com
            FAIL(error, "%s has no commands; if Bear made it, clean the build and run Bear again", path);
 }
 
+/* Build tools copy file names and macro values into the JSON byte for byte, in whatever encoding. */
 static bool read_json(const char *path, const char *text, GPtrArray *commands, GError **error)
 {
-    g_autofree char *valid = hide_stray_bytes(text);
+    g_autofree char *valid = text_hide_stray_bytes(text);
     json_error_t failure;
     json_t *entries = json_loads(valid, JSON_DECODE_ANY, &failure);
     if (!entries)
@@ -168,7 +144,7 @@ static bool read_flags(const char *path, const char *text, GPtrArray *commands, 
 
 GPtrArray *compile_commands_read(const char *path, GError **error)
 {
-    g_autofree char *text = read_text(path, error);
+    g_autofree char *text = text_read(path, error);
     g_autoptr(GPtrArray) commands = compile_commands_new();
     bool is_flags = g_str_equal(path_extension(path), "txt");
     if (!text || !(is_flags ? read_flags : read_json)(path, text, commands, error))

@@ -4,6 +4,7 @@
 #include "analyzer/project/language.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
+#include "db/base/text.h"
 
 #include <glob.h>
 #include <string.h>
@@ -134,7 +135,7 @@ static char *cmake_source_folder(const char *build)
 {
     static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
     g_autofree char *path = g_build_filename(build, "CMakeCache.txt", NULL);
-    g_autofree char *text = read_text(path, NULL);
+    g_autofree char *text = text_read(path, NULL);
     char *value = text ? strstr(text, key) : NULL;
     if (!value)
         return NULL;

@@ -2,6 +2,7 @@
 
 #include "analyzer/project/compile_db.h"
 #include "db/base/paths.h"
+#include "db/base/text.h"
 
 #include <string.h>
 
@@ -52,7 +53,7 @@ static void flatten_file(Flattening *flattening, const char *name)
         return;
     }
     g_autofree char *path = path_absolute(flattening->source->directory, name);
-    g_autofree char *text = read_text(path, NULL);
+    g_autofree char *text = text_read(path, NULL);
     g_auto(GStrv) words = text ? split_words(text, NULL) : NULL;
     if (words)
         flatten(flattening, (const char *const *)words);

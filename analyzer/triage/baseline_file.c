@@ -2,6 +2,7 @@
 
 #include "analyzer/triage/fingerprint.h"
 #include "db/base/error.h"
+#include "db/base/text.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -137,20 +138,15 @@ static bool check_version(const char *name, char **lines, GError **error)
     return FAIL(error, "%s is not a baseline: it lacks the line \"" HEADER VERSION "\"", name);
 }
 
-/* The lines, without blanks round them, whatever the byte order mark and line ends. */
-static char **split_lines(const char *name, const char *text, gsize length, GError **error)
+/* The lines, without blanks round them, whatever the line ends. */
+static char **split_lines(const char *name, const char *data, gsize size, GError **error)
 {
-    g_autofree char *decoded = NULL;
-    if (length >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
-        decoded = g_convert(text, (gssize)length, "UTF-8", "UTF-16", NULL, NULL, NULL);
-    else if (!memchr(text, '\0', length))
-        decoded = g_strndup(text, length);
-    if (!decoded) {
+    g_autofree char *text = text_decode(data, size, LEGACY_KEPT);
+    if (!text) {
         (void)FAIL(error, "%s is not a baseline: it is not UTF-8 text", name);
         return NULL;
     }
-    const char *start = decoded + (g_str_has_prefix(decoded, "\xef\xbb\xbf") ? 3 : 0);
-    char **lines = g_strsplit_set(start, strchr(start, '\n') ? "\n" : "\r", -1);
+    char **lines = g_strsplit_set(text, strchr(text, '\n') ? "\n" : "\r", -1);
     for (char **line = lines; *line; line++)
         g_strstrip(*line);
     return lines;

@@ -1,5 +1,7 @@
 #include "analyzer/triage/suppress_scan.h"
 
+#include "db/base/text.h"
+
 #include <stdbool.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0" /* some keyboards type it by accident, and it looks like a space */
@@ -211,8 +213,7 @@ GPtrArray *suppressions_scan(const char *text, gsize size)
     if (size == 0 || !memmem(text, size, SUPPRESSION_MARKER, strlen(SUPPRESSION_MARKER)))
         return found;
     Scanner scanner = {.at = text, .end = text + size, .line_start = text, .line = 1, .found = found};
-    if (looking_at(&scanner, "\xef\xbb\xbf"))
-        scanner.at += 3;
+    scanner.at += text_mark_size(text, size);
     while (scanner.at < scanner.end) {
         if (g_ascii_isspace(*scanner.at))
             read_space(&scanner);

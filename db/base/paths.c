@@ -1,7 +1,5 @@
 #include "db/base/paths.h"
 
-#include "db/base/error.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -51,27 +49,6 @@ const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return dot && !strchr(dot, '/') ? dot + 1 : "";
-}
-
-char *read_text(const char *path, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_set_error(error, EXITLINT_ERROR, 0, "%s %s", path,
-                    g_file_test(path, G_FILE_TEST_EXISTS) ? "is not a file" : "does not exist");
-        return NULL;
-    }
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &text, &size, error))
-        return NULL;
-    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff")) {
-        char *converted = g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, error);
-        g_prefix_error(error, "%s: ", path);
-        return converted;
-    }
-    if (g_str_has_prefix(text, "\xef\xbb\xbf"))
-        memmove(text, text + 3, size - 2);
-    return g_steal_pointer(&text);
 }
 
 guint64 content_hash(const void *data, gsize size)

@@ -18,8 +18,5 @@ char *path_absolute(const char *root, const char *stored);
 /* What follows the last dot of the last component, or "". Points into `path`. */
 const char *path_extension(const char *path);
 
-/* The content of a regular text file, without a byte order mark, and as UTF-8 if it was UTF-16. */
-char *read_text(const char *path, GError **error);
-
 /* Never 0, which stands for an absent file. */
 guint64 content_hash(const void *data, gsize size);

@@ -1,12 +1,9 @@
 #include "db/results/results_json.h"
 
 #include "db/base/error.h"
+#include "db/base/text.h"
 
 #include <string.h>
-
-/* JSON cannot hold a byte that is not UTF-8, so byte B is written as the private-use character RAW_BYTE + B.
- * A character that is already in that range is written byte by byte, which keeps the mapping reversible. */
-#define RAW_BYTE 0x10FF00u
 
 static const char *const problem_kinds[] = {"incomplete", "failed", "unchecked", "skipped"};
 
@@ -19,15 +16,8 @@ static json_t *write_string(const char *text)
 {
     if (!text)
         return json_null();
-    g_autoptr(GString) out = g_string_new(NULL);
-    while (*text) {
-        /* The values that mean "invalid" are above every character. */
-        gunichar character = g_utf8_get_char_validated(text, -1);
-        bool raw = character >= RAW_BYTE;
-        g_string_append_unichar(out, raw ? RAW_BYTE + (guchar)*text : character);
-        text = raw ? text + 1 : g_utf8_next_char(text);
-    }
-    return json_stringn(out->str, out->len);
+    g_autofree char *valid = text_hide_stray_bytes(text);
+    return json_string(valid);
 }
 
 static json_t *write_list(const GPtrArray *items, json_t *(*write_item)(gconstpointer))
@@ -162,15 +152,7 @@ static bool expect(Reader *reader, bool condition, const char *key)
 
 static char *decode_string(const json_t *value)
 {
-    GString *out = g_string_new(NULL);
-    for (const char *text = json_string_value(value); text && *text; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-        if (character >= RAW_BYTE)
-            g_string_append_c(out, (char)(character - RAW_BYTE));
-        else
-            g_string_append_unichar(out, character);
-    }
-    return g_string_free(out, FALSE);
+    return text_restore_stray_bytes(json_is_string(value) ? json_string_value(value) : "");
 }
 
 static char *read_string(Reader *reader, const json_t *object, const char *key)

@@ -3,6 +3,7 @@
 #include "rules/models/document.h"
 
 #include "db/base/error.h"
+#include "db/base/text.h"
 
 #include <yaml.h>
 
@@ -184,36 +185,13 @@ static const Node *read_stream(Reader *reader)
     return NULL;
 }
 
-static bool starts_with(const char *data, gsize size, const char *mark)
-{
-    return size >= strlen(mark) && memcmp(data, mark, strlen(mark)) == 0;
-}
-
-/* NULL for anything that is not text. */
-static char *to_utf8(const char *data, gsize size)
-{
-    gsize length = 0;
-    if (starts_with(data, size, "\xff\xfe") || starts_with(data, size, "\xfe\xff")) {
-        g_autofree char *text = g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &length, NULL);
-        return text && strlen(text) == length ? g_steal_pointer(&text) : NULL;
-    }
-    if (starts_with(data, size, "\xef\xbb\xbf"))
-        return to_utf8(data + 3, size - 3);
-    if (size && memchr(data, 0, size))
-        return NULL;
-    if (g_utf8_validate_len(data, size, NULL))
-        return size ? g_strndup(data, size) : g_strdup("");
-    char *text = g_convert(data, (gssize)size, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
-    return text ? text : g_convert(data, (gssize)size, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
-}
-
 const Node *document_parse(const char *file, const char *data, gsize size, Arena *arena, GError **error)
 {
     if (size > DOCUMENT_MAX_BYTES) {
         (void)FAIL(error, "%s: larger than %d MiB", file, DOCUMENT_MAX_BYTES >> 20);
         return NULL;
     }
-    g_autofree char *text = to_utf8(data, size);
+    g_autofree char *text = text_decode(data, size, LEGACY_LATIN1);
     if (!text) {
         (void)FAIL(error, "%s: not a text file; save it as UTF-8", file);
         return NULL;

@@ -1,5 +1,7 @@
 #include "analyzer/extract/worker/context.h"
 
+#include "db/base/text.h"
+
 #include <string.h>
 
 typedef struct {
@@ -68,9 +70,7 @@ static void skip_directive(Cursor *cursor)
 
 Context context_after(const char *text, gsize size)
 {
-    Cursor cursor = {text, text + size, 0, 0};
-    if (looking_at(&cursor, "\xef\xbb\xbf"))
-        cursor.at += 3;
+    Cursor cursor = {text + text_mark_size(text, size), text + size, 0, 0};
     while (cursor.at < cursor.end) {
         char character = *cursor.at;
         if (character == '#') {
