@@ -29,7 +29,7 @@ char *finding_id(const Finding *finding)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
 }
 
-bool location_in_project(const Location *at)
+static bool location_in_project(const Location *at)
 {
     return at->file && !g_path_is_absolute(at->file);
 }

@@ -15,5 +15,3 @@ char *finding_id(const Finding *finding);
  * finding's own place, or at its first step in the project if that place is outside. The file is borrowed
  * from the finding. */
 Location finding_annotation(const Report *report, const Finding *finding);
-
-bool location_in_project(const Location *at);

@@ -97,7 +97,8 @@ static bool labels_name_threads(const Finding *finding)
     return false;
 }
 
-char *story_label(const Finding *finding, const StoryPart *part)
+/* A part's label, which names its thread if the finding has several. The caller frees it. */
+static char *story_label(const Finding *finding, const StoryPart *part)
 {
     GString *label = g_string_new(NULL);
     append_printable(label, part->label);

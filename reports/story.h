@@ -23,9 +23,6 @@ char *story_plain(const Report *report, const Finding *finding);
 /* The place of a part's thread among those of the finding, from 1. */
 guint story_thread_number(const Finding *finding, const StoryPart *part);
 
-/* A part's label, which names its thread if the finding has several. The caller frees it. */
-char *story_label(const Finding *finding, const StoryPart *part);
-
 /* "3 more places ...", or NULL when the finding stands for one. The caller frees it. */
 char *story_count(const Finding *finding);
 

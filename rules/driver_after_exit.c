@@ -1,3 +1,4 @@
+#include "rules/engine/query/ruled_out.h"
 #include "rules/rules.h"
 
 /* Whether the function, or one that it hands something to, compares anything with the status. */

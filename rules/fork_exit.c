@@ -1,3 +1,4 @@
+#include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
 /* The variables and fields that fork hooks touch. A hook that touches a lock is taken to reset it. */
@@ -22,25 +23,25 @@ typedef struct {
     GHashTable *touched;
 } Child;
 
-/* The handler may know that it is in a child: by the process's number, or by a flag that a hook or the child
- * has set. */
-static bool is_skipped(const Child *child, const Effect *need)
+/* Whether a hook, or the child itself, has changed a flag that the handler tests. */
+static bool is_changed_in_child(const Child *child, const Constraint *need)
 {
-    for (guint i = 0; i < need->when.constraint_count; i++) {
-        const Constraint *constraint = &need->when.constraints[i];
-        if (constraint->term->kind != TERM_INITIAL)
-            continue;
-        if (g_hash_table_contains(child->touched, term_sym(constraint->term->left)))
+    if (need->term->kind != TERM_INITIAL)
+        return false;
+    const Snapshot *exit = &child->exit->when;
+    for (guint i = 0; i < exit->cell_count; i++)
+        if (store_contradicts(&exit->cells[i], need))
             return true;
-        for (guint k = 0; k < child->exit->when.cell_count; k++) {
-            const Cell *cell = &child->exit->when.cells[k];
-            if (cell->value->kind == TERM_CONSTANT && lock_match(cell->address, constraint->term->left) &&
-                !range_overlaps(constraint->range, range_between(child->engine->solver->terms,
-                                                                 cell->value->number, cell->value->number)))
-                return true;
-        }
-    }
-    return path_calls_first(need->path, ACTION_OWN_PROCESS);
+    return g_hash_table_contains(child->touched, term_sym(need->term->left));
+}
+
+/* The handler may know that it is in a child: by a flag, or by the process's number. */
+static bool is_skipped(const Child *child, const Effect *effect)
+{
+    for (guint i = 0; i < effect->when.constraint_count; i++)
+        if (is_changed_in_child(child, &effect->when.constraints[i]))
+            return true;
+    return path_calls_first(effect->path, ACTION_OWN_PROCESS);
 }
 
 static bool is_not_reset(const Effect *take, void *data)

@@ -1,3 +1,6 @@
+#include "rules/engine/program/control_flow.h"
+#include "rules/engine/query/path_actions.h"
+#include "rules/engine/query/plain_hold.h"
 #include "rules/engine/summary/branches.h"
 #include "rules/rules.h"
 

@@ -1,3 +1,4 @@
+#include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
 /* The first use of a thread_local with a destructor registers it with the loader. */

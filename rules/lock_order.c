@@ -1,3 +1,5 @@
+#include "rules/engine/program/control_flow.h"
+#include "rules/engine/query/plain_hold.h"
 #include "rules/rules.h"
 
 #include <string.h>
@@ -9,7 +11,7 @@ typedef struct {
     Reporter *reporter;
     GHashTable *edges;  /* by the held lock */
     GHashTable *pairs;  /* pair_of both locks to a List of edges */
-    GHashTable *outers; /* cache: an edge to the GPtrArray of the Terms that its callers hold */
+    GHashTable *outers; /* cache: an edge to a List of the Terms that its callers hold */
     const Effect *cycle[MAX_CYCLE];
     guint visits;
 } Search;
@@ -40,21 +42,17 @@ static void add_loader_edges(Engine *engine, GPtrArray *edges)
 }
 
 /* A generic holder, such as a list's, has many callers. Those that the edge rose through hold more. */
-static GPtrArray *outer_locks(const Search *search, const Effect *edge)
+static const List *outer_locks(const Search *search, const Effect *edge)
 {
     Engine *engine = search->reporter->engine;
-    GPtrArray *locks = g_hash_table_lookup(search->outers, edge);
-    if (locks)
-        return locks;
-    locks = g_ptr_array_new();
-    g_hash_table_insert(search->outers, (void *)edge, locks);
-    FOR_EACH (Term, lock, lock_outer(engine, (edge->context ? edge->context : edge->held.taken)->function))
-        g_ptr_array_add(locks, lock);
+    gpointer known;
+    if (g_hash_table_lookup_extended(search->outers, edge, NULL, &known))
+        return known;
+    const Trace *outermost = edge->context ? edge->context : edge->held.taken;
+    const List *locks = lock_outer(engine, outermost->function);
     for (const Trace *step = edge->context; step; step = step->next)
-        for (const Term *const *held = solver_held_at_calls(engine->solver, step->function, step->callee);
-             held && *held; held++)
-            if (term_is_entry(*held) && !((*held)->flags & TERM_HAS_PARAMETER))
-                g_ptr_array_add(locks, (void *)*held);
+        locks = lock_add_held_at_calls(engine, locks, step->function, step->callee);
+    g_hash_table_insert(search->outers, (void *)edge, (void *)locks);
     return locks;
 }
 
@@ -66,7 +64,7 @@ static bool is_held_during(const Search *search, const Effect *edge, const Term 
             return true;
     }
     *mode = 0;
-    return g_ptr_array_find(outer_locks(search, edge), lock, NULL);
+    return list_contains(outer_locks(search, edge), lock);
 }
 
 static bool is_gate(const Search *search, guint length, const Term *lock)
@@ -92,9 +90,8 @@ static bool has_gate(const Search *search, guint length)
     for (guint i = 0; i < first->when.hold_count; i++)
         if (is_gate(search, length, first->when.holds[i].lock))
             return true;
-    const GPtrArray *outer = outer_locks(search, first);
-    for (guint i = 0; i < outer->len; i++)
-        if (is_gate(search, length, outer->pdata[i]))
+    FOR_EACH (const Term, lock, outer_locks(search, first))
+        if (is_gate(search, length, lock))
             return true;
     return false;
 }
@@ -274,7 +271,7 @@ static void index_edge(Search *search, Effect *edge)
 void lock_order(Reporter *reporter)
 {
     g_autoptr(GPtrArray) edges = collect_edges(reporter->engine);
-    g_autoptr(GHashTable) outers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) outers = g_hash_table_new(NULL, NULL);
     Search search = {.reporter = reporter, .outers = outers};
     /* An edge that is part of a short cycle takes no part in a longer one, which would only repeat it. */
     for (guint length = 2; length <= MAX_CYCLE; length++) {

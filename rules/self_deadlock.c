@@ -1,3 +1,4 @@
+#include "rules/engine/query/plain_hold.h"
 #include "rules/engine/summary/branches.h"
 #include "rules/rules.h"
 

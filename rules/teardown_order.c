@@ -1,3 +1,4 @@
+#include "rules/engine/query/ruled_out.h"
 #include "rules/rules.h"
 
 static bool is_at_load(const ExitHandler *handler)

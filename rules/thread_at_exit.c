@@ -1,4 +1,6 @@
 #include "rules/engine/graph/flow.h"
+#include "rules/engine/query/path_actions.h"
+#include "rules/engine/query/ruled_out.h"
 #include "rules/rules.h"
 
 static void check_use(Reporter *reporter, const Registration *thread, const Reach *reach, Function *user,

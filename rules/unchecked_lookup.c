@@ -1,3 +1,4 @@
+#include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
 /* A reference to a pointer and the pointer itself name the same thing. */

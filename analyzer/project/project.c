@@ -279,12 +279,6 @@ const GPtrArray *project_commands(const Project *project)
     return project->commands;
 }
 
-char *project_stored_path(const Project *project, const char *path)
-{
-    g_autofree char *real = path_real(NULL, path);
-    return path_stored(project->root, real);
-}
-
 char *project_default_store(const Project *project)
 {
     return g_build_filename(project->root, DEFAULT_STORE, NULL);

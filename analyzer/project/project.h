@@ -26,9 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 /* Absolute, with no symbolic link: the git top level of the sources, or else the folder that holds them. */
 const char *project_root(const Project *project);
 
-/* The stored path of a file that is named absolutely or from the working folder. Free it with g_free. */
-char *project_stored_path(const Project *project, const char *path);
-
 /* ROOT/.exitlint/facts.db. Free it with g_free. */
 char *project_default_store(const Project *project);
 

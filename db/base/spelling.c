@@ -1,6 +1,7 @@
 #include "db/base/spelling.h"
 
-guint spelling_distance(const char *a, const char *b)
+/* How many insertions, deletions and replacements turn one word into the other, ignoring ASCII case. */
+static guint spelling_distance(const char *a, const char *b)
 {
     gsize length = strlen(b);
     g_autofree guint *row = g_new(guint, length + 1);

@@ -143,13 +143,6 @@ void results_add_problem(Results *results, ProblemKind kind, const char *file, c
     g_ptr_array_add(results->problems, problem);
 }
 
-Location location_copy(const Location *location)
-{
-    Location copy = *location;
-    copy.file = g_strdup(location->file);
-    return copy;
-}
-
 static guint step_count(const Finding *finding)
 {
     guint count = 0;

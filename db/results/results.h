@@ -96,8 +96,6 @@ Handler *results_add_handler(Results *results, const char *name, const char *pha
 HandlerLock *handler_add_lock(Handler *handler, const char *lock);
 void results_add_problem(Results *results, ProblemKind kind, const char *file, const char *cause);
 
-Location location_copy(const Location *location);
-
 /* Best first: level, rank, number of steps, then place, rule and message. */
 void results_sort(Results *results);
 

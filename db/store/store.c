@@ -221,11 +221,6 @@ const char *store_root(const Store *store)
     return store->origin.root;
 }
 
-Origin store_origin(const Store *store)
-{
-    return store->origin;
-}
-
 guint64 store_digest(const Store *store)
 {
     return store->digest;

@@ -96,9 +96,6 @@ typedef struct {
     guint64 extractor;        /* identifies the code that made the records */
 } Origin;
 
-/* All zero until an indexing has begun. */
-Origin store_origin(const Store *store);
-
 /* Starts an indexing. The facts of another extractor are dropped. */
 void store_begin_index(Store *store, const Origin *origin);
 

@@ -103,8 +103,7 @@ static void *run_job(void *data)
         (SolverOptions){.earlier = input->summaries->earlier, .tracks_orders = wants_orders(input)});
     job->results = job->function_name ? overview_why(engine, job->function_name, job->error)
                                       : run_rules(engine, input->levels);
-    Additions added = journal_added(engine->solver->journal);
-    *input->summaries = (Summaries){input->summaries->earlier, added.bytes, added.computed, added.reused};
+    journal_finish(engine->solver->journal, input->summaries);
     engine_free(engine);
     codebase_free(codebase);
     if (job->results && !models_check(input->models, job->error))

@@ -4,20 +4,12 @@
 #include "db/facts/library.h"
 #include "db/facts/record.h"
 #include "db/results/rule_info.h"
+#include "rules/engine/solver/journal/summaries.h"
 #include "rules/models/models.h"
 
 /* The table of rules. */
 guint rule_count(void);
 const RuleInfo *rule_info(guint index);
-
-/* Summaries that are kept from one analysis to the next. They save time, and change no result. */
-typedef struct {
-    /* All `added` since there were last none, end to end, or NULL. They must come from this executable, with
-     * these models and libraries. */
-    GBytes *earlier;
-    GBytes *added;          /* set by the analysis; the caller frees it */
-    guint computed, reused; /* likewise */
-} Summaries;
 
 typedef struct {
     const Facts *facts;         /* may have no units */

@@ -3,7 +3,6 @@
 
 #include "rules/engine/query/lock_identity.h"
 #include "rules/engine/query/reach.h"
-#include "rules/engine/query/sites.h"
 #include "rules/support/story.h"
 
 /* Collects one rule's findings, keeping the best for each cause. */

@@ -57,50 +57,54 @@ Function *class_overrider(Codebase *codebase, Sym *method, const Sym *type)
     return overrider ? link_function(codebase, NULL, overrider) : NULL;
 }
 
-static void collect_overriders(Codebase *codebase, Sym *method, Sym *type, GHashTable *seen,
-                               GPtrArray *targets)
+typedef struct {
+    Codebase *codebase;
+    Sym *method;
+    Sym *inherited; /* leaves out the classes that override this other method; may be NULL */
+    GHashTable *seen;
+    GPtrArray *targets;
+} Collector;
+
+static void collect_overriders(const Collector *collector, Sym *type)
 {
-    if (!g_hash_table_add(seen, type))
+    Codebase *codebase = collector->codebase;
+    if (!g_hash_table_add(collector->seen, type))
         return;
-    Function *overrider = type->is_constructed ? class_overrider(codebase, method, type) : NULL;
+    if (collector->inherited &&
+        find_overrider(codebase, collector->inherited, type, 0) != collector->inherited)
+        return;
+    Function *overrider = type->is_constructed ? class_overrider(codebase, collector->method, type) : NULL;
     if (overrider && overrider->kind != FUNCTION_OUTSIDE)
-        g_ptr_array_add(targets, overrider);
+        g_ptr_array_add(collector->targets, overrider);
     FOR_EACH (Sym, derived, type->derived)
-        collect_overriders(codebase, method, derived, seen, targets);
+        collect_overriders(collector, derived);
+}
+
+/* NULL if no constructed class at or below `type` has one with a body. */
+static Function *overriders_below(Codebase *codebase, Sym *method, Sym *type, Sym *inherited)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    collect_overriders(&(Collector){codebase, method, inherited, seen, targets}, type);
+    return codebase_choice(codebase, CHOICE_VIRTUAL, targets);
 }
 
 Function *class_virtual_targets(Codebase *codebase, Sym *method, Sym *type)
 {
     Key pair = method->symbol.key * 31 + type->symbol.key;
-    Function *known = g_hash_table_lookup(codebase->virtual_calls, &pair);
-    if (known)
-        return known;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    collect_overriders(codebase, method, type, seen, targets);
-    known = targets->len ? codebase_choice(codebase, CHOICE_VIRTUAL, targets)
-                         : link_function(codebase, NULL, method);
-    g_hash_table_insert(codebase->virtual_calls, arena_copy(codebase->arena, &pair, sizeof pair), known);
-    return known;
-}
-
-static void collect_heirs(Codebase *codebase, Sym *method, Sym *caller, Sym *type, GPtrArray *targets,
-                          guint depth)
-{
-    if (depth > MAX_HIERARCHY_DEPTH || find_overrider(codebase, caller, type, 0) != caller)
-        return;
-    Function *overrider = type->is_constructed ? class_overrider(codebase, method, type) : NULL;
-    if (overrider && overrider->kind != FUNCTION_OUTSIDE)
-        g_ptr_array_add(targets, overrider);
-    FOR_EACH (Sym, derived, type->derived)
-        collect_heirs(codebase, method, caller, derived, targets, depth + 1);
+    Function *targets = g_hash_table_lookup(codebase->virtual_calls, &pair);
+    if (targets)
+        return targets;
+    targets = overriders_below(codebase, method, type, NULL);
+    if (!targets)
+        targets = link_function(codebase, NULL, method);
+    g_hash_table_insert(codebase->virtual_calls, arena_copy(codebase->arena, &pair, sizeof pair), targets);
+    return targets;
 }
 
 Function *class_own_targets(Codebase *codebase, Sym *method, Sym *caller)
 {
-    g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    collect_heirs(codebase, method, caller, caller->owner, targets, 0);
-    return codebase_choice(codebase, CHOICE_VIRTUAL, targets);
+    return overriders_below(codebase, method, caller->owner, caller);
 }
 
 Function *class_destructor(Codebase *codebase, Sym *type)

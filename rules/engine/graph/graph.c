@@ -79,7 +79,7 @@ static void link_names(Codebase *codebase, Function *function, GArray *scratch)
 
 Function *graph_indirect_callee(Codebase *codebase, Function *function, guint site)
 {
-    const Function *callee = function->has_special_calls ? function->callees[site] : NULL;
+    const Function *callee = site_special_callee(function, site);
     const Model *model = callee ? callee->model : NULL;
     for (guint i = 0; model && i < model->action_count; i++) {
         const Action *action = &model->actions[i];

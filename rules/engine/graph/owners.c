@@ -19,12 +19,6 @@ static bool returns_new(const Function *function, guint depth)
     return true;
 }
 
-static bool is_local(const Function *function, guint32 address, gint64 local)
-{
-    return function->body.values[address].kind == VALUE_LOCAL &&
-           function->body.values[address].number == local;
-}
-
 static bool is_new(const Function *function, guint32 value, guint depth)
 {
     const Value *loaded = &function->body.values[value];
@@ -36,7 +30,8 @@ static bool is_new(const Function *function, guint32 value, guint depth)
         return false;
     for (guint i = 0; i < function->body.op_count && depth < MAX_DEPTH; i++) {
         const Op *op = &function->body.ops[i];
-        if ((op->kind != OP_STORE && op->kind != OP_CALL) || !is_local(function, op->target, local->number))
+        if ((op->kind != OP_STORE && op->kind != OP_CALL) ||
+            !value_is_local(function, op->target, local->number))
             continue;
         if (op->kind == OP_CALL ? !returns_new(function->callees[i], depth + 1)
                                 : !is_new(function, op->value, depth + 1))
@@ -58,7 +53,7 @@ static void note_target(const Function *function, Sym *pointer, guint32 stored)
 static void note_site(const Function *function, guint site)
 {
     const Op *op = &function->body.ops[site];
-    const Function *callee = function->has_special_calls ? function->callees[site] : NULL;
+    const Function *callee = site_special_callee(function, site);
     if (callee && model_action(callee->model, ACTION_COPY)) {
         Sym *copy = value_sym(function, op_argument(function, op, 0));
         if (copy)

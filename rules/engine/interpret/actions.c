@@ -354,13 +354,9 @@ static State *follow_body(Run *run, State *state, const Call *call, const Model 
 
 static void release_missing(Run *run, State *state, const State *after)
 {
-    for (guint i = state->hold_count; i-- > 0;) {
-        bool is_held = false;
-        for (guint k = 0; k < after->hold_count; k++)
-            is_held |= after->holds[k].lock == state->holds[i].lock;
-        if (!is_held)
+    for (guint i = state->hold_count; i-- > 0;)
+        if (!state_holds(after, state->holds[i].lock))
             run_release(run, state, state->holds[i].lock);
-    }
 }
 
 /* An owner's body destroys the old object, so it runs before the actions put the new one in its place. */

@@ -72,22 +72,13 @@ static bool assume_constraints(Run *run, const State *before, State *state, cons
     return true;
 }
 
-/* The place of the hold that takes the lock again, or hold_count. */
-static guint retaken_at(const Snapshot *when, const Term *lock)
-{
-    guint place = 0;
-    while (place < when->hold_count && when->holds[place].lock != lock)
-        place++;
-    return place;
-}
-
 /* A callee may let go of a lock for a while. If this function does not hold it, a caller does, as before. */
 static void apply_locks(Run *run, const State *before, State *state, const Call *call, const Snapshot *when)
 {
     guint32 unchanged = 0;
     for (guint i = 0; i < when->released_count; i++) {
         const Term *lock = run_translate(run, before, call, when->released[i]);
-        guint place = retaken_at(when, when->released[i]);
+        guint place = holds_find(when->holds, when->hold_count, when->released[i]);
         if (place < when->hold_count && !state_may_hold(state, lock))
             unchanged |= 1U << place;
         else

@@ -5,14 +5,6 @@
 
 enum { MAX_HOLD_LENGTH = 5 * PROJECT_STEP };
 
-static bool has_hold(const State *state, const Term *lock)
-{
-    for (guint i = 0; i < state->hold_count; i++)
-        if (state->holds[i].lock == lock)
-            return true;
-    return false;
-}
-
 static bool all_have(const State *states, bool (*has)(const State *, const Term *), const Term *lock)
 {
     for (; states; states = states->next)
@@ -74,7 +66,7 @@ bool run_forget_disputed(Run *run)
         guint before = state->hold_count + state->released_count;
         for (guint i = state->hold_count; i-- > 0;)
             if (is_far(run, state->holds[i].taken) &&
-                !all_have(run->outcomes, has_hold, state->holds[i].lock))
+                !all_have(run->outcomes, state_holds, state->holds[i].lock))
                 state_remove_hold(state, i);
         for (guint i = state->released_count; i-- > 0 && run->release_depth >= MAX_RELEASE_DEPTH;)
             if (!all_have(run->outcomes, state_has_released, state->released[i]))

@@ -1,5 +1,7 @@
 #include "rules/engine/interpret/layout.h"
 
+#include "rules/engine/program/control_flow.h"
+
 enum { TIGHT_LOOP = 16, UNSEEN = G_MAXUINT32 };
 
 typedef struct {
@@ -90,7 +92,7 @@ static void find_loops(const Builder *builder, guint32 *loop_ends)
     for (guint ordinal = 0; ordinal < layout->count; ordinal++) {
         const Block *block = &builder->body->blocks[layout->order[ordinal]];
         guint32 end = layout->blocks[layout->order[ordinal]].position + block->op_count;
-        for (guint i = 0; i < (block->end == END_BRANCH ? 2U : block->end == END_JUMP); i++) {
+        for (guint i = 0; i < block_successor_count(block); i++) {
             BlockLayout *head = &layout->blocks[block->next[i]];
             if (head->ordinal <= ordinal)
                 loop_ends[head->position] = head->loop_end = end;

@@ -13,7 +13,7 @@ static guint count_pointers(const Term *lock)
 {
     guint pointers = 0;
     for (const Term *at = lock; at; at = at->left)
-        pointers += at->kind == TERM_INITIAL || at->kind == TERM_CURRENT;
+        pointers += term_is_content(at);
     return pointers;
 }
 

@@ -1,48 +1,15 @@
-/* The ways out of a function, the locks that leak on them, and the finished summary. */
+/* The ways out of a function, and the summary that they end in. */
 #include "rules/engine/interpret/run.h"
 
 enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16 };
 
-/* For an object that is returned, its whole value, such as what a smart pointer holds. */
-static const Term *result_of(Run *run, const State *state)
+const Term *run_result(Run *run, const State *state)
 {
     for (guint i = 0; i < state->cell_count; i++)
         if (state->cells[i].address->kind == TERM_PARAMETER &&
             state->cells[i].address->number == RESULT_PARAMETER)
             return state->cells[i].value;
     return state_load(&run->memory, state, term_local(run->terms, RETURN_LOCAL));
-}
-
-/* Whether the lock's address is stored where the caller will find it, as in a guard that is returned. */
-static bool is_passed_out(const State *state, const Term *lock)
-{
-    for (guint i = 0; i < state->cell_count; i++)
-        if (term_object(state->cells[i].address)->kind == TERM_PARAMETER &&
-            term_is_within(lock, state->cells[i].value))
-            return true;
-    return false;
-}
-
-void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception)
-{
-    for (guint i = 0; i < state->hold_count && function_is_project(run->function); i++) {
-        const Hold *hold = &state->holds[i];
-        bool is_known = hold->leak || hold->has_guard || (hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)) ||
-                        is_passed_out(state, hold->lock);
-        for (guint k = 0; k < state->released_count; k++)
-            is_known |= term_sym(state->released[k]) == term_sym(hold->lock);
-        for (guint k = 0; k < run->leaks->len; k++) {
-            const Leak *known = run->leaks->pdata[k];
-            is_known |= known->hold.lock == hold->lock && known->by_exception == by_exception;
-        }
-        if (is_known)
-            continue;
-        Leak *leak = ARENA_NEW(run->solver->arena, Leak, 1);
-        *leak = (Leak){.hold = *hold, .leaves = run_keep_step(run, leaves), .by_exception = by_exception};
-        for (guint k = 0; k < state->constraint_count; k++)
-            leak->is_conditional |= state->constraints[k].term->kind == TERM_PARAMETER;
-        g_ptr_array_add(run->leaks, leak);
-    }
 }
 
 static bool is_mentioned(const State *state, const Term *term)
@@ -75,7 +42,7 @@ static bool is_told_by_writes(const Cell *cell)
 static bool stays_child(Run *run, const State *state)
 {
     return run->function->body.op_count <= WRAPPER_OPS &&
-           state_range(&run->memory, state, result_of(run, state)) == run->terms->zero;
+           state_range(&run->memory, state, run_result(run, state)) == run->terms->zero;
 }
 
 /* A lock that a callee left held with an error is the direct caller's to release, or nobody's. */
@@ -116,13 +83,10 @@ static void forget_frame(Run *run, State *state)
 /* Whether a caller's constant can rule out a change to the caller's own data. */
 static bool changes_on_request(const State *state)
 {
-    bool changes = false;
-    bool is_requested = false;
     for (guint i = 0; i < state->cell_count; i++)
-        changes |= term_object(state->cells[i].address)->kind == TERM_PARAMETER;
-    for (guint i = 0; i < state->constraint_count; i++)
-        is_requested |= state->constraints[i].term->kind == TERM_PARAMETER;
-    return changes && is_requested;
+        if (term_object(state->cells[i].address)->kind == TERM_PARAMETER)
+            return state_tests_parameter(state);
+    return false;
 }
 
 static bool are_told_apart(Run *run, const State *a, const State *b)
@@ -130,8 +94,8 @@ static bool are_told_apart(Run *run, const State *a, const State *b)
     if (run->function->body.op_count <= WRAPPER_OPS && function_is_project(run->function) &&
         changes_on_request(a) != changes_on_request(b))
         return true;
-    const Term *left = result_of(run, a);
-    const Term *right = result_of(run, b);
+    const Term *left = run_result(run, a);
+    const Term *right = run_result(run, b);
     return left != right &&
            (left->kind == TERM_CONSTANT || right->kind == TERM_CONSTANT ||
             !range_overlaps(state_range(&run->memory, a, left), state_range(&run->memory, b, right)));
@@ -143,7 +107,7 @@ static State *outcome_for(Run *run, const State *state, bool keeps_conditions, g
 {
     State *fallback = NULL;
     guint alike = 0;
-    bool is_zero = term_is_zero(result_of(run, state));
+    bool is_zero = term_is_zero(run_result(run, state));
     for (State *known = run->outcomes; known; known = known->next, ++*total) {
         if (!states_hold_the_same(known, state))
             continue;
@@ -151,7 +115,7 @@ static State *outcome_for(Run *run, const State *state, bool keeps_conditions, g
             (!keeps_conditions || states_distance(&run->memory, known, state) <= 1))
             return known;
         alike++;
-        fallback = !fallback || term_is_zero(result_of(run, known)) == is_zero ? known : fallback;
+        fallback = !fallback || term_is_zero(run_result(run, known)) == is_zero ? known : fallback;
     }
     return alike >= MAX_RESULTS || *total >= MAX_OUTCOMES ? fallback : NULL;
 }
@@ -214,54 +178,6 @@ void run_return(Run *run, State *state)
     if (state->hold_count)
         guards_leave_function(run, state);
     add_outcome(run, state, run->function->traits & (TRAIT_LOCKS | TRAIT_THREADS));
-}
-
-static Hold *find_hold(State *state, const Term *lock)
-{
-    for (guint i = 0; i < state->hold_count; i++)
-        if (state->holds[i].lock == lock)
-            return &state->holds[i];
-    return NULL;
-}
-
-/* By custom, a result that is zero, true or a pointer goes with success, and an error code or null with
- * failure. */
-static bool signals_success(Run *run, const State *holding, const Term *lock)
-{
-    const Range *result = state_range(&run->memory, holding, result_of(run, holding));
-    bool others_are_zero = true;
-    for (State *other = run->outcomes; other; other = other->next) {
-        const Range *theirs = state_range(&run->memory, other, result_of(run, other));
-        if (find_hold(other, lock))
-            continue;
-        if (range_overlaps(result, theirs) && (result || theirs != run->terms->zero))
-            return false;
-        others_are_zero &= theirs == run->terms->zero;
-    }
-    gint64 number;
-    return !range_is_single(result, &number) || number == 0 || (number == 1 && others_are_zero);
-}
-
-static bool confirm_leak(Run *run, Leak *leak)
-{
-    bool is_balanced = false;
-    bool some_way_releases = false;
-    for (guint i = 0; i < run->balanced->len; i++)
-        is_balanced |= ((const Term *)run->balanced->pdata[i])->shape == leak->hold.lock->shape;
-    for (State *outcome = run->outcomes; outcome; outcome = outcome->next)
-        some_way_releases |= !find_hold(outcome, leak->hold.lock);
-    if (!is_balanced || !some_way_releases)
-        return false;
-    leak->is_unsure = run->is_coarse;
-    leak->signals_success = !leak->by_exception;
-    for (State *outcome = run->outcomes; outcome && !leak->by_exception; outcome = outcome->next) {
-        Hold *hold = find_hold(outcome, leak->hold.lock);
-        if (hold) {
-            hold->leak = leak;
-            leak->signals_success &= signals_success(run, outcome, leak->hold.lock);
-        }
-    }
-    return true;
 }
 
 static void *keep_array(Run *run, const GPtrArray *array, guint *count)
@@ -328,9 +244,7 @@ Summary run_finish(Run *run)
     counted_recognise(run);
     if (run_forget_mirrored(run))
         add_outcomes_again(run, true);
-    for (guint i = run->leaks->len; i-- > 0;)
-        if (!confirm_leak(run, run->leaks->pdata[i]))
-            g_ptr_array_remove_index(run->leaks, i);
+    run_confirm_leaks(run);
     Summary summary = {.wants_code = run->wants_code,
                        .dereferences = run->function->kind == FUNCTION_BODY ? run->dereferences : 0,
                        .wants_type = run->wants_type,

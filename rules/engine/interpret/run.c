@@ -84,8 +84,7 @@ const Term *run_lookup(Run *run, guint32 site, guint64 serial, const Trace *orig
 
 static void note_sensitive(Run *run, const Term *term)
 {
-    while (term->kind == TERM_BINARY)
-        term = term->left;
+    term = term_operand(term);
     if (!term_is_entry(term) || !(term->flags & TERM_HAS_PARAMETER) || run->sensitive_count == MAX_SENSITIVE)
         return;
     for (guint i = 0; i < run->sensitive_count; i++)
@@ -262,9 +261,7 @@ State *run_site(Run *run, State *states, guint32 site)
  */
 static bool handles_failure(const Run *run, const State *state)
 {
-    const Term *tested = state->last_tested;
-    while (tested && tested->kind == TERM_BINARY)
-        tested = tested->left;
+    const Term *tested = term_operand(state->last_tested);
     return tested && (tested->flags & TERM_IS_STATUS) &&
            !range_overlaps(state_range(&run->memory, state, tested), run->terms->zero);
 }

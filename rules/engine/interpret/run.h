@@ -208,7 +208,13 @@ void counted_release(Run *run, const State *before, State *after, const Call *ca
 bool run_forget_mirrored(Run *run);
 bool run_forget_disputed(Run *run);
 
+/* leaks.c. The first notes candidates on a way out. The second keeps those that other ways release. */
+void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception);
+void run_confirm_leaks(Run *run);
+
 /* outcome.c */
 void run_return(Run *run, State *state);
-void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception);
 Summary run_finish(Run *run);
+
+/* What a state returns. For an object, its whole value, such as what a smart pointer holds. */
+const Term *run_result(Run *run, const State *state);

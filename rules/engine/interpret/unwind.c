@@ -109,8 +109,7 @@ static Trigger trigger_of(const Term *tested)
 {
     if (tests_status(tested))
         return TRIGGER_STATUS;
-    while (tested && tested->kind == TERM_BINARY)
-        tested = tested->left;
+    tested = term_operand(tested);
     return !tested || tested->kind == TERM_PARAMETER ? TRIGGER_OPEN : TRIGGER_OTHER;
 }
 

@@ -11,6 +11,13 @@ void list_push(Codebase *codebase, List **list, void *item)
     *list = first;
 }
 
+bool list_contains(const List *list, const void *item)
+{
+    while (list && list->item != item)
+        list = list->next;
+    return list;
+}
+
 Sym *codebase_sym(Codebase *codebase, Key key)
 {
     void **slot = key_map_slot(&codebase->syms, key);
@@ -177,9 +184,12 @@ guint value_parameter(const Function *function, guint32 value)
     return is_parameter ? (guint)local->number : NO_PARAMETER;
 }
 
-bool block_has_op(const Body *body, const Block *block, const Op *op)
+bool op_is_given(const Function *function, const Op *op, const Sym *sym)
 {
-    return op >= body->ops + block->first_op && op < body->ops + block->first_op + block->op_count;
+    for (guint i = 0; i < op->argument_count; i++)
+        if (value_sym(function, op_argument(function, op, i)) == sym)
+            return true;
+    return false;
 }
 
 Sym *value_sym(const Function *function, guint32 value)

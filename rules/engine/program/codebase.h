@@ -213,6 +213,13 @@ static inline const Op *function_site(const Function *function, guint site)
     return site < body->op_count ? &body->ops[site] : &body->scopes[site - body->op_count + 1].op;
 }
 
+/* What a site calls, for a pass that looks for models and functions with no body. NULL throughout a function
+ * that calls neither, which spares the pass a visit to each callee. */
+static inline Function *site_special_callee(const Function *function, guint site)
+{
+    return function->has_special_calls ? function->callees[site] : NULL;
+}
+
 /* 0 if there is none. */
 static inline guint32 op_argument(const Function *function, const Op *op, guint index)
 {
@@ -223,7 +230,15 @@ static inline guint32 op_argument(const Function *function, const Op *op, guint 
 guint operand_index(const Function *callee, Operand operand);
 
 bool function_mentions(const Function *function, const Sym *sym);
-bool block_has_op(const Body *body, const Block *block, const Op *op);
+
+/* Whether the variable or field ends the path to one of the op's arguments. */
+bool op_is_given(const Function *function, const Op *op, const Sym *sym);
+
+/* Whether a value is the address of this local. */
+static inline bool value_is_local(const Function *function, guint32 value, gint64 local)
+{
+    return function->body.values[value].kind == VALUE_LOCAL && function->body.values[value].number == local;
+}
 
 /* The number of the parameter that a value reads, or NO_PARAMETER. */
 #define NO_PARAMETER G_MAXUINT
@@ -233,6 +248,7 @@ guint value_parameter(const Function *function, guint32 value);
 Sym *value_sym(const Function *function, guint32 value);
 
 void list_push(Codebase *codebase, List **list, void *item);
+bool list_contains(const List *list, const void *item);
 
 static inline guint64 hash_mix(guint64 hash, guint64 more)
 {

@@ -93,6 +93,9 @@ typedef struct {
 
 void handlers_index_locks(Engine *engine);
 
+/* Whether a store before an exit breaks what a handler needs. `need` is about a TERM_INITIAL. */
+bool store_contradicts(const Cell *store, const Constraint *need);
+
 /* The exit handler that would wait forever for the lock of an EFFECT_EXIT hazard, or NULL. */
 const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, bool *by_type);
 

@@ -31,28 +31,33 @@ static bool runs_after(Engine *engine, const HandlerTake *entry, const Effect *h
            (!registrar || programs_use(engine, registrar->programs, hazard->held.taken->function));
 }
 
-/* What the exiting thread knew about the place that `read` reads, as a range; NULL if nothing. */
-static const Range *known_at_exit(Terms *terms, const Snapshot *exit, const Term *read)
+bool store_contradicts(const Cell *store, const Constraint *need)
 {
-    for (guint i = 0; i < exit->cell_count; i++) {
-        const Term *value = exit->cells[i].value;
-        if (lock_match(exit->cells[i].address, read->left))
-            return value->kind == TERM_CONSTANT ? range_between(terms, value->number, value->number) : NULL;
+    return store->value->kind == TERM_CONSTANT && lock_match(store->address, need->term->left) &&
+           !range_has(need->range, store->value->number);
+}
+
+/* Whether what the exiting thread stored in a place, or else saw there, is not what a handler needs. */
+static bool exit_contradicts(const Snapshot *exit, const Constraint *need)
+{
+    const Term *place = need->term->left;
+    for (guint i = 0; i < exit->cell_count; i++)
+        if (lock_match(exit->cells[i].address, place))
+            return store_contradicts(&exit->cells[i], need);
+    for (guint i = 0; i < exit->constraint_count; i++) {
+        const Constraint *seen = &exit->constraints[i];
+        if (seen->term->kind == TERM_INITIAL && lock_match(seen->term->left, place))
+            return !range_overlaps(need->range, seen->range);
     }
-    for (guint i = 0; i < exit->constraint_count; i++)
-        if (exit->constraints[i].term->kind == TERM_INITIAL &&
-            lock_match(exit->constraints[i].term->left, read->left))
-            return exit->constraints[i].range;
-    return NULL;
+    return false;
 }
 
 /* Whether a flag on the way to the exit makes the handler skip its lock. */
-static bool is_skipped(Terms *terms, const Effect *hazard, const Effect *take)
+static bool is_skipped(const Effect *hazard, const Effect *take)
 {
     for (guint i = 0; i < take->when.constraint_count; i++) {
-        const Constraint *constraint = &take->when.constraints[i];
-        if (constraint->term->kind == TERM_INITIAL &&
-            !range_overlaps(constraint->range, known_at_exit(terms, &hazard->when, constraint->term)))
+        const Constraint *need = &take->when.constraints[i];
+        if (need->term->kind == TERM_INITIAL && exit_contradicts(&hazard->when, need))
             return true;
     }
     for (guint i = 0; i < take->when.released_count; i++)
@@ -82,7 +87,7 @@ const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, 
         if (match && cost < least && !(entry->take->path->evidence & EVIDENCE_WIDE) &&
             runs_after(engine, entry, hazard) &&
             lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
-            !is_skipped(engine->solver->terms, hazard, entry->take) && !is_own_hold(hazard, entry)) {
+            !is_skipped(hazard, entry->take) && !is_own_hold(hazard, entry)) {
             best = entry;
             least = cost;
             *by_type = match == MATCH_BY_TYPE;

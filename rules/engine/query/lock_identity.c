@@ -4,7 +4,7 @@ enum { MAX_OWNERS = 3 };
 
 Sym *lock_sym(const Term *lock)
 {
-    while (lock->kind == TERM_ELEMENT || lock->kind == TERM_INITIAL || lock->kind == TERM_CURRENT)
+    while (lock->kind == TERM_ELEMENT || term_is_content(lock))
         lock = lock->left;
     return lock->sym && lock->sym->only_target ? lock->sym->only_target : lock->sym;
 }
@@ -21,15 +21,10 @@ const List *lock_index_find(GHashTable *index, const Term *lock)
     return lock_sym(lock) ? g_hash_table_lookup(index, lock_sym(lock)) : NULL;
 }
 
-static bool is_read(const Term *term)
-{
-    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
-}
-
 /* The variable that an object is, by name or through a pointer that is never given another; else NULL. */
 static const Sym *variable_of(const Term *object)
 {
-    if (is_read(object))
+    if (term_is_content(object))
         return object->left->sym ? object->left->sym->only_target : NULL;
     return object->kind == TERM_GLOBAL ? object->sym : NULL;
 }
@@ -37,7 +32,7 @@ static const Sym *variable_of(const Term *object)
 /* The variable or field that an object is, or whose pointer owns it; NULL if that is not known. */
 static const Sym *owner_of(const Term *object)
 {
-    if (!is_read(object))
+    if (!term_is_content(object))
         return term_sym(object);
     const Sym *pointer = object->left->sym;
     return pointer && pointer->type && !pointer->is_alias ? pointer : NULL;
@@ -51,7 +46,8 @@ static Match match_objects(const Term *a, const Term *b, const Sym *field, bool 
     if (variable_of(a) && variable_of(b))
         return variable_of(a) == variable_of(b) ? MATCH_EXACT : MATCH_NONE;
     const Sym *owners[] = {owner_of(a), owner_of(b)};
-    if (is_read(a) && is_read(b) && term_sym(a->left) && term_sym(a->left) == term_sym(b->left)) {
+    if (term_is_content(a) && term_is_content(b) && term_sym(a->left) &&
+        term_sym(a->left) == term_sym(b->left)) {
         Match pointers = match(a->left, b->left, true);
         if (pointers != MATCH_NONE || owners[0])
             return pointers;
@@ -59,8 +55,8 @@ static Match match_objects(const Term *a, const Term *b, const Sym *field, bool 
     if (owners[0] && owners[1])
         return a == b ? MATCH_EXACT : MATCH_NONE;
     if (!field || (a->kind == TERM_LOCAL && owners[1]) || (b->kind == TERM_LOCAL && owners[0]) ||
-        ((a->flags & TERM_IS_NEW) && owners[1] && !is_read(b)) ||
-        ((b->flags & TERM_IS_NEW) && owners[0] && !is_read(a)))
+        ((a->flags & TERM_IS_NEW) && owners[1] && !term_is_content(b)) ||
+        ((b->flags & TERM_IS_NEW) && owners[0] && !term_is_content(a)))
         return MATCH_NONE;
     return is_lenient || !field->owner || field->owner->owner_count <= MAX_OWNERS ? MATCH_BY_TYPE
                                                                                   : MATCH_NONE;
@@ -111,23 +107,17 @@ bool hold_is_intended(const Hold *hold)
     return !hold->leak || hold->leak->is_handed_over;
 }
 
-static bool contains(const List *list, const Term *lock)
+const List *lock_add_held_at_calls(Engine *engine, const List *locks, const Function *caller,
+                                   const Function *callee)
 {
-    FOR_EACH (const Term, item, list)
-        if (item == lock)
-            return true;
-    return false;
-}
-
-/* Those that are held at every call that `caller` makes of `callee`. */
-static List *held_through(Engine *engine, Function *caller, const Function *callee)
-{
-    List *locks = (List *)lock_outer(engine, caller);
-    const Term *const *held = solver_held_at_calls(engine->solver, caller, callee);
-    for (; held && *held; held++)
-        if (term_is_entry(*held) && !((*held)->flags & TERM_HAS_PARAMETER) && !contains(locks, *held))
-            list_push(engine->codebase, &locks, (void *)*held);
-    return locks;
+    List *more = (List *)locks;
+    for (const Term *const *held = solver_held_at_calls(engine->solver, caller, callee); held && *held;
+         held++) {
+        bool is_global = term_is_entry(*held) && !((*held)->flags & TERM_HAS_PARAMETER);
+        if (is_global && !list_contains(more, *held))
+            list_push(engine->codebase, &more, (void *)*held);
+    }
+    return more;
 }
 
 const List *lock_outer(Engine *engine, Function *function)
@@ -142,8 +132,8 @@ const List *lock_outer(Engine *engine, Function *function)
         if (caller == function || (!is_first && !common))
             continue;
         List *both = NULL;
-        FOR_EACH (Term, lock, held_through(engine, caller, function))
-            if (is_first || contains(common, lock))
+        FOR_EACH (Term, lock, lock_add_held_at_calls(engine, lock_outer(engine, caller), caller, function))
+            if (is_first || list_contains(common, lock))
                 list_push(engine->codebase, &both, lock);
         common = both;
         is_first = false;
@@ -169,7 +159,8 @@ static bool append_path(GString *out, const Term *term, const Term *root)
     if (term->kind != TERM_FIELD || !term->sym->symbol.file)
         return has_start;
     if (has_start)
-        g_string_append_printf(out, "%s%s", is_read(term->left) ? "->" : ".", sym_short_name(term->sym));
+        g_string_append_printf(out, "%s%s", term_is_content(term->left) ? "->" : ".",
+                               sym_short_name(term->sym));
     else
         g_string_append(out, term->sym->symbol.name);
     return true;
@@ -178,7 +169,8 @@ static bool append_path(GString *out, const Term *term, const Term *root)
 char *lock_name(const Term *lock)
 {
     const Term *object = term_object(lock);
-    bool is_named = !is_read(object) || term_object(object->left)->kind == TERM_GLOBAL || object == lock;
+    bool is_named =
+        !term_is_content(object) || term_object(object->left)->kind == TERM_GLOBAL || object == lock;
     GString *name = g_string_new(NULL);
     if (!append_path(name, lock, is_named ? NULL : object) && !append_path(name, lock, NULL))
         g_string_append(name, "a lock");

@@ -15,8 +15,7 @@ static bool names_member(const Search *search, const Function *function, guint32
 static bool constant_may_fit(const Search *search, const Function *function, guint32 value)
 {
     const Value *given = &function->body.values[value];
-    Range only = {1, {{given->number, given->number}}};
-    return given->kind != VALUE_CONSTANT || range_overlaps(search->constraint->range, &only);
+    return given->kind != VALUE_CONSTANT || range_has(search->constraint->range, given->number);
 }
 
 static bool argument_may_fit(const Search *search, const Function *constructor, guint index)

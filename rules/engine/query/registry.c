@@ -132,7 +132,7 @@ static void scan_function(Engine *engine, Function *function)
                          : NULL;
         if (op->kind == OP_AT_EXIT)
             scan_static(&scan, op);
-        else if (function->has_special_calls && function->callees[site])
+        else if (site_special_callee(function, site))
             scan_call(&scan, op, function->callees[site]);
         else if (field && model_action(sym_model(codebase, field), ACTION_SIGNAL_FIELD))
             add_role(&scan, ROLE_SIGNAL, flow_targets(codebase, function, op->value));

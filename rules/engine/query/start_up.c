@@ -1,6 +1,6 @@
 #include "rules/engine/query/start_up.h"
 
-#include "rules/engine/query/sites.h"
+#include "rules/engine/program/control_flow.h"
 
 enum { MAX_DEPTH = 4 };
 

@@ -48,7 +48,7 @@ typedef Summary Interpreter(Instance *instance, Dialogue *dialogue);
 
 typedef struct {
     Interpreter *interpret; /* engine_new sets it */
-    GBytes *earlier;        /* what journal_added gave in earlier analyses, end to end, or NULL */
+    GBytes *earlier;        /* as in Summaries */
     bool tracks_orders;     /* taking one lock under another is a hazard */
 } SolverOptions;
 

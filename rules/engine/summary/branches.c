@@ -1,9 +1,6 @@
 #include "rules/engine/summary/branches.h"
 
-static guint successor_count(const Block *block)
-{
-    return block->end == END_BRANCH ? 2 : block->end == END_JUMP;
-}
+#include "rules/engine/program/control_flow.h"
 
 /* Adds each block that leads to a marked one. */
 static void mark_predecessors(const Body *body, bool *marked)
@@ -11,7 +8,7 @@ static void mark_predecessors(const Body *body, bool *marked)
     for (bool again = true; again;) {
         again = false;
         for (guint i = body->block_count; i-- > 0;) {
-            for (guint k = 0; k < successor_count(&body->blocks[i]) && !marked[i]; k++) {
+            for (guint k = 0; k < block_successor_count(&body->blocks[i]) && !marked[i]; k++) {
                 marked[i] = marked[body->blocks[i].next[k]];
                 again |= marked[i];
             }

@@ -67,9 +67,7 @@ guint states_distance(const Memory *memory, const State *a, const State *b)
 /* The name for a cell's two values. */
 static const Term *either(Terms *terms, const Term *address, const Term *a, const Term *b, guint32 site)
 {
-    bool a_reads = a->kind == TERM_INITIAL || a->kind == TERM_CURRENT;
-    bool b_reads = b->kind == TERM_INITIAL || b->kind == TERM_CURRENT;
-    if (a_reads && b_reads && a->left == b->left)
+    if (term_is_content(a) && term_is_content(b) && a->left == b->left)
         return term_content(terms, TERM_CURRENT, a->left);
     if (term_object(address)->kind != TERM_LOCAL)
         return term_content(terms, TERM_CURRENT, address);

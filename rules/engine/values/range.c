@@ -135,6 +135,11 @@ bool range_includes(const Range *outer, const Range *inner)
     return true;
 }
 
+bool range_has(const Range *range, gint64 number)
+{
+    return range_overlaps(range, &(Range){1, {{number, number}}});
+}
+
 bool range_is_single(const Range *range, gint64 *number)
 {
     if (!range || range->count != 1 || range->at[0].low != range->at[0].high)

@@ -76,7 +76,7 @@ static const Term *load_part(Terms *terms, const Cell *whole, const Term *addres
     const Term *value = whole->value;
     if (term_is_zero(value))
         return value;
-    if (value->kind == TERM_INITIAL || value->kind == TERM_CURRENT)
+    if (term_is_content(value))
         return term_content(terms, value->kind, term_rebase(terms, address, whole->address, value->left));
     return term_content(terms, TERM_CURRENT, address);
 }
@@ -121,7 +121,7 @@ static bool reads_changing(const Term *term, const Term *object)
 {
     if (!term || term_is_entry(term))
         return false;
-    if ((term->kind == TERM_CURRENT || term->kind == TERM_INITIAL) && term_is_within(term->left, object))
+    if (term_is_content(term) && term_is_within(term->left, object))
         return true;
     return reads_changing(term->left, object) || reads_changing(term->right, object);
 }
@@ -241,9 +241,8 @@ static bool is_near(const Writes *writes, const Sym *sym)
 
 static const Term *tested_address(const Term *term)
 {
-    while (term->kind == TERM_BINARY)
-        term = term->left;
-    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT ? term->left : NULL;
+    term = term_operand(term);
+    return term_is_content(term) ? term->left : NULL;
 }
 
 /* A branch's outcome is given up only for a near write: the same condition tested twice is nearly always
@@ -303,16 +302,11 @@ static const Range *binary_range(const Memory *memory, const State *state, const
     return is_comparison(term) ? range_between(terms, 0, 1) : NULL;
 }
 
-static bool is_content(const Term *term)
-{
-    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
-}
-
 /* Optional locking tests the pointer again before it unlocks. */
 static bool points_to_held(const State *state, const Term *term)
 {
-    for (guint i = 0; i < state->hold_count && is_content(term); i++)
-        if (is_content(state->holds[i].lock) && state->holds[i].lock->left == term->left)
+    for (guint i = 0; i < state->hold_count && term_is_content(term); i++)
+        if (term_is_content(state->holds[i].lock) && state->holds[i].lock->left == term->left)
             return true;
     return false;
 }
@@ -359,6 +353,14 @@ bool state_assume(const Memory *memory, State *state, const Term *term, const Ra
     return true;
 }
 
+bool state_tests_parameter(const State *state)
+{
+    for (guint i = 0; i < state->constraint_count; i++)
+        if (state->constraints[i].term->kind == TERM_PARAMETER)
+            return true;
+    return false;
+}
+
 void state_hold(State *state, Hold hold)
 {
     guint same = 0;
@@ -366,6 +368,19 @@ void state_hold(State *state, Hold hold)
         same += state->holds[i].lock == hold.lock;
     if (same < 2 && state->hold_count < MAX_HOLDS)
         state->holds[state->hold_count++] = hold;
+}
+
+guint holds_find(const Hold *holds, guint count, const Term *lock)
+{
+    guint place = 0;
+    while (place < count && holds[place].lock != lock)
+        place++;
+    return place;
+}
+
+bool state_holds(const State *state, const Term *lock)
+{
+    return holds_find(state->holds, state->hold_count, lock) < state->hold_count;
 }
 
 /* How well an unlock of `lock` fits a hold of `held`; 0 if they must differ. */

@@ -99,11 +99,18 @@ const Range *state_range(const Memory *memory, const State *state, const Term *t
 /* False if the state rules it out. */
 bool state_assume(const Memory *memory, State *state, const Term *term, const Range *range);
 
+/* Whether it has a constraint on a parameter itself. */
+bool state_tests_parameter(const State *state);
+
 void state_remove_constraint(State *state, guint index);
 void state_remove_cell(State *state, guint index);
 void state_remove_hold(State *state, guint index);
 
 void state_hold(State *state, Hold hold);
+
+/* The place of the first of the holds that is of exactly this lock, or `count`. */
+guint holds_find(const Hold *holds, guint count, const Term *lock);
+bool state_holds(const State *state, const Term *lock);
 
 bool state_has_released(const State *state, const Term *lock);
 

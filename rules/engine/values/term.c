@@ -229,6 +229,13 @@ bool term_is_zero(const Term *term)
     return term->kind == TERM_CONSTANT && term->number == 0;
 }
 
+const Term *term_operand(const Term *term)
+{
+    while (term && term->kind == TERM_BINARY)
+        term = term->left;
+    return term;
+}
+
 bool term_contains(const Term *term, const Term *part)
 {
     if (!term || term->depth <= part->depth || (part->flags & SPREADING & ~term->flags))

@@ -102,7 +102,16 @@ static inline bool term_is_part(const Term *term)
     return term->kind == TERM_FIELD || term->kind == TERM_ELEMENT;
 }
 
+/* Whether it is what some address holds, now or on entry. */
+static inline bool term_is_content(const Term *term)
+{
+    return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
+}
+
 bool term_is_zero(const Term *term);
+
+/* What a comparison or a sum is about: its leftmost operand. NULL for NULL. */
+const Term *term_operand(const Term *term);
 
 bool term_contains(const Term *term, const Term *part);
 bool term_is_from_site(const Term *term, guint32 site);
@@ -131,4 +140,5 @@ const Range *range_join(Terms *terms, const Range *a, const Range *b);
 bool range_is_empty(const Range *range);
 bool range_overlaps(const Range *a, const Range *b);
 bool range_includes(const Range *outer, const Range *inner);
+bool range_has(const Range *range, gint64 number);
 bool range_is_single(const Range *range, gint64 *number);

@@ -32,10 +32,11 @@ void journal_free(Journal *journal)
     g_free(journal);
 }
 
-Additions journal_added(Journal *journal)
+void journal_finish(Journal *journal, Summaries *summaries)
 {
-    return (Additions){g_string_free_to_bytes(g_steal_pointer(&journal->added)), journal->computed,
-                       journal->reused};
+    summaries->added = g_string_free_to_bytes(g_steal_pointer(&journal->added));
+    summaries->computed = journal->computed;
+    summaries->reused = journal->reused;
 }
 
 static void pass_context(Codec *codec, Context *context)

@@ -6,6 +6,7 @@
  * The bytes mean something only to the same executable, with the same models and libraries. */
 #pragma once
 
+#include "rules/engine/solver/journal/summaries.h"
 #include "rules/engine/solver/solver.h"
 
 /* `earlier` may be NULL, and must outlive the result. */
@@ -15,10 +16,5 @@ void journal_free(Journal *journal);
 /* Sets the instance's summary and digest, from a stored run or from a new one. */
 void journal_run(Journal *journal, Instance *instance);
 
-typedef struct {
-    GBytes *bytes;          /* to put after the earlier ones; the caller frees them */
-    guint computed, reused; /* runs */
-} Additions;
-
-/* Ends the journal: no run may follow. */
-Additions journal_added(Journal *journal);
+/* Ends the journal, and fills in all but `earlier`. No run may follow. */
+void journal_finish(Journal *journal, Summaries *summaries);

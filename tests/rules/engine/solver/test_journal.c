@@ -106,12 +106,14 @@ static Analysis analyse(const char *const *texts, GBytes *earlier)
     GString *outcome = g_string_new(NULL);
     for (guint i = 0; i < solver->instances->len; i++)
         describe(outcome, solver->instances->pdata[i]);
-    Additions added = journal_added(solver->journal);
+    Summaries summaries = {0};
+    journal_finish(solver->journal, &summaries);
     GByteArray *bytes = earlier ? g_bytes_unref_to_array(g_bytes_ref(earlier)) : g_byte_array_new();
-    g_byte_array_append(bytes, g_bytes_get_data(added.bytes, NULL), (guint)g_bytes_get_size(added.bytes));
-    g_bytes_unref(added.bytes);
-    return (Analysis){g_string_free(outcome, FALSE), g_byte_array_free_to_bytes(bytes), added.computed,
-                      added.reused};
+    g_byte_array_append(bytes, g_bytes_get_data(summaries.added, NULL),
+                        (guint)g_bytes_get_size(summaries.added));
+    g_bytes_unref(summaries.added);
+    return (Analysis){g_string_free(outcome, FALSE), g_byte_array_free_to_bytes(bytes), summaries.computed,
+                      summaries.reused};
 }
 
 static void check_change(void **state)

@@ -1,6 +1,6 @@
 /* The summaries of small functions. */
+#include "rules/engine/program/control_flow.h"
 #include "rules/engine/query/lock_identity.h"
-#include "rules/engine/query/sites.h"
 #include "tests/support/solved.h"
 #include "tests/support/testing.h"
 

@@ -1,0 +1,76 @@
+#include "rules/engine/program/control_flow.h"
+
+bool block_has_op(const Body *body, const Block *block, const Op *op)
+{
+    return op >= body->ops + block->first_op && op < body->ops + block->first_op + block->op_count;
+}
+
+const Block *op_block(const Body *body, const Op *op)
+{
+    for (guint i = 0; i < body->block_count; i++)
+        if (block_has_op(body, &body->blocks[i], op))
+            return &body->blocks[i];
+    return NULL;
+}
+
+typedef struct {
+    const Body *body;
+    const Op *goal;
+    const Obstacles *obstacles;
+    GPtrArray *queue; /* Block * */
+    bool *is_queued;
+} Walk;
+
+static void queue_successors(const Walk *walk, const Block *block)
+{
+    const Obstacles *obstacles = walk->obstacles;
+    for (guint edge = 0; edge < block_successor_count(block); edge++) {
+        guint32 next = block->next[edge];
+        bool is_closed = block->end == END_BRANCH && obstacles->may_branch &&
+                         !obstacles->may_branch(block, edge, obstacles->data);
+        if (is_closed || walk->is_queued[next])
+            continue;
+        walk->is_queued[next] = true;
+        g_ptr_array_add(walk->queue, (void *)&walk->body->blocks[next]);
+    }
+}
+
+/* Walks from op number `first` to the block's end, and says whether it met the goal. */
+static bool walk_block(const Walk *walk, const Block *block, gsize first)
+{
+    const bool *barriers = walk->obstacles->barriers;
+    for (gsize i = first; i < block->first_op + block->op_count; i++) {
+        if (&walk->body->ops[i] == walk->goal)
+            return true;
+        if (barriers && barriers[i])
+            return false;
+    }
+    queue_successors(walk, block);
+    return false;
+}
+
+bool op_is_reached(const Body *body, const Op *from, const Op *to, const Obstacles *obstacles)
+{
+    const Block *start = from ? op_block(body, from) : body->blocks;
+    if (!start)
+        return false;
+    g_autofree bool *is_queued = g_new0(bool, body->block_count);
+    g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    Walk walk = {body, to, obstacles, queue, is_queued};
+    bool is_reached = walk_block(&walk, start, from ? (gsize)(from - body->ops) + 1 : start->first_op);
+    for (guint i = 0; i < queue->len && !is_reached; i++) {
+        const Block *block = queue->pdata[i];
+        is_reached = walk_block(&walk, block, block->first_op);
+    }
+    return is_reached;
+}
+
+bool op_can_follow(const Function *function, const Op *from, const Op *to)
+{
+    return op_is_reached(&function->body, from, to, &(Obstacles){0});
+}
+
+bool op_is_in_loop(const Function *function, const Op *op)
+{
+    return op_can_follow(function, op, op);
+}

@@ -1,0 +1,85 @@
+#include "rules/engine/query/plain_hold.h"
+
+#include "rules/engine/program/control_flow.h"
+#include "rules/engine/query/lock_identity.h"
+
+/* `is_given` says whether the call passes the lock, which a release with no name may then mean. */
+static bool summary_releases(const Summary *summary, const Sym *lock, bool is_given)
+{
+    for (guint i = 0; i < summary->outcome_count; i++) {
+        for (guint k = 0; k < summary->outcomes[i].released_count; k++) {
+            const Sym *released = lock_sym(summary->outcomes[i].released[k]);
+            if (released ? released == lock : is_given)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A callee that also takes the lock does not count. */
+static bool site_releases(Engine *engine, const Function *function, guint site, const Term *lock)
+{
+    Function *callee = function->callees[site];
+    bool is_given = op_is_given(function, function_site(function, site), lock_sym(lock));
+    if (!callee || !function_is_project(callee))
+        return is_given && site_action(function, site, ACTION_UNLOCK);
+    const Summary *summary = engine_summary(engine, callee, TRAIT_LOCKS);
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
+        if (lock_sym(take->subject) == lock_sym(lock))
+            return false;
+    return summary_releases(summary, lock_sym(lock), is_given);
+}
+
+/* A callee that returns no status cannot tell its caller which of the two it did. */
+static bool comes_from_mixed_callee(Engine *engine, const Hold *hold)
+{
+    if (hold->leak && hold->leak->signals_success)
+        return false;
+    for (const Trace *step = hold->taken; step && step->callee; step = step->next)
+        for (guint site = 0; function_is_project(step->callee) && site < step->callee->body.op_count; site++)
+            if (site_releases(engine, step->callee, site, hold->lock))
+                return true;
+    return false;
+}
+
+/* Marks each op of the holder that takes the lock as the hold's own does. The caller frees the result. */
+static bool *find_takes(const Hold *hold)
+{
+    const Function *holder = hold->taken->function;
+    bool is_named = op_is_given(holder, hold->taken->op, lock_sym(hold->lock));
+    bool *takes = g_new0(bool, holder->body.op_count);
+    for (guint site = 0; site < holder->body.op_count; site++)
+        takes[site] = holder->callees[site] == hold->taken->callee &&
+                      (!is_named || op_is_given(holder, function_site(holder, site), lock_sym(hold->lock)));
+    return takes;
+}
+
+static bool skips_last_release(Engine *engine, const Effect *hazard)
+{
+    const Function *holder = hazard->held.taken->function;
+    const Op *take = hazard->held.taken->op;
+    const Op *event = hazard->path->op;
+    if (holder != hazard->path->function || !take || !event || holder->body.scope_count > 1)
+        return false;
+    g_autofree bool *takes = find_takes(&hazard->held);
+    const Obstacles retakes = {.barriers = takes};
+    bool is_skipped = false;
+    for (guint site = 0; site < holder->body.op_count; site++) {
+        const Op *release = function_site(holder, site);
+        if (!site_releases(engine, holder, site, hazard->held.lock))
+            continue;
+        /* In a loop either can follow the other, so the order in the source decides. */
+        if (release < event && op_is_reached(&holder->body, take, release, &retakes) &&
+            op_is_reached(&holder->body, release, event, &retakes))
+            is_skipped = true;
+        else if (op_is_reached(&holder->body, event, release, &retakes))
+            return false;
+    }
+    return is_skipped;
+}
+
+bool hold_is_plain(Engine *engine, const Effect *hazard)
+{
+    return hold_is_intended(&hazard->held) && !comes_from_mixed_callee(engine, &hazard->held) &&
+           !skips_last_release(engine, hazard);
+}
