@@ -71,23 +71,26 @@ static bool is_pair(const char *cursor, const char *end, const char *pair)
     return end - cursor >= 2 && cursor[0] == pair[0] && cursor[1] == pair[1];
 }
 
+/* The closing quote of the literal that opens at `quote`, or the line's last byte. */
+static const char *literal_end(const char *quote, const char *end)
+{
+    const char *cursor = quote + 1;
+    while (cursor < end && *cursor != *quote)
+        cursor += *cursor == '\\' && cursor + 1 < end ? 2 : 1;
+    return cursor < end ? cursor : end - 1;
+}
+
 static bool ends_in_comment(const Line *line)
 {
     bool in_comment = line->starts_in_comment;
-    char quote = 0;
     for (const char *cursor = line->start; cursor < line->end; cursor++) {
-        if (quote) {
-            if (*cursor == quote)
-                quote = 0;
-            else if (*cursor == '\\' && cursor + 1 < line->end)
-                cursor++;
-        } else if (is_pair(cursor, line->end, in_comment ? "*/" : "/*")) {
+        if (is_pair(cursor, line->end, in_comment ? "*/" : "/*")) {
             in_comment = !in_comment;
             cursor++;
         } else if (!in_comment && is_pair(cursor, line->end, "//")) {
             break;
         } else if (!in_comment && (*cursor == '"' || *cursor == '\'')) {
-            quote = *cursor;
+            cursor = literal_end(cursor, line->end);
         }
     }
     return in_comment;

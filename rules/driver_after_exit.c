@@ -1,16 +1,29 @@
 #include "rules/engine/query/ruled_out.h"
 #include "rules/rules.h"
 
+static bool is_constant(const Function *function, guint32 value, gint64 number)
+{
+    return function->body.values[value].kind == VALUE_CONSTANT &&
+           function->body.values[value].number == number;
+}
+
+static bool compares_with(const Function *function, gint64 status)
+{
+    for (guint i = 0; i < function->body.value_count; i++) {
+        const Value *value = &function->body.values[i];
+        bool is_equality = value->kind == VALUE_BINARY && value->number <= OPERATOR_NE;
+        if (is_equality &&
+            (is_constant(function, value->left, status) || is_constant(function, value->right, status)))
+            return true;
+    }
+    return false;
+}
+
 /* Whether the function, or one that it hands something to, compares anything with the status. */
 static bool mentions(const Function *function, gint64 status, guint depth)
 {
-    for (guint i = 0; function_is_project(function) && i < function->body.value_count; i++) {
-        const Value *value = &function->body.values[i];
-        const Value *sides[] = {&function->body.values[value->left], &function->body.values[value->right]};
-        for (gsize k = 0; k < 2 && value->kind == VALUE_BINARY && value->number <= OPERATOR_NE; k++)
-            if (sides[k]->kind == VALUE_CONSTANT && sides[k]->number == status)
-                return true;
-    }
+    if (function_is_project(function) && compares_with(function, status))
+        return true;
     for (guint site = 0; depth && site < function_site_count(function); site++)
         if (function->callees[site] && function_site(function, site)->argument_count &&
             mentions(function->callees[site], status, depth - 1))

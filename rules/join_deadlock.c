@@ -106,6 +106,20 @@ static Match shared_match(const Effect *hazard, const Effect *take)
     return match == MATCH_BY_TYPE && term_object(take->subject)->kind == TERM_FRESH ? MATCH_NONE : match;
 }
 
+static bool can_block(Engine *engine, const Effect *hazard, const Effect *take)
+{
+    bool both_read = take->mode & hazard->held.mode & HOLD_SHARED;
+    return !both_read && !(take->path->evidence & EVIDENCE_GUESSED_TARGET) &&
+           engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs);
+}
+
+static bool is_believable(Engine *engine, Function *routine, const Effect *hazard, const Effect *take)
+{
+    if (is_handshake(engine, routine, hazard, take) || has_nothing_to_release(engine, routine, hazard, take))
+        return false;
+    return trace_branches(hazard->path->next) + trace_branches(take->path) <= MAX_BRANCHES;
+}
+
 static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function *routine)
 {
     Engine *engine = reporter->engine;
@@ -113,12 +127,8 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
     const Summary *summary = engine_summary(engine, routine, TRAIT_LOCKS | TRAIT_THREADS);
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         Match match = shared_match(hazard, take);
-        if (!at || !match || (take->mode & hazard->held.mode & HOLD_SHARED) ||
-            (take->path->evidence & EVIDENCE_GUESSED_TARGET) ||
-            !engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) ||
-            is_handshake(engine, routine, hazard, take) ||
-            has_nothing_to_release(engine, routine, hazard, take) ||
-            trace_branches(hazard->path->next) + trace_branches(take->path) > MAX_BRANCHES)
+        if (!at || !match || !can_block(engine, hazard, take) ||
+            !is_believable(engine, routine, hazard, take))
             continue;
         Finding *finding = report(reporter, cause_of_hold(&hazard->held),
                                   effect_cost(hazard) + effect_cost(take), at->function, at->op);

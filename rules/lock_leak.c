@@ -12,27 +12,30 @@ static bool is_fault(const Leak *leak)
     return !function->instance->is_applied && !leak->signals_success && !leak->is_conditional;
 }
 
+static void report_leak(Reporter *reporter, const Leak *leak)
+{
+    const Trace *at = leak->leaves;
+    const Op *op = at->op ? at->op : leak->hold.taken->op;
+    Finding *finding = report(reporter, cause_of_hold(&leak->hold), trace_cost(at), at->function, op);
+    if (!finding)
+        return;
+    finding_say(finding,
+                leak->by_exception ? "hold the lock with a guard" : "release the lock on this path too",
+                "%s %s with '%s' still held, though it releases it on other paths", finding->function,
+                leak->by_exception ? "can be left by an exception" : "can return",
+                finding_about_lock(reporter, finding, leak->hold.lock));
+    StoryPart *part = finding_add_part(finding, "holding", 0);
+    story_add_hold(finding, part, &(Effect){.held = leak->hold});
+    if (leak->by_exception)
+        story_add_calls(finding, part, at, "throws, and nothing on the way out releases the lock");
+    else if (at->op)
+        story_add_step(part->steps, at->function, at->op, g_strdup("returns without releasing it"));
+}
+
 void lock_leak(Reporter *reporter)
 {
-    Engine *engine = reporter->engine;
-    for (guint i = 0; i < engine->leaks->len; i++) {
-        const Leak *leak = engine->leaks->pdata[i];
-        const Trace *at = leak->leaves;
-        Finding *finding = is_fault(leak) ? report(reporter, cause_of_hold(&leak->hold), trace_cost(at),
-                                                   at->function, at->op ? at->op : leak->hold.taken->op)
-                                          : NULL;
-        if (!finding)
-            continue;
-        finding_say(finding,
-                    leak->by_exception ? "hold the lock with a guard" : "release the lock on this path too",
-                    "%s %s with '%s' still held, though it releases it on other paths", finding->function,
-                    leak->by_exception ? "can be left by an exception" : "can return",
-                    finding_about_lock(reporter, finding, leak->hold.lock));
-        StoryPart *part = finding_add_part(finding, "holding", 0);
-        story_add_hold(finding, part, &(Effect){.held = leak->hold});
-        if (leak->by_exception)
-            story_add_calls(finding, part, at, "throws, and nothing on the way out releases the lock");
-        else if (at->op)
-            story_add_step(part->steps, at->function, at->op, g_strdup("returns without releasing it"));
-    }
+    const GPtrArray *leaks = reporter->engine->leaks;
+    for (guint i = 0; i < leaks->len; i++)
+        if (is_fault(leaks->pdata[i]))
+            report_leak(reporter, leaks->pdata[i]);
 }

@@ -8,7 +8,6 @@ enum { MAX_BRANCHES = 7 };
 static bool is_retake(const Engine *engine, const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
-
            !(hazard->path->evidence & (EVIDENCE_GUESSED_TARGET | EVIDENCE_FLAG)) &&
            lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode);
 }
@@ -27,24 +26,29 @@ static bool is_believable(Engine *engine, const Effect *hazard)
     return trace_branches(hazard->path->next) <= MAX_BRANCHES && hold_is_plain(engine, hazard);
 }
 
+static void report_retake(Reporter *reporter, const Effect *hazard)
+{
+    const Trace *at = story_anchor(hazard);
+    if (!at)
+        return;
+    Finding *finding =
+        report(reporter, cause_of_hold(&hazard->held), effect_cost(hazard), at->function, at->op);
+    if (!finding)
+        return;
+    finding_say(finding, "unlock before the call, or call a variant that expects the lock to be held",
+                "'%s' is locked again by the thread that holds it",
+                finding_about_lock(reporter, finding, hazard->subject));
+    StoryPart *part = finding_add_part(finding, "holding", 0);
+    story_add_hold(finding, part, hazard);
+    story_add_take(finding, part, hazard->path, hazard->subject, " again and waits forever");
+}
+
 void self_deadlock(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
-        const Trace *at = is_retake(engine, hazard) && !is_leak(hazard) && is_believable(engine, hazard)
-                              ? story_anchor(hazard)
-                              : NULL;
-        Finding *finding =
-            at ? report(reporter, cause_of_hold(&hazard->held), effect_cost(hazard), at->function, at->op)
-               : NULL;
-        if (!finding)
-            continue;
-        finding_say(finding, "unlock before the call, or call a variant that expects the lock to be held",
-                    "'%s' is locked again by the thread that holds it",
-                    finding_about_lock(reporter, finding, hazard->subject));
-        StoryPart *part = finding_add_part(finding, "holding", 0);
-        story_add_hold(finding, part, hazard);
-        story_add_take(finding, part, hazard->path, hazard->subject, " again and waits forever");
+        if (is_retake(engine, hazard) && !is_leak(hazard) && is_believable(engine, hazard))
+            report_retake(reporter, hazard);
     }
 }

@@ -1,11 +1,6 @@
 #include "rules/engine/query/ruled_out.h"
 #include "rules/rules.h"
 
-static bool is_at_load(const ExitHandler *handler)
-{
-    return handler->registrar && (handler->registrar->body.flags & (BODY_INITIALISER | BODY_AT_LOAD));
-}
-
 static bool calls_before(Engine *engine, Function *function, guint end, const Function *wanted)
 {
     for (guint site = 0; site < MIN(end, function->body.op_count); site++)
@@ -38,30 +33,32 @@ static bool is_built_before(Engine *engine, Function *function, guint site, cons
     return function->callers;
 }
 
-/* Why `used` is gone, or may be, when `handler` runs; NULL if it is still there. */
-static const char *why_destroyed(Engine *engine, const ExitHandler *handler, const ExitHandler *used)
+/* For two that are both built at load time. */
+static const char *why_built_later(const ExitHandler *handler, const ExitHandler *used)
 {
-    if (handler == used || handler->phase == PHASE_QUICK_EXIT ||
-        (handler->phase == PHASE_THREAD_LOCAL && used->phase != PHASE_THREAD_LOCAL))
-        return NULL;
-    if (used->phase == PHASE_THREAD_LOCAL && handler->phase != PHASE_THREAD_LOCAL)
-        return "is destroyed first, like every thread_local";
-    if (handler->phase == PHASE_UNLOAD)
-        return "is destroyed first, since destructor functions run after all statics";
-    if (!handler->registrar)
-        return NULL;
-    if (!is_at_load(used))
-        return is_built_before(engine, handler->registrar, handler->site, used, 2)
-                   ? NULL
-                   : "is destroyed first if its first use comes later";
-    if (!is_at_load(handler))
-        return NULL;
     const Function *a = handler->registrar;
     const Function *b = used->registrar;
     if (a->syms[a->body.place.file] == b->syms[b->body.place.file])
         return b->body.place.line > a->body.place.line ? "is defined later, and so destroyed first" : NULL;
     bool in_header = function_has(b, SYMBOL_INLINE) || !(used->object->symbol.flags & SYMBOL_EXTERNAL);
     return in_header && a->unit == b->unit ? NULL : "is in another file, and may be destroyed first";
+}
+
+/* Why `used` is gone, or may be, when `handler` runs; NULL if it is still there. */
+static const char *why_destroyed(Engine *engine, const ExitHandler *handler, const ExitHandler *used)
+{
+    if (handler == used || handler->phase == PHASE_QUICK_EXIT)
+        return NULL;
+    if ((handler->phase == PHASE_THREAD_LOCAL) != (used->phase == PHASE_THREAD_LOCAL))
+        return used->phase == PHASE_THREAD_LOCAL ? "is destroyed first, like every thread_local" : NULL;
+    if (handler->phase == PHASE_UNLOAD)
+        return "is destroyed first, since destructor functions run after all statics";
+    if (!handler->registrar)
+        return NULL;
+    if (handler_is_registered_at_load(used))
+        return handler_is_registered_at_load(handler) ? why_built_later(handler, used) : NULL;
+    bool is_built = is_built_before(engine, handler->registrar, handler->site, used, 2);
+    return is_built ? NULL : "is destroyed first if its first use comes later";
 }
 
 static bool is_set_by(const Function *destructor, const Sym *flag)
@@ -122,8 +119,8 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
     g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
     story_add_handler(part, handler);
     story_add_calls(finding, part, path, last);
-    if (handler->phase == PHASE_UNLOAD && used->phase == PHASE_STATIC && is_at_load(used) &&
-        function_is_library(handler->code))
+    if (handler->phase == PHASE_UNLOAD && used->phase == PHASE_STATIC &&
+        handler_is_registered_at_load(used) && function_is_library(handler->code))
         story_assume(finding,
                      g_strdup("the library is linked statically, or loaded with dlopen and left open"));
 }

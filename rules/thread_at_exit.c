@@ -99,22 +99,27 @@ static bool is_awaited(Engine *engine, const Registration *thread)
     return false;
 }
 
-void thread_at_exit(Reporter *reporter)
+static void check_thread(Reporter *reporter, const Registration *thread)
 {
     Engine *engine = reporter->engine;
-    for (guint i = 0; i < engine->roles[ROLE_THREAD]->len; i++) {
-        const Registration *thread = engine->roles[ROLE_THREAD]->pdata[i];
-        if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code) ||
-            is_awaited(engine, thread))
-            continue;
-        const Reach *reach = reach_from(engine, thread->code);
-        for (guint k = 0; k < reach->functions->len; k++) {
-            Function *user = reach->functions->pdata[k];
-            for (guint site = 0; site < user->body.op_count; site++)
-                check_use(reporter, thread, reach, user, site);
-        }
+    if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code) ||
+        is_awaited(engine, thread))
+        return;
+    const Reach *reach = reach_from(engine, thread->code);
+    for (guint i = 0; i < reach->functions->len; i++) {
+        Function *user = reach->functions->pdata[i];
+        for (guint site = 0; site < user->body.op_count; site++)
+            check_use(reporter, thread, reach, user, site);
     }
-    for (guint i = 0; i < engine->handlers->len && engine->roles[ROLE_THREAD]->len; i++)
-        if (((const ExitHandler *)engine->handlers->pdata[i])->object)
-            check_static(reporter, engine->handlers->pdata[i]);
+}
+
+void thread_at_exit(Reporter *reporter)
+{
+    const GPtrArray *threads = reporter->engine->roles[ROLE_THREAD];
+    const GPtrArray *handlers = reporter->engine->handlers;
+    for (guint i = 0; i < threads->len; i++)
+        check_thread(reporter, threads->pdata[i]);
+    for (guint i = 0; i < handlers->len && threads->len; i++)
+        if (((const ExitHandler *)handlers->pdata[i])->object)
+            check_static(reporter, handlers->pdata[i]);
 }

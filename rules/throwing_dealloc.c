@@ -108,20 +108,28 @@ static bool passes_through(const Effect *effect, const Function *function)
     return false;
 }
 
+static bool has_throw_from(const Effect *const *effects, guint count, const Function *function)
+{
+    for (guint i = 0; i < count; i++)
+        if (effect_is_exception(effects[i]) && passes_through(effects[i], function))
+            return true;
+    return false;
+}
+
+static bool lets_throw_escape(const Summary *summary, const Function *function)
+{
+    return has_throw_from(summary->effects, summary->effect_count, function) ||
+           has_throw_from(summary->settled, summary->settled_count, function);
+}
+
 static bool every_caller_catches(Engine *engine, const Function *function)
 {
     FOR_EACH (Function, caller, function->callers) {
         const Summary *summary = solver_summary(engine->solver, caller);
         if (caller->kind == FUNCTION_CHOICE && !every_caller_catches(engine, caller))
             return false;
-        for (guint i = 0; i < summary->effect_count + summary->settled_count && caller->kind == FUNCTION_BODY;
-             i++) {
-            const Effect *effect =
-                i < summary->effect_count ? summary->effects[i] : summary->settled[i - summary->effect_count];
-            if ((effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE) &&
-                passes_through(effect, function))
-                return false;
-        }
+        if (caller->kind == FUNCTION_BODY && lets_throw_escape(summary, function))
+            return false;
     }
     return function->callers;
 }

@@ -131,16 +131,28 @@ static const char *string_in(const Reader *reader, const Section *section, guint
     return elf_strptr(reader->elf, section->header.sh_link, offset);
 }
 
+/* Where the text of a tag that counts once is kept, or NULL. */
+static char **field_for(SharedObject *object, gint64 tag)
+{
+    switch (tag) {
+    case DT_SONAME:
+        return &object->soname;
+    case DT_RPATH:
+        return &object->rpath;
+    case DT_RUNPATH:
+        return &object->runpath;
+    default:
+        return NULL;
+    }
+}
+
 static bool read_dynamic_entry(Reader *reader, const GElf_Dyn *entry)
 {
     SharedObject *object = reader->object;
     gint64 tag = entry->d_tag;
     reader->is_symbolic |= tag == DT_SYMBOLIC || (tag == DT_FLAGS && entry->d_un.d_val & DF_SYMBOLIC);
     reader->is_executable |= tag == DT_FLAGS_1 && entry->d_un.d_val & DF_1_PIE;
-    char **field = tag == DT_SONAME    ? &object->soname
-                   : tag == DT_RPATH   ? &object->rpath
-                   : tag == DT_RUNPATH ? &object->runpath
-                                       : NULL;
+    char **field = field_for(object, tag);
     if (!field && tag != DT_NEEDED)
         return true;
     const char *text = string_in(reader, &reader->dynamic, entry->d_un.d_val);

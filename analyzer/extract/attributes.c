@@ -109,6 +109,23 @@ static guint32 priority_of(CXCursor function, const char *name, Arena *arena)
     return (guint32)g_ascii_strtoull(text, NULL, 10);
 }
 
+static void add_attribute(Entities *entities, CXCursor function, CXCursor attribute,
+                          FunctionAttributes *found, GString *locks)
+{
+    const char *name = attribute_name(entities, attribute);
+    bool at_load = strcmp(name, "constructor") == 0;
+    bool at_unload = strcmp(name, "destructor") == 0;
+    found->no_return |= strcmp(name, "noreturn") == 0 || strcmp(name, "_Noreturn") == 0;
+    found->weak |= strcmp(name, "weak") == 0;
+    found->at_load |= at_load;
+    found->at_unload |= at_unload;
+    if (at_load || at_unload)
+        found->priority = priority_of(function, name, entities->arena);
+    for (gsize i = 0; i < G_N_ELEMENTS(thread_safety_names); i++)
+        if (strcmp(name, thread_safety_names[i].spelled) == 0)
+            append_thread_safety(locks, function, attribute, thread_safety_names[i].meaning);
+}
+
 FunctionAttributes function_attributes(Entities *entities, CXCursor function)
 {
     FunctionAttributes found = {0};
@@ -116,20 +133,9 @@ FunctionAttributes function_attributes(Entities *entities, CXCursor function)
         return found;
     g_autoptr(GString) locks = g_string_new(NULL);
     Cursors children = cursor_children(function, entities->arena);
-    for (guint i = 0; i < children.count; i++) {
-        if (children.at[i].kind != CXCursor_UnexposedAttr)
-            continue;
-        const char *name = attribute_name(entities, children.at[i]);
-        found.no_return |= strcmp(name, "noreturn") == 0 || strcmp(name, "_Noreturn") == 0;
-        found.weak |= strcmp(name, "weak") == 0;
-        if (strcmp(name, "constructor") == 0 || strcmp(name, "destructor") == 0) {
-            *(*name == 'c' ? &found.at_load : &found.at_unload) = true;
-            found.priority = priority_of(function, name, entities->arena);
-        }
-        for (gsize k = 0; k < G_N_ELEMENTS(thread_safety_names); k++)
-            if (strcmp(name, thread_safety_names[k].spelled) == 0)
-                append_thread_safety(locks, function, children.at[i], thread_safety_names[k].meaning);
-    }
+    for (guint i = 0; i < children.count; i++)
+        if (children.at[i].kind == CXCursor_UnexposedAttr)
+            add_attribute(entities, function, children.at[i], &found, locks);
     found.thread_safety = locks->len ? arena_string(entities->arena, locks->str) : NULL;
     return found;
 }

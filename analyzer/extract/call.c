@@ -216,27 +216,43 @@ static bool is_whole_object(Lowering *in, CXCursor expression)
            cursor_type(clang_getCursorReferenced(stripped)).kind == CXType_Record;
 }
 
-static Lowered emit_call(Lowering *in, const Call *call, ValueId into, bool is_discarded)
+static CXType result_type(const Call *call)
 {
     CXType result = clang_getCanonicalType(clang_getResultType(call->type));
-    if (result.kind == CXType_Invalid || result.kind == CXType_Auto)
-        result = cursor_type(call->cursor);
+    return result.kind == CXType_Invalid || result.kind == CXType_Auto ? cursor_type(call->cursor) : result;
+}
+
+static bool is_dispatched(Lowering *in, const Call *call)
+{
+    return clang_CXXMethod_isVirtual(call->function) &&
+           (call->first_explicit || clang_Cursor_isDynamicCall(call->cursor)) &&
+           !is_whole_object(in, call->object);
+}
+
+static Lowered emit_object_call(Lowering *in, const Call *call, DraftOp op, ValueId into)
+{
+    op.op.target = into ? into : draft_new_local(in->draft);
+    op.op.flags |= OP_OBJECT;
+    draft_emit(in->draft, op);
+    if (!into)
+        push_destruction(in, call->cursor, op.op.target, result_type(call), 0);
+    return (Lowered){op.op.target, true};
+}
+
+static Lowered emit_call(Lowering *in, const Call *call, ValueId into, bool is_discarded)
+{
+    CXType result = result_type(call);
     DraftOp op = call_op(in, call);
-    if (clang_CXXMethod_isVirtual(call->function) &&
-        (call->first_explicit || clang_Cursor_isDynamicCall(call->cursor)) &&
-        !is_whole_object(in, call->object)) {
+    if (is_dispatched(in, call)) {
         op.entity = static_type(in, call);
         op.op.flags |= op.entity ? OP_VIRTUAL : 0;
     }
-    bool is_object = result.kind == CXType_Record;
-    if (is_object || (result.kind != CXType_Void && !is_discarded))
-        op.op.target = is_object && into ? into : draft_new_local(in->draft);
-    op.op.flags |= (is_object ? OP_OBJECT : 0) | (type_holds_code(in->entities, result) ? OP_CODE : 0);
+    op.op.flags |= type_holds_code(in->entities, result) ? OP_CODE : 0;
+    if (result.kind == CXType_Record)
+        return emit_object_call(in, call, op, into);
+    if (result.kind != CXType_Void && !is_discarded)
+        op.op.target = draft_new_local(in->draft);
     draft_emit(in->draft, op);
-    if (is_object && !into)
-        push_destruction(in, call->cursor, op.op.target, result, 0);
-    if (is_object)
-        return (Lowered){op.op.target, true};
     return (Lowered){draft_load(in->draft, op.op.target), type_is_reference(result)};
 }
 

@@ -210,20 +210,28 @@ const char *cursor_first_token(CXCursor cursor, Arena *arena)
     return memcpy(arena_alloc(arena, length + 1), text, length);
 }
 
-/* The end of the comment or literal that starts at `text`, or `text` itself. */
-static const char *skip_quoted(const char *text)
+static const char *skip_comment(const char *text)
 {
-    if (text[0] == '/' && (text[1] == '*' || text[1] == '/')) {
-        const char *closer = text[1] == '*' ? "*/" : "\n";
-        const char *end = strstr(text + 2, closer);
-        return end ? end + strlen(closer) : text + strlen(text);
-    }
-    if (*text != '"' && (*text != '\'' || g_ascii_isxdigit(text[-1])))
-        return text;
+    const char *closer = text[1] == '*' ? "*/" : "\n";
+    const char *end = strstr(text + 2, closer);
+    return end ? end + strlen(closer) : text + strlen(text);
+}
+
+static const char *skip_literal(const char *text)
+{
     const char *at = text + 1;
     while (*at && *at != *text && *at != '\n')
         at += *at == '\\' && at[1] ? 2 : 1;
     return *at ? at + 1 : at;
+}
+
+/* The end of the comment or literal that starts at `text`, or `text` itself. */
+static const char *skip_quoted(const char *text)
+{
+    if (text[0] == '/' && (text[1] == '*' || text[1] == '/'))
+        return skip_comment(text);
+    bool is_character = *text == '\'' && !g_ascii_isxdigit(text[-1]); /* else it separates digits */
+    return *text == '"' || is_character ? skip_literal(text) : text;
 }
 
 guint statement_header_parts(CXCursor statement, guint *filled)
@@ -238,9 +246,10 @@ guint statement_header_parts(CXCursor statement, guint *filled)
         if (depth == 0)
             break;
         const char *end = skip_quoted(at);
+        bool is_blank = g_ascii_isspace(*at) || *at == '\\' || (*at == '/' && end != at);
         if (*at == ';' && depth == 1)
             parts++;
-        else if (!g_ascii_isspace(*at) && *at != '\\' && (*at != '/' || end == at))
+        else if (!is_blank)
             *filled |= 1U << (parts - 1);
         at = end == at ? at + 1 : end;
     }

@@ -204,25 +204,45 @@ static void enforce_limits(Pool *pool, Worker *worker, Outcome *outcome)
     }
 }
 
+static bool poll_busy(const Pool *pool, struct pollfd *sockets, GError **error)
+{
+    for (guint i = 0; i < pool->options.count; i++)
+        sockets[i] = (struct pollfd){pool->workers[i].tag ? pool->workers[i].socket : -1, POLLIN, 0};
+    if (poll(sockets, pool->options.count, WATCH_MILLISECONDS) < 0 && errno != EINTR)
+        return FAIL(error, "cannot wait for the workers: %s; try a lower -j", g_strerror(errno));
+    return true;
+}
+
+static void watch_silent(Pool *pool, const struct pollfd *sockets, Outcome *outcome)
+{
+    for (guint i = 0; i < pool->options.count && !outcome->tag; i++)
+        if (pool->workers[i].tag && !sockets[i].revents)
+            enforce_limits(pool, &pool->workers[i], outcome);
+}
+
+static bool read_ready(Pool *pool, const struct pollfd *sockets, Outcome *outcome, GError **error)
+{
+    for (guint i = 0; i < pool->options.count && !outcome->tag; i++) {
+        Worker *worker = &pool->workers[i];
+        if (!sockets[i].revents)
+            continue;
+        if (worker->has_greeted)
+            read_reply(pool, worker, outcome);
+        else if (!read_greeting(pool, worker, error))
+            return false;
+    }
+    return true;
+}
+
 bool pool_wait(Pool *pool, gint64 deadline, Outcome *outcome, GError **error)
 {
-    guint count = pool->options.count;
-    g_autofree struct pollfd *sockets = g_new(struct pollfd, count);
+    g_autofree struct pollfd *sockets = g_new(struct pollfd, pool->options.count);
     while (!outcome->tag && g_get_monotonic_time() < deadline) {
-        for (guint i = 0; i < count; i++)
-            sockets[i] = (struct pollfd){pool->workers[i].tag ? pool->workers[i].socket : -1, POLLIN, 0};
-        if (poll(sockets, count, WATCH_MILLISECONDS) < 0 && errno != EINTR)
-            return FAIL(error, "cannot wait for the workers: %s; try a lower -j", g_strerror(errno));
-        for (guint i = 0; i < count && !outcome->tag; i++)
-            if (pool->workers[i].tag && !sockets[i].revents)
-                enforce_limits(pool, &pool->workers[i], outcome);
-        for (guint i = 0; i < count && !outcome->tag; i++) {
-            Worker *worker = &pool->workers[i];
-            if (sockets[i].revents && worker->has_greeted)
-                read_reply(pool, worker, outcome);
-            else if (sockets[i].revents && !read_greeting(pool, worker, error))
-                return false;
-        }
+        if (!poll_busy(pool, sockets, error))
+            return false;
+        watch_silent(pool, sockets, outcome);
+        if (!read_ready(pool, sockets, outcome, error))
+            return false;
     }
     return true;
 }

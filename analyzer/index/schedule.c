@@ -103,17 +103,19 @@ static bool start_build(Schedule *schedule, Build *build, GError **error)
     return submit(schedule, request, build->group->flags, NULL, build, error);
 }
 
+/* Scans go first, then precompiled headers, then parses. */
 static bool fill_pool(Schedule *schedule, GError **error)
 {
     bool is_ok = true;
     while (is_ok && pool_has_room(schedule->pool)) {
-        Task *scan = g_queue_pop_head(&schedule->scans);
-        Build *build = scan ? NULL : take_build(schedule);
-        Task *parse = scan || build ? NULL : take_parse(schedule);
-        if (build)
+        Task *task;
+        Build *build;
+        if ((task = g_queue_pop_head(&schedule->scans)))
+            is_ok = start_task(schedule, JOB_SCAN, task, error);
+        else if ((build = take_build(schedule)))
             is_ok = start_build(schedule, build, error);
-        else if (scan || parse)
-            is_ok = start_task(schedule, scan ? JOB_SCAN : JOB_PARSE, scan ? scan : parse, error);
+        else if ((task = take_parse(schedule)))
+            is_ok = start_task(schedule, JOB_PARSE, task, error);
         else
             break;
     }

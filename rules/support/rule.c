@@ -20,7 +20,7 @@ void reporter_clear(Reporter *reporter)
 char *cause_at(const Function *function, const Op *op, const char *detail)
 {
     Place place = op ? op->place : function->body.place;
-    return g_strdup_printf("%s:%u:%u %s", function->syms[place.file]->symbol.name, place.line, place.column,
+    return g_strdup_printf("%s:%u:%u %s", function_file(function, place.file), place.line, place.column,
                            detail);
 }
 
@@ -36,9 +36,9 @@ static bool is_better(guint rank, const Location *at, const Finding *known)
     if (rank != known->rank)
         return rank < known->rank;
     int order = g_strcmp0(at->file, known->at.file);
-    return order                        ? order < 0
-           : at->line != known->at.line ? at->line < known->at.line
-                                        : at->column < known->at.column;
+    if (order)
+        return order < 0;
+    return at->line != known->at.line ? at->line < known->at.line : at->column < known->at.column;
 }
 
 Finding *report(Reporter *reporter, char *cause, guint rank, const Function *function, const Op *op)

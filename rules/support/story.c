@@ -37,8 +37,7 @@ Location story_location(const Function *function, const Op *op)
     if (function->kind != FUNCTION_BODY)
         return (Location){0};
     Place place = op ? op->place : function->body.place;
-    return (Location){g_strdup(function->syms[place.file]->symbol.name), place.line, place.column,
-                      place.width};
+    return (Location){g_strdup(function_file(function, place.file)), place.line, place.column, place.width};
 }
 
 Location story_declaration(Engine *engine, const Sym *sym)
@@ -98,8 +97,8 @@ static void note_assumptions(Finding *finding, const Trace *step, const char *na
             finding,
             g_strdup_printf("the %s at line %u of %s reaches %s, one of %u targets",
                             choice->choice == CHOICE_VIRTUAL ? "virtual call" : "call through a pointer",
-                            step->op->place.line, step->function->syms[step->op->place.file]->symbol.name,
-                            name, choice->target_count));
+                            step->op->place.line, function_file(step->function, step->op->place.file), name,
+                            choice->target_count));
     if (step->through && (step->evidence & EVIDENCE_OWNER) &&
         function_has(entered(step, &choice), SYMBOL_DESTRUCTOR))
         story_assume(finding, g_strdup_printf("%s runs because the last shared owner goes away", name));
@@ -212,22 +211,33 @@ static void add_rethrows(StoryPart *part, const Trace *step)
                                     : "catches it and throws it again"));
 }
 
+static char *event_text(Engine *engine, Finding *finding, const Effect *effect, const Trace *end,
+                        const char *call)
+{
+    switch (effect->kind) {
+    case EFFECT_EXIT:
+        return exit_text(engine, finding, effect, call);
+    case EFFECT_JOIN:
+        return g_strdup_printf("%s, and waits for the thread to end", call);
+    case EFFECT_SPAWN: {
+        g_autofree char *routine = story_name(effect->subject->function);
+        return g_strdup_printf("starts a thread on %s", routine);
+    }
+    case EFFECT_WAIT:
+        return g_strdup_printf("%s, and waits for another thread", call);
+    default:
+        return throw_text(finding, effect, end, call);
+    }
+}
+
 void story_add_event(Engine *engine, Finding *finding, StoryPart *part, const Effect *effect)
 {
     const Trace *end = last_shown(effect->path);
     if (!end)
         return;
     g_autofree char *call = call_text(finding, end);
-    g_autofree char *routine = effect->kind == EFFECT_JOIN || effect->kind == EFFECT_SPAWN
-                                   ? story_name(effect->subject->function)
-                                   : NULL;
     add_calls_until(finding, part, effect->path, end);
-    char *text = effect->kind == EFFECT_EXIT    ? exit_text(engine, finding, effect, call)
-                 : effect->kind == EFFECT_JOIN  ? g_strdup_printf("%s, and waits for the thread to end", call)
-                 : effect->kind == EFFECT_SPAWN ? g_strdup_printf("starts a thread on %s", routine)
-                 : effect->kind == EFFECT_WAIT  ? g_strdup_printf("%s, and waits for another thread", call)
-                                                : throw_text(finding, effect, end, call);
-    story_add_step(part->steps, end->function, end->op, text);
+    story_add_step(part->steps, end->function, end->op, event_text(engine, finding, effect, end, call));
     add_rethrows(part, effect->path);
 }
 
@@ -297,7 +307,6 @@ char *story_cause(const Effect *effect)
         (callee && (effect->kind != EFFECT_EXIT || !g_str_has_suffix(callee->sym->symbol.name, "exit"))))
         return g_strdup_printf("the call of %s", callee->sym->symbol.name);
     guint32 file = callee ? end->op->place.file : end->op->origin_file;
-    return g_strdup_printf("the %s at %s:%u", callee ? "exit" : "throw",
-                           end->function->syms[file]->symbol.name,
+    return g_strdup_printf("the %s at %s:%u", callee ? "exit" : "throw", function_file(end->function, file),
                            callee ? end->op->place.line : end->op->origin_line);
 }

@@ -43,10 +43,11 @@ static Sym *find_overrider(Codebase *codebase, Sym *method, const Sym *type, gui
         Sym *linked = codebase_sym(codebase, link.key);
         if (link.kind == LINK_VIRTUAL && reaches(codebase, linked, method, LINK_OVERRIDES, 0))
             return linked;
-        if (link.kind == LINK_BASE && (!inherited || inherited == method)) {
-            Sym *found = find_overrider(codebase, method, linked, depth + 1);
-            inherited = found ? found : inherited;
-        }
+        if (link.kind != LINK_BASE || (inherited && inherited != method))
+            continue;
+        Sym *found = find_overrider(codebase, method, linked, depth + 1);
+        if (found)
+            inherited = found;
     }
     return inherited;
 }

@@ -16,25 +16,35 @@ static bool is_slot(const Function *initialiser, guint32 target, const Term *add
            is_slot(initialiser, slot->left, address->left);
 }
 
-Function *const_table_code(Codebase *codebase, const Term *address)
+static bool is_in_constant_table(const Term *address)
 {
     const Term *table = term_object(address);
-    bool is_settled = address->kind == TERM_FIELD && !address->sym->is_assigned;
-    if (table->kind != TERM_GLOBAL ||
-        !((table->sym->symbol.flags & SYMBOL_CONST) || (is_settled && !table->sym->is_assigned)))
+    if (table->kind != TERM_GLOBAL)
+        return false;
+    bool is_never_assigned =
+        address->kind == TERM_FIELD && !address->sym->is_assigned && !table->sym->is_assigned;
+    return (table->sym->symbol.flags & SYMBOL_CONST) || is_never_assigned;
+}
+
+static void collect_stored(Codebase *codebase, Function *initialiser, const Term *address, GPtrArray *targets)
+{
+    for (guint i = 0; i < initialiser->body.op_count; i++) {
+        const Op *op = &initialiser->body.ops[i];
+        if (op->kind != OP_STORE || !is_slot(initialiser, op->target, address))
+            continue;
+        Function *code = flow_targets(codebase, initialiser, op->value);
+        if (code)
+            g_ptr_array_add(targets, code);
+    }
+}
+
+Function *const_table_code(Codebase *codebase, const Term *address)
+{
+    if (!is_in_constant_table(address))
         return NULL;
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    Function *initialiser =
-        codebase_sym(codebase, key_of(table->sym->symbol.key, "initialiser"))->definitions;
-    for (; initialiser; initialiser = initialiser->next_definition) {
-        for (guint i = 0; i < initialiser->body.op_count; i++) {
-            const Op *op = &initialiser->body.ops[i];
-            Function *code = op->kind == OP_STORE && is_slot(initialiser, op->target, address)
-                                 ? flow_targets(codebase, initialiser, op->value)
-                                 : NULL;
-            if (code)
-                g_ptr_array_add(targets, code);
-        }
-    }
+    Function *initialiser = sym_initialiser(codebase, term_object(address)->sym)->definitions;
+    for (; initialiser; initialiser = initialiser->next_definition)
+        collect_stored(codebase, initialiser, address, targets);
     return codebase_choice(codebase, CHOICE_POINTER, targets);
 }

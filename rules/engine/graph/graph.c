@@ -34,13 +34,20 @@ static void note_given(const Function *function, const Op *store)
         field->is_given = true;
 }
 
-static Function *link_call(Codebase *codebase, Function *function, const Op *op)
+/* NULL for a call through a pointer, which has to wait for the flows. */
+static Function *named_callee(Codebase *codebase, const Function *function, const Op *op)
 {
     const Value *value = &function->body.values[op->value];
+    if (value->kind != VALUE_FUNCTION)
+        return NULL;
     Sym *sym = function->syms[value->symbol];
-    Function *callee = value->kind != VALUE_FUNCTION ? NULL
-                       : op->flags & OP_VIRTUAL      ? virtual_targets(codebase, function, op, sym)
-                                                     : link_function(codebase, function, sym);
+    return op->flags & OP_VIRTUAL ? virtual_targets(codebase, function, op, sym)
+                                  : link_function(codebase, function, sym);
+}
+
+static Function *link_call(Codebase *codebase, Function *function, const Op *op)
+{
+    Function *callee = named_callee(codebase, function, op);
     add_caller(codebase, callee, function);
     function->has_special_calls |= !callee || callee->model || callee->kind == FUNCTION_OUTSIDE;
     return callee;
@@ -167,10 +174,8 @@ static bool is_emitted(const Function *function)
 
 void graph_build(Codebase *codebase)
 {
-
     g_autoptr(GArray) scratch = g_array_new(FALSE, TRUE, 1);
     classes_find_constructed(codebase);
-
     for (guint i = 0; i < codebase->body_count; i++)
         link_names(codebase, body_in_pass(codebase, i), scratch);
     flows_solve(codebase);

@@ -19,25 +19,33 @@ static bool returns_new(const Function *function, guint depth)
     return true;
 }
 
+static bool is_only_given_new(const Function *function, gint64 local, guint depth)
+{
+    for (guint i = 0; i < function->body.op_count; i++) {
+        const Op *op = &function->body.ops[i];
+        bool assigns = op->kind == OP_STORE || op->kind == OP_CALL;
+        if (!assigns || !value_is_local(function, op->target, local))
+            continue;
+        bool gives_new = op->kind == OP_CALL ? returns_new(function->callees[i], depth)
+                                             : is_new(function, op->value, depth);
+        if (!gives_new)
+            return false;
+    }
+    return true;
+}
+
 static bool is_new(const Function *function, guint32 value, guint depth)
 {
     const Value *loaded = &function->body.values[value];
     const Value *local = &function->body.values[loaded->left];
-    if (loaded->kind == VALUE_CONSTANT || loaded->kind == VALUE_UNKNOWN || loaded->kind == VALUE_ELEMENT)
-        return loaded->kind != VALUE_ELEMENT || is_new(function, loaded->left, depth);
-    if (loaded->kind != VALUE_LOAD || local->kind != VALUE_LOCAL ||
-        local->number < function->body.parameter_count)
+    if (loaded->kind == VALUE_CONSTANT || loaded->kind == VALUE_UNKNOWN)
+        return true;
+    if (loaded->kind == VALUE_ELEMENT)
+        return is_new(function, loaded->left, depth);
+    bool reads_local = loaded->kind == VALUE_LOAD && local->kind == VALUE_LOCAL;
+    if (!reads_local || local->number < function->body.parameter_count)
         return false;
-    for (guint i = 0; i < function->body.op_count && depth < MAX_DEPTH; i++) {
-        const Op *op = &function->body.ops[i];
-        if ((op->kind != OP_STORE && op->kind != OP_CALL) ||
-            !value_is_local(function, op->target, local->number))
-            continue;
-        if (op->kind == OP_CALL ? !returns_new(function->callees[i], depth + 1)
-                                : !is_new(function, op->value, depth + 1))
-            return false;
-    }
-    return true;
+    return depth >= MAX_DEPTH || is_only_given_new(function, local->number, depth + 1);
 }
 
 static void note_target(const Function *function, Sym *pointer, guint32 stored)
@@ -50,22 +58,30 @@ static void note_target(const Function *function, Sym *pointer, guint32 stored)
     pointer->only_target = pointer->has_other_targets ? NULL : target;
 }
 
+static void note_store(const Function *function, const Op *op)
+{
+    Sym *sym = value_sym(function, op->target);
+    if (!sym)
+        return;
+    sym->is_assigned |= !(function->body.flags & BODY_INITIALISER);
+    if (!(sym->symbol.flags & SYMBOL_POINTER))
+        return;
+    if (function->body.values[op->target].kind != VALUE_LOAD)
+        note_target(function, sym, op->value);
+    if (sym->type && !sym->is_alias)
+        sym->is_alias = !is_new(function, op->value, 0);
+}
+
 static void note_site(const Function *function, guint site)
 {
     const Op *op = &function->body.ops[site];
     const Function *callee = site_special_callee(function, site);
-    if (callee && model_action(callee->model, ACTION_COPY)) {
-        Sym *copy = value_sym(function, op_argument(function, op, 0));
-        if (copy)
-            copy->is_alias = true;
-    }
-    Sym *sym = op->kind == OP_STORE ? value_sym(function, op->target) : NULL;
-    if (sym && !(function->body.flags & BODY_INITIALISER))
-        sym->is_assigned = true;
-    if (sym && (sym->symbol.flags & SYMBOL_POINTER) && function->body.values[op->target].kind != VALUE_LOAD)
-        note_target(function, sym, op->value);
-    if (sym && sym->type && !sym->is_alias && (sym->symbol.flags & SYMBOL_POINTER))
-        sym->is_alias = !is_new(function, op->value, 0);
+    bool copies = callee && model_action(callee->model, ACTION_COPY);
+    Sym *copy = copies ? value_sym(function, op_argument(function, op, 0)) : NULL;
+    if (copy)
+        copy->is_alias = true;
+    if (op->kind == OP_STORE)
+        note_store(function, op);
 }
 
 void owners_find(Codebase *codebase)

@@ -82,30 +82,54 @@ static void add_write(Function *function, Near *near, guint32 address)
     add_near(near, sym);
 }
 
-static void add_own(Codebase *codebase, Function *function, Near *near, guint site)
+static void add_site_writes(Function *function, Near *near, const Op *op)
 {
-    const Op *op = function_site(function, site);
-    const Function *callee = function->callees[site];
-    if (op->kind == OP_THROW && ((op->flags & OP_ANY) || !function_is_standard(function)))
-        function->traits |= op->flags & OP_ANY ? TRAIT_ENDS : TRAIT_THROWS;
     if (op->kind == OP_STORE || op->kind == OP_CALL)
         add_write(function, near, op->target);
-    Sym *stored =
-        op->kind == OP_STORE && function_is_project(function) ? value_sym(function, op->target) : NULL;
-    if (stored && (stored->symbol.flags & SYMBOL_SYSTEM))
-        function->traits |= model_traits(sym_model(codebase, stored));
-    for (guint i = 0; op->kind == OP_CALL && i < MIN(op->argument_count, 32); i++) {
+    if (op->kind != OP_CALL)
+        return;
+    for (guint i = 0; i < MIN(op->argument_count, 32); i++) {
         guint32 argument = op_argument(function, op, i);
         if ((op->written >> i & 1) && function->body.values[argument].kind != VALUE_LOAD)
             add_write(function, near, argument);
     }
-    function->calls_pointer |=
-        op->kind == OP_CALL && (function->body.values[op->value].kind != VALUE_FUNCTION ||
-                                graph_indirect_callee(codebase, function, site));
-    if (callee && function_has(callee, SYMBOL_NORETURN))
-        function->traits |= TRAIT_ENDS;
-    if (callee)
-        function->traits |= model_traits(callee->model) & (TRAIT_ROOT | TRAIT_ENDS);
+}
+
+static guint32 throw_traits(const Function *function, const Op *op)
+{
+    if (op->flags & OP_ANY)
+        return TRAIT_ENDS;
+    return function_is_standard(function) ? 0 : TRAIT_THROWS;
+}
+
+/* A system field can have a model, as the kind of a mutex has. */
+static guint32 store_traits(Codebase *codebase, const Function *function, const Op *op)
+{
+    Sym *stored = function_is_project(function) ? value_sym(function, op->target) : NULL;
+    return stored && (stored->symbol.flags & SYMBOL_SYSTEM) ? model_traits(sym_model(codebase, stored)) : 0;
+}
+
+static guint32 call_traits(const Function *callee)
+{
+    guint32 ends = function_has(callee, SYMBOL_NORETURN) ? TRAIT_ENDS : 0;
+    return ends | (model_traits(callee->model) & (TRAIT_ROOT | TRAIT_ENDS));
+}
+
+/* What a site does by itself, whatever its callee's body does. */
+static void add_own(Codebase *codebase, Function *function, Near *near, guint site)
+{
+    const Op *op = function_site(function, site);
+    add_site_writes(function, near, op);
+    if (op->kind == OP_THROW)
+        function->traits |= throw_traits(function, op);
+    if (op->kind == OP_STORE)
+        function->traits |= store_traits(codebase, function, op);
+    if (op->kind != OP_CALL)
+        return;
+    bool is_named = function->body.values[op->value].kind == VALUE_FUNCTION;
+    function->calls_pointer |= !is_named || graph_indirect_callee(codebase, function, site);
+    if (function->callees[site])
+        function->traits |= call_traits(function->callees[site]);
 }
 
 static void visit(Search *search, Function *function);

@@ -28,32 +28,44 @@ static Effect exit_effect(Run *run, const Call *call, Ending ending)
         .kind = EFFECT_EXIT, .mode = (guint8)ending, .subject = term_code(run->terms, call->callee)};
 }
 
+/* With a status operand, as error() has, the call ends the process if that is not zero, and else returns. */
 static State *exit_process(Run *run, State *state, const Call *call, const Action *action)
 {
     const Term *status = action->a.kind ? run_operand(run, call, action->a) : NULL;
     State *ending = run_copy(run, state);
-    if (action->ending != ENDING_ABRUPT && (!status || run_assume(run, ending, status, run->terms->nonzero)))
-        emit(run, ending, call, exit_effect(run, call, action->ending),
-             action->always || status ? 0 : EVIDENCE_MODEL);
+    bool runs_handlers = action->ending != ENDING_ABRUPT;
+    guint16 evidence = action->always || status ? 0 : EVIDENCE_MODEL;
+    if (runs_handlers && (!status || run_assume(run, ending, status, run->terms->nonzero)))
+        emit(run, ending, call, exit_effect(run, call, action->ending), evidence);
     run_drop(run, ending);
-    return end_path(run, state,
-                    action->always || (status && !run_assume(run, state, status, run->terms->zero)));
+    bool returns = !action->always && (!status || run_assume(run, state, status, run->terms->zero));
+    return end_path(run, state, !returns);
+}
+
+/* Whether the path has asked about the container, as with count() before at(). */
+static bool is_checked(Run *run, const State *state, const Call *call, const Action *action)
+{
+    return action->b.kind && state->has_branched &&
+           g_ptr_array_find(run->inspected, run_operand(run, call, action->b), NULL);
+}
+
+static Trigger modelled_trigger(const Call *call, const Action *action)
+{
+    if (action->always)
+        return TRIGGER_OPEN;
+    return function_is_standard(call->callee) ? TRIGGER_OTHER : TRIGGER_STATUS;
 }
 
 static State *throw_exception(Run *run, State *state, const Call *call, const Action *action)
 {
-    if (function_has(call->callee, SYMBOL_NOEXCEPT) ||
-        (action->b.kind && state->has_branched &&
-         g_ptr_array_find(run->inspected, run_operand(run, call, action->b), NULL)))
+    if (function_has(call->callee, SYMBOL_NOEXCEPT) || is_checked(run, state, call, action))
         return state;
-    Trigger trigger = action->always                       ? TRIGGER_OPEN
-                      : function_is_standard(call->callee) ? TRIGGER_OTHER
-                                                           : TRIGGER_STATUS;
+    Effect thrown = {.kind = EFFECT_THROW,
+                     .exception.names = action->names,
+                     .trigger = (guint8)modelled_trigger(call, action)};
     /* The standard library's own use of at() and its kin is its own business. */
     if (!function_is_standard(run->function))
-        emit(run, state, call,
-             (Effect){.kind = EFFECT_THROW, .exception.names = action->names, .trigger = (guint8)trigger},
-             action->always ? 0 : EVIDENCE_MODEL);
+        emit(run, state, call, thrown, action->always ? 0 : EVIDENCE_MODEL);
     return end_path(run, state, action->always);
 }
 
@@ -149,17 +161,23 @@ static void dereference(Run *run, const State *state, const Call *call, const Ac
                     call->callee);
 }
 
+/* A functor, a function, null, or what another holder of code has. */
+static const Term *given_code(Run *run, const State *state, const Call *call, Operand operand)
+{
+    const Term *given = run_operand(run, call, operand);
+    guint32 value = operand_value(call, operand);
+    bool is_object = value && run->function->body.values[value].kind == VALUE_TYPED;
+    Function *functor = is_object ? run_resolve_code(run, state, given, value) : NULL;
+    if (functor)
+        return term_code(run->terms, functor);
+    if (given->kind == TERM_CODE || given->kind == TERM_CONSTANT)
+        return given;
+    return state_load(&run->memory, state, given);
+}
+
 static void hold_code(Run *run, State *state, const Call *call, const Action *action)
 {
-    const Term *given = run_operand(run, call, action->a);
-    guint32 value = operand_value(call, action->a);
-    Function *functor = value && run->function->body.values[value].kind == VALUE_TYPED
-                            ? run_resolve_code(run, state, given, value)
-                            : NULL;
-    const Term *code = functor ? term_code(run->terms, functor)
-                       : given->kind == TERM_CODE || given->kind == TERM_CONSTANT
-                           ? given
-                           : state_load(&run->memory, state, given);
+    const Term *code = given_code(run, state, call, action->a);
     const Term *holder = function_has(call->callee, SYMBOL_METHOD) ? call->arguments[0] : call->result;
     run_havoc(run, state, call);
     if (holder)
@@ -170,12 +188,10 @@ static void hold_code(Run *run, State *state, const Call *call, const Action *ac
 static void transfer(Run *run, State *state, const Call *call, const Action *action)
 {
     const Term *to = run_operand(run, call, action->a);
-    const Term *from = action->b.kind && operand_index(call->callee, action->b) < call->count
-                           ? run_operand(run, call, action->b)
-                           : term_constant(run->terms, 0);
-    const Term *value = action->kind == ACTION_SET || from->kind == TERM_CONSTANT
-                            ? from
-                            : state_load(&run->memory, state, from);
+    bool has_source = action->b.kind && operand_index(call->callee, action->b) < call->count;
+    const Term *from = has_source ? run_operand(run, call, action->b) : term_constant(run->terms, 0);
+    bool is_value = action->kind == ACTION_SET || from->kind == TERM_CONSTANT;
+    const Term *value = is_value ? from : state_load(&run->memory, state, from);
     if (action->kind == ACTION_MOVE)
         run_store(run, state, from, term_constant(run->terms, 0));
     else if (action->kind == ACTION_SWAP)
@@ -374,33 +390,59 @@ static State *release_owned(Run *run, State *state, const Call *call)
     return state;
 }
 
+/* A user's row that only says "never throws" leaves the rest to the body. */
+static bool leaves_rest_to_body(const Model *model)
+{
+    return model->follow_body ||
+           (model->action_count == 1 && model_action(model, ACTION_NEVER_THROW) && !model->is_builtin);
+}
+
+/* What a call does before its model says more: it gives an unknown result, and may change its arguments. */
+static void assume_unknown(Run *run, State *state, const Call *call, const Model *model)
+{
+    state->returned =
+        term_fresh(run->terms, call->site, 0, function_is_standard(call->callee) ? 0 : TERM_IS_STATUS);
+    if (leaves_rest_to_body(model))
+        return;
+    if (!covers_arguments(model))
+        run_havoc(run, state, call);
+    if (call->result)
+        run_store(run, state, call->result, state->returned);
+}
+
+static State *act_on_each(Run *run, State *states, const Call *call, const Action *action)
+{
+    State *results = NULL;
+    for (State *state; (state = states_pop(&states));)
+        results = states_append(results, act(run, state, call, action));
+    return results;
+}
+
+static State *follow_body_in_each(Run *run, State *states, const Call *call, const Model *model)
+{
+    State *results = NULL;
+    for (State *state; (state = states_pop(&states));)
+        results = states_append(results, follow_body(run, state, call, model));
+    return results;
+}
+
+static void assume_count_returned(Run *run, State *states)
+{
+    for (State *state = states; state; state = state->next)
+        state_assume(&run->memory, state, state->returned, range_compared(run->terms, OPERATOR_GE, 0));
+}
+
 State *run_model(Run *run, State *state, const Call *call, const Model *model)
 {
     bool is_owner = model_action(model, ACTION_OWNER);
-    bool has_body = model->follow_body || (model->action_count == 1 &&
-                                           model_action(model, ACTION_NEVER_THROW) && !model->is_builtin);
     State *states = is_owner ? release_owned(run, state, call) : state;
-    states->returned =
-        term_fresh(run->terms, call->site, 0, function_is_standard(call->callee) ? 0 : TERM_IS_STATUS);
-    if (!has_body && !covers_arguments(model))
-        run_havoc(run, states, call);
-    if (!has_body && call->result)
-        run_store(run, states, call->result, states->returned);
-    for (guint i = 0; i < model->action_count + (has_body && !is_owner); i++) {
-        State *results = NULL;
-        while (states) {
-            State *next = states;
-            states = g_steal_pointer(&next->next);
-            results =
-                states_append(results, i < model->action_count ? act(run, next, call, &model->actions[i])
-                                                               : follow_body(run, next, call, model));
-        }
-        states = results;
-    }
-    for (State *after = states; after && model_action(model, ACTION_INSPECT) && !call->result;
-         after = after->next)
-        state_assume(&run->memory, after, after->returned,
-                     range_compared(run->terms, OPERATOR_GE, 0)); /* a count */
+    assume_unknown(run, states, call, model);
+    for (guint i = 0; i < model->action_count; i++)
+        states = act_on_each(run, states, call, &model->actions[i]);
+    if (leaves_rest_to_body(model) && !is_owner)
+        states = follow_body_in_each(run, states, call, model);
+    if (model_action(model, ACTION_INSPECT) && !call->result)
+        assume_count_returned(run, states);
     return end_path(run, states, function_has(call->callee, SYMBOL_NORETURN));
 }
 

@@ -153,36 +153,56 @@ static void apply_rising(Run *run, const State *before, const State *at, const C
     run_emit_rising(run, &carried, effect);
 }
 
-static bool passes_wide_choice(const Run *run, const Effect *effect)
+/* Of what a wide choice's targets do, only exits and some exceptions get through it, and through no second
+ * one. */
+static bool passes_wide_choice(const Function *choice, const Effect *effect)
 {
-    guint32 trait = effect->kind == EFFECT_EXIT    ? TRAIT_SURE_EXITS
-                    : effect->kind == EFFECT_THROW ? TRAIT_THROWS
-                                                   : 0;
-    return !function_is_wide(run->function) ||
-           (!effect_rises(effect) && !(effect->path->evidence & EVIDENCE_WIDE) &&
-            function_passes(run->function, trait));
+    if (effect_rises(effect) || (effect->path->evidence & EVIDENCE_WIDE))
+        return false;
+    if (effect->kind == EFFECT_EXIT)
+        return function_passes(choice, TRAIT_SURE_EXITS);
+    return effect->kind == EFFECT_THROW && function_passes(choice, TRAIT_THROWS);
+}
+
+static bool passes_call(const Run *run, const Call *call, const Effect *effect)
+{
+    if (function_is_wide(run->function) && !passes_wide_choice(run->function, effect))
+        return false;
+    if (call->never_throws && effect->kind == EFFECT_THROW)
+        return false;
+    return !(call->keeps_objects && effect->path->destroys && !effect_rises(effect));
+}
+
+/* Whether the effect would only add to the summary what that has already. */
+static bool adds_nothing(const Run *run, const State *state, const Effect *effect, const Trace *step)
+{
+    bool is_caught = effect->kind == EFFECT_THROW && step->op && run->layout.catcher[step->op->scope];
+    return !state->hold_count && !state->released_count && !is_caught && run_already_has(run, effect, step);
+}
+
+/* Makes `at` the state in which an effect with this condition happens. False if `before` rules it out. */
+static bool narrow_to(Run *run, const State *before, State *at, const Call *call, const Snapshot *when)
+{
+    state_assign(at, before);
+    if (!assume_constraints(run, before, at, call, when, true))
+        return false;
+    apply_locks(run, before, at, call, when);
+    apply_cells(run, before, at, call, when);
+    return true;
 }
 
 static void apply_effect(Run *run, const State *state, const Call *call, const Effect *from)
 {
-    if (!passes_wide_choice(run, from) || (call->never_throws && from->kind == EFFECT_THROW) ||
-        (call->keeps_objects && from->path->destroys && !effect_rises(from)))
+    if (!passes_call(run, call, from))
         return;
     Trace step = run_step(run, call, from->path);
-    bool is_caught = from->kind == EFFECT_THROW && call->op && run->layout.catcher[call->op->scope];
-    if (step.programs == PROGRAMS_NONE ||
-        (!state->hold_count && !state->released_count && !is_caught && run_already_has(run, from, &step)))
+    if (step.programs == PROGRAMS_NONE || adds_nothing(run, state, from, &step))
         return;
     State narrowed;
-    const State *at = state;
-    if (!is_plain(&from->when)) {
-        state_assign(&narrowed, state);
-        if (!assume_constraints(run, state, &narrowed, call, &from->when, true))
-            return;
-        apply_locks(run, state, &narrowed, call, &from->when);
-        apply_cells(run, state, &narrowed, call, &from->when);
-        at = &narrowed;
-    }
+    bool has_condition = !is_plain(&from->when);
+    if (has_condition && !narrow_to(run, state, &narrowed, call, &from->when))
+        return;
+    const State *at = has_condition ? &narrowed : state;
     Effect effect = *from;
     effect.was_parameter |= from->held.lock && (from->held.lock->flags & TERM_HAS_PARAMETER);
     translate_terms(run, state, call, &effect);

@@ -30,39 +30,58 @@ State *states_append(State *first, State *second)
     return first;
 }
 
+State *states_pop(State **states)
+{
+    State *first = *states;
+    if (first)
+        *states = g_steal_pointer(&first->next);
+    return first;
+}
+
 void run_drop(Run *run, State *states)
 {
     run->solver->spare_states = states_append(states, run->solver->spare_states);
 }
 
+/* How a state compares with those of a list. */
+typedef struct {
+    guint total, alike; /* how many there are, and how many hold the same locks */
+    State *closest;     /* of those that are alike, or NULL */
+    guint distance;
+} Neighbours;
+
+static Neighbours find_neighbours(const Run *run, State *states, const State *state, bool measures)
+{
+    Neighbours found = {.distance = G_MAXUINT};
+    for (State *other = states; other; other = other->next, found.total++) {
+        if (!states_hold_the_same(other, state))
+            continue;
+        found.alike++;
+        guint distance = measures ? states_distance(&run->memory, other, state) : 0;
+        if (distance < found.distance) {
+            found.closest = other;
+            found.distance = distance;
+        }
+    }
+    return found;
+}
+
 void run_merge_into(Run *run, State **list, State *state, guint width, guint32 site)
 {
-    State *closest = NULL;
-    State **end = list;
-    guint least = G_MAXUINT;
-    guint alike = 0;
-    guint total = 0;
-    for (; *end; end = &(*end)->next, total++) {
-        if (!states_hold_the_same(*end, state))
-            continue;
-        alike++;
-        guint distance = width > 1 ? states_distance(&run->memory, *end, state) : 0;
-        closest = distance < least ? *end : closest;
-        least = MIN(least, distance);
-    }
+    Neighbours near = find_neighbours(run, *list, state, width > 1);
+    bool loses_much = near.distance > 1;
+    bool stays_apart = !near.closest || (loses_much && near.alike < width);
     state->next = NULL;
-    if (total < MAX_STATES && (!closest || (least > 1 && alike < width))) {
+    if (stays_apart && near.total < MAX_STATES) {
         state->is_pending = true;
-        *end = state;
+        *list = states_append(*list, state);
         return;
     }
-    if (!closest) {
-        run->is_coarse = true;
-        closest = *list;
-    }
-    run->is_blurred |= least > 1;
-    if (state_merge(&run->memory, closest, state, site))
-        closest->is_pending = true;
+    run->is_coarse |= !near.closest;
+    run->is_blurred |= loses_much;
+    State *into = near.closest ? near.closest : *list;
+    if (state_merge(&run->memory, into, state, site))
+        into->is_pending = true;
     run_drop(run, state);
 }
 
@@ -101,21 +120,36 @@ void run_collect_garbage(Run *run, State *state, guint32 position)
             state_remove_constraint(state, i);
 }
 
-/* A loop that takes one lock of many on each turn is matched by another that releases them, which no state
- * can follow. Such holds are forgotten. */
-static void forget_turn(const Run *run, State *state, const BlockLayout *head)
+static bool some_state_holds_like(const State *states, const Term *lock)
 {
-    for (guint i = state->hold_count; i-- > 0;) {
-        const Hold *hold = &state->holds[i];
-        bool held_before = false;
-        for (const State *before = run->arrivals[run->layout.order[head->ordinal]].states; before;
-             before = before->next)
-            for (guint k = 0; k < before->hold_count; k++)
-                held_before |= term_sym(before->holds[k].lock) == term_sym(hold->lock);
-        if (!held_before && (!term_is_entry(hold->lock) || hold->lock->kind == TERM_ELEMENT ||
-                             (hold->lock->kind == TERM_FIELD && hold->lock->left->kind == TERM_ELEMENT)))
+    for (const State *state = states; state; state = state->next)
+        for (guint i = 0; i < state->hold_count; i++)
+            if (term_sym(state->holds[i].lock) == term_sym(lock))
+                return true;
+    return false;
+}
+
+static bool is_one_of_many(const Term *lock)
+{
+    return !term_is_entry(lock) || lock->kind == TERM_ELEMENT ||
+           (lock->kind == TERM_FIELD && lock->left->kind == TERM_ELEMENT);
+}
+
+/* A loop that takes one lock of many on each turn is matched by another that releases them, which no state
+ * can follow. Such holds are forgotten. `earlier` are the states that the loop's head has had. */
+static void forget_turn(State *state, const State *earlier)
+{
+    for (guint i = state->hold_count; i-- > 0;)
+        if (is_one_of_many(state->holds[i].lock) && !some_state_holds_like(earlier, state->holds[i].lock))
             state_remove_hold(state, i);
-    }
+}
+
+/* How many states that hold the same locks may wait at a block. */
+static guint width_at(const Run *run, const State *state, const BlockLayout *block)
+{
+    if (block->loop_end || run->steps > FINE_STEPS)
+        return 1;
+    return WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
 }
 
 void run_arrive(Run *run, State *state, guint32 block)
@@ -128,11 +162,9 @@ void run_arrive(Run *run, State *state, guint32 block)
         return;
     }
     if (to->loop_end && to->position <= run->position)
-        forget_turn(run, state, to);
+        forget_turn(state, arrivals->states);
     run_collect_garbage(run, state, to->position);
-    guint width = to->loop_end || run->steps > FINE_STEPS
-                      ? 1
-                      : WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
-    run_merge_into(run, &arrivals->states, state, width, function_site_count(run->function) + block);
+    run_merge_into(run, &arrivals->states, state, width_at(run, state, to),
+                   function_site_count(run->function) + block);
     run->next_ordinal = MIN(run->next_ordinal, to->ordinal);
 }

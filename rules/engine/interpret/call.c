@@ -6,23 +6,41 @@
 
 enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, CONSTRUCTOR_OPS = 64 };
 
-static bool is_worth_summarising(Run *run, const Call *call)
+static bool passes_lookup(const Call *call)
 {
-    Function *callee = call->callee;
-    if (function_has_effects(run->codebase, callee) || (callee->traits & TRAIT_ROOT))
-        return true;
     for (guint i = 0; i < call->count; i++)
         if (call->arguments[i]->flags & TERM_IS_LOOKUP)
             return true;
-    for (guint i = 0; i < call->count && callee->kind == FUNCTION_BODY; i++)
-        if (call->values[i] && run->function->body.values[call->values[i]].is_code && callee->calls_pointer)
+    return false;
+}
+
+static bool passes_code(const Run *run, const Call *call)
+{
+    for (guint i = 0; i < call->count; i++)
+        if (call->values[i] && run->function->body.values[call->values[i]].is_code)
             return true;
+    return false;
+}
+
+/* Whether the caller can learn a value from the callee at little cost. */
+static bool is_small_helper(const Call *call)
+{
+    const Function *callee = call->callee;
     bool builds_local = function_has(callee, SYMBOL_CONSTRUCTOR) && function_is_project(callee) &&
                         call->count && call->arguments[0]->kind == TERM_LOCAL;
     bool gives_anything = !call->op || call->op->target || call->written || callee->writes.near_count;
-    return gives_anything && callee->kind == FUNCTION_BODY &&
-           callee->body.op_count <= (builds_local ? CONSTRUCTOR_OPS : SMALL_OPS) &&
+    return gives_anything && callee->body.op_count <= (builds_local ? CONSTRUCTOR_OPS : SMALL_OPS) &&
            callee->body.block_count <= SMALL_BLOCKS;
+}
+
+static bool is_worth_summarising(Run *run, const Call *call)
+{
+    Function *callee = call->callee;
+    if (function_has_effects(run->codebase, callee) || (callee->traits & TRAIT_ROOT) || passes_lookup(call))
+        return true;
+    if (callee->kind != FUNCTION_BODY)
+        return false;
+    return (callee->calls_pointer && passes_code(run, call)) || is_small_helper(call);
 }
 
 /* Whoever gets a closure may call it, and so change the locals that it points to. */
@@ -43,23 +61,34 @@ static bool is_closure(const Run *run, guint32 value)
     return value && run->function->body.values[value].kind == VALUE_TYPED;
 }
 
-/* What the project's functions do behind a pointer, their writes say. */
+/* A system function may move from a local that is not its first argument. */
+static void havoc_local(Run *run, State *state, const Call *call, guint index)
+{
+    bool may_move = index > 0 && call->callee && function_has(call->callee, SYMBOL_SYSTEM);
+    state_store(&run->memory, state, call->arguments[index],
+                term_fresh(run->terms, call->site, index + 1, may_move ? TERM_IS_MOVED : 0));
+}
+
+/* What happens to an object of the project's own class, the callee's writes say. */
+static void havoc_shared(Run *run, State *state, const Term *address)
+{
+    const Sym *sym = term_sym(address);
+    if (sym && (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM)))
+        state_store(&run->memory, state, address, term_content(run->terms, TERM_CURRENT, address));
+}
+
 void run_havoc(Run *run, State *state, const Call *call)
 {
-    bool is_system = call->callee && function_has(call->callee, SYMBOL_SYSTEM);
     for (guint i = 0; i < call->count; i++) {
         const Term *address = call->arguments[i];
-        bool is_local = term_object(address)->kind == TERM_LOCAL;
-        if (is_closure(run, call->values[i]) || (is_local && (call->written >> i & 1)))
+        bool is_written = call->written >> i & 1;
+        bool writes_local = is_written && term_object(address)->kind == TERM_LOCAL;
+        if (writes_local || is_closure(run, call->values[i]))
             forget_captured(run, state, call, address);
-        if (!(call->written >> i & 1) || (!is_local && !term_sym(address)))
-            continue;
-        const Sym *sym = term_sym(address);
-        if (is_local)
-            state_store(&run->memory, state, address,
-                        term_fresh(run->terms, call->site, i + 1, is_system && i ? TERM_IS_MOVED : 0));
-        else if (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM))
-            state_store(&run->memory, state, address, term_content(run->terms, TERM_CURRENT, address));
+        if (writes_local)
+            havoc_local(run, state, call, i);
+        else if (is_written)
+            havoc_shared(run, state, address);
     }
 }
 
@@ -106,13 +135,26 @@ static void note_held(const Run *run, const State *state, Function *callee)
     run_ask(run, (Question){.kind = TELL_CALL, .function = callee, .terms = locks, .term_count = count});
 }
 
+/* The callee's summary, in the context that this call gives it if that makes a difference. */
+static const Instance *instance_for(Run *run, const State *state, const Call *call)
+{
+    const Instance *generic = instance_of(run, call->callee, (Context){0});
+    Binding bindings[MAX_BINDINGS];
+    Context context = run_context(run, state, call, &generic->summary, bindings);
+    return context.count ? instance_of(run, call->callee, context) : generic;
+}
+
+static void forget_closures(Run *run, State *states, const Call *call)
+{
+    for (State *state = states; state; state = state->next)
+        for (guint i = 0; i < call->count; i++)
+            if (is_closure(run, call->values[i]))
+                forget_captured(run, state, call, call->arguments[i]);
+}
+
 static State *apply_body(Run *run, State *state, const Call *call)
 {
-    const Instance *instance = instance_of(run, call->callee, (Context){0});
-    Binding bindings[MAX_BINDINGS];
-    Context context = run_context(run, state, call, &instance->summary, bindings);
-    if (context.count)
-        instance = instance_of(run, call->callee, context);
+    const Instance *instance = instance_for(run, state, call);
     if (run->has_locked || state->hold_count)
         note_held(run, state, call->callee);
     for (guint i = 0; i < call->count; i++)
@@ -122,10 +164,8 @@ static State *apply_body(Run *run, State *state, const Call *call)
     applied.is_recursive = !instance->is_final;
     State *states = run_apply(run, state, &applied, &instance->summary);
     note_writes(run, call->callee);
-    for (State *after = states; after; after = after->next)
-        for (guint i = 0; i < call->count; i++)
-            if (is_closure(run, call->values[i]) && !function_has(call->callee, SYMBOL_LAMBDA))
-                forget_captured(run, after, call, call->arguments[i]);
+    if (!function_has(call->callee, SYMBOL_LAMBDA))
+        forget_closures(run, states, call);
     if (!function_has(call->callee, SYMBOL_NORETURN))
         return states;
     run_drop(run, states);
@@ -228,11 +268,14 @@ static bool locks_first(const Function *function, guint32 block)
 /* A question such as is_threaded(), whose answer decides whether to lock or unlock. */
 static bool decides_lock(const Run *run, const Call *call)
 {
-    const Block *block = &run->function->body.blocks[run->block];
     const Function *callee = call->callee;
+    if (!callee || !callee->sym || callee->model)
+        return false;
+    const Block *block = &run->function->body.blocks[run->block];
     bool is_plain = !call->count || (call->count == 1 && !call->written && term_is_entry(call->arguments[0]));
-    return callee && callee->sym && is_plain && block->end == END_BRANCH && !block->is_loop_test &&
-           call->site + 1 == block->first_op + block->op_count && !callee->model &&
+    bool is_last = call->site + 1 == block->first_op + block->op_count;
+    bool is_tested = is_last && block->end == END_BRANCH && !block->is_loop_test;
+    return is_plain && is_tested &&
            (locks_first(run->function, block->next[0]) || locks_first(run->function, block->next[1]));
 }
 
@@ -243,9 +286,7 @@ static State *repeat_answer(Run *run, State *states, const Call *call)
     question = call->count ? term_element(run->terms, question, call->arguments[0]) : question;
     const Term *answer = term_content(run->terms, TERM_INITIAL, question);
     State *results = NULL;
-    while (states) {
-        State *state = states;
-        states = g_steal_pointer(&state->next);
+    for (State *state; (state = states_pop(&states));) {
         const Term *given = state->returned;
         if ((given->flags & TERM_IS_LOOKUP) || (given->kind != TERM_CONSTANT && term_is_entry(given))) {
             results = states_append(results, state);
@@ -259,16 +300,30 @@ static State *repeat_answer(Run *run, State *states, const Call *call)
     return results;
 }
 
+static void evaluate_arguments(Run *run, const State *state, Call *call)
+{
+    for (guint i = 0; i < call->op->argument_count; i++) {
+        guint32 value = op_argument(run->function, call->op, i);
+        const Term *term = value ? run_evaluate(run, state, value, call->site)
+                                 : term_fresh(run->terms, call->site, i + 64, 0);
+        add_argument(call, term, value, i < 32 && (call->op->written >> i & 1));
+    }
+}
+
+static State *store_returned(Run *run, State *states, const Call *call, const Term *target)
+{
+    if (decides_lock(run, call))
+        states = repeat_answer(run, states, call);
+    for (State *state = states; state; state = state->next)
+        run_store(run, state, target, state->returned);
+    return states;
+}
+
 State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
 {
     Call call = {.op = op, .site = site};
     resolve_callee(run, state, &call);
-    for (guint i = 0; i < op->argument_count; i++) {
-        guint32 value = op_argument(run->function, op, i);
-        add_argument(&call,
-                     value ? run_evaluate(run, state, value, site) : term_fresh(run->terms, site, i + 64, 0),
-                     value, i < 32 && (op->written >> i & 1));
-    }
+    evaluate_arguments(run, state, &call);
     if ((op->flags & OP_IMPLICIT) && call.count && term_is_zero(call.arguments[0]))
         return state; /* deleting a null pointer */
     const Term *target = op->target ? run_evaluate(run, state, op->target, site) : NULL;
@@ -276,9 +331,5 @@ State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
     if (run->layout.catcher[op->scope] && may_throw_anything(call.callee))
         run_enter_clauses(run, state, op);
     State *states = run_call(run, state, &call);
-    if (target && !call.result && decides_lock(run, &call))
-        states = repeat_answer(run, states, &call);
-    for (State *after = states; after && target && !call.result; after = after->next)
-        run_store(run, after, target, after->returned);
-    return states;
+    return target && !call.result ? store_returned(run, states, &call, target) : states;
 }

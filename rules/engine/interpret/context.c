@@ -112,21 +112,39 @@ static guint bind_constants(Run *run, const State *state, const Call *call, cons
     return !count || summary->is_coarse || run_ask(run, refinable).is_so ? count : 0;
 }
 
-Context run_context(Run *run, const State *state, const Call *call, const Summary *generic, Binding *bindings)
+/* The parameters that the callee calls. */
+static guint bind_parameters(Run *run, const State *state, const Call *call, const Summary *generic,
+                             Binding *bindings)
 {
-    guint count = bind_constants(run, state, call, generic, bindings);
+    guint count = 0;
     for (guint i = 0; i < call->count; i++) {
-        Function *code = generic->wants_code >> i & 1
-                             ? run_resolve_code(run, state, call->arguments[i], call->values[i])
-                             : NULL;
+        if (!(generic->wants_code >> i & 1))
+            continue;
+        Function *code = run_resolve_code(run, state, call->arguments[i], call->values[i]);
         if (code && function_has_effects(run->codebase, code))
             bindings[count++] = (Binding){term_parameter(run->terms, i), term_code(run->terms, code)};
     }
+    return count;
+}
+
+/* The pointers behind its parameters that the callee calls. */
+static guint bind_pointers(Run *run, const State *state, const Call *call, const Summary *generic,
+                           Binding *bindings)
+{
+    guint count = 0;
     for (guint i = 0; i < generic->called_count; i++) {
         Function *code = known_code(run, run_translate(run, state, call, generic->called[i]));
         if (code)
             bindings[count++] = (Binding){generic->called[i], term_code(run->terms, code)};
     }
+    return count;
+}
+
+Context run_context(Run *run, const State *state, const Call *call, const Summary *generic, Binding *bindings)
+{
+    guint count = bind_constants(run, state, call, generic, bindings);
+    count += bind_parameters(run, state, call, generic, bindings + count);
+    count += bind_pointers(run, state, call, generic, bindings + count);
     run->calls_under_lock |= generic->calls_under_lock && run->wants_code;
     Sym *type = generic->wants_type && call->count ? run_exact_type(run, call->arguments[0]) : NULL;
     if (type)

@@ -59,18 +59,27 @@ bool run_forget_mirrored(Run *run)
     return run->leaks->len < count;
 }
 
+static void forget_far_holds(const Run *run, State *state)
+{
+    for (guint i = state->hold_count; i-- > 0;)
+        if (is_far(run, state->holds[i].taken) && !all_have(run->outcomes, state_holds, state->holds[i].lock))
+            state_remove_hold(state, i);
+}
+
+static void forget_far_releases(const Run *run, State *state)
+{
+    for (guint i = state->released_count; i-- > 0 && run->release_depth >= MAX_RELEASE_DEPTH;)
+        if (!all_have(run->outcomes, state_has_released, state->released[i]))
+            state->released[i] = state->released[--state->released_count];
+}
+
 bool run_forget_disputed(Run *run)
 {
     bool has_forgotten = false;
     for (State *state = run->outcomes; state; state = state->next) {
         guint before = state->hold_count + state->released_count;
-        for (guint i = state->hold_count; i-- > 0;)
-            if (is_far(run, state->holds[i].taken) &&
-                !all_have(run->outcomes, state_holds, state->holds[i].lock))
-                state_remove_hold(state, i);
-        for (guint i = state->released_count; i-- > 0 && run->release_depth >= MAX_RELEASE_DEPTH;)
-            if (!all_have(run->outcomes, state_has_released, state->released[i]))
-                state->released[i] = state->released[--state->released_count];
+        forget_far_holds(run, state);
+        forget_far_releases(run, state);
         has_forgotten |= state->hold_count + state->released_count < before;
     }
     return has_forgotten;

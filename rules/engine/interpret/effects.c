@@ -9,22 +9,27 @@ enum {
     MAX_AGE = 4
 };
 
-/* What has been stored outside the frame, as far as an exit handler could test it: constants first. */
-static void project_flags(Run *run, const State *state, State *out)
+/* A sum or a comparison is of use to others only as the constant that it comes to. */
+static const Term *flag_value(Run *run, const State *state, const Cell *cell)
 {
-    for (guint pass = 0; pass < 2; pass++) {
-        for (guint i = 0; i < state->cell_count && out->cell_count < MAX_EFFECT_CELLS; i++) {
-            Cell cell = state->cells[i];
-            gint64 number;
-            if (term_object(cell.address)->kind == TERM_LOCAL)
-                continue;
-            if (cell.value->kind == TERM_BINARY)
-                cell.value = range_is_single(state_range(&run->memory, state, cell.value), &number)
-                                 ? term_constant(run->terms, number)
-                                 : term_content(run->terms, TERM_CURRENT, cell.address);
-            if (cell.value->kind == (pass ? TERM_CURRENT : TERM_CONSTANT))
-                out->cells[out->cell_count++] = cell;
-        }
+    gint64 number;
+    if (cell->value->kind != TERM_BINARY)
+        return cell->value;
+    if (range_is_single(state_range(&run->memory, state, cell->value), &number))
+        return term_constant(run->terms, number);
+    return term_content(run->terms, TERM_CURRENT, cell->address);
+}
+
+/* The stores outside the frame, which an exit handler could test, whose values are of this kind. */
+static void keep_flags(Run *run, const State *state, TermKind kind, State *when)
+{
+    for (guint i = 0; i < state->cell_count && when->cell_count < MAX_EFFECT_CELLS; i++) {
+        const Cell *cell = &state->cells[i];
+        if (term_object(cell->address)->kind == TERM_LOCAL)
+            continue;
+        const Term *value = flag_value(run, state, cell);
+        if (value->kind == kind)
+            when->cells[when->cell_count++] = (Cell){cell->address, value};
     }
 }
 
@@ -41,24 +46,35 @@ static guint constraint_priority(const Term *term)
     return term->depth <= 1 ? 0 : term->flags & TERM_HAS_PARAMETER ? 1 : 2;
 }
 
-/* The part of a state that callers, or an exit handler, can make use of. Of one priority, the latest
- * constraints are kept. */
-static void project(Run *run, const State *state, const Effect *effect, State *out)
+/* Of one priority, the latest are chosen. They stay in their order. */
+static void keep_constraints(const State *state, State *when)
 {
-    out->constraint_count = out->cell_count = out->hold_count = out->released_count = 0;
     bool chosen[MAX_CONSTRAINTS] = {0};
     guint count = 0;
-    for (guint priority = 0; priority < CONSTRAINT_PRIORITIES; priority++)
-        for (guint i = state->constraint_count; i-- > 0 && count < MAX_EFFECT_CONSTRAINTS;)
-            if (constraint_priority(state->constraints[i].term) == priority)
-                count += chosen[i] = true;
+    for (guint priority = 0; priority < CONSTRAINT_PRIORITIES; priority++) {
+        for (guint i = state->constraint_count; i-- > 0 && count < MAX_EFFECT_CONSTRAINTS;) {
+            if (constraint_priority(state->constraints[i].term) == priority) {
+                chosen[i] = true;
+                count++;
+            }
+        }
+    }
     for (guint i = 0; i < state->constraint_count; i++)
         if (chosen[i])
-            out->constraints[out->constraint_count++] = state->constraints[i];
-    if (effect->kind == EFFECT_EXIT)
-        project_flags(run, state, out);
+            when->constraints[when->constraint_count++] = state->constraints[i];
+}
+
+/* Makes `when` the part of a state that callers, or an exit handler, can make use of. */
+static void keep_condition(Run *run, const State *state, const Effect *effect, State *when)
+{
+    when->constraint_count = when->cell_count = when->hold_count = when->released_count = 0;
+    keep_constraints(state, when);
+    if (effect->kind == EFFECT_EXIT) {
+        keep_flags(run, state, TERM_CONSTANT, when);
+        keep_flags(run, state, TERM_CURRENT, when);
+    }
     for (guint i = 0; i < state->released_count && !effect_rises(effect); i++)
-        out->released[out->released_count++] = state->released[i];
+        when->released[when->released_count++] = state->released[i];
 }
 
 static bool depends_on_caller(const Effect *effect)
@@ -92,7 +108,7 @@ void run_emit_rising(Run *run, const State *state, Effect effect)
     if (effect.kind == EFFECT_TAKE && !take_under_lock_matters(run, &effect))
         return;
     State when;
-    project(run, state, &effect, &when);
+    keep_condition(run, state, &effect, &when);
     /* The other locks that are held may be what makes an order of two safe. */
     for (guint i = 0; i < state->hold_count && effect.kind == EFFECT_TAKE && !effect.context; i++)
         if (state->holds[i].lock != effect.held.lock)
@@ -110,11 +126,12 @@ static bool makes_hazard(const Effect *effect, const Hold *hold)
 {
     if (hold->mode & HOLD_CHILD)
         return effect->kind == EFFECT_EXIT;
-    if (effect->kind == EFFECT_TAKE)
-        return !(hold->mode & (HOLD_GROUPED | HOLD_UNPROVEN)) &&
-               !(hold->lock == effect->subject &&
-                 (effect->mode & (HOLD_RECURSIVE | (hold->mode & HOLD_COUNTED))));
-    return (effect->kind == EFFECT_EXIT || effect->kind == EFFECT_JOIN) && !(hold->mode & HOLD_UNPROVEN);
+    if (hold->mode & HOLD_UNPROVEN)
+        return false;
+    if (effect->kind != EFFECT_TAKE)
+        return effect->kind == EFFECT_EXIT || effect->kind == EFFECT_JOIN;
+    bool is_recursive = (effect->mode & HOLD_RECURSIVE) || (effect->mode & hold->mode & HOLD_COUNTED);
+    return !(hold->mode & HOLD_GROUPED) && !(is_recursive && hold->lock == effect->subject);
 }
 
 /* A lock in this function's frame, or in an object that it made, is nothing that a caller can hold. The exit
@@ -129,17 +146,27 @@ static bool concerns_caller(const State *state, const Effect *effect)
                        (term_sym(effect->subject) || term_is_entry(effect->subject)));
 }
 
+/* The field of which the constraint says that some bits are clear, or NULL. */
+static const Term *field_with_clear_bits(const Run *run, const Constraint *constraint)
+{
+    const Term *test = constraint->term;
+    if (test->kind != TERM_BINARY || test->number != OPERATOR_AND || constraint->range != run->terms->zero)
+        return NULL;
+    const Term *address = test->left->left;
+    return address && address->kind == TERM_FIELD ? address : NULL;
+}
+
 /* An object's flags often say "do not lock", and whoever holds the lock knows how they are set. A caller can
  * still tell those of a parameter's own field. */
 static bool needs_clear_flag(const Run *run, const State *state, bool asks_caller)
 {
     for (guint i = 0; i < state->constraint_count; i++) {
-        const Term *test = state->constraints[i].term;
-        if (test->kind != TERM_BINARY || test->number != OPERATOR_AND || !test->left->left ||
-            state->constraints[i].range != run->terms->zero || test->left->left->kind != TERM_FIELD)
+        const Term *field = field_with_clear_bits(run, &state->constraints[i]);
+        if (!field)
             continue;
-        TermKind object = term_object(test->left->left)->kind;
-        if (object != TERM_GLOBAL && !(asks_caller && object == TERM_PARAMETER && term_is_entry(test)))
+        TermKind object = term_object(field)->kind;
+        bool caller_can_tell = object == TERM_PARAMETER && term_is_entry(state->constraints[i].term);
+        if (object != TERM_GLOBAL && !(asks_caller && caller_can_tell))
             return true;
     }
     return false;
@@ -166,7 +193,7 @@ void run_emit(Run *run, const State *state, Effect effect)
         effect.path = needs_clear_flag(run, state, true) ? &flagged : effect.path;
     }
     State when;
-    project(run, state, &effect, &when);
+    keep_condition(run, state, &effect, &when);
     effect.when = state_view(&when);
     run_keep_effect(run, &effect, run->effects);
 }

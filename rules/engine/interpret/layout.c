@@ -98,6 +98,10 @@ static void find_loops(const Builder *builder, guint32 *loop_ends)
                 loop_ends[head->position] = head->loop_end = end;
         }
     }
+}
+
+static void mark_blocks_in_loops(Layout *layout)
+{
     guint32 loop_until = 0;
     guint32 tight_until = 0;
     for (guint ordinal = 0; ordinal < layout->count; ordinal++) {
@@ -137,6 +141,7 @@ Layout layout_new(const Body *body)
     follow(&builder, 0);
     g_autofree guint32 *loop_ends = g_new0(guint32, number_blocks(&builder) + 1);
     find_loops(&builder, loop_ends);
+    mark_blocks_in_loops(&layout);
     extend_over_loops(&builder, loop_ends);
     return layout;
 }

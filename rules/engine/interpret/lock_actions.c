@@ -154,9 +154,7 @@ static Function *method_of(Run *run, const Call *call, guint index, LinkKind kin
 static State *call_on_each(Run *run, State *states, const Call *outer, Function *method, const Term *object)
 {
     State *results = NULL;
-    while (states) {
-        State *state = states;
-        states = g_steal_pointer(&state->next);
+    for (State *state; (state = states_pop(&states));) {
         Call call = {
             .op = outer->op, .site = outer->site, .arguments = {object}, .count = 1, .callee = method};
         results = states_append(results, run_call(run, state, &call));

@@ -39,12 +39,14 @@ static const Term *shortened(Run *run, const Term *lock, guint serial)
 {
     const Term *object = term_object(lock);
     const Term *holder = object->left ? term_object(object->left) : object;
-    if (holder->kind == TERM_GLOBAL || holder->kind == TERM_LOCAL || (object->flags & TERM_IS_NEW))
-        return object->kind == TERM_CURRENT && holder->kind == TERM_LOCAL
-                   ? term_rebase(run->terms, lock, object, term_fresh(run->terms, NO_SITE, serial, 0))
-                   : lock;
+    bool is_changed_local = object->kind == TERM_CURRENT && holder->kind == TERM_LOCAL;
+    bool is_short =
+        holder->kind == TERM_GLOBAL || holder->kind == TERM_LOCAL || (object->flags & TERM_IS_NEW);
+    if (is_short && !is_changed_local)
+        return lock;
     const Term *any = term_fresh(run->terms, NO_SITE, serial, 0);
-    if (object->kind != TERM_BINARY && object->left && object->left->kind == TERM_FIELD)
+    bool is_behind_field = object->kind != TERM_BINARY && object->left && object->left->kind == TERM_FIELD;
+    if (is_behind_field && !is_short)
         any = term_content(run->terms, TERM_INITIAL, term_field(run->terms, any, object->left->sym));
     return term_rebase(run->terms, lock, object, any);
 }

@@ -52,7 +52,17 @@ static bool is_abandoned(const Run *run, const Hold *hold)
            run->function->body.op_count > WRAPPER_OPS;
 }
 
-static void forget_frame(Run *run, State *state)
+/* A lookup's result is followed into the caller only if it is handed back untested. */
+static bool ends_lookup(const Run *run, const Cell *cell)
+{
+    if (!(cell->value->flags & TERM_IS_LOOKUP))
+        return false;
+    bool is_put_away = cell->address->depth || cell->address->kind == TERM_GLOBAL;
+    return is_put_away || g_ptr_array_find(run->tested, cell->value, NULL);
+}
+
+/* Locals go first, since what only they lead to goes with them. */
+static void forget_frame_cells(Run *run, State *state)
 {
     for (guint i = state->cell_count; i-- > 0;)
         if (term_object(state->cells[i].address)->kind == TERM_LOCAL &&
@@ -62,21 +72,29 @@ static void forget_frame(Run *run, State *state)
         Cell *cell = &state->cells[i];
         if (!outlives_call(state, cell) || is_told_by_writes(cell))
             state_remove_cell(state, i);
-        else if ((cell->value->flags & TERM_IS_LOOKUP) &&
-                 (cell->address->depth || cell->address->kind == TERM_GLOBAL ||
-                  g_ptr_array_find(run->tested, cell->value, NULL)))
+        else if (ends_lookup(run, cell))
             cell->value = term_fresh(run->terms, NO_SITE, cell->value->hash, 0);
     }
+}
+
+static bool ends_with_frame(Run *run, const State *state, const Hold *hold)
+{
+    if (term_object(hold->lock)->kind == TERM_LOCAL || is_abandoned(run, hold))
+        return true;
+    if ((hold->mode & HOLD_CHILD) && !stays_child(run, state))
+        return true;
+    return (hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > WRAPPER_OPS / 4;
+}
+
+static void forget_frame(Run *run, State *state)
+{
+    forget_frame_cells(run, state);
     for (guint i = state->constraint_count; i-- > 0;)
         if (!term_is_entry(state->constraints[i].term) && !is_mentioned(state, state->constraints[i].term))
             state_remove_constraint(state, i);
-    for (guint i = state->hold_count; i-- > 0;) {
-        const Hold *hold = &state->holds[i];
-        if (term_object(hold->lock)->kind == TERM_LOCAL || is_abandoned(run, hold) ||
-            ((hold->mode & HOLD_CHILD) && !stays_child(run, state)) ||
-            ((hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > WRAPPER_OPS / 4))
+    for (guint i = state->hold_count; i-- > 0;)
+        if (ends_with_frame(run, state, &state->holds[i]))
             state_remove_hold(state, i);
-    }
     state->last_tested = NULL;
 }
 
@@ -135,11 +153,9 @@ static void add_outcome(Run *run, State *state, bool keeps_conditions)
 
 static void add_outcomes_again(Run *run, bool keeps_conditions)
 {
-    for (State *states = g_steal_pointer(&run->outcomes); states;) {
-        State *state = states;
-        states = g_steal_pointer(&state->next);
+    State *states = g_steal_pointer(&run->outcomes);
+    for (State *state; (state = states_pop(&states));)
         add_outcome(run, state, keeps_conditions);
-    }
 }
 
 /* Exact conditions are worth their cost only where they decide which locks are held. */

@@ -228,33 +228,33 @@ static State *step(Run *run, State *state, const Op *op, guint32 site)
     return state;
 }
 
+/* For the states that a call has split. */
+static State *merge_after(Run *run, State *states, guint32 site)
+{
+    bool is_block_call =
+        function_site(run->function, site)->kind == OP_CALL && site < run->function->body.op_count;
+    State *merged = NULL;
+    for (State *state; (state = states_pop(&states));) {
+        run_collect_garbage(run, state, run->position + is_block_call);
+        run_merge_into(run, &merged, state, 4, site);
+    }
+    return merged;
+}
+
 State *run_site(Run *run, State *states, guint32 site)
 {
     const Op *op = function_site(run->function, site);
     if (op->kind == OP_LEAVE)
         return leave(run, states, op);
     State *results = NULL;
-    guint growth = 0;
-    while (states) {
-        State *state = states;
-        states = state->next;
-        state->next = NULL;
+    bool has_split = false;
+    for (State *state; (state = states_pop(&states));) {
         run->steps++;
         State *after = step(run, state, op, site);
-        growth += after && after->next;
+        has_split |= after && after->next;
         results = states_append(results, after);
     }
-    if (!growth)
-        return results;
-    State *merged = NULL;
-    while (results) {
-        State *state = results;
-        results = state->next;
-        run_collect_garbage(run, state,
-                            run->position + (op->kind == OP_CALL && site < run->function->body.op_count));
-        run_merge_into(run, &merged, state, 4, site);
-    }
-    return merged;
+    return has_split ? merge_after(run, results, site) : results;
 }
 
 /* Once an outside call has failed, that is the reason for whatever follows, and not the tests of the details.
@@ -306,10 +306,7 @@ static void branch(Run *run, State *state, const Block *block)
 
 static void end_block(Run *run, State *states, const Block *block)
 {
-    while (states) {
-        State *state = states;
-        states = state->next;
-        state->next = NULL;
+    for (State *state; (state = states_pop(&states));) {
         if (block->end == END_BRANCH)
             branch(run, state, block);
         else if (block->end == END_JUMP)

@@ -93,6 +93,7 @@ static inline void run_note_limit(const Run *run, Limit limit)
 State *run_copy(Run *run, const State *state);
 void run_drop(Run *run, State *states);
 State *states_append(State *first, State *second);
+State *states_pop(State **states); /* takes the first off the list; NULL if there is none */
 
 /* Adds a state to a list, merging it with another if that loses little or if `width` states hold the same
  * locks. */
@@ -129,6 +130,7 @@ State *run_body_or_nothing(Run *run, State *state, const Call *call);
 /* Calls what argument `index` holds, with the arguments from `first` on. */
 State *run_callback(Run *run, State *state, const Call *call, guint index, guint first);
 
+/* Forgets what the callee may change through its arguments. */
 void run_havoc(Run *run, State *state, const Call *call);
 
 /* context.c: what a caller can tell a callee, and what this run was told. */

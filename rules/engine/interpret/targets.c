@@ -21,9 +21,7 @@ static State *call_target(Run *run, const State *start, Function *target, guint3
 
 static void return_all(Run *run, State *states)
 {
-    while (states) {
-        State *state = states;
-        states = g_steal_pointer(&state->next);
+    for (State *state; (state = states_pop(&states));) {
         state_store(&run->memory, state, term_local(run->terms, RETURN_LOCAL), state->returned);
         run_return(run, state);
     }
@@ -43,6 +41,12 @@ static guint nearest_lock(const State *states)
     return nearest;
 }
 
+/* The same, if the target is one of several and is small enough to be a wrapper. */
+static guint wrapped_lock(const Function *choice, const Function *target, const State *states)
+{
+    return choice_evidence(choice) && target->body.op_count <= WRAPPER_OPS ? nearest_lock(states) : NO_LOCK;
+}
+
 /* A lock and its unlock, called through two pointers, belong to one implementation: the real one, a wrapper
  * of it, or one that does nothing. So both calls return as the most direct wrappers among their targets do.
  */
@@ -55,9 +59,7 @@ static State *call_targets(Run *run, const State *start)
         if (function_is_wide(function) && !function_passes(function, function->targets[i]->traits))
             continue;
         State *states = call_target(run, start, function->targets[i], i);
-        guint nearest = choice_evidence(function) && function->targets[i]->body.op_count <= WRAPPER_OPS
-                            ? nearest_lock(states)
-                            : NO_LOCK;
+        guint nearest = wrapped_lock(function, function->targets[i], states);
         if (nearest < least)
             run_drop(run, g_steal_pointer(&kept));
         least = MIN(least, nearest);

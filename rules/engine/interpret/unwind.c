@@ -129,6 +129,27 @@ static void resume_caught(Run *run, const State *state, const Op *at, const List
     }
 }
 
+/* Runs the clean-ups from `scope` outwards, as far as the clause that catches, or else out of the function.
+ */
+static void unwind(Run *run, const State *state, guint32 scope, Effect *thrown)
+{
+    const Scope *scopes = run->function->body.scopes;
+    State *states = begin_unwinding(run, state);
+    for (; scope && states; scope = scopes[scope].parent) {
+        const Op *op = &scopes[scope].op;
+        if (op->kind == OP_CALL) {
+            states = clean_up(run, states, scope);
+        } else if (catches(run, op, &thrown->exception)) {
+            remember_caught(run, op, thrown);
+            arrive_all(run, states, op->target, false);
+            break;
+        }
+    }
+    if (!scope)
+        leave_function(run, states, thrown);
+    run_drop(run, states);
+}
+
 void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
 {
     if (run->is_unwinding || state->is_speculative)
@@ -143,21 +164,7 @@ void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
     Trace step = *effect.path;
     step.evidence |= run_is_in_common_setup(run, state) ? EVIDENCE_FIRST : 0;
     effect.path = &step;
-    State *states = begin_unwinding(run, state);
-    guint32 scope = at ? at->scope : 0;
-    for (; scope && states; scope = run->function->body.scopes[scope].parent) {
-        const Op *op = &run->function->body.scopes[scope].op;
-        if (op->kind == OP_CALL) {
-            states = clean_up(run, states, scope);
-        } else if (catches(run, op, &effect.exception)) {
-            remember_caught(run, op, &effect);
-            arrive_all(run, states, op->target, false);
-            break;
-        }
-    }
-    if (!scope)
-        leave_function(run, states, &effect);
-    run_drop(run, states);
+    unwind(run, state, at ? at->scope : 0, &effect);
 }
 
 /* A clause's code can run even though nothing known throws to it, but it then passes on no known exception.

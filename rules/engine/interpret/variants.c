@@ -141,36 +141,69 @@ static Effect *closest_variant(Effect *first, const Effect *effect)
     return best;
 }
 
+/* Whether a variant that costs at most this applies whenever the effect does. */
+static bool is_covered(const Effect *first, const Effect *effect, guint cost)
+{
+    for (const Effect *known = first; known; known = known->same_key)
+        if (trace_cost(known->path) <= cost && covers(&known->when, &effect->when))
+            return true;
+    return false;
+}
+
+/* A variant that the effect covers at no greater cost, or NULL. */
+static Effect *outdone_variant(Effect *first, const Effect *effect)
+{
+    for (Effect *known = first; known; known = known->same_key)
+        if (trace_cost(effect->path) <= trace_cost(known->path) && covers(&effect->when, &known->when))
+            return known;
+    return NULL;
+}
+
+static guint count_variants(const Effect *first)
+{
+    guint count = 0;
+    for (; first; first = first->same_key)
+        count++;
+    return count;
+}
+
+static Effect *last_variant(Effect *first)
+{
+    while (first->same_key)
+        first = first->same_key;
+    return first;
+}
+
+/* Widens a variant's condition to cover the effect's too, under the better path of the two. */
+static void blend(Run *run, Effect *variant, const Effect *effect)
+{
+    run->is_blurred |= effect->kind == EFFECT_EXIT;
+    Snapshot before = variant->when;
+    bool replaces = !effect->when.constraint_count || trace_cost(effect->path) < trace_cost(variant->path);
+    if (replaces)
+        fill(run, variant, effect);
+    widen(run, &variant->when, replaces ? &before : &effect->when);
+}
+
 /* True if the variants that are there now stand for the effect too. */
 static bool absorb(Run *run, Effect *first, const Effect *effect)
 {
-    guint cost = trace_cost(effect->path);
-    guint count = 0;
-    Effect *last = NULL;
-    for (Effect *known = first; known; last = known, known = known->same_key, count++)
-        if (trace_cost(known->path) <= cost && covers(&known->when, &effect->when))
-            return true;
-    for (Effect *known = first; known; known = known->same_key) {
-        if (cost <= trace_cost(known->path) && covers(&effect->when, &known->when)) {
-            fill(run, known, effect);
-            return true;
-        }
+    if (is_covered(first, effect, trace_cost(effect->path)))
+        return true;
+    Effect *outdone = outdone_variant(first, effect);
+    if (outdone) {
+        fill(run, outdone, effect);
+        return true;
     }
+    guint count = count_variants(first);
     if (count < MAX_VARIANTS)
         return false;
-    for (Effect *known = first; known; known = known->same_key)
-        if (covers(&known->when, &effect->when))
-            return true;
+    if (is_covered(first, effect, G_MAXUINT))
+        return true;
     Effect *alike = closest_variant(first, effect);
     if (!alike && count < (effect->kind == EFFECT_EXIT ? 4 : 2) * MAX_VARIANTS)
         return false;
-    run->is_blurred |= effect->kind == EFFECT_EXIT;
-    last = alike ? alike : last;
-    Snapshot before = last->when;
-    bool replaces = !effect->when.constraint_count || cost < trace_cost(last->path);
-    if (replaces)
-        fill(run, last, effect);
-    widen(run, &last->when, replaces ? &before : &effect->when);
+    blend(run, alike ? alike : last_variant(first), effect);
     return true;
 }
 
@@ -203,24 +236,29 @@ static bool admits_key(Run *run, const Effect *effect)
     return run_is_among_first(run, hash_mix(key_of_event(run, effect, effect->path), hold), MAX_PLACES);
 }
 
+static bool has_room(const Run *run, const Effect *effect)
+{
+    bool is_take = effect->kind == EFFECT_TAKE;
+    if (run->effects->len < (is_take ? MAX_TAKES : MAX_EFFECTS))
+        return true;
+    run_note_limit(run, is_take ? LIMIT_TAKES : LIMIT_EFFECTS);
+    return false;
+}
+
 void run_keep_effect(Run *run, Effect *effect, GPtrArray *list)
 {
-    effect->key = key_of_effect(run, effect) + (list == run->settled);
-    Effect *last = g_hash_table_lookup(run->by_key, &effect->key);
-    if (last ? absorb(run, last, effect) : list == run->effects && !admits_key(run, effect))
+    bool is_settled = list == run->settled;
+    effect->key = key_of_effect(run, effect) + is_settled;
+    Effect *first = g_hash_table_lookup(run->by_key, &effect->key);
+    if (first && absorb(run, first, effect))
         return;
-    bool is_take = effect->kind == EFFECT_TAKE;
-    if (list == run->effects && list->len >= (is_take ? MAX_TAKES : MAX_EFFECTS)) {
-        run_note_limit(run, is_take ? LIMIT_TAKES : LIMIT_EFFECTS);
+    if (!is_settled && ((!first && !admits_key(run, effect)) || !has_room(run, effect)))
         return;
-    }
     Effect *kept = ARENA_NEW(run->solver->arena, Effect, 1);
     fill(run, kept, effect);
     g_ptr_array_add(list, kept);
-    while (last && last->same_key)
-        last = last->same_key;
-    if (last)
-        last->same_key = kept;
+    if (first)
+        last_variant(first)->same_key = kept;
     else
         g_hash_table_insert(run->by_key, &kept->key, kept);
 }

@@ -36,6 +36,11 @@ Sym *sym_link(Codebase *codebase, const Sym *sym, LinkKind kind)
     return NULL;
 }
 
+Sym *sym_initialiser(Codebase *codebase, const Sym *variable)
+{
+    return codebase_sym(codebase, key_of(variable->symbol.key, "initialiser"));
+}
+
 static const Model *find_model(Codebase *codebase, const Sym *sym)
 {
     return models_find(codebase->models, sym->symbol.name, sym->symbol.signature);

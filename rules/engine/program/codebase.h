@@ -165,6 +165,7 @@ void codebase_free(Codebase *codebase);
 Sym *codebase_sym(Codebase *codebase, Key key);
 Sym *sym_link(Codebase *codebase, const Sym *sym, LinkKind kind); /* the first, or NULL */
 const Model *sym_model(Codebase *codebase, Sym *sym);             /* for a field; NULL if no row matches */
+Sym *sym_initialiser(Codebase *codebase, const Sym *variable);    /* the function that initialises a static */
 const char *sym_short_name(const Sym *sym);
 
 Function *codebase_add_function(Codebase *codebase, FunctionKind kind, Sym *sym);
@@ -188,6 +189,18 @@ static inline bool function_is_project(const Function *function)
 static inline bool function_is_library(const Function *function)
 {
     return function->kind == FUNCTION_BODY && function->programs == PROGRAMS_ALL;
+}
+
+/* Has the constructor attribute, or initialises a static. */
+static inline bool function_runs_at_load(const Function *function)
+{
+    return function->body.flags & (BODY_AT_LOAD | BODY_INITIALISER);
+}
+
+/* The stored path of the file that a place in a body is in. */
+static inline const char *function_file(const Function *function, guint32 file)
+{
+    return function->syms[file]->symbol.name;
 }
 
 bool function_is_exported(const Function *function);

@@ -54,6 +54,18 @@ void program_sets_free(ProgramSets *sets)
     g_free(sets);
 }
 
+static ProgramSet combine_bits(ProgramSets *sets, ProgramSet a, ProgramSet b, bool is_union)
+{
+    const guint8 *left = g_bytes_get_data(sets->sets->pdata[a], NULL);
+    const guint8 *right = g_bytes_get_data(sets->sets->pdata[b], NULL);
+    g_autofree guint8 *bits = g_malloc(sets->size);
+    for (gsize i = 0; i < sets->size; i++)
+        bits[i] = is_union ? left[i] | right[i] : left[i] & right[i];
+    if (memcmp(bits, left, sets->size) == 0)
+        return a;
+    return memcmp(bits, right, sets->size) == 0 ? b : intern(sets, bits);
+}
+
 static ProgramSet combine(ProgramSets *sets, ProgramSet a, ProgramSet b, bool is_union)
 {
     ProgramSet neutral = is_union ? PROGRAMS_NONE : PROGRAMS_ALL;
@@ -63,14 +75,7 @@ static ProgramSet combine(ProgramSets *sets, ProgramSet a, ProgramSet b, bool is
         return b;
     if (a <= PROGRAMS_NONE || b <= PROGRAMS_NONE)
         return is_union ? PROGRAMS_ALL : PROGRAMS_NONE;
-    const guint8 *left = g_bytes_get_data(sets->sets->pdata[a], NULL);
-    const guint8 *right = g_bytes_get_data(sets->sets->pdata[b], NULL);
-    g_autofree guint8 *bits = g_malloc(sets->size);
-    for (gsize i = 0; i < sets->size; i++)
-        bits[i] = is_union ? left[i] | right[i] : left[i] & right[i];
-    if (memcmp(bits, left, sets->size) == 0)
-        return a;
-    return memcmp(bits, right, sets->size) == 0 ? b : intern(sets, bits);
+    return combine_bits(sets, a, b, is_union);
 }
 
 ProgramSet programs_meet(Codebase *codebase, ProgramSet a, ProgramSet b)
@@ -242,12 +247,12 @@ Function *link_function(Codebase *codebase, const Function *from, Sym *sym)
     Function *first = sym->definitions;
     if (!first)
         return codebase_outside(codebase, sym);
-    if (!from && first->next_definition)
-        return for_any_program(codebase, first);
-    if (!from || from->kind != FUNCTION_BODY || !first->next_definition)
-        return !from || programs_meet(codebase, from->programs, first->programs) != PROGRAMS_NONE
-                   ? first
-                   : codebase_outside(codebase, sym);
+    if (!from)
+        return first->next_definition ? for_any_program(codebase, first) : first;
+    if (from->kind != FUNCTION_BODY || !first->next_definition) {
+        bool share_program = programs_meet(codebase, from->programs, first->programs) != PROGRAMS_NONE;
+        return share_program ? first : codebase_outside(codebase, sym);
+    }
     g_autoptr(GPtrArray) best = g_ptr_array_new();
     choose(codebase, from->unit, sym, best);
     return best->len ? codebase_choice(codebase, CHOICE_LINKER, best) : codebase_outside(codebase, sym);
@@ -271,7 +276,7 @@ static void note_needs(Codebase *codebase, const Function *function, guint unit,
         if ((sym->symbol.flags & (SYMBOL_EXTERNAL | SYMBOL_INLINE)) != SYMBOL_EXTERNAL)
             continue;
         if (sym->symbol.kind == SYMBOL_VARIABLE)
-            sym = codebase_sym(codebase, key_of(sym->symbol.key, "initialiser"));
+            sym = sym_initialiser(codebase, sym);
         g_autoptr(GPtrArray) best = g_ptr_array_new();
         choose(codebase, unit, sym, best);
         if (best->len == 1 || (best->len && !(sym->symbol.flags & SYMBOL_C_LINKAGE)))
@@ -308,32 +313,48 @@ static void pull_in(Codebase *codebase, GHashTable **needs, const bool *has_main
     }
 }
 
+static void pull_into_mains(Codebase *codebase, const guint *mains, guint main_count)
+{
+    guint unit_count = codebase->facts->unit_count;
+    g_autofree bool *has_main = g_new0(bool, unit_count + 1);
+    for (guint i = 0; i < main_count; i++)
+        has_main[mains[i]] = true;
+    g_autofree GHashTable **needs = find_needs(codebase);
+    for (guint i = 0; i < main_count; i++)
+        pull_in(codebase, needs, has_main, mains[i], only(codebase->sets, i));
+    for (guint unit = 0; unit < unit_count; unit++)
+        g_hash_table_unref(needs[unit]);
+}
+
+/* A unit is in the programs of its target's main. One that no main claims is library code. */
+static void claim_by_target(Codebase *codebase, GHashTable *targets)
+{
+    for (guint unit = 0; unit < codebase->facts->unit_count; unit++) {
+        const char *target = codebase->facts->units[unit].target;
+        const ProgramSet *named = target ? g_hash_table_lookup(targets, target) : NULL;
+        ProgramSet *programs = &codebase->sets->of_unit[unit];
+        if (named)
+            *programs = *named;
+        else if (*programs == PROGRAMS_NONE)
+            *programs = PROGRAMS_ALL;
+    }
+}
+
 static void claim_units(Codebase *codebase, const guint *mains, guint main_count)
 {
-    const Facts *facts = codebase->facts;
-    g_autofree bool *has_main = g_new0(bool, facts->unit_count + 1);
     g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
     bool any_unnamed = false;
     for (guint i = 0; i < main_count; i++) {
-        has_main[mains[i]] = true;
-        codebase->sets->of_unit[mains[i]] = only(codebase->sets, i);
-        any_unnamed |= !facts->units[mains[i]].target;
-        if (facts->units[mains[i]].target)
-            g_hash_table_insert(targets, (char *)facts->units[mains[i]].target,
-                                &codebase->sets->of_unit[mains[i]]);
+        const char *target = codebase->facts->units[mains[i]].target;
+        ProgramSet *programs = &codebase->sets->of_unit[mains[i]];
+        *programs = only(codebase->sets, i);
+        any_unnamed |= !target;
+        if (target)
+            g_hash_table_insert(targets, (char *)target, programs);
     }
-    GHashTable **needs = any_unnamed ? find_needs(codebase) : NULL;
-    for (guint i = 0; needs && i < main_count; i++)
-        pull_in(codebase, needs, has_main, mains[i], only(codebase->sets, i));
-    for (guint unit = 0; unit < facts->unit_count; unit++) {
-        const char *target = facts->units[unit].target;
-        const ProgramSet *named = target ? g_hash_table_lookup(targets, target) : NULL;
-        ProgramSet *programs = &codebase->sets->of_unit[unit];
-        *programs = named ? *named : *programs == PROGRAMS_NONE ? PROGRAMS_ALL : *programs;
-        if (needs)
-            g_hash_table_unref(needs[unit]);
-    }
-    g_free(needs);
+    if (any_unnamed)
+        pull_into_mains(codebase, mains, main_count);
+    claim_by_target(codebase, targets);
 }
 
 static void note_programs(Codebase *codebase, const Holding *holding)

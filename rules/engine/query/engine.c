@@ -26,6 +26,19 @@ static void collect(const Effect *effect, void *data)
         g_ptr_array_add(engine->hazards, (void *)effect);
 }
 
+static void collect_leaks(Engine *engine)
+{
+    const GPtrArray *instances = engine->solver->instances;
+    for (guint i = 0; i < instances->len; i++) {
+        const Summary *summary = &((const Instance *)instances->pdata[i])->summary;
+        for (guint k = 0; k < summary->leak_count; k++) {
+            Leak *leak = summary->leaks[k];
+            if (!(leak->hold.mode & HOLD_SPIN) || is_spin_lock(engine, leak->hold.lock))
+                g_ptr_array_add(engine->leaks, leak);
+        }
+    }
+}
+
 Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions options)
 {
     Engine *engine = g_new0(Engine, 1);
@@ -50,13 +63,7 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     solver_run_roots(engine->solver);
     handlers_index_locks(engine);
     solver_each_settled(engine->solver, collect, engine);
-    for (guint i = 0; i < engine->solver->instances->len; i++) {
-        const Summary *summary = &((const Instance *)engine->solver->instances->pdata[i])->summary;
-        for (guint k = 0; k < summary->leak_count; k++)
-            if (!(summary->leaks[k]->hold.mode & HOLD_SPIN) ||
-                is_spin_lock(engine, summary->leaks[k]->hold.lock))
-                g_ptr_array_add(engine->leaks, summary->leaks[k]);
-    }
+    collect_leaks(engine);
     return engine;
 }
 
@@ -86,16 +93,28 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
     return function->traits & traits ? solver_summary(engine->solver, function) : &nothing;
 }
 
+/* A function with none of these traits has no effect of the kind. */
+static guint32 traits_behind(EffectKind kind)
+{
+    switch (kind) {
+    case EFFECT_EXIT:
+        return TRAIT_EXITS;
+    case EFFECT_THROW:
+        return TRAIT_THROWS;
+    case EFFECT_TAKE:
+        return TRAIT_LOCKS | TRAIT_THREADS;
+    default:
+        return TRAIT_THREADS;
+    }
+}
+
 const Effect *engine_effect(Engine *engine, Function *function, EffectKind kind)
 {
-    guint32 traits = kind == EFFECT_EXIT    ? TRAIT_EXITS
-                     : kind == EFFECT_THROW ? TRAIT_THROWS
-                     : kind == EFFECT_TAKE  ? TRAIT_LOCKS | TRAIT_THREADS
-                                            : TRAIT_THREADS;
-    const Summary *summary = engine_summary(engine, function, traits);
+    const Summary *summary = engine_summary(engine, function, traits_behind(kind));
     const Effect *best = NULL;
     FOR_EACH_EFFECT (effect, summary, kind)
-        best = !best || effect_cost(effect) < effect_cost(best) ? effect : best;
+        if (!best || effect_cost(effect) < effect_cost(best))
+            best = effect;
     return best;
 }
 

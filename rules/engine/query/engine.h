@@ -80,6 +80,7 @@ ProgramSet engine_programs_of(Engine *engine, const Effect *hazard);
 /* registry.c */
 void registry_build(Engine *engine);
 Ending handler_ending(const ExitHandler *handler);
+bool handler_is_registered_at_load(const ExitHandler *handler);
 
 /* Whether the function is registered as an exit handler or as a deleter. */
 bool is_release_code(const Engine *engine, const Function *function);

@@ -76,18 +76,23 @@ static bool is_own_hold(const Effect *hazard, const HandlerTake *entry)
     return holder == entry->handler->code && !is_called && !function_is_exported(holder);
 }
 
+static bool waits_forever(Engine *engine, const HandlerTake *entry, const Effect *hazard)
+{
+    const Hold *held = &hazard->held;
+    if ((entry->take->path->evidence & EVIDENCE_WIDE) || !runs_after(engine, entry, hazard))
+        return false;
+    return lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
+           !is_skipped(hazard, entry->take) && !is_own_hold(hazard, entry);
+}
+
 const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, bool *by_type)
 {
     const HandlerTake *best = NULL;
     guint least = G_MAXUINT;
-    const Hold *held = &hazard->held;
-    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, held->lock)) {
-        Match match = lock_match(held->lock, entry->take->subject);
+    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock)) {
+        Match match = lock_match(hazard->held.lock, entry->take->subject);
         guint cost = effect_cost(entry->take) + (match == MATCH_EXACT ? 0 : 1024);
-        if (match && cost < least && !(entry->take->path->evidence & EVIDENCE_WIDE) &&
-            runs_after(engine, entry, hazard) &&
-            lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
-            !is_skipped(hazard, entry->take) && !is_own_hold(hazard, entry)) {
+        if (match && cost < least && waits_forever(engine, entry, hazard)) {
             best = entry;
             least = cost;
             *by_type = match == MATCH_BY_TYPE;

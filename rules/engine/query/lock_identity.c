@@ -40,26 +40,41 @@ static const Sym *owner_of(const Term *object)
 
 static Match match(const Term *a, const Term *b, bool is_lenient);
 
+static bool are_read_from_like_pointers(const Term *a, const Term *b)
+{
+    return term_is_content(a) && term_is_content(b) && term_sym(a->left) &&
+           term_sym(a->left) == term_sym(b->left);
+}
+
+/* What has an owner is no local, and it is new memory only if that owner is a pointer. */
+static bool cannot_be(const Term *object, const Term *owned)
+{
+    bool is_new = (object->flags & TERM_IS_NEW) && !term_is_content(owned);
+    return owner_of(owned) && (object->kind == TERM_LOCAL || is_new);
+}
+
+/* For objects of which at least one has no known owner. */
+static Match match_by_type(const Term *a, const Term *b, const Sym *field, bool is_lenient)
+{
+    if (!field || cannot_be(a, b) || cannot_be(b, a))
+        return MATCH_NONE;
+    bool are_many = field->owner && field->owner->owner_count > MAX_OWNERS;
+    return is_lenient || !are_many ? MATCH_BY_TYPE : MATCH_NONE;
+}
+
 /* `a` and `b` are objects of one class, which holds the lock in `field`. */
 static Match match_objects(const Term *a, const Term *b, const Sym *field, bool is_lenient)
 {
     if (variable_of(a) && variable_of(b))
         return variable_of(a) == variable_of(b) ? MATCH_EXACT : MATCH_NONE;
-    const Sym *owners[] = {owner_of(a), owner_of(b)};
-    if (term_is_content(a) && term_is_content(b) && term_sym(a->left) &&
-        term_sym(a->left) == term_sym(b->left)) {
+    if (are_read_from_like_pointers(a, b)) {
         Match pointers = match(a->left, b->left, true);
-        if (pointers != MATCH_NONE || owners[0])
+        if (pointers != MATCH_NONE || owner_of(a))
             return pointers;
     }
-    if (owners[0] && owners[1])
+    if (owner_of(a) && owner_of(b))
         return a == b ? MATCH_EXACT : MATCH_NONE;
-    if (!field || (a->kind == TERM_LOCAL && owners[1]) || (b->kind == TERM_LOCAL && owners[0]) ||
-        ((a->flags & TERM_IS_NEW) && owners[1] && !term_is_content(b)) ||
-        ((b->flags & TERM_IS_NEW) && owners[0] && !term_is_content(a)))
-        return MATCH_NONE;
-    return is_lenient || !field->owner || field->owner->owner_count <= MAX_OWNERS ? MATCH_BY_TYPE
-                                                                                  : MATCH_NONE;
+    return match_by_type(a, b, field, is_lenient);
 }
 
 static Match match(const Term *a, const Term *b, bool is_lenient)
@@ -142,6 +157,14 @@ const List *lock_outer(Engine *engine, Function *function)
     return common;
 }
 
+static void append_index(GString *out, const Term *index)
+{
+    if (index->kind == TERM_CONSTANT)
+        g_string_append_printf(out, "[%" G_GINT64_FORMAT "]", index->number);
+    else
+        g_string_append(out, "[]");
+}
+
 /* Returns whether anything was written: a path with no known root starts at its first field's class. */
 static bool append_path(GString *out, const Term *term, const Term *root)
 {
@@ -152,15 +175,13 @@ static bool append_path(GString *out, const Term *term, const Term *root)
     if (!term->left || term->kind == TERM_BINARY)
         return term->kind == TERM_GLOBAL;
     bool has_start = append_path(out, term->left, root);
-    if (term->kind == TERM_ELEMENT && has_start && term->right->kind == TERM_CONSTANT)
-        g_string_append_printf(out, "[%" G_GINT64_FORMAT "]", term->right->number);
-    else if (term->kind == TERM_ELEMENT && has_start)
-        g_string_append(out, "[]");
+    if (term->kind == TERM_ELEMENT && has_start)
+        append_index(out, term->right);
     if (term->kind != TERM_FIELD || !term->sym->symbol.file)
         return has_start;
+    const char *access = term_is_content(term->left) ? "->" : ".";
     if (has_start)
-        g_string_append_printf(out, "%s%s", term_is_content(term->left) ? "->" : ".",
-                               sym_short_name(term->sym));
+        g_string_append_printf(out, "%s%s", access, sym_short_name(term->sym));
     else
         g_string_append(out, term->sym->symbol.name);
     return true;

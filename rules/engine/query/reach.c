@@ -84,14 +84,14 @@ const Trace *reach_path(Engine *engine, const Reach *reach, Function *function, 
     Trace step = {.function = function,
                   .op = function_site(function, site),
                   .callee = function->callees[site],
-                  .length = 4,
+                  .length = PROJECT_STEP,
                   .programs = entry->programs};
     const Trace *path = arena_copy(arena, &step, sizeof step);
     for (; entry->function; entry = g_hash_table_lookup(reach->entries, entry->function)) {
         step = *entry;
         step.next = path;
         step.programs = path->programs;
-        step.length = (guint16)MIN(path->length + 4, G_MAXUINT16);
+        step.length = (guint16)MIN(path->length + PROJECT_STEP, G_MAXUINT16);
         step.evidence = path->evidence | choice_evidence(entry->function);
         path = arena_copy(arena, &step, sizeof step);
     }

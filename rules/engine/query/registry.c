@@ -18,6 +18,11 @@ Ending handler_ending(const ExitHandler *handler)
     return handler->phase == PHASE_QUICK_EXIT ? ENDING_QUICK_EXIT : ENDING_EXIT;
 }
 
+bool handler_is_registered_at_load(const ExitHandler *handler)
+{
+    return handler->registrar && function_runs_at_load(handler->registrar);
+}
+
 static void add_handler(const Scan *scan, ExitPhase phase, Function *code, const Term *object)
 {
     Codebase *codebase = scan->engine->codebase;
@@ -121,30 +126,45 @@ static void scan_static(const Scan *scan, const Op *op)
                 destructor, object);
 }
 
+/* A signal handler can be installed by way of a field, as in struct sigaction. */
+static void scan_store(const Scan *scan, const Op *op)
+{
+    Codebase *codebase = scan->engine->codebase;
+    Sym *field = scan->from->body.values[op->value].is_code ? value_sym(scan->from, op->target) : NULL;
+    if (field && model_action(sym_model(codebase, field), ACTION_SIGNAL_FIELD))
+        add_role(scan, ROLE_SIGNAL, flow_targets(codebase, scan->from, op->value));
+}
+
+static void scan_site(const Scan *scan)
+{
+    const Op *op = function_site(scan->from, scan->site);
+    const Function *callee = site_special_callee(scan->from, scan->site);
+    if (op->kind == OP_AT_EXIT)
+        scan_static(scan, op);
+    else if (op->kind == OP_STORE)
+        scan_store(scan, op);
+    else if (callee)
+        scan_call(scan, op, callee);
+}
+
+static bool is_initialiser(const Function *function)
+{
+    if (!function_runs_at_load(function) || (function->body.flags & BODY_CONSTANT))
+        return false;
+    const Sym *variable = function->sym->owner;
+    return !variable || !(variable->symbol.flags & SYMBOL_THREAD_LOCAL);
+}
+
 static void scan_function(Engine *engine, Function *function)
 {
-    Codebase *codebase = engine->codebase;
-    for (guint site = 0; site < function_site_count(function); site++) {
-        Scan scan = {engine, function, site};
-        const Op *op = function_site(function, site);
-        Sym *field = op->kind == OP_STORE && function->body.values[op->value].is_code
-                         ? value_sym(function, op->target)
-                         : NULL;
-        if (op->kind == OP_AT_EXIT)
-            scan_static(&scan, op);
-        else if (site_special_callee(function, site))
-            scan_call(&scan, op, function->callees[site]);
-        else if (field && model_action(sym_model(codebase, field), ACTION_SIGNAL_FIELD))
-            add_role(&scan, ROLE_SIGNAL, flow_targets(codebase, function, op->value));
-    }
+    for (guint site = 0; site < function_site_count(function); site++)
+        scan_site(&(Scan){engine, function, site});
     Scan itself = {engine, NULL, 0};
     if (function->body.flags & BODY_AT_UNLOAD)
         add_handler(&itself, PHASE_UNLOAD, function, NULL);
     else if (model_action(function->model, ACTION_HANDLER))
         add_handler(&itself, PHASE_ATEXIT, function, NULL);
-    if ((function->body.flags & (BODY_AT_LOAD | BODY_INITIALISER)) &&
-        !(function->body.flags & BODY_CONSTANT) &&
-        !(function->sym->owner && (function->sym->owner->symbol.flags & SYMBOL_THREAD_LOCAL)))
+    if (is_initialiser(function))
         g_ptr_array_add(engine->initialisers, function);
 }
 
@@ -163,25 +183,38 @@ static guint run_group(const ExitHandler *handler)
 {
     if (handler->phase != PHASE_STATIC && handler->phase != PHASE_ATEXIT)
         return handler->phase * 2;
-    bool at_load = handler->registrar && (handler->registrar->body.flags & (BODY_INITIALISER | BODY_AT_LOAD));
-    return PHASE_STATIC * 2 + at_load;
+    return PHASE_STATIC * 2 + handler_is_registered_at_load(handler);
 }
 
-/* Within a group: by file, and there the last one first. Destructor attributes with a priority come last. */
+static const Function *source_of(const ExitHandler *handler)
+{
+    return handler->registrar ? handler->registrar : handler->code;
+}
+
+/* By file, and there the last one first. */
+static int compare_places(const ExitHandler *a, const ExitHandler *b)
+{
+    const Function *x = source_of(a);
+    const Function *y = source_of(b);
+    if (x == y)
+        return (a->site < b->site) - (a->site > b->site);
+    int order = strcmp(function_file(x, x->body.place.file), function_file(y, y->body.place.file));
+    if (order)
+        return order;
+    return x->index > y->index ? -1 : 1;
+}
+
+/* Destructor attributes with a priority come last, since 0 wraps round. */
 static int compare_handlers(gconstpointer left, gconstpointer right)
 {
     const ExitHandler *a = *(ExitHandler *const *)left;
     const ExitHandler *b = *(ExitHandler *const *)right;
     if (run_group(a) != run_group(b))
         return run_group(a) < run_group(b) ? -1 : 1;
-    const Function *x = a->registrar ? a->registrar : a->code;
-    const Function *y = b->registrar ? b->registrar : b->code;
-    if (a->phase == PHASE_UNLOAD && x->body.priority != y->body.priority)
-        return x->body.priority - 1 > y->body.priority - 1 ? -1 : 1;
-    int order = strcmp(x->syms[x->body.place.file]->symbol.name, y->syms[y->body.place.file]->symbol.name);
-    if (order || x == y)
-        return order ? order : (a->site < b->site) - (a->site > b->site);
-    return x->index > y->index ? -1 : 1;
+    guint32 priorities[] = {source_of(a)->body.priority - 1, source_of(b)->body.priority - 1};
+    if (a->phase == PHASE_UNLOAD && priorities[0] != priorities[1])
+        return priorities[0] > priorities[1] ? -1 : 1;
+    return compare_places(a, b);
 }
 
 void registry_build(Engine *engine)

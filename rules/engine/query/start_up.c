@@ -12,7 +12,7 @@ static bool add_callers(GHashTable *registrars, const Function *function)
     FOR_EACH (const Function, caller, function->callers)
         if (!add_callers(registrars, caller))
             return false;
-    return !function->roles && !(function->body.flags & (BODY_AT_LOAD | BODY_INITIALISER));
+    return !function->roles && !function_runs_at_load(function);
 }
 
 static bool can_return(const Function *function)

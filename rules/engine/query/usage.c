@@ -13,7 +13,7 @@ static void mark_value(Codebase *codebase, GHashTable *used, const Function *fun
     else if (value->kind == VALUE_TYPED)
         mark(codebase, used, class_functor(codebase, sym));
     else if (value->kind == VALUE_GLOBAL)
-        mark(codebase, used, codebase_sym(codebase, key_of(sym->symbol.key, "initialiser"))->definitions);
+        mark(codebase, used, sym_initialiser(codebase, sym)->definitions);
 }
 
 static void mark(Codebase *codebase, GHashTable *used, Function *function)

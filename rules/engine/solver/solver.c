@@ -80,10 +80,10 @@ void solver_note_limit(Solver *solver, const Function *function, Limit limit)
         [LIMIT_EFFECTS] = "reaches too many exits and exceptions, and some are left out",
     };
     if (function_is_project(function))
-        g_hash_table_add(
-            solver->limitations,
-            g_strdup_printf("%s:%u: %s %s", function->syms[function->body.place.file]->symbol.name,
-                            function->body.place.line, function->sym->symbol.name, texts[limit]));
+        g_hash_table_add(solver->limitations,
+                         g_strdup_printf("%s:%u: %s %s", function_file(function, function->body.place.file),
+                                         function->body.place.line, function->sym->symbol.name,
+                                         texts[limit]));
 }
 
 static void evaluate(Solver *solver, Instance *instance)
@@ -176,19 +176,22 @@ const Summary *solver_summary(Solver *solver, Function *function)
     return &solver_instance(solver, function, (Context){0})->summary;
 }
 
+static bool hands_on_hold_or_lookup(const Snapshot *outcome)
+{
+    for (guint i = 0; i < outcome->cell_count; i++)
+        if (outcome->cells[i].value->flags & TERM_IS_LOOKUP)
+            return true;
+    return outcome->hold_count;
+}
+
 static bool concerns_callers(const Summary *summary)
 {
     for (guint i = 0; i < summary->effect_count; i++)
         if (effect_rises(summary->effects[i]))
             return true;
-    for (guint i = 0; i < summary->outcome_count; i++) {
-        const Snapshot *outcome = &summary->outcomes[i];
-        if (outcome->hold_count)
+    for (guint i = 0; i < summary->outcome_count; i++)
+        if (hands_on_hold_or_lookup(&summary->outcomes[i]))
             return true;
-        for (guint k = 0; k < outcome->cell_count; k++)
-            if (outcome->cells[k].value->flags & TERM_IS_LOOKUP)
-                return true;
-    }
     return summary->leak_count || (summary->is_coarse && summary->sensitive_count) ||
            summary->calls_under_lock;
 }

@@ -19,9 +19,8 @@ typedef enum {
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */
 enum { EVIDENCE_GUESSED_TARGET = EVIDENCE_WIDE | EVIDENCE_POINTER | EVIDENCE_OWNER };
 
-enum {
-    PROJECT_STEP = 4
-}; /* what a step in the project's code adds to a path's length; a system header's adds 1 */
+/* What a step in the project's code adds to a path's length. A system header's adds 1. */
+enum { PROJECT_STEP = 4 };
 
 /* One call on the way to an event; the last has no `next` and is the event itself. */
 struct Trace {
@@ -106,13 +105,12 @@ typedef struct {
     const Term *const *called;    /* entry terms, behind its parameters, that it calls */
     guint outcome_count, effect_count, settled_count, leak_count, sensitive_count, called_count;
     Outline outline;
-    guint32 wants_code;   /* parameters that it calls */
-    guint32 dereferences; /* parameters that it uses before any test */
-    guint release_depth; /* through how many functions, wrappers aside, the releases of its outcomes have come
-                          */
-    bool is_coarse;      /* it knows less about its locks than `sensitive` would tell */
-    bool wants_type;     /* makes a virtual call on `this` */
-    bool lists_stores;   /* the outcomes have all that it stores through its parameters */
+    guint32 wants_code;    /* parameters that it calls */
+    guint32 dereferences;  /* parameters that it uses before any test */
+    guint release_depth;   /* how many functions, wrappers aside, its outcomes' releases came through */
+    bool is_coarse;        /* it knows less about its locks than `sensitive` would tell */
+    bool wants_type;       /* makes a virtual call on `this` */
+    bool lists_stores;     /* the outcomes have all that it stores through its parameters */
     bool calls_under_lock; /* calls a parameter while it holds a lock */
 } Summary;
 
@@ -121,13 +119,17 @@ guint16 choice_evidence(const Function *choice);
 
 /* Lower is better: the certain before the inferred, then the short before the long. */
 guint trace_cost(const Trace *trace);
-guint effect_cost(
-    const Effect *effect); /* as its path's, with a throw on an outside status before any other */
+
+/* As its path's, with a throw on an outside status before any other. */
+guint effect_cost(const Effect *effect);
+
 const Trace *trace_end(const Trace *trace);
 
 /* The first and the last step of a path that are in the project's code, or NULL. */
 const Trace *trace_first_in_project(const Trace *path);
 const Trace *trace_last_in_project(const Trace *path);
+
+bool effect_is_exception(const Effect *effect); /* thrown, or at the edge of a noexcept function */
 
 /* Whether an effect is on its way to settling, as opposed to one that every caller inherits. */
 bool effect_rises(const Effect *effect);

@@ -14,12 +14,16 @@ guint16 choice_evidence(const Function *choice)
            (function_is_wide(choice) ? EVIDENCE_WIDE : 0);
 }
 
+bool effect_is_exception(const Effect *effect)
+{
+    return effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
+}
+
 guint effect_cost(const Effect *effect)
 {
-    bool is_exception = effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
     guint16 evidence = effect->path->evidence | (effect->context ? effect->context->evidence : 0);
     guint cost = trace_cost(effect->path) + (guint)(evidence - effect->path->evidence) * 64;
-    return cost + (is_exception && effect->trigger != TRIGGER_STATUS ? 256 : 0);
+    return cost + (effect_is_exception(effect) && effect->trigger != TRIGGER_STATUS ? 256 : 0);
 }
 
 const Trace *trace_end(const Trace *trace)

@@ -90,7 +90,10 @@ const Range *range_meet(Terms *terms, const Range *a, const Range *b)
         Interval both = {MAX(a->at[i].low, b->at[k].low), MIN(a->at[i].high, b->at[k].high)};
         if (both.low <= both.high)
             append(&list, both);
-        *(a->at[i].high < b->at[k].high ? &i : &k) += 1;
+        if (a->at[i].high < b->at[k].high)
+            i++;
+        else
+            k++;
     }
     return intern(terms, &list);
 }
@@ -100,9 +103,10 @@ const Range *range_join(Terms *terms, const Range *a, const Range *b)
     if (!a || !b || a == b)
         return a == b ? a : NULL;
     Intervals list = {0};
-    for (guint i = 0, k = 0; i < a->count || k < b->count;)
-        append(&list,
-               k == b->count || (i < a->count && a->at[i].low < b->at[k].low) ? a->at[i++] : b->at[k++]);
+    for (guint i = 0, k = 0; i < a->count || k < b->count;) {
+        bool a_is_next = k == b->count || (i < a->count && a->at[i].low < b->at[k].low);
+        append(&list, a_is_next ? a->at[i++] : b->at[k++]);
+    }
     return intern(terms, &list);
 }
 

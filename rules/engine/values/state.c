@@ -245,6 +245,14 @@ static const Term *tested_address(const Term *term)
     return term_is_content(term) ? term->left : NULL;
 }
 
+static bool may_be_overwritten(const Cell *cell, const Writes *writes)
+{
+    const Sym *sym = term_sym(cell->address);
+    if (!sym || (sym->symbol.flags & SYMBOL_SYSTEM) || term_object(cell->address)->kind == TERM_LOCAL)
+        return false;
+    return cell->value->kind == TERM_CONSTANT ? writes_may_include(writes, sym) : is_near(writes, sym);
+}
+
 /* A branch's outcome is given up only for a near write: the same condition tested twice is nearly always
  * meant to come out the same. A stored constant is given up for any. */
 void state_invalidate(const Memory *memory, State *state, const Writes *writes)
@@ -256,13 +264,9 @@ void state_invalidate(const Memory *memory, State *state, const Writes *writes)
         if (address && term_object(address)->kind != TERM_LOCAL && is_near(writes, term_sym(address)))
             stale[count++] = address;
     }
-    for (guint i = 0; i < state->cell_count; i++) {
-        const Cell *cell = &state->cells[i];
-        const Sym *sym = term_sym(cell->address);
-        if (sym && !(sym->symbol.flags & SYMBOL_SYSTEM) && term_object(cell->address)->kind != TERM_LOCAL &&
-            (cell->value->kind == TERM_CONSTANT ? writes_may_include(writes, sym) : is_near(writes, sym)))
-            stale[count++] = cell->address;
-    }
+    for (guint i = 0; i < state->cell_count; i++)
+        if (may_be_overwritten(&state->cells[i], writes))
+            stale[count++] = state->cells[i].address;
     for (guint i = 0; i < count; i++)
         state_store(memory, state, stale[i], term_content(memory->terms, TERM_CURRENT, stale[i]));
 }

@@ -202,26 +202,26 @@ static const Term *simplify_offset(Terms *terms, Operator op, const Term *left, 
     return term_binary(terms, op, left->left, term_constant(terms, moved));
 }
 
-/* A constant goes on the right. Of a comparison between two unknowns, only == and < remain. */
+/* A constant goes on the right. Of a comparison between two unknowns, only == and < remain. NULL if nothing
+ * applies. */
+static const Term *simplify_order(Terms *terms, Operator op, const Term *first, const Term *unknown)
+{
+    if ((first->kind == TERM_CONSTANT && op != OPERATOR_SUB) || op == OPERATOR_GT || op == OPERATOR_LE)
+        return term_binary(terms, mirrored(op), unknown, first);
+    if (op != OPERATOR_NE && op != OPERATOR_GE)
+        return NULL;
+    const Term *opposite = term_binary(terms, op == OPERATOR_NE ? OPERATOR_EQ : OPERATOR_LT, first, unknown);
+    return term_binary(terms, OPERATOR_EQ, opposite, term_constant(terms, 0));
+}
+
 const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term *right)
 {
     if (left->kind == TERM_CONSTANT && right->kind == TERM_CONSTANT)
         return term_constant(terms, operator_apply(op, left->number, right->number));
-    const Term *simpler =
-        right->kind == TERM_CONSTANT ? simplify_offset(terms, op, left, right->number) : NULL;
-    if (simpler)
-        return simpler;
-    if (left->kind == TERM_CONSTANT && op != OPERATOR_SUB)
-        return term_binary(terms, mirrored(op), right,
-                           left); /* NOLINT(readability-suspicious-call-argument) */
-    if (right->kind != TERM_CONSTANT && (op == OPERATOR_GT || op == OPERATOR_LE))
-        return term_binary(terms, mirrored(op), right,
-                           left); /* NOLINT(readability-suspicious-call-argument) */
-    if (right->kind != TERM_CONSTANT && (op == OPERATOR_NE || op == OPERATOR_GE)) {
-        const Term *opposite = term_binary(terms, op == OPERATOR_NE ? OPERATOR_EQ : OPERATOR_LT, left, right);
-        return term_binary(terms, OPERATOR_EQ, opposite, term_constant(terms, 0));
-    }
-    return intern(terms, (Term){.kind = TERM_BINARY, .number = op, .left = left, .right = right});
+    const Term *simpler = right->kind == TERM_CONSTANT ? simplify_offset(terms, op, left, right->number)
+                                                       : simplify_order(terms, op, left, right);
+    return simpler ? simpler
+                   : intern(terms, (Term){.kind = TERM_BINARY, .number = op, .left = left, .right = right});
 }
 
 bool term_is_zero(const Term *term)
