@@ -1,6 +1,7 @@
 exitlint_library(exitlint_cli console session commands)
 target_link_libraries(exitlint_cli PUBLIC exitlint_rules exitlint_reports exitlint_index exitlint_binary exitlint_triage
                                           PkgConfig::YAML PkgConfig::PCRE2 Threads::Threads m)
+target_compile_definitions(exitlint_cli PRIVATE EXITLINT_SANITIZED=$<BOOL:${EXITLINT_SANITIZE}>)
 
 add_executable(exitlint commands/main.c)
 target_link_libraries(exitlint PRIVATE exitlint_cli)

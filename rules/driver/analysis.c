@@ -98,9 +98,10 @@ static void *run_job(void *data)
     Codebase *codebase = codebase_load(input->facts, input->models, imports, job->error);
     if (!codebase)
         return NULL;
-    Engine *engine = engine_new(
-        codebase, input->libraries,
-        (SolverOptions){.earlier = input->summaries->earlier, .tracks_orders = wants_orders(input)});
+    SolverOptions options = {.earlier = input->summaries->earlier,
+                             .tracks_orders = wants_orders(input),
+                             .asserts = input->asserts};
+    Engine *engine = engine_new(codebase, input->libraries, options);
     job->results = job->function_name ? overview_why(engine, job->function_name, job->error)
                                       : run_rules(engine, input->levels);
     journal_finish(engine->solver->journal, input->summaries);

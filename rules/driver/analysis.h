@@ -19,6 +19,7 @@ typedef struct {
      * replaces the level of its findings, though it never raises one that the rule itself has lowered. */
     const Level *levels;
     Summaries *summaries;
+    bool asserts; /* check the engine's invariants, and abort on a breach */
 } AnalysisInput;
 
 /* Runs the rules. The result has its findings, sorted, its handlers and its limitations; the caller fills in

@@ -50,7 +50,7 @@ Solved *solved_new(const char *const *texts, GBytes *earlier)
     solved->models = models_new();
     solved->imports = imports_new(NULL, solved->models);
     solved->engine = engine_new(codebase_load(&solved->facts, solved->models, solved->imports, NULL), NULL,
-                                (SolverOptions){.earlier = earlier, .tracks_orders = true});
+                                (SolverOptions){.earlier = earlier, .tracks_orders = true, .asserts = true});
     return solved;
 }
 

@@ -54,11 +54,17 @@ static guint64 digest_of(const Job *job)
     return XXH3_64bits(parts, sizeof parts);
 }
 
+static bool wants_assertions(void)
+{
+    return EXITLINT_SANITIZED || g_strcmp0(g_getenv("EXITLINT_ASSERT"), "1") == 0;
+}
+
 static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier, GError **error)
 {
     Workspace *workspace = job->workspace;
     Summaries summaries = {.earlier = earlier};
-    AnalysisInput input = {facts, workspace->config->models, job->libraries, job->levels, &summaries};
+    AnalysisInput input = {facts,      workspace->config->models, job->libraries, job->levels,
+                           &summaries, wants_assertions()};
     progress_note("applying the rules");
     Results *results =
         job->function ? analysis_why(&input, job->function, error) : analysis_run(&input, error);

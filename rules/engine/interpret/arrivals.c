@@ -13,10 +13,12 @@ State *run_copy(Run *run, const State *state)
 {
     Solver *solver = run->solver;
     State *copy = solver->spare_states;
-    if (copy)
+    if (copy) {
         solver->spare_states = copy->next;
-    else
+    } else {
         copy = ARENA_NEW(solver->arena, State, 1);
+        solver->state_count++;
+    }
     state_assign(copy, state);
     return copy;
 }
@@ -166,5 +168,6 @@ void run_arrive(Run *run, State *state, guint32 block)
     run_collect_garbage(run, state, to->position);
     run_merge_into(run, &arrivals->states, state, width_at(run, state, to),
                    function_site_count(run->function) + block);
+    run_assert_states(run, arrivals->states, MAX_STATES);
     run->next_ordinal = MIN(run->next_ordinal, to->ordinal);
 }

@@ -268,6 +268,7 @@ Summary run_finish(Run *run)
     summary.called = arena_copy(run->solver->arena, run->called, run->called_count * sizeof(Term *));
     summary.called_count = run->called_count;
     merge_outcomes(run);
+    run_assert_states(run, run->outcomes, MAX_OUTCOMES);
     keep_outcomes(run, &summary);
     summary.effects = keep_array(run, run->effects, &summary.effect_count);
     summary.settled = keep_array(run, run->settled, &summary.settled_count);

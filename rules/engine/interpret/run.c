@@ -254,6 +254,7 @@ State *run_site(Run *run, State *states, guint32 site)
         has_split |= after && after->next;
         results = states_append(results, after);
     }
+    run_assert_states(run, results, G_MAXUINT);
     return has_split ? merge_after(run, results, site) : results;
 }
 

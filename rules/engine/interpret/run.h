@@ -9,6 +9,7 @@
 
 #include "rules/engine/interpret/layout.h"
 #include "rules/engine/solver/question.h"
+#include "rules/engine/summary/invariants.h"
 
 enum { MAX_SENSITIVE = 12, MAX_CALLED = 4, WRAPPER_OPS = 24, MAX_RELEASE_DEPTH = 3 };
 
@@ -87,6 +88,12 @@ static inline Answer run_ask(const Run *run, Question question)
 static inline void run_note_limit(const Run *run, Limit limit)
 {
     run_ask(run, (Question){.kind = TELL_LIMIT, .number = limit});
+}
+
+/* Checks a list of at most `limit` states. */
+static inline void run_assert_states(const Run *run, const State *states, guint limit)
+{
+    SOLVER_ASSERT(run->solver, run->function, states_breach(states, limit));
 }
 
 /* arrivals.c: lists of states. */

@@ -2,6 +2,7 @@
 
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/solver/journal/journal.h"
+#include "rules/engine/summary/invariants.h"
 
 #include <string.h>
 
@@ -86,8 +87,28 @@ void solver_note_limit(Solver *solver, const Function *function, Limit limit)
                                          texts[limit]));
 }
 
+void solver_abort_on(const Function *function, const char *breach)
+{
+    if (breach)
+        g_error("the engine broke an invariant in %s: %s",
+                function->sym ? function->sym->symbol.name : "a choice or a bound function", breach);
+}
+
+/* What holds whenever no run is under way, and so whenever a rule reads a summary. */
+static const char *rest_breach(const Solver *solver, const Instance *instance)
+{
+    if (solver->unfinished->len || !instance->is_final || instance->is_dirty)
+        return "a rule reads only final summaries";
+    guint spare = 0;
+    for (const State *state = solver->spare_states; state && spare <= solver->state_count;
+         state = state->next)
+        spare++;
+    return spare == solver->state_count ? NULL : "a run gives each of its states back, once";
+}
+
 static void evaluate(Solver *solver, Instance *instance)
 {
+    SOLVER_ASSERT(solver, instance->function, instance->is_final ? "a final summary is not run again" : NULL);
     Instance *outer = solver->current;
     solver->current = instance;
     instance->is_dirty = false;
@@ -95,6 +116,7 @@ static void evaluate(Solver *solver, Instance *instance)
     Outline before = instance->summary.outline;
     journal_run(solver->journal, instance);
     solver->current = outer;
+    SOLVER_ASSERT(solver, instance->function, summary_breach(&instance->summary, instance->function));
     bool major = instance->summary.outline.major != before.major;
     bool minor = instance->summary.outline.minor != before.minor;
     FOR_EACH (Instance, dependent, instance->dependents)
@@ -163,6 +185,7 @@ Instance *solver_instance(Solver *solver, Function *function, Context context)
     if (!instance)
         instance = new_instance(solver, function, context);
     Instance *user = solver->current;
+    SOLVER_ASSERT(solver, function, user ? NULL : rest_breach(solver, instance));
     if (user && !instance->is_final) {
         user->low = MIN(user->low, instance->low);
         if (!instance->dependents || instance->dependents->item != user)

@@ -50,6 +50,7 @@ typedef struct {
     Interpreter *interpret; /* engine_new sets it */
     GBytes *earlier;        /* as in Summaries */
     bool tracks_orders;     /* taking one lock under another is a hazard */
+    bool asserts;           /* see SOLVER_ASSERT */
 } SolverOptions;
 
 typedef struct {
@@ -64,6 +65,7 @@ typedef struct {
     Instance *current;
     guint counter;
     State *spare_states;
+    guint state_count; /* spare or in use */
 
     GHashTable *held_at_calls;  /* see solver_note_call */
     GHashTable *spin_locks;     /* a set of Sym *: the atomics that some function takes and gives back */
@@ -74,6 +76,12 @@ typedef struct {
 
 Solver *solver_new(Codebase *codebase, SolverOptions options);
 void solver_free(Solver *solver);
+
+/* Aborts if `breach`, which is evaluated only with SolverOptions.asserts, names an invariant. The message
+ * also names the analysed function. */
+#define SOLVER_ASSERT(solver, function, breach)                                                              \
+    ((solver)->options.asserts ? solver_abort_on(function, breach) : (void)0)
+void solver_abort_on(const Function *function, const char *breach);
 
 /* While a cycle is open, the summary may be a first guess; the caller is then run again. */
 Instance *solver_instance(Solver *solver, Function *function, Context context);
