@@ -2,8 +2,10 @@
 
 #include "db/base/error.h"
 #include "rules/driver/overview.h"
+#include "rules/dump/dump.h"
 #include "rules/engine/solver/journal/journal.h"
 #include "rules/rules.h"
+#include "rules/support/by_name.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -26,7 +28,8 @@ static const struct {
 
 typedef struct {
     const AnalysisInput *input;
-    const char *function_name; /* for `why`, else NULL */
+    const char *function_name; /* for `why` and `dump`, else NULL */
+    GPtrArray *dump;           /* for `dump`, else NULL */
     Results *results;
     GError **error;
 } Job;
@@ -90,6 +93,29 @@ static bool wants_orders(const AnalysisInput *input)
     return false;
 }
 
+/* The rules run first, since they ask for summaries and mark them. */
+static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *functions)
+{
+    Results *results = run_rules(engine, job->input->levels);
+    for (guint i = 0; i < functions->len; i++)
+        dump_function(engine, functions->pdata[i], job->dump);
+    for (guint i = 0; i < results->limitations->len; i++)
+        g_ptr_array_add(job->dump, g_strconcat("limited: ", results->limitations->pdata[i], NULL));
+    g_ptr_array_add(job->dump,
+                    g_strdup(job->input->asserts ? "invariants: checked" : "invariants: not checked"));
+    return results;
+}
+
+static Results *answer(Engine *engine, const Job *job)
+{
+    if (!job->function_name)
+        return run_rules(engine, job->input->levels);
+    g_autoptr(GPtrArray) functions = functions_by_name(engine->codebase, job->function_name, job->error);
+    if (!functions)
+        return NULL;
+    return job->dump ? dump_functions(engine, job, functions) : overview_why(engine, functions);
+}
+
 static void *run_job(void *data)
 {
     Job *job = data;
@@ -102,8 +128,7 @@ static void *run_job(void *data)
                              .tracks_orders = wants_orders(input),
                              .asserts = input->asserts};
     Engine *engine = engine_new(codebase, input->libraries, options);
-    job->results = job->function_name ? overview_why(engine, job->function_name, job->error)
-                                      : run_rules(engine, input->levels);
+    job->results = answer(engine, job);
     journal_finish(engine->solver->journal, input->summaries);
     engine_free(engine);
     codebase_free(codebase);
@@ -140,4 +165,10 @@ Results *analysis_run(const AnalysisInput *input, GError **error)
 Results *analysis_why(const AnalysisInput *input, const char *name, GError **error)
 {
     return run_on_large_stack((Job){.input = input, .function_name = name, .error = error});
+}
+
+Results *analysis_dump(const AnalysisInput *input, const char *name, GPtrArray *lines, GError **error)
+{
+    g_ptr_array_set_size(lines, 0);
+    return run_on_large_stack((Job){.input = input, .function_name = name, .dump = lines, .error = error});
 }

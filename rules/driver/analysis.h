@@ -31,3 +31,8 @@ Results *analysis_run(const AnalysisInput *input, GError **error);
  * name), with a summary as its message and one part for each ending, exception and lock that it reaches. NULL
  * with `error` set, and near names offered, when there is no such function. */
 Results *analysis_why(const AnalysisInput *input, const char *name, GError **error);
+
+/* Answers `exitlint dump`: as analysis_run, and sets `lines` (char *, which the array frees) to what the
+ * engine then believes about each function called `name`. The lines hold names as they are, not yet safe to
+ * show. */
+Results *analysis_dump(const AnalysisInput *input, const char *name, GPtrArray *lines, GError **error);

@@ -1,11 +1,8 @@
 #include "rules/driver/overview.h"
 
-#include "db/base/error.h"
 #include "rules/support/rule.h"
 
-#include <string.h>
-
-enum { MAX_NEAR_NAMES = 5, MAX_EXITS_SHOWN = 100 };
+enum { MAX_EXITS_SHOWN = 100 };
 
 static const char *const phase_names[] = {"thread_local", "static", "atexit", "destructor attribute",
                                           "quick_exit"};
@@ -121,47 +118,15 @@ static void explain(Reporter *reporter, Function *function)
                 *locks ? "takes " : "takes no known lock", locks);
 }
 
-static bool is_called(const Function *function, const char *name)
-{
-    const char *full = function->sym->symbol.name;
-    gsize length = strlen(full);
-    return g_str_has_suffix(full, name) && (length == strlen(name) || full[length - strlen(name) - 1] == ':');
-}
-
-static void fail_with_near_names(const Codebase *codebase, const char *name, GError **error)
-{
-    g_autoptr(GPtrArray) near = g_ptr_array_new();
-    const char *separator = g_strrstr(name, "::");
-    const char *wanted = separator ? separator + 2 : name;
-    for (guint i = 0; i < codebase->body_count && near->len < MAX_NEAR_NAMES; i++) {
-        const Function *function = codebase->functions->pdata[i];
-        const char *full = function->sym->symbol.name;
-        const char *last = sym_short_name(function->sym);
-        bool is_near = strcasestr(last, wanted) ||
-                       g_ascii_strncasecmp(last, wanted, MAX(4, strlen(wanted) * 2 / 3)) == 0;
-        if (is_near && function_is_project(function) &&
-            !g_ptr_array_find_with_equal_func(near, full, g_str_equal, NULL))
-            g_ptr_array_add(near, (char *)full);
-    }
-    g_ptr_array_add(near, NULL);
-    g_autofree char *names = g_strjoinv(", ", (char **)near->pdata);
-    (void)FAIL(error, "the analysed code defines no function called '%s'%s%s", name,
-               *names ? "; near names: " : "", names);
-}
-
-Results *overview_why(Engine *engine, const char *name, GError **error)
+Results *overview_why(Engine *engine, const GPtrArray *functions)
 {
     Reporter reporter = reporter_new(engine, "why", LEVEL_NOTE);
-    for (guint i = 0; i < engine->codebase->body_count; i++)
-        if (is_called(engine->codebase->functions->pdata[i], name))
-            explain(&reporter, engine->codebase->functions->pdata[i]);
-    Results *results = reporter.findings->len ? results_new() : NULL;
-    for (guint i = 0; results && i < reporter.findings->len; i++)
+    for (guint i = 0; i < functions->len; i++)
+        explain(&reporter, functions->pdata[i]);
+    Results *results = results_new();
+    for (guint i = 0; i < reporter.findings->len; i++)
         g_ptr_array_add(results->findings, g_steal_pointer(&reporter.findings->pdata[i]));
     reporter_clear(&reporter);
-    if (results)
-        results_sort(results);
-    else
-        fail_with_near_names(engine->codebase, name, error);
+    results_sort(results);
     return results;
 }

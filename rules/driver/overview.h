@@ -7,5 +7,5 @@
 /* Fills in Results.handlers. */
 void overview_add_handlers(Engine *engine, Results *results);
 
-/* As analysis_why. */
-Results *overview_why(Engine *engine, const char *name, GError **error);
+/* As analysis_why, for these functions. */
+Results *overview_why(Engine *engine, const GPtrArray *functions);

@@ -115,3 +115,6 @@ bool models_check(const Models *models, GError **error);
 
 /* The first action of this kind, or NULL. `model` may be NULL. */
 const Action *model_action(const Model *model, ActionKind kind);
+
+/* The YAML key of an action. */
+const char *action_name(ActionKind kind);

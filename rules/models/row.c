@@ -384,3 +384,11 @@ void row_clear(Row *row)
     pattern_free(row->signature);
     pattern_free(row->unless_signature);
 }
+
+const char *action_name(ActionKind kind)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(action_keys); i++)
+        if (action_keys[i].kind == kind)
+            return action_keys[i].key;
+    g_assert_not_reached();
+}

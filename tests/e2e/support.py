@@ -80,7 +80,7 @@ class ProjectTest(unittest.TestCase):
         self.root.mkdir()
         self.env = {name: value for name, value in os.environ.items()
                     if not name.startswith(("GIT", "PRE_COMMIT", "XDG_")) and name != "NO_COLOR"}
-        self.env.update(HOME=str(self.scratch), GIT_CONFIG_NOSYSTEM="1",
+        self.env.update(HOME=str(self.scratch), GIT_CONFIG_NOSYSTEM="1", EXITLINT_ASSERT="1",
                         PATH=f"{TOOL.parent}{os.pathsep}{os.environ['PATH']}")
 
     def write(self, files: Mapping[str, str | bytes]) -> None:

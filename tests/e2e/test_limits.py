@@ -36,12 +36,14 @@ class Code(ProjectTest):
             with self.subTest(operator):
                 terms = f"*x {operator} " * 100000
                 self.assertEqual(self.check(holding(f"*x = {terms} (exit(1), 0);")), ON_THE_NEXT_LINE)
+                self.assertIn("under: &lock", self.exitlint("dump", "hold", preexec_fn=cap).stdout)
 
     def test_a_chain_of_10000_calls(self):
         chain = "".join(f"void f{i}(void) {{ void f{i + 1}(void); f{i + 1}(); }}\n" for i in range(10000))
         source = holding("void f0(void); f0();") + chain
         self.assertEqual(self.check(source + "void f10000(void) {}\n"), [])
         self.assertEqual(self.check(source + "void f10000(void) { exit(1); }\n"), ON_THE_NEXT_LINE)
+        self.assertIn("f5000 big.c:", self.exitlint("dump", "f0", preexec_fn=cap).stdout)
         self.assertIn("goes on through 9960 calls that are not shown", self.exitlint("why", "f0").stdout)
         for name in ("text", "json", "github", "gitlab", "html"):
             with self.subTest(name):

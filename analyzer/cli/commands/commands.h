@@ -24,6 +24,7 @@ extern const Command explain_command;
 extern const Command hook_command;
 extern const Command index_command;
 extern const Command merge_command;
+extern const Command dump_command;
 
 /* Runs the NULL-terminated command line that follows the program's name, and prints any error. */
 Status commands_run(const char *const *words);

@@ -1,20 +1,13 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/session/analyse.h"
 #include "analyzer/cli/session/publish.h"
-#include "db/base/error.h"
 
 static Status run_why(const Options *options, GError **error)
 {
-    const GPtrArray *arguments = options->arguments;
-    if (!arguments->len || (arguments->len > 1 && !options->flags)) {
-        (void)FAIL(error, "name one function, as in `exitlint why Pool::grow`");
+    g_autoptr(Workspace) workspace = workspace_open_for_function(options, "why", error);
+    if (!workspace)
         return STATUS_ERROR;
-    }
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    for (guint i = 1; i < arguments->len; i++)
-        g_ptr_array_add(files, arguments->pdata[i]);
-    g_autoptr(Workspace) workspace = workspace_open(options, files, error);
-    g_autoptr(Results) results = workspace ? analyse_function(workspace, arguments->pdata[0], error) : NULL;
+    g_autoptr(Results) results = analyse_function(workspace, options->arguments->pdata[0], error);
     return results ? publish_answer(workspace, results, report_why, error) : STATUS_ERROR;
 }
 

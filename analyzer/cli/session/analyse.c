@@ -12,7 +12,8 @@
 
 typedef struct {
     Workspace *workspace;
-    const char *function; /* for `why`, else NULL */
+    const char *function; /* for `why` and `dump`, else NULL */
+    GPtrArray *dump;      /* for `dump`, else NULL */
     bool keep;
     const Level *levels;
     const GPtrArray *libraries;
@@ -59,6 +60,13 @@ static bool wants_assertions(void)
     return EXITLINT_SANITIZED || g_strcmp0(g_getenv("EXITLINT_ASSERT"), "1") == 0;
 }
 
+static Results *ask_engine(const Job *job, const AnalysisInput *input, GError **error)
+{
+    if (job->dump)
+        return analysis_dump(input, job->function, job->dump, error);
+    return job->function ? analysis_why(input, job->function, error) : analysis_run(input, error);
+}
+
 static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier, GError **error)
 {
     Workspace *workspace = job->workspace;
@@ -66,8 +74,7 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
     AnalysisInput input = {facts,      workspace->config->models, job->libraries, job->levels,
                            &summaries, wants_assertions()};
     progress_note("applying the rules");
-    Results *results =
-        job->function ? analysis_why(&input, job->function, error) : analysis_run(&input, error);
+    Results *results = ask_engine(job, &input, error);
     progress_clear();
     timings_lap(&workspace->timings, TIMED_RULES);
     workspace->timings.computed_summaries = summaries.computed;
@@ -173,4 +180,9 @@ Results *analyse_project(Workspace *workspace, bool keep, GError **error)
 Results *analyse_function(Workspace *workspace, const char *name, GError **error)
 {
     return run_job((Job){.workspace = workspace, .function = name}, error);
+}
+
+Results *analyse_for_dump(Workspace *workspace, const char *name, GPtrArray *lines, GError **error)
+{
+    return run_job((Job){.workspace = workspace, .function = name, .dump = lines}, error);
 }

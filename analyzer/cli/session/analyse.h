@@ -11,3 +11,6 @@ Results *analyse_project(Workspace *workspace, bool keep, GError **error);
 
 /* The notes of analysis_why for a function. */
 Results *analyse_function(Workspace *workspace, const char *name, GError **error);
+
+/* As analysis_dump. Nothing but facts is stored. */
+Results *analyse_for_dump(Workspace *workspace, const char *name, GPtrArray *lines, GError **error);

@@ -2,6 +2,7 @@
 
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/rule_table.h"
+#include "reports/printable.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -175,11 +176,29 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
                                                                                        : STATUS_OK;
 }
 
+static Status admit_gaps(const Workspace *workspace, const Results *results, GError **error)
+{
+    workspace_warn_of_gaps(results);
+    return workspace_check_strict(workspace, results, error) ? STATUS_OK : STATUS_ERROR;
+}
+
 Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
                       GError **error)
 {
     if (!write_report(workspace, (Report){.results = results}, render, FORMAT_TEXT, error))
         return STATUS_ERROR;
-    workspace_warn_of_gaps(results);
-    return workspace_check_strict(workspace, results, error) ? STATUS_OK : STATUS_ERROR;
+    return admit_gaps(workspace, results, error);
+}
+
+Status publish_lines(const Workspace *workspace, const Results *results, const GPtrArray *lines,
+                     GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < lines->len; i++) {
+        append_printable(text, lines->pdata[i]);
+        g_string_append_c(text, '\n');
+    }
+    if (!output_write(workspace->options->output, text, error))
+        return STATUS_ERROR;
+    return admit_gaps(workspace, results, error);
 }

@@ -23,3 +23,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
 /* Writes what `render` makes of `results`, for a command that answers a question. */
 Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
                       GError **error);
+
+/* The same for an answer that is already in lines (char *), which it makes safe to show. */
+Status publish_lines(const Workspace *workspace, const Results *results, const GPtrArray *lines,
+                     GError **error);

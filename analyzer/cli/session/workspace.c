@@ -130,6 +130,19 @@ Workspace *workspace_open(const Options *options, const GPtrArray *files, GError
     return g_steal_pointer(&workspace);
 }
 
+Workspace *workspace_open_for_function(const Options *options, const char *command, GError **error)
+{
+    const GPtrArray *arguments = options->arguments;
+    if (!arguments->len || (arguments->len > 1 && !options->flags)) {
+        (void)FAIL(error, "name one function, as in `exitlint %s Pool::grow`", command);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (guint i = 1; i < arguments->len; i++)
+        g_ptr_array_add(files, arguments->pdata[i]);
+    return workspace_open(options, files, error);
+}
+
 /* The nearest folder at or above the working one that has a database in the default place, or NULL. */
 static char *find_indexed_folder(void)
 {

@@ -24,6 +24,9 @@ typedef struct {
 /* Finds the project that `options` name. `files` (char *, or NULL) are the command's FILE... arguments. */
 Workspace *workspace_open(const Options *options, const GPtrArray *files, GError **error);
 
+/* The same for a command whose first argument names a function. `command` is for the error. */
+Workspace *workspace_open_for_function(const Options *options, const char *command, GError **error);
+
 /* As workspace_open, but starts from an existing database, which it opens for reading. */
 Workspace *workspace_open_stored(const Options *options, GError **error);
 

@@ -1,24 +1,11 @@
 #include "rules/engine/graph/flow.h"
 
 #include "rules/engine/graph/classes.h"
+#include "rules/engine/graph/flow_node.h"
 #include "rules/engine/program/link.h"
-#include "rules/engine/program/numbers.h"
 #include "rules/engine/program/prefetch.h"
 
-enum { RETURNED = G_MAXUINT32, MAX_PASSED_ON = 128 };
-
-struct FlowNode {
-    guint id, target_count;
-    bool is_local, is_source, is_queued;
-    List *targets;      /* Function */
-    const List *sent;   /* the tail of `targets` that has been passed on */
-    List *successors;   /* FlowNode */
-    List *predecessors; /* FlowNode; kept for locals */
-    List *calls;        /* PointerCall */
-    FlowNode *behind;   /* what is written through this local, which points to it */
-    Function *choice;
-    Numbers known; /* of its targets, odd, and of its successors, even */
-};
+enum { MAX_PASSED_ON = 128 };
 
 /* A call whose arguments go to whatever the node holds. */
 typedef struct {
@@ -73,9 +60,17 @@ static FlowNode *local_node(Flows *flows, const Function *function, guint32 loca
     FlowNode ***nodes = &flows->locals[function->index];
     if (!*nodes)
         *nodes = ARENA_NEW(flows->codebase->arena, FlowNode *, function->body.local_count + 1);
-    FlowNode *node = node_at(flows, &(*nodes)[local == RETURNED ? function->body.local_count : local]);
+    FlowNode *node = node_at(flows, &(*nodes)[local == FLOW_RESULT ? function->body.local_count : local]);
     node->is_local = true;
+    node->place = (FlowPlace){.function = function, .local = local};
     return node;
+}
+
+static FlowNode *sym_node(Flows *flows, Sym *sym)
+{
+    if (!sym->node)
+        node_at(flows, &sym->node)->place.sym = sym;
+    return sym->node;
 }
 
 static void connect(Flows *flows, FlowNode *from, FlowNode *to);
@@ -121,13 +116,13 @@ static FlowNode *node_of(Flows *flows, const Function *function, guint32 id)
     case VALUE_LOCAL:
         return local_node(flows, function, (guint32)value->number);
     case VALUE_RESULT:
-        return local_node(flows, function, RETURNED);
+        return local_node(flows, function, FLOW_RESULT);
     case VALUE_FIELD:
         if ((sym->symbol.flags & SYMBOL_SYSTEM) && function->body.values[value->left].is_code)
             return node_of(flows, function, value->left);
-        return node_at(flows, &sym->node);
+        return sym_node(flows, sym);
     case VALUE_GLOBAL:
-        return sym->symbol.flags & SYMBOL_SYSTEM ? NULL : node_at(flows, &sym->node);
+        return sym->symbol.flags & SYMBOL_SYSTEM ? NULL : sym_node(flows, sym);
     case VALUE_ELEMENT:
     case VALUE_LOAD:
         return node_of(flows, function, value->left);
@@ -176,7 +171,7 @@ static void connect_call(Flows *flows, const PointerCall *call, Function *callee
     }
     if (op->target && function_is_project(callee) &&
         ((op->flags & OP_CODE) || (caller->tracks_handles && callee->tracks_handles)))
-        connect(flows, local_node(flows, callee, RETURNED), written_node(flows, caller, op->target));
+        connect(flows, local_node(flows, callee, FLOW_RESULT), written_node(flows, caller, op->target));
 }
 
 static bool moves_code(const PointerCall *call)
@@ -251,7 +246,7 @@ static void add_function(Flows *flows, Function *function)
         else if (value)
             connect(flows, value,
                     op->kind == OP_STORE ? written_node(flows, function, op->target)
-                                         : local_node(flows, function, RETURNED));
+                                         : local_node(flows, function, FLOW_RESULT));
     }
 }
 
@@ -304,9 +299,14 @@ void flows_solve(Codebase *codebase)
         pass_on(flows, g_queue_pop_head(&flows->queue));
 }
 
+FlowNode *flow_node(Codebase *codebase, const Function *function, guint32 value)
+{
+    return function->kind == FUNCTION_BODY ? node_of(codebase->flows, function, value) : NULL;
+}
+
 Function *flow_targets(Codebase *codebase, Function *function, guint32 value)
 {
-    FlowNode *node = function->kind == FUNCTION_BODY ? node_of(codebase->flows, function, value) : NULL;
+    FlowNode *node = flow_node(codebase, function, value);
     if (node && node->targets && !node->choice) {
         g_autoptr(GPtrArray) targets = g_ptr_array_new();
         FOR_EACH (Function, target, node->targets)

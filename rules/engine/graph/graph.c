@@ -84,20 +84,37 @@ static void link_names(Codebase *codebase, Function *function, GArray *scratch)
     link_other_names(codebase, function, is_called);
 }
 
-Function *graph_indirect_callee(Codebase *codebase, Function *function, guint site)
+/* The action by which a site's model runs other code, or NULL. */
+static const Action *calling_action(const Function *function, guint site)
 {
     const Function *callee = site_special_callee(function, site);
     const Model *model = callee ? callee->model : NULL;
     for (guint i = 0; model && i < model->action_count; i++) {
-        const Action *action = &model->actions[i];
-        if (action->kind == ACTION_SHARED_OWNER)
-            return class_destructor(codebase, sym_link(codebase, callee->sym->owner, LINK_ARGUMENT));
-        if (action->kind != ACTION_CALL && action->kind != ACTION_ONCE)
-            continue;
-        guint index = operand_index(callee, action->kind == ACTION_CALL ? action->a : action->b);
-        return flow_targets(codebase, function, op_argument(function, function_site(function, site), index));
+        ActionKind kind = model->actions[i].kind;
+        if (kind == ACTION_SHARED_OWNER || kind == ACTION_CALL || kind == ACTION_ONCE)
+            return &model->actions[i];
     }
     return NULL;
+}
+
+guint32 graph_callback_value(const Function *function, guint site)
+{
+    const Action *action = calling_action(function, site);
+    if (!action || action->kind == ACTION_SHARED_OWNER)
+        return 0;
+    guint index = operand_index(function->callees[site], action->kind == ACTION_CALL ? action->a : action->b);
+    return op_argument(function, function_site(function, site), index);
+}
+
+Function *graph_indirect_callee(Codebase *codebase, Function *function, guint site)
+{
+    const Action *action = calling_action(function, site);
+    if (!action)
+        return NULL;
+    if (action->kind == ACTION_SHARED_OWNER)
+        return class_destructor(codebase,
+                                sym_link(codebase, function->callees[site]->sym->owner, LINK_ARGUMENT));
+    return flow_targets(codebase, function, graph_callback_value(function, site));
 }
 
 bool graph_is_given_code(const Function *function, guint32 value, const Function *targets)

@@ -9,6 +9,9 @@ void graph_build(Codebase *codebase);
 /* What a modelled call runs besides: the routine of a once, a callback, or a shared object's destructor. */
 Function *graph_indirect_callee(Codebase *codebase, Function *function, guint site);
 
+/* The argument that holds such a routine or callback, or 0. */
+guint32 graph_callback_value(const Function *function, guint site);
+
 /* Whether `value`, which can hold `targets`, is a field in which each object keeps the function that its
  * creator gave it, as a generic container does. That very many are given says nothing about this one object.
  */

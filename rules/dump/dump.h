@@ -1,0 +1,8 @@
+/* `exitlint dump`: what the engine believes about a function. docs/debugging.md says how to read it. */
+#pragma once
+
+#include "rules/engine/query/engine.h"
+
+/* Adds to `lines` (char *, which the array frees) the function's body, its calls' targets and its summaries.
+ */
+void dump_function(Engine *engine, Function *function, GPtrArray *lines);
