@@ -1,0 +1,4 @@
+models:
+  - match: give_up
+    exits: exit
+    because: when memory is short

@@ -1,0 +1,52 @@
+"""What an earlier release wrote still opens whole. Each folder of releases/ is named after a release's commit, and holds
+a project with the files that this release made of it:
+
+    exitlint baseline --db facts.db
+    exitlint check --db facts.db --format json --output report.json
+"""
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from support import ProjectTest
+
+RELEASES = sorted((Path(__file__).parent / "releases").iterdir())
+
+
+def without_additions(new, old):
+    """A later release may add fields."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: without_additions(value, old[key]) for key, value in new.items() if key in old}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return [without_additions(*pair) for pair in zip(new, old)]
+    return new
+
+
+class Releases(ProjectTest):
+    def each_release(self):
+        self.assertTrue(RELEASES)
+        for release in RELEASES:
+            shutil.rmtree(self.root)
+            shutil.copytree(release, self.root)
+            yield json.loads((release / "report.json").read_text())
+
+    def report(self, command, *words, status):
+        done = self.exitlint(command, "--db", "facts.db", "--format", "json", *words, status=status)
+        self.assertEqual(done.stderr, "")
+        return json.loads(done.stdout)
+
+    def test_the_database_gives_its_findings_and_views(self):
+        for old in self.each_release():
+            new = self.report("report", status=1)
+            self.assertEqual(without_additions(new["findings"], old["findings"]), old["findings"])
+            with closing(sqlite3.connect(self.root / "facts.db")) as database:
+                self.assertIn(("grow", "give_up"), database.execute("SELECT caller, callee FROM calls").fetchall())
+
+    def test_the_configuration_the_comment_and_the_baseline_still_apply(self):
+        for old in self.each_release():
+            new = self.report("check", "--baseline", "exitlint.baseline", status=0)
+            self.assertEqual([(finding["fingerprint"], finding["in_baseline"]) for finding in new["findings"]],
+                             [(finding["fingerprint"], True) for finding in old["findings"]])
+            self.assertEqual(new["summary"]["suppressed"], 1)
