@@ -8,3 +8,9 @@ add_subdirectory(binary)
 
 target_compile_definitions(index_index PRIVATE WORKER="$<TARGET_FILE:exitlint-worker>")
 add_dependencies(index_index exitlint-worker)
+
+add_test(NAME index_identity COMMAND Python3::Interpreter -B -m unittest -v test_identity
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/index")
+get_target_property(hashed extractor_identity HASHED_FILES)
+list(JOIN hashed ":" hashed)
+set_tests_properties(index_identity PROPERTIES ENVIRONMENT "HASHED_FILES=${hashed}")
