@@ -34,7 +34,7 @@ typedef struct {
     gint64 last_use;
 } Lowering;
 
-/* An expression's outcome: the address of an lvalue or of any object, or else a plain value. */
+/* What an expression gives: the address of an lvalue or of any object, or else a plain value. */
 typedef struct {
     ValueId id;
     bool is_address;

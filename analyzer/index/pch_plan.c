@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     GArray *order; /* guint32: indices of its headers, as it includes them */
     guint64 *set;  /* the same as bits, while the plan is being made */
-    Choice *choice;
+    PchChoice *choice;
 } Member;
 
 typedef struct {
@@ -103,7 +103,7 @@ static const Header *intern(Plan *plan, const ScannedHeader *scanned)
     return header;
 }
 
-void plan_add_unit(Plan *plan, const GArray *headers, Choice *choice)
+void plan_add_unit(Plan *plan, const GArray *headers, PchChoice *choice)
 {
     Member *member = g_new(Member, 1);
     *member = (Member){g_array_sized_new(false, false, sizeof(guint32), headers->len), NULL, choice};

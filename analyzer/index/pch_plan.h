@@ -18,15 +18,15 @@ typedef struct {
     Node *node; /* NULL for no precompiled header */
     const char *source;
     guint64 meaning; /* from its scan */
-} Choice;
+} PchChoice;
 
 struct Node {
-    Node *fallback;      /* for its units if it is unusable: a node with some of its headers, or NULL */
-    char *includes;      /* its directives; NULL if an earlier run built it */
-    GArray *identities;  /* guint64: its headers */
-    const Choice *model; /* the unit whose order the directives follow */
-    const Choice *spare; /* another of its units, or NULL once that has become the model */
-    guint unit_count;    /* that it was planned for */
+    Node *fallback;         /* for its units if it is unusable: a node with some of its headers, or NULL */
+    char *includes;         /* its directives; NULL if an earlier run built it */
+    GArray *identities;     /* guint64: its headers */
+    const PchChoice *model; /* the unit whose order the directives follow */
+    const PchChoice *spare; /* another of its units, or NULL once that has become the model */
+    guint unit_count;       /* that it was planned for */
 
     /* For whoever builds and uses it. */
     NodeState state;
@@ -47,7 +47,7 @@ const GPtrArray *plan_nodes(const Plan *plan);
 Node *plan_add_node(Plan *plan, GArray *identities);
 
 /* Adds a unit, given the ScannedHeaders of its scan. plan_choose will set its node. `choice` must last. */
-void plan_add_unit(Plan *plan, const GArray *headers, Choice *choice);
+void plan_add_unit(Plan *plan, const GArray *headers, PchChoice *choice);
 
 /* Gives each unit that was added since the last call its best node or NULL, and if `may_grow` adds nodes
  * where they pay. */

@@ -145,21 +145,21 @@ static guint64 resident_megabytes(const Worker *worker)
     return second ? g_ascii_strtoull(second, NULL, 10) * (guint64)sysconf(_SC_PAGESIZE) >> 20 : 0;
 }
 
-static void end_job(Pool *pool, Worker *worker, Outcome *outcome)
+static void end_job(Pool *pool, Worker *worker, JobResult *result)
 {
-    outcome->tag = g_steal_pointer(&worker->tag);
-    outcome->kind = worker->kind;
+    result->tag = g_steal_pointer(&worker->tag);
+    result->kind = worker->kind;
     pool->busy--;
 }
 
 /* Takes `failure`. */
-static void set_lost(Outcome *outcome, char *failure)
+static void set_lost(JobResult *result, char *failure)
 {
-    reply_clear(&outcome->reply);
-    g_clear_pointer(&outcome->raw, g_byte_array_unref);
-    outcome->raw = g_byte_array_new_take((guint8 *)failure, strlen(failure) + 1);
-    outcome->reply = (Reply){.failure = failure};
-    outcome->is_lost = true;
+    reply_clear(&result->reply);
+    g_clear_pointer(&result->raw, g_byte_array_unref);
+    result->raw = g_byte_array_new_take((guint8 *)failure, strlen(failure) + 1);
+    result->reply = (Reply){.failure = failure};
+    result->is_lost = true;
 }
 
 static bool read_greeting(const Pool *pool, Worker *worker, GError **error)
@@ -174,32 +174,32 @@ static bool read_greeting(const Pool *pool, Worker *worker, GError **error)
            FAIL(error, "%s is from another build of exitlint; build or install both again", pool->program);
 }
 
-static void read_reply(Pool *pool, Worker *worker, Outcome *outcome)
+static void read_reply(Pool *pool, Worker *worker, JobResult *result)
 {
-    end_job(pool, worker, outcome);
-    outcome->raw = message_receive(worker->socket);
-    if (outcome->raw && reply_decode(outcome->raw, &outcome->reply)) {
+    end_job(pool, worker, result);
+    result->raw = message_receive(worker->socket);
+    if (result->raw && reply_decode(result->raw, &result->reply)) {
         if (resident_megabytes(worker) > RETIRE_MEGABYTES)
             stop(worker, false);
         return;
     }
     int status = stop(worker, true);
-    set_lost(outcome, WIFSIGNALED(status)
-                          ? g_strdup_printf("the parser crashed (%s)", g_strsignal(WTERMSIG(status)))
-                          : g_strdup_printf("the parser crashed (status %d)", WEXITSTATUS(status)));
+    set_lost(result, WIFSIGNALED(status)
+                         ? g_strdup_printf("the parser crashed (%s)", g_strsignal(WTERMSIG(status)))
+                         : g_strdup_printf("the parser crashed (status %d)", WEXITSTATUS(status)));
 }
 
-static void enforce_limits(Pool *pool, Worker *worker, Outcome *outcome)
+static void enforce_limits(Pool *pool, Worker *worker, JobResult *result)
 {
     const PoolOptions *limits = &pool->options;
     gint64 age = g_get_monotonic_time() - worker->started;
     if (age > (gint64)limits->seconds * G_USEC_PER_SEC)
-        set_lost(outcome, g_strdup_printf("parsing took more than %u s", limits->seconds));
+        set_lost(result, g_strdup_printf("parsing took more than %u s", limits->seconds));
     else if (age > WATCH_MILLISECONDS * G_TIME_SPAN_MILLISECOND &&
              resident_megabytes(worker) > limits->megabytes)
-        set_lost(outcome, g_strdup_printf("parsing took more than %u MiB of memory", limits->megabytes));
-    if (outcome->is_lost) {
-        end_job(pool, worker, outcome);
+        set_lost(result, g_strdup_printf("parsing took more than %u MiB of memory", limits->megabytes));
+    if (result->is_lost) {
+        end_job(pool, worker, result);
         stop(worker, true);
     }
 }
@@ -213,42 +213,42 @@ static bool poll_busy(const Pool *pool, struct pollfd *sockets, GError **error)
     return true;
 }
 
-static void watch_silent(Pool *pool, const struct pollfd *sockets, Outcome *outcome)
+static void watch_silent(Pool *pool, const struct pollfd *sockets, JobResult *result)
 {
-    for (guint i = 0; i < pool->options.count && !outcome->tag; i++)
+    for (guint i = 0; i < pool->options.count && !result->tag; i++)
         if (pool->workers[i].tag && !sockets[i].revents)
-            enforce_limits(pool, &pool->workers[i], outcome);
+            enforce_limits(pool, &pool->workers[i], result);
 }
 
-static bool read_ready(Pool *pool, const struct pollfd *sockets, Outcome *outcome, GError **error)
+static bool read_ready(Pool *pool, const struct pollfd *sockets, JobResult *result, GError **error)
 {
-    for (guint i = 0; i < pool->options.count && !outcome->tag; i++) {
+    for (guint i = 0; i < pool->options.count && !result->tag; i++) {
         Worker *worker = &pool->workers[i];
         if (!sockets[i].revents)
             continue;
         if (worker->has_greeted)
-            read_reply(pool, worker, outcome);
+            read_reply(pool, worker, result);
         else if (!read_greeting(pool, worker, error))
             return false;
     }
     return true;
 }
 
-bool pool_wait(Pool *pool, gint64 deadline, Outcome *outcome, GError **error)
+bool pool_wait(Pool *pool, gint64 deadline, JobResult *result, GError **error)
 {
     g_autofree struct pollfd *sockets = g_new(struct pollfd, pool->options.count);
-    while (!outcome->tag && g_get_monotonic_time() < deadline) {
+    while (!result->tag && g_get_monotonic_time() < deadline) {
         if (!poll_busy(pool, sockets, error))
             return false;
-        watch_silent(pool, sockets, outcome);
-        if (!read_ready(pool, sockets, outcome, error))
+        watch_silent(pool, sockets, result);
+        if (!read_ready(pool, sockets, result, error))
             return false;
     }
     return true;
 }
 
-void outcome_clear(Outcome *outcome)
+void outcome_clear(JobResult *result)
 {
-    reply_clear(&outcome->reply);
-    g_clear_pointer(&outcome->raw, g_byte_array_unref);
+    reply_clear(&result->reply);
+    g_clear_pointer(&result->raw, g_byte_array_unref);
 }

@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 bool pool_has_room(const Pool *pool);
 bool pool_is_idle(const Pool *pool);
 
-/* There must be room. `tag` comes back with the outcome. */
+/* There must be room. `tag` comes back with the result. */
 bool pool_submit(Pool *pool, const Request *request, void *tag, GError **error);
 
 typedef struct {
@@ -27,9 +27,9 @@ typedef struct {
     Reply reply;     /* its `failure` also tells of a worker that crashed or passed a limit */
     bool is_lost;    /* the worker did not answer */
     GByteArray *raw; /* what `reply` points into */
-} Outcome;
+} JobResult;
 
 /* Waits for a job to end, or for `deadline` on the monotonic clock. False when a worker cannot start. */
-bool pool_wait(Pool *pool, gint64 deadline, Outcome *outcome, GError **error);
-void outcome_clear(Outcome *outcome);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+bool pool_wait(Pool *pool, gint64 deadline, JobResult *result, GError **error);
+void outcome_clear(JobResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobResult, outcome_clear)

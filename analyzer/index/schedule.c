@@ -16,7 +16,7 @@ typedef struct {
     Unit *unit;
     Group *group; /* NULL unless it is to be scanned */
     GByteArray *scan;
-    Choice choice;
+    PchChoice choice;
 } Task;
 
 typedef struct {
@@ -93,7 +93,7 @@ static bool start_task(Schedule *schedule, JobKind kind, Task *task, GError **er
 static bool start_build(Schedule *schedule, Build *build, GError **error)
 {
     g_autofree char *path = pch_cache_path(schedule->cache, build->node);
-    const Choice *model = build->node->model;
+    const PchChoice *model = build->node->model;
     Request request = {.kind = JOB_PRECOMPILE,
                        .source = model->source,
                        .meaning = model->meaning,
@@ -134,10 +134,10 @@ static void finish_build(Schedule *schedule, Build *build, const Reply *reply)
     schedule->indexing->report->pch_built++;
 }
 
-static void judge_node(Schedule *schedule, Node *node, const Outcome *outcome)
+static void judge_node(Schedule *schedule, Node *node, const JobResult *result)
 {
-    node->uses += outcome->reply.used_header;
-    node->refusals += outcome->reply.blames_header || outcome->is_lost;
+    node->uses += result->reply.used_header;
+    node->refusals += result->reply.blames_header || result->is_lost;
     if (node->refusals >= MAX_REFUSALS && node->refusals > node->uses)
         pch_cache_drop(schedule->cache, node);
 }
@@ -157,37 +157,37 @@ static void store_parse(const Indexing *indexing, const Task *task, const Reply 
                     &(Parsed){reply->inputs, reply->records}, *cause ? cause : NULL);
 }
 
-static void finish_parse(Schedule *schedule, Task *task, const Outcome *outcome)
+static void finish_parse(Schedule *schedule, Task *task, const JobResult *result)
 {
     if (task->choice.node)
-        judge_node(schedule, task->choice.node, outcome);
-    if (task->choice.node && outcome->is_lost) {
+        judge_node(schedule, task->choice.node, result);
+    if (task->choice.node && result->is_lost) {
         task->choice.node = NULL;
         g_queue_push_head(&schedule->parses, task);
         return;
     }
-    if (task->group && outcome->reply.errors)
-        pch_cache_learn_errors(schedule->cache, outcome->reply.errors);
-    store_parse(schedule->indexing, task, &outcome->reply);
+    if (task->group && result->reply.errors)
+        pch_cache_learn_errors(schedule->cache, result->reply.errors);
+    store_parse(schedule->indexing, task, &result->reply);
     const IndexOptions *options = schedule->indexing->options;
     if (options->progress)
         options->progress(++schedule->done, schedule->total, task->unit->path, options->data);
 }
 
-static void finish_job(Schedule *schedule, Outcome *outcome)
+static void finish_job(Schedule *schedule, JobResult *result)
 {
     IndexReport *report = schedule->indexing->report;
     double *seconds[] = {[JOB_PARSE] = &report->parse_seconds,
                          [JOB_SCAN] = &report->scan_seconds,
                          [JOB_PRECOMPILE] = &report->pch_seconds};
-    *seconds[outcome->kind] += (double)outcome->reply.parse_microseconds / G_USEC_PER_SEC;
-    report->extract_seconds += (double)outcome->reply.extract_microseconds / G_USEC_PER_SEC;
-    if (outcome->kind == JOB_PARSE)
-        finish_parse(schedule, outcome->tag, outcome);
-    else if (outcome->kind == JOB_PRECOMPILE)
-        finish_build(schedule, outcome->tag, &outcome->reply);
-    else if (!*outcome->reply.failure)
-        ((Task *)outcome->tag)->scan = g_steal_pointer(&outcome->raw);
+    *seconds[result->kind] += (double)result->reply.parse_microseconds / G_USEC_PER_SEC;
+    report->extract_seconds += (double)result->reply.extract_microseconds / G_USEC_PER_SEC;
+    if (result->kind == JOB_PARSE)
+        finish_parse(schedule, result->tag, result);
+    else if (result->kind == JOB_PRECOMPILE)
+        finish_build(schedule, result->tag, &result->reply);
+    else if (!*result->reply.failure)
+        ((Task *)result->tag)->scan = g_steal_pointer(&result->raw);
 }
 
 static bool has_time(const Schedule *schedule)
@@ -204,12 +204,12 @@ static bool drain(Schedule *schedule, GError **error)
             return false;
         if (pool_is_idle(schedule->pool))
             break;
-        g_auto(Outcome) outcome = {0};
-        if (!pool_wait(schedule->pool, indexing->deadline, &outcome, error))
+        g_auto(JobResult) result = {0};
+        if (!pool_wait(schedule->pool, indexing->deadline, &result, error))
             return false;
         indexing->report->wait_seconds += lap(&schedule->clock);
-        if (outcome.tag)
-            finish_job(schedule, &outcome);
+        if (result.tag)
+            finish_job(schedule, &result);
         if (!store_commit(indexing->store, error))
             return false;
         indexing->report->store_seconds += lap(&schedule->clock);
@@ -222,7 +222,7 @@ static void add_to_plan(Task *task)
 {
     Reply reply = {0};
     if (task->group && task->scan && reply_decode(task->scan, &reply)) {
-        task->choice = (Choice){NULL, task->unit->source, reply.meaning};
+        task->choice = (PchChoice){NULL, task->unit->source, reply.meaning};
         plan_add_unit(task->group->plan, reply.headers, &task->choice);
     }
     reply_clear(&reply);

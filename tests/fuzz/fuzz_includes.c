@@ -3,7 +3,7 @@
 
 int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
 {
-    Context context = context_after((const char *)data, size);
+    IncludeContext context = context_after((const char *)data, size);
     g_assert(size > 0 || context == CONTEXT_BARE);
     return 0;
 }

@@ -68,7 +68,7 @@ static void skip_directive(Cursor *cursor)
     judge_directive(cursor, line);
 }
 
-Context context_after(const char *text, gsize size)
+IncludeContext context_after(const char *text, gsize size)
 {
     Cursor cursor = {text + text_mark_size(text, size), text + size, 0, 0};
     while (cursor.at < cursor.end) {

@@ -8,7 +8,7 @@ typedef enum {
     CONTEXT_BARE,   /* only comments and harmless directives precede it */
     CONTEXT_TOP,    /* whole declarations or an #undef do, and it is at file scope */
     CONTEXT_NESTED, /* it is in a declaration, a namespace or extern "C", or under a pushed #pragma */
-} Context;
+} IncludeContext;
 
 /* `text` ends somewhere within the directive. */
-Context context_after(const char *text, gsize size);
+IncludeContext context_after(const char *text, gsize size);

@@ -93,7 +93,7 @@ static GByteArray *blame_header(Job *job)
 static GByteArray *parse_with_header(Job *job)
 {
     const Request *request = job->request;
-    g_auto(Summary) summary = {0};
+    g_auto(PchSummary) summary = {0};
     if (!summary_read(request->header, &summary))
         return blame_header(job);
     if (has_new_error(job, &summary.errors))
@@ -142,7 +142,8 @@ static bool suits_model(const Job *job, GArray *pinned)
 static GByteArray *precompile(Job *job)
 {
     const Request *request = job->request;
-    g_auto(Summary) summary = {.pinned = g_array_new(false, false, sizeof(Input)), .meaning = meaning_new()};
+    g_auto(PchSummary)
+        summary = {.pinned = g_array_new(false, false, sizeof(Input)), .meaning = meaning_new()};
     if (!suits_model(job, summary.pinned))
         return refuse(job);
     g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, request, PARSE_PRECOMPILE);

@@ -195,7 +195,7 @@ static guint64 context_of(const Meaning *meaning, const SourceFile *file)
     unsigned offset = 0;
     parse_file_at(parse, file->directive, &offset);
     const char *text = file_text(parse, includer);
-    Context context = context_after(text, MIN(offset, includer->size));
+    IncludeContext context = context_after(text, MIN(offset, includer->size));
     bool is_in_source = g_str_equal(includer->real, parse->request->source);
     guint64 outer = notes_of(meaning, includer)->context;
     bool is_free = !outer && (context == CONTEXT_BARE || (context == CONTEXT_TOP && !is_in_source));

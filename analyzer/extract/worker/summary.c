@@ -2,7 +2,7 @@
 
 #include "db/base/paths.h"
 
-static bool read_fields(Reader *reader, Summary *summary)
+static bool read_fields(Reader *reader, PchSummary *summary)
 {
     summary->covered = read_hashes(reader);
     summary->inputs = read_inputs(reader);
@@ -16,7 +16,7 @@ static bool read_fields(Reader *reader, Summary *summary)
     return !reader->failed;
 }
 
-bool summary_read(const char *path, Summary *summary)
+bool summary_read(const char *path, PchSummary *summary)
 {
     g_autofree char *name = g_strconcat(path, PCH_SUMMARY, NULL);
     gsize size = 0;
@@ -29,7 +29,7 @@ bool summary_read(const char *path, Summary *summary)
            read_fields(&(Reader){start, end, false}, summary);
 }
 
-bool summary_write(const char *path, const Summary *summary)
+bool summary_write(const char *path, const PchSummary *summary)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     put_hashes(bytes, summary->covered);
@@ -46,7 +46,7 @@ bool summary_write(const char *path, const Summary *summary)
                                     0666, NULL);
 }
 
-void summary_clear(Summary *summary)
+void summary_clear(PchSummary *summary)
 {
     g_clear_pointer(&summary->covered, g_array_unref);
     g_clear_pointer(&summary->inputs, g_array_unref);

@@ -13,11 +13,11 @@ typedef struct {
     Meaning *meaning;
     GArray *pending; /* from pending_find */
     char *bytes;     /* what the strings point into, when it was read */
-} Summary;
+} PchSummary;
 
 /* `path` has no ending. False if it is missing or damaged;
  * clear it either way. */
-bool summary_read(const char *path, Summary *summary);
-bool summary_write(const char *path, const Summary *summary);
-void summary_clear(Summary *summary);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
+bool summary_read(const char *path, PchSummary *summary);
+bool summary_write(const char *path, const PchSummary *summary);
+void summary_clear(PchSummary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PchSummary, summary_clear)

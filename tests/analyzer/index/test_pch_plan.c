@@ -4,7 +4,7 @@
 #define HEAVY 5000000
 
 /* Each letter is a header; a lower-case one weighs nothing. */
-static void add_units(Plan *plan, const char *const *units, Choice *choices)
+static void add_units(Plan *plan, const char *const *units, PchChoice *choices)
 {
     for (guint i = 0; units[i]; i++) {
         g_autoptr(GArray) headers = g_array_new(false, false, sizeof(ScannedHeader));
@@ -22,7 +22,7 @@ static void add_units(Plan *plan, const char *const *units, Choice *choices)
 TEST(units_with_more_in_common_get_a_node_of_their_own)
 {
     Plan *plan = plan_new();
-    Choice choices[9];
+    PchChoice choices[9];
     add_units(plan, WORDS("BACF", "ABCF", "FCAB", "AFBC", "AB", "ABD", "BA", "AB", "E"), choices);
     assert_int_equal(plan_nodes(plan)->len, 2);
     assert_string_equal(choices[0].node->includes, "#include B\n#include A\n#include C\n#include F\n");
@@ -38,7 +38,7 @@ TEST(units_with_more_in_common_get_a_node_of_their_own)
 TEST(one_more_header_is_not_worth_compiling_all_again)
 {
     Plan *plan = plan_new();
-    Choice choices[4];
+    PchChoice choices[4];
     add_units(plan, WORDS("ABCD", "ABCD", "ABC", "ABC"), choices);
     assert_int_equal(plan_nodes(plan)->len, 1);
     plan_free(plan);
@@ -47,7 +47,7 @@ TEST(one_more_header_is_not_worth_compiling_all_again)
 TEST(light_headers_are_not_worth_it)
 {
     Plan *plan = plan_new();
-    Choice choices[4];
+    PchChoice choices[4];
     add_units(plan, WORDS("ab", "ab", "ab", "abC"), choices);
     assert_int_equal(plan_nodes(plan)->len, 0);
     plan_free(plan);
@@ -56,8 +56,8 @@ TEST(light_headers_are_not_worth_it)
 TEST(a_later_unit_gets_only_a_node_whose_headers_it_has)
 {
     Plan *plan = plan_new();
-    Choice first[3];
-    Choice later[2];
+    PchChoice first[3];
+    PchChoice later[2];
     add_units(plan, WORDS("AB", "AB", "AB"), first);
     first[0].node->state = NODE_READY;
     add_units(plan, WORDS("BCA", "AD"), later);
