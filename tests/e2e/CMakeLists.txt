@@ -8,8 +8,6 @@ foreach(module IN LISTS modules)
                        "EXITLINT=$<TARGET_FILE:exitlint>;EXITLINT_SANITIZED=$<BOOL:${EXITLINT_SANITIZE}>")
 endforeach()
 
-add_test(NAME cases COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/cases/score" -v
-                            --tool $<TARGET_FILE:exitlint>)
 add_test(NAME own_sources COMMAND exitlint check -p "${PROJECT_BINARY_DIR}" --db own_sources.db --strict
                                   --fail-level warning)
-set_tests_properties(cases own_sources PROPERTIES PROCESSORS 2)
+set_tests_properties(own_sources PROPERTIES PROCESSORS 2 ENVIRONMENT EXITLINT_ASSERT=1)

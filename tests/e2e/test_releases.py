@@ -1,5 +1,5 @@
-"""What an earlier release wrote still opens whole. Each folder of releases/ is named after a release's commit, and holds
-a project with the files that this release made of it:
+"""What an earlier release wrote still opens whole. Each folder of releases/ is named after a release's commit, and
+holds a project with the files that this release made of it:
 
     exitlint baseline --db facts.db
     exitlint check --db facts.db --format json --output report.json

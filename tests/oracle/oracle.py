@@ -86,7 +86,8 @@ class Oracle:
                    for index, trial in enumerate(trials) for source in sources[index]]
         (root / "compile_commands.json").write_text(json.dumps(entries))
         run = subprocess.run([str(self.tool), "check", "-p", ".", "--strict", "--format", "json", "-j", str(self.jobs),
-                              "--rule", "lock-leak"], cwd=root, capture_output=True, text=True, timeout=TIMEOUT)
+                              "--rule", "lock-leak"], cwd=root, env={**os.environ, "EXITLINT_ASSERT": "1"},
+                             capture_output=True, text=True, timeout=TIMEOUT)
         if run.returncode not in (0, 1):
             sys.exit(f"exitlint gave status {run.returncode} on seeds from {trials[0].program.seed}:\n{run.stderr}")
         for finding in json.loads(run.stdout)["findings"]:

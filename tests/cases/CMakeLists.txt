@@ -1,0 +1,2 @@
+add_test(NAME cases COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/score" --tool $<TARGET_FILE:exitlint>)
+set_tests_properties(cases PROPERTIES PROCESSORS 2)
