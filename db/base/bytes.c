@@ -4,18 +4,13 @@
 
 void bytes_put_number(GByteArray *bytes, guint64 number)
 {
-    guint8 buffer[10];
-    guint length = 0;
-    for (; number >= 0x80; number >>= 7)
-        buffer[length++] = (guint8)(number | 0x80);
-    buffer[length++] = (guint8)number;
-    g_byte_array_append(bytes, buffer, length);
+    guint8 encoded[BYTES_MAX_NUMBER];
+    g_byte_array_append(bytes, encoded, bytes_encode_number(encoded, number));
 }
 
 void bytes_put_signed(GByteArray *bytes, gint64 number)
 {
-    guint64 doubled = (guint64)number << 1;
-    bytes_put_number(bytes, number < 0 ? ~doubled : doubled);
+    bytes_put_number(bytes, bytes_fold_sign(number));
 }
 
 void bytes_put_key(GByteArray *bytes, guint64 key)
@@ -45,8 +40,7 @@ guint64 reader_long_number(Reader *reader)
 
 gint64 reader_signed(Reader *reader)
 {
-    guint64 number = reader_number(reader);
-    return (gint64)(number & 1 ? ~(number >> 1) : number >> 1);
+    return bytes_unfold_sign(reader_number(reader));
 }
 
 guint64 reader_key(Reader *reader)

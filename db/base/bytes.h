@@ -4,6 +4,30 @@
 #include <glib.h>
 #include <stdbool.h>
 
+enum { BYTES_MAX_NUMBER = 10 };
+
+/* Writes a number in LEB128, and returns how many bytes that took. */
+static inline guint bytes_encode_number(guint8 out[BYTES_MAX_NUMBER], guint64 number)
+{
+    guint length = 0;
+    for (; number >= 0x80; number >>= 7)
+        out[length++] = (guint8)(number | 0x80);
+    out[length++] = (guint8)number;
+    return length;
+}
+
+/* A signed number is stored with its sign in the lowest bit, so that a small one takes few bytes. */
+static inline guint64 bytes_fold_sign(gint64 number)
+{
+    guint64 doubled = (guint64)number << 1;
+    return number < 0 ? ~doubled : doubled;
+}
+
+static inline gint64 bytes_unfold_sign(guint64 folded)
+{
+    return (gint64)(folded & 1 ? ~(folded >> 1) : folded >> 1);
+}
+
 void bytes_put_number(GByteArray *bytes, guint64 number);
 void bytes_put_signed(GByteArray *bytes, gint64 number);
 void bytes_put_key(GByteArray *bytes, guint64 key);

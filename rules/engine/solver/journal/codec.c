@@ -46,11 +46,13 @@ Codec codec_writing(Journal *journal)
     return (Codec){.journal = journal, .solver = journal->solver, .start = journal->drafts->len};
 }
 
+/* The journal is a GString because appending to one is inline. It writes many millions of small numbers. */
 static void put_number(GString *bytes, guint64 number)
 {
-    for (; number >= 0x80; number >>= 7)
-        g_string_append_c(bytes, (char)(number | 0x80));
-    g_string_append_c(bytes, (char)number);
+    guint8 encoded[BYTES_MAX_NUMBER];
+    guint length = bytes_encode_number(encoded, number);
+    for (guint i = 0; i < length; i++)
+        g_string_append_c(bytes, (char)encoded[i]);
 }
 
 guint32 codec_finish(Codec *codec, EntryKind kind, const void *item)
@@ -100,9 +102,7 @@ guint32 pass_count(Codec *codec, guint32 count)
 
 gint64 pass_signed(Codec *codec, gint64 number)
 {
-    guint64 doubled = (guint64)number << 1;
-    doubled = pass_number(codec, number < 0 ? ~doubled : doubled);
-    return (gint64)(doubled & 1 ? ~(doubled >> 1) : doubled >> 1);
+    return bytes_unfold_sign(pass_number(codec, bytes_fold_sign(number)));
 }
 
 guint64 pass_key(Codec *codec, guint64 key)
