@@ -72,7 +72,7 @@ static void read_files(Store *store)
 }
 
 /* Reads the digest at `column` and the list after it. */
-static Inputs read_inputs(Store *store, sqlite3_stmt *query, int column)
+static Inputs read_input_ids(Store *store, sqlite3_stmt *query, int column)
 {
     Inputs inputs = {ids_read(store, query, column + 1), sql_number(query, column)};
     for (guint i = 0; i < inputs.files->len; i++) {
@@ -104,7 +104,7 @@ static void read_headers(Store *store)
         const void *plan = sqlite3_column_blob(query, 2);
         header->plan = plan ? g_bytes_new(plan, (gsize)sqlite3_column_bytes(query, 2)) : NULL;
         header->facts_digest = sql_number(query, 3);
-        header->inputs = read_inputs(store, query, 4);
+        header->inputs = read_input_ids(store, query, 4);
         g_ptr_array_add(store->headers, header);
         if (!header->name)
             store_fail_damaged(store, "a precompiled header's row is wrong");
@@ -138,7 +138,7 @@ static void read_units(Store *store)
         unit->is_unchecked = sql_number(query, 6);
         unit->header = find_header(store, sql_number(query, 7));
         unit->facts_digest = sql_number(query, 8);
-        unit->inputs = read_inputs(store, query, 9);
+        unit->inputs = read_input_ids(store, query, 9);
         g_ptr_array_add(store->units, unit);
         if (!unit->path)
             store_fail_damaged(store, "a unit's row is wrong");

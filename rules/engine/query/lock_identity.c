@@ -166,7 +166,7 @@ static void append_index(GString *out, const Term *index)
 }
 
 /* Returns whether anything was written: a path with no known root starts at its first field's class. */
-static bool append_path(GString *out, const Term *term, const Term *root)
+static bool append_access_path(GString *out, const Term *term, const Term *root)
 {
     if (term == root)
         return false;
@@ -174,7 +174,7 @@ static bool append_path(GString *out, const Term *term, const Term *root)
         g_string_append(out, term->sym->symbol.name);
     if (!term->left || term->kind == TERM_BINARY)
         return term->kind == TERM_GLOBAL;
-    bool has_start = append_path(out, term->left, root);
+    bool has_start = append_access_path(out, term->left, root);
     if (term->kind == TERM_ELEMENT && has_start)
         append_index(out, term->right);
     if (term->kind != TERM_FIELD || !term->sym->symbol.file)
@@ -193,7 +193,7 @@ char *lock_name(const Term *lock)
     bool is_named =
         !term_is_content(object) || term_object(object->left)->kind == TERM_GLOBAL || object == lock;
     GString *name = g_string_new(NULL);
-    if (!append_path(name, lock, is_named ? NULL : object) && !append_path(name, lock, NULL))
+    if (!append_access_path(name, lock, is_named ? NULL : object) && !append_access_path(name, lock, NULL))
         g_string_append(name, "a lock");
     return g_string_free(name, FALSE);
 }
