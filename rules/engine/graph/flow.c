@@ -17,7 +17,7 @@ typedef struct {
 struct Flows {
     Codebase *codebase;
     FlowNode ***locals; /* by a body's index, then by local; the last is what it returns */
-    GQueue queue;       /* empty once they are solved */
+    GQueue queue;       /* of the nodes' own links, so there is nothing to free */
     guint node_count;
 };
 
@@ -26,6 +26,7 @@ static FlowNode *node_at(Flows *flows, FlowNode **slot)
     if (!*slot) {
         *slot = ARENA_NEW(flows->codebase->arena, FlowNode, 1);
         (*slot)->id = ++flows->node_count;
+        (*slot)->link.data = *slot;
     }
     return *slot;
 }
@@ -37,7 +38,7 @@ static void add_target(Flows *flows, FlowNode *node, Function *target)
     node->target_count++;
     list_push(flows->codebase, &node->targets, target);
     if (!node->is_queued)
-        g_queue_push_tail(&flows->queue, node);
+        g_queue_push_tail_link(&flows->queue, &node->link);
     node->is_queued = true;
 }
 
@@ -296,7 +297,7 @@ void flows_solve(Codebase *codebase)
     for (guint i = 0; i < codebase->body_count; i++)
         add_function(flows, body_in_pass(codebase, i));
     while (!g_queue_is_empty(&flows->queue))
-        pass_on(flows, g_queue_pop_head(&flows->queue));
+        pass_on(flows, g_queue_pop_head_link(&flows->queue)->data);
 }
 
 FlowNode *flow_node(Codebase *codebase, const Function *function, guint32 value)

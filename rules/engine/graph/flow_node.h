@@ -8,6 +8,7 @@ struct FlowNode {
     FlowPlace place; /* all zeros for a source, and for what is behind a local */
     guint id, target_count;
     bool is_local, is_source, is_queued;
+    GList link;         /* its place in the queue */
     List *targets;      /* Function */
     const List *sent;   /* the tail of `targets` that has been passed on */
     List *successors;   /* FlowNode */
