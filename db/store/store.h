@@ -1,5 +1,5 @@
 /* The database: the facts of every unit, and the results of the last analysis. docs/database.md has the
- * schema. analyzer/project fills it through db/store/store_index.h; this is what the commands read. */
+ * schema. analyzer/index fills it through db/store/store_index.h; this is what the commands read. */
 #pragma once
 
 #include "db/facts/record.h"

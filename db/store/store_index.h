@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     gint64 id;
     char *name;   /* of its files in the cache folder */
-    GBytes *plan; /* for analyzer/project to choose by; NULL once it is retired */
+    GBytes *plan; /* for analyzer/index to choose by; NULL once it is retired */
     Inputs inputs;
     guint64 facts_digest;
 } StoredHeader;
