@@ -75,9 +75,8 @@ static const char *spell_call(Page *page, const Op *op)
 {
     GString *arguments = page_list(page);
     for (guint i = 0; i < op->argument_count; i++) {
-        bool is_written = i < 32 && (op->written >> i & 1);
         const char *argument = spell_value(page, op_argument(page->function, op, i));
-        page_add(arguments, is_written ? page_text(page, "out %s", argument) : argument);
+        page_add(arguments, op_writes_argument(op, i) ? page_text(page, "out %s", argument) : argument);
     }
     const char *call = page_text(page, "call %s(%s)", spell_value(page, op->value), arguments->str);
     return op->target ? page_text(page, "%s = %s", spell_target(page, op->target), call) : call;

@@ -58,20 +58,11 @@ static const char *spell_programs(Page *page)
     return list->str;
 }
 
-static bool is_exit_handler(const Page *page)
-{
-    const GPtrArray *handlers = page->engine->handlers;
-    for (guint i = 0; i < handlers->len; i++)
-        if (((const ExitHandler *)handlers->pdata[i])->code == page->function)
-            return true;
-    return false;
-}
-
 static const char *spell_roles(Page *page)
 {
     GString *roles = page_list(page);
     page_add(roles, page_flags(page, page->function->roles, role_names));
-    page_add(roles, is_exit_handler(page) ? "exit handler" : "");
+    page_add(roles, is_exit_handler(page->engine, page->function) ? "exit handler" : "");
     return roles->str;
 }
 

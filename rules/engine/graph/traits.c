@@ -88,9 +88,9 @@ static void add_site_writes(Function *function, Near *near, const Op *op)
         add_write(function, near, op->target);
     if (op->kind != OP_CALL)
         return;
-    for (guint i = 0; i < MIN(op->argument_count, 32); i++) {
+    for (guint i = 0; i < op->argument_count; i++) {
         guint32 argument = op_argument(function, op, i);
-        if ((op->written >> i & 1) && function->body.values[argument].kind != VALUE_LOAD)
+        if (op_writes_argument(op, i) && function->body.values[argument].kind != VALUE_LOAD)
             add_write(function, near, argument);
     }
 }

@@ -306,7 +306,7 @@ static void evaluate_arguments(Run *run, const State *state, Call *call)
         guint32 value = op_argument(run->function, call->op, i);
         const Term *term = value ? run_evaluate(run, state, value, call->site)
                                  : term_fresh(run->terms, call->site, i + 64, 0);
-        add_argument(call, term, value, i < 32 && (call->op->written >> i & 1));
+        add_argument(call, term, value, op_writes_argument(call->op, i));
     }
 }
 

@@ -239,6 +239,12 @@ static inline guint32 op_argument(const Function *function, const Op *op, guint 
     return index < op->argument_count ? function->body.arguments[op->first_argument + index] : 0;
 }
 
+/* Whether the callee may write through this argument. Op.written has no bit for those past the 32nd. */
+static inline bool op_writes_argument(const Op *op, guint index)
+{
+    return index < 32 && (op->written >> index & 1);
+}
+
 /* The position of a model's operand among a call's arguments, or G_MAXUINT. */
 guint operand_index(const Function *callee, Operand operand);
 

@@ -82,6 +82,8 @@ void registry_build(Engine *engine);
 Ending handler_ending(const ExitHandler *handler);
 bool handler_is_registered_at_load(const ExitHandler *handler);
 
+bool is_exit_handler(const Engine *engine, const Function *function);
+
 /* Whether the function is registered as an exit handler or as a deleter. */
 bool is_release_code(const Engine *engine, const Function *function);
 

@@ -21,9 +21,8 @@ static bool constant_may_fit(const Search *search, const Function *function, gui
 static bool argument_may_fit(const Search *search, const Function *constructor, guint index)
 {
     for (guint site = 0; site < constructor->body.op_count; site++) {
-        const Value *target = &constructor->body.values[constructor->body.ops[site].target];
-        if (constructor->body.ops[site].kind <= OP_STORE && target->kind == VALUE_LOCAL &&
-            target->number == index)
+        const Op *op = &constructor->body.ops[site];
+        if (op->kind <= OP_STORE && value_is_local(constructor, op->target, index))
             return true;
     }
     FOR_EACH (const Function, caller, constructor->callers) {

@@ -229,10 +229,15 @@ void registry_build(Engine *engine)
     g_ptr_array_sort(engine->handlers, compare_handlers);
 }
 
-bool is_release_code(const Engine *engine, const Function *function)
+bool is_exit_handler(const Engine *engine, const Function *function)
 {
     for (guint i = 0; i < engine->handlers->len; i++)
         if (((const ExitHandler *)engine->handlers->pdata[i])->code == function)
             return true;
-    return function_has_role(function, ROLE_DELETER);
+    return false;
+}
+
+bool is_release_code(const Engine *engine, const Function *function)
+{
+    return is_exit_handler(engine, function) || function_has_role(function, ROLE_DELETER);
 }
