@@ -31,7 +31,7 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
     const Trace *deciding = effect ? deciding_step(reporter->engine, effect->path) : NULL;
     if (!deciding || (effect->path->evidence & EVIDENCE_WIDE))
         return;
-    bool is_outside = kind == EFFECT_EXIT || effect->trigger == TRIGGER_STATUS || effect->exception.names;
+    bool is_outside = kind == EFFECT_EXIT || effect->tests == TESTS_STATUS || effect->exception.names;
     const Trace *cause = is_outside ? deciding : trace_last_in_project(effect->path);
     guint rank = is_outside || looks_up_key(deciding) ? 0 : ASSERTION_PENALTY;
     Finding *finding = report(reporter, cause_at(cause->function, cause->op, ""), effect_cost(effect) + rank,

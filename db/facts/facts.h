@@ -166,6 +166,9 @@ typedef struct {
     bool is_loop_test; /* part of a loop's condition */
     guint32 condition; /* END_BRANCH goes to next[0] when this value is not zero, else to next[1] */
     guint32 next[2];
+    Place place;          /* of the condition; line 0 if it has none */
+    bool is_assertion;    /* the condition is tested by an assertion's macro */
+    bool needs_bad_value; /* entered only with a value that its enumeration does not have */
 } Block;
 
 typedef enum {

@@ -33,6 +33,10 @@ void finding_free(Finding *finding)
     g_free(finding->subject_at.file);
     g_ptr_array_unref(finding->parts);
     g_ptr_array_unref(finding->assumptions);
+    g_free(finding->trigger.text);
+    g_free(finding->trigger.at.file);
+    g_ptr_array_unref(finding->evidence);
+    g_ptr_array_unref(finding->other_places);
     g_free(finding->help);
     g_free(finding->cause);
     g_free(finding->fingerprint);
@@ -95,6 +99,8 @@ Finding *finding_new(const char *rule, Level level)
     finding->rule = g_strdup(rule);
     finding->level = level;
     finding->parts = g_ptr_array_new_with_free_func(part_free);
+    finding->evidence = g_ptr_array_new_with_free_func(g_free);
+    finding->other_places = g_ptr_array_new_with_free_func(step_free);
     finding->assumptions = g_ptr_array_new_with_free_func(g_free);
     finding->count = 1;
     return finding;

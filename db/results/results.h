@@ -31,6 +31,19 @@ typedef struct {
     GPtrArray *steps; /* Step * */
 } StoryPart;
 
+/* How far a finding's story was borne out. Only a supported one can be an error, and an unproven one is a
+ * note. */
+typedef enum { VERDICT_SUPPORTED, VERDICT_PLAUSIBLE, VERDICT_UNPROVEN } Verdict;
+
+typedef enum { TRIGGER_ALWAYS, TRIGGER_OUTSIDE, TRIGGER_INVARIANT, TRIGGER_FIRST_USE } TriggerKind;
+
+/* What has to happen for the path to be taken. */
+typedef struct {
+    TriggerKind kind;
+    char *text;  /* "when fopen fails"; NULL in an answer to `why` */
+    Location at; /* of the test */
+} Trigger;
+
 typedef struct {
     char *rule;
     Level level;
@@ -41,6 +54,10 @@ typedef struct {
     Location subject_at;    /* its declaration, if known */
     GPtrArray *parts;       /* StoryPart *; "flows" in JSON */
     GPtrArray *assumptions; /* char *: "clBuildProgram can call exit(), as its model says" */
+    Verdict verdict;
+    Trigger trigger;
+    GPtrArray *evidence;     /* char *: the names of the kinds of evidence that the verdict rests on */
+    GPtrArray *other_places; /* Step *: the count - 1 further places, in source order, with no text */
     char *help;
     char *cause;       /* findings of one rule with the same text here are shown as a group; may be NULL */
     guint count;       /* how many places this finding stands for; at least 1 */

@@ -71,16 +71,15 @@ static void dump_snapshot(Page *page, guint depth, const Snapshot *snapshot)
 
 static const char *spell_exception(Page *page, const Effect *effect)
 {
-    static const char *const triggers[] = {[TRIGGER_OPEN] = "",
-                                           [TRIGGER_STATUS] = " [on an outside status]",
-                                           [TRIGGER_OTHER] = " [on another test]"};
+    static const char *const tests[] = {
+        [TESTS_OPEN] = "", [TESTS_STATUS] = " [on an outside status]", [TESTS_OTHER] = " [on another test]"};
     const Exception *exception = &effect->exception;
     const char *name = exception->is_current ? "what a caller is handling" : "an unknown type";
     if (exception->type)
         name = exception->type->symbol.name;
     else if (exception->names)
         name = exception->names[0];
-    return page_text(page, "%s%s", name, triggers[effect->trigger]);
+    return page_text(page, "%s%s", name, tests[effect->tests]);
 }
 
 static const char *spell_event(Page *page, const Effect *effect)

@@ -71,6 +71,8 @@ typedef enum {
     ACTION_OWN_PROCESS,  /* own_process: true. Returns the calling process's identity */
     ACTION_TEST_LOOKUP,  /* tests_lookup: true. Tells whether the last lookup failed */
     ACTION_WAKE,         /* wakes: true. Ends another thread's wait */
+    ACTION_RELIABLE,     /* fails_only_on_misuse: true. Nothing outside the program makes it fail */
+    ACTION_COMPUTE,      /* computes: true. Its result follows from its arguments and what they point to */
 } ActionKind;
 
 typedef struct {

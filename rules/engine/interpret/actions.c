@@ -49,11 +49,11 @@ static bool is_checked(Run *run, const State *state, const Call *call, const Act
            g_ptr_array_find(run->inspected, run_operand(run, call, action->b), NULL);
 }
 
-static Trigger modelled_trigger(const Call *call, const Action *action)
+static Tests modelled_tests(const Call *call, const Action *action)
 {
     if (action->always)
-        return TRIGGER_OPEN;
-    return function_is_standard(call->callee) ? TRIGGER_OTHER : TRIGGER_STATUS;
+        return TESTS_OPEN;
+    return function_is_standard(call->callee) ? TESTS_OTHER : TESTS_STATUS;
 }
 
 static State *throw_exception(Run *run, State *state, const Call *call, const Action *action)
@@ -62,7 +62,7 @@ static State *throw_exception(Run *run, State *state, const Call *call, const Ac
         return state;
     Effect thrown = {.kind = EFFECT_THROW,
                      .exception.names = action->names,
-                     .trigger = (guint8)modelled_trigger(call, action)};
+                     .tests = (guint8)modelled_tests(call, action)};
     /* The standard library's own use of at() and its kin is its own business. */
     if (!function_is_standard(run->function))
         emit(run, state, call, thrown, action->always ? 0 : EVIDENCE_MODEL);
@@ -113,7 +113,7 @@ static void start_thread(Run *run, State *state, const Call *call, const Action 
 {
     Function *routine =
         run_resolve_code(run, state, run_operand(run, call, action->a), operand_value(call, action->a));
-    const Term *code = routine ? term_code(run->terms, routine) : term_fresh(run->terms, call->site, 1, 0);
+    const Term *code = routine ? term_code(run->terms, routine) : run_fresh(run, call->site, 1, 0);
     if (routine)
         emit(run, state, call, (Effect){.kind = EFFECT_SPAWN, .subject = code}, 0);
     run_havoc(run, state, call);
@@ -363,8 +363,7 @@ static State *follow_body(Run *run, State *state, const Call *call, const Model 
     for (State *after = states; after && body.keeps_objects; after = after->next)
         for (guint i = function_has(call->callee, SYMBOL_METHOD); i < call->count; i++)
             if ((call->written >> i & 1) && term_object(call->arguments[i])->kind == TERM_LOCAL)
-                run_store(run, after, call->arguments[i],
-                          term_fresh(run->terms, call->site, i + 1, TERM_IS_MOVED));
+                run_store(run, after, call->arguments[i], run_fresh(run, call->site, i + 1, TERM_IS_MOVED));
     return states;
 }
 
@@ -400,8 +399,7 @@ static bool leaves_rest_to_body(const Model *model)
 /* What a call does before its model says more: it gives an unknown result, and may change its arguments. */
 static void assume_unknown(Run *run, State *state, const Call *call, const Model *model)
 {
-    state->returned =
-        term_fresh(run->terms, call->site, 0, function_is_standard(call->callee) ? 0 : TERM_IS_STATUS);
+    state->returned = run_fresh(run, call->site, 0, function_is_standard(call->callee) ? 0 : TERM_IS_STATUS);
     if (leaves_rest_to_body(model))
         return;
     if (!covers_arguments(model))
@@ -454,7 +452,7 @@ State *run_outside(Run *run, State *state, const Call *call)
         emit(run, state, call, exit_effect(run, call, imported->ending), EVIDENCE_IMPORT);
     if (function_has(callee, SYMBOL_MAY_THROW) && !function_has(callee, SYMBOL_INERT | SYMBOL_IMPLICIT) &&
         !function_is_standard(callee))
-        emit(run, state, call, (Effect){.kind = EFFECT_THROW, .trigger = TRIGGER_STATUS}, EVIDENCE_MODEL);
+        emit(run, state, call, (Effect){.kind = EFFECT_THROW, .tests = TESTS_STATUS}, EVIDENCE_MODEL);
     for (guint i = 0; i < call->count && !function_has(callee, SYMBOL_C_LINKAGE); i++)
         if (call->arguments[i]->flags & TERM_IS_LOOKUP)
             run_note_tested(run, call->arguments[i]);

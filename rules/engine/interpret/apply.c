@@ -9,7 +9,7 @@ enum { FRESH_TRAITS = TERM_IS_NEW | TERM_IS_STATUS | TERM_IS_MOVED, FINE_EFFECTS
 static const Term *translate_fresh(Run *run, const Call *call, const Term *term)
 {
     if (!(term->flags & TERM_IS_LOOKUP))
-        return term_fresh(run->terms, call->site, term->hash, term->flags & FRESH_TRAITS);
+        return run_fresh(run, call->site, term->hash, term->flags & FRESH_TRAITS);
     /* One lookup made twice has one result, so that a test of the first covers the second. */
     guint64 serial = hash_mix(term->hash, run->function->id);
     bool is_repeatable = term->site == NO_SITE;
@@ -32,9 +32,9 @@ const Term *run_translate(Run *run, const State *state, const Call *call, const 
         if (term->number == RESULT_PARAMETER && call->result)
             return call->result;
         return term->number < call->count ? call->arguments[term->number]
-                                          : term_fresh(terms, call->site, term->hash, 0);
+                                          : run_fresh(run, call->site, term->hash, 0);
     case TERM_LOCAL:
-        return term_fresh(terms, call->site, term->hash, TERM_IS_NEW);
+        return run_fresh(run, call->site, term->hash, TERM_IS_NEW);
     case TERM_FRESH:
         return translate_fresh(run, call, term);
     case TERM_FIELD:
@@ -226,7 +226,7 @@ static State *apply_outcome(Run *run, const State *before, const Call *call, con
         state_invalidate(&run->memory, state, &call->callee->writes);
         if (is_loose)
             run_havoc(run, state, call);
-        state->returned = term_fresh(run->terms, call->site, 0, 0);
+        state->returned = run_fresh(run, call->site, 0, 0);
         if (call->result)
             state_store(&run->memory, state, call->result, state->returned);
         apply_locks(run, before, state, call, outcome);

@@ -52,7 +52,7 @@ static void forget_captured(Run *run, State *state, const Call *call, const Term
             continue;
         for (guint k = 0; k < state->cell_count; k++)
             if (state->cells[k].address == captured && state->cells[k].value->kind == TERM_CONSTANT)
-                state->cells[k].value = term_fresh(run->terms, call->site, captured->hash, 0);
+                state->cells[k].value = run_fresh(run, call->site, captured->hash, 0);
     }
 }
 
@@ -66,7 +66,7 @@ static void havoc_local(Run *run, State *state, const Call *call, guint index)
 {
     bool may_move = index > 0 && call->callee && function_has(call->callee, SYMBOL_SYSTEM);
     state_store(&run->memory, state, call->arguments[index],
-                term_fresh(run->terms, call->site, index + 1, may_move ? TERM_IS_MOVED : 0));
+                run_fresh(run, call->site, index + 1, may_move ? TERM_IS_MOVED : 0));
 }
 
 /* What happens to an object of the project's own class, the callee's writes say. */
@@ -112,7 +112,7 @@ static State *skip(Run *run, State *state, const Call *call)
     }
     bool is_status = !callee || (callee->kind == FUNCTION_OUTSIDE && !function_has(callee, SYMBOL_INERT) &&
                                  !function_is_standard(callee));
-    state->returned = term_fresh(run->terms, call->site, 0, is_status ? TERM_IS_STATUS : 0);
+    state->returned = run_fresh(run, call->site, 0, is_status ? TERM_IS_STATUS : 0);
     if (call->result)
         state_store(&run->memory, state, call->result, state->returned);
     return state;
@@ -204,8 +204,7 @@ static void add_argument(Call *call, const Term *term, guint32 value, bool is_wr
 static void add_closure(Run *run, Call *call, const Term *object, guint32 value)
 {
     if (call->callee && call->callee->kind == FUNCTION_CHOICE && call->callee->choice == CHOICE_FUNCTOR)
-        add_argument(call,
-                     is_closure(run, value) ? object : term_fresh(run->terms, call->site, G_MAXUINT16, 0), 0,
+        add_argument(call, is_closure(run, value) ? object : run_fresh(run, call->site, G_MAXUINT16, 0), 0,
                      false);
 }
 
@@ -304,8 +303,8 @@ static void evaluate_arguments(Run *run, const State *state, Call *call)
 {
     for (guint i = 0; i < call->op->argument_count; i++) {
         guint32 value = op_argument(run->function, call->op, i);
-        const Term *term = value ? run_evaluate(run, state, value, call->site)
-                                 : term_fresh(run->terms, call->site, i + 64, 0);
+        const Term *term =
+            value ? run_evaluate(run, state, value, call->site) : run_fresh(run, call->site, i + 64, 0);
         add_argument(call, term, value, op_writes_argument(call->op, i));
     }
 }

@@ -9,7 +9,7 @@ const Term *run_result(Run *run, const State *state)
         if (state->cells[i].address->kind == TERM_PARAMETER &&
             state->cells[i].address->number == RESULT_PARAMETER)
             return state->cells[i].value;
-    return state_load(&run->memory, state, term_local(run->terms, RETURN_LOCAL));
+    return state_load(&run->memory, state, run_local(run, RETURN_LOCAL));
 }
 
 static bool is_mentioned(const State *state, const Term *term)

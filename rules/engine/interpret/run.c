@@ -6,61 +6,6 @@
 
 enum { MAX_STEPS = 4000000, CROWDED_CELLS = 16 };
 
-/* A loop that waits on shared memory ends when another thread changes it. */
-static const Term *load(Run *run, const State *state, const Term *address, guint32 site)
-{
-    if (run->function->body.blocks[run->block].is_loop_test && !run->is_entering &&
-        term_object(address)->kind != TERM_LOCAL &&
-        state_range(&run->memory, state, state_load(&run->memory, state, address)))
-        return term_fresh(run->terms, site, address->hash, 0);
-    return state_load(&run->memory, state, address);
-}
-
-static const Term *evaluate_binary(Run *run, const State *state, const Value *value, guint32 site)
-{
-    const Term *left = run_evaluate(run, state, value->left, site);
-    const Term *right = run_evaluate(run, state, value->right, site);
-    run_note_tested(run, left);
-    run_note_tested(run, right);
-    return term_binary(run->terms, (Operator)value->number, left, right);
-}
-
-const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site)
-{
-    const Value *value = &run->function->body.values[id];
-    Terms *terms = run->terms;
-    Sym *sym = run->function->syms[value->symbol];
-    const Term *left = NULL;
-    if (value->kind >= VALUE_FIELD && value->kind != VALUE_BINARY)
-        left = value->left ? run_evaluate(run, state, value->left, site) : term_fresh(terms, site, id, 0);
-    switch ((ValueKind)value->kind) {
-    case VALUE_CONSTANT:
-        return term_constant(terms, value->number);
-    case VALUE_FUNCTION:
-        return term_code(terms, run_ask(run, (Question){.kind = ASK_LINK, .sym = sym}).function);
-    case VALUE_LOCAL:
-        return term_local(terms, value->number);
-    case VALUE_GLOBAL:
-        return term_global(terms, sym);
-    case VALUE_RESULT:
-        return term_parameter(terms, RESULT_PARAMETER);
-    case VALUE_FIELD:
-        return term_field(terms, left, sym);
-    case VALUE_ELEMENT:
-        return term_element(terms, left,
-                            value->right ? run_evaluate(run, state, value->right, site)
-                                         : term_fresh(terms, site, id, 0));
-    case VALUE_LOAD:
-        return load(run, state, left, site);
-    case VALUE_BINARY:
-        return evaluate_binary(run, state, value, site);
-    case VALUE_TYPED:
-        return left;
-    default:
-        return term_fresh(terms, site, 0, 0);
-    }
-}
-
 void run_note_tested(Run *run, const Term *term)
 {
     if (term->kind == TERM_BINARY)
@@ -166,8 +111,8 @@ static bool value_is_in_local(const Function *function, guint32 address)
 static void store(Run *run, State *state, const Op *op, guint32 site)
 {
     const Term *address = run_evaluate(run, state, op->target, site);
-    const Term *value = op->flags & OP_NEW ? term_fresh(run->terms, site, 0, TERM_IS_NEW)
-                                           : run_evaluate(run, state, op->value, site);
+    const Term *value =
+        op->flags & OP_NEW ? run_fresh(run, site, 0, TERM_IS_NEW) : run_evaluate(run, state, op->value, site);
     Call at = {.op = op, .site = site};
     if (memory_fixed(&run->memory, address) && value_is_in_local(run->function, op->target)) {
         state_forget(state, address);
@@ -219,7 +164,7 @@ static State *step(Run *run, State *state, const Op *op, guint32 site)
     case OP_RETURN:
         state->returned_at = op;
         if (op->value)
-            state_store(&run->memory, state, term_local(run->terms, RETURN_LOCAL),
+            state_store(&run->memory, state, run_local(run, RETURN_LOCAL),
                         run_evaluate(run, state, op->value, site));
         break;
     default:

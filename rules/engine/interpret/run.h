@@ -110,8 +110,15 @@ void run_merge_into(Run *run, State **list, State *state, guint width, guint32 s
 void run_collect_garbage(Run *run, State *state, guint32 position);
 void run_arrive(Run *run, State *state, guint32 block);
 
-/* run.c */
+/* steps.c: the names that a run gives to what is its own. */
+const Term *run_fresh(const Run *run, guint32 site, guint64 serial, guint8 flags);
+const Term *run_local(const Run *run, gint64 number);
+const Term *run_result_address(const Run *run);
+
+/* evaluate.c */
 const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site);
+
+/* run.c */
 State *run_site(Run *run, State *states, guint32 site);
 void run_store(Run *run, State *state, const Term *address, const Term *value);
 bool run_assume(Run *run, State *state, const Term *term, const Range *range);

@@ -25,3 +25,18 @@ const Trace *run_keep_step(Run *run, const Trace *step)
     kept->entry = 0; /* the step may be a changed copy of another */
     return kept;
 }
+
+const Term *run_fresh(const Run *run, guint32 site, guint64 serial, guint8 flags)
+{
+    return term_fresh(run->terms, site, serial, flags);
+}
+
+const Term *run_local(const Run *run, gint64 number)
+{
+    return term_local(run->terms, number);
+}
+
+const Term *run_result_address(const Run *run)
+{
+    return term_parameter(run->terms, RESULT_PARAMETER);
+}

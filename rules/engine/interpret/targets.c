@@ -11,8 +11,7 @@ static State *call_target(Run *run, const State *start, Function *target, guint3
         .site = site, .count = MAX_ARGUMENTS / 2, .callee = target, .evidence = choice_evidence(function)};
     guint shift = target->kind == FUNCTION_CHOICE && target->choice == CHOICE_FUNCTOR;
     for (guint i = 0; i < call.count; i++)
-        call.arguments[i] =
-            i < shift ? term_fresh(run->terms, site, 0, 0) : term_parameter(run->terms, i - shift);
+        call.arguments[i] = i < shift ? run_fresh(run, site, 0, 0) : term_parameter(run->terms, i - shift);
     if (function->object)
         call.arguments[0] = function->object;
     call.result = term_parameter(run->terms, RESULT_PARAMETER);
@@ -22,7 +21,7 @@ static State *call_target(Run *run, const State *start, Function *target, guint3
 static void return_all(Run *run, State *states)
 {
     for (State *state; (state = states_pop(&states));) {
-        state_store(&run->memory, state, term_local(run->terms, RETURN_LOCAL), state->returned);
+        state_store(&run->memory, state, run_local(run, RETURN_LOCAL), state->returned);
         run_return(run, state);
     }
 }

@@ -105,12 +105,12 @@ static bool tests_status(const Term *term)
 }
 
 /* A test of a parameter leaves the question to the caller. */
-static Trigger trigger_of(const Term *tested)
+static Tests tests_of(const Term *tested)
 {
     if (tests_status(tested))
-        return TRIGGER_STATUS;
+        return TESTS_STATUS;
     tested = term_operand(tested);
-    return !tested || tested->kind == TERM_PARAMETER ? TRIGGER_OPEN : TRIGGER_OTHER;
+    return !tested || tested->kind == TERM_PARAMETER ? TESTS_OPEN : TESTS_OTHER;
 }
 
 /* A callee has thrown again what this function caught. */
@@ -159,8 +159,8 @@ void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
         return;
     }
     Effect effect = *thrown;
-    if (effect.trigger == TRIGGER_OPEN)
-        effect.trigger = trigger_of(state->last_tested);
+    if (effect.tests == TESTS_OPEN)
+        effect.tests = tests_of(state->last_tested);
     Trace step = *effect.path;
     step.evidence |= run_is_in_common_setup(run, state) ? EVIDENCE_FIRST : 0;
     effect.path = &step;

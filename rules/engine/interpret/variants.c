@@ -7,7 +7,7 @@ enum { MAX_VARIANTS = 3, MAX_RELEASE_SETS = 4, MAX_PLACES = 8, MAX_TAKES = 512, 
 
 static guint64 key_of_event(const Run *run, const Effect *effect, const Trace *path)
 {
-    guint64 key = hash_mix(effect->kind + 1U, (guint64)effect->mode << 40 | (guint64)effect->trigger << 32);
+    guint64 key = hash_mix(effect->kind + 1U, (guint64)effect->mode << 40 | (guint64)effect->tests << 32);
     key = hash_mix(key, programs_digest(run->codebase, path->programs));
     key = hash_mix(key, effect->subject ? effect->subject->shape : 0);
     key = hash_mix(key, effect->exception.type ? effect->exception.type->symbol.key
@@ -267,7 +267,7 @@ bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
 {
     bool may_change = (effect->subject && effect->subject->depth) ||
                       (effect->subject && effect->subject->flags) ||
-                      (effect->kind == EFFECT_THROW && effect->trigger == TRIGGER_OPEN);
+                      (effect->kind == EFFECT_THROW && effect->tests == TESTS_OPEN);
     if (may_change || effect_rises(effect) || effect->when.hold_count || effect->when.released_count)
         return false;
     guint64 key = key_of_event(run, effect, path);

@@ -51,7 +51,7 @@ typedef enum {
 } EffectKind;
 
 /* What the branch nearest to a throw tests. */
-typedef enum { TRIGGER_OPEN, TRIGGER_STATUS, TRIGGER_OTHER } Trigger;
+typedef enum { TESTS_OPEN, TESTS_STATUS, TESTS_OTHER } Tests;
 
 typedef struct {
     Sym *type;                /* NULL if modelled or unknown */
@@ -63,7 +63,7 @@ typedef struct {
 /* An event, or with `held` a hazard: the event under a lock. A hazard rises through the callers for as long
  * as their arguments can still change its meaning, and then settles. */
 typedef struct Effect {
-    guint8 kind, mode, trigger;
+    guint8 kind, mode, tests;
     guint8 age;         /* how many callers it has risen through */
     bool was_parameter; /* a caller had to say which lock is held */
     const Term *subject, *attributes;

@@ -23,7 +23,7 @@ guint effect_cost(const Effect *effect)
 {
     guint16 evidence = effect->path->evidence | (effect->context ? effect->context->evidence : 0);
     guint cost = trace_cost(effect->path) + (guint)(evidence - effect->path->evidence) * 64;
-    return cost + (effect_is_exception(effect) && effect->trigger != TRIGGER_STATUS ? 256 : 0);
+    return cost + (effect_is_exception(effect) && effect->tests != TESTS_STATUS ? 256 : 0);
 }
 
 const Trace *trace_end(const Trace *trace)

@@ -49,7 +49,7 @@ void state_remove_hold(State *state, guint index)
     memmove(&state->holds[index], &state->holds[index + 1], (--state->hold_count - index) * sizeof(Hold));
 }
 
-static const Constraint *find_constraint(const State *state, const Term *term)
+const Constraint *state_constraint(const State *state, const Term *term)
 {
     for (guint i = 0; i < state->constraint_count; i++)
         if (state->constraints[i].term == term)
@@ -111,7 +111,7 @@ const Term *state_load(const Memory *memory, const State *state, const Term *add
         return load_fixed(memory, fixed, address);
     const Term *initial = term_content(memory->terms, TERM_INITIAL, address);
     if (memory->changed && term_sym(address) && g_hash_table_contains(memory->changed, term_sym(address)) &&
-        !find_constraint(state, initial))
+        !state_constraint(state, initial))
         return term_content(memory->terms, TERM_CURRENT, address);
     return initial;
 }
@@ -172,9 +172,9 @@ static void add_cell(const Memory *memory, State *state, const Term *address, co
     state->cells[state->cell_count++] = (Cell){address, value};
 }
 
-static void add_constraint(State *state, const Term *term, const Range *range)
+void state_constrain(State *state, const Term *term, const Range *range)
 {
-    const Constraint *known = find_constraint(state, term);
+    const Constraint *known = state_constraint(state, term);
     if (known)
         state_remove_constraint(state, (guint)(known - state->constraints));
     else if (state->constraint_count == MAX_CONSTRAINTS)
@@ -195,7 +195,7 @@ static const Term *name_by_global(const Memory *memory, State *state, const Term
         if (state->cells[i].value == value)
             state->cells[i].value = named;
     if (range)
-        add_constraint(state, named, range);
+        state_constrain(state, named, range);
     return named;
 }
 
@@ -279,82 +279,6 @@ void state_forget_site(State *state, guint32 site)
     for (guint i = state->cell_count; i-- > 0;)
         if (term_is_from_site(state->cells[i].address, site))
             state_remove_cell(state, i);
-}
-
-static bool is_comparison(const Term *term)
-{
-    return term->kind == TERM_BINARY && term->number <= OPERATOR_LE;
-}
-
-static const Range *binary_range(const Memory *memory, const State *state, const Term *term)
-{
-    Terms *terms = memory->terms;
-    const Range *left = state_range(memory, state, term->left);
-    gint64 a;
-    gint64 b;
-    if (range_is_single(state_range(memory, state, term->right), &b)) {
-        if (range_is_single(left, &a)) {
-            a = operator_apply((Operator)term->number, a, b);
-            return range_between(terms, a, a);
-        }
-        const Range *holds = is_comparison(term) ? range_compared(terms, (Operator)term->number, b) : NULL;
-        if (holds && !range_overlaps(left, holds))
-            return terms->zero;
-        if (holds && range_includes(holds, left))
-            return range_between(terms, 1, 1);
-    }
-    return is_comparison(term) ? range_between(terms, 0, 1) : NULL;
-}
-
-/* Optional locking tests the pointer again before it unlocks. */
-static bool points_to_held(const State *state, const Term *term)
-{
-    for (guint i = 0; i < state->hold_count && term_is_content(term); i++)
-        if (term_is_content(state->holds[i].lock) && state->holds[i].lock->left == term->left)
-            return true;
-    return false;
-}
-
-const Range *state_range(const Memory *memory, const State *state, const Term *term)
-{
-    switch (term->kind) {
-    case TERM_CONSTANT:
-        return range_between(memory->terms, term->number, term->number);
-    case TERM_CODE: /* a weak function may be missing */
-        return term->function->kind == FUNCTION_OUTSIDE ? NULL : memory->terms->nonzero;
-    case TERM_GLOBAL:
-    case TERM_LOCAL:
-    case TERM_FIELD:
-    case TERM_ELEMENT:
-        return memory->terms->nonzero;
-    default:
-        break;
-    }
-    if ((term->flags & TERM_IS_NEW) || points_to_held(state, term))
-        return memory->terms->nonzero;
-    const Constraint *constraint = find_constraint(state, term);
-    const Range *known = constraint ? constraint->range : NULL;
-    return term->kind == TERM_BINARY ? range_meet(memory->terms, known, binary_range(memory, state, term))
-                                     : known;
-}
-
-bool state_assume(const Memory *memory, State *state, const Term *term, const Range *range)
-{
-    const Range *known = state_range(memory, state, term);
-    if (range_includes(range, known))
-        return !range_is_empty(known);
-    const Range *both = range_meet(memory->terms, known, range);
-    gint64 truth;
-    if (range_is_empty(both))
-        return false;
-    if (is_comparison(term) && term->right->kind == TERM_CONSTANT && range_is_single(both, &truth)) {
-        Operator op =
-            (Operator)(truth ? term->number : term->number ^ 1); /* operators come in opposite pairs */
-        return state_assume(memory, state, term->left,
-                            range_compared(memory->terms, op, term->right->number));
-    }
-    add_constraint(state, term, both);
-    return true;
 }
 
 bool state_tests_parameter(const State *state)

@@ -94,6 +94,12 @@ void state_invalidate(const Memory *memory, State *state, const Writes *writes);
 /* Forgets what was known about the unknowns of a site that runs again. */
 void state_forget_site(State *state, guint32 site);
 
+/* The constraint on exactly this term, or NULL. */
+const Constraint *state_constraint(const State *state, const Term *term);
+/* Replaces it, whatever it said. */
+void state_constrain(State *state, const Term *term, const Range *range);
+
+/* assume.c */
 const Range *state_range(const Memory *memory, const State *state, const Term *term);
 
 /* False if the state rules it out. */

@@ -80,7 +80,7 @@ static void pass_effect(Codec *codec, Effect *effect)
 {
     effect->kind = (guint8)pass_index(codec, effect->kind, EFFECT_NULL_USE + 1);
     effect->mode = (guint8)pass_number(codec, effect->mode);
-    effect->trigger = (guint8)pass_number(codec, effect->trigger);
+    effect->tests = (guint8)pass_number(codec, effect->tests);
     effect->age = (guint8)pass_number(codec, effect->age);
     effect->was_parameter = pass_number(codec, effect->was_parameter);
     effect->subject = pass_term(codec, effect->subject);

@@ -16,7 +16,7 @@ const Term *run_operand(Run *run, const Call *call, Operand operand)
     if (operand.kind == OPERAND_RESULT && call->result)
         return call->result;
     guint index = operand_index(call->callee, operand);
-    return index < call->count ? call->arguments[index] : term_fresh(run->terms, call->site, 128, 0);
+    return index < call->count ? call->arguments[index] : run_fresh(run, call->site, 128, 0);
 }
 
 static void emit_take(Run *run, const State *state, const Hold *hold)
@@ -78,7 +78,7 @@ static State *attempt(Run *run, State *state, const Call *call, Hold hold, Attem
 {
     State *failed = run_copy(run, state);
     const Term *zero = term_constant(run->terms, 0);
-    const Term *other = term_fresh(run->terms, call->site, 0, 0);
+    const Term *other = run_fresh(run, call->site, 0, 0);
     state->returned = success == ATTEMPT_ZERO ? zero : term_constant(run->terms, 1);
     failed->returned = success == ATTEMPT_ZERO ? other : zero;
     if (success == ATTEMPT_ZERO)
