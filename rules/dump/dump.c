@@ -1,6 +1,7 @@
 #include "rules/dump/dump.h"
 
 #include "rules/dump/page.h"
+#include "rules/engine/program/writes.h"
 
 static const FlagName symbol_flags[] = {{SYMBOL_SYSTEM, "system"},
                                         {SYMBOL_EXTERNAL, "external"},
@@ -66,12 +67,25 @@ static const char *spell_roles(Page *page)
     return roles->str;
 }
 
+static int compare_write_numbers(gconstpointer left, gconstpointer right)
+{
+    return (int)(*(Sym *const *)left)->write_number - (int)(*(Sym *const *)right)->write_number;
+}
+
 static const char *spell_writes(Page *page)
 {
-    const Writes *writes = &page->function->writes;
+    const Writes *writes = page->function->writes;
+    const GPtrArray *all = page->engine->codebase->sym_list;
+    g_autoptr(GPtrArray) written = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        if (writes_include(writes, all->pdata[i]))
+            g_ptr_array_add(written, all->pdata[i]);
+    g_ptr_array_sort(written, compare_write_numbers);
     GString *list = page_list(page);
-    for (guint i = 0; i < writes->near_count; i++)
-        page_add(list, writes->near[i]->symbol.name);
+    for (guint i = 0; i < written->len; i++)
+        page_add(list, ((const Sym *)written->pdata[i])->symbol.name);
+    page_add(list, writes_have(writes, WRITES_BY_POINTER) ? "(through a pointer)" : "");
+    page_add(list, writes_have(writes, WRITES_UNKNOWN) ? "(unknown)" : "");
     return list->str;
 }
 
@@ -93,7 +107,7 @@ static void dump_heading(Page *page)
     page_item(page, 1, "roles", spell_roles(page));
     page_item(page, 1, "model", spell_model(page, function));
     page_item(page, 1, "traits", page_flags(page, function->traits, traits));
-    page_item(page, 1, "near writes", spell_writes(page));
+    page_item(page, 1, "writes", spell_writes(page));
     dump_callers(page);
 }
 

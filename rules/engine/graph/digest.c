@@ -4,6 +4,7 @@
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
 #include "rules/engine/program/prefetch.h"
+#include "rules/engine/program/writes.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -58,25 +59,17 @@ static guint64 mix_model(Codebase *codebase, guint64 hash, const Function *funct
     return hash_mix(hash, (model != NULL) + function->is_inferred);
 }
 
-static guint64 mix_writes(guint64 hash, const Writes *writes)
-{
-    for (guint i = 0; i < BLOOM_WORDS; i++)
-        hash = hash_mix(hash, writes->bloom[i]);
-    for (guint i = 0; i < writes->near_count; i++)
-        hash = hash_mix(hash, writes->near[i]->symbol.key);
-    return hash;
-}
-
 guint64 function_digest(Codebase *codebase, Function *function)
 {
     if (function->digest)
         return function->digest;
     traits_compute(codebase, function);
     guint64 hash = mix_sym(codebase, function->id, function->sym);
-    hash = hash_mix(hash, (guint64)function->traits << 1 | function->calls_pointer);
+    hash = hash_mix(hash, (guint64)function->traits << 2 | writes_name_any(function->writes) << 1 |
+                              function->calls_pointer);
     hash = hash_mix(hash, (guint64)function->body.op_count << 32 | function->body.block_count);
     hash = hash_mix(hash, programs_digest(codebase, function->programs));
-    return function->digest = mix_writes(mix_model(codebase, hash, function), &function->writes) | 1;
+    return function->digest = mix_model(codebase, hash, function) | 1;
 }
 
 guint64 function_own_digest(Codebase *codebase, Function *function)

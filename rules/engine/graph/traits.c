@@ -3,6 +3,7 @@
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/prefetch.h"
+#include "rules/engine/program/writes.h"
 
 enum {
     EXITS = TRAIT_EXITS | TRAIT_SURE_EXITS,
@@ -15,12 +16,6 @@ typedef struct {
     GPtrArray *stack;
     guint counter;
 } Search;
-
-/* A function's near writes while they are gathered. */
-typedef struct {
-    Sym *at[MAX_NEAR_WRITES];
-    guint count;
-} Near;
 
 static guint32 action_traits(const Action *action)
 {
@@ -61,38 +56,58 @@ static guint32 model_traits(const Model *model)
     return traits;
 }
 
-static void add_near(Near *near, Sym *sym)
-{
-    for (guint i = 0; i < near->count; i++)
-        if (near->at[i] == sym)
-            return;
-    if (near->count < MAX_NEAR_WRITES)
-        near->at[near->count++] = sym;
-}
-
 /* A constructor's stores are to an object that nobody knew anything about. */
-static void add_write(Function *function, Near *near, guint32 address)
+static void add_write(Codebase *codebase, Function *function, guint32 address)
 {
     Sym *sym = value_sym(function, address);
     if (!sym || (sym->symbol.flags & SYMBOL_SYSTEM) ||
         (function_has(function, SYMBOL_CONSTRUCTOR) && sym->owner == function->sym->owner &&
          sym->symbol.kind == SYMBOL_FIELD))
         return;
-    writes_add_roughly(&function->writes, sym);
-    add_near(near, sym);
+    function->writes = writes_add(codebase, function->writes, sym);
 }
 
-static void add_site_writes(Function *function, Near *near, const Op *op)
+static bool is_bare_pointer(const Function *function, guint32 address)
 {
-    if (op->kind == OP_STORE || op->kind == OP_CALL)
-        add_write(function, near, op->target);
-    if (op->kind != OP_CALL)
+    const Value *at = &function->body.values[address];
+    while (at->kind == VALUE_ELEMENT || at->kind == VALUE_TYPED)
+        at = &function->body.values[at->left];
+    return at->kind == VALUE_LOAD;
+}
+
+/* A callee with a body says by its own writes what it does through a pointer, and a model by its actions. */
+static bool writes_by_pointer(const Function *function, const Op *op, const Function *callee)
+{
+    bool is_opaque = callee && callee->kind == FUNCTION_OUTSIDE && !callee->model;
+    for (guint i = 0; is_opaque && i < op->argument_count; i++)
+        if (op_writes_argument(op, i) && is_bare_pointer(function, op_argument(function, op, i)))
+            return true;
+    return is_bare_pointer(function, op->target);
+}
+
+static bool runs_unseen_code(const Function *function, const Op *op, const Function *callee)
+{
+    if (!callee || graph_is_given_code(function, op->value, callee))
+        return true;
+    return callee->kind == FUNCTION_OUTSIDE && !callee->model &&
+           !function_has(callee, SYMBOL_SYSTEM | SYMBOL_INERT);
+}
+
+static void add_site_writes(Codebase *codebase, Function *function, guint site)
+{
+    const Op *op = function_site(function, site);
+    if (op->kind != OP_STORE && op->kind != OP_CALL)
         return;
+    add_write(codebase, function, op->target);
     for (guint i = 0; i < op->argument_count; i++) {
         guint32 argument = op_argument(function, op, i);
         if (op_writes_argument(op, i) && function->body.values[argument].kind != VALUE_LOAD)
-            add_write(function, near, argument);
+            add_write(codebase, function, argument);
     }
+    if (writes_by_pointer(function, op, function->callees[site]))
+        function->writes = writes_add_unnamed(codebase, function->writes, WRITES_BY_POINTER);
+    if (op->kind == OP_CALL && runs_unseen_code(function, op, function->callees[site]))
+        function->writes = writes_add_unnamed(codebase, function->writes, WRITES_UNKNOWN);
 }
 
 static guint32 throw_traits(const Function *function, const Op *op)
@@ -116,10 +131,10 @@ static guint32 call_traits(const Function *callee)
 }
 
 /* What a site does by itself, whatever its callee's body does. */
-static void add_own(Codebase *codebase, Function *function, Near *near, guint site)
+static void add_own(Codebase *codebase, Function *function, guint site)
 {
     const Op *op = function_site(function, site);
-    add_site_writes(function, near, op);
+    add_site_writes(codebase, function, site);
     if (op->kind == OP_THROW)
         function->traits |= throw_traits(function, op);
     if (op->kind == OP_STORE)
@@ -140,7 +155,7 @@ static guint32 passed_traits(const Function *callee, const Function *caller)
     return function_passes(caller, callee->traits & INHERITED & ~(guint32)(stops ? TRAIT_THROWS : 0));
 }
 
-static void inherit(Search *search, Function *function, Near *near, Function *callee)
+static void inherit(Search *search, Function *function, Function *callee)
 {
     if (!callee)
         return;
@@ -151,11 +166,7 @@ static void inherit(Search *search, Function *function, Near *near, Function *ca
         list_push(search->codebase, &callee->heirs, function);
     function->calls_pointer |= callee->calls_pointer && function->body.parameter_count;
     function->traits |= passed_traits(callee, function) | (callee->is_inferred ? TRAIT_ROOT : 0);
-    for (guint i = 0; i < BLOOM_WORDS; i++)
-        function->writes.bloom[i] |= callee->writes.bloom[i];
-    if (near && callee->writes.near_count <= MAX_NEAR_WRITES / 2 && !function_is_wide(callee))
-        for (guint i = 0; i < callee->writes.near_count; i++)
-            add_near(near, callee->writes.near[i]);
+    function->writes = writes_join(search->codebase->arena, function->writes, callee->writes);
 }
 
 /* A function that is passed as an argument may be called for this caller alone, which the callee cannot show.
@@ -166,29 +177,26 @@ static void inherit_from_arguments(Search *search, Function *function, const Op 
         const Value *argument = &function->body.values[op_argument(function, op, i)];
         Sym *sym = function->syms[argument->symbol];
         if (argument->kind == VALUE_FUNCTION)
-            inherit(search, function, NULL, link_function(search->codebase, function, sym));
+            inherit(search, function, link_function(search->codebase, function, sym));
         else if (argument->kind == VALUE_TYPED && (sym->symbol.flags & SYMBOL_LAMBDA))
-            inherit(search, function, NULL, class_functor(search->codebase, sym));
+            inherit(search, function, class_functor(search->codebase, sym));
     }
 }
 
 static void add_body(Search *search, Function *function)
 {
     Codebase *codebase = search->codebase;
-    Near near = {0};
     prefetch_function(function);
     for (guint site = 0; site < function_site_count(function); site++)
-        add_own(codebase, function, &near, site);
+        add_own(codebase, function, site);
     for (guint site = 0; site < function_site_count(function); site++) {
         if (!graph_is_given_code(function, function_site(function, site)->value, function->callees[site]))
-            inherit(search, function, &near, function->callees[site]);
-        inherit(search, function, &near, graph_indirect_callee(codebase, function, site));
+            inherit(search, function, function->callees[site]);
+        inherit(search, function, graph_indirect_callee(codebase, function, site));
         inherit_from_arguments(search, function, function_site(function, site));
     }
     for (guint i = 0; i < function->target_count; i++)
-        inherit(search, function, &near, function->targets[i]);
-    function->writes.near = arena_copy(codebase->arena, near.at, near.count * sizeof(Sym *));
-    function->writes.near_count = near.count;
+        inherit(search, function, function->targets[i]);
 }
 
 static void spread_from(const Function *callee)
@@ -211,8 +219,7 @@ static void finish_cycle(Search *search, const Function *root)
         Function *member = stack->pdata[i];
         member->low = FINISHED;
         spread_from(member);
-        for (guint k = 0; k < BLOOM_WORDS; k++)
-            member->writes.bloom[k] |= root->writes.bloom[k];
+        member->writes = root->writes;
     }
     g_ptr_array_set_size(stack, (gint)first);
 }

@@ -223,7 +223,7 @@ static State *apply_outcome(Run *run, const State *before, const Call *call, con
     State *state = run_copy(run, before);
     bool is_possible = assume_constraints(run, before, state, call, outcome, true);
     if (is_possible) {
-        state_invalidate(&run->memory, state, &call->callee->writes);
+        run_invalidate(run, state, call);
         if (is_loose)
             run_havoc(run, state, call);
         state->returned = run_fresh(run, call->site, 0, 0);

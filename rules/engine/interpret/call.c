@@ -1,6 +1,7 @@
 /* Calls: finding the callee, and deciding whether a model, a summary or nothing speaks for it. */
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/interpret/run.h"
+#include "rules/engine/program/writes.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ static bool is_small_helper(const Call *call)
     const Function *callee = call->callee;
     bool builds_local = function_has(callee, SYMBOL_CONSTRUCTOR) && function_is_project(callee) &&
                         call->count && call->arguments[0]->kind == TERM_LOCAL;
-    bool gives_anything = !call->op || call->op->target || call->written || callee->writes.near_count;
+    bool gives_anything = !call->op || call->op->target || call->written || writes_name_any(callee->writes);
     return gives_anything && callee->body.op_count <= (builds_local ? CONSTRUCTOR_OPS : SMALL_OPS) &&
            callee->body.block_count <= SMALL_BLOCKS;
 }
@@ -92,12 +93,6 @@ void run_havoc(Run *run, State *state, const Call *call)
     }
 }
 
-static void note_writes(Run *run, const Function *callee)
-{
-    for (guint i = 0; i < callee->writes.near_count; i++)
-        g_hash_table_add(run->memory.changed, callee->writes.near[i]);
-}
-
 static State *skip(Run *run, State *state, const Call *call)
 {
     const Function *callee = call->callee;
@@ -106,10 +101,8 @@ static State *skip(Run *run, State *state, const Call *call)
         return NULL;
     }
     run_havoc(run, state, call);
-    if (callee) {
-        state_invalidate(&run->memory, state, &callee->writes);
-        note_writes(run, callee);
-    }
+    run_invalidate(run, state, call);
+    run_note_writes(run, call);
     bool is_status = !callee || (callee->kind == FUNCTION_OUTSIDE && !function_has(callee, SYMBOL_INERT) &&
                                  !function_is_standard(callee));
     state->returned = run_fresh(run, call->site, 0, is_status ? TERM_IS_STATUS : 0);
@@ -163,7 +156,7 @@ static State *apply_body(Run *run, State *state, const Call *call)
     Call applied = *call;
     applied.is_recursive = !instance->is_final;
     State *states = run_apply(run, state, &applied, &instance->summary);
-    note_writes(run, call->callee);
+    run_note_writes(run, call);
     if (!function_has(call->callee, SYMBOL_LAMBDA))
         forget_closures(run, states, call);
     if (!function_has(call->callee, SYMBOL_NORETURN))

@@ -321,7 +321,7 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
                .dialogue = dialogue,
                .instance = instance,
                .function = function,
-               .memory = {solver->terms, function->body.parameter_count, g_hash_table_new(NULL, NULL), NULL},
+               .memory = {.terms = solver->terms, .parameter_count = function->body.parameter_count},
                .effects = g_ptr_array_new(),
                .settled = g_ptr_array_new(),
                .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
@@ -333,6 +333,7 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
                .lock_names = g_ptr_array_new(),
                .inspected = g_ptr_array_new(),
                .lookups = g_ptr_array_new()};
+    changes_begin(&run);
     static const State empty = {0};
     State *start = run_copy(&run, &empty);
     for (guint i = 0; i < instance->context.count; i++) {
@@ -351,6 +352,6 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
         g_ptr_array_unref(arrays[i]);
     g_hash_table_unref(run.by_key);
     g_hash_table_unref(run.offered);
-    g_hash_table_unref(run.memory.changed);
+    changes_end(&run);
     return summary;
 }

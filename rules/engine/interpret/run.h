@@ -21,6 +21,16 @@ typedef struct {
     guint visits;
 } Arrivals;
 
+/* See changes.c. */
+typedef struct {
+    bool has_any;
+    const Writes *written; /* by the callees that the body names */
+    GPtrArray *others;     /* Function *: the other callees that write */
+    GHashTable *syms;      /* Sym *: those that the run has asked about */
+} Changes;
+
+typedef struct Frame Frame;
+
 typedef struct {
     Solver *solver;
     Codebase *codebase;
@@ -30,6 +40,8 @@ typedef struct {
     Function *function;
     Memory memory;
 
+    Changes changes;
+    Frame *frame; /* in a replay, else NULL */
     Layout layout;
     Arrivals *arrivals; /* for each block */
     guint next_ordinal; /* no pending state has a lower one */
@@ -146,6 +158,14 @@ State *run_callback(Run *run, State *state, const Call *call, guint index, guint
 
 /* Forgets what the callee may change through its arguments. */
 void run_havoc(Run *run, State *state, const Call *call);
+
+/* changes.c */
+void changes_begin(Run *run);
+void changes_end(Run *run);
+/* Forgets what a state knows of the variables and fields that the call may write. */
+void run_invalidate(Run *run, State *state, const Call *call);
+/* From here on, those that no state knows of are no longer as they were on entry. */
+void run_note_writes(Run *run, const Call *call);
 
 /* context.c: what a caller can tell a callee, and what this run was told. */
 

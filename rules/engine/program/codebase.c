@@ -118,21 +118,6 @@ Function *codebase_choice(Codebase *codebase, ChoiceKind kind, GPtrArray *target
     return choice;
 }
 
-static guint bloom_bit(const Sym *sym)
-{
-    return sym->symbol.key % (BLOOM_WORDS * 64);
-}
-
-void writes_add_roughly(Writes *writes, const Sym *sym)
-{
-    writes->bloom[bloom_bit(sym) / 64] |= (guint64)1 << bloom_bit(sym) % 64;
-}
-
-bool writes_may_include(const Writes *writes, const Sym *sym)
-{
-    return writes->bloom[bloom_bit(sym) / 64] >> bloom_bit(sym) % 64 & 1;
-}
-
 bool function_is_exported(const Function *function)
 {
     return function_is_project(function) && function_is_library(function) &&

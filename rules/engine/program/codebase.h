@@ -14,6 +14,7 @@ typedef struct Function Function;
 typedef struct Term Term;
 typedef struct Instance Instance;
 typedef struct FlowNode FlowNode;
+typedef struct Writes Writes;
 
 /* A list in the arena, newest first. */
 typedef struct List {
@@ -52,10 +53,11 @@ struct Sym {
     const Model *model;   /* see sym_model */
     List *derived;        /* Sym: a class's direct subclasses */
     List *call_operators; /* Sym */
-    List *mentions;       /* Function: for a field, the project's functions that name it */
+    List *mentions;       /* Function: for a variable or field, the project's functions that name it */
     Sym *only_target;     /* a pointer that is only ever given the address of this variable */
     guint owner_count;    /* a class: how many variables and fields own an object of it */
     guint32 entry;        /* in the journal, or 0 */
+    guint32 write_number; /* see writes.c; 0 if nothing writes it */
 };
 
 typedef enum {
@@ -79,15 +81,6 @@ typedef enum {
     TRAIT_SURE_EXITS = 1 << 7, /* exits by a path with no wide choice */
 } Trait;
 
-enum { BLOOM_WORDS = 4, MAX_NEAR_WRITES = 24 };
-
-/* The variables and fields that a call may change: exactly for the nearest few, and roughly for all. */
-typedef struct {
-    guint64 bloom[BLOOM_WORDS];
-    Sym **near;
-    guint near_count;
-} Writes;
-
 struct Function {
     _Alignas(CACHE_LINE) FunctionKind kind;
     guint32 flags; /* its symbol's */
@@ -107,7 +100,7 @@ struct Function {
     List *callers;
     Function *next_definition;
 
-    Writes writes;
+    const Writes *writes;
     guint64 digest; /* see digest.h; 0 until it is asked for */
     guint index;    /* in Codebase.functions */
     guint32 entry;  /* in the journal, or 0 */
@@ -133,10 +126,6 @@ struct Function {
     const Term *object;
 };
 
-/* These use `bloom` alone, so the second is also true for a symbol whose hash collides with a written one. */
-void writes_add_roughly(Writes *writes, const Sym *sym);
-bool writes_may_include(const Writes *writes, const Sym *sym);
-
 typedef struct ProgramSets ProgramSets;
 typedef struct Flows Flows;
 
@@ -150,6 +139,7 @@ typedef struct {
     GPtrArray *sym_list;  /* in no particular order */
     GPtrArray *functions; /* those with a body first, in source order */
     guint body_count;
+    guint32 written_count; /* of the symbols that have a write_number */
     Function **by_record;
     GHashTable *choices, *virtual_calls;
     GHashTable *named_locks; /* see named.h; NULL until it is needed */

@@ -5,6 +5,7 @@
 #include "rules/engine/graph/digest.h"
 #include "rules/engine/graph/flow.h"
 #include "rules/engine/program/link.h"
+#include "rules/engine/program/writes.h"
 
 enum { MAX_REFINEMENTS = 48, MANY_USERS = 4 };
 
@@ -68,6 +69,15 @@ static Answer truth(bool is_so)
     return (Answer){.is_so = is_so, .digest = is_so};
 }
 
+static guint64 writers_digest(const Function *asker, const Sym *sym)
+{
+    guint64 digest = 0;
+    for (guint site = 0; sym->write_number && site < function_site_count(asker); site++)
+        if (asker->callees[site] && writes_include(asker->callees[site]->writes, sym))
+            digest = hash_mix(digest, site);
+    return digest;
+}
+
 static Answer answer(const Dialogue *dialogue, const Question *question)
 {
     Codebase *codebase = dialogue->solver->codebase;
@@ -78,6 +88,10 @@ static Answer answer(const Dialogue *dialogue, const Question *question)
     }
     if (question->kind == ASK_REFINABLE)
         return truth(question->function->context_count <= MAX_REFINEMENTS);
+    if (question->kind == ASK_WRITES)
+        return truth(writes_include(question->function->writes, question->sym));
+    if (question->kind == ASK_WRITERS)
+        return (Answer){.digest = writers_digest(dialogue->asker, question->sym)};
     if (question->kind == ASK_MANY_USERS)
         return truth(count_users(dialogue->asker, 2) >= MANY_USERS);
     if (question->kind >= TELL_CALL) {

@@ -17,6 +17,8 @@ typedef enum {
     ASK_METHOD,       /* the method of `type` that LinkKind `number` names */
     ASK_FLOW,         /* what the asker's value `number` can hold */
     ASK_TABLE,        /* what a constant table holds at the address in `terms` */
+    ASK_WRITES,       /* whether `function` may write `sym` */
+    ASK_WRITERS,      /* which of the callees that the asker's body names may write `sym`; only as a digest */
     ASK_MANY_USERS,   /* whether the asker is called from many places */
     TELL_CALL,        /* the asker calls `function` while it holds the locks in `terms` */
     TELL_REACHED,     /* `leak` */

@@ -109,11 +109,8 @@ const Term *state_load(const Memory *memory, const State *state, const Term *add
     const Cell *fixed = memory_fixed(memory, address);
     if (fixed)
         return load_fixed(memory, fixed, address);
-    const Term *initial = term_content(memory->terms, TERM_INITIAL, address);
-    if (memory->changed && term_sym(address) && g_hash_table_contains(memory->changed, term_sym(address)) &&
-        !state_constraint(state, initial))
-        return term_content(memory->terms, TERM_CURRENT, address);
-    return initial;
+    return memory->read ? memory->read(memory, state, address)
+                        : term_content(memory->terms, TERM_INITIAL, address);
 }
 
 /* A constraint on what the memory held on entry stays true, whatever is stored later. */
@@ -161,8 +158,8 @@ static void make_room(const Memory *memory, State *state)
     for (guint i = state->constraint_count; i-- > 0;)
         if (state->constraints[i].term->left == address)
             state_remove_constraint(state, i);
-    if (memory->changed && term_sym(address))
-        g_hash_table_add(memory->changed, term_sym(address));
+    if (memory->lose)
+        memory->lose(memory, state, address);
 }
 
 static void add_cell(const Memory *memory, State *state, const Term *address, const Term *value)
@@ -229,46 +226,6 @@ void state_copy_object(const Memory *memory, State *state, const Term *to, const
 {
     state_copy_parts(memory, state, to, state, from,
                      from->kind == TERM_CONSTANT ? from : state_load(memory, state, from));
-}
-
-static bool is_near(const Writes *writes, const Sym *sym)
-{
-    for (guint i = 0; i < writes->near_count; i++)
-        if (writes->near[i] == sym)
-            return true;
-    return false;
-}
-
-static const Term *tested_address(const Term *term)
-{
-    term = term_operand(term);
-    return term_is_content(term) ? term->left : NULL;
-}
-
-static bool may_be_overwritten(const Cell *cell, const Writes *writes)
-{
-    const Sym *sym = term_sym(cell->address);
-    if (!sym || (sym->symbol.flags & SYMBOL_SYSTEM) || term_object(cell->address)->kind == TERM_LOCAL)
-        return false;
-    return cell->value->kind == TERM_CONSTANT ? writes_may_include(writes, sym) : is_near(writes, sym);
-}
-
-/* A branch's outcome is given up only for a near write: the same condition tested twice is nearly always
- * meant to come out the same. A stored constant is given up for any. */
-void state_invalidate(const Memory *memory, State *state, const Writes *writes)
-{
-    const Term *stale[MAX_CONSTRAINTS + MAX_CELLS];
-    guint count = 0;
-    for (guint i = 0; i < state->constraint_count && writes->near_count; i++) {
-        const Term *address = tested_address(state->constraints[i].term);
-        if (address && term_object(address)->kind != TERM_LOCAL && is_near(writes, term_sym(address)))
-            stale[count++] = address;
-    }
-    for (guint i = 0; i < state->cell_count; i++)
-        if (may_be_overwritten(&state->cells[i], writes))
-            stale[count++] = state->cells[i].address;
-    for (guint i = 0; i < count; i++)
-        state_store(memory, state, stale[i], term_content(memory->terms, TERM_CURRENT, stale[i]));
 }
 
 void state_forget_site(State *state, guint32 site)

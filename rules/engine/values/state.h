@@ -63,12 +63,17 @@ typedef struct {
 } Snapshot;
 
 /* What the operations need to know about the function that a state belongs to. */
-typedef struct {
+typedef struct Memory Memory;
+struct Memory {
     Terms *terms;
     guint parameter_count;
-    GHashTable *changed;      /* Sym *: what the calls so far may have written; may be NULL */
     const Cell *const *fixed; /* see fixed.h; a state's own cells come first */
-} Memory;
+    /* What an address that has no cell holds. Without this, what it held on entry. */
+    const Term *(*read)(const Memory *memory, const State *state, const Term *address);
+    /* Told of a cell that a full state gives up. May be NULL. */
+    void (*lose)(const Memory *memory, State *state, const Term *address);
+    void *data;
+};
 
 void state_assign(State *to, const State *from);
 Snapshot state_view(const State *state);
@@ -87,9 +92,6 @@ void state_copy_object(const Memory *memory, State *state, const Term *to, const
 /* Stores `whole` at `to`, with the parts that the object at `from` has in `source`. */
 void state_copy_parts(const Memory *memory, State *state, const Term *to, const State *source,
                       const Term *from, const Term *whole);
-
-/* Forgets what a call with these writes may have changed. */
-void state_invalidate(const Memory *memory, State *state, const Writes *writes);
 
 /* Forgets what was known about the unknowns of a site that runs again. */
 void state_forget_site(State *state, guint32 site);

@@ -54,11 +54,12 @@ static void pass_question(Codec *codec, Question *question)
 {
     QuestionKind kind = question->kind = pass_index(codec, question->kind, QUESTION_KIND_COUNT);
     question->number = pass_index(codec, question->number, kind == TELL_LIMIT ? LIMIT_COUNT : G_MAXUINT32);
-    if (kind == ASK_SUMMARY || kind == ASK_REFINABLE || kind == TELL_CALL)
+    if (kind == ASK_SUMMARY || kind == ASK_REFINABLE || kind == ASK_WRITES || kind == TELL_CALL)
         codec_require(codec, (question->function = pass_function(codec, question->function)));
     if (kind == ASK_SUMMARY || kind == ASK_REFINABLE)
         pass_context(codec, &question->context);
-    if ((kind >= ASK_LINK && kind <= ASK_METHOD) || kind == TELL_SPIN_LOCK) {
+    if ((kind >= ASK_LINK && kind <= ASK_METHOD) || kind == ASK_WRITES || kind == ASK_WRITERS ||
+        kind == TELL_SPIN_LOCK) {
         question->sym = pass_sym(codec, question->sym);
         question->type = pass_sym(codec, question->type);
     }

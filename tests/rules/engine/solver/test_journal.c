@@ -27,6 +27,11 @@ static const Change changes[] = {
      "extern int on, off; void h(); void f() { on = 1; h(); h(); h(); h(); h(); h(); h(); h(); h(); h(); "
      "h(); h(); }",
      ""},
+    {"what a passed function writes",
+     "int on; void f(); static void call(void (*p)()) { on = 0; p(); if (on) exit(1); } "
+     "void watched() { call(f); }",
+     "extern int on, off; void g(); void f() { g(); " LOCK_A "} void g() { off = off + off; }",
+     "extern int on, off; void g(); void f() { g(); " LOCK_A "} void g() { on = off + off; }", ""},
     {"a member of a cycle", "void f(int); void watched(int x) { if (x) f(x); }",
      "void watched(int); void f(int x) {" LOCK_A UNLOCK_A "watched(x); }",
      "void watched(int); void f(int x) {" LOCK_B UNLOCK_A "watched(x); }", ""},

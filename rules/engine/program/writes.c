@@ -1,0 +1,124 @@
+#include "rules/engine/program/writes.h"
+
+/* Symbols are numbered as their first write is met, so those of one part of the code share a page. */
+enum { PAGE_WORDS = 4, PAGE_BITS = PAGE_WORDS * 64 };
+
+typedef struct {
+    guint64 words[PAGE_WORDS];
+} Bits;
+
+typedef struct {
+    guint32 number;
+    const Bits *bits;
+} Page;
+
+struct Writes {
+    guint32 unnamed, count;
+    const Page *pages; /* in order of their numbers */
+};
+
+static bool bits_include(const Bits *outer, const Bits *inner)
+{
+    guint64 missing = 0;
+    for (guint i = 0; i < PAGE_WORDS && outer != inner; i++)
+        missing |= inner->words[i] & ~outer->words[i];
+    return !missing;
+}
+
+static const Bits *bits_join(Arena *arena, const Bits *a, const Bits *b)
+{
+    if (bits_include(a, b))
+        return a;
+    if (bits_include(b, a))
+        return b;
+    Bits *both = ARENA_NEW(arena, Bits, 1);
+    for (guint i = 0; i < PAGE_WORDS; i++)
+        both->words[i] = a->words[i] | b->words[i];
+    return both;
+}
+
+static bool includes_all(const Writes *outer, const Writes *inner)
+{
+    if (!outer || !inner || outer == inner)
+        return !inner || outer == inner;
+    for (guint i = 0, k = 0; i < inner->count; i++) {
+        while (k < outer->count && outer->pages[k].number < inner->pages[i].number)
+            k++;
+        if (k == outer->count || outer->pages[k].number != inner->pages[i].number ||
+            !bits_include(outer->pages[k].bits, inner->pages[i].bits))
+            return false;
+    }
+    return !(inner->unnamed & ~outer->unnamed);
+}
+
+/* Always a new set. */
+static const Writes *merge(Arena *arena, const Writes *a, const Writes *b)
+{
+    g_autofree Page *pages = g_new(Page, a->count + b->count + 1);
+    guint count = 0;
+    for (guint i = 0, k = 0; i < a->count || k < b->count;) {
+        bool a_is_next = k == b->count || (i < a->count && a->pages[i].number <= b->pages[k].number);
+        Page page = a_is_next ? a->pages[i++] : b->pages[k++];
+        if (count && pages[count - 1].number == page.number)
+            pages[count - 1].bits = bits_join(arena, pages[count - 1].bits, page.bits);
+        else
+            pages[count++] = page;
+    }
+    Writes both = {a->unnamed | b->unnamed, count, arena_copy(arena, pages, count * sizeof(Page))};
+    return arena_copy(arena, &both, sizeof both);
+}
+
+const Writes *writes_join(Arena *arena, const Writes *a, const Writes *b)
+{
+    if (includes_all(a, b))
+        return a;
+    return includes_all(b, a) ? b : merge(arena, a, b);
+}
+
+const Writes *writes_add(Codebase *codebase, const Writes *writes, Sym *sym)
+{
+    if (writes_include(writes, sym))
+        return writes;
+    if (!sym->write_number)
+        sym->write_number = ++codebase->written_count;
+    Bits *bits = ARENA_NEW(codebase->arena, Bits, 1);
+    bits->words[sym->write_number % PAGE_BITS / 64] = (guint64)1 << sym->write_number % 64;
+    Page page = {sym->write_number / PAGE_BITS, bits};
+    return merge(codebase->arena, writes ? writes : &(Writes){0}, &(Writes){0, 1, &page});
+}
+
+const Writes *writes_add_unnamed(Codebase *codebase, const Writes *writes, UnnamedWrites unnamed)
+{
+    if (writes_have(writes, unnamed))
+        return writes;
+    Writes more = writes ? *writes : (Writes){0};
+    more.unnamed |= unnamed;
+    return arena_copy(codebase->arena, &more, sizeof more);
+}
+
+bool writes_include(const Writes *writes, const Sym *sym)
+{
+    if (!writes || !sym || !sym->write_number)
+        return false;
+    guint32 wanted = sym->write_number / PAGE_BITS;
+    guint low = 0;
+    for (guint high = writes->count; low < high;) {
+        guint middle = (low + high) / 2;
+        if (writes->pages[middle].number < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < writes->count && writes->pages[low].number == wanted &&
+           (writes->pages[low].bits->words[sym->write_number % PAGE_BITS / 64] >> sym->write_number % 64 & 1);
+}
+
+bool writes_name_any(const Writes *writes)
+{
+    return writes && writes->count;
+}
+
+bool writes_have(const Writes *writes, UnnamedWrites unnamed)
+{
+    return writes && (writes->unnamed & unnamed);
+}
