@@ -169,7 +169,7 @@ void draft_jump(Draft *draft, guint32 block)
     draft_end(draft, END_JUMP);
 }
 
-void draft_branch(Draft *draft, ValueId condition, guint32 if_true, guint32 if_false)
+void draft_branch(Draft *draft, CXCursor at, ValueId condition, guint32 if_true, guint32 if_false)
 {
     gint64 number;
     if (draft_is_constant(draft, condition, &number)) {
@@ -177,6 +177,8 @@ void draft_branch(Draft *draft, ValueId condition, guint32 if_true, guint32 if_f
         return;
     }
     Block *block = &DRAFT_BLOCK(draft, draft->block)->block;
+    DRAFT_BLOCK(draft, draft->block)->tested = at;
+    block->is_assertion = draft->in_assertion;
     block->condition = condition;
     block->next[0] = if_true;
     block->next[1] = if_false;

@@ -26,8 +26,9 @@ typedef struct {
 } DraftScope;
 
 typedef struct {
-    Block block; /* first_op starts a linked list, and op_count is not kept */
+    Block block; /* first_op starts a linked list, and op_count and place are not kept */
     guint32 last_op;
+    CXCursor tested; /* a branch's condition, or a null cursor */
 } DraftBlock;
 
 struct Draft {
@@ -36,7 +37,7 @@ struct Draft {
     guint32 parameter_count, local_count;
     GArray *values, *arguments, *ops, *scopes, *blocks;
     guint32 block, scope; /* where the next op goes */
-    bool in_loop_test;
+    bool in_loop_test, in_assertion;
 };
 
 Draft *draft_new(CXCursor definition);
@@ -78,7 +79,7 @@ void draft_close(Draft *draft, guint32 scope, CXCursor at);
 guint32 draft_new_block(Draft *draft);
 void draft_end(Draft *draft, BlockEnd end);
 void draft_jump(Draft *draft, guint32 block);
-void draft_branch(Draft *draft, ValueId condition, guint32 if_true, guint32 if_false);
+void draft_branch(Draft *draft, CXCursor at, ValueId condition, guint32 if_true, guint32 if_false);
 void draft_enter(Draft *draft, guint32 block);
 void draft_fall_into(Draft *draft, guint32 block); /* jump, then enter */
 

@@ -143,7 +143,7 @@ static guint32 number_block(Writer *writer, guint32 id)
     const Draft *draft = writer->draft;
     for (guint hops = 0; hops < 64; hops++) {
         const Block *block = &DRAFT_BLOCK(draft, id)->block;
-        if (block->end != END_JUMP || !is_empty(draft, block))
+        if (block->end != END_JUMP || block->needs_bad_value || !is_empty(draft, block))
             break;
         id = block->next[0];
     }
@@ -217,6 +217,9 @@ static void write_block(Writer *writer, guint32 id)
     block.first_op = first;
     block.op_count = writer->ops->len - first;
     block.condition = write_value(writer, block.condition);
+    CXCursor tested = DRAFT_BLOCK(writer->draft, id)->tested;
+    if (block.end == END_BRANCH && !clang_Cursor_isNull(tested))
+        block.place = place_of(writer, tested, false);
     if (block.end == END_JUMP || block.end == END_BRANCH)
         block.next[0] = number_block(writer, block.next[0]);
     if (block.end == END_BRANCH)

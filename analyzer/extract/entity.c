@@ -104,6 +104,24 @@ Entity *entity_of_file(Entities *entities, CXFile file)
     return entity;
 }
 
+/* libclang searches all of the unit's files and macro expansions for a file's text, so it is asked once. */
+const char *entities_macro_at(Entities *entities, CXCursor cursor)
+{
+    CXSourceLocation location = clang_getCursorLocation(cursor);
+    CXFile used_in;
+    CXFile spelled_in;
+    unsigned used;
+    unsigned spelled;
+    clang_getFileLocation(location, &used_in, NULL, NULL, &used);
+    clang_getSpellingLocation(location, &spelled_in, NULL, NULL, &spelled);
+    if (!used_in || (used_in == spelled_in && used == spelled))
+        return NULL;
+    Entity *file = entity_of_file(entities, used_in);
+    if (!file->text)
+        file->text = clang_getFileContents(entities->unit, used_in, &file->text_size);
+    return file->text && used < file->text_size ? file->text + used : NULL;
+}
+
 Entity *entity_of_type(Entities *entities, CXType canonical)
 {
     if (canonical.kind == CXType_Record || canonical.kind == CXType_Enum)

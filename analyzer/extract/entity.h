@@ -22,7 +22,9 @@ struct Entity {
     /* A static's initialiser is a function of its own; each points to the other. */
     Entity *initialiser, *variable;
     bool members_mentioned;
-    Class *class; /* a type's, once class_of has looked at it */
+    Class *class;     /* a type's, once class_of has looked at it */
+    const char *text; /* a file's, once entities_macro_at has read it */
+    gsize text_size;
 
     bool leads;         /* is project code, or leads to some, or to a function that has no body */
     Draft *draft;       /* NULL if the body is missing or the precompiled header covers it */
@@ -52,6 +54,10 @@ Entity *entity_of_file(Entities *entities, CXFile file);
 Entity *entity_of_type(Entities *entities, CXType canonical);
 Entity *entity_of_capture(Entities *entities, CXCursor variable);
 Entity *entity_of_initialiser(Entities *entities, Entity *variable);
+
+/* The text from the name of the macro whose definition spells the start of the cursor, or NULL if none does.
+ * Of macros that use each other, it is the one that the source names. */
+const char *entities_macro_at(Entities *entities, CXCursor cursor);
 
 /* The identity across units. An external function's or variable's is key_of(0, its linker name). */
 Key entity_key(Entities *entities, Entity *entity);

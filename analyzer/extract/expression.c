@@ -359,6 +359,8 @@ static CXCursor strip_condition(Lowering *in, CXCursor condition)
     return stripped;
 }
 
+static void lower_branch(Lowering *in, CXCursor condition, guint32 if_true, guint32 if_false);
+
 static bool lower_logic(Lowering *in, CXCursor condition, guint32 if_true, guint32 if_false)
 {
     bool is_not = condition.kind == CXCursor_UnaryOperator &&
@@ -384,7 +386,7 @@ static bool lower_logic(Lowering *in, CXCursor condition, guint32 if_true, guint
     return true;
 }
 
-void lower_branch(Lowering *in, CXCursor condition, guint32 if_true, guint32 if_false)
+static void lower_branch(Lowering *in, CXCursor condition, guint32 if_true, guint32 if_false)
 {
     if (lower_logic(in, strip_condition(in, condition), if_true, if_false))
         return;
@@ -394,5 +396,38 @@ void lower_branch(Lowering *in, CXCursor condition, guint32 if_true, guint32 if_
     gint64 number;
     if (!draft_is_constant(in->draft, tested, &number) && cursor_constant(condition, &number))
         tested = draft_constant(in->draft, number);
-    draft_branch(in->draft, tested, if_true, if_false);
+    draft_branch(in->draft, condition, tested, if_true, if_false);
+}
+
+/* Whether the word, or its plural, ends at `text`, as in CHECK_EQ and checkThat but not in CHECKSUM. */
+static bool ends_word(const char *text)
+{
+    text += g_ascii_tolower(*text) == 's' && !g_ascii_isalpha(text[1]);
+    return !g_ascii_isalpha(*text) || (g_ascii_isupper(*text) && g_ascii_islower(text[-1]));
+}
+
+static bool names_assertion(const char *name)
+{
+    static const char *const words[] = {"assert",       "assertion",     "check",     "verify",
+                                        "require",      "ensure",        "enforce",   "expects",
+                                        "precondition", "postcondition", "invariant", "bug_on"};
+    for (const char *at = name; at && (g_ascii_isalnum(*at) || *at == '_'); at++)
+        for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
+            if (g_ascii_tolower(*at) == *words[i] &&
+                g_ascii_strncasecmp(at, words[i], strlen(words[i])) == 0 && ends_word(at + strlen(words[i])))
+                return true;
+    return false;
+}
+
+void lower_test(Lowering *in, const char *macro, CXCursor condition, guint32 if_true, guint32 if_false)
+{
+    bool in_assertion = in->draft->in_assertion;
+    in->draft->in_assertion |= names_assertion(macro);
+    lower_branch(in, condition, if_true, if_false);
+    in->draft->in_assertion = in_assertion;
+}
+
+const char *macro_of(Lowering *in, CXCursor cursor)
+{
+    return in->function->is_system ? NULL : entities_macro_at(in->entities, cursor);
 }

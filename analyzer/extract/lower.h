@@ -56,7 +56,11 @@ ValueId lower_value(Lowering *in, CXCursor expression);
 ValueId lower_address(Lowering *in, CXCursor expression);
 ValueId lower_this(Lowering *in);
 void lower_discarded(Lowering *in, CXCursor expression); /* as a full expression */
-void lower_branch(Lowering *in, CXCursor condition, guint32 if_true, guint32 if_false);
+
+/* Branches on the condition. `macro` is macro_of the statement or operator that tests it. That is as
+ * entities_macro_at, but NULL throughout a system header. */
+const char *macro_of(Lowering *in, CXCursor cursor);
+void lower_test(Lowering *in, const char *macro, CXCursor condition, guint32 if_true, guint32 if_false);
 ValueId mark_code(Lowering *in, ValueId value, CXType type);
 void note_dereference(Lowering *in, CXCursor at, ValueId pointer);
 

@@ -103,12 +103,19 @@ Lowered lower_unary(Lowering *in, CXCursor expression)
     }
 }
 
-static Lowered lower_truth(Lowering *in, CXCursor expression)
+/* An operator has no place of its own. A macro wrote it if that wrote its last two operands. */
+static const char *macro_of_operator(Lowering *in, Cursors operands)
+{
+    const char *macro = macro_of(in, operands.at[operands.count - 1]);
+    return macro && macro == macro_of(in, operands.at[operands.count - 2]) ? macro : NULL;
+}
+
+static Lowered lower_truth(Lowering *in, CXCursor expression, Cursors operands)
 {
     ValueId result = draft_new_local(in->draft);
     guint32 arms[] = {draft_new_block(in->draft), draft_new_block(in->draft)};
     guint32 after = draft_new_block(in->draft);
-    lower_branch(in, expression, arms[1], arms[0]);
+    lower_test(in, macro_of_operator(in, operands), expression, arms[1], arms[0]);
     for (int truth = 0; truth < 2; truth++) {
         draft_enter(in->draft, arms[truth]);
         draft_store(in->draft, expression, result, draft_constant(in->draft, truth), 0);
@@ -165,7 +172,7 @@ Lowered lower_binary(Lowering *in, CXCursor expression, ValueId into)
         return lower_assignment(in, expression, operands.at[0], operands.at[1]);
     case CXBinaryOperator_LAnd:
     case CXBinaryOperator_LOr:
-        return lower_truth(in, expression);
+        return lower_truth(in, expression, operands);
     case CXBinaryOperator_Comma:
         lower(in, operands.at[0], 0);
         return lower(in, operands.at[1], into);
@@ -203,7 +210,7 @@ static Lowered choose_lvalue(Lowering *in, CXCursor expression, Cursors operands
     ValueId result = draft_new_local(in->draft);
     guint32 arms[] = {draft_new_block(in->draft), draft_new_block(in->draft)};
     guint32 after = draft_new_block(in->draft);
-    lower_branch(in, operands.at[0], arms[0], arms[1]);
+    lower_test(in, macro_of_operator(in, operands), operands.at[0], arms[0], arms[1]);
     for (guint i = 0; i < 2; i++) {
         guint32 scope = in->draft->scope;
         draft_enter(in->draft, arms[i]);
@@ -227,12 +234,12 @@ Lowered lower_conditional(Lowering *in, CXCursor expression, Cursors operands, V
     guint32 second = draft_new_block(in->draft);
     guint32 after = draft_new_block(in->draft);
     if (operands.count == 3) {
-        lower_branch(in, operands.at[0], first, second);
+        lower_test(in, macro_of_operator(in, operands), operands.at[0], first, second);
         draft_enter(in->draft, first);
         lower_arm(in, operands.at[1], result, type, after);
     } else {
         initialise(in, result, type, operands.at[0]);
-        draft_branch(in->draft, draft_load(in->draft, result), after, second);
+        draft_branch(in->draft, operands.at[0], draft_load(in->draft, result), after, second);
     }
     draft_enter(in->draft, second);
     lower_arm(in, operands.at[operands.count - 1], result, type, after);

@@ -86,7 +86,7 @@ static void lower_if(Lowering *in, CXCursor statement)
     }
     guint32 arms[] = {draft_new_block(in->draft), draft_new_block(in->draft)};
     guint32 after = draft_new_block(in->draft);
-    lower_branch(in, children.at[first], arms[0], arms[1]);
+    lower_test(in, macro_of(in, statement), children.at[first], arms[0], arms[1]);
     for (guint i = 0; i < 2; i++) {
         draft_enter(in->draft, arms[i]);
         if (first + 1 + i < children.count)
@@ -98,6 +98,7 @@ static void lower_if(Lowering *in, CXCursor statement)
 
 typedef struct {
     CXCursor variable, condition, step, body; /* any but the body may be null */
+    const char *macro;                        /* that wrote a while loop, or NULL */
     bool tests_last;
     bool is_range; /* `variable` is an element of `range`, and the loop may end at any test */
     ValueId range;
@@ -120,11 +121,11 @@ static void lower_loop_test(Lowering *in, const Loop *loop, guint32 body, guint3
     bool in_loop_test = in->draft->in_loop_test;
     in->draft->in_loop_test = true;
     if (loop->is_range)
-        draft_branch(in->draft, 0, body, done);
+        draft_branch(in->draft, clang_getNullCursor(), 0, body, done);
     else
         lower_statement(in, loop->variable);
     if (!clang_Cursor_isNull(loop->condition))
-        lower_branch(in, loop->condition, body, done);
+        lower_test(in, loop->macro, loop->condition, body, done);
     else if (!loop->is_range)
         draft_jump(in->draft, body);
     in->draft->in_loop_test = in_loop_test;
@@ -176,6 +177,7 @@ static void lower_while(Lowering *in, CXCursor statement, bool tests_last)
     loop.condition = children.at[tests_last];
     loop.variable = variable;
     loop.tests_last = tests_last;
+    loop.macro = tests_last ? NULL : macro_of(in, statement);
     lower_loop(in, &loop);
 }
 
@@ -232,19 +234,46 @@ static void lower_range_for(Lowering *in, CXCursor statement)
     lower_loop(in, &loop);
 }
 
-static void branch_to_case(Draft *draft, ValueId value, const Case *label)
+static void branch_to_case(Draft *draft, CXCursor tested, ValueId value, const Case *label)
 {
     guint32 next = draft_new_block(draft);
     if (label->low != label->high) {
         guint32 above = draft_new_block(draft);
-        draft_branch(draft, draft_binary(draft, OPERATOR_GE, value, draft_constant(draft, label->low)), above,
-                     next);
+        draft_branch(draft, tested,
+                     draft_binary(draft, OPERATOR_GE, value, draft_constant(draft, label->low)), above, next);
         draft_enter(draft, above);
     }
     Operator op = label->low == label->high ? OPERATOR_EQ : OPERATOR_LE;
-    draft_branch(draft, draft_binary(draft, op, value, draft_constant(draft, label->high)), label->block,
-                 next);
+    draft_branch(draft, tested, draft_binary(draft, op, value, draft_constant(draft, label->high)),
+                 label->block, next);
     draft_enter(draft, next);
+}
+
+static bool has_case(const Switch *labels, gint64 number)
+{
+    for (guint i = 0; i < labels->cases->len; i++)
+        if (g_array_index(labels->cases, Case, i).low <= number &&
+            number <= g_array_index(labels->cases, Case, i).high)
+            return true;
+    return false;
+}
+
+static bool covers_enumeration(Lowering *in, const Switch *labels, CXCursor tested)
+{
+    CXType type = cursor_type(cursor_strip(tested, in->arena));
+    if (type.kind != CXType_Enum)
+        return false;
+    Cursors members = cursor_children(clang_getCursorDefinition(clang_getTypeDeclaration(type)), in->arena);
+    guint covered = 0;
+    for (guint i = 0; i < members.count; i++) {
+        if (members.at[i].kind != CXCursor_EnumConstantDecl)
+            continue;
+        if (!has_case(labels, clang_getEnumConstantDeclValue(members.at[i])) &&
+            !has_case(labels, (gint64)clang_getEnumConstantDeclUnsignedValue(members.at[i])))
+            return false;
+        covered++;
+    }
+    return covered;
 }
 
 static void lower_switch(Lowering *in, CXCursor statement)
@@ -259,8 +288,9 @@ static void lower_switch(Lowering *in, CXCursor statement)
     lower_statement(in, variable);
     guint32 scope = draft->scope;
     ValueId chosen = draft_new_local(draft);
-    initialise(in, chosen, cursor_type(children.at[children.count - 2]), children.at[children.count - 2]);
-    draft_close(draft, scope, children.at[children.count - 2]);
+    CXCursor tested = children.at[children.count - 2];
+    initialise(in, chosen, cursor_type(tested), tested);
+    draft_close(draft, scope, tested);
     guint32 dispatch = draft_new_block(draft);
     draft_jump(draft, dispatch);
 
@@ -276,7 +306,8 @@ static void lower_switch(Lowering *in, CXCursor statement)
 
     draft_enter(draft, dispatch);
     for (guint i = 0; i < labels.cases->len; i++)
-        branch_to_case(draft, draft_load(draft, chosen), &g_array_index(labels.cases, Case, i));
+        branch_to_case(draft, tested, draft_load(draft, chosen), &g_array_index(labels.cases, Case, i));
+    DRAFT_BLOCK(draft, draft->block)->block.needs_bad_value = covers_enumeration(in, &labels, tested);
     draft_jump(draft, labels.otherwise);
     draft_enter(draft, after.block);
     g_array_unref(labels.cases);
@@ -351,7 +382,8 @@ void resolve_gotos(Lowering *in)
     draft_enter(in->draft, in->computed_goto);
     for (guint i = 0; i < in->computed_targets->len; i++) {
         guint32 next = draft_new_block(in->draft);
-        draft_branch(in->draft, 0, ((const Label *)in->computed_targets->pdata[i])->block, next);
+        draft_branch(in->draft, clang_getNullCursor(), 0,
+                     ((const Label *)in->computed_targets->pdata[i])->block, next);
         draft_enter(in->draft, next);
     }
     draft_end(in->draft, END_UNREACHABLE);

@@ -158,7 +158,7 @@ static void lower_local_static(Lowering *in, CXCursor declaration)
         return;
     guint32 first_time = draft_new_block(in->draft);
     guint32 after = draft_new_block(in->draft);
-    draft_branch(in->draft, 0, first_time, after);
+    draft_branch(in->draft, clang_getNullCursor(), 0, first_time, after);
     draft_enter(in->draft, first_time);
     lower_static(in, declaration);
     draft_fall_into(in->draft, after);

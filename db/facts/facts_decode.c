@@ -132,14 +132,20 @@ static void read_block(BodyReader *in, Block *block)
 {
     Reader *reader = &in->reader;
     const Body *body = in->body;
-    guint32 head = reader_index(reader, ((guint64)body->op_count - in->op_count + 1) * 8);
-    *block =
-        (Block){.first_op = in->op_count, .op_count = head / 8, .end = head % 4, .is_loop_test = head & 4};
+    guint32 head = reader_index(reader, ((guint64)body->op_count - in->op_count + 1) * 16);
+    *block = (Block){.first_op = in->op_count,
+                     .op_count = head / 16,
+                     .end = head % 4,
+                     .is_loop_test = head & 4,
+                     .needs_bad_value = head & 8};
     if (block->end == END_JUMP || block->end == END_BRANCH)
         block->next[0] = reader_index(reader, body->block_count);
     if (block->end == END_BRANCH) {
         block->next[1] = reader_index(reader, body->block_count);
-        block->condition = reader_index(reader, body->value_count);
+        guint32 test = reader_index(reader, (guint64)body->value_count * 2);
+        block->condition = test / 2;
+        block->is_assertion = test & 1;
+        block->place = read_place(reader, body, body->place);
     }
     for (guint i = 0; i < block->op_count; i++) {
         Op *op = &in->ops[in->op_count++];

@@ -109,12 +109,14 @@ static void put_op(GByteArray *bytes, const Body *body, const Op *op)
 
 static void put_block(GByteArray *bytes, const Body *body, const Block *block)
 {
-    bytes_put_number(bytes, ((guint64)block->op_count * 2 + block->is_loop_test) * 4 + block->end);
+    guint notes = block->needs_bad_value * 2U + block->is_loop_test;
+    bytes_put_number(bytes, ((guint64)block->op_count * 4 + notes) * 4 + block->end);
     if (block->end == END_JUMP || block->end == END_BRANCH)
         bytes_put_number(bytes, block->next[0]);
     if (block->end == END_BRANCH) {
         bytes_put_number(bytes, block->next[1]);
-        bytes_put_number(bytes, block->condition);
+        bytes_put_number(bytes, (guint64)block->condition * 2 + block->is_assertion);
+        put_place(bytes, &block->place, &body->place);
     }
     for (guint i = 0; i < block->op_count; i++)
         put_op(bytes, body, &body->ops[block->first_op + i]);

@@ -128,6 +128,18 @@ static void dump_site(Page *page, guint site)
               notes->len ? page_text(page, "  [%s]", notes->str) : "");
 }
 
+static const char *spell_branch(Page *page, const Block *block)
+{
+    GString *notes = page_list(page);
+    page_add(notes, block->is_loop_test ? "loop test" : "");
+    page_add(notes, block->is_assertion ? "assertion" : "");
+    if (block->place.line)
+        page_add(notes, page_text(page, "at %s:%u", function_file(page->function, block->place.file),
+                                  block->place.line));
+    return page_text(page, "if %s block %u, else block %u%s", spell_value(page, block->condition),
+                     block->next[0], block->next[1], notes->len ? page_text(page, "  [%s]", notes->str) : "");
+}
+
 static const char *spell_end(Page *page, const Block *block)
 {
     switch ((BlockEnd)block->end) {
@@ -136,8 +148,7 @@ static const char *spell_end(Page *page, const Block *block)
     case END_JUMP:
         return page_text(page, "go to block %u", block->next[0]);
     case END_BRANCH:
-        return page_text(page, "if %s block %u, else block %u%s", spell_value(page, block->condition),
-                         block->next[0], block->next[1], block->is_loop_test ? "  [loop test]" : "");
+        return spell_branch(page, block);
     case END_UNREACHABLE:
         break;
     }
@@ -150,7 +161,7 @@ void dump_body(Page *page)
     page_line(page, 1, "body");
     for (guint i = 0; i < body->block_count; i++) {
         const Block *block = &body->blocks[i];
-        page_line(page, 2, "block %u", i);
+        page_line(page, 2, "block %u%s", i, block->needs_bad_value ? "  [needs a bad value]" : "");
         for (guint k = 0; k < block->op_count; k++)
             dump_site(page, block->first_op + k);
         page_line(page, 3, "%s", spell_end(page, block));

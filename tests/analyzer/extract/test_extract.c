@@ -173,6 +173,67 @@ static void load_and_unload_attributes_are_kept(void **state)
     assert_int_equal(find_body(extraction, "down").place.line, 3);
 }
 
+/* How many blocks of `f` have the flag at this offset. */
+static guint count_blocks(const char *name, const char *text, gsize flag)
+{
+    g_autoptr(Extraction) extraction = extract_source(name, text);
+    Body body = find_body(extraction, "f");
+    guint count = 0;
+    for (guint i = 0; i < body.block_count; i++)
+        count += G_STRUCT_MEMBER(bool, &body.blocks[i], flag);
+    return count;
+}
+
+static guint count_assertions(const char *text)
+{
+    return count_blocks("a.cpp", text, offsetof(Block, is_assertion));
+}
+
+static guint count_bad_values(const char *name, const char *text)
+{
+    return count_blocks(name, text, offsetof(Block, needs_bad_value));
+}
+
+static void a_branch_has_the_place_of_its_condition(void **state)
+{
+    (void)state;
+    g_autoptr(Extraction) extraction = extract_source("a.c", "void g(); void f(int x) {\nif (x > 1) g(); }");
+    Place place = find_body(extraction, "f").blocks[0].place;
+    assert_memory_equal(&place, (&(Place){0, 2, 5, 5}), sizeof place);
+}
+
+static void an_assertion_is_a_branch_that_its_macro_wrote(void **state)
+{
+    (void)state;
+    assert_int_equal(count_assertions("#define MY_ASSERT(x) do { if (!(x)) g(); } while (0)\n"
+                                      "void g(); void f(int a, int b) { MY_ASSERT(a && b); if (a) g(); }"),
+                     2);
+    assert_int_equal(count_assertions("#define Expects(x) ((x) ? (void)0 : g())\n"
+                                      "#define DCHECK(x) (void)((x) || g2())\n"
+                                      "void g(); int g2(); void f(int a) { Expects(a); DCHECK(a); }"),
+                     3);
+    assert_int_equal(count_assertions("#define CHECK_BIT(x) ((x) & 1)\n#define CHECKSUM(x) if (x) g()\n"
+                                      "void g(); void f(int a) { if (CHECK_BIT(a)) g(); CHECKSUM(a); }"),
+                     0);
+}
+
+static void only_a_complete_switch_needs_a_bad_value(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        count_bad_values("a.c", "enum E { A, B }; void g();\n"
+                                "void f(enum E e) { switch (e) { case A: break; case B: default: g(); } }"),
+        1);
+    assert_int_equal(count_bad_values("a.cpp",
+                                      "enum class E { A = -1, B }; void g();\n"
+                                      "void f(E e) { switch (e) { case E::A: case E::B: return; } g(); }"),
+                     1);
+    assert_int_equal(count_bad_values("a.c",
+                                      "enum E { A, B }; void g();\n"
+                                      "void f(enum E e) { switch (e) { case A: break; default: g(); } }"),
+                     0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +244,9 @@ int main(void)
         cmocka_unit_test(symbols_carry_what_their_declarations_say),
         cmocka_unit_test(keys_follow_linkage_across_units),
         cmocka_unit_test(load_and_unload_attributes_are_kept),
+        cmocka_unit_test(a_branch_has_the_place_of_its_condition),
+        cmocka_unit_test(an_assertion_is_a_branch_that_its_macro_wrote),
+        cmocka_unit_test(only_a_complete_switch_needs_a_bad_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
