@@ -78,20 +78,6 @@ static ValueId lower_argument(Lowering *in, CXCursor argument, CXType parameter)
     return with_type(in, mark_code(in, copy, type), type);
 }
 
-/* Strings are all alike, except as the name that a short call such as getenv("HOME") looks up. */
-static ValueId tell_string_apart(Lowering *in, const Call *call, CXCursor argument, ValueId value)
-{
-    if (DRAFT_VALUE(in->draft, value)->value.kind != VALUE_GLOBAL ||
-        call->function.kind != CXCursor_FunctionDecl || clang_getNumArgTypes(call->type) > 2 ||
-        clang_getResultType(call->type).kind != CXType_Pointer)
-        return value;
-    CXCursor literal = cursor_strip(argument, in->arena);
-    if (literal.kind != CXCursor_StringLiteral)
-        return value;
-    guint hash = g_str_hash(take_string(clang_getCursorSpelling(literal), in->arena));
-    return draft_element(in->draft, value, draft_constant(in->draft, hash));
-}
-
 static void lower_arguments(Lowering *in, Call *call)
 {
     int count = clang_Cursor_getNumArguments(call->cursor);
@@ -101,8 +87,7 @@ static void lower_arguments(Lowering *in, Call *call)
         CXType parameter = clang_getCanonicalType(clang_getArgType(call->type, index));
         if (parameter.kind == CXType_Invalid)
             parameter = cursor_type(argument);
-        ValueId value = tell_string_apart(in, call, argument, lower_argument(in, argument, parameter));
-        add_argument(call, value, points_to_mutable(parameter));
+        add_argument(call, lower_argument(in, argument, parameter), points_to_mutable(parameter));
     }
 }
 

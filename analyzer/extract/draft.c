@@ -43,6 +43,11 @@ ValueId draft_constant(Draft *draft, gint64 number)
     return add_value(draft, (Value){.kind = VALUE_CONSTANT, .number = number}, NULL);
 }
 
+ValueId draft_string(Draft *draft, const char *text)
+{
+    return add_value(draft, (Value){.kind = VALUE_STRING, .number = (gint64)key_of(0, text)}, NULL);
+}
+
 ValueId draft_local(Draft *draft, guint32 index)
 {
     return add_value(draft, (Value){.kind = VALUE_LOCAL, .number = index}, NULL);

@@ -50,6 +50,7 @@ void draft_free(Draft *draft);
 
 /* A value that would be nested too deeply is unknown. */
 ValueId draft_constant(Draft *draft, gint64 number);
+ValueId draft_string(Draft *draft, const char *text);
 ValueId draft_local(Draft *draft, guint32 index);
 ValueId draft_new_local(Draft *draft);
 ValueId draft_result(Draft *draft);

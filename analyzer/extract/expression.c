@@ -72,6 +72,15 @@ static Lowered lower_constant(Lowering *in, CXCursor expression)
     return value(cursor_constant(expression, &number) ? draft_constant(in->draft, number) : 0);
 }
 
+/* The spelling has its pieces joined and its escapes in one form. A literal with a NUL inside could be equal
+ * as text to one with other bytes, so it is only an address within a string. */
+static ValueId lower_string(Lowering *in, CXCursor literal)
+{
+    const char *text = take_string(clang_getCursorSpelling(literal), in->arena);
+    ValueId string = draft_string(in->draft, g_str_has_prefix(text, "u8") ? text + 2 : text);
+    return strstr(text, "\\000") ? draft_element(in->draft, string, draft_constant(in->draft, 0)) : string;
+}
+
 static bool is_integral(CXType type)
 {
     return (type.kind >= CXType_Bool && type.kind <= CXType_Int128) || type.kind == CXType_Enum;
@@ -298,8 +307,7 @@ Lowered lower(Lowering *in, CXCursor expression, ValueId into)
     case CXCursor_GNUNullExpr:
         return value(draft_constant(in->draft, 0));
     case CXCursor_StringLiteral:
-        return address(
-            draft_symbol(in->draft, VALUE_GLOBAL, 0, entity_named(in->entities, SYMBOL_VARIABLE, "\"\"")));
+        return address(lower_string(in, expression));
     case CXCursor_CXXThisExpr:
         return value(lower_this(in));
     case CXCursor_UnaryOperator:

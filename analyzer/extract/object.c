@@ -57,7 +57,7 @@ static bool is_plain_data(Lowering *in, ValueId address, ValueId value)
 {
     const DraftValue *stored = DRAFT_VALUE(in->draft, value);
     const DraftValue *target = DRAFT_VALUE(in->draft, address);
-    if (!value || (stored->value.kind == VALUE_GLOBAL && clang_Cursor_isNull(stored->entity->cursor)))
+    if (!value || stored->value.kind == VALUE_STRING)
         return true;
     return stored->value.kind == VALUE_CONSTANT &&
            (!stored->value.number || target->value.kind != VALUE_FIELD || !target->entity->is_system);

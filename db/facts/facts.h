@@ -77,6 +77,7 @@ typedef struct {
 typedef enum {
     VALUE_UNKNOWN,
     VALUE_CONSTANT, /* number */
+    VALUE_STRING,   /* the address of a literal; `number` is a hash of its text */
     VALUE_FUNCTION, /* symbol */
     VALUE_LOCAL,    /* the address of local `number`; the parameters come first */
     VALUE_GLOBAL,   /* the address of variable `symbol` */

@@ -57,6 +57,9 @@ static void read_value(Reader *reader, const Body *body, guint index, Value *val
     case VALUE_CONSTANT:
         value->number = reader_signed(reader);
         break;
+    case VALUE_STRING:
+        value->number = (gint64)reader_key(reader);
+        break;
     case VALUE_LOCAL:
         value->number = reader_index(reader, body->local_count);
         break;

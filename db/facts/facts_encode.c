@@ -50,6 +50,9 @@ static void put_value(GByteArray *bytes, const Value *value)
     case VALUE_CONSTANT:
         bytes_put_signed(bytes, value->number);
         break;
+    case VALUE_STRING:
+        bytes_put_key(bytes, (Key)value->number);
+        break;
     case VALUE_LOCAL:
         bytes_put_number(bytes, (guint64)value->number);
         break;

@@ -51,6 +51,8 @@ const char *spell_value(Page *page, guint32 id)
         return "?";
     case VALUE_CONSTANT:
         return page_text(page, "%" G_GINT64_FORMAT, value->number);
+    case VALUE_STRING:
+        return page_text(page, "string#%04x", (guint16)value->number);
     case VALUE_FUNCTION:
         return name_at(page, value->symbol);
     case VALUE_RESULT:

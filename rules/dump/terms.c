@@ -39,6 +39,8 @@ const char *spell_term(Page *page, const Term *term)
     switch ((TermKind)term->kind) {
     case TERM_CONSTANT:
         return page_text(page, "%" G_GINT64_FORMAT, term->number);
+    case TERM_STRING:
+        return page_text(page, "string#%04x", (guint16)term->number);
     case TERM_CODE:
         return spell_function(page, term->function);
     case TERM_PARAMETER:

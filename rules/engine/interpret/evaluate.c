@@ -31,6 +31,8 @@ const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site)
     switch ((ValueKind)value->kind) {
     case VALUE_CONSTANT:
         return term_constant(terms, value->number);
+    case VALUE_STRING:
+        return term_string(terms, value->number);
     case VALUE_FUNCTION:
         return term_code(terms, run_ask(run, (Question){.kind = ASK_LINK, .sym = sym}).function);
     case VALUE_LOCAL:

@@ -42,6 +42,7 @@ const Range *state_range(const Memory *memory, const State *state, const Term *t
         return range_between(memory->terms, term->number, term->number);
     case TERM_CODE: /* a weak function may be missing */
         return term->function->kind == FUNCTION_OUTSIDE ? NULL : memory->terms->nonzero;
+    case TERM_STRING:
     case TERM_GLOBAL:
     case TERM_LOCAL:
     case TERM_FIELD:

@@ -115,6 +115,11 @@ const Term *term_constant(Terms *terms, gint64 number)
     return intern(terms, (Term){.kind = TERM_CONSTANT, .number = number});
 }
 
+const Term *term_string(Terms *terms, gint64 hash)
+{
+    return intern(terms, (Term){.kind = TERM_STRING, .number = hash});
+}
+
 const Term *term_code(Terms *terms, Function *function)
 {
     return intern(terms, (Term){.kind = TERM_CODE, .function = function});

@@ -10,6 +10,7 @@ typedef struct Trace Trace;
 
 typedef enum {
     TERM_CONSTANT,  /* number */
+    TERM_STRING,    /* the address of a literal; `number` is a hash of its text */
     TERM_CODE,      /* function */
     TERM_PARAMETER, /* the value that parameter `number` had on entry */
     TERM_GLOBAL,    /* the address of sym */
@@ -78,6 +79,7 @@ void terms_free(Terms *terms);
 
 /* A term that would be too deep becomes an unknown. */
 const Term *term_constant(Terms *terms, gint64 number);
+const Term *term_string(Terms *terms, gint64 hash);
 const Term *term_code(Terms *terms, Function *function);
 const Term *term_parameter(Terms *terms, gint64 index);
 const Term *term_global(Terms *terms, Sym *sym);
@@ -106,6 +108,12 @@ static inline bool term_is_part(const Term *term)
 static inline bool term_is_content(const Term *term)
 {
     return term->kind == TERM_INITIAL || term->kind == TERM_CURRENT;
+}
+
+/* Two strings are one term exactly if their text is equal. That says nothing of their addresses. */
+static inline bool term_is_string(const Term *term)
+{
+    return term->kind == TERM_STRING;
 }
 
 bool term_is_zero(const Term *term);
