@@ -32,6 +32,9 @@ static const char fmt[] = {
 static const char xlib[] = {
 #include "rules/models/builtin/xlib.yml.inc"
 };
+static const char results[] = {
+#include "rules/models/builtin/results.yml.inc"
+};
 
 const BuiltinFile builtin_files[] = {
     {"libc.yml", libc},
@@ -44,5 +47,6 @@ const BuiltinFile builtin_files[] = {
     {"llvm.yml", llvm},
     {"fmt.yml", fmt},
     {"xlib.yml", xlib},
+    {"results.yml", results},
     {NULL, NULL},
 };

@@ -148,3 +148,11 @@ const Action *model_action(const Model *model, ActionKind kind)
             return &model->actions[i];
     return NULL;
 }
+
+bool model_describes_call(const Model *model)
+{
+    for (guint i = 0; model && i < model->action_count; i++)
+        if (model->actions[i].kind != ACTION_RELIABLE && model->actions[i].kind != ACTION_COMPUTE)
+            return true;
+    return model && !model->action_count;
+}

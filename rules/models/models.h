@@ -73,7 +73,12 @@ typedef enum {
     ACTION_WAKE,         /* wakes: true. Ends another thread's wait */
     ACTION_RELIABLE,     /* fails_only_on_misuse: true. Nothing outside the program makes it fail */
     ACTION_COMPUTE,      /* computes: true. Its result follows from its arguments and what they point to */
+    ACTION_LOAD_SLOT,    /* loads_slot: A. Returns what the thread's slot for key A holds */
+    ACTION_SET_SLOT,     /* sets_slot: A [value: B]. That slot now holds B */
 } ActionKind;
+
+/* A thread's slot is a made-up field of its key, with this name. */
+#define THREAD_SLOT "the thread's slot"
 
 typedef struct {
     ActionKind kind;
@@ -117,6 +122,9 @@ bool models_check(const Models *models, GError **error);
 
 /* The first action of this kind, or NULL. `model` may be NULL. */
 const Action *model_action(const Model *model, ActionKind kind);
+
+/* Whether the row says more of a call than what kind of result it has. `model` may be NULL. */
+bool model_describes_call(const Model *model);
 
 /* The YAML key of an action. */
 const char *action_name(ActionKind kind);

@@ -94,6 +94,10 @@ static const ActionKey action_keys[] = {
     {"own_thread", ACTION_OWN_THREAD, TAKES_TRUE, 0, 0},
     {"own_process", ACTION_OWN_PROCESS, TAKES_TRUE, 0, 0},
     {"tests_lookup", ACTION_TEST_LOOKUP, TAKES_TRUE, 0, 0},
+    {"fails_only_on_misuse", ACTION_RELIABLE, TAKES_TRUE, 0, 0},
+    {"computes", ACTION_COMPUTE, TAKES_TRUE, 0, 0},
+    {"loads_slot", ACTION_LOAD_SLOT, TAKES_OPERANDS, 0, 0},
+    {"sets_slot", ACTION_SET_SLOT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
 };
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* Running a model in place of a body. lock_actions.c has the actions on locks. */
 #include "rules/engine/interpret/run.h"
+#include "rules/engine/program/named.h"
 
 static void emit(Run *run, const State *state, const Call *call, Effect effect, guint16 evidence)
 {
@@ -252,6 +253,16 @@ static const Term *compared_value(Run *run, const State *state, const Call *call
     return given->kind == TERM_LOCAL ? state_load(&run->memory, state, given) : given;
 }
 
+static void use_slot(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *key = run_operand(run, call, action->a);
+    const Term *slot = term_field(run->terms, key, named_lock(run->codebase, NULL, THREAD_SLOT));
+    if (action->kind == ACTION_SET_SLOT)
+        run_store(run, state, slot, run_operand(run, call, action->b));
+    else
+        give_result(run, state, call, state_load(&run->memory, state, slot));
+}
+
 static void act_on_values(Run *run, State *state, const Call *call, const Action *action)
 {
     switch (action->kind) {
@@ -267,6 +278,10 @@ static void act_on_values(Run *run, State *state, const Call *call, const Action
     case ACTION_MOVE:
     case ACTION_SWAP:
         transfer(run, state, call, action);
+        break;
+    case ACTION_LOAD_SLOT:
+    case ACTION_SET_SLOT:
+        use_slot(run, state, call, action);
         break;
     case ACTION_HOLD_CODE:
         hold_code(run, state, call, action);
@@ -342,15 +357,30 @@ static State *act(Run *run, State *state, const Call *call, const Action *action
     }
 }
 
+static bool speaks_of_arguments(ActionKind kind)
+{
+    switch (kind) {
+    case ACTION_EXIT:
+    case ACTION_THROW:
+    case ACTION_DRIVER:
+    case ACTION_RETURN:
+    case ACTION_LOADER:
+    case ACTION_NEVER_THROW:
+    case ACTION_FORK:
+    case ACTION_RELIABLE:
+    case ACTION_COMPUTE:
+        return false;
+    default:
+        return true;
+    }
+}
+
 /* Whether the model says what happens to the arguments. If not, they may change in any way. */
 static bool covers_arguments(const Model *model)
 {
-    for (guint i = 0; i < model->action_count; i++) {
-        ActionKind kind = model->actions[i].kind;
-        if (kind != ACTION_EXIT && kind != ACTION_THROW && kind != ACTION_DRIVER && kind != ACTION_RETURN &&
-            kind != ACTION_LOADER && kind != ACTION_NEVER_THROW && kind != ACTION_FORK)
+    for (guint i = 0; i < model->action_count; i++)
+        if (speaks_of_arguments(model->actions[i].kind))
             return true;
-    }
     return model_action(model, ACTION_NEVER_THROW) && model->is_builtin;
 }
 
@@ -399,7 +429,8 @@ static bool leaves_rest_to_body(const Model *model)
 /* What a call does before its model says more: it gives an unknown result, and may change its arguments. */
 static void assume_unknown(Run *run, State *state, const Call *call, const Model *model)
 {
-    state->returned = run_fresh(run, call->site, 0, function_is_standard(call->callee) ? 0 : TERM_IS_STATUS);
+    bool is_status = !function_is_standard(call->callee) && !model_action(model, ACTION_COMPUTE);
+    state->returned = run_fresh(run, call->site, 0, is_status ? TERM_IS_STATUS : 0);
     if (leaves_rest_to_body(model))
         return;
     if (!covers_arguments(model))

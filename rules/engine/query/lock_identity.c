@@ -1,11 +1,20 @@
 #include "rules/engine/query/lock_identity.h"
 
+#include <string.h>
+
 enum { MAX_OWNERS = 3 };
+
+static bool is_slot(const Term *address)
+{
+    return address->kind == TERM_FIELD && strcmp(address->sym->symbol.name, THREAD_SLOT) == 0;
+}
 
 Sym *lock_sym(const Term *lock)
 {
     while (lock->kind == TERM_ELEMENT || term_is_content(lock))
         lock = lock->left;
+    if (is_slot(lock))
+        return NULL;
     return lock->sym && lock->sym->only_target ? lock->sym->only_target : lock->sym;
 }
 
@@ -168,7 +177,7 @@ static void append_index(GString *out, const Term *index)
 /* Returns whether anything was written: a path with no known root starts at its first field's class. */
 static bool append_access_path(GString *out, const Term *term, const Term *root)
 {
-    if (term == root)
+    if (term == root || is_slot(term))
         return false;
     if (term->kind == TERM_GLOBAL)
         g_string_append(out, term->sym->symbol.name);

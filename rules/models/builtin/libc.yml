@@ -26,18 +26,22 @@
 # Exit handlers
 - match: atexit|on_exit
   registers_handler: 1
+  fails_only_on_misuse: true
   source: atexit(3), on_exit(3)
 - match: (__cxxabiv1::)?__cxa(_thread)?_atexit
   registers_handler: 1
+  fails_only_on_misuse: true
   source: libstdc++ 12 <cxxabi.h>
 - match: at_quick_exit
   registers_handler: 1
   ending: quick_exit
+  fails_only_on_misuse: true
   source: glibc <stdlib.h>
 
 # C11 threads
 - match: mtx_lock
   locks: 1
+  fails_only_on_misuse: true
   source: &threads glibc <threads.h>
 - match: mtx_(try|timed)lock
   locks: 1
@@ -45,21 +49,26 @@
   source: *threads
 - match: mtx_unlock
   unlocks: 1
+  fails_only_on_misuse: true
   source: *threads
 - match: mtx_init
   makes_recursive: 1
   value: 2
   mask: 1  # mtx_recursive
+  fails_only_on_misuse: true
   source: *threads
 - match: call_once
   once: 1
   routine: 2
+  fails_only_on_misuse: true
   source: *threads
 - match: cnd_wait
   waits: true
+  fails_only_on_misuse: true
   source: *threads
 - match: cnd_(signal|broadcast)
   wakes: true
+  fails_only_on_misuse: true
   source: *threads
 - match: thrd_create
   starts_thread: 2
@@ -71,12 +80,23 @@
 - match: thrd_equal
   compares: 1
   value: 2
+  computes: true
   source: *threads
 - match: thrd_join
   joins: 1
+  fails_only_on_misuse: true
   source: *threads
 - match: thrd_detach
   detaches: 1
+  fails_only_on_misuse: true
+  source: *threads
+- match: tss_get
+  loads_slot: 1
+  source: *threads
+- match: tss_set
+  sets_slot: 1
+  value: 2
+  fails_only_on_misuse: true
   source: *threads
 
 # Callbacks that run before the call returns
@@ -104,9 +124,14 @@
 - match: getpw(nam|uid)|getgr(nam|gid)
   may_return_null: true
   source: getpwnam(3), getgrnam(3)
-- match: (__builtin_)?(strn?len|strn?dup|strr?chr|ato(i|l|ll|f)|strto(u?ll?|f|d|ld))
+- match: (__builtin_)?(strn?dup|ato(i|l|ll|f)|strto(u?ll?|f|d|ld))
   dereferences: 1
   source: &nonnull the nonnull attributes in glibc <string.h>, <strings.h> and <stdlib.h>
+- match: (__builtin_)?(strn?len|strr?chr)
+  dereferences: 1
+  computes: true
+  source: *nonnull
 - match: (__builtin_)?(strn?(case)?cmp|st[rp]n?cpy|strn?cat|str(case)?str|strc?spn|strpbrk|mem(cpy|move|cmp))
   dereferences: [1, 2]
+  computes: true
   source: *nonnull

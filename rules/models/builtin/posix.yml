@@ -3,6 +3,7 @@
 # Locks
 - match: pthread_(mutex|spin)_lock|pthread_rwlock_wrlock
   locks: 1
+  fails_only_on_misuse: true
   source: &pthread glibc <pthread.h>
 - match: pthread_mutex_(try|timed|clock)lock|pthread_spin_trylock|pthread_rwlock_(try|timed|clock)wrlock
   locks: 1
@@ -11,6 +12,7 @@
 - match: pthread_rwlock_rdlock
   locks: 1
   shared: true
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_rwlock_(try|timed|clock)rdlock
   locks: 1
@@ -19,19 +21,23 @@
   source: *pthread
 - match: pthread_(mutex|spin|rwlock)_unlock
   unlocks: 1
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_once
   once: 1
   routine: 2
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_mutexattr_settype
   makes_recursive: 1
   value: 2
   equals: 1  # PTHREAD_MUTEX_RECURSIVE
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_mutex_init
   makes_recursive: 1
   attributes: 2
+  fails_only_on_misuse: true
   source: *pthread
 - match: __pthread_mutex_s::__kind
   recursive_when: 1
@@ -44,12 +50,15 @@
   source: *pthread
 - match: pthread_join
   joins: 1
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_detach
   detaches: 1
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_(mutex|rwlock|cond|spin)_destroy|pthread_(rwlock|cond|spin)_init
   returns: 0  # as for a lock, misuse and exhaustion do not count
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_self|gettid
   own_thread: true
@@ -57,16 +66,31 @@
 - match: pthread_equal
   compares: 1
   value: 2
+  computes: true
   source: *pthread
-- match: pthread_(cond|barrier)_wait|sem_wait
+- match: pthread_getspecific
+  loads_slot: 1
+  source: *pthread
+- match: pthread_setspecific
+  sets_slot: 1
+  value: 2
+  fails_only_on_misuse: true
+  source: *pthread
+- match: pthread_(cond|barrier)_wait
   waits: true
-  source: glibc <pthread.h>, sem_wait(3)
+  fails_only_on_misuse: true
+  source: *pthread
+- match: sem_wait  # a signal interrupts it
+  waits: true
+  source: sem_wait(3)
 - match: pthread_cond_(signal|broadcast)
   wakes: true
   returns: 0
+  fails_only_on_misuse: true
   source: *pthread
 - match: sem_post
   wakes: true
+  fails_only_on_misuse: true
   source: glibc <semaphore.h>
 
 # Processes and signals. An exec can fail and return, so it has no row.
@@ -75,12 +99,15 @@
   source: vfork(2), forkpty(3)
 - match: getpid
   own_process: true
+  fails_only_on_misuse: true
   source: glibc <unistd.h>
 - match: pthread_atfork
   fork_hooks: true
+  fails_only_on_misuse: true
   source: *pthread
 - match: (bsd_|sysv_)?signal|sigset
   signal_handler: 2
+  fails_only_on_misuse: true
   source: bsd_signal(3), sysv_signal(3), sigset(3)
 - match: sigaction::(\w+::)?sa_(handler|sigaction)
   holds_signal_handler: true

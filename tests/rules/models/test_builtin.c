@@ -56,6 +56,14 @@ static void names_have_their_actions(void **state)
         {"mlir::Operation::getAttrOfType", "_", ACTION_LOOKUP},
         {"mlir::IntegerAttr::getInt", "", ACTION_DEREFERENCE},
         {"XNextEvent", "_, _", ACTION_EXIT},
+        {"pthread_join", "_, _", ACTION_RELIABLE},
+        {"pthread_attr_setstacksize", "pthread_attr_t, _", ACTION_RELIABLE},
+        {"__builtin___snprintf_chk", "", ACTION_RELIABLE},
+        {"strlen", "_", ACTION_COMPUTE},
+        {"strlen", "_", ACTION_DEREFERENCE},
+        {"llabs", "_", ACTION_COMPUTE},
+        {"__builtin_popcountll", "_", ACTION_COMPUTE},
+        {"tss_get", "_", ACTION_LOAD_SLOT},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(expected); i++)
         action_of(state, expected[i].name, expected[i].signature, expected[i].kind);
@@ -79,6 +87,17 @@ static void near_names_have_no_row(void **state)
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         if (models_find(*state, names[i][0], names[i][1]))
             fail_msg("%s(%s) has a row", names[i][0], names[i][1]);
+}
+
+static void the_outside_decides_some_results(void **state)
+{
+    static const char *const names[] = {"getenv", "malloc",   "strdup",         "strtol",
+                                        "sscanf", "sem_wait", "pthread_create", "pthread_mutex_trylock"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        const Model *model = models_find(*state, names[i], "");
+        if (model_action(model, ACTION_RELIABLE) || model_action(model, ACTION_COMPUTE))
+            fail_msg("%s is taken to be predictable", names[i]);
+    }
 }
 
 static void endings_differ(void **state)
@@ -138,6 +157,7 @@ int main(void)
         cmocka_unit_test(every_row_cites_a_source),
         cmocka_unit_test(names_have_their_actions),
         cmocka_unit_test(near_names_have_no_row),
+        cmocka_unit_test(the_outside_decides_some_results),
         cmocka_unit_test(endings_differ),
         cmocka_unit_test(locks_carry_their_kind),
         cmocka_unit_test(the_signature_picks_the_routine),
