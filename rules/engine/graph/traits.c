@@ -2,6 +2,7 @@
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/program/link.h"
+#include "rules/engine/program/named.h"
 #include "rules/engine/program/prefetch.h"
 #include "rules/engine/program/writes.h"
 
@@ -241,6 +242,14 @@ static bool needs_inferred_model(Search *search, const Function *function)
            (lock->definitions->is_inferred || !(lock->definitions->traits & TRAIT_LOCKS));
 }
 
+static void add_slot_write(Codebase *codebase, Function *function)
+{
+    Sym *slot = named_lock(codebase, NULL, THREAD_SLOT);
+    writes_add_roughly(&function->writes, slot);
+    function->writes.near = arena_copy(codebase->arena, &slot, sizeof(Sym *));
+    function->writes.near_count = 1;
+}
+
 static void visit(Search *search, Function *function)
 {
     Codebase *codebase = search->codebase;
@@ -249,6 +258,8 @@ static void visit(Search *search, Function *function)
     const Model *model = function->model;
     if (!model || model->follow_body)
         add_body(search, function);
+    else if (model_action(model, ACTION_SET_SLOT))
+        add_slot_write(codebase, function);
     if (needs_inferred_model(search, function)) {
         model = function->model = infer_lock_model(codebase, function);
         function->is_inferred = model != NULL;

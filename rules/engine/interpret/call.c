@@ -239,7 +239,7 @@ static void resolve_callee(Run *run, const State *state, Call *call)
 
 static bool may_throw_anything(const Function *callee)
 {
-    return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !callee->model);
+    return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !model_describes_call(callee->model));
 }
 
 /* A lock's own function, or a direct wrapper of one. */
@@ -261,7 +261,7 @@ static bool locks_first(const Function *function, guint32 block)
 static bool decides_lock(const Run *run, const Call *call)
 {
     const Function *callee = call->callee;
-    if (!callee || !callee->sym || callee->model)
+    if (!callee || !callee->sym || model_describes_call(callee->model))
         return false;
     const Block *block = &run->function->body.blocks[run->block];
     bool is_plain = !call->count || (call->count == 1 && !call->written && term_is_entry(call->arguments[0]));
