@@ -192,6 +192,15 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
 State *run_model(Run *run, State *state, const Call *call, const Model *model);
 State *run_outside(Run *run, State *state, const Call *call);
 
+/* value_actions.c */
+void run_value_action(Run *run, State *state, const Call *call, const Action *action);
+
+/* The operand as a value of the caller's body, or 0. */
+guint32 call_operand_value(const Call *call, Operand operand);
+
+/* marks.c */
+void run_mark_lock(Run *run, State *state, const Call *call, const Action *action);
+
 /* lock_actions.c */
 State *run_lock_action(Run *run, State *state, const Call *call, const Action *action);
 const Term *run_operand(Run *run, const Call *call, Operand operand);
