@@ -6,12 +6,13 @@
 
 static bool is_a(Run *run, Exception exception, const Sym *class)
 {
-    if (exception.type)
-        return class_derives(run->codebase, exception.type, class);
+    if (exception.type && class_derives(run->codebase, exception.type, class))
+        return true;
     for (guint i = 0; exception.names && exception.names[i]; i++)
         if (strcmp(exception.names[i], class->symbol.name) == 0)
             return true;
-    return !exception.names; /* whoever wrote the clause knew the type better than we do */
+    /* Whoever wrote the clause knew an unknown type better than we do. */
+    return !exception.type && !exception.names;
 }
 
 /* An exception whose type only a caller knows passes a typed clause, and remembers it. */
