@@ -32,7 +32,7 @@ static void judge_own_imports(Imports *imports, const Library *library, Models *
     guint best = 0;
     for (guint i = 0; i < library->imports->len; i++) {
         g_autofree char *name = linker_name_qualified(library->imports->pdata[i]);
-        const Action *action = model_action(models_find(models, name, ""), ACTION_EXIT);
+        const Action *action = model_action(models_find(models, name, NULL), ACTION_EXIT);
         if (!action || strength_of(action, name) <= best)
             continue;
         best = strength_of(action, name);

@@ -88,6 +88,8 @@ bool models_add(Models *models, const Node *list, GError **error)
 
 static bool fits_signature(const Row *row, const char *signature)
 {
+    if (!signature)
+        return true;
     return (!row->signature || pattern_matches(row->signature, signature)) &&
            !(row->unless_signature && pattern_matches(row->unless_signature, signature));
 }
@@ -115,7 +117,6 @@ static const GPtrArray *builtin_rows_named(Models *models, const char *name)
 
 const Model *models_find(Models *models, const char *name, const char *signature)
 {
-    signature = signature ? signature : "";
     for (guint i = 0; i < models->user->len; i++) {
         const Row *row = models->user->pdata[i];
         if (pattern_matches(row->name, name) && fits_signature(row, signature))

@@ -35,8 +35,8 @@ typedef enum {
     ACTION_ONCE,          /* once: A [routine: B]. Runs B, with the later arguments, holding control A */
     ACTION_RECURSIVE,     /* makes_recursive: A [value: B or attributes: B; equals: N or mask: N] */
     ACTION_RECURSIVE_TAG, /* recursive_when: N. Matches a field, whose value N makes its mutex recursive */
-    ACTION_EXIT,          /* exits: ENDING [always, unless_zero: A] */
-    ACTION_THROW,         /* throws: [TYPE, BASE...] or TYPE [always, unless_inspected: B] */
+    ACTION_EXIT,          /* exits: ENDING [always, unless_zero: A, aborts_if: B] */
+    ACTION_THROW,         /* throws: [TYPE, BASE...] or TYPE [always, unless_inspected: B, class_of: A] */
     ACTION_NEVER_THROW,   /* never_throws: true */
     ACTION_HANDLER,       /* exit_handler: true. The function itself runs at exit */
     ACTION_REGISTER,      /* registers_handler: A [ending] */
@@ -114,7 +114,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Models, models_free)
 /* Adds a user's list of rows, which must outlive `models`. */
 bool models_add(Models *models, const Node *list, GError **error);
 
-/* The first row that matches, a user's before the built-in ones, or NULL. It lives as long as `models`. */
+/* The first row that matches, a user's before the built-in ones, or NULL. It lives as long as `models`.
+ * A NULL signature is one that is not known, and fits any row. */
 const Model *models_find(Models *models, const char *name, const char *signature);
 
 /* Sets `error` and returns false if a pattern has passed its matching limit in any models_find. */

@@ -20,6 +20,8 @@ typedef enum {
     ENDING,
     REPEAT,
     UNLESS_INSPECTED,
+    ABORTS_IF,
+    CLASS_OF,
     QUALIFIER_COUNT
 } Qualifier;
 
@@ -29,6 +31,7 @@ static const char *const qualifier_keys[] = {
     [HANDLE] = "handle",       [EQUALS] = "equals",         [MASK] = "mask",
     [UNLOADING] = "unloading", [ALWAYS] = "always",         [UNLESS_ZERO] = "unless_zero",
     [ENDING] = "ending",       [REPEAT] = "repeat",         [UNLESS_INSPECTED] = "unless_inspected",
+    [ABORTS_IF] = "aborts_if", [CLASS_OF] = "class_of",
 };
 
 static const char *const row_keys[] = {"match",  "signature",   "unless_signature", "because",
@@ -58,8 +61,8 @@ static const ActionKey action_keys[] = {
     {"once", ACTION_ONCE, TAKES_OPERANDS, Q(ROUTINE), Q(ROUTINE)},
     {"makes_recursive", ACTION_RECURSIVE, TAKES_OPERANDS, Q(VALUE) | Q(ATTRIBUTES) | Q(EQUALS) | Q(MASK), 0},
     {"recursive_when", ACTION_RECURSIVE_TAG, TAKES_NUMBER, 0, 0},
-    {"exits", ACTION_EXIT, TAKES_ENDING, Q(ALWAYS) | Q(UNLESS_ZERO), 0},
-    {"throws", ACTION_THROW, TAKES_TYPES, Q(ALWAYS) | Q(UNLESS_INSPECTED), 0},
+    {"exits", ACTION_EXIT, TAKES_ENDING, Q(ALWAYS) | Q(UNLESS_ZERO) | Q(ABORTS_IF), 0},
+    {"throws", ACTION_THROW, TAKES_TYPES, Q(ALWAYS) | Q(UNLESS_INSPECTED) | Q(CLASS_OF), 0},
     {"never_throws", ACTION_NEVER_THROW, TAKES_TRUE, 0, 0},
     {"exit_handler", ACTION_HANDLER, TAKES_TRUE, 0, 0},
     {"registers_handler", ACTION_REGISTER, TAKES_OPERANDS, Q(ENDING), 0},
@@ -191,6 +194,7 @@ static bool read_qualifier(Qualifier qualifier, const Node *node, Action *action
     case ENDING:
         return read_ending(node, ENDING_ABRUPT, &action->ending, error);
     case UNLESS_ZERO:
+    case CLASS_OF:
         return read_operand(node, &action->a, error);
     case EQUALS:
     case MASK:

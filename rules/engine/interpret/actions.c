@@ -29,12 +29,19 @@ static Effect exit_effect(Run *run, const Call *call, Ending ending)
         .kind = EFFECT_EXIT, .mode = (guint8)ending, .subject = term_code(run->terms, call->callee)};
 }
 
+/* Whether the call can get past the abort that its operand asks for. An older overload may lack that. */
+static bool skips_abort(Run *run, State *state, const Call *call, const Action *action)
+{
+    return operand_index(call->callee, action->b) >= call->count ||
+           run_assume(run, state, run_operand(run, call, action->b), run->terms->zero);
+}
+
 /* With a status operand, as error() has, the call ends the process if that is not zero, and else returns. */
 static State *exit_process(Run *run, State *state, const Call *call, const Action *action)
 {
     const Term *status = action->a.kind ? run_operand(run, call, action->a) : NULL;
     State *ending = run_copy(run, state);
-    bool runs_handlers = action->ending != ENDING_ABRUPT;
+    bool runs_handlers = action->ending != ENDING_ABRUPT && skips_abort(run, ending, call, action);
     guint16 evidence = action->always || status ? 0 : EVIDENCE_MODEL;
     if (runs_handlers && (!status || run_assume(run, ending, status, run->terms->nonzero)))
         emit(run, ending, call, exit_effect(run, call, action->ending), evidence);
@@ -57,12 +64,35 @@ static Tests modelled_tests(const Call *call, const Action *action)
     return function_is_standard(call->callee) ? TESTS_OTHER : TESTS_STATUS;
 }
 
+/* The class of an object that this function builds itself, or NULL. */
+static Sym *built_class(const Function *function, guint32 object)
+{
+    const Value *address = &function->body.values[object];
+    address = address->kind == VALUE_TYPED ? &function->body.values[address->left] : address;
+    for (guint site = 0; address->kind == VALUE_LOCAL && site < function_site_count(function); site++) {
+        const Function *callee = function->callees[site];
+        if (callee && function_has(callee, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR) && callee->sym->owner &&
+            value_is_local(function, op_argument(function, function_site(function, site), 0),
+                           address->number))
+            return callee->sym->owner;
+    }
+    return NULL;
+}
+
+/* An operand's class takes the place of the first name. */
+static Exception modelled_exception(const Run *run, const Call *call, const Action *action)
+{
+    guint32 object = call_operand_value(call, action->a);
+    Sym *class = object ? built_class(run->function, object) : NULL;
+    return (Exception){.type = class, .names = action->names + (class && action->names[1])};
+}
+
 static State *throw_exception(Run *run, State *state, const Call *call, const Action *action)
 {
     if (function_has(call->callee, SYMBOL_NOEXCEPT) || is_checked(run, state, call, action))
         return state;
     Effect thrown = {.kind = EFFECT_THROW,
-                     .exception.names = action->names,
+                     .exception = modelled_exception(run, call, action),
                      .tests = (guint8)modelled_tests(call, action)};
     /* The standard library's own use of at() and its kin is its own business. */
     if (!function_is_standard(run->function))

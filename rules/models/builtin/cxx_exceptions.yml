@@ -30,10 +30,15 @@
   signature: ^basic_string  # a plain character pointer is nearly always a literal, and so known to be good
   throws: [std::regex_error, std::runtime_error, std::exception]
   source: libstdc++ 12 <bits/regex.h> and <bits/regex_error.h>
-- match: std::rethrow_exception|std::throw_with_nested
+- match: std::rethrow_exception
   throws: std::exception
   always: true
-  source: libstdc++ 12 <bits/exception_ptr.h> and <bits/nested_exception.h>
+  source: libstdc++ 12 <bits/exception_ptr.h>
+- match: std::throw_with_nested
+  throws: [std::exception, std::nested_exception]
+  class_of: 1
+  always: true
+  source: libstdc++ 12 <bits/nested_exception.h>
 - match: "std::filesystem::(absolute|(weakly_)?canonical|copy(_file|_symlink)?|current_path|equivalent|exists\
     |create_(directories|directory|directory_symlink|hard_link|symlink)|file_size|hard_link_count\
     |is_(block_file|character_file|directory|empty|fifo|other|regular_file|socket|symlink)|last_write_time\
@@ -47,3 +52,9 @@
   unless_signature: error_code
   throws: *filesystem_error
   source: libstdc++ 12 <bits/fs_dir.h>
+
+# Boost throws these where the standard library's twins would: for failed locks and joins, and empty functions.
+- match: boost::throw_exception
+  signature: ^(lock_error|thread_resource_error|condition_error|bad_function_call)\b
+  never_throws: true
+  source: Boost 1.74 <boost/thread/lock_types.hpp>, <boost/thread/detail/thread.hpp> and <boost/function.hpp>

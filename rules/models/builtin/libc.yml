@@ -17,7 +17,14 @@
   exits: exit
   always: true
   source: err(3)
-- match: error(_at_line)?
+- match: error
+  signature: ^_, _, _$  # other libraries use the name too
+  exits: exit
+  unless_zero: 1
+  because: when its status is not zero
+  source: error(3)
+- match: error_at_line
+  signature: ^_, _, _, _, _$
   exits: exit
   unless_zero: 1
   because: when its status is not zero

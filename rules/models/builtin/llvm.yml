@@ -1,11 +1,12 @@
 # LLVM, the SPIR-V translator and MLIR. Their headers are often included with -I, so rows for inline functions
 # say `overrides_body`.
 
-# Newer versions abort instead when asked for a crash report. The worse case stands for both.
+# The second argument, true by default, asks for a crash report. LLVM 14 aborts either way.
 - match: llvm::report_fatal_error
   exits: exit
   always: true
-  source: LLVM lib/Support/ErrorHandling.cpp
+  aborts_if: 2
+  source: lib/Support/ErrorHandling.cpp in LLVM 15 and 22
 - match: llvm::reportFatalUsageError|llvm::sys::Process::Exit
   exits: exit
   always: true

@@ -55,6 +55,9 @@ static void names_have_their_actions(void **state)
         {"llvm::readSpirv", "_", ACTION_EXIT},
         {"mlir::Operation::getAttrOfType", "_", ACTION_LOOKUP},
         {"mlir::IntegerAttr::getInt", "", ACTION_DEREFERENCE},
+        {"error", NULL, ACTION_EXIT},
+        {"boost::throw_exception", "lock_error", ACTION_NEVER_THROW},
+        {"boost::throw_exception", "bad_function_call", ACTION_NEVER_THROW},
         {"XNextEvent", "_, _", ACTION_EXIT},
         {"pthread_join", "_, _", ACTION_RELIABLE},
         {"pthread_attr_setstacksize", "pthread_attr_t, _", ACTION_RELIABLE},
@@ -76,6 +79,9 @@ static void near_names_have_no_row(void **state)
         {"Shell::exit", "_"},
         {"exit\n", "_"},
         {"execv", "_, _"},
+        {"error", "_"},
+        {"error", ""},
+        {"boost::throw_exception", "bad_lexical_cast"},
         {"pthread_cond_timedwait", "_"},
         {"cudaGetErrorString", "_"},
         {"cuCadd", "_, _"},
@@ -105,7 +111,7 @@ static void endings_differ(void **state)
     assert_true(action_of(state, "errx", "", ACTION_EXIT)->always);
     assert_int_equal(action_of(state, "_Exit", "", ACTION_EXIT)->ending, ENDING_ABRUPT);
     assert_int_equal(action_of(state, "at_quick_exit", "", ACTION_REGISTER)->ending, ENDING_QUICK_EXIT);
-    assert_int_equal(action_of(state, "error", "", ACTION_EXIT)->a.parameter, 1);
+    assert_int_equal(action_of(state, "error", "_, _, _", ACTION_EXIT)->a.parameter, 1);
     assert_false(action_of(state, "clBuildProgram", "", ACTION_EXIT)->always);
     assert_non_null(models_find(*state, "clBuildProgram", "")->because);
 }
