@@ -20,6 +20,8 @@ static void add_to_finding(Sources *sources, json_t *object, const Finding *find
 {
     add_character(sources, object, "location", &finding->at);
     add_character(sources, object, "subject_location", &finding->subject_at);
+    add_character(sources, json_object_get(object, "trigger"), "location", &finding->trigger.at);
+    add_to_steps(sources, json_object_get(object, "other_places"), finding->other_places);
     for (guint i = 0; i < finding->parts->len; i++) {
         const json_t *part = json_array_get(json_object_get(object, "flows"), i);
         add_to_steps(sources, json_object_get(part, "steps"),

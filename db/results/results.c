@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-static const char *const level_names[] = {"off", "note", "warning", "error"};
+static const char *const level_names[] = {"off", "note", "warning", "error", NULL};
+static const char *const verdict_names[] = {"supported", "plausible", "unproven", NULL};
+static const char *const trigger_kind_names[] = {"always", "outside", "invariant", "first-use", NULL};
 
 static void step_free(gpointer data)
 {
@@ -167,13 +169,10 @@ static int compare_findings(gconstpointer left, gconstpointer right)
     const Finding *a = *(Finding *const *)left;
     const Finding *b = *(Finding *const *)right;
     const int orders[] = {
-        compare_numbers(b->level, a->level),
-        compare_numbers(a->rank, b->rank),
-        compare_numbers(step_count(a), step_count(b)),
-        g_strcmp0(a->at.file, b->at.file),
-        compare_numbers(a->at.line, b->at.line),
-        compare_numbers(a->at.column, b->at.column),
-        strcmp(a->rule, b->rule),
+        compare_numbers(b->level, a->level),         compare_numbers(a->verdict, b->verdict),
+        compare_numbers(a->rank, b->rank),           compare_numbers(step_count(a), step_count(b)),
+        g_strcmp0(a->at.file, b->at.file),           compare_numbers(a->at.line, b->at.line),
+        compare_numbers(a->at.column, b->at.column), strcmp(a->rule, b->rule),
         g_strcmp0(a->message, b->message),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(orders); i++)
@@ -192,13 +191,46 @@ const char *level_name(Level level)
     return level_names[level];
 }
 
+/* -1 if `names`, which ends with NULL, lacks it. */
+static int index_of(const char *const *names, const char *name)
+{
+    for (int i = 0; names[i]; i++)
+        if (strcmp(name, names[i]) == 0)
+            return i;
+    return -1;
+}
+
 bool level_parse(const char *name, Level *level)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(level_names); i++) {
-        if (strcmp(name, level_names[i]) == 0) {
-            *level = (Level)i;
-            return true;
-        }
-    }
-    return false;
+    int index = index_of(level_names, name);
+    if (index >= 0)
+        *level = (Level)index;
+    return index >= 0;
+}
+
+const char *finding_verdict_name(const Finding *finding)
+{
+    bool is_judged = finding->trigger.text || finding->verdict != VERDICT_SUPPORTED;
+    return is_judged ? verdict_names[finding->verdict] : NULL;
+}
+
+bool verdict_parse(const char *name, Verdict *verdict)
+{
+    int index = index_of(verdict_names, name);
+    if (index >= 0)
+        *verdict = (Verdict)index;
+    return index >= 0;
+}
+
+const char *trigger_kind_name(TriggerKind kind)
+{
+    return trigger_kind_names[kind];
+}
+
+bool trigger_kind_parse(const char *name, TriggerKind *kind)
+{
+    int index = index_of(trigger_kind_names, name);
+    if (index >= 0)
+        *kind = (TriggerKind)index;
+    return index >= 0;
 }

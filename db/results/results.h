@@ -113,8 +113,17 @@ Handler *results_add_handler(Results *results, const char *name, const char *pha
 HandlerLock *handler_add_lock(Handler *handler, const char *lock);
 void results_add_problem(Results *results, ProblemKind kind, const char *file, const char *cause);
 
-/* Best first: level, rank, number of steps, then place, rule and message. */
+/* Best first: level, verdict, rank, number of steps, then place, rule and message. */
 void results_sort(Results *results);
 
 const char *level_name(Level level);
 bool level_parse(const char *name, Level *level);
+
+/* The name of the finding's verdict, or NULL if it had no second look, which leaves it with no trigger and
+ * the default verdict. Such are the answers to `why`, unused suppressions, and what an older release stored.
+ */
+const char *finding_verdict_name(const Finding *finding);
+bool verdict_parse(const char *name, Verdict *verdict);
+
+const char *trigger_kind_name(TriggerKind kind);
+bool trigger_kind_parse(const char *name, TriggerKind *kind);

@@ -61,6 +61,14 @@ static json_t *write_part(gconstpointer item)
                      "steps", write_list(part->steps, write_step));
 }
 
+static json_t *write_trigger(const Trigger *trigger)
+{
+    if (!trigger->text)
+        return json_null();
+    return json_pack("{ss so so}", "kind", trigger_kind_name(trigger->kind), "text",
+                     write_string(trigger->text), "location", write_location(&trigger->at));
+}
+
 static json_t *write_finding(gconstpointer item)
 {
     const Finding *finding = item;
@@ -74,9 +82,13 @@ static json_t *write_finding(gconstpointer item)
     json_object_set_new(object, "subject_location", write_location(&finding->subject_at));
     json_object_set_new(object, "flows", write_list(finding->parts, write_part));
     json_object_set_new(object, "assumptions", write_list(finding->assumptions, write_text));
+    json_object_set_new(object, "verdict", write_string(finding_verdict_name(finding)));
+    json_object_set_new(object, "trigger", write_trigger(&finding->trigger));
+    json_object_set_new(object, "evidence", write_list(finding->evidence, write_text));
     json_object_set_new(object, "help", write_string(finding->help));
     json_object_set_new(object, "cause", write_string(finding->cause));
     json_object_set_new(object, "count", json_integer(finding->count));
+    json_object_set_new(object, "other_places", write_list(finding->other_places, write_step));
     json_object_set_new(object, "doubt", json_integer(finding->rank));
     json_object_set_new(object, "fingerprint", write_string(finding->fingerprint));
     json_object_set_new(object, "in_baseline", json_boolean(finding->in_baseline));
@@ -207,7 +219,7 @@ static void read_list(Reader *reader, const json_t *object, const char *key, Rea
 
 static void read_text(Reader *reader, const json_t *item, gpointer texts)
 {
-    expect(reader, json_is_string(item), "assumptions or limitations");
+    expect(reader, json_is_string(item), "assumptions, evidence or limitations");
     g_ptr_array_add(texts, decode_string(item));
 }
 
@@ -227,6 +239,26 @@ static void read_part(Reader *reader, const json_t *item, gpointer finding)
     g_autofree char *label = read_optional(reader, item, "label");
     StoryPart *part = finding_add_part(finding, label, read_number(reader, item, "thread"));
     read_list(reader, item, "steps", read_step, part->steps);
+}
+
+static void read_trigger(Reader *reader, const json_t *item, Trigger *trigger)
+{
+    const json_t *value = json_object_get(item, "trigger");
+    if (json_is_null(value) || !expect(reader, json_is_object(value), "trigger"))
+        return;
+    g_autofree char *kind = read_string(reader, value, "kind");
+    expect(reader, trigger_kind_parse(kind, &trigger->kind), "kind");
+    trigger->text = read_string(reader, value, "text");
+    trigger->at = read_location(reader, value, "location");
+}
+
+static void read_second_look(Reader *reader, const json_t *item, Finding *finding)
+{
+    g_autofree char *verdict = read_optional(reader, item, "verdict");
+    expect(reader, !verdict || verdict_parse(verdict, &finding->verdict), "verdict");
+    read_trigger(reader, item, &finding->trigger);
+    read_list(reader, item, "evidence", read_text, finding->evidence);
+    read_list(reader, item, "other_places", read_step, finding->other_places);
 }
 
 static void read_finding(Reader *reader, const json_t *item, gpointer findings)
@@ -249,6 +281,9 @@ static void read_finding(Reader *reader, const json_t *item, gpointer findings)
     finding->rank = read_number(reader, item, "doubt");
     finding->fingerprint = read_optional(reader, item, "fingerprint");
     finding->in_baseline = read_flag(reader, item, "in_baseline");
+    /* What an older release stored has none of these fields. */
+    if (json_object_get(item, "verdict"))
+        read_second_look(reader, item, finding);
 }
 
 static void read_handler_lock(Reader *reader, const json_t *item, gpointer handler)

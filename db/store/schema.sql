@@ -1,4 +1,4 @@
--- docs/database.md describes these tables. A change here raises SCHEMA_VERSION in store.c.
+-- docs/database.md describes these tables. A change here raises SCHEMA_VERSION in store.c, and adds a migration.
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
@@ -83,5 +83,8 @@ CREATE TABLE findings (
     function TEXT,
     subject TEXT,
     message TEXT,
-    fingerprint TEXT
+    fingerprint TEXT,
+    verdict TEXT,
+    trigger TEXT,
+    trigger_kind TEXT
 );

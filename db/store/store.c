@@ -9,12 +9,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SCHEMA_VERSION 1
+#define SCHEMA_VERSION 2
 #define APPLICATION_ID 1163413836 /* "EXQL" */
 #define READER_WAIT_MS 60000      /* for someone's sqlite3 shell to finish a query */
 
 static const char schema[] = {
 #include "db/store/schema.sql.inc"
+};
+
+/* What takes a database from each version to the next. A reader runs none of these, so they may only change
+ * what it does not read. */
+static const char *const migrations[SCHEMA_VERSION] = {
+    [1] = "ALTER TABLE findings ADD COLUMN verdict TEXT;"
+          "ALTER TABLE findings ADD COLUMN trigger TEXT;"
+          "ALTER TABLE findings ADD COLUMN trigger_kind TEXT",
 };
 
 /* The start of an SQLite file. Its numbers are big-endian. */
@@ -113,6 +121,14 @@ static void create_schema(Store *store)
     sql_script(store, "COMMIT");
 }
 
+static void migrate(Store *store, guint64 version)
+{
+    sql_script(store, "BEGIN IMMEDIATE");
+    for (; version < SCHEMA_VERSION; version++)
+        sql_script(store, migrations[version]);
+    sql_script(store, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION) "; COMMIT");
+}
+
 static void read_meta(Store *store)
 {
     sqlite3_stmt *query = sql_query(store, "SELECT value FROM meta WHERE name = 'root'", "");
@@ -141,8 +157,10 @@ static void start_sqlite(Store *store)
         version = sql_number(query, 0);
     if (version == 0 && store->mode == STORE_UPDATE)
         create_schema(store);
-    else if (version != SCHEMA_VERSION)
-        store_fail_damaged(store, version ? "it has an older format" : "it is empty");
+    else if (version == 0 || version > SCHEMA_VERSION)
+        store_fail_damaged(store, version ? "it has an unknown format" : "it is empty");
+    else if (version < SCHEMA_VERSION && store->mode == STORE_UPDATE)
+        migrate(store, version);
     read_meta(store);
 }
 

@@ -9,7 +9,7 @@ typedef struct Store Store;
 
 typedef enum {
     STORE_READ,   /* it must exist, and is not changed */
-    STORE_UPDATE, /* it is created if need be, with its folder; a new folder ignores itself for git */
+    STORE_UPDATE, /* it is created or migrated if need be; a new folder for it ignores itself for git */
 } StoreMode;
 
 /* Opens the database, and keeps other runs waiting until store_close. With STORE_UPDATE a corrupt one is set

@@ -6,18 +6,24 @@
 #include <string.h>
 #include <xxhash.h>
 
+static void insert_finding(Store *store, guint id, const Finding *finding)
+{
+    const Trigger *trigger = &finding->trigger;
+    sql_change(store, "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "usssusssssss", id,
+               finding->rule, level_name(finding->level), finding->at.file, finding->at.line,
+               finding->function, finding->subject, finding->message, finding->fingerprint,
+               finding_verdict_name(finding), trigger->text,
+               trigger->text ? trigger_kind_name(trigger->kind) : NULL);
+}
+
 bool store_save_results(Store *store, const Results *results, guint64 digest, GError **error)
 {
     g_autofree char *json = results_to_json(results);
     sql_change(store, "DELETE FROM results", "");
     sql_change(store, "DELETE FROM findings", "");
     sql_change(store, "INSERT INTO results VALUES (?, ?)", "is", XXH3_64bits(json, strlen(json)), json);
-    for (guint i = 0; i < results->findings->len; i++) {
-        const Finding *finding = results->findings->pdata[i];
-        sql_change(store, "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "usssussss", i + 1,
-                   finding->rule, level_name(finding->level), finding->at.file, finding->at.line,
-                   finding->function, finding->subject, finding->message, finding->fingerprint);
-    }
+    for (guint i = 0; i < results->findings->len; i++)
+        insert_finding(store, i + 1, results->findings->pdata[i]);
     meta_set(store, "results_digest", digest);
     if (!store_commit(store, error))
         return false;

@@ -41,8 +41,29 @@ class Releases(ProjectTest):
         for old in self.each_release():
             new = self.report("report", status=1)
             self.assertEqual(without_additions(new["findings"], old["findings"]), old["findings"])
-            with closing(sqlite3.connect(self.root / "facts.db")) as database:
-                self.assertIn(("grow", "give_up"), database.execute("SELECT caller, callee FROM calls").fetchall())
+            self.assertIn(("grow", "give_up"), self.query("SELECT caller, callee FROM calls"))
+
+    def query(self, text):
+        with closing(sqlite3.connect(self.root / "facts.db")) as database:
+            return database.execute(text).fetchall()
+
+    def test_a_report_changes_nothing_and_invents_no_verdict(self):
+        for old in self.each_release():
+            before = (self.root / "facts.db").read_bytes()
+            new = self.report("report", status=1)
+            self.assertEqual([(finding["verdict"], finding["trigger"]) for finding in new["findings"]],
+                             [(finding.get("verdict"), finding.get("trigger")) for finding in old["findings"]])
+            self.assertEqual((self.root / "facts.db").read_bytes(), before)
+
+    def test_a_migration_keeps_the_findings_and_their_columns(self):
+        for old in self.each_release():
+            rows = self.query("SELECT * FROM findings")
+            self.assertNotIn("damaged", self.exitlint("index", "--db", "facts.db").stderr)
+            self.assertEqual([row[:len(rows[0])] for row in self.query("SELECT * FROM findings")], rows)
+            self.assertEqual(self.query("SELECT verdict FROM findings ORDER BY id"),
+                             [(finding.get("verdict"),) for finding in old["findings"]])
+            new = self.report("report", status=1)
+            self.assertEqual(without_additions(new["findings"], old["findings"]), old["findings"])
 
     def test_the_configuration_the_comment_and_the_baseline_still_apply(self):
         for old in self.each_release():

@@ -74,6 +74,21 @@ Step *sample_step(StoryPart *part, const char *file, guint line, const char *tex
     return step;
 }
 
+void sample_verdict(Finding *finding, Verdict verdict, const char *trigger, const char *file, guint line)
+{
+    g_free(finding->trigger.text);
+    g_free(finding->trigger.at.file);
+    finding->verdict = verdict;
+    finding->trigger = (Trigger){TRIGGER_OUTSIDE, g_strdup(trigger), {g_strdup(file), line, file ? 1 : 0, 0}};
+}
+
+void sample_place(Finding *finding, const char *file, guint line, const char *function)
+{
+    *steps_add(finding->other_places) =
+        (Step){.at = {g_strdup(file), line, 1, 0}, .function = g_strdup(function)};
+    finding->count++;
+}
+
 Finding *sample_deadlock(Sample *sample)
 {
     sample_file(sample, "device.cpp",
@@ -111,6 +126,9 @@ Finding *sample_named(Sample *sample, const char *text)
     finding->cause = g_strdup(text);
     g_ptr_array_add(finding->assumptions, g_strdup(text));
     sample_step(finding_add_part(finding, text, 0), text, 1, text)->function = g_strdup(text);
+    sample_verdict(finding, VERDICT_SUPPORTED, text, text, 1);
+    g_ptr_array_add(finding->evidence, g_strdup(text));
+    sample_place(finding, text, 1, text);
     return finding;
 }
 

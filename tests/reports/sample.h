@@ -26,6 +26,12 @@ void sample_file(Sample *sample, const char *path, const char *content);
 Finding *sample_finding(Sample *sample, const char *rule, Level level, const char *file, guint line);
 Step *sample_step(StoryPart *part, const char *file, guint line, const char *text);
 
+/* Gives the finding a verdict and an `outside` trigger, which has no place if `file` is NULL. */
+void sample_verdict(Finding *finding, Verdict verdict, const char *trigger, const char *file, guint line);
+
+/* Makes the finding stand for one more place. */
+void sample_place(Finding *finding, const char *file, guint line, const char *function);
+
 /* A lock held in device.cpp across a call that exits, and taken again by a handler in driver.cpp. */
 Finding *sample_deadlock(Sample *sample);
 

@@ -5,6 +5,10 @@
 static void fill(Sample *sample)
 {
     Finding *finding = sample_deadlock(sample);
+    sample_verdict(finding, VERDICT_PLAUSIBLE, "only if this is the first call of settings", "opencl.cpp", 9);
+    finding->trigger.kind = TRIGGER_FIRST_USE;
+    g_ptr_array_add(finding->evidence, g_strdup("model"));
+    sample_place(finding, "queue.cpp", 30, "Queue::flush");
     finding->count = 4;
     finding->rank = G_MAXUINT;
     finding->in_baseline = true;
@@ -32,6 +36,7 @@ static void stored_results_come_back_whole(void **state)
     assert_true(finding->in_baseline && finding->count == 4 && finding->at.width == 13 &&
                 at_exit->thread == 2);
     assert_null(finding->cause);
+    assert_true(finding->verdict == VERDICT_PLAUSIBLE && finding->trigger.kind == TRIGGER_FIRST_USE);
     assert_int_equal(((const Step *)at_exit->steps->pdata[0])->last_line, 20);
     assert_int_equal(((const UnitProblem *)back->problems->pdata[2])->kind, UNIT_UNCHECKED);
     assert_int_equal(back->suppressed_count, 6);
@@ -58,6 +63,9 @@ static void damage_is_named(void **state)
         {"\"level\":\"error\"", "\"level\":\"fatal\"", "'level'"},
         {"\"line\":5", "\"line\":-5", "'line'"},
         {"\"kind\":\"failed\"", "\"kind\":\"lost\"", "'kind'"},
+        {"\"verdict\":\"plausible\"", "\"verdict\":\"likely\"", "'verdict'"},
+        {"\"kind\":\"first-use\"", "\"kind\":\"never\"", "'kind'"},
+        {"\"trigger\":", "\"tigger\":", "'trigger'"},
         {"\"steps\":", "\"stops\":", "'steps'"},
         {"\"findings\":[", "\"findings\":[3,", "'rule'"},
         {"]}", "", "bad JSON"},
@@ -91,6 +99,40 @@ static void the_json_format_has_a_version_a_summary_and_known_findings(void **st
     assert_text_at(document, "handlers/0/locks/0/exits/0/text", "calls die");
 }
 
+static void a_finding_has_its_verdict_trigger_evidence_and_other_places(void **state)
+{
+    fill(*state);
+    json_t *finding = json_at(sample_json(*state, FORMAT_JSON), "findings/0");
+    assert_text_at(finding, "verdict", "plausible");
+    assert_text_at(finding, "trigger/kind", "first-use");
+    assert_text_at(finding, "trigger/text", "only if this is the first call of settings");
+    assert_number_at(finding, "trigger/location/line", 9);
+    assert_number_at(finding, "trigger/location/character", 1);
+    assert_text_at(finding, "evidence/0", "model");
+    assert_text_at(finding, "other_places/0/function", "Queue::flush");
+    assert_number_at(finding, "other_places/0/location/character", 1);
+}
+
+static void no_verdict_is_invented(void **state)
+{
+    sample_deadlock(*state);
+    sample_verdict(sample_deadlock(*state), VERDICT_SUPPORTED, "on every call", NULL, 0);
+    json_t *findings = json_at(sample_json(*state, FORMAT_JSON), "findings");
+    assert_true(json_is_null(json_at(findings, "0/verdict")) && json_is_null(json_at(findings, "0/trigger")));
+    assert_text_at(findings, "1/verdict", "supported");
+    assert_true(json_is_null(json_at(findings, "1/trigger/location")));
+}
+
+static void the_better_verdict_comes_first_within_a_level(void **state)
+{
+    Sample *sample = *state;
+    sample_verdict(sample_finding(sample, "r", LEVEL_NOTE, "a.c", 1), VERDICT_UNPROVEN, "on every call", NULL,
+                   0);
+    sample_finding(sample, "r", LEVEL_NOTE, "a.c", 2)->rank = 9;
+    results_sort(sample->results);
+    assert_number_at(sample_json(sample, FORMAT_JSON), "findings/0/location/line", 2);
+}
+
 static void an_unknown_format_lists_the_known_ones(G_GNUC_UNUSED void **state)
 {
     ReportFormat format = FORMAT_TEXT;
@@ -109,6 +151,9 @@ int main(void)
         SAMPLE_TEST(bytes_that_are_not_utf8_come_back_too),
         SAMPLE_TEST(damage_is_named),
         SAMPLE_TEST(the_json_format_has_a_version_a_summary_and_known_findings),
+        SAMPLE_TEST(a_finding_has_its_verdict_trigger_evidence_and_other_places),
+        SAMPLE_TEST(no_verdict_is_invented),
+        SAMPLE_TEST(the_better_verdict_comes_first_within_a_level),
         cmocka_unit_test(an_unknown_format_lists_the_known_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -145,6 +145,51 @@ TEST(results_come_back_and_fill_the_findings_table)
         assert_int_equal(sql_number(query, 0), 1);
 }
 
+static void assert_answer(Store *store, const char *question, const char *expected)
+{
+    g_autofree char *answer = NULL;
+    sqlite3_stmt *query = sql_query(store, question, "");
+    while (sql_row(store, query))
+        answer = answer ? answer : sql_string(query, 0);
+    assert_string_equal(answer ? answer : "NULL", expected);
+}
+
+static void save_plausible_finding(Store *store)
+{
+    g_autoptr(Results) results = results_new();
+    Finding *finding = finding_new("lock-leak", LEVEL_WARNING);
+    finding->verdict = VERDICT_PLAUSIBLE;
+    finding->trigger = (Trigger){.kind = TRIGGER_INVARIANT, .text = g_strdup("only if 'refs' is 0")};
+    g_ptr_array_add(results->findings, finding);
+    assert_true(store_save_results(store, results, 7, NULL));
+    assert_answer(store, "SELECT printf('%s, %s, %s', verdict, trigger_kind, trigger) FROM findings",
+                  "plausible, invariant, only if 'refs' is 0");
+}
+
+TEST(version_1_is_read_as_it_is_and_migrated_by_a_writer)
+{
+    const char *columns = "SELECT group_concat(name) FROM pragma_table_info('findings')";
+    write_one_unit("ab");
+    Store *store = store_open("facts.db", STORE_UPDATE, NULL);
+    save_plausible_finding(store);
+    const char *expected =
+        "id,rule,level,file,line,function,subject,message,fingerprint,verdict,trigger,trigger_kind";
+    assert_answer(store, columns, expected);
+    store_close(store);
+    run_sql("ALTER TABLE findings DROP verdict; ALTER TABLE findings DROP trigger;"
+            "ALTER TABLE findings DROP trigger_kind; PRAGMA user_version = 1");
+
+    store = store_open("facts.db", STORE_READ, NULL);
+    assert_answer(store, "PRAGMA user_version", "1");
+    store_close(store);
+    store = store_open("facts.db", STORE_UPDATE, NULL);
+    assert_answer(store, columns, expected);
+    assert_answer(store, "SELECT level FROM findings WHERE verdict IS NULL", "warning");
+    save_plausible_finding(store);
+    store_close(store);
+    assert_facts("a.c=+ab 2");
+}
+
 TEST(damage_that_sqlite_cannot_see_is_found_and_set_aside)
 {
     static const char *const damages[] = {"UPDATE packs SET data = data || x'00'",
@@ -192,6 +237,7 @@ int main(void)
         IN_SCRATCH(another_extractors_facts_are_dropped),
         IN_SCRATCH(what_is_not_committed_is_not_there),
         IN_SCRATCH(results_come_back_and_fill_the_findings_table),
+        IN_SCRATCH(version_1_is_read_as_it_is_and_migrated_by_a_writer),
         IN_SCRATCH(damage_that_sqlite_cannot_see_is_found_and_set_aside),
         IN_SCRATCH(a_reader_creates_nothing),
         IN_SCRATCH(only_a_new_folder_ignores_itself),
