@@ -4,7 +4,7 @@
 #include "reports/report.h"
 
 /* Arrays of borrowed Finding *: those with one rule and cause are together, at the place of the best of them.
- */
+ * `findings` are best first, and so is each group. */
 GPtrArray *findings_by_cause(const GPtrArray *findings);
 
 /* The fingerprint, or a digest of the finding's rule, message and place if it has none. The caller frees it.

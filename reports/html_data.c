@@ -21,14 +21,6 @@ static void set_text(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, printable_json(text));
 }
 
-static json_t *texts(const GPtrArray *items)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < items->len; i++)
-        json_array_append_new(list, printable_json(items->pdata[i]));
-    return list;
-}
-
 static guint file_index(Tables *tables, char *path)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(tables->file_numbers, path));
@@ -129,7 +121,7 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
     if (finding->subject_at.file)
         json_object_set_new(object, "declared", intern_step(tables, &(Step){.at = finding->subject_at}, 0));
     json_object_set_new(object, "flows", parts_data(tables, finding));
-    json_object_set_new(object, "assumptions", texts(finding->assumptions));
+    json_object_set_new(object, "assumptions", printable_json_list(finding->assumptions));
     set_text(object, "help", finding->help);
     set_text(object, "cause", finding->cause);
     if (finding->count > 1)
@@ -191,7 +183,7 @@ static json_t *overview_data(const Report *report)
     set_text(data, "coverage", coverage);
     json_object_set_new(data, "summary", summary_json(report));
     json_object_set_new(data, "problems", problems_data(report->results->problems));
-    json_object_set_new(data, "limitations", texts(report->results->limitations));
+    json_object_set_new(data, "limitations", printable_json_list(report->results->limitations));
     json_object_set_new(data, "rules", rules_data(report));
     return data;
 }

@@ -54,6 +54,14 @@ json_t *printable_json(const char *text)
     return json_string(safe);
 }
 
+json_t *printable_json_list(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(list, printable_json(texts->pdata[i]));
+    return list;
+}
+
 char *as_utf8(const char *text)
 {
     GString *out = g_string_new(NULL);

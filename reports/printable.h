@@ -15,6 +15,9 @@ void append_printable(GString *out, const char *text);
 char *printable(const char *text);
 json_t *printable_json(const char *text);
 
+/* A new array of the texts (char *), each made printable. */
+json_t *printable_json_list(const GPtrArray *texts);
+
 /* Valid UTF-8 with control characters kept, for a path that a program will read. The caller frees it. */
 char *as_utf8(const char *text);
 

@@ -11,8 +11,8 @@
 #define SCHEMA "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define ROOT_ID "%SRCROOT%"
 
-/* GitHub rejects a file that has more. */
-enum { MOST_RESULTS = 25000, MOST_STEPS = 10000 };
+/* GitHub rejects a file that has more results or steps, and shows no more related locations. */
+enum { MOST_RESULTS = 25000, MOST_STEPS = 10000, MOST_RELATED = 100 };
 
 /* Braces mark placeholders in a SARIF message, and "[text](target)" a link. */
 static void append_literal(GString *out, const char *text)
@@ -96,14 +96,28 @@ static json_t *code_flows(Sources *sources, const Finding *finding)
     return order ? json_pack("[{sO}]", "threadFlows", threads) : NULL;
 }
 
-/* Adds a related location, and a sentence to `text` that links to it. */
-static void relate(json_t *related, GString *text, json_t *place, const char *words)
+/* Takes `place`, and returns its id. */
+static int add_related(json_t *related, json_t *place, const char *words)
 {
-    json_int_t id = (json_int_t)json_array_size(related) + 1;
+    int id = (int)json_array_size(related) + 1;
     json_object_set_new(place, "id", json_integer(id));
     json_object_set_new(place, "message", message(words));
     json_array_append_new(related, place);
-    g_string_append_printf(text, "\nSee [%s](%d).", words, (int)id);
+    return id;
+}
+
+/* Adds a related location, and a sentence to `text` that links to it. */
+static void relate(json_t *related, GString *text, json_t *place, const char *words)
+{
+    g_string_append_printf(text, "\nSee [%s](%d).", words, add_related(related, place, words));
+}
+
+static void relate_other_places(json_t *related, Sources *sources, const Finding *finding)
+{
+    for (guint i = 0; i < finding->other_places->len && json_array_size(related) < MOST_RELATED; i++) {
+        const Step *place = finding->other_places->pdata[i];
+        add_related(related, location(sources, &place->at, place->function), "another place with this fault");
+    }
 }
 
 static void append_sentence(GString *text, const char *lead, const char *words)
@@ -118,7 +132,10 @@ static void append_sentence(GString *text, const char *lead, const char *words)
 static void append_explanation(GString *text, const Finding *finding)
 {
     g_autofree char *count = story_count(finding);
+    g_autofree char *verdict = story_verdict(finding);
     append_sentence(text, "", finding->message ? finding->message : finding->rule);
+    append_sentence(text, "\nWhen: ", story_trigger(finding));
+    append_sentence(text, "\nVerdict: ", verdict);
     for (guint i = 0; i < finding->assumptions->len; i++)
         append_sentence(text, "\nAssumes: ", finding->assumptions->pdata[i]);
     append_sentence(text, "\nCount: ", count);
@@ -146,6 +163,22 @@ static json_t *result_locations(Sources *sources, Location at, const char *funct
     return json_pack("[o]", place);
 }
 
+static json_t *trigger_property(Sources *sources, const Trigger *trigger)
+{
+    if (!trigger->text)
+        return NULL;
+    return json_pack("{ss so so*}", "kind", trigger_kind_name(trigger->kind), "text",
+                     printable_json(trigger->text), "location",
+                     trigger->at.file ? location(sources, &trigger->at, NULL) : NULL);
+}
+
+static json_t *result_properties(Sources *sources, const Finding *finding)
+{
+    return json_pack("{ss so* so}", "verdict", finding_verdict_name(finding), "trigger",
+                     trigger_property(sources, &finding->trigger), "evidence",
+                     printable_json_list(finding->evidence));
+}
+
 static json_t *result(const Report *report, Sources *sources, const Finding *finding)
 {
     Location at = finding_annotation(report, finding);
@@ -157,6 +190,9 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
         relate(related, text, location(sources, &finding->at, finding->function), "the finding's own line");
     if (finding->subject_at.file)
         relate(related, text, location(sources, &finding->subject_at, NULL), "the declaration");
+    if (finding->trigger.at.file)
+        relate(related, text, location(sources, &finding->trigger.at, NULL), "the trigger");
+    relate_other_places(related, sources, finding);
 
     g_autofree char *id = finding_id(finding);
     json_t *object = json_pack(
@@ -166,6 +202,8 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
         "locations", result_locations(sources, at, moved ? NULL : finding->function), "partialFingerprints",
         "exitlint/v1", printable_json(id), "codeFlows", code_flows(sources, finding), "relatedLocations",
         json_array_size(related) ? related : NULL);
+    if (finding_verdict_name(finding))
+        json_object_set_new(object, "properties", result_properties(sources, finding));
     if (finding->count > 1)
         json_object_set_new(object, "occurrenceCount", json_integer(finding->count));
     return object;

@@ -18,14 +18,8 @@ static void append_element(GString *out, const char *tag, const char *text)
 /* Every line of the body starts with blanks and a gutter or a label, so none can close the fence. */
 static void append_body(const Terminal *terminal, const Finding *finding)
 {
-    g_autoptr(GPtrArray) rows = story_rows(terminal->report, finding, NULL);
-    g_autofree char *count = story_count(finding);
     g_string_append(terminal->out, "```text\n");
-    terminal_put_excerpt(terminal, &finding->at);
-    terminal_put_rows(terminal, rows);
-    terminal_put_assumptions(terminal, finding);
-    terminal_put_note(terminal, "count", count);
-    terminal_put_note(terminal, "help", finding->help);
+    terminal_put_story(terminal, &finding, 1);
     g_string_append(terminal->out, "```\n");
 }
 
@@ -39,6 +33,8 @@ static void append_finding(const Terminal *terminal, const Finding *finding, boo
     append_element(out, "code", place->str);
     append_element(g_string_append_c(out, ' '), "span", finding->message);
     append_element(g_string_append_c(out, ' '), "code", finding->rule);
+    if (finding_verdict_name(finding))
+        append_element(g_string_append_c(out, ' '), "i", finding_verdict_name(finding));
     g_string_append(out, "</summary>\n\n");
     append_body(terminal, finding);
     g_string_append(out, "\n</details>\n");

@@ -115,6 +115,23 @@ char *story_count(const Finding *finding)
     return g_strdup_printf("this finding also stands for %u other place%s", others, plural(others));
 }
 
+char *story_verdict(const Finding *finding)
+{
+    static const char *const meanings[] = {
+        [VERDICT_SUPPORTED] = "",
+        [VERDICT_PLAUSIBLE] = " (nothing refutes it, but it rests on an assumption)",
+        [VERDICT_UNPROVEN] = " (nothing refutes it, but too little bears it out)",
+    };
+    const char *name = finding_verdict_name(finding);
+    return name ? g_strconcat(name, meanings[finding->verdict], NULL) : NULL;
+}
+
+const char *story_trigger(const Finding *finding)
+{
+    const char *text = finding->trigger.text;
+    return text && g_str_has_prefix(text, "when ") ? text + strlen("when ") : text;
+}
+
 static void row_free(gpointer data)
 {
     StoryRow *row = data;
@@ -132,70 +149,135 @@ static void add_row(GPtrArray *rows, char *place, char *text, bool minor)
     g_ptr_array_add(rows, row);
 }
 
-static void add_step(GPtrArray *rows, const Report *report, const Step *step)
+/* Takes `label`, and gives it to row `first` if there is one. */
+static void label_rows(GPtrArray *rows, guint first, char *label)
+{
+    if (first == rows->len) {
+        g_free(label);
+        return;
+    }
+    StoryRow *row = rows->pdata[first];
+    g_free(row->label);
+    row->label = label;
+}
+
+static char *place_text(const Report *report, const Location *at)
 {
     GString *place = g_string_new(NULL);
-    append_place(place, report, &step->at);
-    add_row(rows, g_string_free(place, FALSE), printable(step->text), step->in_system_header);
-}
-
-static bool same_step(const Step *a, const Step *b)
-{
-    return a->at.line == b->at.line && g_strcmp0(a->at.file, b->at.file) == 0 &&
-           g_strcmp0(a->text, b->text) == 0;
-}
-
-/* How many of the last steps can be left out because `told` ends with them too. The first step always stays.
- */
-static guint shared_ending(const GPtrArray *steps, const GPtrArray *told)
-{
-    guint count = 0;
-    while (told && count + 1 < steps->len && count < told->len &&
-           same_step(steps->pdata[steps->len - 1 - count], told->pdata[told->len - 1 - count]))
-        count++;
-    return count >= FEWEST_FOLDED ? count : 0;
+    append_place(place, report, at);
+    return g_string_free(place, FALSE);
 }
 
 /* Steps from `start` that can be folded. The last of a run stays, as it says what the library code comes to.
  */
-static guint foldable(const GPtrArray *steps, guint start, guint end)
+static guint foldable(const GPtrArray *steps, guint start)
 {
     guint stop = start;
-    while (stop < end && ((const Step *)steps->pdata[stop])->in_system_header)
+    while (stop < steps->len && ((const Step *)steps->pdata[stop])->in_system_header)
         stop++;
     return start > 0 && stop - start > FEWEST_FOLDED ? stop - start - 1 : 0;
 }
 
-static void add_steps(GPtrArray *rows, const Report *report, const GPtrArray *steps, const GPtrArray *told)
+static void add_part(GPtrArray *rows, const Report *report, const Finding *finding, const StoryPart *part)
 {
-    guint shared = shared_ending(steps, told);
-    guint end = steps->len - shared;
-    for (guint i = 0; i < end; i++) {
-        guint folded = foldable(steps, i, end);
+    guint first = rows->len;
+    for (guint i = 0; i < part->steps->len; i++) {
+        guint folded = foldable(part->steps, i);
         if (folded)
             add_row(rows, g_strdup("..."), g_strdup_printf("%u steps in system headers", folded), true);
         i += folded;
-        add_step(rows, report, steps->pdata[i]);
+        const Step *step = part->steps->pdata[i];
+        add_row(rows, place_text(report, &step->at), printable(step->text), step->in_system_header);
     }
-    if (shared)
-        add_row(rows, g_strdup("..."),
-                g_strdup_printf("%u more steps, as in the first of this group", shared), true);
+    label_rows(rows, first, story_label(finding, part));
 }
 
-GPtrArray *story_rows(const Report *report, const Finding *finding, const Finding *told)
+static void add_trigger(GPtrArray *rows, const Report *report, const Finding *finding)
+{
+    if (!finding->trigger.text)
+        return;
+    add_row(rows, place_text(report, &finding->trigger.at), printable(story_trigger(finding)), false);
+    label_rows(rows, rows->len - 1, g_strdup("when"));
+}
+
+static bool passes(const StoryPart *part, const Location *at)
+{
+    for (guint i = 0; at->file && i < part->steps->len; i++) {
+        const Step *step = part->steps->pdata[i];
+        bool is_near =
+            step->at.line == at->line || (step->first_line <= at->line && at->line <= step->last_line);
+        if (is_near && g_strcmp0(step->at.file, at->file) == 0)
+            return true;
+    }
+    return false;
+}
+
+static guint parts_before_trigger(const Finding *finding)
+{
+    for (guint i = 0; i < finding->parts->len; i++)
+        if (passes(finding->parts->pdata[i], &finding->trigger.at))
+            return i + 1;
+    return MIN(finding->parts->len, 1);
+}
+
+GPtrArray *story_rows(const Report *report, const Finding *finding)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
-    for (guint i = 0; i < finding->parts->len; i++) {
-        const StoryPart *part = finding->parts->pdata[i];
-        const StoryPart *told_part = told && i < told->parts->len ? told->parts->pdata[i] : NULL;
-        guint first = rows->len;
-        add_steps(rows, report, part->steps, told_part ? told_part->steps : NULL);
-        if (first < rows->len) {
-            StoryRow *row = rows->pdata[first];
-            g_free(row->label);
-            row->label = story_label(finding, part);
-        }
+    guint before = parts_before_trigger(finding);
+    for (guint i = 0; i < before; i++)
+        add_part(rows, report, finding, finding->parts->pdata[i]);
+    add_trigger(rows, report, finding);
+    for (guint i = before; i < finding->parts->len; i++)
+        add_part(rows, report, finding, finding->parts->pdata[i]);
+    return rows;
+}
+
+/* "error in grow". */
+static GString *place_heading(const Finding *finding, const char *function)
+{
+    GString *text = g_string_new(level_name(finding->level));
+    if (function)
+        append_printable(g_string_append(text, " in "), function);
+    return text;
+}
+
+/* The row of a finding whose story is not told says how it differs from `told`. */
+static void add_own_place(GPtrArray *rows, const Report *report, const Finding *finding, const Finding *told)
+{
+    GString *text = place_heading(finding, finding->function);
+    if (finding->subject && g_strcmp0(finding->subject, told->subject) != 0) {
+        append_printable(g_string_append(text, ", about '"), finding->subject);
+        g_string_append_c(text, '\'');
     }
+    if (finding->verdict != VERDICT_SUPPORTED)
+        g_string_append_printf(text, " (%s)", finding_verdict_name(finding));
+    if (finding->count > 1 && !finding->other_places->len)
+        g_string_append_printf(text, ", and %u other place%s", finding->count - 1,
+                               plural(finding->count - 1));
+    add_row(rows, place_text(report, &finding->at), g_string_free(text, FALSE), false);
+}
+
+/* Each row names the finding's own place, since that is where a suppression comment has to go. */
+static void add_other_places(GPtrArray *rows, const Report *report, const Finding *finding)
+{
+    for (guint i = 0; i < finding->other_places->len; i++) {
+        const Step *place = finding->other_places->pdata[i];
+        GString *text = place_heading(finding, place->function);
+        if (finding->at.file)
+            append_place(g_string_append(text, ", counted with "), report, &finding->at);
+        add_row(rows, place_text(report, &place->at), g_string_free(text, FALSE), false);
+    }
+}
+
+GPtrArray *story_places(const Report *report, const Finding *const *group, guint count)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    for (guint i = 0; i < count; i++) {
+        if (i)
+            add_own_place(rows, report, group[i], group[0]);
+        add_other_places(rows, report, group[i]);
+    }
+    label_rows(rows, 0, g_strdup("also at"));
     return rows;
 }
 
@@ -218,19 +300,34 @@ static guint append_plain_part(GString *out, const GPtrArray *rows, guint first)
     return end;
 }
 
-char *story_plain(const Report *report, const Finding *finding)
+static void append_plain_rows(GString *out, const GPtrArray *rows)
 {
-    GString *out = g_string_new(NULL);
-    append_printable(out, finding->message);
-    g_autoptr(GPtrArray) rows = story_rows(report, finding, NULL);
     for (guint i = 0; i < rows->len;)
         i = append_plain_part(out, rows, i);
-    for (guint i = 0; i < finding->assumptions->len; i++)
-        append_printable(g_string_append(out, "\nassumes: "), finding->assumptions->pdata[i]);
+}
+
+static void append_plain_note(GString *out, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    g_string_append_printf(out, "\n%s: ", label);
+    append_printable(out, text);
+}
+
+char *story_plain(const Report *report, const Finding *finding)
+{
+    g_autofree char *verdict = story_verdict(finding);
     g_autofree char *count = story_count(finding);
-    if (count)
-        g_string_append_printf(out, "\ncount: %s", count);
-    if (finding->help)
-        append_printable(g_string_append(out, "\nhelp: "), finding->help);
+    g_autoptr(GPtrArray) rows = story_rows(report, finding);
+    g_autoptr(GPtrArray) places = story_places(report, &finding, 1);
+    GString *out = g_string_new(NULL);
+    append_printable(out, finding->message);
+    append_plain_note(out, "verdict", verdict);
+    append_plain_rows(out, rows);
+    for (guint i = 0; i < finding->assumptions->len; i++)
+        append_plain_note(out, "assumes", finding->assumptions->pdata[i]);
+    append_plain_note(out, "count", count);
+    append_plain_note(out, "help", finding->help);
+    append_plain_rows(out, places);
     return g_string_free(out, FALSE);
 }

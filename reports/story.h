@@ -12,13 +12,23 @@ typedef struct {
     bool minor; /* in a system header, or standing for steps that are left out */
 } StoryRow;
 
-/* StoryRow *. The middle of a long run of steps in system headers becomes one row. So does the end of a part
- * that `told`, a finding that the reader has just seen, ends with too; `told` may be NULL. */
-GPtrArray *story_rows(const Report *report, const Finding *finding, const Finding *told);
+/* StoryRow *. The middle of a long run of steps in system headers becomes one row. The trigger is a row with
+ * the label "when", after the part that passes its test, or else after the first. */
+GPtrArray *story_rows(const Report *report, const Finding *finding);
 
-/* The message, path, assumptions and help as lines of plain text, without the middle of a long part. The
- * caller frees it. */
+/* StoryRow *: one for each place of the `count` findings of `group`, but for that of the first, whose story
+ * is told. */
+GPtrArray *story_places(const Report *report, const Finding *const *group, guint count);
+
+/* The message, verdict, path, assumptions, help and other places as lines of plain text, without the middle
+ * of a long part. The caller frees it. */
 char *story_plain(const Report *report, const Finding *finding);
+
+/* The verdict and, unless it is "supported", what it means. NULL if there is none. The caller frees it. */
+char *story_verdict(const Finding *finding);
+
+/* The trigger's text as it reads after the label "when", or NULL. It is borrowed, and not yet printable. */
+const char *story_trigger(const Finding *finding);
 
 /* The place of a part's thread among those of the finding, from 1. */
 guint story_thread_number(const Finding *finding, const StoryPart *part);

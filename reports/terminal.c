@@ -44,7 +44,8 @@ void terminal_put_location(const Terminal *terminal, const Location *at)
     g_string_append_c(terminal->out, ' ');
 }
 
-void terminal_put_excerpt(const Terminal *terminal, const Location *at)
+/* The source line with a caret under the location; nothing if the source is missing. */
+static void put_excerpt(const Terminal *terminal, const Location *at)
 {
     g_auto(Excerpt) excerpt = sources_excerpt(terminal->sources, at);
     if (!excerpt.text)
@@ -109,4 +110,20 @@ void terminal_put_assumptions(const Terminal *terminal, const Finding *finding)
 {
     for (guint i = 0; i < finding->assumptions->len; i++)
         terminal_put_note(terminal, "assumes", finding->assumptions->pdata[i]);
+}
+
+void terminal_put_story(const Terminal *terminal, const Finding *const *group, guint count)
+{
+    const Finding *told = group[0];
+    g_autoptr(GPtrArray) rows = story_rows(terminal->report, told);
+    g_autoptr(GPtrArray) places = story_places(terminal->report, group, count);
+    g_autofree char *verdict = told->verdict == VERDICT_SUPPORTED ? NULL : story_verdict(told);
+    g_autofree char *stands_for = story_count(told);
+    put_excerpt(terminal, &told->at);
+    terminal_put_rows(terminal, rows);
+    terminal_put_note(terminal, "verdict", verdict);
+    terminal_put_assumptions(terminal, told);
+    terminal_put_note(terminal, "count", stands_for);
+    terminal_put_note(terminal, "help", told->help);
+    terminal_put_rows(terminal, places);
 }

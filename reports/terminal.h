@@ -27,12 +27,13 @@ void terminal_put(const Terminal *terminal, Style style, const char *text);
 /* "file:line:column: ", or "exitlint: " with no location. */
 void terminal_put_location(const Terminal *terminal, const Location *at);
 
-/* The source line with a caret under the location; nothing if the source is missing. */
-void terminal_put_excerpt(const Terminal *terminal, const Location *at);
-
 /* StoryRow * in aligned columns. */
 void terminal_put_rows(const Terminal *terminal, const GPtrArray *rows);
 
 /* "  label: text" as a line; nothing if `text` is NULL. */
 void terminal_put_note(const Terminal *terminal, const char *label, const char *text);
 void terminal_put_assumptions(const Terminal *terminal, const Finding *finding);
+
+/* All that follows a headline: the story of the first of the `count` findings of `group`, and the other
+ * places of them all. */
+void terminal_put_story(const Terminal *terminal, const Finding *const *group, guint count);

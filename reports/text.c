@@ -1,14 +1,12 @@
-/* The text format: each finding reads like a compiler's, then tells its story in the order it happens. */
+/* The text format: the best finding of each cause reads like a compiler's, then tells its story in the order
+ * in which it happens. The cause's other places get a line each. */
 #include "reports/findings.h"
 #include "reports/formats.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"
 
-enum {
-    TOLD_IN_A_GROUP = 5, /* the findings after these get one line each */
-    GAPS_OF_A_KIND = 10,
-};
+enum { GAPS_OF_A_KIND = 10 };
 
 static void put_headline(const Terminal *terminal, const Finding *finding)
 {
@@ -22,45 +20,18 @@ static void put_headline(const Terminal *terminal, const Finding *finding)
     g_string_append(terminal->out, "]\n");
 }
 
-/* What `told`, the first of the finding's group, has said already is not said again. */
-static void put_finding(const Terminal *terminal, const Finding *finding, const Finding *told)
+static void put_cause(const Terminal *terminal, const GPtrArray *group)
 {
-    g_autoptr(GPtrArray) rows = story_rows(terminal->report, finding, told);
-    g_autofree char *count = story_count(finding);
-    put_headline(terminal, finding);
-    terminal_put_excerpt(terminal, &finding->at);
-    terminal_put_rows(terminal, rows);
-    terminal_put_assumptions(terminal, finding);
-    terminal_put_note(terminal, "count", count);
-    if (!told || g_strcmp0(told->help, finding->help) != 0)
-        terminal_put_note(terminal, "help", finding->help);
-    g_string_append_c(terminal->out, '\n');
-}
-
-static void put_heading(const Terminal *terminal, const char *heading)
-{
-    terminal_put(terminal, STYLE_LABEL, heading);
-    g_string_append_c(terminal->out, '\n');
-}
-
-static void put_group(const Terminal *terminal, const GPtrArray *group)
-{
-    const Finding *first = group->pdata[0];
+    const Finding *best = group->pdata[0];
     if (group->len > 1) {
-        g_autofree char *cause = story_sentence(terminal->report, first->cause);
+        g_autofree char *cause = story_sentence(terminal->report, best->cause);
         g_autofree char *heading =
-            g_strdup_printf("== %u %s findings with one cause: %s", group->len, first->rule, cause);
-        put_heading(terminal, heading);
+            g_strdup_printf("== %u %s findings with one cause: %s", group->len, best->rule, cause);
+        terminal_put(terminal, STYLE_LABEL, heading);
+        g_string_append_c(terminal->out, '\n');
     }
-    for (guint i = 0; i < MIN(group->len, TOLD_IN_A_GROUP); i++)
-        put_finding(terminal, group->pdata[i], i ? first : NULL);
-    if (group->len <= TOLD_IN_A_GROUP)
-        return;
-    g_autofree char *rest = g_strdup_printf("== %u more with this cause (--format html has every path):",
-                                            group->len - TOLD_IN_A_GROUP);
-    put_heading(terminal, rest);
-    for (guint i = TOLD_IN_A_GROUP; i < group->len; i++)
-        put_headline(terminal, group->pdata[i]);
+    put_headline(terminal, best);
+    terminal_put_story(terminal, (const Finding *const *)group->pdata, group->len);
     g_string_append_c(terminal->out, '\n');
 }
 
@@ -93,6 +64,6 @@ void write_text(GString *out, const Report *report, Sources *sources)
     g_autoptr(GPtrArray) findings = summary_new_findings(report);
     g_autoptr(GPtrArray) groups = findings_by_cause(findings);
     for (guint i = 0; i < groups->len; i++)
-        put_group(&terminal, groups->pdata[i]);
+        put_cause(&terminal, groups->pdata[i]);
     put_summary(&terminal);
 }

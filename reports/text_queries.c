@@ -27,7 +27,7 @@ GString *report_why(const Report *report)
     const GPtrArray *notes = report->results->findings;
     for (guint i = 0; i < notes->len; i++) {
         const Finding *note = notes->pdata[i];
-        g_autoptr(GPtrArray) rows = story_rows(report, note, NULL);
+        g_autoptr(GPtrArray) rows = story_rows(report, note);
         if (i)
             g_string_append_c(terminal.out, '\n');
         terminal_put_location(&terminal, &note->at);

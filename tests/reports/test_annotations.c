@@ -15,6 +15,31 @@ static void an_annotation_carries_the_whole_story(void **state)
         "exitlint: 1 error. Analysed 3 units.\n");
 }
 
+static void annotations_have_the_verdict_the_trigger_and_one_finding_a_place(void **state)
+{
+    Sample *sample = *state;
+    for (guint i = 0; i < 2; i++) {
+        Finding *finding = sample_deadlock(sample);
+        finding->cause = g_strdup("stop");
+        sample_verdict(finding, i ? VERDICT_PLAUSIBLE : VERDICT_SUPPORTED, "when fopen fails", "opencl.cpp",
+                       9);
+        sample_place(finding, "queue.cpp", 30, "flush");
+    }
+    const char *text = sample_render(sample, FORMAT_GITHUB);
+    assert_has(text, "can exit%0Averdict: supported%0Aholding:");
+    assert_has(text, "can exit%0Averdict: plausible (");
+    assert_int_equal(occurrences(text, "%0Awhen:%0A  opencl.cpp:9  fopen fails%0Aat exit:"), 2);
+    assert_has(text, "%0Aalso at:%0A  queue.cpp:30  error in flush, counted with device.cpp:5\n");
+    text = text_at(sample_json(sample, FORMAT_GITLAB), "1/description");
+    assert_has(text, "\nverdict: plausible (");
+    assert_has(text, "\nwhen:\n  opencl.cpp:9  fopen fails\n");
+    text = sample_keep(sample, report_step_summary(&sample->report));
+    assert_has(text, "<i>supported</i></summary>");
+    assert_has(text, "<i>plausible</i></summary>");
+    assert_int_equal(occurrences(text, "  when     opencl.cpp:9    fopen fails\n"), 2);
+    assert_int_equal(occurrences(text, "  also at  queue.cpp:30 "), 2);
+}
+
 static void names_cannot_end_a_property_or_start_a_command(void **state)
 {
     Sample *sample = *state;
@@ -163,6 +188,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(an_annotation_carries_the_whole_story),
+        SAMPLE_TEST(annotations_have_the_verdict_the_trigger_and_one_finding_a_place),
         SAMPLE_TEST(names_cannot_end_a_property_or_start_a_command),
         SAMPLE_TEST(the_worst_come_first_within_the_caps),
         SAMPLE_TEST(a_long_message_is_cut_between_characters),

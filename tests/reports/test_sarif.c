@@ -28,6 +28,26 @@ static void a_result_has_what_code_scanning_needs(void **state)
     assert_number_at(result, "relatedLocations/0/physicalLocation/region/startLine", 7);
 }
 
+static void a_result_has_its_verdict_trigger_and_other_places(void **state)
+{
+    Finding *finding = sample_deadlock(*state);
+    assert_null(json_at(run_of(*state), "results/0/properties"));
+    sample_verdict(finding, VERDICT_SUPPORTED, "when fopen fails", "opencl.cpp", 9);
+    g_ptr_array_add(finding->evidence, g_strdup("model"));
+    for (guint line = 1; line <= 2000; line++)
+        sample_place(finding, "queue.cpp", line, "Queue::flush");
+    json_t *result = json_at(run_of(*state), "results/0");
+    assert_has(text_at(result, "message/text"), "can exit.\nWhen: fopen fails.\nVerdict: supported.\n");
+    assert_has(text_at(result, "message/text"), "See [the trigger](2).");
+    assert_text_at(result, "properties/verdict", "supported");
+    assert_text_at(result, "properties/trigger/kind", "outside");
+    assert_text_at(result, "properties/trigger/text", "when fopen fails");
+    assert_number_at(result, "properties/trigger/location/physicalLocation/region/startLine", 9);
+    assert_text_at(result, "properties/evidence/0", "model");
+    assert_text_at(result, "relatedLocations/2/physicalLocation/artifactLocation/uri", "queue.cpp");
+    assert_int_equal(json_array_size(json_at(result, "relatedLocations")), 100);
+}
+
 static void each_thread_is_one_thread_flow(void **state)
 {
     Finding *finding = sample_deadlock(*state);
@@ -94,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(a_result_has_what_code_scanning_needs),
+        SAMPLE_TEST(a_result_has_its_verdict_trigger_and_other_places),
         SAMPLE_TEST(each_thread_is_one_thread_flow),
         SAMPLE_TEST(names_stay_text),
         SAMPLE_TEST(only_code_that_was_not_looked_at_fails_the_run),

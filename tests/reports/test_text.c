@@ -41,7 +41,7 @@ static void colour_adds_nothing_but_colour(void **state)
     assert_string_equal(stripped, plain);
 }
 
-static void add_throwing(Sample *sample, guint line)
+static Finding *add_throwing(Sample *sample, guint line)
 {
     Finding *finding = sample_finding(sample, "throwing-dealloc", LEVEL_ERROR, "a.cpp", line);
     finding->cause = g_strdup("CHECK throws");
@@ -50,6 +50,7 @@ static void add_throwing(Sample *sample, guint line)
     sample_step(part, "a.cpp", line, "calls check");
     sample_step(part, "check.h", 1, "calls fail");
     sample_step(part, "check.h", 2, "throws Error");
+    return finding;
 }
 
 static void one_cause_is_told_once(void **state)
@@ -62,11 +63,68 @@ static void one_cause_is_told_once(void **state)
     const char *text = sample_render(sample, FORMAT_TEXT);
     assert_true(
         g_str_has_prefix(text, "== 50 throwing-dealloc findings with one cause: CHECK throws\na.cpp:1:1:"));
-    assert_int_equal(occurrences(text, "[throwing-dealloc]"), 50);
+    assert_int_equal(occurrences(text, "[throwing-dealloc]"), 1);
     assert_int_equal(occurrences(text, "throws Error"), 1);
-    assert_int_equal(occurrences(text, "help:"), 1);
-    assert_int_equal(occurrences(text, "2 more steps, as in the first of this group"), 4);
-    assert_has(text, "a.cpp:50:1: error: fault 51 [throwing-dealloc]\n\nother.c:1:1:");
+    assert_int_equal(occurrences(text, "   error\n"), 49);
+    assert_has(text, "  help: catch it\n  also at  a.cpp:2    error\n");
+    assert_has(text, "a.cpp:50   error\n\nother.c:1:1:");
+}
+
+static void the_best_of_a_cause_is_told_and_each_other_place_has_a_line(void **state)
+{
+    Sample *sample = *state;
+    Finding *weak = add_throwing(sample, 1);
+    weak->level = LEVEL_WARNING;
+    weak->function = g_strdup("A::~A");
+    weak->subject = g_strdup("Timeout");
+    sample_verdict(weak, VERDICT_PLAUSIBLE, "only if 'refs' is 0", NULL, 0);
+    sample_place(weak, "c.cpp", 8, "C::~C");
+    sample_place(add_throwing(sample, 2), "b.cpp", 7, "B::~B");
+    add_throwing(sample, 3)->count = 3;
+    results_sort(sample->results);
+    const char *text = sample_render(sample, FORMAT_TEXT);
+    assert_has(text, "CHECK throws\na.cpp:2:1: error:");
+    assert_has(text, "  also at  b.cpp:7   error in B::~B, counted with a.cpp:2\n"
+                     "           a.cpp:3   error, and 2 other places\n"
+                     "           a.cpp:1   warning in A::~A, about 'Timeout' (plausible)\n"
+                     "           c.cpp:8   warning in C::~C, counted with a.cpp:1\n\n");
+}
+
+static void the_trigger_follows_the_part_that_passes_its_test(void **state)
+{
+    Sample *sample = *state;
+    Finding *finding = sample_deadlock(sample);
+    sample_verdict(finding, VERDICT_SUPPORTED, "when clBuildProgram rejects the module", "opencl.cpp", 9);
+    assert_has(sample_render(sample, FORMAT_TEXT),
+               "           opencl.cpp:9    calls clBuildProgram\n"
+               "  when     opencl.cpp:9    clBuildProgram rejects the module\n"
+               "  at exit  driver.cpp:16 ");
+    assert_lacks(sample->output->str, "verdict");
+    sample_verdict(finding, VERDICT_SUPPORTED, "whenever it is set", "driver.cpp", 18);
+    assert_has(sample_render(sample, FORMAT_TEXT),
+               "forever\n  when     driver.cpp:18   whenever it is set\n");
+    sample_verdict(finding, VERDICT_SUPPORTED, "on every call", NULL, 0);
+    assert_has(sample_render(sample, FORMAT_TEXT), "  when                     on every call\n  at exit");
+    g_ptr_array_set_size(finding->parts, 0);
+    assert_has(sample_render(sample, FORMAT_TEXT), "  when     on every call\n  help:");
+}
+
+static void a_weaker_verdict_is_said_before_its_reasons(void **state)
+{
+    Finding *finding = sample_deadlock(*state);
+    g_ptr_array_add(finding->assumptions, g_strdup("it can exit"));
+    sample_verdict(finding, VERDICT_PLAUSIBLE, "only if 'refs' is 0", NULL, 0);
+    assert_has(sample_render(*state, FORMAT_TEXT),
+               "  verdict: plausible (nothing refutes it, but it rests on an assumption)\n  assumes: it can");
+    finding->verdict = VERDICT_UNPROVEN;
+    assert_has(sample_render(*state, FORMAT_TEXT), "  verdict: unproven (");
+}
+
+static void a_trigger_and_a_place_cannot_steer_the_terminal(void **state)
+{
+    sample_named(*state, "a\033[2J\nb");
+    assert_lacks(sample_render(*state, FORMAT_TEXT), "\033");
+    assert_lacks(sample_render(*state, FORMAT_TEXT), "\nb");
 }
 
 static void a_long_run_in_system_headers_is_folded(void **state)
@@ -221,6 +279,10 @@ int main(void)
         SAMPLE_TEST(assumptions_and_the_count_come_before_the_help),
         SAMPLE_TEST(colour_adds_nothing_but_colour),
         SAMPLE_TEST(one_cause_is_told_once),
+        SAMPLE_TEST(the_best_of_a_cause_is_told_and_each_other_place_has_a_line),
+        SAMPLE_TEST(the_trigger_follows_the_part_that_passes_its_test),
+        SAMPLE_TEST(a_weaker_verdict_is_said_before_its_reasons),
+        SAMPLE_TEST(a_trigger_and_a_place_cannot_steer_the_terminal),
         SAMPLE_TEST(a_long_run_in_system_headers_is_folded),
         SAMPLE_TEST(parts_on_several_threads_say_which),
         SAMPLE_TEST(a_shared_object_has_no_line),
