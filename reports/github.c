@@ -94,14 +94,14 @@ static void annotate_gaps(GString *out, const char *coverage, const GPtrArray *g
 
 static void append_summary(GString *out, const Report *report, guint left_out)
 {
-    g_autofree char *verdict = summary_verdict(report);
+    g_autofree char *headline = summary_headline(report);
     g_autofree char *coverage = summary_coverage(report);
     g_autofree char *omissions = summary_omissions(report);
     g_autoptr(GPtrArray) gaps = summary_gap_lines(report, GAPS_OF_A_KIND);
     bool complete = summary_tally(report).complete;
     if (!complete)
         annotate_gaps(out, coverage, gaps);
-    g_string_append_printf(out, "exitlint: %s %s\n", verdict, coverage);
+    g_string_append_printf(out, "exitlint: %s %s\n", headline, coverage);
     for (guint i = 0; complete && i < gaps->len; i++)
         append_log_line(out, gaps->pdata[i]);
     append_log_line(out, omissions);

@@ -174,12 +174,12 @@ static json_t *problems_data(const GPtrArray *problems)
 
 static json_t *overview_data(const Report *report)
 {
-    g_autofree char *verdict = summary_verdict(report);
+    g_autofree char *headline = summary_headline(report);
     g_autofree char *coverage = summary_coverage(report);
     json_t *data = json_object();
     set_text(data, "project", report->project);
     set_text(data, "version", EXITLINT_VERSION);
-    set_text(data, "verdict", verdict);
+    set_text(data, "headline", headline);
     set_text(data, "coverage", coverage);
     json_object_set_new(data, "summary", summary_json(report));
     json_object_set_new(data, "problems", problems_data(report->results->problems));

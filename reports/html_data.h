@@ -1,6 +1,6 @@
 /* What the HTML report's script reads. This is private to the report; the json format is the stable one.
  *
- *   project, version, verdict, coverage, summary, problems, limitations
+ *   project, version, headline, coverage, summary, problems, limitations
  *   rules:    {id: {summary, page}}, for the rules that have findings
  *   files:    [{path, lines: {number: text}, commented: {number: true}}]; only lines near a step are kept,
  * and `commented` has those that start inside a block comment steps:    [{file, line, from, to, source, text,

@@ -40,6 +40,8 @@ typedef struct {
     guint below_level_count; /* findings removed by --min-level */
     guint suppressed_count;  /* ... by a suppression comment */
     guint elsewhere_count;   /* ... because the change or the named files do not touch them */
+    /* ... because they are unproven and --unproven was not given: those that the baseline lacks, and has. */
+    guint unproven_count, known_unproven_count;
 
     bool colour; /* text only */
 } Report;

@@ -42,11 +42,11 @@ static void append_finding(const Terminal *terminal, const Finding *finding, boo
 
 static void append_overview(GString *out, const Report *report)
 {
-    g_autofree char *verdict = summary_verdict(report);
+    g_autofree char *headline = summary_headline(report);
     g_autofree char *coverage = summary_coverage(report);
     g_autofree char *omissions = summary_omissions(report);
     g_autoptr(GPtrArray) gaps = summary_gap_lines(report, GAPS_OF_A_KIND);
-    g_string_append_printf(out, "## exitlint\n\n**%s** %s\n", verdict, coverage);
+    g_string_append_printf(out, "## exitlint\n\n**%s** %s\n", headline, coverage);
     if (omissions)
         g_string_append_printf(out, "%s\n", omissions);
     if (!gaps->len)

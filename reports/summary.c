@@ -1,6 +1,7 @@
 #include "reports/summary.h"
 
 #include "db/results/results_json.h"
+#include "reports/findings.h"
 #include "reports/story.h"
 
 #include <string.h>
@@ -20,13 +21,15 @@ static bool is_known(const Report *report, const Finding *finding)
 Tally summary_tally(const Report *report)
 {
     const Results *results = report->results;
-    Tally tally = {0};
+    Tally tally = {.unproven = report->unproven_count, .in_baseline = report->known_unproven_count};
     for (guint i = 0; i < results->findings->len; i++) {
         const Finding *finding = results->findings->pdata[i];
-        if (is_known(report, finding))
+        if (is_known(report, finding)) {
             tally.in_baseline++;
-        else
-            tally.by_level[finding->level]++;
+            continue;
+        }
+        tally.by_level[finding->level]++;
+        tally.unproven += finding->verdict == VERDICT_UNPROVEN;
     }
     for (guint i = 0; i < results->problems->len; i++)
         tally.by_problem[((const UnitProblem *)results->problems->pdata[i])->kind]++;
@@ -52,20 +55,41 @@ static void add_count(GString *list, guint count, const char *words)
         g_string_append_printf(list, "%s%u %s", list->len ? ", " : "", count, words);
 }
 
-char *summary_verdict(const Report *report)
+static guint count_causes(const Report *report)
+{
+    g_autoptr(GPtrArray) findings = summary_new_findings(report);
+    g_autoptr(GPtrArray) groups = findings_by_cause(findings);
+    return groups->len;
+}
+
+static char *headline_of_nothing(const Report *report, const Tally *tally, const char *new)
+{
+    if (tally->unproven)
+        return g_strdup_printf("Nothing to show but %u %sunproven finding%s%s.", tally->unproven, new,
+                               plural(tally->unproven),
+                               tally->complete ? "" : ", and the analysis is incomplete");
+    bool some_removed = report->below_level_count || report->suppressed_count || report->elsewhere_count;
+    return g_strdup_printf("No %sfindings%s%s.", new, some_removed ? " to show" : "",
+                           tally->complete ? "" : ", but the analysis is incomplete");
+}
+
+char *summary_headline(const Report *report)
 {
     Tally tally = summary_tally(report);
     const char *new = report->has_baseline ? "new " : "";
     g_autoptr(GString) list = g_string_new(NULL);
+    guint shown = 0;
     for (Level level = LEVEL_ERROR; level > LEVEL_OFF; level--) {
         g_autofree char *words = g_strconcat(new, level_name(level), plural(tally.by_level[level]), NULL);
         add_count(list, tally.by_level[level], words);
+        shown += tally.by_level[level];
     }
-    if (list->len)
+    if (!shown)
+        return headline_of_nothing(report, &tally, new);
+    if (shown == 1)
         return g_strconcat(list->str, ".", NULL);
-    bool some_removed = report->below_level_count || report->suppressed_count || report->elsewhere_count;
-    return g_strdup_printf("No %sfindings%s%s.", new, some_removed ? " to show" : "",
-                           tally.complete ? "" : ", but the analysis is incomplete");
+    guint causes = count_causes(report);
+    return g_strdup_printf("%s, from %u cause%s.", list->str, causes, plural(causes));
 }
 
 char *summary_coverage(const Report *report)
@@ -90,6 +114,7 @@ char *summary_omissions(const Report *report)
     add_count(text, report->suppressed_count, "suppressed");
     add_count(text, report->elsewhere_count, "elsewhere in the project");
     add_count(text, report->below_level_count, "below --min-level");
+    add_count(text, report->unproven_count, "unproven (--unproven lists them)");
     if (text->len)
         g_string_append_c(g_string_prepend(text, "Not shown: "), '.');
     if (report->fixed_count)
@@ -195,6 +220,8 @@ json_t *summary_json(const Report *report)
     set_count(summary, "errors", tally.by_level[LEVEL_ERROR]);
     set_count(summary, "warnings", tally.by_level[LEVEL_WARNING]);
     set_count(summary, "notes", tally.by_level[LEVEL_NOTE]);
+    set_count(summary, "causes", count_causes(report));
+    set_count(summary, "unproven", tally.unproven);
     set_count(summary, "in_baseline", tally.in_baseline);
     set_count(summary, "fixed", report->fixed_count);
     set_count(summary, "suppressed", report->suppressed_count);

@@ -7,6 +7,7 @@
 
 typedef struct {
     guint by_level[LEVEL_ERROR + 1]; /* findings that are not in the baseline */
+    guint unproven;                  /* likewise, whether they are shown or not */
     guint in_baseline;
     guint by_problem[UNIT_SKIPPED + 1];
     guint analysed; /* units with no problem */
@@ -18,8 +19,9 @@ Tally summary_tally(const Report *report);
 /* Finding *, borrowed: those that are not in the baseline, in order. */
 GPtrArray *summary_new_findings(const Report *report);
 
-/* "2 errors, 1 warning." With no findings it says whether anything went unanalysed. */
-char *summary_verdict(const Report *report);
+/* "2 errors, 1 warning, from 2 causes." With no findings to show it says whether any are unproven, and
+ * whether anything went unanalysed. */
+char *summary_headline(const Report *report);
 
 /* "Analysed 14 of 16 units in full: 1 incomplete, 1 failed." */
 char *summary_coverage(const Report *report);

@@ -35,22 +35,24 @@ static void put_cause(const Terminal *terminal, const GPtrArray *group)
     g_string_append_c(terminal->out, '\n');
 }
 
-static Style verdict_style(const Report *report)
+static Style summary_style(const Report *report)
 {
     Tally tally = summary_tally(report);
     for (Level level = LEVEL_ERROR; level > LEVEL_OFF; level--)
         if (tally.by_level[level])
             return level_style(level);
-    return tally.complete ? STYLE_GOOD : STYLE_WARNING;
+    if (!tally.complete)
+        return STYLE_WARNING;
+    return tally.unproven ? level_style(LEVEL_NOTE) : STYLE_GOOD;
 }
 
 static void put_summary(const Terminal *terminal)
 {
-    g_autofree char *verdict = summary_verdict(terminal->report);
+    g_autofree char *headline = summary_headline(terminal->report);
     g_autofree char *coverage = summary_coverage(terminal->report);
     g_autoptr(GPtrArray) gaps = summary_gap_lines(terminal->report, GAPS_OF_A_KIND);
     g_autofree char *omissions = summary_omissions(terminal->report);
-    terminal_put(terminal, verdict_style(terminal->report), verdict);
+    terminal_put(terminal, summary_style(terminal->report), headline);
     g_string_append_printf(terminal->out, " %s\n", coverage);
     for (guint i = 0; i < gaps->len; i++)
         g_string_append_printf(terminal->out, "  %s\n", (const char *)gaps->pdata[i]);

@@ -101,7 +101,7 @@ class Page {
         else if (this.findings.length)
             this.detail.showMessage("Nothing matches", "Clear a filter to see more.");
         else
-            this.detail.showMessage(data.verdict, data.coverage);
+            this.detail.showMessage(data.headline, data.coverage);
     }
 
     move(distance) {

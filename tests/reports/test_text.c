@@ -68,6 +68,8 @@ static void one_cause_is_told_once(void **state)
     assert_int_equal(occurrences(text, "   error\n"), 49);
     assert_has(text, "  help: catch it\n  also at  a.cpp:2    error\n");
     assert_has(text, "a.cpp:50   error\n\nother.c:1:1:");
+    assert_has(text, "\n51 errors, from 2 causes. ");
+    assert_number_at(sample_json(sample, FORMAT_JSON), "summary/causes", 2);
 }
 
 static void the_best_of_a_cause_is_told_and_each_other_place_has_a_line(void **state)
@@ -155,9 +157,10 @@ static void a_shared_object_has_no_line(void **state)
     Sample *sample = *state;
     sample_finding(sample, "symbol-clash", LEVEL_WARNING, "liba.so", 0);
     sample_finding(sample, "symbol-clash", LEVEL_NOTE, NULL, 0);
-    assert_string_equal(sample_render(sample, FORMAT_TEXT), "liba.so: warning: fault 1 [symbol-clash]\n\n"
-                                                            "exitlint: note: fault 2 [symbol-clash]\n\n"
-                                                            "1 warning, 1 note. Analysed 3 units.\n");
+    assert_string_equal(sample_render(sample, FORMAT_TEXT),
+                        "liba.so: warning: fault 1 [symbol-clash]\n\n"
+                        "exitlint: note: fault 2 [symbol-clash]\n\n"
+                        "1 warning, 1 note, from 2 causes. Analysed 3 units.\n");
 }
 
 static void paths_are_relative_to_where_the_user_is(void **state)
@@ -238,6 +241,23 @@ static void what_is_left_out_is_counted(void **state)
                         "5 below --min-level. 2 baseline entries are fixed.\n");
 }
 
+static void unproven_findings_are_never_called_clean(void **state)
+{
+    Sample *sample = *state;
+    sample->report.unproven_count = 2;
+    assert_string_equal(sample_render(sample, FORMAT_TEXT),
+                        "Nothing to show but 2 unproven findings. Analysed 3 units.\n"
+                        "Not shown: 2 unproven (--unproven lists them).\n");
+    assert_has(sample_render(sample, FORMAT_GITHUB), "2 unproven (--unproven lists them)");
+    assert_has(sample_keep(sample, report_step_summary(&sample->report)),
+               "2 unproven (--unproven lists them)");
+    assert_number_at(sample_json(sample, FORMAT_SARIF), "runs/0/properties/summary/unproven", 2);
+    sample->report.colour = true;
+    assert_lacks(sample_render(sample, FORMAT_TEXT), "\033[1;32m");
+    sample_gaps(sample);
+    assert_has(sample_render(sample, FORMAT_TEXT), "2 unproven findings, and the analysis is incomplete.");
+}
+
 static void handlers_are_listed_by_ending_with_their_locks(void **state)
 {
     Sample *sample = *state;
@@ -291,6 +311,7 @@ int main(void)
         SAMPLE_TEST(incomplete_work_is_never_called_clean),
         SAMPLE_TEST(units_with_one_cause_share_a_line_and_many_causes_are_counted),
         SAMPLE_TEST(what_is_left_out_is_counted),
+        SAMPLE_TEST(unproven_findings_are_never_called_clean),
         SAMPLE_TEST(handlers_are_listed_by_ending_with_their_locks),
         SAMPLE_TEST(why_gives_the_summary_and_the_paths),
     };

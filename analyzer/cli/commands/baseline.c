@@ -45,7 +45,7 @@ const Command baseline_command = {
     .details =
         "It writes to --output, or else the configuration's `baseline`, or else " DEFAULT_BASELINE " in the\n"
         "project's root. Commit the file, and give it to `exitlint check` with --baseline or in the\n"
-        "configuration.\n",
+        "configuration. It has the findings of every level and verdict.\n",
     .examples = "  exitlint baseline -p build\n"
                 "  exitlint check -p build --baseline " DEFAULT_BASELINE "\n",
     .option_groups = OPTIONS_DATABASE | OPTIONS_PROJECT | OPTIONS_MODELS | OPTIONS_RULES | OPTIONS_OUTPUT,

@@ -132,6 +132,8 @@ static const OptionRow rows[] = {
     {OPTIONS_OUTPUT, 'o', "output", STRING("FILE", output), "write to this file"},
     {OPTIONS_FILTER, 0, "min-level", "LEVEL", set_min_level, 0,
      "lowest level shown: note, warning (default) or error"},
+    {OPTIONS_FILTER, 0, "unproven", SWITCH(unproven),
+     "also list the unproven findings, as notes that never fail"},
     {OPTIONS_FILTER, 0, "fail-level", "LEVEL", set_fail_level, 0,
      "lowest level that makes the status 1: note, warning, error (default) or off"},
     {OPTIONS_FILTER, 0, "baseline", STRING("FILE", baseline), "fail only on findings that this file lacks"},

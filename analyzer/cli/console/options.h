@@ -11,7 +11,7 @@ typedef enum {
     OPTIONS_OUTPUT = 1 << 4,   /* --output */
     OPTIONS_COLOR = 1 << 5,    /* --color */
     OPTIONS_FORMAT = 1 << 6,   /* --format */
-    OPTIONS_FILTER = 1 << 7,   /* --min-level --fail-level --baseline --no-baseline */
+    OPTIONS_FILTER = 1 << 7,   /* --min-level --unproven --fail-level --baseline --no-baseline */
     OPTIONS_STAGED = 1 << 8,   /* --staged */
     OPTIONS_SHARD = 1 << 9,    /* --shard */
     OPTIONS_SINCE = 1 << 10,   /* --changed-since */
@@ -44,6 +44,7 @@ typedef struct {
     ColorMode color;
 
     Level min_level, fail_level; /* fail_level is LEVEL_OFF when no finding fails the run */
+    bool unproven;
     char *baseline;
     bool no_baseline;
     char *changed_since;

@@ -66,16 +66,26 @@ static Level lowest_shown(const Options *options)
                                             : MIN(options->min_level, options->fail_level);
 }
 
+/* The count that a finding is left out under, or NULL if it is shown. */
+static guint *omission_of(const Workspace *workspace, const Finding *finding, Report *report)
+{
+    if (is_elsewhere(workspace, finding))
+        return &report->elsewhere_count;
+    if (finding->verdict != VERDICT_UNPROVEN)
+        return finding->level < lowest_shown(workspace->options) ? &report->below_level_count : NULL;
+    if (workspace->options->unproven)
+        return NULL;
+    return finding->in_baseline ? &report->known_unproven_count : &report->unproven_count;
+}
+
 static void narrow(const Workspace *workspace, Results *results, Report *report)
 {
     gsize count = 0;
     g_autofree Finding **findings = (Finding **)g_ptr_array_steal(results->findings, &count);
     for (gsize i = 0; i < count; i++) {
-        if (is_elsewhere(workspace, findings[i])) {
-            report->elsewhere_count++;
-            finding_free(findings[i]);
-        } else if (findings[i]->level < lowest_shown(workspace->options)) {
-            report->below_level_count++;
+        guint *omitted = omission_of(workspace, findings[i], report);
+        if (omitted) {
+            ++*omitted;
             finding_free(findings[i]);
         } else {
             g_ptr_array_add(results->findings, findings[i]);
@@ -91,6 +101,16 @@ static guint count_new(const Results *results, Level lowest)
         count += finding->level >= lowest && !finding->in_baseline;
     }
     return count;
+}
+
+static bool fails_the_run(const Results *results, Level fail_level)
+{
+    for (guint i = 0; fail_level != LEVEL_OFF && i < results->findings->len; i++) {
+        const Finding *finding = results->findings->pdata[i];
+        if (finding->level >= fail_level && !finding->in_baseline && finding->verdict != VERDICT_UNPROVEN)
+            return true;
+    }
+    return false;
 }
 
 static GBytes *read_source(const char *file, void *data)
@@ -143,11 +163,14 @@ static bool write_report(Workspace *workspace, Report report, GString *(*render)
     return output_write(workspace->options->output, text, error);
 }
 
-static void say_what_was_written(const Options *options, const Results *results, bool has_baseline)
+static void say_what_was_written(const Options *options, const Report *report)
 {
-    guint count = count_new(results, LEVEL_NOTE);
-    output_message("wrote %s: %u %sfinding%s, %u at level error", options->output, count,
-                   has_baseline ? "new " : "", count == 1 ? "" : "s", count_new(results, LEVEL_ERROR));
+    guint count = count_new(report->results, LEVEL_NOTE);
+    g_autofree char *unproven =
+        g_strdup_printf("; %u unproven left out (--unproven lists them)", report->unproven_count);
+    output_message("wrote %s: %u %sfinding%s, %u at level error%s", options->output, count,
+                   report->has_baseline ? "new " : "", count == 1 ? "" : "s",
+                   count_new(report->results, LEVEL_ERROR), report->unproven_count ? unproven : "");
 }
 
 Status publish_findings(Workspace *workspace, const Publication *publication, Results *results,
@@ -164,7 +187,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         return STATUS_ERROR;
     bool is_in_file = !output_is_stdout(options->output);
     if (is_in_file)
-        say_what_was_written(options, results, report.has_baseline);
+        say_what_was_written(options, &report);
     /* The text format has its own summary. */
     if (is_in_file || publication->format != FORMAT_TEXT)
         workspace_warn_of_gaps(results);
@@ -172,8 +195,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         workspace_warn_of_unchecked(results);
     if (!workspace_check_strict(workspace, results, error))
         return STATUS_ERROR;
-    return options->fail_level != LEVEL_OFF && count_new(results, options->fail_level) ? STATUS_FINDINGS
-                                                                                       : STATUS_OK;
+    return fails_the_run(results, options->fail_level) ? STATUS_FINDINGS : STATUS_OK;
 }
 
 static Status admit_gaps(const Workspace *workspace, const Results *results, GError **error)

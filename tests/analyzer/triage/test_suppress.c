@@ -73,12 +73,24 @@ static void some_unused_comments_are_not_reported(void **state)
     assert_int_equal(results->findings->len, 2);
 }
 
+static void a_comment_on_an_unproven_finding_is_used(void **state)
+{
+    (void)state;
+    g_autoptr(Results) results = two_findings();
+    Finding *finding = results->findings->pdata[0];
+    finding->verdict = VERDICT_UNPROVEN;
+    finding->level = LEVEL_NOTE;
+    assert_int_equal(apply(results, "exit-deadlock: why", ""), 1);
+    assert_int_equal(results->findings->len, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_comment_silences_only_its_rule_in_its_file),
         cmocka_unit_test(a_malformed_comment_silences_nothing),
         cmocka_unit_test(some_unused_comments_are_not_reported),
+        cmocka_unit_test(a_comment_on_an_unproven_finding_is_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
