@@ -106,6 +106,18 @@ static json_t *parts_data(Tables *tables, const Finding *finding)
     return list;
 }
 
+static void add_verdict(Tables *tables, json_t *object, const Finding *finding)
+{
+    const Trigger *trigger = &finding->trigger;
+    g_autofree char *explained = story_verdict(finding);
+    set_text(object, "verdict", finding_verdict_name(finding));
+    set_text(object, "explained", explained);
+    json_object_set_new(object, "evidence", printable_json_list(finding->evidence));
+    if (trigger->text)
+        json_object_set_new(object, "trigger",
+                            intern_step(tables, &(Step){.at = trigger->at, .text = trigger->text}, 0));
+}
+
 static json_t *finding_data(Tables *tables, const Report *report, const Finding *finding)
 {
     g_autofree char *id = finding_id(finding);
@@ -122,6 +134,8 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
         json_object_set_new(object, "declared", intern_step(tables, &(Step){.at = finding->subject_at}, 0));
     json_object_set_new(object, "flows", parts_data(tables, finding));
     json_object_set_new(object, "assumptions", printable_json_list(finding->assumptions));
+    add_verdict(tables, object, finding);
+    json_object_set_new(object, "places", intern_steps(tables, finding->other_places, 0));
     set_text(object, "help", finding->help);
     set_text(object, "cause", finding->cause);
     if (finding->count > 1)
@@ -182,6 +196,7 @@ static json_t *overview_data(const Report *report)
     set_text(data, "headline", headline);
     set_text(data, "coverage", coverage);
     json_object_set_new(data, "summary", summary_json(report));
+    json_object_set_new(data, "unlisted", json_integer(report->unproven_count));
     json_object_set_new(data, "problems", problems_data(report->results->problems));
     json_object_set_new(data, "limitations", printable_json_list(report->results->limitations));
     json_object_set_new(data, "rules", rules_data(report));

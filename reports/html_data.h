@@ -1,13 +1,17 @@
 /* What the HTML report's script reads. This is private to the report; the json format is the stable one.
  *
  *   project, version, headline, coverage, summary, problems, limitations
+ *   unlisted: how many of summary.unproven are not among the findings
  *   rules:    {id: {summary, page}}, for the rules that have findings
  *   files:    [{path, lines: {number: text}, commented: {number: true}}]; only lines near a step are kept,
- * and `commented` has those that start inside a block comment steps:    [{file, line, from, to, source, text,
- * function, system}], each stored once; `file` is an index, `from` and `to` count characters of the shown
- * line, and `source` replaces a line that was cut findings: [{id, rule, level, message, at, subject,
- * declared, flows: [{label, thread, steps}], assumptions, help, cause, count, known}], where `at`, `declared`
- * and `steps` are indices of steps handlers: [{name, phase, at, locks: [{lock, at, exits}]}], likewise
+ *             and `commented` has those that start inside a block comment
+ *   steps:    [{file, line, from, to, source, text, function, system}], each stored once; `file` is an index,
+ *             `from` and `to` count characters of the shown line, and `source` replaces a line that was cut
+ *   findings: [{id, rule, level, message, at, subject, declared, flows: [{label, thread, steps}],
+ *             assumptions, verdict, explained, evidence, trigger, help, cause, count, places, known}], where
+ *             `at`, `declared`, `steps`, `trigger` and `places` are indices of steps, and `explained` is the
+ *             verdict with its meaning
+ *   handlers: [{name, phase, at, locks: [{lock, at, exits}]}], likewise
  *
  * A field that would be empty may be absent. */
 #pragma once

@@ -42,6 +42,8 @@ function coveragePage() {
     const tile = ([state, title]) => el(`div.tile.${state}${summary.units[state] ? "" : ".zero"}`,
         el("strong", number(summary.units[state])), el("span", title));
     const omitted = OMISSIONS.filter(([key]) => summary[key]).map(([key, why]) => `${counted(summary[key], "finding")} ${why}`);
+    if (data.unlisted)
+        omitted.push(`${counted(data.unlisted, "unproven finding")} (--unproven lists them)`);
     return el("div.sheet", el("h2", "Coverage"), el("p.lead", `${data.headline} ${data.coverage}`),
         coverageBar(), el("div.tiles", UNIT_STATES.map(tile)),
         UNIT_STATES.map(problemSection),

@@ -1,6 +1,9 @@
-/* The pane that shows one finding. */
-/* global data, el, prose, brief, place, counted, address, diagram, sourceView, inline, markdown */
+/* The pane that tells one finding's story, and lists the other places of its cause. */
+/* global data, el, prose, brief, place, counted, address, diagram, sourceView, inline, markdown, inBatches, verdictBadge,
+   pathOf, placeOf */
 /* exported Detail */
+
+const PLACES_AT_FIRST = 20;
 
 const sentence = (text) => /^[a-z]+ /.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
 
@@ -17,6 +20,8 @@ function copyLinkButton(finding) {
     return link;
 }
 
+const triggerLine = (step) => el("p.trigger", el("span.trigger-text", prose(sentence(step.text))), pathOf(step) ? place(step) : null);
+
 function detailHeader(finding, withContext, toggleContext) {
     const at = data.steps[finding.at];
     const contextButton = finding.flows.length > 0 &&
@@ -24,12 +29,14 @@ function detailHeader(finding, withContext, toggleContext) {
     return el("header",
         el("div.badges",
             el(`span.badge.${finding.level}`, finding.level),
+            verdictBadge(finding),
             el("a.badge", {href: address({rule: finding.rule, finding: finding.id}), title: "Show only this rule"}, finding.rule),
             data.summary.has_baseline && el(finding.known ? "span.badge" : "span.badge.new", finding.known ? "in the baseline" : "new"),
             el("span.actions", contextButton, copyLinkButton(finding))),
         el("h2", {title: finding.message}, prose(brief(finding.message))),
         el("p.step-place", place(at), at.function && el("span.within", at.function),
-            finding.count && el("span", `and ${counted(finding.count - 1, "other place")}`)));
+            finding.count && el("span", `and ${counted(finding.count - 1, "other place")}`)),
+        finding.trigger !== undefined && triggerLine(data.steps[finding.trigger]));
 }
 
 function advice(finding) {
@@ -38,8 +45,29 @@ function advice(finding) {
         finding.help && note("help", "How to fix it", el("p", prose(sentence(finding.help)))),
         finding.assumptions.length > 0 &&
             note("assumes", "What this assumes", el("ul", finding.assumptions.map((text) => el("li", prose(text))))),
-        finding.group.length > 1 && note("cause", `One cause, ${counted(finding.group.length, "finding")}`,
-            el("p", prose(finding.cause))));
+        finding.verdict && note("verdict", "Verdict", el("p", finding.explained),
+            finding.evidence.length > 0 && el("p.evidence", `Evidence: ${finding.evidence.join(", ")}`)));
+}
+
+/* The place of a finding links to that finding's own story. */
+function placeRow({member, index}) {
+    const step = data.steps[index];
+    const isOwn = index === member.at;
+    return el("div.other-place",
+        isOwn ? el("a", {href: address({finding: member.id})}, place(step)) : place(step),
+        el("code", step.function), el(`span.level.${member.level}`, member.level),
+        el("span.remarks", isOwn ? [
+            member.verdict !== "supported" && verdictBadge(member),
+            data.summary.has_baseline && !member.known && el("span.badge.new", "new"),
+        ] : `counted with ${placeOf(data.steps[member.at])}`));
+}
+
+function otherPlaces(finding) {
+    const placesOf = (member) => (member === finding ? member.places : [member.at, ...member.places]).map((index) => ({member, index}));
+    const places = [finding, ...finding.group.filter((member) => member !== finding)].flatMap(placesOf);
+    return places.length > 0 && el("section.other-places",
+        el("h3", counted(places.length, "other place"), finding.cause && [" with this cause: ", ...prose(finding.cause)]),
+        el("div.table", inBatches(places, PLACES_AT_FIRST, placeRow)));
 }
 
 function aboutRule(id) {
@@ -90,6 +118,6 @@ class Detail {
         this.pane.replaceChildren(el("div.finding",
             detailHeader(finding, this.withContext, () => this.toggleContext()),
             this.diagram ? this.diagram.node : sourceView(data.steps[finding.at], true),
-            advice(finding), aboutRule(finding.rule)));
+            advice(finding), otherPlaces(finding), aboutRule(finding.rule)));
     }
 }

@@ -1,11 +1,10 @@
-/* Filtering, and the list of findings. Only the rows in sight exist, so its length costs nothing. */
-/* global data, el, icon, brief, place, pathOf, placeOf, stepsOf, number */
+/* Filtering, and the list of findings, which has a row for each cause. Only the rows in sight exist, so its length
+ * costs nothing. */
+/* global data, el, brief, place, pathOf, placeOf, stepsOf, number, verdictBadge */
 /* exported groupByCause, filterFindings, FindingList */
 
 const ROW_HEIGHT = 86; /* as .row in the style sheet */
 const SPARE_ROWS = 6;
-const LARGEST_OPEN_GROUP = 3;
-const MEMBERS_NAMED = 4;
 
 /* Gives each finding its `group`, and returns the findings with each group together, at the place of its best. */
 function groupByCause(findings) {
@@ -21,11 +20,13 @@ function groupByCause(findings) {
 
 function searchable(finding) {
     if (!finding.searchable) {
-        const steps = [data.steps[finding.at], ...stepsOf(finding)];
+        const steps = [data.steps[finding.at], ...stepsOf(finding), ...finding.places.map((index) => data.steps[index])];
+        if (finding.trigger !== undefined)
+            steps.push(data.steps[finding.trigger]);
         const words = steps.flatMap((step) => [step.text, step.function, placeOf(step)]);
         finding.searchable = {
             paths: steps.map(pathOf).join("\n").toLowerCase(),
-            text: [finding.message, finding.rule, finding.subject, finding.cause, ...words].join("\n").toLowerCase(),
+            text: [finding.message, finding.rule, finding.subject, finding.cause, finding.verdict, ...words].join("\n").toLowerCase(),
         };
     }
     return finding.searchable;
@@ -49,42 +50,37 @@ class FindingList {
         this.viewport = viewport;
         this.canvas = viewport.firstElementChild;
         this.linkTo = linkTo;
-        this.findings = [];
-        this.rows = [];
+        this.rows = []; /* for each cause, its findings that pass the filters, best first */
         this.selected = null;
-        this.opened = new Map();
         viewport.addEventListener("scroll", () => this.paint());
         new ResizeObserver(() => this.paint()).observe(viewport);
     }
 
     show(findings, selected) {
-        if (selected && selected !== this.selected)
-            this.opened.set(selected.group, this.isOpen(selected.group) || selected !== findings[0]);
-        this.findings = findings;
+        const rows = new Map();
+        for (const finding of findings) {
+            if (!rows.has(finding.group))
+                rows.set(finding.group, []);
+            rows.get(finding.group).push(finding);
+        }
+        this.rows = [...rows.values()];
         this.selected = selected;
-        this.layOut();
-        this.reveal(this.rows.findIndex((row) => row.finding === selected));
+        this.canvas.style.height = `${this.rows.length * ROW_HEIGHT}px`;
+        this.reveal(this.selectedRow());
         this.paint();
     }
 
-    isOpen(group) {
-        return this.opened.has(group) ? this.opened.get(group) : group.length <= LARGEST_OPEN_GROUP;
+    selectedRow() {
+        return this.rows.findIndex((row) => this.isCurrent(row));
     }
 
-    layOut() {
-        const members = new Map();
-        for (const finding of this.findings) {
-            if (!members.has(finding.group))
-                members.set(finding.group, []);
-            members.get(finding.group).push(finding);
-        }
-        this.rows = [...members].flatMap(([group, shown]) => {
-            if (shown.length === 1)
-                return [{key: shown[0], finding: shown[0]}];
-            const inner = this.isOpen(group) ? shown.map((finding) => ({key: finding, finding, inGroup: true})) : [];
-            return [{key: group, group, shown}, ...inner];
-        });
-        this.canvas.style.height = `${this.rows.length * ROW_HEIGHT}px`;
+    isCurrent([best]) {
+        return Boolean(this.selected) && best.group === this.selected.group;
+    }
+
+    /* The best finding of the cause that is `distance` rows from the selected one, if there is such a row. */
+    neighbour(distance) {
+        return this.rows[this.selectedRow() + distance]?.[0];
     }
 
     reveal(index) {
@@ -93,46 +89,24 @@ class FindingList {
         this.viewport.scrollTop = Math.min(top, Math.max(scrollTop, top + ROW_HEIGHT - clientHeight));
     }
 
-    /* Opening a group also shows its best finding. */
-    toggle(group) {
-        const shown = this.findings.filter((finding) => finding.group === group);
-        const open = !this.isOpen(group);
-        this.opened.set(group, open);
-        this.layOut();
-        this.paint();
-        if (open && !shown.includes(this.selected))
-            location.hash = this.linkTo(shown[0]);
-    }
-
-    groupRow(row) {
-        const [first] = row.shown;
-        const open = this.isOpen(row.group);
-        const members = row.shown.slice(0, MEMBERS_NAMED).map((finding) => data.steps[finding.at].function);
-        const current = !open && row.shown.includes(this.selected);
-        return el(`button.row.group.${first.level}`,
-            {"aria-expanded": String(open), "aria-current": current && "true", "click": () => this.toggle(row.group)},
-            el("span.row-top", el("span.level", first.level), el("span.row-rule", first.rule)),
-            el("span.row-text", {title: first.cause}, brief(first.cause)),
-            el("span.row-members", brief(members.filter(Boolean).join(", "))),
-            el("span.row-count", icon("open"), `${number(row.shown.length)} findings with this cause`));
-    }
-
-    findingRow({finding, inGroup}) {
-        return el(`a.row.${finding.level}${inGroup ? ".member" : ""}`,
-            {"href": this.linkTo(finding), "aria-current": finding === this.selected && "true"},
-            el("span.row-top", el("span.level", finding.level), el("span.row-rule", finding.rule),
-                data.summary.has_baseline && !finding.known && el("span.badge.new", "new")),
-            el("span.row-text", {title: finding.message}, brief(finding.message)),
-            place(data.steps[finding.at]));
+    causeRow(row) {
+        const [best] = row;
+        const text = row.length > 1 ? best.cause : best.message;
+        return el(`a.row.${best.level}`, {"href": this.linkTo(best), "aria-current": this.isCurrent(row) && "true"},
+            el("span.row-top", el("span.level", best.level), el("span.row-rule", best.rule),
+                best.verdict !== "supported" && verdictBadge(best),
+                data.summary.has_baseline && row.some(({known}) => !known) && el("span.badge.new", "new")),
+            el("span.row-text", {title: text}, brief(text)),
+            row.length > 1 ? el("span.row-count", `${number(row.length)} findings with this cause`) : place(data.steps[best.at]));
     }
 
     /* A row that is still the same keeps its element, so that a click or the focus on it is not lost. */
     rowNode(row, index, existing) {
-        const fresh = row.group ? this.groupRow(row) : this.findingRow(row);
-        const node = existing.get(row.key);
+        const fresh = this.causeRow(row);
+        const node = existing.get(row[0]);
         const sameKind = node && node.className === fresh.className && node.textContent === fresh.textContent;
         if (!sameKind)
-            return Object.assign(fresh, {rowKey: row.key, style: `top: ${index * ROW_HEIGHT}px`});
+            return Object.assign(fresh, {rowKey: row[0], style: `top: ${index * ROW_HEIGHT}px`});
         node.removeAttribute("aria-current");
         for (const {name, value} of fresh.attributes)
             node.setAttribute(name, value);

@@ -25,9 +25,14 @@ function showSummary() {
     const baseline = summary.has_baseline ? "new" : "";
     const count = (level) => summary[`${level}s`] > 0 && el(`a.count.${level}`, {href: address({level, baseline})},
         counted(summary[`${level}s`], `${baseline} ${level}`.trim()));
+    const known = data.findings.filter((finding) => finding.known).length;
+    const isSeveral = summary.errors + summary.warnings + summary.notes > 1;
     byId("project").textContent = data.project || "";
     byId("summary").append(el("span.counts", LEVELS.map(count),
-        summary.in_baseline > 0 && el("a.count", {href: address({baseline: "known"})}, `${number(summary.in_baseline)} known`),
+        isSeveral && el("span.causes", `from ${counted(summary.causes, "cause")}`),
+        data.unlisted > 0 && el("a.count.unproven", {href: address({view: "coverage"}), title: "--unproven lists them"},
+            `${number(data.unlisted)} unproven`),
+        known > 0 && el("a.count", {href: address({baseline: "known"})}, `${number(known)} known`),
         summary.fixed > 0 && el("span.count.fixed", `${number(summary.fixed)} fixed`)),
     el("a.units", {href: address({view: "coverage"}), title: data.coverage}, coverageBar(),
         `${number(summary.units.analysed)} of ${counted(summary.units.total, "unit")}`));
@@ -48,7 +53,6 @@ class Page {
     constructor() {
         this.findings = groupByCause(data.findings);
         this.state = readState();
-        this.shown = [];
         this.detail = new Detail(byId("detail"));
         this.list = new FindingList(byId("list"), (finding) => address({...this.state, finding: finding.id}));
     }
@@ -88,12 +92,12 @@ class Page {
             if (byId(`filter-${filter}`).value !== state[filter])
                 byId(`filter-${filter}`).value = state[filter];
         const filtered = FILTERS.some((filter) => state[filter]);
-        this.shown = filterFindings(this.findings, state);
+        const shown = filterFindings(this.findings, state);
         byId("clear").hidden = !filtered;
-        byId("shown").textContent = (filtered ? `${number(this.shown.length)} of ` : "") + counted(this.findings.length, "finding");
+        byId("shown").textContent = (filtered ? `${number(shown.length)} of ` : "") + counted(this.findings.length, "finding");
 
-        const selected = state.finding ? this.findings.find(({id}) => id === state.finding) : this.shown[0];
-        this.list.show(this.shown, selected);
+        const selected = state.finding ? this.findings.find(({id}) => id === state.finding) : shown[0];
+        this.list.show(shown, selected);
         if (selected)
             this.detail.show(selected);
         else if (state.finding)
@@ -105,7 +109,7 @@ class Page {
     }
 
     move(distance) {
-        const next = this.shown[this.shown.indexOf(this.detail.finding) + distance];
+        const next = this.list.neighbour(distance);
         if (next)
             this.amend({view: "", finding: next.id});
     }

@@ -41,7 +41,12 @@ def flow(label: str, *steps: Json, thread: int = 0) -> Json:
 def finding(fingerprint: str, rule: str, level: str, message: str, at: Json | None, **fields: Any) -> Json:
     return {"rule": rule, "level": level, "message": message, "location": at, "function": None, "subject": None,
             "subject_location": None, "flows": [], "assumptions": [], "help": None, "cause": None, "count": 1,
-            "doubt": 0, "fingerprint": fingerprint, "in_baseline": False, **fields}
+            "doubt": 0, "fingerprint": fingerprint, "in_baseline": False, "verdict": None, "trigger": None,
+            "evidence": [], "other_places": [], **fields}
+
+
+def trigger(kind: str, text: str, at: Json | None = None) -> Json:
+    return {"kind": kind, "text": text, "location": at}
 
 
 def results(findings: Sequence[Json], **fields: Any) -> Json:
@@ -55,7 +60,9 @@ def deadlock() -> Json:
     return finding(
         "dead10c", "exit-deadlock", "error", "'pool' is held across a call that can exit", call,
         subject="pool", subject_location=location("src/pool.h", 2), help="unlock before the call", count=3,
-        assumptions=["fail can call exit()"],
+        assumptions=["fail can call exit()"], verdict="supported", evidence=["model", "field"],
+        trigger=trigger("outside", "when malloc fails", call),
+        other_places=[step(location("src/pool.c", line), "", "shrink") for line in (20, 30)],
         flows=[flow("holding", step(location("src/pool.c", 5, 5), "grow locks 'pool'"), step(call, "calls fail")),
                flow("at exit", step(location("src/main.c", 3), "stop runs"), *library,
                     step(location("src/pool.c", 8, 19), "locks 'pool' again", "stop"))])
@@ -64,13 +71,15 @@ def deadlock() -> Json:
 def throwing(number: int) -> Json:
     at = location(f"lib/part{number}.cpp", number + 1)
     return finding(f"7h{number}", "throwing-dealloc", "error", f"an exception can leave '~Part{number}'", at,
-                   subject="Error", cause="CHECK throws", in_baseline=number > 0,
+                   subject="Error", cause="CHECK throws", in_baseline=number > 0, function=f"~Part{number}",
                    flows=[flow("throws", step(at, "calls check"), step(location("lib/check.h", 4), "throws"))])
 
 
 def awkward() -> Json:
     at = location(AWKWARD, 1)
     return finding("a4k", "library-exit", "note", AWKWARD, at, function=AWKWARD, subject=AWKWARD, help=AWKWARD,
+                   verdict="unproven", trigger=trigger("invariant", AWKWARD, at), evidence=[AWKWARD],
+                   other_places=[step(location(AWKWARD, 2), "", AWKWARD)], count=2,
                    assumptions=[AWKWARD], flows=[flow(AWKWARD, step(at, AWKWARD, AWKWARD), step(None, AWKWARD))])
 
 
@@ -78,6 +87,7 @@ def varied() -> Json:
     """Ten findings of every shape, handlers, and each kind of problem."""
     at = location("src/pool.c", 5)
     cycle = finding("c1c1e", "lock-order", "warning", "three locks are taken in a cycle", at, subject="pool",
+                    verdict="plausible", trigger=trigger("always", "on every call"),
                     flows=[flow("takes", step(at, f"locks 'm{thread}'"), thread=thread) for thread in range(3)])
     clash = finding("c1a54", "symbol-clash", "warning", "both export 'init'", location("/opt/liba.so", 0, 0))
     nowhere = finding("0", "symbol-clash", "warning", "has no place", None)

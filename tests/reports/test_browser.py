@@ -119,14 +119,38 @@ class BrowserTest(unittest.TestCase):
         self.one("#filter-text").send_keys("x")
         self.expect("#detail h2", "Nothing matches")
 
-    def test_a_group_opens_and_a_row_shows_its_finding(self):
+    def test_a_finding_has_its_verdict_trigger_and_other_places(self):
         self.open()
-        self.expect(".row.group .row-count", "5 findings with this cause")
-        self.expect(".row.member")
-        self.one(".row.group").click()
+        self.expect("#detail header .verdict, .trigger > *", "supported", "When malloc fails", "src/pool.c:6")
+        self.expect(".evidence", "Evidence: model, field")
+        self.expect(".other-place:last-child > *", "src/pool.c:30", "shrink", "error", "counted with src/pool.c:6")
+        self.expect(".row .verdict", "plausible", "unproven")
+        self.browser.get(self.url + "#text=plausible")
+        self.expect("#detail header .verdict, .trigger > *", "plausible", "On every call")
+        self.browser.get(self.url + "#finding=c1a54")
+        self.expect("#detail .verdict, .trigger, .advice-verdict, .other-places")
+
+    def test_unproven_findings_that_are_not_listed_are_counted(self):
+        path = self.folder / "unproven.html"
+        page = fixtures.render(self.folder, "html", fixtures.results([]))
+        path.write_text(page.replace('"unlisted":0', '"unlisted":2'), encoding="utf-8")
+        self.url = path.as_uri()
+        self.browser.get(self.url)
+        self.expect(".count", "2 unproven")
+        self.one(".count").click()
+        self.expect(".table div", "2 unproven findings (--unproven lists them)")
+
+    def test_a_cause_has_one_row_and_one_story_and_links_to_its_other_places(self):
+        self.open(baseline=False)
+        self.expect(".causes", "from 6 causes")
+        self.assertEqual(len(self.texts(".row")), 6)
+        self.expect(".row-count", "5 findings with this cause")
+        self.one(".row-count").click()
         self.expect("#detail h2", "an exception can leave ~Part0")
-        self.one("a.row[href$='7h2']").click()
+        self.expect(".other-place code", "~Part1", "~Part2", "~Part3", "~Part4")
+        self.one(".other-place a[href$='7h2']").click()
         self.expect("#detail h2", "an exception can leave ~Part2")
+        self.expect(".row[aria-current] .row-text", "CHECK throws")
         self.browser.back()
         self.expect("#detail h2", "an exception can leave ~Part0")
 
@@ -142,7 +166,8 @@ class BrowserTest(unittest.TestCase):
         self.url = page.as_uri()
         self.browser.get(self.url)
         self.expect(".row .row-text, .row-count", "the throw at parts.cpp:2", "50 findings with this cause")
-        self.assertTrue(self.texts(".row-members")[0].startswith("P0::~P0, P1::~P1"))
+        self.one(".other-places .more").click()
+        self.expect(".other-place code", *[f"P{n}::~P{n}" for n in range(1, 50)])
         self.expect(".meeting .step-place", "is not caught in P0::~P0")
 
     def test_a_link_opens_one_finding(self):
@@ -184,7 +209,7 @@ class BrowserTest(unittest.TestCase):
         self.expect(".row-text", message.removeprefix("a::b::"))
         self.expect(".lane:first-child .step-text code", "pool", "fail")
 
-    def test_the_keyboard_reaches_every_finding_and_view(self):
+    def test_the_keyboard_reaches_every_cause_and_view(self):
         self.open()
         self.press("j" * 12, "k")
         self.expect("#detail h2", "has no place")
@@ -210,6 +235,8 @@ class BrowserTest(unittest.TestCase):
     def test_names_and_source_stay_text(self):
         self.open(fragment="#finding=a4k")
         self.expect("#detail h2, .lane h3, .lane .source code, .meeting .subject", *[fixtures.AWKWARD] * 4)
+        self.expect(".trigger-text, .other-place code", *[fixtures.AWKWARD] * 2)
+        self.expect("img")
         self.assertEqual(self.browser.title, "</title> & co · exitlint")
         self.press("2")
         self.expect(".map:last-child .runs .step-text", fixtures.AWKWARD)
