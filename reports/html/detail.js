@@ -49,12 +49,13 @@ function advice(finding) {
             finding.evidence.length > 0 && el("p.evidence", `Evidence: ${finding.evidence.join(", ")}`)));
 }
 
-/* The place of a finding links to that finding's own story. */
-function placeRow({member, index}) {
+/* The place of a finding links to that finding's own story, under the filters that are set when it is clicked. */
+function placeRow({member, index}, linkTo) {
+    const follow = (event) => event.currentTarget.setAttribute("href", linkTo(member));
     const step = data.steps[index];
     const isOwn = index === member.at;
     return el("div.other-place",
-        isOwn ? el("a", {href: address({finding: member.id})}, place(step)) : place(step),
+        isOwn ? el("a", {href: address({finding: member.id}), click: follow}, place(step)) : place(step),
         el("code", step.function), el(`span.level.${member.level}`, member.level),
         el("span.remarks", isOwn ? [
             member.verdict !== "supported" && verdictBadge(member),
@@ -62,12 +63,12 @@ function placeRow({member, index}) {
         ] : `counted with ${placeOf(data.steps[member.at])}`));
 }
 
-function otherPlaces(finding) {
+function otherPlaces(finding, linkTo) {
     const placesOf = (member) => (member === finding ? member.places : [member.at, ...member.places]).map((index) => ({member, index}));
     const places = [finding, ...finding.group.filter((member) => member !== finding)].flatMap(placesOf);
     return places.length > 0 && el("section.other-places",
         el("h3", counted(places.length, "other place"), finding.cause && [" with this cause: ", ...prose(finding.cause)]),
-        el("div.table", inBatches(places, PLACES_AT_FIRST, placeRow)));
+        el("div.table", inBatches(places, PLACES_AT_FIRST, (entry) => placeRow(entry, linkTo))));
 }
 
 function aboutRule(id) {
@@ -77,8 +78,10 @@ function aboutRule(id) {
 }
 
 class Detail {
-    constructor(pane) {
+    /* `linkTo` gives the address of a finding. */
+    constructor(pane, linkTo) {
         this.pane = pane;
+        this.linkTo = linkTo;
         this.withContext = false;
         this.finding = null;
         this.diagram = null;
@@ -118,6 +121,6 @@ class Detail {
         this.pane.replaceChildren(el("div.finding",
             detailHeader(finding, this.withContext, () => this.toggleContext()),
             this.diagram ? this.diagram.node : sourceView(data.steps[finding.at], true),
-            advice(finding), otherPlaces(finding), aboutRule(finding.rule)));
+            advice(finding), otherPlaces(finding, this.linkTo), aboutRule(finding.rule)));
     }
 }

@@ -53,8 +53,9 @@ class Page {
     constructor() {
         this.findings = groupByCause(data.findings);
         this.state = readState();
-        this.detail = new Detail(byId("detail"));
-        this.list = new FindingList(byId("list"), (finding) => address({...this.state, finding: finding.id}));
+        const linkTo = (finding) => address({...this.state, finding: finding.id});
+        this.detail = new Detail(byId("detail"), linkTo);
+        this.list = new FindingList(byId("list"), linkTo);
     }
 
     /* Changes the state without a new entry in the browser's history. */

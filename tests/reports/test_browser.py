@@ -148,9 +148,11 @@ class BrowserTest(unittest.TestCase):
         self.one(".row-count").click()
         self.expect("#detail h2", "an exception can leave ~Part0")
         self.expect(".other-place code", "~Part1", "~Part2", "~Part3", "~Part4")
+        self.one("#filter-path").send_keys("lib/")
         self.one(".other-place a[href$='7h2']").click()
         self.expect("#detail h2", "an exception can leave ~Part2")
         self.expect(".row[aria-current] .row-text", "CHECK throws")
+        self.expect("#shown", "5 of 10 findings")
         self.browser.back()
         self.expect("#detail h2", "an exception can leave ~Part0")
 
