@@ -19,7 +19,7 @@ _exitlint_words() {
         elif [[ -z $command || $command == help ]]; then
             "$tool" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'
         elif [[ $command == explain ]]; then
-            "$tool" explain | awk '{ print $1 }'
+            { "$tool" explain && echo verdicts; } | awk '{ print $1 }'
         elif [[ $previous == hook ]]; then
             echo install uninstall run
         fi

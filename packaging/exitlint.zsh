@@ -28,7 +28,10 @@ case $option in
     ;;
 -p | --build-dir) _files -/ ;;
 hook) compadd install uninstall run ;;
-explain) _exitlint_rules ;;
+explain)
+    compadd verdicts
+    _exitlint_rules
+    ;;
 *)
     if [[ $PREFIX == -* ]]; then
         choices=(${(f)"$($tool $command --help 2>/dev/null |

@@ -32,6 +32,12 @@ class Help(ProjectTest):
     def test_version(self):
         self.assertRegex(self.exitlint("--version").stdout, r"^exitlint \d+\.\d+\.\d+\n$")
 
+    def test_explain_prints_the_table_of_verdicts(self):
+        table = self.exitlint("explain", "verdicts").stdout
+        for verdict in ("supported", "plausible", "unproven"):
+            self.assertIn(verdict, table)
+        self.assertTrue(table.endswith("\n"))
+
     def test_every_command_has_examples_that_it_accepts(self):
         self.assertIn("check", self.commands())
         for command in self.commands():
@@ -64,5 +70,6 @@ class Help(ProjectTest):
                 self.assertEqual(offers("report", "--"), self.options("report"))
                 self.assertIn("sarif", offers("check", "--format", "s"))
                 self.assertIn("exit-deadlock", offers("explain", "exit-"))
+                self.assertIn("verdicts", offers("explain", "v"))
                 self.assertIn("lock-order", offers("check", "--rule", "lock"))
                 self.assertIn("install", offers("hook", ""))

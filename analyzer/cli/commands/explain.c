@@ -13,6 +13,12 @@ static void list_rules(GString *out)
     }
 }
 
+static void describe_verdicts(GString *out)
+{
+    g_autofree char *table = analysis_verdict_table();
+    g_string_append(out, table);
+}
+
 static bool describe(const GPtrArray *ids, GString *out, GError **error)
 {
     guint index = 0;
@@ -20,6 +26,8 @@ static bool describe(const GPtrArray *ids, GString *out, GError **error)
         return FAIL(error, "name one rule, or none to list them all");
     if (!ids->len)
         list_rules(out);
+    else if (g_str_equal(ids->pdata[0], "verdicts"))
+        describe_verdicts(out);
     else if (rule_table_find(ids->pdata[0], &index, error))
         g_string_append(out, rule_info(index)->page);
     else
@@ -36,9 +44,11 @@ static Status run_explain(const Options *options, GError **error)
 
 const Command explain_command = {
     .name = "explain",
-    .arguments = "[RULE]",
-    .summary = "show a rule's page, or list the rules",
+    .arguments = "[RULE|verdicts]",
+    .summary = "show a rule's page or the table of verdicts, or list the rules",
+    .details = "The table says which kinds of evidence make a finding supported, plausible or unproven.\n",
     .examples = "  exitlint explain\n"
-                "  exitlint explain exit-deadlock\n",
+                "  exitlint explain exit-deadlock\n"
+                "  exitlint explain verdicts\n",
     .run = run_explain,
 };
