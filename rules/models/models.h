@@ -49,7 +49,7 @@ typedef enum {
     ACTION_FORK_HOOK,     /* fork_hooks: true. Every argument runs around a fork */
     ACTION_SIGNAL,        /* signal_handler: A */
     ACTION_SIGNAL_FIELD,  /* holds_signal_handler: true. Matches a field */
-    ACTION_LOADER,        /* needs_loader: true */
+    ACTION_LOADER,        /* needs_loader: true [first_call] */
     ACTION_DRIVER,        /* driver: NAME [unloading: N]. N is the status that says that it has shut down */
     ACTION_LOOKUP,        /* may_return_null: true */
     ACTION_DEREFERENCE,   /* dereferences: [A...] or A. One action for each operand */
@@ -75,6 +75,10 @@ typedef enum {
     ACTION_COMPUTE,      /* computes: true. Its result follows from its arguments and what they point to */
     ACTION_LOAD_SLOT,    /* loads_slot: A. Returns what the thread's slot for key A holds */
     ACTION_SET_SLOT,     /* sets_slot: A [value: B]. That slot now holds B */
+    ACTION_DEFER,        /* defers: A [value: B]. `this` remembers to call A with B */
+    ACTION_RUN_DEFERRED, /* runs_deferred: true [unless_zero: A]. Makes that call, and forgets it */
+    ACTION_SHIELD,       /* catches_thread_end: true. Its caller's own code runs when the thread ends */
+    ACTION_END_THREAD,   /* ends_thread: true. Unwinds the calling thread */
 } ActionKind;
 
 /* A thread's slot is a made-up field of its key, with this name. */
@@ -86,6 +90,7 @@ typedef struct {
     Ending ending;
     Attempt attempt;
     bool shared, recursive, always, repeat;
+    bool first_call;      /* only the first such call in a process does it */
     bool b_is_attributes; /* B was given as `attributes` */
     bool has_number, number_is_mask;
     gint64 number;

@@ -22,6 +22,7 @@ typedef enum {
     UNLESS_INSPECTED,
     ABORTS_IF,
     CLASS_OF,
+    FIRST_CALL,
     QUALIFIER_COUNT
 } Qualifier;
 
@@ -31,7 +32,7 @@ static const char *const qualifier_keys[] = {
     [HANDLE] = "handle",       [EQUALS] = "equals",         [MASK] = "mask",
     [UNLOADING] = "unloading", [ALWAYS] = "always",         [UNLESS_ZERO] = "unless_zero",
     [ENDING] = "ending",       [REPEAT] = "repeat",         [UNLESS_INSPECTED] = "unless_inspected",
-    [ABORTS_IF] = "aborts_if", [CLASS_OF] = "class_of",
+    [ABORTS_IF] = "aborts_if", [CLASS_OF] = "class_of",     [FIRST_CALL] = "first_call",
 };
 
 static const char *const row_keys[] = {"match",  "signature",   "unless_signature", "because",
@@ -76,7 +77,7 @@ static const ActionKey action_keys[] = {
     {"fork_hooks", ACTION_FORK_HOOK, TAKES_TRUE, 0, 0},
     {"signal_handler", ACTION_SIGNAL, TAKES_OPERANDS, 0, 0},
     {"holds_signal_handler", ACTION_SIGNAL_FIELD, TAKES_TRUE, 0, 0},
-    {"needs_loader", ACTION_LOADER, TAKES_TRUE, 0, 0},
+    {"needs_loader", ACTION_LOADER, TAKES_TRUE, Q(FIRST_CALL), 0},
     {"driver", ACTION_DRIVER, TAKES_NAME, Q(UNLOADING), 0},
     {"may_return_null", ACTION_LOOKUP, TAKES_TRUE, 0, 0},
     {"dereferences", ACTION_DEREFERENCE, TAKES_OPERANDS, 0, 0},
@@ -99,6 +100,10 @@ static const ActionKey action_keys[] = {
     {"tests_lookup", ACTION_TEST_LOOKUP, TAKES_TRUE, 0, 0},
     {"fails_only_on_misuse", ACTION_RELIABLE, TAKES_TRUE, 0, 0},
     {"computes", ACTION_COMPUTE, TAKES_TRUE, 0, 0},
+    {"defers", ACTION_DEFER, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"runs_deferred", ACTION_RUN_DEFERRED, TAKES_TRUE, Q(UNLESS_ZERO), 0},
+    {"catches_thread_end", ACTION_SHIELD, TAKES_TRUE, 0, 0},
+    {"ends_thread", ACTION_END_THREAD, TAKES_TRUE, 0, 0},
     {"loads_slot", ACTION_LOAD_SLOT, TAKES_OPERANDS, 0, 0},
     {"sets_slot", ACTION_SET_SLOT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
 };
@@ -189,6 +194,8 @@ static bool read_qualifier(Qualifier qualifier, const Node *node, Action *action
         return node_boolean(node, &action->always, error);
     case REPEAT:
         return node_boolean(node, &action->repeat, error);
+    case FIRST_CALL:
+        return node_boolean(node, &action->first_call, error);
     case TRY:
         return read_attempt(node, &action->attempt, error);
     case ENDING:
