@@ -19,15 +19,19 @@ static void report_leak(Reporter *reporter, const Leak *leak)
     Finding *finding = report(reporter, cause_of_hold(&leak->hold), trace_cost(at), at->function, op);
     if (!finding)
         return;
-    finding_say(finding,
-                leak->by_exception ? "hold the lock with a guard" : "release the lock on this path too",
+    bool ends_thread = trace_ends_thread(at);
+    bool throws = leak->by_exception && !ends_thread;
+    const char *otherwise = ends_thread ? "can end its thread" : "can return";
+    finding_say(finding, throws ? "hold the lock with a guard" : "release the lock on this path too",
                 "%s %s with '%s' still held, though it releases it on other paths", finding->function,
-                leak->by_exception ? "can be left by an exception" : "can return",
+                throws ? "can be left by an exception" : otherwise,
                 finding_about_lock(reporter, finding, leak->hold.lock));
     StoryPart *part = finding_add_part(finding, "holding", 0);
     story_add_hold(finding, part, &(Effect){.held = leak->hold});
     if (leak->by_exception)
-        story_add_calls(finding, part, at, "throws, and nothing on the way out releases the lock");
+        story_add_calls(finding, part, at,
+                        throws ? "throws, and nothing on the way out releases the lock"
+                               : "ends the thread, and nothing on the way out releases the lock");
     else if (at->op)
         story_add_step(part->steps, at->function, at->op, g_strdup("returns without releasing it"));
 }

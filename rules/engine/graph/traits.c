@@ -26,14 +26,16 @@ static guint32 action_traits(const Action *action)
     case ACTION_LOCK_ALL:
     case ACTION_UNGUARD_ALL:
     case ACTION_ONCE:
-    case ACTION_LOADER:
         return TRAIT_LOCKS | TRAIT_ROOT;
+    case ACTION_LOADER:
+        return action->first_call ? TRAIT_THREADS : TRAIT_LOCKS | TRAIT_ROOT;
     case ACTION_SPIN:
     case ACTION_FORK:
         return TRAIT_THREADS | TRAIT_ROOT;
     case ACTION_THREAD:
     case ACTION_JOIN:
     case ACTION_WAIT:
+    case ACTION_END_THREAD:
         return TRAIT_THREADS;
     case ACTION_RECURSIVE:
     case ACTION_RECURSIVE_TAG:

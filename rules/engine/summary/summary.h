@@ -39,15 +39,16 @@ struct Trace {
 };
 
 typedef enum {
-    EFFECT_EXIT,      /* calls the code in `subject`, which ends the process; `mode` is the Ending */
-    EFFECT_TAKE,      /* waits for lock `subject`; `mode` is a HoldMode */
-    EFFECT_THROW,     /* an exception leaves */
-    EFFECT_TERMINATE, /* an exception meets the edge of noexcept function `boundary` */
-    EFFECT_SPAWN,     /* starts a thread on the code in `subject` */
-    EFFECT_JOIN,      /* waits for a thread that runs the code in `subject` */
-    EFFECT_WAIT,      /* waits for a signal from some other thread */
-    EFFECT_RECURSIVE, /* makes `subject` recursive, provided that `attributes`, if any, is */
-    EFFECT_NULL_USE,  /* dereferences `subject`, a lookup's result */
+    EFFECT_EXIT,       /* calls the code in `subject`, which ends the process; `mode` is the Ending */
+    EFFECT_TAKE,       /* waits for lock `subject`; `mode` is a HoldMode */
+    EFFECT_THROW,      /* an exception leaves */
+    EFFECT_TERMINATE,  /* an exception meets the edge of noexcept function `boundary` */
+    EFFECT_SPAWN,      /* starts a thread on the code in `subject` */
+    EFFECT_JOIN,       /* waits for a thread that runs the code in `subject` */
+    EFFECT_WAIT,       /* waits for a signal from some other thread */
+    EFFECT_THREAD_END, /* the thread ends itself, and unwinds through the caller */
+    EFFECT_RECURSIVE,  /* makes `subject` recursive, provided that `attributes`, if any, is */
+    EFFECT_NULL_USE,   /* dereferences `subject`, a lookup's result */
 } EffectKind;
 
 /* What the branch nearest to a throw tests. */
@@ -124,6 +125,7 @@ guint trace_cost(const Trace *trace);
 guint effect_cost(const Effect *effect);
 
 const Trace *trace_end(const Trace *trace);
+bool trace_ends_thread(const Trace *path); /* its last call does, as pthread_exit */
 
 /* The first and the last step of a path that are in the project's code, or NULL. */
 const Trace *trace_first_in_project(const Trace *path);

@@ -14,6 +14,12 @@ guint16 choice_evidence(const Function *choice)
            (function_is_wide(choice) ? EVIDENCE_WIDE : 0);
 }
 
+bool trace_ends_thread(const Trace *path)
+{
+    const Function *last = trace_end(path)->callee;
+    return last && model_action(last->model, ACTION_END_THREAD);
+}
+
 bool effect_is_exception(const Effect *effect)
 {
     return effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;

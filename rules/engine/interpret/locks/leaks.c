@@ -66,10 +66,12 @@ static bool signals_success(Run *run, const State *holding, const Term *lock)
     return !range_is_single(result, &number) || number == 0 || (number == 1 && others_are_zero);
 }
 
-static bool is_released_elsewhere(const Run *run, const Term *lock)
+/* A thread's routine need not return at all. */
+static bool is_released_elsewhere(const Run *run, const Leak *leak)
 {
+    const Term *lock = leak->hold.lock;
     bool is_balanced = false;
-    bool some_way_releases = false;
+    bool some_way_releases = !run->outcomes && trace_ends_thread(leak->leaves);
     for (guint i = 0; i < run->balanced->len; i++)
         is_balanced |= ((const Term *)run->balanced->pdata[i])->shape == lock->shape;
     for (const State *outcome = run->outcomes; outcome; outcome = outcome->next)
@@ -94,7 +96,7 @@ void run_confirm_leaks(Run *run)
 {
     for (guint i = run->leaks->len; i-- > 0;) {
         Leak *leak = run->leaks->pdata[i];
-        if (!is_released_elsewhere(run, leak->hold.lock)) {
+        if (!is_released_elsewhere(run, leak)) {
             g_ptr_array_remove_index(run->leaks, i);
             continue;
         }
