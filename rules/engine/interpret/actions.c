@@ -9,8 +9,8 @@ static void emit(Run *run, const State *state, const Call *call, Effect effect, 
     effect.path = &step;
     if (effect.kind == EFFECT_THROW)
         run_throw(run, state, call->op, &effect);
-    else if (effect_rises(&effect))
-        run_emit_rising(run, state, effect);
+    else if (effect.kind == EFFECT_THREAD_END)
+        run_end_thread(run, state, call->op, &effect);
     else
         run_emit(run, state, effect);
 }
@@ -195,6 +195,14 @@ static State *act(Run *run, State *state, const Call *call, const Action *action
     case ACTION_JOIN:
         join_thread(run, state, call, action);
         return state;
+    case ACTION_END_THREAD:
+        emit(run, state, call, (Effect){.kind = EFFECT_THREAD_END}, 0);
+        return end_path(run, state, true);
+    case ACTION_DEFER:
+        run_defer(run, state, call, action);
+        return state;
+    case ACTION_RUN_DEFERRED:
+        return run_deferred(run, state, call, action);
     case ACTION_WAIT:
         wait_for_others(run, state, call);
         return state;

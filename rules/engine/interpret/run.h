@@ -198,6 +198,11 @@ void run_value_action(Run *run, State *state, const Call *call, const Action *ac
 /* The operand as a value of the caller's body, or 0. */
 guint32 call_operand_value(const Call *call, Operand operand);
 
+/* thread_end.c. The effect is an EFFECT_THREAD_END whose path starts in this function. */
+void run_end_thread(Run *run, const State *state, const Op *at, const Effect *end);
+void run_defer(Run *run, State *state, const Call *call, const Action *action);
+State *run_deferred(Run *run, State *state, const Call *call, const Action *action);
+
 /* marks.c */
 void run_mark_lock(Run *run, State *state, const Call *call, const Action *action);
 

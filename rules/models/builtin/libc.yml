@@ -97,6 +97,11 @@
   detaches: 1
   fails_only_on_misuse: true
   source: *threads
+- match: thrd_exit
+  needs_loader: true
+  first_call: true
+  ends_thread: true
+  source: glibc <threads.h>; it unwinds as pthread_exit does
 - match: tss_get
   loads_slot: 1
   source: *threads

@@ -56,6 +56,15 @@
   detaches: 1
   fails_only_on_misuse: true
   source: *pthread
+- match: pthread_exit
+  needs_loader: true
+  first_call: true
+  ends_thread: true
+  source: &unwinder glibc <pthread.h>, and misc/unwind-link.c, which opens libgcc_s
+- match: pthread_cancel
+  needs_loader: true
+  first_call: true
+  source: *unwinder
 - match: pthread_(mutex|rwlock|cond|spin)_destroy|pthread_(rwlock|cond|spin)_init
   returns: 0  # as for a lock, misuse and exhaustion do not count
   fails_only_on_misuse: true
@@ -92,6 +101,25 @@
   wakes: true
   fails_only_on_misuse: true
   source: glibc <semaphore.h>
+
+# What pthread_cleanup_push and pthread_cleanup_pop expand to in C++, and in C without exceptions
+- match: __pthread_cleanup_class::__pthread_cleanup_class
+  defers: 1
+  value: 2
+  source: *pthread
+- match: __pthread_cleanup_class::__setdoit
+  runs_deferred: true
+  unless_zero: 1
+  source: *pthread
+- match: __pthread_cleanup_class::~__pthread_cleanup_class
+  runs_deferred: true
+  source: *pthread
+- match: __pthread_cleanup_class::__(defer|restore)
+  never_throws: true
+  source: *pthread
+- match: __pthread_register_cancel(_defer)?
+  catches_thread_end: true
+  source: *pthread
 
 # Processes and signals. An exec can fail and return, so it has no row.
 - match: v?fork|forkpty
