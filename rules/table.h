@@ -29,7 +29,7 @@ RULE("fork-exit", fork_exit, LEVEL_WARNING, true,
 RULE("throwing-init", throwing_init, LEVEL_WARNING, true,
      "An exception can leave, or exit is reached from, a static's initialiser or a `constructor` function.")
 RULE("loader-deadlock", loader_deadlock, LEVEL_ERROR, true,
-     "A library's initialiser waits for a thread that needs the dynamic loader's lock.")
+     "A library's initialiser or finaliser waits for a thread that needs the dynamic loader's lock.")
 RULE("symbol-clash", symbol_clash, LEVEL_WARNING, true,
      "Two shared objects export the same unversioned symbol, and one reaches its own copy through the dynamic linker.")
 RULE("library-exit", library_exit, LEVEL_NOTE, true,

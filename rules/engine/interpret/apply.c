@@ -213,6 +213,8 @@ static void apply_effect(Run *run, const State *state, const Call *call, const E
     effect.path = &step;
     if (effect.kind == EFFECT_THROW)
         run_throw(run, at, call->op, &effect);
+    else if (effect.kind == EFFECT_THREAD_END)
+        run_end_thread(run, at, call->op, &effect);
     else
         run_emit(run, at, effect);
 }
