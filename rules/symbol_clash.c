@@ -4,9 +4,33 @@
 
 enum { MAX_EXAMPLES = 5 };
 
-static bool is_plain(const LibraryExport *export)
+/* A weak definition that comes first wins too. One that is itself weak, as inline functions are, is meant to
+ * be replaced. */
+static bool can_lose(const LibraryExport *export)
 {
-    return export->is_strong && !export->version;
+    return export->is_strong && export->is_self_imported;
+}
+
+/* To define a system library's versioned or weak name, as an allocator does, is to replace it on purpose. */
+static bool is_clash(const LibraryExport *left, const LibraryExport *right, bool right_is_system)
+{
+    if (right_is_system && (right->version || !right->is_strong))
+        return false;
+    bool versions_fit = !left->version || !right->version || strcmp(left->version, right->version) == 0;
+    return versions_fit && (can_lose(left) || can_lose(right));
+}
+
+/* Whether it clashes with any version of its name, which start at `first`. */
+static bool clashes_with(const LibraryExport *left, const Library *b, guint first)
+{
+    for (guint k = first; k < b->exports->len; k++) {
+        const LibraryExport *right = b->exports->pdata[k];
+        if (strcmp(left->name, right->name) != 0)
+            break;
+        if (is_clash(left, right, b->is_system))
+            return true;
+    }
+    return false;
 }
 
 /* The exports of `a` that `b` has too, where one of the two would get the other's. Both lists are sorted. */
@@ -17,11 +41,11 @@ static GPtrArray *clashes(const Library *a, const Library *b)
         const LibraryExport *left = a->exports->pdata[i];
         const LibraryExport *right = b->exports->pdata[k];
         int order = strcmp(left->name, right->name);
-        if (order == 0 && is_plain(left) && is_plain(right) &&
-            (left->is_self_imported || right->is_self_imported))
+        bool is_listed = names->len && strcmp(names->pdata[names->len - 1], left->name) == 0;
+        if (order == 0 && !is_listed && clashes_with(left, b, k))
             g_ptr_array_add(names, left->name);
         i += order <= 0;
-        k += order >= 0;
+        k += order > 0;
     }
     return names;
 }

@@ -31,7 +31,7 @@ RULE("throwing-init", throwing_init, LEVEL_WARNING, true,
 RULE("loader-deadlock", loader_deadlock, LEVEL_ERROR, true,
      "A library's initialiser or finaliser waits for a thread that needs the dynamic loader's lock.")
 RULE("symbol-clash", symbol_clash, LEVEL_WARNING, true,
-     "Two shared objects export the same unversioned symbol, and one reaches its own copy through the dynamic linker.")
+     "Two shared objects export the same symbol, and one reaches its own copy through the dynamic linker.")
 RULE("library-exit", library_exit, LEVEL_NOTE, true,
      "An exported function of a library can call `exit()`.")
 RULE("throwing-c-api", throwing_c_api, LEVEL_WARNING, true,

@@ -68,11 +68,13 @@ int acme_build_module(const char *source)
 class SymbolClashTest(ProjectTest):
     LIBRARIES = ("--library", "libfirst.so", "--library", "libsecond.so", "--")
 
-    def build_and_run(self, *flags):
-        self.write({"bundled.c": BUNDLED, "framework.c": FRAMEWORK, "host.c": HOST})
+    def build_and_run(self, *flags, first=(), second=()):
+        self.write({"bundled.c": BUNDLED, "framework.c": FRAMEWORK, "host.c": HOST,
+                    "weak.h": "#pragma weak kernel_table_version\n", "versions.map": "KERNELS_1 { *; };\n"})
         for version, name in enumerate(["first", "second"]):
             self.run_program("cc", "-shared", "-fPIC", f"-DVERSION={version}", f"-DENTRY={name}_run", *flags,
-                             f"-Wl,-soname,lib{name}.so", "bundled.c", "framework.c", "-o", f"lib{name}.so")
+                             *(first, second)[version], f"-Wl,-soname,lib{name}.so", "bundled.c", "framework.c", "-o",
+                             f"lib{name}.so")
         self.run_program("cc", "host.c", "-ldl", "-o", "host")
         return self.run_program("./host", status=None).returncode
 
@@ -88,6 +90,17 @@ class SymbolClashTest(ProjectTest):
             with self.subTest(flag):
                 self.assertEqual(self.build_and_run(flag), 0)
                 self.assertEqual(self.findings(*self.LIBRARIES, status=0), [])
+
+    def test_versions_and_weak_definitions_clash_too(self):
+        versioned, weak = ["-Wl,--version-script=versions.map"], ["-include", "weak.h"]
+        for first, second in ((versioned, versioned), (versioned, ()), ((), versioned), (weak, ())):
+            with self.subTest(first=first, second=second):
+                self.assertLess(self.build_and_run(first=first, second=second), 0)
+                self.assertEqual([rule for rule, _, _ in self.findings(*self.LIBRARIES, status=0)], ["symbol-clash"])
+
+    def test_two_weak_copies_are_taken_to_be_alike(self):
+        self.assertEqual(self.build_and_run("-include", "weak.h", "-UVERSION", "-DVERSION=1"), 0)
+        self.assertEqual(self.findings(*self.LIBRARIES, status=0), [])
 
     def test_a_truncated_library_is_an_error(self):
         self.build_and_run()
