@@ -79,10 +79,15 @@ typedef enum {
     ACTION_RUN_DEFERRED, /* runs_deferred: true [unless_zero: A]. Makes that call, and forgets it */
     ACTION_SHIELD,       /* catches_thread_end: true. Its caller's own code runs when the thread ends */
     ACTION_END_THREAD,   /* ends_thread: true. Unwinds the calling thread */
+    ACTION_CHECKING,     /* checking_when: N. In place of the recursive value, N asks for error checks */
+    ACTION_REFUSE,       /* refuses_relock: N [if_checking]. Returns N to the lock's exclusive holder */
+    ACTION_INHERIT,      /* also_locks_on: N. Holds the lock when it returns N, too */
+    ACTION_RETAKE,       /* retakes: A. Frees lock A, or the lock of guard A, and takes it again */
 } ActionKind;
 
-/* A thread's slot is a made-up field of its key, with this name. */
+/* The names of made-up fields: a key's slot in the calling thread, and whether a mutex checks for errors. */
 #define THREAD_SLOT "the thread's slot"
+#define ERROR_CHECKING "its error checking"
 
 typedef struct {
     ActionKind kind;
@@ -91,6 +96,7 @@ typedef struct {
     Attempt attempt;
     bool shared, recursive, always, repeat;
     bool first_call;      /* only the first such call in a process does it */
+    bool if_checking;     /* only a mutex that checks for errors does it */
     bool b_is_attributes; /* B was given as `attributes` */
     bool has_number, number_is_mask;
     gint64 number;

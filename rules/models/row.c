@@ -23,16 +23,30 @@ typedef enum {
     ABORTS_IF,
     CLASS_OF,
     FIRST_CALL,
+    IF_CHECKING,
     QUALIFIER_COUNT
 } Qualifier;
 
 static const char *const qualifier_keys[] = {
-    [SHARED] = "shared",       [RECURSIVE] = "recursive",   [TRY] = "try",
-    [VALUE] = "value",         [ATTRIBUTES] = "attributes", [ROUTINE] = "routine",
-    [HANDLE] = "handle",       [EQUALS] = "equals",         [MASK] = "mask",
-    [UNLOADING] = "unloading", [ALWAYS] = "always",         [UNLESS_ZERO] = "unless_zero",
-    [ENDING] = "ending",       [REPEAT] = "repeat",         [UNLESS_INSPECTED] = "unless_inspected",
-    [ABORTS_IF] = "aborts_if", [CLASS_OF] = "class_of",     [FIRST_CALL] = "first_call",
+    [SHARED] = "shared",
+    [RECURSIVE] = "recursive",
+    [TRY] = "try",
+    [VALUE] = "value",
+    [ATTRIBUTES] = "attributes",
+    [ROUTINE] = "routine",
+    [HANDLE] = "handle",
+    [EQUALS] = "equals",
+    [MASK] = "mask",
+    [UNLOADING] = "unloading",
+    [ALWAYS] = "always",
+    [UNLESS_ZERO] = "unless_zero",
+    [ENDING] = "ending",
+    [REPEAT] = "repeat",
+    [UNLESS_INSPECTED] = "unless_inspected",
+    [ABORTS_IF] = "aborts_if",
+    [CLASS_OF] = "class_of",
+    [FIRST_CALL] = "first_call",
+    [IF_CHECKING] = "if_checking",
 };
 
 static const char *const row_keys[] = {"match",  "signature",   "unless_signature", "because",
@@ -104,6 +118,10 @@ static const ActionKey action_keys[] = {
     {"runs_deferred", ACTION_RUN_DEFERRED, TAKES_TRUE, Q(UNLESS_ZERO), 0},
     {"catches_thread_end", ACTION_SHIELD, TAKES_TRUE, 0, 0},
     {"ends_thread", ACTION_END_THREAD, TAKES_TRUE, 0, 0},
+    {"checking_when", ACTION_CHECKING, TAKES_NUMBER, 0, 0},
+    {"refuses_relock", ACTION_REFUSE, TAKES_NUMBER, Q(IF_CHECKING), 0},
+    {"also_locks_on", ACTION_INHERIT, TAKES_NUMBER, 0, 0},
+    {"retakes", ACTION_RETAKE, TAKES_OPERANDS, 0, 0},
     {"loads_slot", ACTION_LOAD_SLOT, TAKES_OPERANDS, 0, 0},
     {"sets_slot", ACTION_SET_SLOT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
 };
@@ -196,6 +214,8 @@ static bool read_qualifier(Qualifier qualifier, const Node *node, Action *action
         return node_boolean(node, &action->repeat, error);
     case FIRST_CALL:
         return node_boolean(node, &action->first_call, error);
+    case IF_CHECKING:
+        return node_boolean(node, &action->if_checking, error);
     case TRY:
         return read_attempt(node, &action->attempt, error);
     case ENDING:

@@ -165,7 +165,9 @@ static State *call_back(Run *run, State *state, const Call *call, const Action *
 /* While one thread waits, the others change whatever they like. */
 static void wait_for_others(Run *run, State *state, const Call *call)
 {
-    emit(run, state, call, (Effect){.kind = EFFECT_WAIT}, 0);
+    const Action *retake = model_action(call->callee->model, ACTION_RETAKE);
+    const Term *lock = retake ? run_operand(run, call, retake->a) : NULL;
+    emit(run, state, call, (Effect){.kind = EFFECT_WAIT, .subject = lock}, 0);
     for (guint i = 0; i < state->cell_count; i++) {
         Cell *cell = &state->cells[i];
         const Sym *sym = term_sym(cell->address);
@@ -224,6 +226,7 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_FORK:
     case ACTION_RELIABLE:
     case ACTION_COMPUTE:
+    case ACTION_RETAKE:
         return false;
     default:
         return true;

@@ -206,11 +206,18 @@ State *run_deferred(Run *run, State *state, const Call *call, const Action *acti
 /* marks.c */
 void run_mark_lock(Run *run, State *state, const Call *call, const Action *action);
 
+/* For a constant that is stored in a system field, as a mutex's initialiser does. */
+void run_note_checking_tag(Run *run, const State *state, const Call *at, const Term *field, gint64 value);
+
 /* lock_actions.c */
 State *run_lock_action(Run *run, State *state, const Call *call, const Action *action);
 const Term *run_operand(Run *run, const Call *call, Operand operand);
 void run_acquire(Run *run, State *state, Hold hold);
 void run_release(Run *run, State *state, const Term *lock);
+
+/* A condition wait frees `lock`, or the lock of that guard, and takes it again under the others. Returns it
+ * if a caller may be the one that holds it, or else NULL. */
+const Term *run_retake(Run *run, const State *state, const Term *lock, const Trace *path);
 
 /* guards.c. Each forgets the holds whose guard has gone out of sight: the first where a function returns, the
  * second where a callee may destroy a guard. */

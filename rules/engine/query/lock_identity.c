@@ -1,5 +1,8 @@
 #include "rules/engine/query/lock_identity.h"
 
+#include "rules/engine/program/named.h"
+#include "rules/engine/program/status.h"
+
 #include <string.h>
 
 enum { MAX_OWNERS = 3 };
@@ -124,6 +127,39 @@ bool lock_blocks(const Engine *engine, const Term *lock, guint held_mode, guint 
 {
     return !(held_mode & take_mode & (HOLD_SHARED | HOLD_COUNTED)) &&
            !lock_is_recursive(engine, lock, (held_mode | take_mode) & HOLD_RECURSIVE);
+}
+
+static bool never_returns(Function *callee, void *engine)
+{
+    return function_is_project(callee) && (callee->traits & TRAIT_ENDS) &&
+           !engine_summary(engine, callee, TRAIT_ENDS)->outcome_count;
+}
+
+/* From the lock's own call outwards, as far as the first function that knows the status or dies of it. */
+static StatusFate fate_on_path(Engine *engine, const Trace *step, gint64 status)
+{
+    StatusFate inner =
+        step->next ? fate_on_path(engine, step->next, status) : (StatusFate){.can_return = true};
+    if (inner.is_singled_out || !inner.can_return)
+        return inner;
+    return status_fate(step->function, step->op, status, never_returns, engine);
+}
+
+static bool checks_errors(const Engine *engine, const Term *lock)
+{
+    Sym *field = named_lock(engine->codebase, NULL, ERROR_CHECKING);
+    return is_marked(engine, term_field(engine->solver->terms, lock, field), true);
+}
+
+bool relock_is_handled(Engine *engine, const Hold *held, const Effect *take)
+{
+    const Function *taker = trace_end(take->path)->callee;
+    const Action *refusal = taker ? model_action(taker->model, ACTION_REFUSE) : NULL;
+    if (!refusal || (held->mode & HOLD_SHARED) ||
+        (refusal->if_checking && !checks_errors(engine, held->lock)))
+        return false;
+    StatusFate fate = fate_on_path(engine, take->path, refusal->number);
+    return fate.is_singled_out && fate.can_return;
 }
 
 bool hold_is_intended(const Hold *hold)

@@ -21,6 +21,9 @@ bool lock_is_recursive(const Engine *engine, const Term *lock, guint mode);
 /* Whether a thread that holds the lock in one mode waits for itself when it takes it in another. */
 bool lock_blocks(const Engine *engine, const Term *lock, guint held_mode, guint take_mode);
 
+/* Whether such a take returns an error in place of waiting, and the code looks for that error and goes on. */
+bool relock_is_handled(Engine *engine, const Hold *held, const Effect *take);
+
 /* False for a hold that is itself the result of a leak, which has its own finding. */
 bool hold_is_intended(const Hold *hold);
 

@@ -58,25 +58,31 @@
 - match: std::condition_variable_any::wait
   signature: stop_token
   waits: true
+  retakes: 1
   calls: 3
   source: &condition libstdc++ 12 <condition_variable>
 - match: std::condition_variable(_any)?::wait
   signature: ','
   waits: true
+  retakes: 1
   calls: 2
   source: *condition
 - match: std::condition_variable(_any)?::wait
   waits: true
+  retakes: 1
   source: *condition
 - match: std::condition_variable_any::wait_(for|until)
   signature: stop_token
+  retakes: 1
   calls: 4
   source: *condition
 - match: std::condition_variable(_any)?::wait_(for|until)
   signature: ',.*,'
+  retakes: 1
   calls: 3
   source: *condition
 - match: std::condition_variable(_any)?::(wait_for|wait_until)
+  retakes: 1
   never_throws: true
   source: *condition
 - match: "std::condition_variable(_any)?::notify_(one|all)|std::promise::set_value|std::latch::count_down\

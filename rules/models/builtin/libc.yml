@@ -69,8 +69,12 @@
   routine: 2
   fails_only_on_misuse: true
   source: *threads
+- match: cnd_timedwait
+  retakes: 2
+  source: *threads
 - match: cnd_wait
   waits: true
+  retakes: 2
   fails_only_on_misuse: true
   source: *threads
 - match: cnd_(signal|broadcast)

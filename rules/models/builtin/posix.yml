@@ -1,17 +1,35 @@
 # POSIX and the dynamic loader. Manual pages are those of Linux man-pages 6.03; headers are glibc 2.36's.
 
 # Locks
-- match: pthread_(mutex|spin)_lock|pthread_rwlock_wrlock
+- match: pthread_mutex_lock
   locks: 1
+  refuses_relock: 35  # EDEADLK
+  if_checking: true
+  also_locks_on: 130  # EOWNERDEAD
   fails_only_on_misuse: true
   source: &pthread glibc <pthread.h>
-- match: pthread_mutex_(try|timed|clock)lock|pthread_spin_trylock|pthread_rwlock_(try|timed|clock)wrlock
+- match: pthread_mutex_(try|timed|clock)lock
   locks: 1
   try: zero
+  also_locks_on: 130
+  source: *pthread
+- match: pthread_spin_lock
+  locks: 1
+  fails_only_on_misuse: true
+  source: *pthread
+- match: pthread_spin_trylock|pthread_rwlock_(try|timed|clock)wrlock
+  locks: 1
+  try: zero
+  source: *pthread
+- match: pthread_rwlock_wrlock
+  locks: 1
+  refuses_relock: 35
+  fails_only_on_misuse: true
   source: *pthread
 - match: pthread_rwlock_rdlock
   locks: 1
   shared: true
+  refuses_relock: 35
   fails_only_on_misuse: true
   source: *pthread
 - match: pthread_rwlock_(try|timed|clock)rdlock
@@ -32,6 +50,7 @@
   makes_recursive: 1
   value: 2
   equals: 1  # PTHREAD_MUTEX_RECURSIVE
+  checking_when: 2  # PTHREAD_MUTEX_ERRORCHECK
   fails_only_on_misuse: true
   source: *pthread
 - match: pthread_mutex_init
@@ -41,9 +60,10 @@
   source: *pthread
 - match: __pthread_mutex_s::__kind
   recursive_when: 1
-  source: PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP in glibc <pthread.h> and <bits/struct_mutex.h>
+  checking_when: 2
+  source: the PTHREAD_*_MUTEX_INITIALIZER_NP macros in glibc <pthread.h> and <bits/struct_mutex.h>
 
-# Threads. A timed wait or join ends by itself, so it has no row.
+# Threads. A timed wait or join ends by itself, so it does not count as one.
 - match: pthread_create
   starts_thread: 3
   handle: 1
@@ -85,7 +105,15 @@
   value: 2
   fails_only_on_misuse: true
   source: *pthread
-- match: pthread_(cond|barrier)_wait
+- match: pthread_cond_wait
+  waits: true
+  retakes: 2
+  fails_only_on_misuse: true
+  source: *pthread
+- match: pthread_cond_(timed|clock)wait
+  retakes: 2
+  source: *pthread
+- match: pthread_barrier_wait
   waits: true
   fails_only_on_misuse: true
   source: *pthread

@@ -82,7 +82,7 @@ static void near_names_have_no_row(void **state)
         {"error", "_"},
         {"error", ""},
         {"boost::throw_exception", "bad_lexical_cast"},
-        {"pthread_cond_timedwait", "_"},
+        {"sem_timedwait", "_"},
         {"cudaGetErrorString", "_"},
         {"cuCadd", "_, _"},
         {"std::filesystem::remove", "path, error_code"},

@@ -1,6 +1,7 @@
 /* The actions of models that take and release locks. */
 #include "rules/engine/interpret/run.h"
 #include "rules/engine/program/named.h"
+#include "rules/engine/program/status.h"
 
 static const Term *lock_by_name(Run *run, const Call *call, const char *name)
 {
@@ -88,6 +89,22 @@ static State *attempt(Run *run, State *state, const Call *call, Hold hold, Attem
     return state;
 }
 
+/* A robust mutex's other way to succeed is followed only where the caller looks for it. */
+static State *add_inheritance(Run *run, State *states, const Call *call)
+{
+    const Action *action = model_action(call->callee->model, ACTION_INHERIT);
+    if (!action || !call->op || !call->op->target ||
+        !status_fate(run->function, call->op, action->number, NULL, NULL).is_singled_out)
+        return states;
+    State *failed = states->next;
+    if (failed)
+        state_assume(&run->memory, failed, failed->returned,
+                     range_compared(run->terms, OPERATOR_NE, action->number));
+    State *inherited = run_copy(run, states);
+    inherited->returned = term_constant(run->terms, action->number);
+    return states_append(states, inherited);
+}
+
 static State *lock(Run *run, State *state, const Call *call, const Action *action)
 {
     guint mode = (action->shared ? HOLD_SHARED : 0) | (action->recursive ? HOLD_RECURSIVE : 0);
@@ -98,6 +115,34 @@ static State *lock(Run *run, State *state, const Call *call, const Action *actio
     run_acquire(run, state, hold);
     state->returned = term_constant(run->terms, 0);
     return state;
+}
+
+/* The place among the holds of a lock, or of the one that a guard points to. */
+static guint find_hold(const State *state, const Term *lock)
+{
+    guint place = holds_find(state->holds, state->hold_count, lock);
+    for (guint i = 0; i < state->cell_count && place == state->hold_count; i++)
+        if (term_is_within(state->cells[i].address, lock))
+            place = holds_find(state->holds, state->hold_count, state->cells[i].value);
+    return place;
+}
+
+/* The locks that were taken earlier are ordered before it already. */
+const Term *run_retake(Run *run, const State *state, const Term *lock, const Trace *path)
+{
+    guint place = find_hold(state, lock);
+    if (place == state->hold_count)
+        return term_is_entry(lock) ? lock : NULL;
+    Effect take = {.kind = EFFECT_TAKE, .subject = state->holds[place].lock, .path = path};
+    State *freed = run_copy(run, state);
+    state_remove_hold(freed, place);
+    for (guint i = place; i < freed->hold_count && !state_holds(freed, take.subject); i++) {
+        take.held = freed->holds[i];
+        if (!(take.held.mode & (HOLD_CHILD | HOLD_UNPROVEN)))
+            run_emit_rising(run, freed, take);
+    }
+    run_drop(run, freed);
+    return NULL;
 }
 
 static State *spin(Run *run, State *state, const Call *call, const Action *action)
@@ -220,7 +265,7 @@ State *run_lock_action(Run *run, State *state, const Call *call, const Action *a
 {
     switch (action->kind) {
     case ACTION_LOCK:
-        return lock(run, state, call, action);
+        return add_inheritance(run, lock(run, state, call, action), call);
     case ACTION_UNLOCK:
         run_release(run, state, run_operand(run, call, action->a));
         state->returned = term_constant(run->terms, 0);
@@ -239,6 +284,12 @@ State *run_lock_action(Run *run, State *state, const Call *call, const Action *a
     case ACTION_LOADER: {
         Hold loader = hold_of(run, call, run->solver->loader, HOLD_RECURSIVE);
         emit_take(run, state, &loader);
+        return state;
+    }
+    case ACTION_RETAKE: {
+        Trace step = run_step(run, call, NULL);
+        if (!model_action(call->callee->model, ACTION_WAIT)) /* which passes it on to callers too */
+            run_retake(run, state, run_operand(run, call, action->a), &step);
         return state;
     }
     case ACTION_FORK:

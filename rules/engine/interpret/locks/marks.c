@@ -1,18 +1,20 @@
-/* The actions of models that say what kind of mutex one is. */
+/* The actions of models that say what kind of mutex one is.
+ *
+ * A mutex checks for errors if its made-up field for that is marked as a recursive mutex would be. */
 #include "rules/engine/interpret/run.h"
+#include "rules/engine/program/named.h"
 
 static void emit_mark(Run *run, const State *state, const Call *call, Effect mark)
 {
     Trace step = run_step(run, call, NULL);
     mark.path = &step;
-    run_emit_rising(run, state, mark);
+    if (term_object(mark.subject)->kind != TERM_LOCAL)
+        run_emit_rising(run, state, mark);
 }
 
-/* Attributes hold a truth value: whether they say "recursive". Those that nothing has set do not. */
-static bool attributes_may_be_recursive(Run *run, State *state, const Term *attributes, Effect *effect)
+/* Attributes hold a truth value: whether they ask for the mark. Those that nothing has set do not. */
+static bool attributes_may_ask(Run *run, State *state, const Term *attributes, Effect *effect)
 {
-    if (!run_assume(run, state, attributes, run->terms->nonzero))
-        return false;
     const Term *truth = state_load(&run->memory, state, attributes);
     if (truth->left == attributes && term_object(attributes)->kind != TERM_LOCAL) {
         effect->attributes = attributes;
@@ -21,23 +23,64 @@ static bool attributes_may_be_recursive(Run *run, State *state, const Term *attr
     return state_range(&run->memory, state, truth) && run_assume(run, state, truth, run->terms->nonzero);
 }
 
+static void mark_by_attributes(Run *run, const State *state, const Call *call, const Term *lock,
+                               const Term *attributes)
+{
+    Effect mark = {.kind = EFFECT_RECURSIVE, .subject = lock};
+    State *marked = run_copy(run, state);
+    if (attributes_may_ask(run, marked, attributes, &mark))
+        emit_mark(run, marked, call, mark);
+    run_drop(run, marked);
+}
+
+static void mark_if(Run *run, State *state, const Call *call, const Term *object, const Term *truth)
+{
+    State *marked = run_copy(run, state);
+    if (run_assume(run, marked, truth, run->terms->nonzero))
+        emit_mark(run, marked, call, (Effect){.kind = EFFECT_RECURSIVE, .subject = object});
+    run_drop(run, marked);
+    run_store(run, state, object, truth);
+}
+
+static const Term *checking_of(Run *run, const Term *object)
+{
+    return term_field(run->terms, object, named_lock(run->codebase, NULL, ERROR_CHECKING));
+}
+
+static const Term *has_number(Run *run, const Term *given, const Action *action)
+{
+    return term_binary(run->terms, action->number_is_mask ? OPERATOR_AND : OPERATOR_EQ, given,
+                       term_constant(run->terms, action->number));
+}
+
 void run_mark_lock(Run *run, State *state, const Call *call, const Action *action)
 {
-    Effect effect = {.kind = EFFECT_RECURSIVE, .subject = run_operand(run, call, action->a)};
+    const Term *object = run_operand(run, call, action->a);
     const Term *given = action->b.kind ? run_operand(run, call, action->b) : NULL;
-    State *recursive = run_copy(run, state);
-    bool is_possible = !given;
-    if (given && action->b_is_attributes) {
-        is_possible = attributes_may_be_recursive(run, recursive, given, &effect);
-    } else if (given) {
-        const Term *truth = term_binary(run->terms, action->number_is_mask ? OPERATOR_AND : OPERATOR_EQ,
-                                        given, term_constant(run->terms, action->number));
-        is_possible = run_assume(run, recursive, truth, run->terms->nonzero);
-        run_store(run, state, effect.subject, truth);
-    }
-    if (is_possible && term_object(effect.subject)->kind != TERM_LOCAL)
-        emit_mark(run, recursive, call, effect);
-    run_drop(run, recursive);
-    if (action->b_is_attributes)
+    const Action *checking = model_action(call->callee->model, ACTION_CHECKING);
+    if (!given) {
+        emit_mark(run, state, call, (Effect){.kind = EFFECT_RECURSIVE, .subject = object});
+    } else if (action->b_is_attributes) {
+        State *with = run_copy(run, state);
+        if (run_assume(run, with, given, run->terms->nonzero)) {
+            mark_by_attributes(run, with, call, object, given);
+            mark_by_attributes(run, with, call, checking_of(run, object), checking_of(run, given));
+        }
+        run_drop(run, with);
         state->returned = term_constant(run->terms, 0);
+    } else {
+        mark_if(run, state, call, object, has_number(run, given, action));
+        if (checking)
+            mark_if(run, state, call, checking_of(run, object), has_number(run, given, checking));
+    }
+}
+
+void run_note_checking_tag(Run *run, const State *state, const Call *at, const Term *field, gint64 value)
+{
+    const Action *tag = model_action(sym_model(run->codebase, field->sym), ACTION_CHECKING);
+    if (!tag || tag->number != value)
+        return;
+    while (field->kind == TERM_FIELD && (field->sym->symbol.flags & SYMBOL_SYSTEM))
+        field = field->left;
+    emit_mark(run, state, at, (Effect){.kind = EFFECT_RECURSIVE, .subject = checking_of(run, field)});
 }

@@ -1,0 +1,45 @@
+// rule: self-deadlock
+// fails: crash
+// The error-checking mutex refuses the relock. The code names that error, but then asserts success. The fix returns.
+#include <assert.h>
+#include <stdio.h>
+#include <errno.h>
+#include <pthread.h>
+
+static pthread_mutex_t trace_mutex;
+static int lines;
+
+static void trace_open(void) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
+    pthread_mutex_init(&trace_mutex, &attributes);
+}
+
+static int enter(void) { return pthread_mutex_lock(&trace_mutex); }
+
+static void trace_line(void) {
+    int status = enter(); // HERE
+    if (status == EDEADLK) {
+        fputs("traced while tracing\n", stderr);
+#ifdef FIXED
+        return;
+#endif
+    }
+    assert(status == 0);
+    lines++;
+    pthread_mutex_unlock(&trace_mutex);
+}
+
+static void trace_rotate(void) {
+    pthread_mutex_lock(&trace_mutex);
+    trace_line(); // HERE
+    lines = 0;
+    pthread_mutex_unlock(&trace_mutex);
+}
+
+int main(void) {
+    trace_open();
+    trace_rotate();
+    return lines;
+}
