@@ -5,11 +5,12 @@
 enum { MAX_BRANCHES = 7 };
 
 /* Within one chain the two must be one object. A guess among many targets is no ground for an error. */
-static bool is_retake(const Engine *engine, const Effect *hazard)
+static bool is_retake(Engine *engine, const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
            !(hazard->path->evidence & (EVIDENCE_GUESSED_TARGET | EVIDENCE_FLAG)) &&
-           lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode);
+           lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode) &&
+           !relock_is_handled(engine, &hazard->held, hazard);
 }
 
 /* A loop that comes round to its lock again has leaked it. */

@@ -175,6 +175,8 @@ static bool needs_clear_flag(const Run *run, const State *state, bool asks_calle
 void run_emit(Run *run, const State *state, Effect effect)
 {
     effect.context = NULL;
+    if (effect.kind == EFFECT_WAIT && effect.subject)
+        effect.subject = run_retake(run, state, effect.subject, effect.path);
     Trace flagged = *effect.path;
     flagged.evidence |= EVIDENCE_FLAG;
     for (guint i = 0; i < state->hold_count; i++) {

@@ -81,6 +81,7 @@ static void note_recursive_tag(Run *run, State *state, const Call *at, const Ter
     Sym *field = address->sym;
     if (!field || !(field->symbol.flags & SYMBOL_SYSTEM) || value->kind != TERM_CONSTANT)
         return;
+    run_note_checking_tag(run, state, at, address, value->number);
     const Action *tag = model_action(sym_model(run->codebase, field), ACTION_RECURSIVE_TAG);
     if (!tag || tag->number != value->number)
         return;

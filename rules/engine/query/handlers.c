@@ -82,7 +82,8 @@ static bool waits_forever(Engine *engine, const HandlerTake *entry, const Effect
     if ((entry->take->path->evidence & EVIDENCE_WIDE) || !runs_after(engine, entry, hazard))
         return false;
     return lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
-           !is_skipped(hazard, entry->take) && !is_own_hold(hazard, entry);
+           !is_skipped(hazard, entry->take) && !is_own_hold(hazard, entry) &&
+           !relock_is_handled(engine, held, entry->take);
 }
 
 const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, bool *by_type)

@@ -45,7 +45,7 @@ typedef enum {
     EFFECT_TERMINATE,  /* an exception meets the edge of noexcept function `boundary` */
     EFFECT_SPAWN,      /* starts a thread on the code in `subject` */
     EFFECT_JOIN,       /* waits for a thread that runs the code in `subject` */
-    EFFECT_WAIT,       /* waits for a signal from some other thread */
+    EFFECT_WAIT,       /* waits for a signal from some other thread, and then retakes `subject`, if any */
     EFFECT_THREAD_END, /* the thread ends itself, and unwinds through the caller */
     EFFECT_RECURSIVE,  /* makes `subject` recursive, provided that `attributes`, if any, is */
     EFFECT_NULL_USE,   /* dereferences `subject`, a lookup's result */
