@@ -181,6 +181,19 @@ Entity *variable_cleanup(Entities *entities, CXCursor variable)
     return function ? entity_of(entities, SYMBOL_FUNCTION, *function) : NULL;
 }
 
+bool variable_is_replaceable(Entities *entities, CXCursor variable)
+{
+    static const char *const names[] = {
+        "weak", "weakref", "alias", "selectany", "section", "loader_uninitialized", NULL};
+    Cursors children =
+        clang_Cursor_hasAttrs(variable) ? cursor_children(variable, entities->arena) : (Cursors){0};
+    for (guint i = 0; i < children.count; i++)
+        if (children.at[i].kind == CXCursor_UnexposedAttr &&
+            g_strv_contains(names, attribute_name(entities, children.at[i])))
+            return true;
+    return false;
+}
+
 bool variable_is_constexpr(CXCursor variable, Arena *arena)
 {
     if (!clang_isConstQualifiedType(cursor_type(variable)))

@@ -17,4 +17,7 @@ guint32 function_exception_flags(CXCursor function, Arena *arena);
 /* The function that a variable's cleanup attribute names, or NULL. */
 Entity *variable_cleanup(Entities *entities, CXCursor variable);
 
+/* Whether the linker or the loader may give it other contents than its definition does. */
+bool variable_is_replaceable(Entities *entities, CXCursor variable);
+
 bool variable_is_constexpr(CXCursor variable, Arena *arena);

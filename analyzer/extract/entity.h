@@ -9,6 +9,18 @@ typedef struct Draft Draft;
 typedef struct Class Class;
 typedef struct Entity Entity;
 
+typedef struct {
+    Preset preset; /* but for the key of `target` */
+    Entity *target;
+} DraftPreset;
+
+/* What a static holds before any code runs. */
+typedef struct {
+    guint32 flag; /* SYMBOL_PRESET, SYMBOL_UNSETTLED, or 0 where the unit does not define it */
+    guint count;
+    DraftPreset *presets;
+} Start;
+
 struct Entity {
     SymbolKind kind;
     CXCursor cursor;  /* the first declaration, or a null cursor for what has only a name */
@@ -21,6 +33,8 @@ struct Entity {
     Entity *capture;
     /* A static's initialiser is a function of its own; each points to the other. */
     Entity *initialiser, *variable;
+    Start start;
+    bool is_tentative; /* a C variable that is defined only by a declaration without `extern` */
     bool members_mentioned;
     Class *class;     /* a type's, once class_of has looked at it */
     const char *text; /* a file's, once entities_macro_at has read it */

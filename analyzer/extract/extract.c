@@ -49,7 +49,6 @@ static bool is_pattern(CXCursor cursor)
 
 static enum CXChildVisitResult visit_root(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    (void)parent;
     Entities *entities = data;
     note_top_level(entities, cursor);
     bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec;
@@ -59,6 +58,9 @@ static enum CXChildVisitResult visit_root(CXCursor cursor, CXCursor parent, CXCl
         return CXChildVisit_Continue;
     if (is_scope || cursor_is_class(cursor))
         return CXChildVisit_Recurse;
+    if (cursor.kind == CXCursor_VarDecl && parent.kind == CXCursor_TranslationUnit &&
+        !clang_isCursorDefinition(cursor) && clang_Cursor_hasVarDeclExternalStorage(cursor) != 1)
+        entity_of(entities, SYMBOL_VARIABLE, cursor)->is_tentative = true;
     if ((!cursor_is_function(cursor) && cursor.kind != CXCursor_VarDecl) ||
         !clang_isCursorDefinition(cursor) || is_pattern(cursor))
         return CXChildVisit_Continue;
@@ -150,9 +152,14 @@ static void mention_class(Entities *entities, const Class *class)
 
 static void walk(Entities *entities, Entity *function)
 {
-    if (is_covered(entities, function))
+    bool was_walked = is_covered(entities, function);
+    /* A static's symbol is written by each unit that names it, and needs what the initialiser tells. */
+    if (!was_walked || function->variable)
+        function->draft = lower_function(entities, function);
+    if (was_walked) {
+        g_clear_pointer(&function->draft, draft_free);
         return;
-    function->draft = lower_function(entities, function);
+    }
     mention_class(entities, class_of_member(entities, function->cursor));
     if (!function->is_system)
         function->leads = true;
@@ -173,12 +180,23 @@ static void spread_leads(Entity *function)
     }
 }
 
+/* Whether another unit may read it. A constant that headers define is folded where it is used. */
+static bool is_shared_static(const Entity *variable)
+{
+    return variable && clang_getCursorLinkage(variable->cursor) == CXLinkage_External &&
+           !(clang_isConstQualifiedType(cursor_type(variable->cursor)) &&
+             !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable->cursor)) &&
+             cursor_is_class(clang_getCursorSemanticParent(variable->cursor)));
+}
+
 static void write_function(Entities *entities, Entity *function, Extraction *out)
 {
     if (!function->draft)
         return;
     if (function->leads)
         draft_write(function->draft, entities, function, out);
+    if (is_shared_static(function->variable))
+        symbol_write(entities, function->variable, out);
     guint64 entry = covered_entry(entity_key(entities, function), function->leads);
     g_array_append_val(out->covered, entry);
     g_clear_pointer(&function->draft, draft_free);

@@ -221,8 +221,12 @@ static void lower_definition(Lowering *in, CXCursor definition)
 /* A template member that nothing uses is declared but never instantiated, and an alias has no statements. */
 static CXCursor definition_of(Entities *entities, const Entity *function)
 {
-    if (function->variable)
-        return clang_getCursorDefinition(function->variable->cursor);
+    if (function->variable) {
+        CXCursor definition = clang_getCursorDefinition(function->variable->cursor);
+        return clang_Cursor_isNull(definition) && function->variable->is_tentative
+                   ? function->variable->cursor
+                   : definition;
+    }
     CXCursor definition = clang_getCursorDefinition(function->cursor);
     if (!cursor_is_function(definition) || clang_CXXMethod_isDeleted(definition))
         return clang_getNullCursor();

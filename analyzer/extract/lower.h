@@ -1,5 +1,5 @@
 /* From a function's syntax tree to its draft. This is the contract between the files that do it: function.c,
- * statement.c, expression.c, operator.c, call.c, variable.c and object.c. */
+ * statement.c, expression.c, operator.c, call.c, variable.c, preset.c and object.c. */
 #pragma once
 
 #include "analyzer/extract/class.h"
@@ -18,8 +18,9 @@ typedef struct {
     Draft *draft;
     Entity *function;
     bool has_this, is_lambda;
-    bool in_static; /* lowering a static's initialiser, where plain data is of no interest */
-    ValueId self;   /* what `this` means, when a default member initialiser is lowered for another object */
+    bool in_static;  /* lowering a static's initialiser, where plain data is of no interest */
+    GArray *presets; /* DraftPreset, of that static; NULL once its start cannot be known */
+    ValueId self;    /* what `this` means, when a default member initialiser is lowered for another object */
     ValueId base_under_construction; /* the value of `this` that a base initialiser is given */
     GHashTable *locals;              /* a set of structs that start with their declaration's cursor */
     GHashTable *labels;              /* name to Label * */
@@ -82,6 +83,13 @@ void lower_variable(Lowering *in, CXCursor declaration);
 void lower_loop_variable(Lowering *in, CXCursor declaration, ValueId range);
 void lower_static(Lowering *in, CXCursor declaration);
 Lowered lower_lambda(Lowering *in, CXCursor expression, ValueId into);
+
+/* preset.c. Between the first and the last, the others hear of the initialiser of a static. Its stores that
+ * are in the draft need no note. */
+void presets_begin(Lowering *in, CXCursor declaration);
+void presets_note(Lowering *in, ValueId address, ValueId value, CXCursor expression, bool is_object);
+void presets_abandon(Lowering *in);
+void presets_end(Lowering *in, Entity *variable, guint32 first_op);
 
 /* object.c. `initialise` stores or builds the expression's value in the variable or member at `address`. */
 void initialise(Lowering *in, ValueId address, CXType type, CXCursor expression);

@@ -67,12 +67,16 @@ void initialise(Lowering *in, ValueId address, CXType type, CXCursor expression)
 {
     if (type_is_object(type)) {
         Lowered made = lower(in, expression, address);
-        if (made.id != address && !(in->in_static && is_plain_data(in, address, made.id)))
+        if (made.id != address && in->in_static && is_plain_data(in, address, made.id))
+            presets_note(in, address, made.id, expression, true);
+        else if (made.id != address)
             draft_store(in->draft, expression, address, mark_code(in, made.id, type), OP_OBJECT);
         return;
     }
     ValueId value = type_is_reference(type) ? lower_address(in, expression) : lower_value(in, expression);
-    if (!(in->in_static && is_plain_data(in, address, value)))
+    if (in->in_static && is_plain_data(in, address, value))
+        presets_note(in, address, value, expression, false);
+    else
         draft_store(in->draft, expression, address, value, 0);
 }
 
@@ -132,18 +136,24 @@ static Slot take_member(Lowering *in, Slot *slot)
     return (Slot){field_address(in, slot->address, field), cursor_type(field), 0};
 }
 
-static void seek(Lowering *in, Slot *slot, CXCursor designator)
+/* False if the designator names nothing in the slot. */
+static bool seek(Lowering *in, Slot *slot, CXCursor designator)
 {
     gint64 index;
     const Class *class = slot->type.kind == CXType_Record ? class_of(in->entities, slot->type) : NULL;
     if (designator.kind != CXCursor_MemberRef) {
-        slot->next = cursor_constant(designator, &index) ? (guint)index : 0;
-        return;
+        bool is_constant = cursor_constant(designator, &index);
+        slot->next = is_constant ? (guint)index : 0;
+        return is_constant && type_is_array(slot->type);
     }
     CXCursor field = clang_getCursorReferenced(designator);
-    for (guint i = 0; class && i < class->fields.count; i++)
-        if (clang_equalCursors(class->fields.at[i], field))
+    for (guint i = 0; class && i < class->fields.count; i++) {
+        if (clang_equalCursors(class->fields.at[i], field)) {
             slot->next = class->bases.count + i;
+            return true;
+        }
+    }
+    return false;
 }
 
 #define TOP(stack) (&g_array_index((stack), Slot, (stack)->len - 1))
@@ -156,13 +166,16 @@ static CXCursor follow_designators(Lowering *in, GArray *stack, Cursors parts)
         bool ends_range = i > 0 && parts.at[i].kind != CXCursor_MemberRef &&
                           parts.at[i - 1].kind != CXCursor_MemberRef &&
                           !type_is_array(clang_getCanonicalType(clang_getArrayElementType(TOP(stack)->type)));
-        if (ends_range)
+        if (ends_range) {
+            presets_abandon(in);
             continue;
+        }
         if (i > 0) {
             Slot inner = take_member(in, TOP(stack));
             g_array_append_val(stack, inner);
         }
-        seek(in, TOP(stack), parts.at[i]);
+        if (!seek(in, TOP(stack), parts.at[i]))
+            presets_abandon(in);
     }
     return parts.at[parts.count - 1];
 }

@@ -145,13 +145,40 @@ static void describe_function(Entities *entities, const Entity *entity, Symbol *
         symbol->flags |= SYMBOL_C_LINKAGE;
 }
 
+static void write_presets(Entities *entities, const Start *start, Symbol *symbol, Extraction *out)
+{
+    Preset *presets = ARENA_NEW(entities->arena, Preset, start->count);
+    for (guint i = 0; i < start->count; i++) {
+        presets[i] = start->presets[i].preset;
+        if (start->presets[i].target)
+            presets[i].number = (gint64)symbol_write(entities, start->presets[i].target, out);
+    }
+    symbol->flags |= start->flag;
+    symbol->presets = presets;
+    symbol->preset_count = (guint8)start->count;
+}
+
+static bool is_volatile(Entities *entities, CXType type)
+{
+    CXType element = type_element(type);
+    if (clang_isVolatileQualifiedType(type) || clang_isVolatileQualifiedType(element) ||
+        element.kind == CXType_Atomic)
+        return true;
+    Entity *class = element.kind == CXType_Record ? entity_of_type(entities, element) : NULL;
+    return class && class->is_system && g_str_has_prefix(entity_name(entities, class), "std::atomic");
+}
+
 static void describe_storage(Entities *entities, const Entity *entity, Symbol *symbol, Extraction *out)
 {
     CXType type = cursor_type(entity->cursor);
     CXType element = type_element(type);
     symbol->flags |= element.kind == CXType_Pointer || type_is_reference(element) ? SYMBOL_POINTER : 0;
     symbol->flags |= clang_isConstQualifiedType(type) || type_is_reference(type) ? SYMBOL_CONST : 0;
+    symbol->flags |= is_volatile(entities, type) ? SYMBOL_VOLATILE : 0;
+    for (CXType at = type; type_is_array(at); at = clang_getCanonicalType(clang_getArrayElementType(at)))
+        symbol->rank++;
     if (entity->kind == SYMBOL_VARIABLE) {
+        write_presets(entities, &entity->start, symbol, out);
         symbol->flags |= linkage_flags(entity->cursor);
         symbol->flags |= clang_getCursorTLSKind(entity->cursor) != CXTLS_None ? SYMBOL_THREAD_LOCAL : 0;
     }
@@ -180,6 +207,7 @@ static void describe(Entities *entities, Entity *entity, Symbol *symbol, Extract
     CXCursor parent = clang_getCursorSemanticParent(entity->cursor);
     if (entity->kind == SYMBOL_TYPE) {
         symbol->flags |= cursor_is_closure(entity->cursor) ? SYMBOL_LAMBDA : 0;
+        symbol->flags |= entity->cursor.kind == CXCursor_UnionDecl ? SYMBOL_UNION : 0;
         write_links(entities, symbol, links_of_type(entities, entity), out);
         return;
     }

@@ -129,20 +129,56 @@ static ValueId define_local(Lowering *in, CXCursor declaration)
     return cell;
 }
 
-void lower_static(Lowering *in, CXCursor declaration)
+/* libclang also folds `(f(), 0)` and `f() && 0`. */
+static bool is_constant(Lowering *in, CXCursor initialiser, gint64 *number)
 {
-    CXType type = cursor_type(declaration);
+    CXCursor stripped = cursor_strip(initialiser, in->arena);
+    enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(stripped);
+    Cursors operands =
+        kind == CXBinaryOperator_Comma || kind == CXBinaryOperator_LAnd || kind == CXBinaryOperator_LOr
+            ? cursor_operands(stripped, in->arena)
+            : (Cursors){0};
+    return (!operands.count || is_constant(in, operands.at[0], number)) &&
+           cursor_constant(initialiser, number);
+}
+
+/* In C++, a plain struct with no initialiser has a call of its trivial constructor for one. */
+static bool leaves_zero(CXCursor initialiser)
+{
+    if (initialiser.kind != CXCursor_CallExpr)
+        return clang_Cursor_isNull(initialiser);
+    return clang_Cursor_getNumArguments(initialiser) == 0 &&
+           clang_getCursorReferenced(initialiser).kind == CXCursor_Constructor &&
+           clang_isPODType(type_element(cursor_type(initialiser)));
+}
+
+static void initialise_static(Lowering *in, CXCursor declaration, ValueId cell)
+{
     CXCursor initialiser = clang_Cursor_getVarDeclInitializer(declaration);
     gint64 number;
-    if (clang_Cursor_isNull(initialiser) || cursor_constant(initialiser, &number))
+    if (leaves_zero(initialiser))
         return;
-    ValueId cell = static_cell(in, declaration);
+    if (!type_is_reference(cursor_type(declaration)) && is_constant(in, initialiser, &number)) {
+        presets_note(in, cell, draft_constant(in->draft, number), initialiser, false);
+        return;
+    }
     guint32 scope = in->draft->scope;
     bool in_static = in->in_static;
     in->in_static = true;
-    initialise(in, cell, type, initialiser);
+    initialise(in, cell, cursor_type(declaration), initialiser);
     in->in_static = in_static;
     draft_close(in->draft, scope, initialiser);
+}
+
+void lower_static(Lowering *in, CXCursor declaration)
+{
+    CXType type = cursor_type(declaration);
+    ValueId cell = static_cell(in, declaration);
+    guint32 first_op = in->draft->ops->len;
+    presets_abandon(in); /* of a static in whose initialiser this one stands */
+    presets_begin(in, declaration);
+    initialise_static(in, declaration, cell);
+    presets_end(in, DRAFT_VALUE(in->draft, cell)->entity, first_op);
     const Class *class = class_of(in->entities, type);
     if (class && class->needs_destruction && !clang_Cursor_isNull(class->destructor)) {
         ValueId destructor = function_value(in, class->destructor);
@@ -154,8 +190,10 @@ void lower_static(Lowering *in, CXCursor declaration)
 
 static void lower_local_static(Lowering *in, CXCursor declaration)
 {
-    if (clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)))
+    if (clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration))) {
+        lower_static(in, declaration);
         return;
+    }
     guint32 first_time = draft_new_block(in->draft);
     guint32 after = draft_new_block(in->draft);
     draft_branch(in->draft, clang_getNullCursor(), 0, first_time, after);

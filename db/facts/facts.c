@@ -14,6 +14,17 @@ Key key_of(Key parent, const char *text)
     return key ? key : 1;
 }
 
+Key path_to_field(Key object, const char *short_name)
+{
+    return key_of(object, short_name);
+}
+
+Key path_to_element(Key array, gint64 index)
+{
+    gint64 bytes = GINT64_TO_LE(index);
+    return XXH3_64bits_withSeed(&bytes, sizeof bytes, ~array) | 1;
+}
+
 gint64 operator_apply(Operator op, gint64 left, gint64 right)
 {
     switch (op) {

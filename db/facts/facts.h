@@ -35,6 +35,10 @@ typedef enum {
     SYMBOL_INERT = 1 << 17,        /* a system function whose body leads nowhere, and so is not stored */
     SYMBOL_PRIVATE = 1 << 18,      /* a member that code outside its class cannot call */
     SYMBOL_INSTANTIATED = 1 << 19, /* made from a template */
+    SYMBOL_VOLATILE = 1 << 20,     /* a volatile or atomic variable or field, or an array of those */
+    SYMBOL_UNION = 1 << 21,
+    SYMBOL_PRESET = 1 << 22,    /* a static that starts as its presets say, and as zero elsewhere */
+    SYMBOL_UNSETTLED = 1 << 23, /* a static with a definition whose start is not known; overrules the last */
 } SymbolFlag;
 
 typedef enum {
@@ -51,6 +55,18 @@ typedef struct {
     LinkKind kind;
     Key key;
 } Link;
+
+typedef enum { PRESET_OPAQUE, PRESET_CONSTANT, PRESET_STRING, PRESET_GLOBAL, PRESET_FUNCTION } PresetKind;
+
+/* What a part of a static holds before any code runs. An opaque part, and all within it, is not known. */
+typedef struct {
+    Key path; /* 0 for the whole; see path_to_field and path_to_element */
+    PresetKind kind;
+    gint64 number; /* the constant, a string's hash, or the key of what it points to */
+} Preset;
+
+Key path_to_field(Key object, const char *short_name);
+Key path_to_element(Key array, gint64 index);
 
 typedef struct {
     Key key;
@@ -71,6 +87,9 @@ typedef struct {
     guint32 line, column;
     const Link *links;
     guint link_count;
+    guint8 rank; /* how many array dimensions a variable or field has */
+    guint8 preset_count;
+    const Preset *presets; /* sorted by path */
 } Symbol;
 
 /* Values form trees within a body. Index 0 is VALUE_UNKNOWN, and an operand precedes its user. */

@@ -19,6 +19,19 @@ static Key read_optional_key(Reader *reader)
     return reader_index(reader, 2) ? reader_key(reader) : 0;
 }
 
+static void read_presets(Reader *reader, Symbol *symbol, Arena *arena)
+{
+    symbol->preset_count = (guint8)reader_index(reader, G_MAXUINT8 + 1);
+    Preset *presets = ARENA_NEW(arena, Preset, symbol->preset_count);
+    for (guint i = 0; i < symbol->preset_count; i++) {
+        presets[i].path = read_optional_key(reader);
+        presets[i].kind = reader_index(reader, PRESET_FUNCTION + 1);
+        presets[i].number = reader_signed(reader);
+        reader->failed |= presets[i].kind >= PRESET_GLOBAL && !presets[i].number;
+    }
+    symbol->presets = presets;
+}
+
 bool symbol_decode(const Record *record, Symbol *symbol, Arena *arena)
 {
     Reader reader = {record->data, record->data + record->size, record->kind != RECORD_SYMBOL};
@@ -34,7 +47,10 @@ bool symbol_decode(const Record *record, Symbol *symbol, Arena *arena)
     if (symbol->file) {
         symbol->line = reader_index(&reader, ANY_NUMBER);
         symbol->column = reader_index(&reader, ANY_NUMBER);
+        symbol->rank = (guint8)reader_index(&reader, G_MAXUINT8 + 1);
     }
+    if (symbol->flags & SYMBOL_PRESET)
+        read_presets(&reader, symbol, arena);
     symbol->link_count = reader_count(&reader);
     Link *links = ARENA_NEW(arena, Link, symbol->link_count);
     for (guint i = 0; i < symbol->link_count; i++) {

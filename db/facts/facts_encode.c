@@ -17,6 +17,16 @@ static void put_optional_key(GByteArray *bytes, Key key)
         bytes_put_key(bytes, key);
 }
 
+static void put_presets(GByteArray *bytes, const Symbol *symbol)
+{
+    bytes_put_number(bytes, symbol->preset_count);
+    for (guint i = 0; i < symbol->preset_count; i++) {
+        put_optional_key(bytes, symbol->presets[i].path);
+        bytes_put_number(bytes, symbol->presets[i].kind);
+        bytes_put_signed(bytes, symbol->presets[i].number);
+    }
+}
+
 Record symbol_encode(const Symbol *symbol, Arena *arena)
 {
     GByteArray *bytes = g_byte_array_sized_new(128);
@@ -31,7 +41,10 @@ Record symbol_encode(const Symbol *symbol, Arena *arena)
     if (symbol->file) {
         bytes_put_number(bytes, symbol->line);
         bytes_put_number(bytes, symbol->column);
+        bytes_put_number(bytes, symbol->rank);
     }
+    if (symbol->flags & SYMBOL_PRESET)
+        put_presets(bytes, symbol);
     bytes_put_number(bytes, symbol->link_count);
     for (guint i = 0; i < symbol->link_count; i++) {
         bytes_put_number(bytes, symbol->links[i].kind);

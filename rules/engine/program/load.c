@@ -46,6 +46,17 @@ static bool says_more(const Symbol *a, const Symbol *b)
                                 : a->column < b->column;
 }
 
+static bool presets_differ(const Symbol *a, const Symbol *b)
+{
+    if (!(a->flags & b->flags & SYMBOL_PRESET))
+        return false;
+    bool differ = a->preset_count != b->preset_count || a->rank != b->rank;
+    for (guint i = 0; i < a->preset_count && !differ; i++)
+        differ = a->presets[i].path != b->presets[i].path || a->presets[i].kind != b->presets[i].kind ||
+                 a->presets[i].number != b->presets[i].number;
+    return differ;
+}
+
 static void add_symbol(Codebase *codebase, const Symbol *symbol)
 {
     gsize known = codebase->syms.count;
@@ -58,9 +69,13 @@ static void add_symbol(Codebase *codebase, const Symbol *symbol)
     const guint32 only_if_all = SYMBOL_SYSTEM | SYMBOL_HIDDEN | SYMBOL_NORETURN;
     guint32 flags = ((sym->symbol.flags | symbol->flags) & ~only_if_all) |
                     (sym->symbol.flags & symbol->flags & only_if_all);
+    flags |= presets_differ(symbol, &sym->symbol) ? SYMBOL_UNSETTLED : 0;
+    Symbol defined = symbol->flags & SYMBOL_PRESET ? *symbol : sym->symbol;
     if (says_more(symbol, &sym->symbol))
         sym->symbol = *symbol;
     sym->symbol.flags = flags;
+    sym->symbol.presets = defined.presets;
+    sym->symbol.preset_count = defined.preset_count;
 }
 
 static void connect_symbol(Codebase *codebase, Sym *sym)

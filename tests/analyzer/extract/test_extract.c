@@ -234,6 +234,20 @@ static void only_a_complete_switch_needs_a_bad_value(void **state)
                      0);
 }
 
+static void c_defines_a_static_by_declaring_it(void **state)
+{
+    (void)state;
+    g_autoptr(Extraction) extraction = extract_source(
+        "a.c", "extern int both, other; int both; volatile int flags[2];\n"
+               "_Atomic int count = 1; int table[] = {[0 ... 3] = 1}; int f(void) { return other; }");
+    const guint32 wanted = SYMBOL_PRESET | SYMBOL_UNSETTLED | SYMBOL_VOLATILE;
+    assert_int_equal(find_symbol(extraction, 0, "both").flags & wanted, SYMBOL_PRESET);
+    assert_int_equal(find_symbol(extraction, 0, "other").flags & wanted, 0);
+    assert_int_equal(find_symbol(extraction, 0, "flags").flags & wanted, SYMBOL_PRESET | SYMBOL_VOLATILE);
+    assert_true(find_symbol(extraction, 0, "count").flags & SYMBOL_VOLATILE);
+    assert_int_equal(find_symbol(extraction, 0, "table").flags & wanted, SYMBOL_UNSETTLED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +258,7 @@ int main(void)
         cmocka_unit_test(symbols_carry_what_their_declarations_say),
         cmocka_unit_test(keys_follow_linkage_across_units),
         cmocka_unit_test(load_and_unload_attributes_are_kept),
+        cmocka_unit_test(c_defines_a_static_by_declaring_it),
         cmocka_unit_test(a_branch_has_the_place_of_its_condition),
         cmocka_unit_test(an_assertion_is_a_branch_that_its_macro_wrote),
         cmocka_unit_test(only_a_complete_switch_needs_a_bad_value),
