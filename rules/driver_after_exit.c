@@ -1,4 +1,3 @@
-#include "rules/engine/query/ruled_out.h"
 #include "rules/rules.h"
 
 static bool is_constant(const Function *function, guint32 value, gint64 number)
@@ -54,11 +53,15 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
     const Trace *path = reach_path(engine, reach, caller, site);
     const Trace *at = trace_last_in_project(path);
     bool is_returned;
-    if (!at || path_is_ruled_out(path) ||
-        (driver->has_number && allows_for(path, driver->number, &is_returned)))
+    if (!at)
         return;
-    Finding *finding =
-        report(reporter, cause_at(at->function, NULL, ""), trace_cost(path), at->function, at->op);
+    g_autofree char *cause = cause_at(at->function, NULL, "");
+    Claim claim = claim_of_path(path);
+    claim.handler = handler;
+    claim.evidence =
+        driver->has_number && allows_for(path, driver->number, &is_returned) ? EVIDENCE_ALLOWED_FOR : 0;
+    Look look = look_at(reporter, cause, claim);
+    Finding *finding = report(reporter, cause, &look, trace_cost(path), at->function, at->op);
     if (!finding)
         return;
     finding->subject = g_strdup(callee->sym->symbol.name);
@@ -69,7 +72,7 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
                 driver->names[0]);
     StoryPart *part = finding_add_part(finding, "at exit", 0);
     story_add_handler(part, handler);
-    story_add_calls(finding, part, path, NULL);
+    story_add_calls(finding, part, look.effect.path, NULL);
     story_assume(finding,
                  g_strdup_printf("the %s runtime's own teardown runs before this handler", driver->names[0]));
 }

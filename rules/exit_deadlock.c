@@ -1,38 +1,59 @@
-#include "rules/engine/query/start_up.h"
+#include "rules/engine/query/order.h"
 #include "rules/rules.h"
 
 enum { BY_TYPE_PENALTY = 192 };
 
-static void check(Reporter *reporter, const Effect *hazard)
+/* A program that exits while it starts may not have registered the handler yet. */
+static bool precedes_registration(Engine *engine, const ExitHandler *handler, const Effect *hazard)
 {
-    Engine *engine = reporter->engine;
-    bool by_type = false;
-    const Trace *at = story_anchor(hazard);
-    const HandlerTake *blocked = at ? engine_blocked_handler(engine, hazard, &by_type) : NULL;
-    if (!blocked || precedes_registration(blocked->handler, at))
-        return;
-    guint rank = effect_cost(hazard) + effect_cost(blocked->take) + (by_type ? BY_TYPE_PENALTY : 0);
-    Finding *finding = report(reporter, cause_of_hold(&hazard->held), rank, at->function, at->op);
-    if (!finding)
-        return;
+    if (!handler->registrar || handler->phase != PHASE_ATEXIT)
+        return false;
+    Moment registration = {handler->registrar, function_site(handler->registrar, handler->site)};
+    return ran_before_end(engine, registration, hazard->path) == ORDER_NEVER;
+}
+
+static void tell(Reporter *reporter, Finding *finding, const Look *look, const ExitHandler *handler)
+{
+    const Effect *hazard = &look->effect;
     const char *lock = finding_about_lock(reporter, finding, hazard->held.lock);
     finding_say(finding, "unlock before the call, make the mutex recursive, or try-lock in the handler",
                 "'%s' is held %s, and an exit handler locks it", lock,
                 function_is_main(hazard->subject->function) ? "when main returns"
                                                             : "across a call that can exit");
-    g_autofree char *handler = story_handler_name(blocked->handler);
-    finding->cause = g_strdup_printf("%s, which locks '%s' at exit", handler, lock);
+    g_autofree char *name = story_handler_name(handler);
+    finding->cause = g_strdup_printf("%s, which locks '%s' at exit", name, lock);
     StoryPart *holding = finding_add_part(finding, "holding", 0);
     story_add_hold(finding, holding, hazard);
-    story_add_event(engine, finding, holding, hazard);
+    story_add_event(reporter->engine, finding, holding, hazard);
     StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
-    story_add_handler(at_exit, blocked->handler);
-    story_add_take(finding, at_exit, blocked->take->path, blocked->take->subject, " again and waits forever");
-    if (by_type)
+    story_add_handler(at_exit, handler);
+    story_add_take(finding, at_exit, look->then.path, look->then.subject, " again and waits forever");
+    if (look->evidence & EVIDENCE_BY_TYPE)
         story_assume(
             finding,
             g_strdup_printf("both paths lock the same '%s': they are matched by class and field", lock));
-    finding_weigh(finding, hazard);
+}
+
+static void check(Reporter *reporter, const Effect *hazard)
+{
+    Engine *engine = reporter->engine;
+    const Trace *at = story_anchor(hazard);
+    const HandlerTake *blocked = at ? engine_blocked_handler(engine, hazard, &(bool){0}) : NULL;
+    if (!blocked)
+        return;
+    Claim in_handler = claim_of(blocked->take);
+    in_handler.handler = blocked->handler;
+    Claim claim = claim_of(hazard);
+    claim.then = &in_handler;
+    claim.evidence = lock_match_evidence(hazard->held.lock, blocked->take->subject);
+    g_autofree char *cause = cause_of_hold(&hazard->held);
+    Look look = precedes_registration(engine, blocked->handler, hazard)
+                    ? look_refuted("the handler is not registered yet")
+                    : look_at(reporter, cause, claim);
+    guint rank = effect_cost(hazard) + effect_cost(blocked->take) + (claim.evidence ? BY_TYPE_PENALTY : 0);
+    Finding *finding = report(reporter, cause, &look, rank, at->function, at->op);
+    if (finding)
+        tell(reporter, finding, &look, blocked->handler);
 }
 
 void exit_deadlock(Reporter *reporter)

@@ -1,28 +1,39 @@
 #include "rules/rules.h"
 
+static const Trace *place_of(const Trace *path)
+{
+    const Trace *at = trace_first_in_project(path);
+    while (at && function_has(at->function, SYMBOL_IMPLICIT) && trace_first_in_project(at->next))
+        at = trace_first_in_project(at->next);
+    return at;
+}
+
+static void check(Reporter *reporter, const ExitHandler *handler, const Effect *exit)
+{
+    g_autofree char *cause = cause_at(place_of(exit->path)->function, NULL, "");
+    Claim claim = claim_of(exit);
+    claim.handler = handler;
+    Look look = look_at(reporter, cause, claim);
+    const Trace *at = place_of(look.effect.path);
+    Finding *finding = at ? report(reporter, cause, &look, effect_cost(exit), at->function, at->op) : NULL;
+    if (!finding)
+        return;
+    g_autofree char *name = story_handler_name(handler);
+    finding->cause = story_cause(&look.effect);
+    finding_say(finding, "report the error and return, or leave by _exit",
+                "the exit handler %s can call exit again, which is undefined and replaces the status", name);
+    StoryPart *part = finding_add_part(finding, "at exit", 0);
+    story_add_handler(part, handler);
+    story_add_event(reporter->engine, finding, part, &look.effect);
+}
+
 void exit_in_handler(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Effect *exit = engine_effect(engine, handler->bound, EFFECT_EXIT);
-        if (!exit || (exit->path->evidence & EVIDENCE_WIDE))
-            continue;
-        const Trace *at = trace_first_in_project(exit->path);
-        while (at && function_has(at->function, SYMBOL_IMPLICIT) && trace_first_in_project(at->next))
-            at = trace_first_in_project(at->next);
-        Finding *finding =
-            at ? report(reporter, cause_at(at->function, NULL, ""), effect_cost(exit), at->function, at->op)
-               : NULL;
-        if (!finding)
-            continue;
-        g_autofree char *name = story_handler_name(handler);
-        finding->cause = story_cause(exit);
-        finding_say(finding, "report the error and return, or leave by _exit",
-                    "the exit handler %s can call exit again, which is undefined and replaces the status",
-                    name);
-        StoryPart *part = finding_add_part(finding, "at exit", 0);
-        story_add_handler(part, handler);
-        story_add_event(engine, finding, part, exit);
+        if (exit && place_of(exit->path))
+            check(reporter, handler, exit);
     }
 }

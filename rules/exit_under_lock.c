@@ -98,9 +98,14 @@ static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
                                        ? engine_destroyer(engine, object->sym)
                                        : NULL;
     guint rank = effect_cost(hazard) + (entry || destroyer ? 0 : NO_CONSEQUENCE_PENALTY);
-    Finding *finding = report(reporter, cause_of_hold(&hazard->held), rank, at->function, at->op);
+    g_autofree char *cause = cause_of_hold(&hazard->held);
+    Claim claim = claim_of(hazard);
+    claim.is_brief = !entry && !destroyer;
+    Look look = look_at(reporter, cause, claim);
+    Finding *finding = report(reporter, cause, &look, rank, at->function, at->op);
     if (!finding)
         return;
+    hazard = &look.effect;
     finding_about_lock(reporter, finding, hazard->held.lock);
     finding->cause = story_cause(hazard);
     StoryPart *holding = finding_add_part(finding, "holding", 0);

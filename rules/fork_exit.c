@@ -105,11 +105,14 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
         needs.take ? NULL
                    : engine_locking_handler(engine, (Ending)hazard->mode, programs, is_not_reset, &state);
     needs = locking ? *locking : needs;
-    Finding *finding =
-        needs.take ? report(reporter, cause_of_hold(&hazard->held), effect_cost(hazard), at->function, at->op)
-                   : NULL;
+    if (!needs.take)
+        return;
+    g_autofree char *cause = cause_of_hold(&hazard->held);
+    Look look = look_at(reporter, cause, claim_of(hazard));
+    Finding *finding = report(reporter, cause, &look, effect_cost(hazard), at->function, at->op);
     if (!finding)
         return;
+    hazard = &look.effect;
     StoryPart *child = finding_add_part(finding, "in the child", 0);
     story_add_step(child->steps, hazard->held.taken->function, hazard->held.taken->op, g_strdup("forks"));
     story_add_event(engine, finding, child, hazard);
@@ -136,8 +139,7 @@ void fork_exit(Reporter *reporter)
     g_autoptr(GHashTable) touched = touched_by_hooks(engine);
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
-        if (hazard->kind == EFFECT_EXIT && (hazard->held.mode & HOLD_CHILD) &&
-            !(hazard->path->evidence & EVIDENCE_WIDE))
+        if (hazard->kind == EFFECT_EXIT && (hazard->held.mode & HOLD_CHILD))
             check(reporter, hazard, touched);
     }
 }

@@ -8,26 +8,28 @@ static bool is_entry_point(const Function *function)
             function_has(function, SYMBOL_C_LINKAGE) && !function->callers && function->node);
 }
 
+static void check(Reporter *reporter, Function *function, const Effect *exit)
+{
+    const char *ending = exit->subject->function->sym->symbol.name;
+    g_autofree char *cause = cause_at(function, NULL, ending);
+    Look look = look_at(reporter, cause, claim_of(exit));
+    Finding *finding = report(reporter, cause, &look, effect_cost(exit), function, look.effect.path->op);
+    if (!finding)
+        return;
+    finding->subject = g_strdup(ending);
+    finding->cause = story_cause(&look.effect);
+    finding_say(finding, "return an error, and let the application decide",
+                "the library's %s can end the host process through %s", finding->function, ending);
+    story_add_event(reporter->engine, finding, finding_add_part(finding, "exits", 0), &look.effect);
+}
+
 void library_exit(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     for (guint i = 0; i < engine->codebase->body_count; i++) {
         Function *function = engine->codebase->functions->pdata[i];
         const Summary *summary = engine_summary(engine, function, is_entry_point(function) ? TRAIT_EXITS : 0);
-        FOR_EACH_EFFECT (exit, summary, EFFECT_EXIT) {
-            const char *ending = exit->subject->function->sym->symbol.name;
-            bool is_guess =
-                (exit->path->evidence & EVIDENCE_WIDE) && (exit->path->evidence & EVIDENCE_POINTER);
-            Finding *finding = is_guess ? NULL
-                                        : report(reporter, cause_at(function, NULL, ending),
-                                                 effect_cost(exit), function, exit->path->op);
-            if (!finding)
-                continue;
-            finding->subject = g_strdup(ending);
-            finding->cause = story_cause(exit);
-            finding_say(finding, "return an error, and let the application decide",
-                        "the library's %s can end the host process through %s", finding->function, ending);
-            story_add_event(engine, finding, finding_add_part(finding, "exits", 0), exit);
-        }
+        FOR_EACH_EFFECT (exit, summary, EFFECT_EXIT)
+            check(reporter, function, exit);
     }
 }

@@ -122,15 +122,21 @@ static void check(Reporter *reporter, const Holder *holder, const Effect *wait, 
     const Trace *at = trace_last_in_project(wait->path);
     if (!needs || !at)
         return;
-    if (wait->kind == EFFECT_WAIT && path_calls_first(needs, ACTION_WAKE) &&
-        !path_calls_later(engine, needs, ACTION_WAKE))
-        return; /* the wait is over before the thread needs the loader */
     if (wait->kind == EFFECT_WAIT && trace_ends_thread(needs))
         return; /* it can signal nothing after its end */
-    Finding *finding = report(reporter, cause_at(holder->code, NULL, ""),
-                              effect_cost(wait) + trace_cost(needs), at->function, at->op);
+    g_autofree char *cause = cause_at(holder->code, NULL, "");
+    Claim claim = claim_of_path(wait->path);
+    /* The wait may be over before the thread needs the loader. */
+    if (wait->kind == EFFECT_WAIT && path_calls_first(needs, ACTION_WAKE) &&
+        !path_calls_later(engine, needs, ACTION_WAKE))
+        claim.evidence = EVIDENCE_THREAD_DONE;
+    Look look = look_at(reporter, cause, claim);
+    Look on_thread = look_at(reporter, cause, claim_of_path(needs));
+    look_add(&look, &on_thread);
+    Finding *finding =
+        report(reporter, cause, &look, effect_cost(wait) + trace_cost(needs), at->function, at->op);
     if (finding)
-        tell(engine, finding, holder, wait, needs);
+        tell(engine, finding, holder, wait, on_thread.effect.path);
 }
 
 static void check_initialiser(Reporter *reporter, Function *initialiser)

@@ -5,18 +5,30 @@
 static bool is_fault(const Leak *leak)
 {
     const Function *function = leak->leaves->function;
-    if (leak->is_handed_over || leak->is_unsure || !function->is_live)
+    if (leak->is_handed_over || !function->is_live)
         return false;
     if (leak->by_exception || leak->is_reached)
-        return !leak->by_exception || !(leak->leaves->evidence & ~(EVIDENCE_MODEL | EVIDENCE_VIRTUAL));
+        return true;
     return !function->instance->is_applied && !leak->signals_success && !leak->is_conditional;
+}
+
+static Claim claim_of_leak(const Leak *leak)
+{
+    ClaimKind kind = !leak->by_exception               ? CLAIM_LEAK
+                     : trace_ends_thread(leak->leaves) ? CLAIM_SITE
+                                                       : CLAIM_EVENT;
+    return (Claim){.kind = kind,
+                   .effect = {.kind = EFFECT_THROW, .path = leak->leaves, .held = leak->hold},
+                   .evidence = leak->is_unsure ? EVIDENCE_KEPT_HOLD : 0};
 }
 
 static void report_leak(Reporter *reporter, const Leak *leak)
 {
-    const Trace *at = leak->leaves;
+    g_autofree char *cause = cause_of_hold(&leak->hold);
+    Look look = look_at(reporter, cause, claim_of_leak(leak));
+    const Trace *at = look.effect.path;
     const Op *op = at->op ? at->op : leak->hold.taken->op;
-    Finding *finding = report(reporter, cause_of_hold(&leak->hold), trace_cost(at), at->function, op);
+    Finding *finding = report(reporter, cause, &look, trace_cost(leak->leaves), at->function, op);
     if (!finding)
         return;
     bool ends_thread = trace_ends_thread(at);

@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *edges;  /* by the held lock */
     GHashTable *pairs;  /* pair_of both locks to a List of edges */
     GHashTable *outers; /* cache: an edge to a List of the Terms that its callers hold */
+    GHashTable *looks;  /* cache: an edge to its Look */
     const Effect *cycle[MAX_CYCLE];
     guint visits;
 } Search;
@@ -19,8 +20,7 @@ typedef struct {
 static bool is_edge(const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && story_anchor(hazard) &&
-           !((hazard->held.mode | hazard->mode) & HOLD_ONCE) &&
-           !(hazard->path->evidence & EVIDENCE_GUESSED_TARGET) && lock_sym(hazard->subject) &&
+           !((hazard->held.mode | hazard->mode) & HOLD_ONCE) && lock_sym(hazard->subject) &&
            lock_sym(hazard->held.lock) && hazard->held.lock != hazard->subject &&
            !lock_match(hazard->held.lock, hazard->subject);
 }
@@ -153,6 +153,25 @@ static void add_thread(Search *search, Finding *finding, guint index)
         story_add_take(finding, part, edge->path, edge->subject, ", or waits for it");
 }
 
+/* An initialiser's frame does not hold the loader's lock: its caller does. */
+static const Look *look_at_edge(Search *search, const char *cause, const Effect *edge)
+{
+    Engine *engine = search->reporter->engine;
+    Look *look = g_hash_table_lookup(search->looks, edge);
+    if (look)
+        return look;
+    Claim claim = claim_of(edge);
+    if (edge->held.lock == engine->solver->loader)
+        claim.effect.held = (Hold){0};
+    else
+        claim.evidence = hold_evidence(engine, edge);
+    claim.is_brief = true;
+    look = g_new(Look, 1);
+    *look = look_at(search->reporter, cause, claim);
+    g_hash_table_insert(search->looks, (void *)edge, look);
+    return look;
+}
+
 static void report_cycle(Search *search, guint length, bool by_type)
 {
     Engine *engine = search->reporter->engine;
@@ -164,10 +183,14 @@ static void report_cycle(Search *search, guint length, bool by_type)
             return;
     }
     const Trace *at = story_anchor(search->cycle[0]);
-    Finding *finding =
-        has_gate(search, length) || is_one_thread(search, length)
-            ? NULL
-            : report(search->reporter, cause_of_cycle(search, length), rank, at->function, at->op);
+    if (has_gate(search, length) || is_one_thread(search, length))
+        return;
+    g_autofree char *cause = cause_of_cycle(search, length);
+    Look look = look_always("whenever two threads are on these paths at once");
+    look.evidence = EVIDENCE_AT_ONCE | (by_type ? EVIDENCE_BY_TYPE : 0);
+    for (guint i = 0; i < length; i++)
+        look_add(&look, look_at_edge(search, cause, search->cycle[i]));
+    Finding *finding = report(search->reporter, cause, &look, rank, at->function, at->op);
     if (!finding)
         return;
     g_autofree char *second = lock_name(search->cycle[0]->subject);
@@ -177,7 +200,6 @@ static void report_cycle(Search *search, guint length, bool by_type)
                 second, first, length > 2 ? ", through other locks" : "");
     for (guint i = 0; i < length; i++)
         add_thread(search, finding, i);
-    story_assume(finding, g_strdup("these paths can run on different threads at the same time"));
     if (by_type)
         story_assume(finding,
                      g_strdup("the threads lock the same objects: they are matched by class and field"));
@@ -243,8 +265,7 @@ static GPtrArray *collect_edges(Engine *engine)
         gpointer pair = GSIZE_TO_POINTER(
             hash_mix(hash_mix(edge->mode, edge->held.lock->shape), edge->subject->shape + edge->held.mode));
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, pair));
-        if (count == MAX_WITNESSES ||
-            (edge->held.lock != engine->solver->loader && !hold_is_plain(engine, edge)))
+        if (count == MAX_WITNESSES || !hold_is_intended(&edge->held))
             continue;
         g_hash_table_insert(counts, pair, GUINT_TO_POINTER(count + 1));
         g_ptr_array_add(edges, (void *)edge);
@@ -272,7 +293,8 @@ void lock_order(Reporter *reporter)
 {
     g_autoptr(GPtrArray) edges = collect_edges(reporter->engine);
     g_autoptr(GHashTable) outers = g_hash_table_new(NULL, NULL);
-    Search search = {.reporter = reporter, .outers = outers};
+    g_autoptr(GHashTable) looks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Search search = {.reporter = reporter, .outers = outers, .looks = looks};
     /* An edge that is part of a short cycle takes no part in a longer one, which would only repeat it. */
     for (guint length = 2; length <= MAX_CYCLE; length++) {
         g_autoptr(GHashTable) index = search.edges = g_hash_table_new(NULL, NULL);

@@ -5,13 +5,19 @@ enum { EXIT_PENALTY = 256 };
 
 static const char help[] = "set a flag or write to a pipe in the signal handler, and do the work outside it";
 
-static Finding *start(Reporter *reporter, const Registration *signal, const Effect *effect, StoryPart **part)
+/* Sets `effect` to the way that the story is to tell. */
+static Finding *start(Reporter *reporter, const Registration *signal, Effect *effect, StoryPart **part)
 {
     const Function *function = function_is_project(signal->code) ? signal->code : signal->from;
-    const Op *op = function == signal->code ? effect->path->op : function_site(signal->from, signal->site);
-    Finding *finding =
-        report(reporter, cause_at(function, function == signal->code ? NULL : op, ""),
-               effect_cost(effect) + (effect->kind == EFFECT_EXIT ? EXIT_PENALTY : 0), function, op);
+    const Op *installs = function == signal->code ? NULL : function_site(signal->from, signal->site);
+    g_autofree char *cause = cause_at(function, installs, "");
+    guint rank = effect_cost(effect) + (effect->kind == EFFECT_EXIT ? EXIT_PENALTY : 0);
+    Look look = installs ? look_always(NULL) : look_at(reporter, cause, claim_of(effect));
+    *effect = installs ? *effect : look.effect;
+    if (!look.is_refuted && look.trigger.kind == TRIGGER_ALWAYS)
+        look.trigger = (Spark){.kind = TRIGGER_OUTSIDE,
+                               .text = "when the signal arrives on a thread that holds the lock"};
+    Finding *finding = report(reporter, cause, &look, rank, function, installs ? installs : effect->path->op);
     if (finding) {
         *part = finding_add_part(finding, "on a signal", 0);
         story_add_role(*part, signal, "is installed as a signal handler");
@@ -26,15 +32,16 @@ static void check_locks(Reporter *reporter, const Registration *signal)
     const Summary *summary = engine_summary(engine, signal->code, TRAIT_LOCKS | TRAIT_THREADS);
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         StoryPart *part;
-        bool is_plain =
-            !(take->path->evidence & EVIDENCE_WIDE) && !lock_is_recursive(engine, take->subject, take->mode);
-        Finding *finding = is_plain ? start(reporter, signal, take, &part) : NULL;
+        Effect told = *take;
+        Finding *finding = lock_is_recursive(engine, take->subject, take->mode)
+                               ? NULL
+                               : start(reporter, signal, &told, &part);
         if (!finding)
             continue;
         finding_say(finding, help,
                     "the signal handler %s locks '%s', and hangs if the signal interrupts its holder",
                     finding->function, finding_about_lock(reporter, finding, take->subject));
-        story_add_take(finding, part, take->path, take->subject, "");
+        story_add_take(finding, part, told.path, take->subject, "");
     }
 }
 
@@ -47,18 +54,19 @@ static void check_exit(Reporter *reporter, const Registration *signal)
 {
     Engine *engine = reporter->engine;
     const Effect *exit = engine_effect(engine, signal->code, EFFECT_EXIT);
-    if (!exit || (exit->path->evidence & EVIDENCE_WIDE))
+    if (!exit)
         return;
     const HandlerTake *locking =
         engine_locking_handler(engine, (Ending)exit->mode, signal->from->programs, is_not_recursive, engine);
     StoryPart *part;
-    Finding *finding = locking ? start(reporter, signal, exit, &part) : NULL;
+    Effect told = *exit;
+    Finding *finding = locking ? start(reporter, signal, &told, &part) : NULL;
     if (!finding)
         return;
     g_autofree char *name = story_name(signal->code);
     finding_say(finding, help, "the signal handler %s can exit, and an exit handler locks '%s'", name,
                 finding_about_lock(reporter, finding, locking->take->subject));
-    story_add_event(engine, finding, part, exit);
+    story_add_event(engine, finding, part, &told);
     StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
     story_add_handler(at_exit, locking->handler);
     story_add_take(finding, at_exit, locking->take->path, locking->take->subject, "");

@@ -61,8 +61,9 @@ static void check_pair(Reporter *reporter, const Library *a, const Library *b)
 {
     g_autoptr(GPtrArray) names = clashes(a, b);
     guint count = names->len;
-    Finding *finding =
-        count ? report(reporter, g_strdup_printf("%s\n%s", a->path, b->path), 0, NULL, NULL) : NULL;
+    g_autofree char *cause = g_strdup_printf("%s\n%s", a->path, b->path);
+    Look look = look_always("whenever both are loaded into one process");
+    Finding *finding = count ? report(reporter, cause, &look, 0, NULL, NULL) : NULL;
     if (!finding)
         return;
     g_ptr_array_set_size(names, (gint)MIN(count, MAX_EXAMPLES));

@@ -1,36 +1,14 @@
-#include "rules/engine/query/ruled_out.h"
+#include "rules/engine/query/order.h"
 #include "rules/rules.h"
 
-static bool calls_before(Engine *engine, Function *function, guint end, const Function *wanted)
+/* Whether a local static is built before the handler is registered, and so outlives it. */
+static Order built_first(Engine *engine, const ExitHandler *handler, const ExitHandler *used)
 {
-    for (guint site = 0; site < MIN(end, function->body.op_count); site++)
-        if (function->callees[site] && reach_contains(reach_from(engine, function->callees[site]), wanted))
-            return true;
-    return false;
-}
-
-/* Whether every way to this site has been through the function that builds a local static. */
-static bool is_built_before(Engine *engine, Function *function, guint site, const ExitHandler *used,
-                            guint depth)
-{
-    if (function == used->registrar ? used->site < site
-                                    : calls_before(engine, function, site, used->registrar))
-        return true;
-    for (guint i = 0; (function->body.flags & BODY_INITIALISER) && i < engine->initialisers->len; i++) {
-        Function *earlier = engine->initialisers->pdata[i];
-        if (earlier->unit == function->unit && earlier->index < function->index &&
-            calls_before(engine, earlier, G_MAXUINT, used->registrar))
-            return true;
-    }
-    FOR_EACH (Function, caller, function->callers) {
-        guint call = 0;
-        while (call < function_site_count(caller) && caller->callees[call] != function)
-            call++;
-        if (depth == 0 || caller->kind != FUNCTION_BODY ||
-            !is_built_before(engine, caller, call, used, depth - 1))
-            return false;
-    }
-    return function->callers;
+    if (!handler->registrar || handler_is_registered_at_load(used) || handler->phase == PHASE_UNLOAD ||
+        (handler->phase == PHASE_THREAD_LOCAL) != (used->phase == PHASE_THREAD_LOCAL))
+        return ORDER_NEVER;
+    return already_ran(engine, (Moment){used->registrar, function_site(used->registrar, used->site)},
+                       (Moment){handler->registrar, function_site(handler->registrar, handler->site)});
 }
 
 /* For two that are both built at load time. */
@@ -45,7 +23,7 @@ static const char *why_built_later(const ExitHandler *handler, const ExitHandler
 }
 
 /* Why `used` is gone, or may be, when `handler` runs; NULL if it is still there. */
-static const char *why_destroyed(Engine *engine, const ExitHandler *handler, const ExitHandler *used)
+static const char *why_destroyed(const ExitHandler *handler, const ExitHandler *used)
 {
     if (handler == used || handler->phase == PHASE_QUICK_EXIT)
         return NULL;
@@ -57,8 +35,7 @@ static const char *why_destroyed(Engine *engine, const ExitHandler *handler, con
         return NULL;
     if (handler_is_registered_at_load(used))
         return handler_is_registered_at_load(handler) ? why_built_later(handler, used) : NULL;
-    bool is_built = is_built_before(engine, handler->registrar, handler->site, used, 2);
-    return is_built ? NULL : "is destroyed first if its first use comes later";
+    return "is destroyed first if its first use comes later";
 }
 
 static bool is_set_by(const Function *destructor, const Sym *flag)
@@ -89,31 +66,15 @@ static bool tests_if_alive(const Trace *path, const ExitHandler *used)
     return false;
 }
 
-/* All the late uses of one object are one finding. */
-static void check_use(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *user,
-                      guint site)
+static void tell(Engine *engine, Finding *finding, const ExitHandler *handler, const ExitHandler *used,
+                 const Trace *path)
 {
-    Engine *engine = reporter->engine;
-    Sym *variable = op_static_used(user, function_site(user, site));
-    const ExitHandler *used = variable ? engine_destroyer(engine, variable) : NULL;
-    const char *why = used && used->code != handler->code ? why_destroyed(engine, handler, used) : NULL;
-    if (!why || !engine_same_program(engine, used->registrar->programs, handler->bound->programs))
-        return;
-    const Trace *path = reach_path(engine, reach, user, site);
-    const Trace *at = trace_first_in_project(path);
-    if (!at || path_is_ruled_out(path) || tests_if_alive(path, used))
-        return;
-    const Op *built = function_site(used->registrar, used->site);
-    Finding *finding = report(reporter, cause_at(used->registrar, built, variable->symbol.name),
-                              trace_cost(path), at->function, at->op);
-    if (!finding)
-        return;
     g_autofree char *name = story_handler_name(handler);
-    finding->subject = g_strdup(variable->symbol.name);
-    finding->subject_at = story_declaration(engine, variable);
+    finding->subject = g_strdup(used->object->symbol.name);
+    finding->subject_at = story_declaration(engine, used->object);
     finding_say(finding,
                 "use the object before the handler is registered or its owner is built, or never destroy it",
-                "%s uses '%s' at exit, which %s", name, finding->subject, why);
+                "%s uses '%s' at exit, which %s", name, finding->subject, why_destroyed(handler, used));
     story_add_handler(finding_add_part(finding, "first", 0), used);
     StoryPart *part = finding_add_part(finding, "then", 0);
     g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
@@ -123,6 +84,34 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
         handler_is_registered_at_load(used) && function_is_library(handler->code))
         story_assume(finding,
                      g_strdup("the library is linked statically, or loaded with dlopen and left open"));
+}
+
+/* All the late uses of one object are one finding. */
+static void check_use(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *user,
+                      guint site)
+{
+    Engine *engine = reporter->engine;
+    Sym *variable = op_static_used(user, function_site(user, site));
+    const ExitHandler *used = variable ? engine_destroyer(engine, variable) : NULL;
+    const char *why = used && used->code != handler->code ? why_destroyed(handler, used) : NULL;
+    if (!why || !engine_same_program(engine, used->registrar->programs, handler->bound->programs))
+        return;
+    const Trace *path = reach_path(engine, reach, user, site);
+    if (!trace_first_in_project(path))
+        return;
+    g_autofree char *cause =
+        cause_at(used->registrar, function_site(used->registrar, used->site), variable->symbol.name);
+    Order built = built_first(engine, handler, used);
+    Claim claim = claim_of_path(path);
+    claim.handler = handler;
+    claim.evidence = (tests_if_alive(path, used) ? EVIDENCE_ALLOWED_FOR : 0) |
+                     (built == ORDER_LIKELY ? EVIDENCE_RAN_BEFORE : 0);
+    Look look = built == ORDER_ALWAYS ? look_refuted("the object is built before the handler is registered")
+                                      : look_at(reporter, cause, claim);
+    const Trace *at = trace_first_in_project(look.is_refuted ? path : look.effect.path);
+    Finding *finding = report(reporter, cause, &look, trace_cost(path), at->function, at->op);
+    if (finding)
+        tell(engine, finding, handler, used, look.effect.path);
 }
 
 void teardown_order(Reporter *reporter)

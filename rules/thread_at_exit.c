@@ -1,7 +1,18 @@
 #include "rules/engine/graph/flow.h"
 #include "rules/engine/query/path_actions.h"
-#include "rules/engine/query/ruled_out.h"
 #include "rules/rules.h"
+
+/* A handler can stop a detached thread by waiting for its signal. */
+static bool is_awaited(Engine *engine, const Registration *thread)
+{
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        const Effect *wait = engine_effect(engine, handler->bound, EFFECT_WAIT);
+        if (wait && engine_same_program(engine, wait->path->programs, thread->from->programs))
+            return function_reaches_action(engine, thread->code, ACTION_WAKE);
+    }
+    return false;
+}
 
 static void check_use(Reporter *reporter, const Registration *thread, const Reach *reach, Function *user,
                       guint site)
@@ -12,10 +23,11 @@ static void check_use(Reporter *reporter, const Registration *thread, const Reac
     if (!destroyer || destroyer->phase != PHASE_STATIC)
         return;
     const Trace *path = reach_path(engine, reach, user, site);
-    if (path_is_ruled_out(path))
-        return;
-    Finding *finding =
-        report(reporter, cause_at(thread->code, NULL, ""), trace_cost(path), path->function, path->op);
+    g_autofree char *cause = cause_at(thread->code, NULL, "");
+    Claim claim = claim_of_path(path);
+    claim.evidence = EVIDENCE_AT_ONCE | (is_awaited(engine, thread) ? EVIDENCE_ALLOWED_FOR : 0);
+    Look look = look_at(reporter, cause, claim);
+    Finding *finding = report(reporter, cause, &look, trace_cost(path), path->function, look.effect.path->op);
     if (!finding)
         return;
     finding->subject = g_strdup(variable->symbol.name);
@@ -26,7 +38,7 @@ static void check_use(Reporter *reporter, const Registration *thread, const Reac
     StoryPart *part = finding_add_part(finding, "thread", 1);
     g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
     story_add_role(part, thread, "starts on a new thread");
-    story_add_calls(finding, part, path, last);
+    story_add_calls(finding, part, look.effect.path, last);
     story_add_handler(finding_add_part(finding, "at exit", 0), destroyer);
     story_assume(finding, g_strdup("the thread is still running at exit"));
 }
@@ -50,7 +62,9 @@ static void check_joinable(Reporter *reporter, const ExitHandler *handler, Funct
     if (!thread || function_has_role(thread->code, ROLE_JOINED) ||
         function_has_role(thread->code, ROLE_DETACHED))
         return;
-    Finding *finding = report(reporter, cause_at(thread->code, NULL, ""), 0, handler->registrar,
+    g_autofree char *cause = cause_at(thread->code, NULL, "");
+    Look look = look_always("on every exit once the thread has started");
+    Finding *finding = report(reporter, cause, &look, 0, handler->registrar,
                               function_site(handler->registrar, handler->site));
     if (!finding)
         return;
@@ -86,24 +100,10 @@ static void check_static(Reporter *reporter, const ExitHandler *handler)
     }
 }
 
-/* A handler can stop a detached thread by waiting for its signal. */
-static bool is_awaited(Engine *engine, const Registration *thread)
-{
-    for (guint i = 0; i < engine->handlers->len; i++) {
-        const ExitHandler *handler = engine->handlers->pdata[i];
-        const Effect *wait = engine_effect(engine, handler->bound, EFFECT_WAIT);
-        if (wait && !(wait->path->evidence & EVIDENCE_WIDE) &&
-            engine_same_program(engine, wait->path->programs, thread->from->programs))
-            return function_reaches_action(engine, thread->code, ACTION_WAKE);
-    }
-    return false;
-}
-
 static void check_thread(Reporter *reporter, const Registration *thread)
 {
     Engine *engine = reporter->engine;
-    if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code) ||
-        is_awaited(engine, thread))
+    if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code))
         return;
     const Reach *reach = reach_from(engine, thread->code);
     for (guint i = 0; i < reach->functions->len; i++) {

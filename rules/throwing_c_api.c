@@ -24,22 +24,24 @@ static char *cause_of(const Function *boundary, const Effect *thrown)
 }
 
 /* An exception is reported where it first leaves C++, not again in each C function above. */
-static Finding *check(Reporter *reporter, Function *function, const char *what, const Effect **thrown)
+static Finding *check(Reporter *reporter, Function *function, const char *what, Effect *told)
 {
     Engine *engine = reporter->engine;
-    *thrown = function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
-    if (!*thrown || ((*thrown)->path->evidence & (EVIDENCE_WIDE | EVIDENCE_FIRST)) ||
-        is_under_release_code(engine, function, 2))
+    const Effect *thrown =
+        function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
+    if (!thrown || is_under_release_code(engine, function, 2))
         return NULL;
-    for (const Trace *step = (*thrown)->path->next; step; step = step->next)
+    for (const Trace *step = thrown->path->next; step; step = step->next)
         if (is_c_function(step->function))
             return NULL;
-    Finding *finding =
-        report(reporter, cause_of(function, *thrown), effect_cost(*thrown), function, (*thrown)->path->op);
+    g_autofree char *cause = cause_of(function, thrown);
+    Look look = look_at(reporter, cause, claim_of(thrown));
+    *told = look.effect;
+    Finding *finding = report(reporter, cause, &look, effect_cost(thrown), function, told->path->op);
     if (!finding)
         return NULL;
-    finding->subject = story_exception_name(*thrown);
-    finding->cause = story_cause(*thrown);
+    finding->subject = story_exception_name(told);
+    finding->cause = story_cause(told);
     finding_say(finding, "catch everything at the boundary, and return a status", "%s can leave %s, %s",
                 finding->subject, finding->function, what);
     return finding;
@@ -50,13 +52,13 @@ static void check_role(Reporter *reporter, Role role, const char *what, const ch
     const GPtrArray *registrations = reporter->engine->roles[role];
     for (guint i = 0; i < registrations->len; i++) {
         const Registration *registration = registrations->pdata[i];
-        const Effect *thrown;
+        Effect thrown;
         Finding *finding = check(reporter, registration->code, what, &thrown);
         if (!finding)
             continue;
         StoryPart *part = finding_add_part(finding, "throws", 0);
         story_add_role(part, registration, step);
-        story_add_event(reporter->engine, finding, part, thrown);
+        story_add_event(reporter->engine, finding, part, &thrown);
     }
 }
 
@@ -69,12 +71,12 @@ void throwing_c_api(Reporter *reporter)
                "is handed to C code");
     for (guint i = 0; i < engine->codebase->body_count; i++) {
         Function *function = engine->codebase->functions->pdata[i];
-        const Effect *thrown;
+        Effect thrown;
         Finding *finding =
             is_c_function(function) && function->is_live
                 ? check(reporter, function, "which is extern \"C\", so a C caller cannot catch it", &thrown)
                 : NULL;
         if (finding)
-            story_add_event(engine, finding, finding_add_part(finding, "throws", 0), thrown);
+            story_add_event(engine, finding, finding_add_part(finding, "throws", 0), &thrown);
     }
 }

@@ -1,4 +1,3 @@
-#include "rules/engine/query/members.h"
 #include "rules/rules.h"
 
 #include <string.h>
@@ -14,12 +13,6 @@ static bool is_deallocator(const Function *function)
             (strcmp(name, "deallocate") == 0 || strcmp(name, "do_deallocate") == 0));
 }
 
-/* By the time that anything is released, the set-up that everything uses has run. */
-static bool is_likely(const Effect *effect)
-{
-    return !(effect->path->evidence & EVIDENCE_FIRST);
-}
-
 /* A template such as a scope guard is one place with many causes: the code that it is given to run. */
 static char *cause_in(const Trace *at, const Effect *effect)
 {
@@ -31,33 +24,41 @@ static char *cause_in(const Trace *at, const Effect *effect)
     return cause_at(at->function, NULL, lambda);
 }
 
-static Finding *report_throw(Reporter *reporter, const Effect *effect, const Trace *at, const char *what)
+/* Sets `told` to the way that the story is to tell. */
+static Finding *report_throw(Reporter *reporter, Claim claim, const char *what, Effect *told)
 {
-    Finding *finding = report(reporter, cause_in(at, effect), effect_cost(effect), at->function, at->op);
+    g_autofree char *cause = cause_in(trace_first_in_project(claim.effect.path), &claim.effect);
+    Look look = look_at(reporter, cause, claim);
+    *told = trace_first_in_project(look.effect.path) ? look.effect : claim.effect;
+    told->path = trace_first_in_project(told->path);
+    Finding *finding =
+        report(reporter, cause, &look, effect_cost(&claim.effect), told->path->function, told->path->op);
     if (!finding)
         return NULL;
-    finding->subject = story_exception_name(effect);
-    finding->cause = story_cause(effect);
+    finding->subject = story_exception_name(told);
+    finding->cause = story_cause(told);
     finding_say(finding, help, "%s can leave %s%s, which ends the process with std::terminate",
                 finding->subject, what, finding->function);
     return finding;
 }
 
-static void add_throw(Reporter *reporter, Finding *finding, Effect effect, const Trace *from)
+static void add_throw(Reporter *reporter, Finding *finding, const Effect *told)
 {
-    effect.path = from;
-    story_add_event(reporter->engine, finding, finding_add_part(finding, "throws", 0), &effect);
+    story_add_event(reporter->engine, finding, finding_add_part(finding, "throws", 0), told);
 }
 
 /* The release code is all in system headers, so the place to change is where the project uses it. */
 static void report_use(Reporter *reporter, const Effect *effect)
 {
     const Trace *at = trace_last_in_project(effect->context);
-    Finding *finding =
-        at ? report(reporter, cause_at(at->function, at->op, ""), effect_cost(effect), at->function, at->op)
-           : NULL;
+    if (!at)
+        return;
+    g_autofree char *cause = cause_at(at->function, at->op, "");
+    Look look = look_at(reporter, cause, claim_of(effect));
+    Finding *finding = report(reporter, cause, &look, effect_cost(effect), at->function, at->op);
     if (!finding)
         return;
+    effect = &look.effect;
     g_autofree char *boundary = story_name(effect->boundary);
     finding->subject = story_exception_name(effect);
     finding->cause = story_cause(effect);
@@ -70,11 +71,8 @@ static void report_use(Reporter *reporter, const Effect *effect)
     story_add_event(reporter->engine, finding, part, effect);
 }
 
-static void check_termination(const Effect *effect, void *data)
+static void check_termination(Reporter *reporter, const Effect *effect)
 {
-    Reporter *reporter = data;
-    if (effect->kind != EFFECT_TERMINATE || !is_likely(effect))
-        return;
     const Function *boundary = effect->boundary;
     const Trace *culprit = trace_first_in_project(effect->path);
     bool releases = function_has(boundary, SYMBOL_DESTRUCTOR) || is_deallocator(boundary) ||
@@ -82,13 +80,12 @@ static void check_termination(const Effect *effect, void *data)
                     model_action(boundary->model, ACTION_OWNER);
     if (!releases && !(culprit && culprit != effect->path && is_deallocator(culprit->function)))
         return;
-    if (!effect->context && !members_allow(effect))
-        return;
     if (!culprit) {
         report_use(reporter, effect);
         return;
     }
-    Finding *finding = report_throw(reporter, effect, culprit, "");
+    Effect told;
+    Finding *finding = report_throw(reporter, claim_of(effect), "", &told);
     const Trace *user = trace_last_in_project(effect->context);
     if (finding && user) {
         g_autofree char *name = story_name(boundary);
@@ -97,7 +94,7 @@ static void check_termination(const Effect *effect, void *data)
             g_strdup_printf("reaches %s, which is noexcept and calls %s", name, finding->function));
     }
     if (finding)
-        add_throw(reporter, finding, *effect, culprit);
+        add_throw(reporter, finding, &told);
 }
 
 static bool passes_through(const Effect *effect, const Function *function)
@@ -134,11 +131,16 @@ static bool every_caller_catches(Engine *engine, const Function *function)
     return function->callers;
 }
 
-static Finding *check_leaves(Reporter *reporter, Function *function, const char *what, const Effect **thrown)
+/* `handler` may be NULL. */
+static Finding *check_leaves(Reporter *reporter, Function *function, const ExitHandler *handler,
+                             const char *what, Effect *told)
 {
-    *thrown = engine_effect(reporter->engine, function, EFFECT_THROW);
-    const Trace *at = *thrown && is_likely(*thrown) ? trace_first_in_project((*thrown)->path) : NULL;
-    return at ? report_throw(reporter, *thrown, at, what) : NULL;
+    const Effect *thrown = engine_effect(reporter->engine, function, EFFECT_THROW);
+    if (!thrown || !trace_first_in_project(thrown->path))
+        return NULL;
+    Claim claim = claim_of(thrown);
+    claim.handler = handler;
+    return report_throw(reporter, claim, what, told);
 }
 
 static bool destroys_system_object(const Function *function)
@@ -155,7 +157,7 @@ static bool destroys_system_object(const Function *function)
 static void check_functions(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
-    const Effect *thrown;
+    Effect thrown;
     for (guint i = 0; i < engine->codebase->body_count; i++) {
         Function *function = engine->codebase->functions->pdata[i];
         if (!function_is_project(function) || !(function->traits & TRAIT_THROWS))
@@ -164,39 +166,48 @@ static void check_functions(Reporter *reporter)
             destroys_system_object(function))
             solver_summary(engine->solver, function);
         Finding *finding = is_deallocator(function) && !every_caller_catches(engine, function)
-                               ? check_leaves(reporter, function, "", &thrown)
+                               ? check_leaves(reporter, function, NULL, "", &thrown)
                                : NULL;
         if (finding)
-            add_throw(reporter, finding, *thrown, thrown->path);
+            add_throw(reporter, finding, &thrown);
     }
 }
 
 static void check_registered(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
-    const Effect *thrown;
+    Effect thrown;
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
-        Finding *finding = check_leaves(reporter, handler->bound, "the exit handler ", &thrown);
+        Finding *finding = check_leaves(reporter, handler->bound, handler, "the exit handler ", &thrown);
         if (finding) {
             story_add_handler(finding_add_part(finding, "at exit", 0), handler);
-            add_throw(reporter, finding, *thrown, thrown->path);
+            add_throw(reporter, finding, &thrown);
         }
     }
     for (guint i = 0; i < engine->roles[ROLE_DELETER]->len; i++) {
         const Registration *deleter = engine->roles[ROLE_DELETER]->pdata[i];
-        Finding *finding = check_leaves(reporter, deleter->code, "a deleter, ", &thrown);
+        Finding *finding = check_leaves(reporter, deleter->code, NULL, "a deleter, ", &thrown);
         if (finding) {
             story_add_role(finding_add_part(finding, "releases", 0), deleter,
                            "becomes a smart pointer's deleter");
-            add_throw(reporter, finding, *thrown, thrown->path);
+            add_throw(reporter, finding, &thrown);
         }
     }
+}
+
+static void collect_termination(const Effect *effect, void *terminations)
+{
+    if (effect->kind == EFFECT_TERMINATE)
+        g_ptr_array_add(terminations, (void *)effect);
 }
 
 void throwing_dealloc(Reporter *reporter)
 {
     check_registered(reporter);
     check_functions(reporter);
-    solver_each_settled(reporter->engine->solver, check_termination, reporter);
+    g_autoptr(GPtrArray) terminations = g_ptr_array_new();
+    solver_each_settled(reporter->engine->solver, collect_termination, terminations);
+    for (guint i = 0; i < terminations->len; i++)
+        check_termination(reporter, terminations->pdata[i]);
 }

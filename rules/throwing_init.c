@@ -29,15 +29,18 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
 {
     const Effect *effect = engine_effect(reporter->engine, initialiser, kind);
     const Trace *deciding = effect ? deciding_step(reporter->engine, effect->path) : NULL;
-    if (!deciding || (effect->path->evidence & EVIDENCE_WIDE))
+    if (!deciding)
         return;
     bool is_outside = kind == EFFECT_EXIT || effect->tests == TESTS_STATUS || effect->exception.names;
-    const Trace *cause = is_outside ? deciding : trace_last_in_project(effect->path);
+    const Trace *at = is_outside ? deciding : trace_last_in_project(effect->path);
     guint rank = is_outside || looks_up_key(deciding) ? 0 : ASSERTION_PENALTY;
-    Finding *finding = report(reporter, cause_at(cause->function, cause->op, ""), effect_cost(effect) + rank,
-                              initialiser, effect->path->op);
+    g_autofree char *cause = cause_at(at->function, at->op, "");
+    Look look = look_at(reporter, cause, claim_of(effect));
+    Finding *finding =
+        report(reporter, cause, &look, effect_cost(effect) + rank, initialiser, look.effect.path->op);
     if (!finding)
         return;
+    effect = &look.effect;
     finding->subject = kind == EFFECT_THROW ? story_exception_name(effect) : NULL;
     finding->cause = story_cause(effect);
     finding_say(finding, "do the work on first use, where the caller can be told of a failure",

@@ -31,29 +31,47 @@ static bool was_inspected(const Trace *lookup)
     return false;
 }
 
+static Look look_at_use(Reporter *reporter, const char *cause, const Effect *use)
+{
+    const Trace *lookup = trace_end(use->subject->origin);
+    Claim claim = claim_of_path(use->path);
+    claim.is_brief = true;
+    claim.evidence =
+        was_inspected(lookup) || step_is_followed_by(lookup, ACTION_TEST_LOOKUP) ? EVIDENCE_ALLOWED_FOR : 0;
+    Look look = look_at(reporter, cause, claim);
+    g_autofree char *text = g_strdup_printf("when %s finds nothing", lookup->callee->sym->symbol.name);
+    if (!look.is_refuted && look.trigger.kind <= TRIGGER_OUTSIDE)
+        look.trigger = (Spark){TRIGGER_OUTSIDE, arena_string(reporter->engine->codebase->arena, text),
+                               lookup->function, lookup->op->place};
+    return look;
+}
+
+static void check(Reporter *reporter, const Effect *use)
+{
+    const Trace *origin = use->subject->origin;
+    const Trace *at = use->path;
+    g_autofree char *cause = cause_at(origin->function, origin->op, "");
+    Look look = look_at_use(reporter, cause, use);
+    Finding *finding = report(reporter, cause, &look, trace_cost(origin), at->function, at->op);
+    if (!finding)
+        return;
+    finding->subject = story_name(trace_end(origin)->callee);
+    finding_say(finding, "test the result first, and report what is missing",
+                "the result of %s can be null, and is used before any test", finding->subject);
+    StoryPart *part = finding_add_part(finding, "null", 0);
+    g_autofree char *lookup = g_strdup_printf("calls %s, which can return null", finding->subject);
+    g_autofree char *user = at->callee ? story_name(at->callee) : NULL;
+    story_add_calls(finding, part, origin, lookup);
+    story_add_step(part->steps, at->function, at->op,
+                   user ? g_strdup_printf("passes it to %s, which uses it", user) : g_strdup("uses it"));
+}
+
 void unchecked_lookup(Reporter *reporter)
 {
     const GPtrArray *hazards = reporter->engine->hazards;
     for (guint i = 0; i < hazards->len; i++) {
         const Effect *use = hazards->pdata[i];
-        if (use->kind != EFFECT_NULL_USE || !function_is_project(use->path->function) ||
-            was_inspected(trace_end(use->subject->origin)) ||
-            step_is_followed_by(trace_end(use->subject->origin), ACTION_TEST_LOOKUP))
-            continue;
-        const Trace *origin = use->subject->origin;
-        const Trace *at = use->path;
-        Finding *finding = report(reporter, cause_at(origin->function, origin->op, ""), trace_cost(origin),
-                                  at->function, at->op);
-        if (!finding)
-            continue;
-        finding->subject = story_name(trace_end(origin)->callee);
-        finding_say(finding, "test the result first, and report what is missing",
-                    "the result of %s can be null, and is used before any test", finding->subject);
-        StoryPart *part = finding_add_part(finding, "null", 0);
-        g_autofree char *lookup = g_strdup_printf("calls %s, which can return null", finding->subject);
-        g_autofree char *user = at->callee ? story_name(at->callee) : NULL;
-        story_add_calls(finding, part, origin, lookup);
-        story_add_step(part->steps, at->function, at->op,
-                       user ? g_strdup_printf("passes it to %s, which uses it", user) : g_strdup("uses it"));
+        if (use->kind == EFFECT_NULL_USE && function_is_project(use->path->function))
+            check(reporter, use);
     }
 }

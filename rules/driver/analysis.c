@@ -6,6 +6,7 @@
 #include "rules/engine/solver/journal/journal.h"
 #include "rules/rules.h"
 #include "rules/support/by_name.h"
+#include "rules/support/verdict.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -50,17 +51,36 @@ void unused_suppression(Reporter *reporter)
     (void)reporter;
 }
 
-static void run_rule(Engine *engine, guint index, Level level, Results *results)
+char *analysis_verdict_table(void)
 {
-    const RuleInfo *info = &rules[index].info;
-    Reporter reporter = reporter_new(engine, info->id, info->level);
-    rules[index].run(&reporter);
-    for (guint i = 0; i < reporter.findings->len; i++) {
-        Finding *finding = g_steal_pointer(&reporter.findings->pdata[i]);
-        finding->level = finding->level < info->level ? MIN(finding->level, level) : level;
+    return verdict_table();
+}
+
+static void run_rule(Reporter *reporter, guint index, Level level, Results *results)
+{
+    rules[index].run(reporter);
+    reporter_finish(reporter);
+    for (guint i = 0; i < reporter->findings->len; i++) {
+        Finding *finding = g_steal_pointer(&reporter->findings->pdata[i]);
+        Level wanted = finding->level < reporter->level ? MIN(finding->level, level) : level;
+        finding->level = MIN(wanted, verdict_level(finding->verdict));
         g_ptr_array_add(results->findings, finding);
     }
-    reporter_clear(&reporter);
+}
+
+/* `refuted` may be NULL. */
+static void run_each_rule(Engine *engine, const Level *levels, Results *results, GArray *refuted)
+{
+    Looker *looker = looker_new(engine, evidence_doubt);
+    for (guint i = 0; i < rule_count(); i++) {
+        if (levels[i] == LEVEL_OFF)
+            continue;
+        Reporter reporter = reporter_new(engine, looker, rules[i].info.id, rules[i].info.level);
+        reporter.refuted = refuted;
+        run_rule(&reporter, i, levels[i], results);
+        reporter_clear(&reporter);
+    }
+    looker_free(looker);
 }
 
 static int compare_strings(gconstpointer a, gconstpointer b)
@@ -68,12 +88,10 @@ static int compare_strings(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static Results *run_rules(Engine *engine, const Level *levels)
+static Results *run_rules(Engine *engine, const Level *levels, GArray *refuted)
 {
     Results *results = results_new();
-    for (guint i = 0; i < rule_count(); i++)
-        if (levels[i] != LEVEL_OFF)
-            run_rule(engine, i, levels[i], results);
+    run_each_rule(engine, levels, results, refuted);
     overview_add_handlers(engine, results);
     GHashTableIter limitations;
     gpointer text;
@@ -96,7 +114,8 @@ static bool wants_orders(const AnalysisInput *input)
 /* The rules run first, since they ask for summaries and mark them. */
 static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *functions)
 {
-    Results *results = run_rules(engine, job->input->levels);
+    g_autoptr(GArray) refuted = g_array_new(FALSE, FALSE, sizeof(Refuted));
+    Results *results = run_rules(engine, job->input->levels, refuted);
     for (guint i = 0; i < functions->len; i++)
         dump_function(engine, functions->pdata[i], job->dump);
     for (guint i = 0; i < results->limitations->len; i++)
@@ -109,7 +128,7 @@ static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *
 static Results *answer(Engine *engine, const Job *job)
 {
     if (!job->function_name)
-        return run_rules(engine, job->input->levels);
+        return run_rules(engine, job->input->levels, NULL);
     g_autoptr(GPtrArray) functions = functions_by_name(engine->codebase, job->function_name, job->error);
     if (!functions)
         return NULL;

@@ -11,6 +11,9 @@
 guint rule_count(void);
 const RuleInfo *rule_info(guint index);
 
+/* What `explain verdicts` prints. The caller frees it. */
+char *analysis_verdict_table(void);
+
 typedef struct {
     const Facts *facts;         /* may have no units */
     Models *models;             /* built-in and the user's */

@@ -101,7 +101,8 @@ static char *add_parts(Engine *engine, Finding *finding, const Summary *summary,
 
 static void explain(Reporter *reporter, Function *function)
 {
-    Finding *finding = report(reporter, cause_at(function, NULL, ""), 0, function, NULL);
+    g_autofree char *cause = cause_at(function, NULL, "");
+    Finding *finding = report(reporter, cause, &(Look){0}, 0, function, NULL);
     if (!finding)
         return;
     Engine *engine = reporter->engine;
@@ -120,9 +121,10 @@ static void explain(Reporter *reporter, Function *function)
 
 Results *overview_why(Engine *engine, const GPtrArray *functions)
 {
-    Reporter reporter = reporter_new(engine, "why", LEVEL_NOTE);
+    Reporter reporter = reporter_new(engine, NULL, "why", LEVEL_NOTE);
     for (guint i = 0; i < functions->len; i++)
         explain(&reporter, functions->pdata[i]);
+    reporter_finish(&reporter);
     Results *results = results_new();
     for (guint i = 0; i < reporter.findings->len; i++)
         g_ptr_array_add(results->findings, g_steal_pointer(&reporter.findings->pdata[i]));

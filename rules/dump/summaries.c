@@ -9,8 +9,7 @@ static const FlagName hold_modes[] = {
 static const FlagName evidence_kinds[] = {{EVIDENCE_MODEL, "model"},     {EVIDENCE_VIRTUAL, "virtual"},
                                           {EVIDENCE_POINTER, "pointer"}, {EVIDENCE_OWNER, "owner"},
                                           {EVIDENCE_SYSTEM, "system"},   {EVIDENCE_WIDE, "wide"},
-                                          {EVIDENCE_IMPORT, "import"},   {EVIDENCE_FLAG, "flag"},
-                                          {EVIDENCE_FIRST, "first"},     {0}};
+                                          {EVIDENCE_IMPORT, "import"},   {0}};
 
 static const char *spell_terms(Page *page, const Term *const *terms, guint count)
 {

@@ -153,7 +153,8 @@ const Action *model_action(const Model *model, ActionKind kind)
 bool model_describes_call(const Model *model)
 {
     for (guint i = 0; model && i < model->action_count; i++)
-        if (model->actions[i].kind != ACTION_RELIABLE && model->actions[i].kind != ACTION_COMPUTE)
+        if (model->actions[i].kind != ACTION_RELIABLE && model->actions[i].kind != ACTION_COMPUTE &&
+            model->actions[i].kind != ACTION_REPORT)
             return true;
     return model && !model->action_count;
 }

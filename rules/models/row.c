@@ -113,6 +113,7 @@ static const ActionKey action_keys[] = {
     {"own_process", ACTION_OWN_PROCESS, TAKES_TRUE, 0, 0},
     {"tests_lookup", ACTION_TEST_LOOKUP, TAKES_TRUE, 0, 0},
     {"fails_only_on_misuse", ACTION_RELIABLE, TAKES_TRUE, 0, 0},
+    {"reports_failure", ACTION_REPORT, TAKES_TRUE, 0, 0},
     {"computes", ACTION_COMPUTE, TAKES_TRUE, 0, 0},
     {"defers", ACTION_DEFER, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
     {"runs_deferred", ACTION_RUN_DEFERRED, TAKES_TRUE, Q(UNLESS_ZERO), 0},

@@ -1,20 +1,39 @@
 #include "rules/support/rule.h"
 
-Reporter reporter_new(Engine *engine, const char *rule, Level level)
+#include "rules/support/verdict.h"
+
+typedef struct {
+    const Function *function;
+    const Op *op;
+    Verdict verdict;
+} Site;
+
+typedef struct {
+    guint slot;         /* of its finding, plus one */
+    guint spent;        /* steps of the second look */
+    GHashTable *places; /* char * to Site */
+} Cause;
+
+static void cause_free(gpointer data)
 {
-    return (Reporter){engine,
-                      rule,
-                      level,
-                      g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
-                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_hash_table_unref(((Cause *)data)->places);
+    g_free(data);
+}
+
+Reporter reporter_new(Engine *engine, Looker *looker, const char *rule, Level level)
+{
+    return (Reporter){.engine = engine,
+                      .looker = looker,
+                      .rule = rule,
+                      .level = level,
+                      .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
+                      .causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, cause_free)};
 }
 
 void reporter_clear(Reporter *reporter)
 {
     g_ptr_array_unref(reporter->findings);
-    g_hash_table_unref(reporter->by_cause);
-    g_hash_table_unref(reporter->places);
+    g_hash_table_unref(reporter->causes);
 }
 
 char *cause_at(const Function *function, const Op *op, const char *detail)
@@ -30,44 +49,145 @@ char *cause_of_hold(const Hold *hold)
     return cause_at(hold->taken->function, hold->taken->op, sym ? sym->symbol.name : "");
 }
 
-/* Of two equally good places, the earlier in the source, whatever the order in which they were found. */
-static bool is_better(guint rank, const Location *at, const Finding *known)
+static Cause *cause_named(Reporter *reporter, const char *name)
 {
-    if (rank != known->rank)
-        return rank < known->rank;
-    int order = g_strcmp0(at->file, known->at.file);
-    if (order)
-        return order < 0;
-    return at->line != known->at.line ? at->line < known->at.line : at->column < known->at.column;
+    Cause *cause = g_hash_table_lookup(reporter->causes, name);
+    if (!cause) {
+        cause = g_new0(Cause, 1);
+        cause->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        g_hash_table_insert(reporter->causes, g_strdup(name), cause);
+    }
+    return cause;
 }
 
-Finding *report(Reporter *reporter, char *cause, guint rank, const Function *function, const Op *op)
+static Finding *finding_of(const Reporter *reporter, const Cause *cause)
 {
-    bool is_new_place = !function || g_hash_table_add(reporter->places, cause_at(function, op, cause));
-    guint slot = GPOINTER_TO_UINT(g_hash_table_lookup(reporter->by_cause, cause));
-    Finding *known = slot ? reporter->findings->pdata[slot - 1] : NULL;
+    return cause->slot ? reporter->findings->pdata[cause->slot - 1] : NULL;
+}
+
+/* A note, or one more place of a supported finding, is not worth a search. */
+Look look_at(Reporter *reporter, const char *cause, Claim claim)
+{
+    Cause *known = cause_named(reporter, cause);
+    claim.is_brief |= reporter->level == LEVEL_NOTE;
+    Look look = second_look(reporter->looker, &claim, known->spent);
+    known->spent += look.steps;
+    return look;
+}
+
+Claim claim_of(const Effect *effect)
+{
+    return (Claim){.kind = CLAIM_EVENT, .effect = *effect};
+}
+
+Claim claim_of_path(const Trace *path)
+{
+    return (Claim){.kind = CLAIM_SITE, .effect.path = path};
+}
+
+static int compare_locations(const Location *a, const Location *b)
+{
+    int order = g_strcmp0(a->file, b->file);
+    if (order)
+        return order;
+    return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
+                              : (a->column > b->column) - (a->column < b->column);
+}
+
+/* Of two equally good places, the earlier in the source, whatever the order in which they were found. */
+static bool is_better(Verdict verdict, guint rank, const Location *at, const Finding *known)
+{
+    if (verdict != known->verdict)
+        return verdict < known->verdict;
+    return rank != known->rank ? rank < known->rank : compare_locations(at, &known->at) < 0;
+}
+
+static void add_place(Cause *cause, Site site)
+{
+    char *name = cause_at(site.function, site.op, "");
+    const Site *known = g_hash_table_lookup(cause->places, name);
+    if (known && known->verdict <= site.verdict)
+        g_free(name);
+    else
+        g_hash_table_insert(cause->places, name, g_memdup2(&site, sizeof site));
+}
+
+static Trigger trigger_of(Spark spark)
+{
+    Location at =
+        spark.function ? story_location(spark.function, &(Op){.place = spark.place}) : (Location){0};
+    return (Trigger){spark.kind, g_strdup(spark.text), at};
+}
+
+static void put_finding(Reporter *reporter, Cause *cause, Finding *finding)
+{
+    if (cause->slot) {
+        finding_free(finding_of(reporter, cause));
+        reporter->findings->pdata[cause->slot - 1] = finding;
+    } else {
+        g_ptr_array_add(reporter->findings, finding);
+        cause->slot = reporter->findings->len;
+    }
+}
+
+Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
+                const Op *op)
+{
+    if (look->is_refuted) {
+        if (reporter->refuted)
+            g_array_append_vals(reporter->refuted, &(Refuted){reporter->rule, function, op, look->trigger},
+                                1);
+        return NULL;
+    }
+    Cause *known = cause_named(reporter, cause);
+    Verdict verdict = evidence_verdict(look->evidence);
+    if (function)
+        add_place(known, (Site){function, op, verdict});
     Location at = function ? story_location(function, op) : (Location){0};
-    if (known) {
-        known->count += is_new_place;
-        g_free(cause);
-        if (!is_better(rank, &at, known)) {
-            g_free(at.file);
-            return NULL;
-        }
+    if (known->slot && !is_better(verdict, rank, &at, finding_of(reporter, known))) {
+        g_free(at.file);
+        return NULL;
     }
     Finding *finding = finding_new(reporter->rule, reporter->level);
     finding->at = at;
     finding->function = function ? story_name(function) : NULL;
     finding->rank = rank;
-    if (known) {
-        finding->count = known->count;
-        finding_free(known);
-        reporter->findings->pdata[slot - 1] = finding;
-    } else {
-        g_ptr_array_add(reporter->findings, finding);
-        g_hash_table_insert(reporter->by_cause, cause, GUINT_TO_POINTER(reporter->findings->len));
-    }
+    finding->trigger = trigger_of(look->trigger);
+    finding_judge(finding, look->evidence);
+    put_finding(reporter, known, finding);
     return finding;
+}
+
+static int compare_steps(gconstpointer left, gconstpointer right)
+{
+    return compare_locations(&(*(Step *const *)left)->at, &(*(Step *const *)right)->at);
+}
+
+/* A finding that is shown does not stand for places that would not be. */
+static void add_other_places(Finding *finding, GHashTable *places)
+{
+    GHashTableIter sites;
+    gpointer value;
+    for (g_hash_table_iter_init(&sites, places); g_hash_table_iter_next(&sites, NULL, &value);) {
+        const Site *site = value;
+        if (site->verdict == VERDICT_UNPROVEN && finding->verdict != VERDICT_UNPROVEN)
+            continue;
+        story_add_step(finding->other_places, site->function, site->op, NULL);
+        guint last = finding->other_places->len - 1;
+        if (compare_locations(&((Step *)finding->other_places->pdata[last])->at, &finding->at) == 0)
+            g_ptr_array_remove_index(finding->other_places, last);
+    }
+    g_ptr_array_sort(finding->other_places, compare_steps);
+    finding->count = MAX(finding->count, finding->other_places->len + 1);
+}
+
+void reporter_finish(Reporter *reporter)
+{
+    GHashTableIter causes;
+    gpointer cause;
+    for (g_hash_table_iter_init(&causes, reporter->causes); g_hash_table_iter_next(&causes, NULL, &cause);)
+        if (finding_of(reporter, cause))
+            add_other_places(finding_of(reporter, cause), ((Cause *)cause)->places);
 }
 
 void finding_say(Finding *finding, const char *help, const char *format, ...)
@@ -87,12 +207,6 @@ const char *finding_about_lock(Reporter *reporter, Finding *finding, const Term 
         lock = lock->left; /* the declaration of a wrapper's inside is the same for every lock */
     finding->subject_at = story_declaration(reporter->engine, lock_sym(lock));
     return finding->subject;
-}
-
-void finding_weigh(Finding *finding, const Effect *effect)
-{
-    if (effect->path->evidence & EVIDENCE_IMPORT)
-        finding->level = MIN(finding->level, LEVEL_WARNING);
 }
 
 static int compare_costs(gconstpointer left, gconstpointer right)

@@ -3,24 +3,43 @@
 
 #include "rules/engine/query/lock_identity.h"
 #include "rules/engine/query/reach.h"
+#include "rules/engine/refute/second_look.h"
 #include "rules/support/story.h"
+
+/* A candidate that a proof has dropped. */
+typedef struct {
+    const char *rule;
+    const Function *function;
+    const Op *op;
+    Spark proof;
+} Refuted;
 
 /* Collects one rule's findings, keeping the best for each cause. */
 typedef struct {
     Engine *engine;
+    Looker *looker;
     const char *rule;
     Level level; /* the rule's own */
     GPtrArray *findings;
-    GHashTable *by_cause; /* char * to the index in `findings`, plus one */
-    GHashTable *places;   /* a set of char *: cause and place */
+    GHashTable *causes; /* char * to what is known of that cause */
+    GArray *refuted;    /* Refuted; may be NULL */
 } Reporter;
 
-Reporter reporter_new(Engine *engine, const char *rule, Level level);
+Reporter reporter_new(Engine *engine, Looker *looker, const char *rule, Level level);
+/* Gives each finding its other places. No report may follow. */
+void reporter_finish(Reporter *reporter);
 void reporter_clear(Reporter *reporter); /* the findings that are still in it are freed */
 
-/* Starts a finding at an op of a function, or at its name, and takes `cause`. If the cause already has a
- * finding of no worse rank, counts the place and returns NULL. The reporter owns the finding. */
-Finding *report(Reporter *reporter, char *cause, guint rank, const Function *function, const Op *op);
+/* The second look at a candidate for this cause. */
+Look look_at(Reporter *reporter, const char *cause, Claim claim);
+Claim claim_of(const Effect *effect);
+Claim claim_of_path(const Trace *path); /* that its last op is reached */
+
+/* Starts a finding at an op of a function, or at its name, with the look's verdict and trigger. Returns NULL
+ * if the look refutes it, or if the cause already has a finding with no worse verdict and rank; that one then
+ * gains the place. The reporter owns the finding. */
+Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
+                const Op *op);
 
 /* A cause for `report`: a place in the source, so that all copies and instantiations of it are one. */
 char *cause_at(const Function *function, const Op *op, const char *detail);
@@ -29,9 +48,6 @@ char *cause_of_hold(const Hold *hold);
 /* Sets the message and the help. The second also names the finding's lock, which it returns. */
 void finding_say(Finding *finding, const char *help, const char *format, ...) G_GNUC_PRINTF(3, 4);
 const char *finding_about_lock(Reporter *reporter, Finding *finding, const Term *lock);
-
-/* Lowers an error whose evidence is only a shared object's imports. */
-void finding_weigh(Finding *finding, const Effect *effect);
 
 /* Puts a list of Effect * in order of cost, the cheapest first. */
 void effects_sort(GPtrArray *effects);

@@ -108,9 +108,9 @@ static void add_site_writes(Codebase *codebase, Function *function, guint site)
             add_write(codebase, function, argument);
     }
     if (writes_by_pointer(function, op, function->callees[site]))
-        function->writes = writes_add_unnamed(codebase, function->writes, WRITES_BY_POINTER);
+        function->writes = writes_add_unnamed(codebase->arena, function->writes, WRITES_BY_POINTER);
     if (op->kind == OP_CALL && runs_unseen_code(function, op, function->callees[site]))
-        function->writes = writes_add_unnamed(codebase, function->writes, WRITES_UNKNOWN);
+        function->writes = writes_add_unnamed(codebase->arena, function->writes, WRITES_UNKNOWN);
 }
 
 static guint32 throw_traits(const Function *function, const Op *op)
@@ -247,9 +247,7 @@ static bool needs_inferred_model(Search *search, const Function *function)
 static void add_slot_write(Codebase *codebase, Function *function)
 {
     Sym *slot = named_lock(codebase, NULL, THREAD_SLOT);
-    writes_add_roughly(&function->writes, slot);
-    function->writes.near = arena_copy(codebase->arena, &slot, sizeof(Sym *));
-    function->writes.near_count = 1;
+    function->writes = writes_add(codebase, function->writes, slot);
 }
 
 static void visit(Search *search, Function *function)

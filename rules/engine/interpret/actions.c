@@ -226,6 +226,7 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_FORK:
     case ACTION_RELIABLE:
     case ACTION_COMPUTE:
+    case ACTION_REPORT:
     case ACTION_RETAKE:
         return false;
     default:

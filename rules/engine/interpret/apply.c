@@ -44,7 +44,7 @@ const Term *run_translate(Run *run, const State *state, const Call *call, const 
     case TERM_INITIAL:
         return state_load(&run->memory, state, left);
     case TERM_CURRENT:
-        return term_content(terms, TERM_CURRENT, left);
+        return run_changed(run, left);
     case TERM_BINARY:
         return term_binary(terms, (Operator)term->number, left, run_translate(run, state, call, term->right));
     default:
@@ -267,9 +267,53 @@ static void apply_effects(Run *run, const State *state, const Call *call, const 
     }
 }
 
+/* Whether the state allows an effect of a callee's summary. */
+bool run_allows(Run *run, const State *state, const Call *call, const Effect *effect)
+{
+    State narrowed;
+    state_assign(&narrowed, state);
+    return passes_call(run, call, effect) &&
+           assume_constraints(run, state, &narrowed, call, &effect->when, true);
+}
+
+static bool is_like_earlier(const GPtrArray *earlier, const Effect *thrown)
+{
+    for (guint i = 0; i < earlier->len; i++) {
+        const Exception *known = &((const Effect *)earlier->pdata[i])->exception;
+        if (known->type == thrown->exception.type && known->is_current == thrown->exception.is_current &&
+            (known->names == thrown->exception.names ||
+             (known->names && thrown->exception.names &&
+              g_strv_equal(known->names, thrown->exception.names))))
+            return true;
+    }
+    return false;
+}
+
+/* A replay meets events by entering callees. Of a summary's, only exceptions matter, for where they lead. */
+static void apply_throws(Run *run, const State *state, const Call *call, const Summary *summary)
+{
+    g_autoptr(GPtrArray) applied = g_ptr_array_new();
+    for (guint i = 0; i < summary->effect_count; i++) {
+        Effect effect = *summary->effects[i];
+        if (effect.kind != EFFECT_THROW || effect_rises(&effect) || is_like_earlier(applied, &effect) ||
+            !run_allows(run, state, call, &effect))
+            continue;
+        g_ptr_array_add(applied, (void *)summary->effects[i]);
+        State at;
+        state_assign(&at, state);
+        apply_locks(run, state, &at, call, &effect.when);
+        Trace step = run_step(run, call, effect.path);
+        effect.path = &step;
+        replay_throw(run, &at, call, effect);
+    }
+}
+
 State *run_apply(Run *run, State *state, const Call *call, const Summary *summary)
 {
-    apply_effects(run, state, call, summary);
+    if (!run->frame)
+        apply_effects(run, state, call, summary);
+    else if (replay_wants_throws(run))
+        apply_throws(run, state, call, summary);
     guards_before_call(state, summary);
     State *states = NULL;
     for (guint i = 0; i < summary->outcome_count; i++)

@@ -11,13 +11,13 @@ enum {
 
 State *run_copy(Run *run, const State *state)
 {
-    Solver *solver = run->solver;
-    State *copy = solver->spare_states;
+    StatePool *pool = run->pool;
+    State *copy = pool->spare;
     if (copy) {
-        solver->spare_states = copy->next;
+        pool->spare = copy->next;
     } else {
-        copy = ARENA_NEW(solver->arena, State, 1);
-        solver->state_count++;
+        copy = ARENA_NEW(pool->arena, State, 1);
+        pool->count++;
     }
     state_assign(copy, state);
     return copy;
@@ -42,7 +42,7 @@ State *states_pop(State **states)
 
 void run_drop(Run *run, State *states)
 {
-    run->solver->spare_states = states_append(states, run->solver->spare_states);
+    run->pool->spare = states_append(states, run->pool->spare);
 }
 
 /* How a state compares with those of a list. */
@@ -82,15 +82,21 @@ void run_merge_into(Run *run, State **list, State *state, guint width, guint32 s
     run->is_coarse |= !near.closest;
     run->is_blurred |= loses_much;
     State *into = near.closest ? near.closest : *list;
-    if (state_merge(&run->memory, into, state, site))
+    if (run->frame && !near.closest)
+        replay_lose(run);
+    if (run->frame ? replay_merge(run, into, state, run_name(run, site))
+                   : state_merge(&run->memory, into, state, site))
         into->is_pending = true;
     run_drop(run, state);
 }
 
+/* What a function returns is live, and so are the locals of its callers. */
 static bool is_live(const Run *run, const Term *local, guint32 position)
 {
+    gint64 own = local->number - run->first_name;
     return local->kind == TERM_LOCAL &&
-           (local->number == RETURN_LOCAL || run->layout.last_use[local->number] >= position);
+           (own < 0 || own == run->function->body.local_count ||
+            (own < run->function->body.local_count && run->layout.last_use[own] >= position));
 }
 
 /* Whether a live local, the heap or a lock still leads to the unknown. */
@@ -139,11 +145,14 @@ static bool is_one_of_many(const Term *lock)
 
 /* A loop that takes one lock of many on each turn is matched by another that releases them, which no state
  * can follow. Such holds are forgotten. `earlier` are the states that the loop's head has had. */
-static void forget_turn(State *state, const State *earlier)
+static void forget_turn(const Run *run, State *state, const State *earlier)
 {
+    guint count = state->hold_count;
     for (guint i = state->hold_count; i-- > 0;)
         if (is_one_of_many(state->holds[i].lock) && !some_state_holds_like(earlier, state->holds[i].lock))
             state_remove_hold(state, i);
+    if (run->frame && state->hold_count < count)
+        replay_lose(run);
 }
 
 /* How many states that hold the same locks may wait at a block. */
@@ -151,21 +160,25 @@ static guint width_at(const Run *run, const State *state, const BlockLayout *blo
 {
     if (block->loop_end || run->steps > FINE_STEPS)
         return 1;
-    return WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
+    return run->frame ? REPLAY_WIDTH : WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
 }
 
 void run_arrive(Run *run, State *state, guint32 block)
 {
     const BlockLayout *to = &run->layout.blocks[block];
     Arrivals *arrivals = &run->arrivals[block];
-    if (arrivals->visits > MAX_BLOCK_VISITS && to->loop_end) {
+    bool is_unsettled = arrivals->visits > MAX_BLOCK_VISITS && to->loop_end;
+    if (is_unsettled && run->frame)
+        replay_lose(run);
+    if (is_unsettled || (run->frame && !replay_arrive(run, state, block))) {
         state->next = NULL;
         run_drop(run, state);
         return;
     }
     if (to->loop_end && to->position <= run->position)
-        forget_turn(state, arrivals->states);
-    run_collect_garbage(run, state, to->position);
+        forget_turn(run, state, arrivals->states);
+    if (!run->frame || to->entries > 1)
+        run_collect_garbage(run, state, to->position);
     run_merge_into(run, &arrivals->states, state, width_at(run, state, to),
                    function_site_count(run->function) + block);
     run_assert_states(run, arrivals->states, MAX_STATES);

@@ -75,7 +75,7 @@ static void havoc_shared(Run *run, State *state, const Term *address)
 {
     const Sym *sym = term_sym(address);
     if (sym && (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM)))
-        state_store(&run->memory, state, address, term_content(run->terms, TERM_CURRENT, address));
+        state_store(&run->memory, state, address, run_changed(run, address));
 }
 
 void run_havoc(Run *run, State *state, const Call *call)
@@ -113,7 +113,7 @@ static State *skip(Run *run, State *state, const Call *call)
 
 static const Instance *instance_of(const Run *run, Function *callee, Context context)
 {
-    bool takes_over = !function_is_wide(run->function) && callee != run->function;
+    bool takes_over = !run->frame && !function_is_wide(run->function) && callee != run->function;
     Question question = {.kind = ASK_SUMMARY, .number = takes_over, .function = callee, .context = context};
     return run_ask(run, question).instance;
 }
@@ -132,6 +132,8 @@ static void note_held(const Run *run, const State *state, Function *callee)
 static const Instance *instance_for(Run *run, const State *state, const Call *call)
 {
     const Instance *generic = instance_of(run, call->callee, (Context){0});
+    if (run->frame)
+        return generic;
     Binding bindings[MAX_BINDINGS];
     Context context = run_context(run, state, call, &generic->summary, bindings);
     return context.count ? instance_of(run, call->callee, context) : generic;
@@ -165,11 +167,16 @@ static State *apply_body(Run *run, State *state, const Call *call)
     return NULL;
 }
 
-State *run_body_or_nothing(Run *run, State *state, const Call *call)
+State *run_summarised(Run *run, State *state, const Call *call)
 {
     if (call->callee && call->callee->kind != FUNCTION_OUTSIDE && is_worth_summarising(run, call))
         return apply_body(run, state, call);
     return skip(run, state, call);
+}
+
+State *run_body_or_nothing(Run *run, State *state, const Call *call)
+{
+    return run->frame && call->callee ? replay_call(run, state, call) : run_summarised(run, state, call);
 }
 
 State *run_call(Run *run, State *state, Call *call)
@@ -322,6 +329,11 @@ State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
     call.result = op->flags & OP_OBJECT ? target : NULL;
     if (run->layout.catcher[op->scope] && may_throw_anything(call.callee))
         run_enter_clauses(run, state, op);
+    if (run->frame)
+        replay_before_call(run, &call);
     State *states = run_call(run, state, &call);
+    run->site = site;
+    if (run->frame)
+        replay_after_call(run, states, &call);
     return target && !call.result ? store_returned(run, states, &call, target) : states;
 }

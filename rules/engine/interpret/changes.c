@@ -98,6 +98,10 @@ static bool may_overwrite(Run *run, const Call *call, const Term *address)
 
 void run_invalidate(Run *run, State *state, const Call *call)
 {
+    if (run->frame) {
+        replay_invalidate(run, state, call);
+        return;
+    }
     if (!call->callee || !writes_name_any(call->callee->writes))
         return;
     const Term *stale[MAX_CONSTRAINTS + MAX_CELLS];

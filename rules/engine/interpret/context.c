@@ -57,6 +57,13 @@ static Function *stored_code(Run *run, const Term *pointer, guint32 value)
     return known || is_given ? known : any;
 }
 
+/* In a replay, whatever a caller could say is in the state. */
+static Function *replayed_code(Run *run, const Term *pointer, guint32 value)
+{
+    Function *known = term_is_content(pointer) ? code_in_table(run, pointer->left) : NULL;
+    return known ? known : replay_expect(run, run_any_code(run, value));
+}
+
 Function *run_resolve_code(Run *run, const State *state, const Term *term, guint32 value)
 {
     const Value *written = value ? &run->function->body.values[value] : NULL;
@@ -68,6 +75,8 @@ Function *run_resolve_code(Run *run, const State *state, const Term *term, guint
     const Term *held = state_load(&run->memory, state, term);
     if (held->kind == TERM_CODE)
         return held->function;
+    if (run->frame)
+        return replayed_code(run, term_is_content(term) ? term : held, value);
     const Term *parameter = parameter_in(term) ? parameter_in(term) : parameter_in(held);
     if (!parameter)
         return stored_code(run, term->kind == TERM_INITIAL ? term : held, value);
@@ -80,7 +89,10 @@ Function *run_resolve_code(Run *run, const State *state, const Term *term, guint
 /* In a constructor or destructor, `this` is only of that class. */
 Sym *run_exact_type(Run *run, const Term *object)
 {
-    if (object->kind == TERM_PARAMETER && object->number == 0) {
+    Sym *built = run->frame ? replay_class(run, object) : NULL;
+    if (built)
+        return built;
+    if (!run->frame && object->kind == TERM_PARAMETER && object->number == 0) {
         if (function_has(run->function, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR))
             return run->function->sym->owner;
         run->wants_type = function_has(run->function, SYMBOL_METHOD);

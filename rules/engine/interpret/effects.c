@@ -105,6 +105,10 @@ static bool settles(const Run *run, const Effect *effect)
 
 void run_emit_rising(Run *run, const State *state, Effect effect)
 {
+    if (run->frame) {
+        replay_event(run, state, &effect);
+        return;
+    }
     if (effect.kind == EFFECT_TAKE && !take_under_lock_matters(run, &effect))
         return;
     State when;
@@ -146,54 +150,25 @@ static bool concerns_caller(const State *state, const Effect *effect)
                        (term_sym(effect->subject) || term_is_entry(effect->subject)));
 }
 
-/* The field of which the constraint says that some bits are clear, or NULL. */
-static const Term *field_with_clear_bits(const Run *run, const Constraint *constraint)
-{
-    const Term *test = constraint->term;
-    if (test->kind != TERM_BINARY || test->number != OPERATOR_AND || constraint->range != run->terms->zero)
-        return NULL;
-    const Term *address = test->left->left;
-    return address && address->kind == TERM_FIELD ? address : NULL;
-}
-
-/* An object's flags often say "do not lock", and whoever holds the lock knows how they are set. A caller can
- * still tell those of a parameter's own field. */
-static bool needs_clear_flag(const Run *run, const State *state, bool asks_caller)
-{
-    for (guint i = 0; i < state->constraint_count; i++) {
-        const Term *field = field_with_clear_bits(run, &state->constraints[i]);
-        if (!field)
-            continue;
-        TermKind object = term_object(field)->kind;
-        bool caller_can_tell = object == TERM_PARAMETER && term_is_entry(state->constraints[i].term);
-        if (object != TERM_GLOBAL && !(asks_caller && caller_can_tell))
-            return true;
-    }
-    return false;
-}
-
 void run_emit(Run *run, const State *state, Effect effect)
 {
+    if (run->frame) {
+        replay_event(run, state, &effect);
+        return;
+    }
     effect.context = NULL;
     if (effect.kind == EFFECT_WAIT && effect.subject)
         effect.subject = run_retake(run, state, effect.subject, effect.path);
-    Trace flagged = *effect.path;
-    flagged.evidence |= EVIDENCE_FLAG;
     for (guint i = 0; i < state->hold_count; i++) {
         Effect hazard = effect;
         hazard.held = state->holds[i];
-        if (effect.kind == EFFECT_TAKE && hazard.held.lock == effect.subject &&
-            needs_clear_flag(run, state, false))
-            hazard.path = &flagged;
         if (makes_hazard(&effect, &hazard.held))
             run_emit_rising(run, state, hazard);
     }
     if (!concerns_caller(state, &effect))
         return;
-    if (effect.kind == EFFECT_TAKE) {
+    if (effect.kind == EFFECT_TAKE)
         effect.subject = lock_for_callers(run, effect.subject);
-        effect.path = needs_clear_flag(run, state, true) ? &flagged : effect.path;
-    }
     State when;
     keep_condition(run, state, &effect, &when);
     effect.when = state_view(&when);

@@ -190,6 +190,10 @@ void run_return(Run *run, State *state)
         if (function_is_main(run->function))
             return_from_main(run, state, &step);
     }
+    if (run->frame) {
+        replay_return(run, state);
+        return;
+    }
     forget_frame(run, state);
     if (state->hold_count)
         guards_leave_function(run, state);

@@ -4,7 +4,14 @@
 #include "rules/engine/interpret/interpret.h"
 #include "rules/engine/values/fixed.h"
 
-enum { MAX_STEPS = 4000000, CROWDED_CELLS = 16 };
+enum { MAX_STEPS = 4000000 };
+
+/* False once the run has had its share. */
+static bool take_step(Run *run)
+{
+    run->steps++;
+    return run->frame ? replay_step(run) : run->steps < MAX_STEPS;
+}
 
 void run_note_tested(Run *run, const Term *term)
 {
@@ -19,10 +26,10 @@ const Term *run_lookup(Run *run, guint32 site, guint64 serial, const Trace *orig
 {
     for (guint i = 0; i < run->lookups->len; i++) {
         const Term *known = run->lookups->pdata[i];
-        if (known->site == site && known->number == (gint64)serial)
+        if (known->site == run_name(run, site) && known->number == (gint64)serial)
             return known;
     }
-    const Term *result = term_lookup(run->terms, site, serial, run_keep_step(run, origin));
+    const Term *result = term_lookup(run->terms, run_name(run, site), serial, run_keep_step(run, origin));
     g_ptr_array_add(run->lookups, (void *)result);
     return result;
 }
@@ -72,7 +79,7 @@ void run_store(Run *run, State *state, const Term *address, const Term *value)
         else if ((guint8)value->number != state->holds[i].mark)
             state_remove_hold(state, i);
     }
-    state_store(&run->memory, state, address, value);
+    state_store(&run->memory, state, address, run->frame ? replay_store(run, state, address, value) : value);
 }
 
 /* A mutex's initialiser sets a field deep inside it. */
@@ -146,9 +153,12 @@ static State *leave(Run *run, State *states, const Op *op)
 static State *step(Run *run, State *state, const Op *op, guint32 site)
 {
     if (run->layout.blocks[run->block].in_loop)
-        state_forget_site(state, site);
-    if (state->cell_count > CROWDED_CELLS)
+        state_forget_site(state, run_name(run, site));
+    if (state->cell_count > state_room(state, MAX_CELLS) / 3)
         run_collect_garbage(run, state, run->position);
+    run->site = site;
+    if (run->frame)
+        replay_pass(run, state, site);
     switch ((OpKind)op->kind) {
     case OP_CALL:
         return run_call_op(run, state, op, site);
@@ -182,7 +192,7 @@ static State *merge_after(Run *run, State *states, guint32 site)
     State *merged = NULL;
     for (State *state; (state = states_pop(&states));) {
         run_collect_garbage(run, state, run->position + is_block_call);
-        run_merge_into(run, &merged, state, 4, site);
+        run_merge_into(run, &merged, state, run->frame ? REPLAY_WIDTH : 4, site);
     }
     return merged;
 }
@@ -195,11 +205,16 @@ State *run_site(Run *run, State *states, guint32 site)
     State *results = NULL;
     bool has_split = false;
     for (State *state; (state = states_pop(&states));) {
-        run->steps++;
+        if (!take_step(run)) {
+            run_drop(run, state);
+            continue;
+        }
         State *after = step(run, state, op, site);
         has_split |= after && after->next;
         results = states_append(results, after);
     }
+    if (run->frame)
+        replay_pursue(run);
     run_assert_states(run, results, G_MAXUINT);
     return has_split ? merge_after(run, results, site) : results;
 }
@@ -227,11 +242,21 @@ static const guint32 *way_past_loop(Run *run, const State *state, const Block *b
     return run->layout.blocks[*way].in_loop ? NULL : way;
 }
 
+static void take_way(Run *run, State *state, const Term *condition, guint edge, bool is_open)
+{
+    if (condition && condition->kind != TERM_CONSTANT && !handles_failure(run, state))
+        state->last_tested = condition;
+    state->has_branched = true;
+    if (run->frame)
+        replay_branch(run, state, condition, edge, is_open);
+    run_arrive(run, state, run->function->body.blocks[run->block].next[edge]);
+}
+
 static void branch(Run *run, State *state, const Block *block)
 {
     guint32 site = function_site_count(run->function) + run->function->body.block_count + run->block;
     if (run->layout.blocks[run->block].in_loop)
-        state_forget_site(state, site);
+        state_forget_site(state, run_name(run, site));
     const guint32 *past = way_past_loop(run, state, block, site);
     if (past) {
         run_arrive(run, state, *past);
@@ -239,15 +264,15 @@ static void branch(Run *run, State *state, const Block *block)
     }
     const Term *condition = block->condition ? run_evaluate(run, state, block->condition, site) : NULL;
     State *ways[] = {run_copy(run, state), state};
+    bool is_possible[2];
+    for (guint i = 0; i < 2; i++)
+        is_possible[i] =
+            !condition || run_assume(run, ways[i], condition, i ? run->terms->zero : run->terms->nonzero);
     for (guint i = 0; i < 2; i++) {
-        if (condition && !run_assume(run, ways[i], condition, i ? run->terms->zero : run->terms->nonzero)) {
+        if (is_possible[i])
+            take_way(run, ways[i], condition, i, is_possible[!i]);
+        else
             run_drop(run, ways[i]);
-            continue;
-        }
-        if (condition && condition->kind != TERM_CONSTANT && !handles_failure(run, ways[i]))
-            ways[i]->last_tested = condition;
-        ways[i]->has_branched = true;
-        run_arrive(run, ways[i], block->next[i]);
     }
 }
 
@@ -289,19 +314,20 @@ static void run_block(Run *run, guint32 id)
     run->position = run->layout.blocks[id].position;
     for (guint i = 0; i < block->op_count && states; i++, run->position++)
         states = run_site(run, states, block->first_op + i);
-    run->steps++;
-    end_block(run, states, block);
+    if (!states || take_step(run))
+        end_block(run, states, block);
+    else
+        run_drop(run, states);
 }
 
-static void run_body(Run *run, State *start)
+void run_blocks(Run *run, State *starts)
 {
     const Body *body = &run->function->body;
-    run->layout = layout_new(body);
-    run->memory.fixed = fixed_locals(run->terms, run->function, run->solver->arena);
     run->arrivals = g_new0(Arrivals, body->block_count);
     run->has_unwound = g_new0(bool, body->scope_count);
-    run_arrive(run, start, 0);
-    while (run->next_ordinal < run->layout.count && run->steps < MAX_STEPS)
+    for (State *start; (start = states_pop(&starts));)
+        run_arrive(run, start, 0);
+    while (run->next_ordinal < run->layout.count)
         run_block(run, run->layout.order[run->next_ordinal++]);
     if (run->steps >= MAX_STEPS)
         run_note_limit(run, LIMIT_STEPS);
@@ -309,50 +335,70 @@ static void run_body(Run *run, State *start)
         run_drop(run, run->arrivals[i].states);
     g_free(run->arrivals);
     g_free(run->has_unwound);
+}
+
+static void run_body(Run *run, State *start)
+{
+    run->layout = layout_new(&run->function->body);
+    run->memory.fixed = fixed_locals(run->terms, run->function, run->solver->arena);
+    run_blocks(run, start);
     layout_clear(&run->layout);
+}
+
+void run_begin(Run *run, Solver *solver, Instance *instance)
+{
+    *run = (Run){.solver = solver,
+                 .codebase = solver->codebase,
+                 .terms = solver->terms,
+                 .instance = instance,
+                 .function = instance->function,
+                 .memory.terms = solver->terms,
+                 .caught = g_ptr_array_new(),
+                 .leaks = g_ptr_array_new(),
+                 .balanced = g_ptr_array_new(),
+                 .tested = g_ptr_array_new(),
+                 .inspected = g_ptr_array_new(),
+                 .lookups = g_ptr_array_new()};
+}
+
+void run_end(Run *run)
+{
+    GPtrArray *arrays[] = {run->caught, run->leaks, run->balanced, run->tested, run->inspected, run->lookups};
+    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_ptr_array_unref(arrays[i]);
+}
+
+static State *start_in_context(Run *run)
+{
+    static const State empty = {0};
+    State *start = run_copy(run, &empty);
+    for (guint i = 0; i < run->instance->context.count; i++) {
+        Binding binding = run->instance->context.bindings[i];
+        if (binding.value->kind == TERM_CONSTANT)
+            state_assume(&run->memory, start, binding.term, state_range(&run->memory, start, binding.value));
+    }
+    return start;
 }
 
 Summary run_instance(Instance *instance, Dialogue *dialogue)
 {
-    Solver *solver = dialogue->solver;
-    Function *function = instance->function;
-    Run run = {.solver = solver,
-               .codebase = solver->codebase,
-               .terms = solver->terms,
-               .dialogue = dialogue,
-               .instance = instance,
-               .function = function,
-               .memory = {.terms = solver->terms, .parameter_count = function->body.parameter_count},
-               .effects = g_ptr_array_new(),
-               .settled = g_ptr_array_new(),
-               .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
-               .offered = g_hash_table_new(NULL, NULL),
-               .caught = g_ptr_array_new(),
-               .leaks = g_ptr_array_new(),
-               .balanced = g_ptr_array_new(),
-               .tested = g_ptr_array_new(),
-               .lock_names = g_ptr_array_new(),
-               .inspected = g_ptr_array_new(),
-               .lookups = g_ptr_array_new()};
+    Run run;
+    run_begin(&run, dialogue->solver, instance);
+    run.dialogue = dialogue;
+    run.pool = &run.solver->states;
+    run.memory.parameter_count = run.function->body.parameter_count;
+    g_autoptr(GPtrArray) effects = run.effects = g_ptr_array_new();
+    g_autoptr(GPtrArray) settled = run.settled = g_ptr_array_new();
+    g_autoptr(GPtrArray) lock_names = run.lock_names = g_ptr_array_new();
+    g_autoptr(GHashTable) by_key = run.by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) offered = run.offered = g_hash_table_new(NULL, NULL);
     changes_begin(&run);
-    static const State empty = {0};
-    State *start = run_copy(&run, &empty);
-    for (guint i = 0; i < instance->context.count; i++) {
-        Binding binding = instance->context.bindings[i];
-        if (binding.value->kind == TERM_CONSTANT)
-            state_assume(&run.memory, start, binding.term, state_range(&run.memory, start, binding.value));
-    }
-    if (function->kind == FUNCTION_BODY)
-        run_body(&run, start);
+    if (run.function->kind == FUNCTION_BODY)
+        run_body(&run, start_in_context(&run));
     else
-        run_targets(&run, start);
+        run_targets(&run, start_in_context(&run));
     Summary summary = run_finish(&run);
-    GPtrArray *arrays[] = {run.effects, run.settled,    run.caught,    run.leaks,  run.balanced,
-                           run.tested,  run.lock_names, run.inspected, run.lookups};
-    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_ptr_array_unref(arrays[i]);
-    g_hash_table_unref(run.by_key);
-    g_hash_table_unref(run.offered);
     changes_end(&run);
+    run_end(&run);
     return summary;
 }

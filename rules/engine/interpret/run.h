@@ -35,17 +35,19 @@ typedef struct {
     Solver *solver;
     Codebase *codebase;
     Terms *terms;
-    Dialogue *dialogue;
+    Dialogue *dialogue; /* NULL in a replay */
     Instance *instance;
     Function *function;
     Memory memory;
 
     Changes changes;
-    Frame *frame; /* in a replay, else NULL */
+    Frame *frame;       /* in a replay, else NULL */
+    guint32 first_name; /* the frame's `first`, else 0 */
+    StatePool *pool;
     Layout layout;
     Arrivals *arrivals; /* for each block */
     guint next_ordinal; /* no pending state has a lower one */
-    guint32 block, position;
+    guint32 block, position, site;
     guint steps;
     guint applied;       /* effects of callees */
     guint release_depth; /* the greatest of the callees whose releases it passes on */
@@ -94,11 +96,37 @@ typedef struct {
 
 static inline Answer run_ask(const Run *run, Question question)
 {
-    return dialogue_ask(run->dialogue, question);
+    if (run->dialogue)
+        return dialogue_ask(run->dialogue, question);
+    return question.kind < TELL_CALL ? solver_answer(run->solver, run->function, &question) : (Answer){0};
 }
+
+/* replay/: what the interpreter hands over in a replay. */
+enum { REPLAY_WIDTH = 6 };
+bool replay_step(const Run *run);                          /* counts one; false once the budget is spent */
+void replay_lose(const Run *run);                          /* a path or a hold is given up */
+bool replay_arrive(Run *run, State *state, guint32 block); /* false if the block leads nowhere */
+bool replay_merge(Run *run, State *into, const State *other, guint32 site);
+void replay_branch(Run *run, State *state, const Term *condition, guint edge, bool is_open);
+void replay_pass(Run *run, const State *state, guint32 site);
+void replay_pursue(Run *run); /* all states have been to a site */
+void replay_before_call(Run *run, const Call *call);
+State *replay_call(Run *run, State *state, const Call *call);
+void replay_after_call(Run *run, State *states, const Call *call);
+void replay_invalidate(Run *run, State *state, const Call *call);
+const Term *replay_store(Run *run, State *state, const Term *address, const Term *value); /* what to store */
+bool replay_wants_throws(const Run *run);
+void replay_throw(Run *run, const State *state, const Call *call, Effect thrown);
+void replay_event(Run *run, const State *state, const Effect *effect);
+void replay_return(Run *run, State *state);
+const Term *replay_result_address(const Run *run); /* may be NULL */
+Function *replay_expect(Run *run, Function *any);
+Sym *replay_class(const Run *run, const Term *object);
 
 static inline void run_note_limit(const Run *run, Limit limit)
 {
+    if (run->frame)
+        replay_lose(run);
     run_ask(run, (Question){.kind = TELL_LIMIT, .number = limit});
 }
 
@@ -123,14 +151,20 @@ void run_collect_garbage(Run *run, State *state, guint32 position);
 void run_arrive(Run *run, State *state, guint32 block);
 
 /* steps.c: the names that a run gives to what is its own. */
+guint32 run_name(const Run *run, guint32 site);
 const Term *run_fresh(const Run *run, guint32 site, guint64 serial, guint8 flags);
+const Term *run_changed(const Run *run,
+                        const Term *address); /* what it holds once this site has written it */
 const Term *run_local(const Run *run, gint64 number);
 const Term *run_result_address(const Run *run);
 
 /* evaluate.c */
 const Term *run_evaluate(Run *run, const State *state, guint32 id, guint32 site);
 
-/* run.c */
+/* run.c. The caller of the first two sets what differs between a summary's run and a replay's frame. */
+void run_begin(Run *run, Solver *solver, Instance *instance);
+void run_blocks(Run *run, State *starts);
+void run_end(Run *run);
 State *run_site(Run *run, State *states, guint32 site);
 void run_store(Run *run, State *state, const Term *address, const Term *value);
 bool run_assume(Run *run, State *state, const Term *term, const Range *range);
@@ -152,6 +186,7 @@ void run_enter_clauses(Run *run, const State *state, const Op *at);
 State *run_call_op(Run *run, State *state, const Op *op, guint32 site);
 State *run_call(Run *run, State *state, Call *call);
 State *run_body_or_nothing(Run *run, State *state, const Call *call);
+State *run_summarised(Run *run, State *state, const Call *call); /* the same, never entering the callee */
 
 /* Calls what argument `index` holds, with the arguments from `first` on. */
 State *run_callback(Run *run, State *state, const Call *call, guint index, guint first);
@@ -186,6 +221,7 @@ Context run_context(Run *run, const State *state, const Call *call, const Summar
 
 /* apply.c: a callee's summary, in the caller's words. */
 const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term);
+bool run_allows(Run *run, const State *state, const Call *call, const Effect *effect);
 State *run_apply(Run *run, State *state, const Call *call, const Summary *summary);
 
 /* actions.c */
@@ -223,9 +259,6 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
  * second where a callee may destroy a guard. */
 void guards_leave_function(Run *run, State *state);
 void guards_before_call(State *state, const Summary *summary);
-
-/* setup.c: whether this is one-time set-up that so many callers share that it has most likely run before. */
-bool run_is_in_common_setup(const Run *run, const State *state);
 
 /* lock_names.c. An order is the hazard of taking one lock while another is held. */
 const Term *lock_for_callers(Run *run, const Term *lock);

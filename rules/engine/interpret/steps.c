@@ -1,4 +1,4 @@
-/* The steps that a run adds to a witness. */
+/* What a run names: the steps that it adds to a witness, its locals and its unknowns. */
 #include "rules/engine/interpret/run.h"
 #include "rules/engine/program/link.h"
 
@@ -26,17 +26,31 @@ const Trace *run_keep_step(Run *run, const Trace *step)
     return kept;
 }
 
-const Term *run_fresh(const Run *run, guint32 site, guint64 serial, guint8 flags)
+guint32 run_name(const Run *run, guint32 site)
 {
-    return term_fresh(run->terms, site, serial, flags);
+    return site == NO_SITE ? site : run->first_name + site;
 }
 
+const Term *run_fresh(const Run *run, guint32 site, guint64 serial, guint8 flags)
+{
+    return term_fresh(run->terms, run_name(run, site), serial, flags);
+}
+
+/* A frame keeps what it returns just past its own locals. */
 const Term *run_local(const Run *run, gint64 number)
 {
-    return term_local(run->terms, number);
+    if (run->frame && number == RETURN_LOCAL)
+        number = run->function->body.local_count;
+    return term_local(run->terms, run->first_name + number);
 }
 
 const Term *run_result_address(const Run *run)
 {
-    return term_parameter(run->terms, RESULT_PARAMETER);
+    const Term *given = run->frame ? replay_result_address(run) : NULL;
+    return given ? given : term_parameter(run->terms, RESULT_PARAMETER + run->first_name);
+}
+
+const Term *run_changed(const Run *run, const Term *address)
+{
+    return term_since(run->terms, address, run->frame ? run_name(run, run->site) : 0);
 }

@@ -37,7 +37,8 @@ static void remember_caught(Run *run, const Op *clause, const Effect *thrown)
     guint64 number = (guint64)run->function->body.values[clause->value].number;
     for (guint i = 0; i < run->caught->len; i++) {
         const Effect *known = run->caught->pdata[i];
-        if (known->key == number && known->exception.type == thrown->exception.type &&
+        if (known->key == number && known->is_summarised == thrown->is_summarised &&
+            known->exception.type == thrown->exception.type &&
             same_names(known->exception.names, thrown->exception.names) &&
             trace_cost(known->path) <= trace_cost(thrown->path))
             return;
@@ -78,7 +79,7 @@ static void leave_function(Run *run, const State *states, const Effect *thrown)
  * path. */
 static State *clean_up(Run *run, State *states, guint32 scope)
 {
-    bool is_needed = !run->has_unwound[scope];
+    bool is_needed = run->frame || !run->has_unwound[scope];
     run->has_unwound[scope] = true;
     for (const State *state = states; state; state = state->next)
         is_needed |= state->hold_count || state->released_count;
@@ -162,9 +163,6 @@ void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
     Effect effect = *thrown;
     if (effect.tests == TESTS_OPEN)
         effect.tests = tests_of(state->last_tested);
-    Trace step = *effect.path;
-    step.evidence |= run_is_in_common_setup(run, state) ? EVIDENCE_FIRST : 0;
-    effect.path = &step;
     unwind(run, state, at ? at->scope : 0, &effect);
 }
 

@@ -15,6 +15,7 @@ typedef struct Term Term;
 typedef struct Instance Instance;
 typedef struct FlowNode FlowNode;
 typedef struct Writes Writes;
+typedef struct Stored Stored;
 
 /* A list in the arena, newest first. */
 typedef struct List {
@@ -51,6 +52,7 @@ struct Sym {
     Symbol symbol;
     Sym *type;
     const Model *model;   /* see sym_model */
+    const Stored *stored; /* see stored.h; NULL until it is asked for */
     List *derived;        /* Sym: a class's direct subclasses */
     List *call_operators; /* Sym */
     List *mentions;       /* Function: for a variable or field, the project's functions that name it */

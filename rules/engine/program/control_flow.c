@@ -46,7 +46,7 @@ static bool walk_block(const Walk *walk, const Block *block, gsize first)
             return false;
     }
     queue_successors(walk, block);
-    return false;
+    return !walk->goal && block->end == END_RETURN;
 }
 
 bool op_is_reached(const Body *body, const Op *from, const Op *to, const Obstacles *obstacles)
@@ -73,4 +73,33 @@ bool op_can_follow(const Function *function, const Op *from, const Op *to)
 bool op_is_in_loop(const Function *function, const Op *op)
 {
     return op_can_follow(function, op, op);
+}
+
+void blocks_mark_predecessors(const Body *body, bool *marked)
+{
+    for (bool again = true; again;) {
+        again = false;
+        for (guint i = body->block_count; i-- > 0;) {
+            for (guint k = 0; k < block_successor_count(&body->blocks[i]) && !marked[i]; k++) {
+                marked[i] = marked[body->blocks[i].next[k]];
+                again |= marked[i];
+            }
+        }
+    }
+}
+
+static void mark_reached(const Body *body, guint32 id, guint32 last, bool *marked)
+{
+    if (id == last || marked[id])
+        return;
+    marked[id] = true;
+    for (guint edge = 0; edge < block_successor_count(&body->blocks[id]); edge++)
+        mark_reached(body, body->blocks[id].next[edge], last, marked);
+}
+
+bool *blocks_reached(const Body *body, guint32 first, guint32 last)
+{
+    bool *marked = g_new0(bool, body->block_count);
+    mark_reached(body, first, last, marked);
+    return marked;
 }

@@ -114,7 +114,8 @@ static void note_call(const Function *function, const Op *op, Sym *callee, bool 
 static void note_uses(Codebase *codebase, Function *function)
 {
     for (guint i = 0; i < function->body.key_count && function_is_project(function); i++)
-        if (function->syms[i]->symbol.kind == SYMBOL_FIELD)
+        if (function->syms[i]->symbol.kind == SYMBOL_FIELD ||
+            function->syms[i]->symbol.kind == SYMBOL_VARIABLE)
             list_push(codebase, &function->syms[i]->mentions, function);
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);

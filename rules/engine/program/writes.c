@@ -87,13 +87,13 @@ const Writes *writes_add(Codebase *codebase, const Writes *writes, Sym *sym)
     return merge(codebase->arena, writes ? writes : &(Writes){0}, &(Writes){0, 1, &page});
 }
 
-const Writes *writes_add_unnamed(Codebase *codebase, const Writes *writes, UnnamedWrites unnamed)
+const Writes *writes_add_unnamed(Arena *arena, const Writes *writes, UnnamedWrites unnamed)
 {
     if (writes_have(writes, unnamed))
         return writes;
     Writes more = writes ? *writes : (Writes){0};
     more.unnamed |= unnamed;
-    return arena_copy(codebase->arena, &more, sizeof more);
+    return arena_copy(arena, &more, sizeof more);
 }
 
 bool writes_include(const Writes *writes, const Sym *sym)

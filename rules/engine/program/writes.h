@@ -13,7 +13,7 @@ typedef enum {
 } UnnamedWrites;
 
 const Writes *writes_add(Codebase *codebase, const Writes *writes, Sym *sym);
-const Writes *writes_add_unnamed(Codebase *codebase, const Writes *writes, UnnamedWrites unnamed);
+const Writes *writes_add_unnamed(Arena *arena, const Writes *writes, UnnamedWrites unnamed);
 /* One of the two, if it includes the other. A new set lives in `arena`. */
 const Writes *writes_join(Arena *arena, const Writes *a, const Writes *b);
 

@@ -4,6 +4,7 @@
 #include "rules/engine/interpret/interpret.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 
 /* An atomic that no function gives back is a semaphore or a state, and some other thread resets it. */
@@ -81,6 +82,7 @@ void engine_free(Engine *engine)
     g_hash_table_unref(engine->outer_locks);
     g_hash_table_unref(engine->reaches);
     g_hash_table_unref(engine->usage);
+    orders_free(engine->orders);
     solver_free(engine->solver);
     g_free(engine);
 }
@@ -93,8 +95,7 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
     return function->traits & traits ? solver_summary(engine->solver, function) : &nothing;
 }
 
-/* A function with none of these traits has no effect of the kind. */
-static guint32 traits_behind(EffectKind kind)
+guint32 effect_traits(EffectKind kind)
 {
     switch (kind) {
     case EFFECT_EXIT:
@@ -110,7 +111,7 @@ static guint32 traits_behind(EffectKind kind)
 
 const Effect *engine_effect(Engine *engine, Function *function, EffectKind kind)
 {
-    const Summary *summary = engine_summary(engine, function, traits_behind(kind));
+    const Summary *summary = engine_summary(engine, function, effect_traits(kind));
     const Effect *best = NULL;
     FOR_EACH_EFFECT (effect, summary, kind)
         if (!best || effect_cost(effect) < effect_cost(best))

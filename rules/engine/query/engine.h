@@ -35,6 +35,8 @@ typedef struct {
     guint site;
 } Registration;
 
+typedef struct Orders Orders;
+
 typedef struct {
     Codebase *codebase;
     Solver *solver;
@@ -50,6 +52,7 @@ typedef struct {
     GHashTable *outer_locks;      /* cache: Function * to a List of Term */
     GHashTable *reaches;          /* cache: Function * to Reach * */
     GHashTable *usage;            /* cache: a ProgramSet to a set of Function * */
+    Orders *orders;               /* cache: see order.c */
 } Engine;
 
 /* Builds the call graph and summarises all code that locks. `codebase` must outlive the result. Everything
@@ -57,6 +60,8 @@ typedef struct {
 Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions options);
 void engine_free(Engine *engine);
 
+/* A function with none of these traits has no effect of the kind. */
+guint32 effect_traits(EffectKind kind);
 /* The cheapest effect of this kind that calling the function has, or NULL. */
 const Effect *engine_effect(Engine *engine, Function *function, EffectKind kind);
 

@@ -109,6 +109,12 @@ Match lock_match(const Term *a, const Term *b)
     return match(a, b, false);
 }
 
+guint32 lock_match_evidence(const Term *a, const Term *b)
+{
+    Match strict = lock_match(a, b);
+    return strict == MATCH_EXACT ? 0 : EVIDENCE_BY_TYPE | (strict ? 0 : EVIDENCE_MANY_OWNERS);
+}
+
 static bool is_marked(const Engine *engine, const Term *lock, bool through_attributes)
 {
     FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, lock))

@@ -9,6 +9,9 @@ typedef enum { MATCH_NONE, MATCH_BY_TYPE, MATCH_EXACT } Match;
  * field, unless so many objects of that class exist that this says nothing. */
 Match lock_match(const Term *a, const Term *b);
 
+/* The Evidence that taking two matching paths for one lock rests on. */
+guint32 lock_match_evidence(const Term *a, const Term *b);
+
 /* The field or variable that all matching paths end in, or NULL for a lock that can match none. */
 Sym *lock_sym(const Term *lock);
 

@@ -78,8 +78,9 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
     return is_skipped;
 }
 
-bool hold_is_plain(Engine *engine, const Effect *hazard)
+guint32 hold_evidence(Engine *engine, const Effect *hazard)
 {
-    return hold_is_intended(&hazard->held) && !comes_from_mixed_callee(engine, &hazard->held) &&
-           !skips_last_release(engine, hazard);
+    return comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard)
+               ? EVIDENCE_KEPT_HOLD
+               : 0;
 }

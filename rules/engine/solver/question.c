@@ -7,7 +7,7 @@
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/writes.h"
 
-enum { MAX_REFINEMENTS = 48, MANY_USERS = 4 };
+enum { MAX_REFINEMENTS = 48 };
 
 Dialogue dialogue_new(Solver *solver, Function *asker)
 {
@@ -18,14 +18,6 @@ void dialogue_clear(Dialogue *dialogue)
 {
     g_array_unref(dialogue->exchanges);
     g_clear_pointer(&dialogue->places, g_hash_table_unref);
-}
-
-static guint count_users(const Function *function, guint depth)
-{
-    guint count = 0;
-    FOR_EACH (const Function, caller, function->callers)
-        count += count < MANY_USERS && depth ? MAX(count_users(caller, depth - 1), 1) : 1;
-    return count;
 }
 
 static Function *find_function(Codebase *codebase, Function *asker, const Question *question)
@@ -50,18 +42,18 @@ static Function *find_function(Codebase *codebase, Function *asker, const Questi
     }
 }
 
-static void tell(const Dialogue *dialogue, const Question *news)
+static void tell(Solver *solver, Function *asker, const Question *news)
 {
     if (news->kind == TELL_CALL)
-        solver_note_call(dialogue->solver, dialogue->asker, news->function, news->terms, news->term_count);
+        solver_note_call(solver, asker, news->function, news->terms, news->term_count);
     else if (news->kind == TELL_REACHED)
         news->leak->is_reached = true;
     else if (news->kind == TELL_HANDED_OVER)
         news->leak->is_handed_over = true;
     else if (news->kind == TELL_SPIN_LOCK)
-        g_hash_table_add(dialogue->solver->spin_locks, news->sym);
+        g_hash_table_add(solver->spin_locks, news->sym);
     else
-        solver_note_limit(dialogue->solver, dialogue->asker, (Limit)news->number);
+        solver_note_limit(solver, asker, (Limit)news->number);
 }
 
 static Answer truth(bool is_so)
@@ -78,11 +70,11 @@ static guint64 writers_digest(const Function *asker, const Sym *sym)
     return digest;
 }
 
-static Answer answer(const Dialogue *dialogue, const Question *question)
+Answer solver_answer(Solver *solver, Function *asker, const Question *question)
 {
-    Codebase *codebase = dialogue->solver->codebase;
+    Codebase *codebase = solver->codebase;
     if (question->kind == ASK_SUMMARY) {
-        Instance *instance = solver_instance(dialogue->solver, question->function, question->context);
+        Instance *instance = solver_instance(solver, question->function, question->context);
         instance->is_applied |= question->number;
         return (Answer){.instance = instance, .digest = hash_mix(instance->digest, instance->is_final)};
     }
@@ -91,20 +83,18 @@ static Answer answer(const Dialogue *dialogue, const Question *question)
     if (question->kind == ASK_WRITES)
         return truth(writes_include(question->function->writes, question->sym));
     if (question->kind == ASK_WRITERS)
-        return (Answer){.digest = writers_digest(dialogue->asker, question->sym)};
-    if (question->kind == ASK_MANY_USERS)
-        return truth(count_users(dialogue->asker, 2) >= MANY_USERS);
+        return (Answer){.digest = writers_digest(asker, question->sym)};
     if (question->kind >= TELL_CALL) {
-        tell(dialogue, question);
+        tell(solver, asker, question);
         return truth(false);
     }
-    Function *function = find_function(codebase, dialogue->asker, question);
+    Function *function = find_function(codebase, asker, question);
     return (Answer){.function = function, .digest = function ? function_digest(codebase, function) : 0};
 }
 
 Answer dialogue_repeat(Dialogue *dialogue, const Question *question)
 {
-    Exchange exchange = {*question, answer(dialogue, question)};
+    Exchange exchange = {*question, solver_answer(dialogue->solver, dialogue->asker, question)};
     g_array_append_val(dialogue->exchanges, exchange);
     return exchange.answer;
 }

@@ -19,7 +19,6 @@ typedef enum {
     ASK_TABLE,        /* what a constant table holds at the address in `terms` */
     ASK_WRITES,       /* whether `function` may write `sym` */
     ASK_WRITERS,      /* which of the callees that the asker's body names may write `sym`; only as a digest */
-    ASK_MANY_USERS,   /* whether the asker is called from many places */
     TELL_CALL,        /* the asker calls `function` while it holds the locks in `terms` */
     TELL_REACHED,     /* `leak` */
     TELL_HANDED_OVER, /* `leak` */
@@ -70,3 +69,6 @@ Answer dialogue_ask(Dialogue *dialogue, Question question);
 /* For the questions of an earlier run, before any dialogue_ask. They differ from each other, and their arrays
  * outlive the dialogue. */
 Answer dialogue_repeat(Dialogue *dialogue, const Question *question);
+
+/* For a run that is not stored. */
+Answer solver_answer(Solver *solver, Function *asker, const Question *question);

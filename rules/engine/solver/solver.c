@@ -42,6 +42,7 @@ Solver *solver_new(Codebase *codebase, SolverOptions options)
     solver->codebase = codebase;
     solver->terms = terms_new();
     solver->arena = arena_new();
+    solver->states.arena = solver->arena;
     solver->journal = journal_new(solver, options.earlier);
     solver->by_context = g_hash_table_new(hash_instance, same_instance);
     solver->instances = g_ptr_array_new();
@@ -100,10 +101,10 @@ static const char *rest_breach(const Solver *solver, const Instance *instance)
     if (solver->unfinished->len || !instance->is_final || instance->is_dirty)
         return "a rule reads only final summaries";
     guint spare = 0;
-    for (const State *state = solver->spare_states; state && spare <= solver->state_count;
+    for (const State *state = solver->states.spare; state && spare <= solver->states.count;
          state = state->next)
         spare++;
-    return spare == solver->state_count ? NULL : "a run gives each of its states back, once";
+    return spare == solver->states.count ? NULL : "a run gives each of its states back, once";
 }
 
 static void evaluate(Solver *solver, Instance *instance)

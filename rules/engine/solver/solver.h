@@ -64,8 +64,7 @@ typedef struct {
     GPtrArray *unfinished;  /* the members of cycles that are still open, callees first */
     Instance *current;
     guint counter;
-    State *spare_states;
-    guint state_count; /* spare or in use */
+    StatePool states;
 
     GHashTable *held_at_calls;  /* see solver_note_call */
     GHashTable *spin_locks;     /* a set of Sym *: the atomics that some function takes and gives back */

@@ -12,8 +12,26 @@ typedef enum {
     EVIDENCE_SYSTEM = 1 << 4,  /* thrown in a system header */
     EVIDENCE_WIDE = 1 << 5,    /* one of very many targets */
     EVIDENCE_IMPORT = 1 << 6,  /* known only from what a shared object imports */
-    EVIDENCE_FLAG = 1 << 7,    /* a lock that is taken only while a bit in some object's flags is clear */
-    EVIDENCE_FIRST = 1 << 8,   /* thrown by one-time set-up that many other callers may have run before */
+    /* A witness has only those above. The second look and the rules add these; verdict.c says what each
+       means. */
+    EVIDENCE_BY_TYPE = 1 << 7,
+    EVIDENCE_MANY_OWNERS = 1 << 8,
+    EVIDENCE_OTHER_OBJECT = 1 << 9,
+    EVIDENCE_GUESSED_TAKE = 1 << 10,
+    EVIDENCE_KEPT_HOLD = 1 << 11,
+    EVIDENCE_GUARDED = 1 << 12,
+    EVIDENCE_GUARDED_TWICE = 1 << 13,
+    EVIDENCE_INVARIANT = 1 << 14,
+    EVIDENCE_CHANGED = 1 << 15,
+    EVIDENCE_NEVER_STORED = 1 << 16,
+    EVIDENCE_BAD_VALUE = 1 << 17,
+    EVIDENCE_FIRST_USE = 1 << 18,
+    EVIDENCE_RAN_BEFORE = 1 << 19,
+    EVIDENCE_AT_ONCE = 1 << 20,
+    EVIDENCE_THREAD_DONE = 1 << 21,
+    EVIDENCE_ALLOWED_FOR = 1 << 22,
+    EVIDENCE_NO_CALLER = 1 << 23,
+    EVIDENCE_NOT_REPLAYED = 1 << 24,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */
@@ -66,6 +84,7 @@ typedef struct {
 typedef struct Effect {
     guint8 kind, mode, tests;
     guint8 age;         /* how many callers it has risen through */
+    bool is_summarised; /* in a replay: an exception that a summary speaks of, and that was not followed */
     bool was_parameter; /* a caller had to say which lock is held */
     const Term *subject, *attributes;
     Exception exception;
@@ -106,12 +125,14 @@ typedef struct {
     const Term *const *called;    /* entry terms, behind its parameters, that it calls */
     guint outcome_count, effect_count, settled_count, leak_count, sensitive_count, called_count;
     Outline outline;
-    guint32 wants_code;    /* parameters that it calls */
-    guint32 dereferences;  /* parameters that it uses before any test */
-    guint release_depth;   /* how many functions, wrappers aside, its outcomes' releases came through */
-    bool is_coarse;        /* it knows less about its locks than `sensitive` would tell */
-    bool wants_type;       /* makes a virtual call on `this` */
-    bool lists_stores;     /* the outcomes have all that it stores through its parameters */
+    guint32 wants_code;   /* parameters that it calls */
+    guint32 dereferences; /* parameters that it uses before any test */
+    guint release_depth;  /* how many functions, wrappers aside, its outcomes' releases came through */
+    bool is_coarse;       /* it knows less about its locks than `sensitive` would tell */
+    bool wants_type;      /* makes a virtual call on `this` */
+    bool lists_stores;    /* the outcomes have all that it stores through its parameters */
+    bool
+        has_lost_paths; /* a bound or a guess has dropped something from it, or from a summary that it used */
     bool calls_under_lock; /* calls a parameter while it holds a lock */
 } Summary;
 

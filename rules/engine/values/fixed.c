@@ -71,7 +71,7 @@ const Cell *const *fixed_locals(Terms *terms, const Function *function, Arena *a
         note_block(body, &body->blocks[i], writers);
     const Cell **fixed = NULL;
     for (guint32 i = body->parameter_count; i < body->local_count; i++) {
-        if (writers[i].varies || writers[i].count < 2 || writers[i].count > MAX_CELLS / 2)
+        if (writers[i].varies || writers[i].count < 2 || writers[i].count > MAX_CELLS / 6)
             continue;
         fixed = fixed ? fixed : ARENA_NEW(arena, const Cell *, body->local_count);
         fixed[i] = parts_of(terms, function, writers[i], arena);

@@ -47,7 +47,7 @@ static guint cell_distance(const Term *address, const Term *a, const Term *b)
 
 guint states_distance(const Memory *memory, const State *a, const State *b)
 {
-    guint values = 0;
+    guint values = a->past.evidence == b->past.evidence ? 0 : DISTINCT_VALUES;
     for (guint i = 0; i < a->cell_count; i++)
         values +=
             cell_distance(a->cells[i].address, a->cells[i].value, state_load(memory, b, a->cells[i].address));
@@ -65,13 +65,14 @@ guint states_distance(const Memory *memory, const State *a, const State *b)
 }
 
 /* The name for a cell's two values. */
-static const Term *either(Terms *terms, const Term *address, const Term *a, const Term *b, guint32 site)
+static const Term *either(Terms *terms, const State *state, const Cell *a, const Term *b, guint32 site)
 {
-    if (term_is_content(a) && term_is_content(b) && a->left == b->left)
-        return term_content(terms, TERM_CURRENT, a->left);
-    if (term_object(address)->kind != TERM_LOCAL)
-        return term_content(terms, TERM_CURRENT, address);
-    return term_fresh(terms, site, address->hash, a->flags & b->flags & TERM_IS_STATUS);
+    guint32 since = state->is_replayed ? site : 0;
+    if (term_is_content(a->value) && term_is_content(b) && a->value->left == b->left)
+        return term_since(terms, b->left, since);
+    if (term_object(a->address)->kind != TERM_LOCAL)
+        return term_since(terms, a->address, since);
+    return term_fresh(terms, site, a->address->hash, a->value->flags & b->flags & TERM_IS_STATUS);
 }
 
 static void add_constraint(State *state, const Term *term, const Range *range)
@@ -79,7 +80,7 @@ static void add_constraint(State *state, const Term *term, const Range *range)
     for (guint i = 0; i < state->constraint_count; i++)
         if (state->constraints[i].term == term)
             return;
-    if (range && state->constraint_count < MAX_CONSTRAINTS)
+    if (range && state->constraint_count < state_room(state, MAX_CONSTRAINTS))
         state->constraints[state->constraint_count++] = (Constraint){term, range};
 }
 
@@ -97,9 +98,11 @@ static void merge_cell(Merge *merge, const Term *address)
     const Memory *memory = merge->memory;
     const Term *a = state_load(memory, merge->a, address);
     const Term *b = state_load(memory, merge->b, address);
-    const Term *value = a == b ? a : either(memory->terms, address, a, b, merge->site);
-    if (merge->merged->cell_count < MAX_CELLS)
+    const Term *value = a == b ? a : either(memory->terms, merge->a, &(Cell){address, a}, b, merge->site);
+    if (merge->merged->cell_count < state_room(merge->merged, MAX_CELLS))
         merge->merged->cells[merge->merged->cell_count++] = (Cell){address, value};
+    else if (merge->merged->is_replayed)
+        memory->lose(memory, merge->merged, address);
     if (a == b)
         return;
     merge->renamed[merge->renamed_count++] = value;

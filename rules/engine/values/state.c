@@ -11,6 +11,16 @@ void state_assign(State *to, const State *from)
     to->next = NULL;
 }
 
+void state_restore(State *state, const Snapshot *snapshot)
+{
+    static const State empty = {0};
+    state_assign(state, &empty);
+    for (; state->constraint_count < snapshot->constraint_count; state->constraint_count++)
+        state->constraints[state->constraint_count] = snapshot->constraints[state->constraint_count];
+    for (; state->cell_count < snapshot->cell_count; state->cell_count++)
+        state->cells[state->cell_count] = snapshot->cells[state->cell_count];
+}
+
 Snapshot state_view(const State *state)
 {
     return (Snapshot){(guint8)state->constraint_count,
@@ -70,15 +80,25 @@ static bool is_parameter(const Memory *memory, const Term *address)
     return address->kind == TERM_LOCAL && address->number >= 0 && address->number < memory->parameter_count;
 }
 
+const Term *term_since(Terms *terms, const Term *address, guint32 site)
+{
+    if (!site)
+        return term_content(terms, TERM_CURRENT, address);
+    return term_like(terms,
+                     &(Term){.kind = TERM_CURRENT, .flags = TERM_HAS_CURRENT, .site = site, .left = address});
+}
+
 /* A whole object's cell speaks for its parts: it is all zeros, a copy of another object, or changed. */
-static const Term *load_part(Terms *terms, const Cell *whole, const Term *address)
+static const Term *load_part(Terms *terms, const State *state, const Cell *whole, const Term *address)
 {
     const Term *value = whole->value;
     if (term_is_zero(value))
         return value;
-    if (term_is_content(value))
-        return term_content(terms, value->kind, term_rebase(terms, address, whole->address, value->left));
-    return term_content(terms, TERM_CURRENT, address);
+    if (!term_is_content(value))
+        return term_since(terms, address, state->is_replayed ? value->site : 0);
+    const Term *original = term_rebase(terms, address, whole->address, value->left);
+    return value->site ? term_since(terms, original, value->site)
+                       : term_content(terms, value->kind, original);
 }
 
 const Cell *memory_fixed(const Memory *memory, const Term *address)
@@ -100,7 +120,7 @@ const Term *state_load(const Memory *memory, const State *state, const Term *add
     for (const Term *at = address;; at = at->left) {
         const Cell *cell = find_cell(state, at);
         if (cell)
-            return at == address ? cell->value : load_part(memory->terms, cell, address);
+            return at == address ? cell->value : load_part(memory->terms, state, cell, address);
         if (!term_is_part(at))
             break;
     }
@@ -116,7 +136,7 @@ const Term *state_load(const Memory *memory, const State *state, const Term *add
 /* A constraint on what the memory held on entry stays true, whatever is stored later. */
 static bool reads_changing(const Term *term, const Term *object)
 {
-    if (!term || term_is_entry(term))
+    if (!term || term_is_entry(term) || (term->kind == TERM_CURRENT && term->site))
         return false;
     if (term_is_content(term) && term_is_within(term->left, object))
         return true;
@@ -164,7 +184,7 @@ static void make_room(const Memory *memory, State *state)
 
 static void add_cell(const Memory *memory, State *state, const Term *address, const Term *value)
 {
-    if (state->cell_count == MAX_CELLS)
+    if (state->cell_count == state_room(state, MAX_CELLS))
         make_room(memory, state);
     state->cells[state->cell_count++] = (Cell){address, value};
 }
@@ -174,8 +194,8 @@ void state_constrain(State *state, const Term *term, const Range *range)
     const Constraint *known = state_constraint(state, term);
     if (known)
         state_remove_constraint(state, (guint)(known - state->constraints));
-    else if (state->constraint_count == MAX_CONSTRAINTS)
-        state_remove_constraint(state, state->hold_count ? MAX_CONSTRAINTS / 2
+    else if (state->constraint_count == state_room(state, MAX_CONSTRAINTS))
+        state_remove_constraint(state, state->hold_count ? state->constraint_count / 2
                                                          : 0); /* the oldest may explain the holds */
     state->constraints[state->constraint_count++] = (Constraint){term, range};
 }
@@ -183,8 +203,8 @@ void state_constrain(State *state, const Term *term, const Range *range)
 /* An unknown that is stored in a global is known by that global's name from then on. */
 static const Term *name_by_global(const Memory *memory, State *state, const Term *address, const Term *value)
 {
-    if (value->kind != TERM_FRESH || (value->flags & (TERM_IS_LOOKUP | TERM_IS_STATUS)) ||
-        term_object(address)->kind != TERM_GLOBAL)
+    if (state->is_replayed || value->kind != TERM_FRESH ||
+        (value->flags & (TERM_IS_LOOKUP | TERM_IS_STATUS)) || term_object(address)->kind != TERM_GLOBAL)
         return value;
     const Term *named = term_content(memory->terms, TERM_CURRENT, address);
     const Range *range = state_range(memory, state, value);
@@ -213,7 +233,7 @@ void state_copy_parts(const Memory *memory, State *state, const Term *to, const 
         if (source->cells[i].address != from && term_is_within(source->cells[i].address, from))
             parts[count++] = source->cells[i];
     const Cell *fixed = find_cell(source, term_object(from)) ? NULL : memory_fixed(memory, from);
-    for (; fixed && fixed->address && count < MAX_CELLS; fixed++)
+    for (; fixed && fixed->address && count < state_room(state, MAX_CELLS); fixed++)
         if (fixed->address != from && term_is_within(fixed->address, from) &&
             !find_cell(source, fixed->address))
             parts[count++] = (Cell){fixed->address, state_load(memory, source, fixed->address)};

@@ -6,6 +6,8 @@
 #include "rules/engine/values/term.h"
 
 typedef struct Leak Leak;
+typedef struct Test Test;
+typedef struct Clobber Clobber;
 
 typedef struct {
     const Term *term;
@@ -36,22 +38,44 @@ typedef struct {
     bool has_guard; /* an object's destructor will release it */
 } Hold;
 
-enum { MAX_CONSTRAINTS = 24, MAX_CELLS = 48, MAX_HOLDS = 12, MAX_RELEASED = 8 };
+enum { MAX_CONSTRAINTS = 72, MAX_CELLS = 144, MAX_HOLDS = 12, MAX_RELEASED = 8 };
+
+/* How a state in a replay came to be; see replay.h. */
+typedef struct {
+    const Test *history, *chain;
+    const Clobber *clobbers;
+    guint32 evidence; /* of the tests in its history */
+} Past;
 
 typedef struct State {
     struct State *next;
     guint constraint_count, cell_count, hold_count, released_count;
+    bool is_replayed; /* it speaks of several frames, and has all the room of its arrays */
     bool is_pending;
     bool has_branched;
     bool is_speculative;     /* in a catch clause that no known exception reaches */
     const Term *last_tested; /* by the nearest branch */
     const Term *returned;    /* by the call just made */
     const Op *returned_at;
+    Past past;
     Constraint constraints[MAX_CONSTRAINTS];
     Cell cells[MAX_CELLS];
     Hold holds[MAX_HOLDS];
     const Term *released[MAX_RELEASED]; /* locks that a caller took */
 } State;
+
+/* How much of an array a state may fill. */
+static inline guint state_room(const State *state, guint size)
+{
+    return state->is_replayed ? size : size / 3;
+}
+
+/* States that are kept for reuse. */
+typedef struct {
+    Arena *arena;
+    State *spare;
+    guint count; /* spare or in use */
+} StatePool;
 
 /* A state that outlives its run. */
 typedef struct {
@@ -76,8 +100,12 @@ struct Memory {
 };
 
 void state_assign(State *to, const State *from);
+void state_restore(State *state, const Snapshot *snapshot); /* its constraints and cells */
 Snapshot state_view(const State *state);
 Snapshot snapshot_copy(const Snapshot *snapshot, Arena *arena);
+
+/* What an address holds since `site` may have changed it. Site 0 stands for the last change, whichever. */
+const Term *term_since(Terms *terms, const Term *address, guint32 site);
 
 const Term *state_load(const Memory *memory, const State *state, const Term *address);
 void state_store(const Memory *memory, State *state, const Term *address, const Term *value);

@@ -159,7 +159,7 @@ const Term *term_lookup(Terms *terms, guint32 site, guint64 serial, const Trace 
 /* A pointer names the same object in a path, whether or not it has changed since the function began. */
 static const Term *as_base(Terms *terms, const Term *pointer)
 {
-    if (pointer->kind == TERM_CURRENT && !(pointer->flags & TERM_HAS_LOCAL))
+    if (pointer->kind == TERM_CURRENT && !pointer->site && !(pointer->flags & TERM_HAS_LOCAL))
         return term_content(terms, TERM_INITIAL, pointer->left);
     if (pointer->kind == TERM_CONSTANT)
         return term_fresh(terms, NO_SITE, pointer->hash, 0);
@@ -250,10 +250,10 @@ bool term_contains(const Term *term, const Term *part)
 
 bool term_is_from_site(const Term *term, guint32 site)
 {
-    if (!term || !(term->flags & TERM_HAS_FRESH))
+    if (!term || !(term->flags & (TERM_HAS_FRESH | TERM_HAS_CURRENT)))
         return false;
-    if (term->kind == TERM_FRESH)
-        return term->site == site;
+    if (term->site == site && (term->kind == TERM_FRESH || site))
+        return true;
     return term_is_from_site(term->left, site) || term_is_from_site(term->right, site);
 }
 

@@ -35,7 +35,7 @@ static bool is_candidate(const Run *run, const Term *lock, bool by_exception)
 
 void run_note_leaks(Run *run, const State *state, const Trace *leaves, bool by_exception)
 {
-    for (guint i = 0; i < state->hold_count && function_is_project(run->function); i++) {
+    for (guint i = 0; i < state->hold_count && function_is_project(run->function) && !run->frame; i++) {
         const Hold *hold = &state->holds[i];
         if (is_explained(state, hold) || is_candidate(run, hold->lock, by_exception))
             continue;

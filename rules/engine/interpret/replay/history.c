@@ -1,0 +1,137 @@
+/* What a state remembers of the way that it came, so that a story can say what it rests on. */
+#include "rules/engine/interpret/replay/replay.h"
+
+static guint depth_of(const Test *test)
+{
+    return test ? test->depth : 0;
+}
+
+void history_add(Run *run, State *state, Test test)
+{
+    test.frame = run->frame;
+    test.earlier = state->past.history;
+    test.outer = state->past.chain;
+    test.depth = depth_of(test.earlier) + 1;
+    state->past.history = arena_copy(run->frame->replay->arena, &test, sizeof test);
+}
+
+static void note_way(Frame *frame, guint32 block, guint edge, const Test *history)
+{
+    List **ways = &frame->ways[block * 2 + edge];
+    List way = {(void *)history, *ways};
+    *ways = arena_copy(frame->replay->arena, &way, sizeof way);
+}
+
+void replay_branch(Run *run, State *state, const Term *condition, guint edge, bool is_open)
+{
+    Frame *frame = run->frame;
+    const Block *block = &run->function->body.blocks[run->block];
+    if (!function_is_project(run->function) && !is_open)
+        return;
+    bool is_failure = shape_is_failure(frame->shape, block, edge);
+    history_add(run, state,
+                (Test){.kind = is_open ? TEST_OPEN : TEST_DECIDED,
+                       .block = block,
+                       .edge = edge,
+                       .join = is_failure ? NO_JOIN : shape_join(frame->shape, run->block),
+                       .term = condition,
+                       .range = edge ? run->terms->zero : run->terms->nonzero,
+                       .is_failure = is_failure});
+    state->past.chain = state->past.history;
+    note_way(frame, run->block, edge, state->past.history);
+    Test *test = (Test *)state->past.history;
+    test->evidence = is_open ? frame->replay->quest->weigh(frame->replay, test) : 0;
+    state->past.evidence |= test->evidence;
+}
+
+bool replay_arrive(Run *run, State *state, guint32 block)
+{
+    const Test *chain = state->past.chain;
+    while (chain && chain->frame == run->frame && chain->join == block)
+        chain = chain->outer;
+    state->past.chain = chain;
+    return !run->frame->is_useful || run->frame->is_useful[block];
+}
+
+/* The first entry of `history` that `other` does not have, or NULL. */
+static const Test *parting(const Test *history, const Test *other)
+{
+    const Test *first = NULL;
+    while (history != other) {
+        if (depth_of(history) < depth_of(other)) {
+            other = other->earlier;
+            continue;
+        }
+        first = history->kind == TEST_FORGOTTEN || history->kind == TEST_DECIDED ? first : history;
+        history = history->earlier;
+    }
+    return first;
+}
+
+const Test *test_reason(const Test *test)
+{
+    const Frame *frame = test->frame;
+    const Test *reason = NULL;
+    FOR_EACH (const Test, other,
+              frame->ways[(test->block - frame->function->body.blocks) * 2 + !test->edge]) {
+        const Test *parted = parting(test, other);
+        reason = depth_of(parted) > depth_of(reason) ? parted : reason;
+    }
+    return reason;
+}
+
+const Passed *replay_passed(const Replay *replay, guint32 site)
+{
+    return g_hash_table_lookup(replay->passed, GUINT_TO_POINTER(site));
+}
+
+static void note_class(Replay *replay, const Call *call)
+{
+    if (call->callee && call->count && function_has(call->callee, SYMBOL_CONSTRUCTOR) &&
+        !(call->op->flags & OP_PART))
+        g_hash_table_insert(replay->classes, (void *)call->arguments[0], call->callee->sym->owner);
+}
+
+void replay_before_call(Run *run, const Call *call)
+{
+    Replay *replay = run->frame->replay;
+    guint32 site = run_name(run, call->site);
+    note_class(replay, call);
+    if (!replay_passed(replay, site))
+        g_hash_table_insert(replay->passed, GUINT_TO_POINTER(site),
+                            arena_copy(replay->arena, &(Passed){run->frame, *call, false}, sizeof(Passed)));
+}
+
+void replay_after_call(Run *run, State *states, const Call *call)
+{
+    const Replay *replay = run->frame->replay;
+    guint32 site = run_name(run, call->site);
+    bool has_split = states && states->next && !replay_passed(replay, site)->is_visited;
+    for (State *state = states; state; state = state->next) {
+        if (has_split)
+            history_add(run, state,
+                        (Test){.kind = TEST_SPLIT,
+                               .op = call->op,
+                               .site = site,
+                               .term = state->returned,
+                               .range = state_range(&run->memory, state, state->returned)});
+        memory_clobber(run, state, replay->background, call->site);
+    }
+}
+
+void replay_throw(Run *run, const State *state, const Call *call, Effect thrown)
+{
+    State *throwing = run_copy(run, state);
+    history_add(run, throwing,
+                (Test){.kind = TEST_THROWN,
+                       .join = NO_JOIN,
+                       .op = call->op,
+                       .site = run_name(run, call->site),
+                       .is_failure = true,
+                       .thrown_on = thrown.tests});
+    throwing->past.chain = throwing->past.history;
+    memory_clobber(run, throwing, call->callee->writes, call->site);
+    thrown.is_summarised = true;
+    run_throw(run, throwing, call->op, &thrown);
+    run_drop(run, throwing);
+}

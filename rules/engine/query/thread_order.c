@@ -1,0 +1,148 @@
+#include "rules/engine/query/thread_order.h"
+
+#include "rules/engine/program/control_flow.h"
+#include "rules/engine/program/writes.h"
+#include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/reach.h"
+
+typedef struct {
+    Engine *engine;
+    const Sym *lock, *flag;
+    const Range *seen;
+    GHashTable *entered; /* a set of Function * */
+} Signal;
+
+static bool site_takes(const Signal *signal, const Function *function, guint site)
+{
+    Function *callee = function->callees[site];
+    if (!callee)
+        return false;
+    bool is_given = op_is_given(function, function_site(function, site), signal->lock);
+    if (callee->model && !callee->model->follow_body)
+        return is_given && model_action(callee->model, ACTION_LOCK);
+    FOR_EACH_EFFECT (take, engine_summary(signal->engine, callee, TRAIT_LOCKS), EFFECT_TAKE)
+        if (lock_sym(take->subject) ? lock_sym(take->subject) == signal->lock : is_given)
+            return true;
+    return false;
+}
+
+static bool takes_later(const Signal *signal, const Function *function, const Op *op)
+{
+    for (guint site = 0; site < function->body.op_count; site++)
+        if (site_takes(signal, function, site) && op_can_follow(function, op, &function->body.ops[site]))
+            return true;
+    return false;
+}
+
+/* A store, or a call such as an atomic's, whose first argument is the flag and whose second is the value. */
+static bool op_signals(const Signal *signal, const Function *function, const Op *op)
+{
+    bool is_call = op->kind == OP_CALL && (op->written & 1);
+    if (op->kind != OP_STORE && !is_call)
+        return false;
+    const Value *value = &function->body.values[is_call ? op_argument(function, op, 1) : op->value];
+    return value_sym(function, is_call ? op_argument(function, op, 0) : op->target) == signal->flag &&
+           value->kind == VALUE_CONSTANT && range_has(signal->seen, value->number);
+}
+
+static bool signals_last(const Signal *signal, Function *function)
+{
+    if (!function || !writes_include(function->writes, signal->flag) ||
+        !g_hash_table_add(signal->entered, function))
+        return false;
+    for (guint i = 0; i < function->target_count; i++)
+        if (signals_last(signal, function->targets[i]))
+            return true;
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Op *op = function_site(function, site);
+        if ((op_signals(signal, function, op) || signals_last(signal, function->callees[site])) &&
+            !takes_later(signal, function, op))
+            return true;
+    }
+    return false;
+}
+
+bool thread_says_done(Engine *engine, Function *routine, const Term *lock, const Sym *flag, const Range *seen)
+{
+    g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
+    return seen && signals_last(&(Signal){engine, lock_sym(lock), flag, seen, entered}, routine);
+}
+
+/* A summary keeps one way to each lock, so ruling out that way says nothing unless it is the only one. */
+static bool is_only_user(Engine *engine, Function *routine, const Function *user, const Term *lock)
+{
+    const GPtrArray *reached = reach_from(engine, routine)->functions;
+    for (guint i = 0; i < reached->len; i++)
+        if (reached->pdata[i] != user && function_mentions(reached->pdata[i], lock_sym(lock)))
+            return false;
+    return function_mentions(user, lock_sym(lock));
+}
+
+/* Whether the op is the routine's only wait for the lock, and runs once. */
+static bool locks_once(const Function *routine, const Op *take, const Term *lock)
+{
+    for (guint site = 0; site < routine->body.op_count; site++) {
+        const Op *op = function_site(routine, site);
+        bool is_given = op_is_given(routine, op, lock_sym(lock));
+        if (site_action(routine, site, ACTION_WAIT) ||
+            (is_given && op != take && !site_action(routine, site, ACTION_UNLOCK)))
+            return false;
+    }
+    return !op_is_in_loop(routine, take);
+}
+
+static bool waits_after_start(const Registration *start, const Term *lock)
+{
+    for (guint site = start->site; site < start->from->body.op_count; site++)
+        if (site_action(start->from, site, ACTION_WAIT))
+            return function_mentions(start->from, lock_sym(lock));
+    return false;
+}
+
+/* The thread takes the lock only to say that it has started, and whoever starts it waits for that. */
+static bool is_handshake(Engine *engine, Function *routine, const Effect *hazard, const Effect *take)
+{
+    const GPtrArray *starts = engine->roles[ROLE_THREAD];
+    for (guint i = 0; i < starts->len; i++) {
+        const Registration *start = starts->pdata[i];
+        if (start->code == routine &&
+            (start->from == hazard->held.taken->function || !waits_after_start(start, take->subject)))
+            return false;
+    }
+    return function_has_role(routine, ROLE_THREAD) && is_only_user(engine, routine, routine, take->subject) &&
+           locks_once(routine, take->path->op, take->subject);
+}
+
+static bool decrements(const Function *function, const Sym *counter)
+{
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Op *op = function_site(function, site);
+        const Value *value = &function->body.values[op->value];
+        const Value *amount = &function->body.values[value->right];
+        if (op->kind == OP_STORE && value_sym(function, op->target) == counter &&
+            value->kind == VALUE_BINARY && amount->kind == VALUE_CONSTANT &&
+            (amount->number < 0 ? OPERATOR_ADD : OPERATOR_SUB) == value->number)
+            return true;
+    }
+    return false;
+}
+
+/* The thread takes the lock only to release one of some objects, and the joiner has seen that none is left.
+ */
+static bool has_nothing_to_release(Engine *engine, Function *routine, const Effect *hazard,
+                                   const Effect *take)
+{
+    const Trace *last = trace_last_in_project(take->path);
+    for (guint i = 0; last && i < hazard->when.constraint_count; i++) {
+        const Constraint *constraint = &hazard->when.constraints[i];
+        if (constraint->term->kind == TERM_INITIAL && constraint->range == engine->solver->terms->zero &&
+            last->function != routine && decrements(last->function, term_sym(constraint->term->left)))
+            return is_only_user(engine, routine, last->function, take->subject);
+    }
+    return false;
+}
+
+bool thread_is_past_take(Engine *engine, Function *routine, const Effect *join, const Effect *take)
+{
+    return is_handshake(engine, routine, join, take) || has_nothing_to_release(engine, routine, join, take);
+}

@@ -1,0 +1,114 @@
+/* Paths that are taken only the first time: the routine of a once, the initialiser of a local static, and
+ * code that runs while a flag is clear and then sets it. */
+#include "rules/engine/graph/stored.h"
+#include "rules/engine/program/control_flow.h"
+#include "rules/engine/program/writes.h"
+#include "rules/engine/query/order.h"
+#include "rules/engine/refute/search.h"
+
+/* Set-up with so many callers has most likely run before any one of them. */
+enum { MANY_USERS = 4 };
+
+static guint count_users(const Function *function, guint depth)
+{
+    guint count = 0;
+    FOR_EACH (const Function, caller, function->callers)
+        count += count < MANY_USERS && depth ? MAX(count_users(caller, depth - 1), 1) : 1;
+    return count;
+}
+
+/* Whether the event has happened before the story calls `frame`, on the story's own way there or above it. */
+static Order order_on_way(Engine *engine, Moment event, const Frame *frame)
+{
+    Order order = ORDER_NEVER;
+    for (; frame->parent && frame->call.op; frame = frame->parent)
+        order = MAX(order, ran_within(engine, event, (Moment){frame->parent->function, frame->call.op}));
+    return MAX(order, already_ran(engine, event, (Moment){frame->function, NULL}));
+}
+
+/* With `is_final`, nothing can undo the event. */
+static FirstUse weigh(const Search *search, const Frame *frame, Moment event, Place place, bool is_final)
+{
+    FirstUse use = {frame, place, false, 0};
+    Order order = order_on_way(search->engine, event, frame);
+    use.has_run = order == ORDER_ALWAYS && is_final;
+    if (order >= ORDER_LIKELY || (order == ORDER_UNKNOWN && count_users(frame->function, 2) >= MANY_USERS))
+        use.evidence = EVIDENCE_RAN_BEFORE;
+    else if (order == ORDER_UNKNOWN)
+        use.evidence = EVIDENCE_FIRST_USE;
+    return use;
+}
+
+FirstUse first_use_of_once(const Search *search, const Frame *routine)
+{
+    const Function *through = routine->call.through;
+    if (!through || !model_action(through->model, ACTION_ONCE))
+        return (FirstUse){0};
+    const Frame *frame = routine->parent;
+    const Op *op = routine->call.op;
+    const Action *once = model_action(through->model, ACTION_ONCE);
+    guint32 control = op_argument(frame->function, op, operand_index(through, once->a));
+    bool is_static = frame->function->body.values[control].kind == VALUE_GLOBAL;
+    return weigh(search, frame, (Moment){frame->function, op}, op->place, is_static);
+}
+
+static bool site_writes(const Function *function, guint32 site, const Sym *flag)
+{
+    const Op *op = &function->body.ops[site];
+    const Function *callee = function->callees[site];
+    if (op->kind > OP_STORE)
+        return false;
+    return value_sym(function, op->target) == flag || (callee && writes_include(callee->writes, flag)) ||
+           ((op->written & 1) && value_sym(function, op_argument(function, op, 0)) == flag);
+}
+
+/* Whether the way that a test took sets the flag before it meets the other. */
+static bool way_sets(const Test *test, const Sym *flag)
+{
+    const Function *function = test->frame->function;
+    const Body *body = &function->body;
+    g_autofree bool *is_on_way = blocks_reached(body, test->block->next[test->edge], test->join);
+    for (guint i = 0; i < body->block_count; i++)
+        for (guint32 site = body->blocks[i].first_op;
+             is_on_way[i] && site < body->blocks[i].first_op + body->blocks[i].op_count; site++)
+            if (site_writes(function, site, flag))
+                return true;
+    return false;
+}
+
+/* Whether a call of the function that returns leaves the static set for good. */
+static bool sets_for_good(Engine *engine, Function *function, const Term *flag)
+{
+    Terms *terms = engine->solver->terms;
+    const Stored *stored = flag->kind == TERM_GLOBAL ? stored_in(engine->codebase, terms, flag->sym) : NULL;
+    if (!stored || stored->is_exposed ||
+        (flag->sym->symbol.flags & (SYMBOL_EXTERNAL | SYMBOL_THREAD_LOCAL)) || range_has(stored->later, 0))
+        return false;
+    const Summary *summary = solver_summary(engine->solver, function);
+    Memory memory = {.terms = terms};
+    for (guint i = 0; i < summary->outcome_count; i++) {
+        State outcome;
+        state_restore(&outcome, &summary->outcomes[i]);
+        if (range_has(state_range(&memory, &outcome, state_load(&memory, &outcome, flag)), 0))
+            return false;
+    }
+    return true;
+}
+
+FirstUse first_use_of_test(const Search *search, const Test *test, const Test *reason)
+{
+    Function *function = test->frame->function;
+    if (!test->block || test->is_failure || test->block->is_loop_test)
+        return (FirstUse){0};
+    if (block_guards_static(test->block)) {
+        const Op *first = &function->body.ops[function->body.blocks[test->block->next[0]].first_op];
+        return test->edge ? (FirstUse){0}
+                          : weigh(search, test->frame, (Moment){function, first}, first->place, true);
+    }
+    const Term *operand = term_operand(reason->term);
+    const Sym *flag = test_sym(reason);
+    if (!flag || test_operand_range(reason) != search->engine->solver->terms->zero || !way_sets(test, flag))
+        return (FirstUse){0};
+    bool is_final = term_is_content(operand) && sets_for_good(search->engine, function, operand->left);
+    return weigh(search, test->frame, (Moment){function, NULL}, test->block->place, is_final);
+}

@@ -1,0 +1,307 @@
+/* Where a replay goes for a claim, and when it has got there. */
+#include "rules/engine/graph/graph.h"
+#include "rules/engine/program/writes.h"
+#include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/order.h"
+#include "rules/engine/refute/search.h"
+
+static Search *search_of(const Frame *frame)
+{
+    return frame->replay->data;
+}
+
+static bool may_be_same_lock(const Term *a, const Term *b)
+{
+    return !lock_sym(a) || !lock_sym(b) || lock_sym(a) == lock_sym(b);
+}
+
+static bool is_like_claimed(const Claim *claim, const Effect *effect)
+{
+    const Effect *claimed = &claim->effect;
+    if (effect_is_exception(claimed))
+        return effect->kind == EFFECT_THROW || effect->kind == claimed->kind;
+    if (effect->kind != claimed->kind)
+        return false;
+    if (effect->kind == EFFECT_TAKE)
+        return may_be_same_lock(effect->subject, claimed->subject);
+    return effect->kind != EFFECT_EXIT || effect->mode == claimed->mode;
+}
+
+static guint32 traits_wanted(const Claim *claim)
+{
+    return effect_is_exception(&claim->effect) ? TRAIT_THROWS : effect_traits((EffectKind)claim->effect.kind);
+}
+
+static bool site_is_below(const Search *search, const Claim *claim, const Function *callee)
+{
+    return function_can_reach(search->engine, callee, trace_end(claim->effect.path)->function);
+}
+
+static bool passes_code(const Function *function, const Op *op)
+{
+    for (guint i = 0; i < op->argument_count; i++)
+        if (function->body.values[op_argument(function, op, i)].is_code)
+            return true;
+    return false;
+}
+
+static bool may_lead_openly(const Search *search, const Claim *claim, Function *function, guint32 site)
+{
+    const Op *op = function_site(function, site);
+    if (op->kind != OP_CALL)
+        return claim->kind == CLAIM_SITE ? op == trace_end(claim->effect.path)->op
+                                         : op->kind == OP_THROW && effect_is_exception(&claim->effect);
+    Function *callee = function->callees[site];
+    if (!callee || passes_code(function, op) ||
+        graph_indirect_callee(search->engine->codebase, function, site))
+        return true;
+    if (claim->kind == CLAIM_SITE)
+        return op == trace_end(claim->effect.path)->op || site_is_below(search, claim, callee);
+    return callee->traits & traits_wanted(claim);
+}
+
+static bool may_approach(const Search *search, const Function *function, guint32 site)
+{
+    Function *callee = function->callees[site];
+    return g_hash_table_contains(search->approach, callee) ||
+           g_hash_table_contains(search->approach,
+                                 graph_indirect_callee(search->engine->codebase, (Function *)function, site));
+}
+
+static bool may_lead(const Frame *frame, guint32 site)
+{
+    const Leg *leg = frame->leg;
+    if (leg->kind == LEG_GUIDED)
+        return function_site(frame->function, site) == leg->op;
+    if (leg->kind == LEG_APPROACH)
+        return may_approach(search_of(frame), frame->function, site);
+    return may_lead_openly(search_of(frame), leg->claim, frame->function, site);
+}
+
+static bool summary_leads(Run *run, const State *state, const Call *call, const Claim *claim)
+{
+    const Summary *summary = solver_summary(run->solver, call->callee);
+    if (summary->wants_code)
+        return true;
+    if (summary->has_lost_paths)
+        replay_lose(run);
+    for (guint i = 0; i < summary->effect_count; i++) {
+        const Effect *effect = summary->effects[i];
+        if (!effect_rises(effect) && is_like_claimed(claim, effect) && run_allows(run, state, call, effect))
+            return true;
+    }
+    return false;
+}
+
+/* A way that comes round to a function again is left out. */
+static bool is_under_way(Run *run, const Function *callee, const Leg *leg)
+{
+    for (const Frame *frame = run->frame; frame; frame = frame->parent) {
+        if (frame->function == callee && frame->leg == leg) {
+            replay_lose(run);
+            return true;
+        }
+    }
+    return false;
+}
+
+static const Leg *lead(Run *run, const State *state, const Call *call)
+{
+    const Search *search = search_of(run->frame);
+    const Leg *leg = run->frame->leg;
+    const Leg *next = leg->next;
+    if (next && next->function == call->callee)
+        return next;
+    if (leg->kind == LEG_APPROACH)
+        return g_hash_table_contains(search->approach, call->callee) && !is_under_way(run, call->callee, leg)
+                   ? leg
+                   : NULL;
+    if (!next || next->function)
+        return NULL;
+    const Claim *claim = leg->claim;
+    bool leads = claim->kind == CLAIM_SITE
+                     ? site_is_below(search, claim, call->callee)
+                     : ((call->callee->traits & traits_wanted(claim)) || call->callee->calls_pointer) &&
+                           summary_leads(run, state, call, claim);
+    return leads && !is_under_way(run, call->callee, next) ? next : NULL;
+}
+
+/* A witness may come from a context in which the pointer was known. */
+static Function *expect(const Frame *frame, const Op *op, Function *any)
+{
+    const Leg *leg = frame->leg;
+    if (leg->kind != LEG_GUIDED || op != leg->op || !leg->callee || (any && !leg->is_certain))
+        return any;
+    for (guint i = 0; any && i < any->target_count; i++) {
+        Function *target = any->targets[i];
+        if (target->target_count && target->choice == CHOICE_FUNCTOR && target->targets[0] == leg->callee)
+            return target;
+    }
+    return any && any->choice == CHOICE_FUNCTOR ? any : leg->callee;
+}
+
+/* The way from the start of the claim's path, and what the whole story's links rest on. */
+static Effect effect_from_start(const Frame *frame, const Effect *event, guint32 *links)
+{
+    Effect effect = frame->leg->claim->effect;
+    const Trace *path =
+        run_keep_step(frame->caller ? frame->caller : &(Run){.solver = frame->replay->solver}, event->path);
+    bool is_witness = true;
+    for (; !frame->leg->starts_path; frame = frame->parent) {
+        is_witness &= frame->leg->kind == LEG_GUIDED;
+        path = frame_step(frame, path);
+    }
+    for (*links = path->evidence; !frame->leg->is_first; frame = frame->parent)
+        *links |= frame->call.evidence;
+    const Trace *end = trace_end(effect.path);
+    if (is_witness && trace_end(path)->op == end->op)
+        return effect;
+    effect.path = path;
+    effect.exception = event->exception;
+    effect.tests = event->tests;
+    effect.subject = effect.kind == EFFECT_TAKE ? effect.subject : event->subject;
+    return effect;
+}
+
+static bool is_better(const Search *search, const Arrival *arrival)
+{
+    const Arrival *best = &search->best;
+    return !best->is_found || search->doubt(arrival->evidence) < search->doubt(best->evidence);
+}
+
+static void arrive(Run *run, const State *state, const Effect *event, guint32 evidence)
+{
+    Search *search = search_of(run->frame);
+    guint32 links;
+    Effect effect = effect_from_start(run->frame, event, &links);
+    bool is_then = run->frame->leg->claim != search->claim;
+    Arrival arrival = {.is_found = true,
+                       .evidence =
+                           evidence | links | search->claim->evidence | (is_then ? search->exit_links : 0),
+                       .effect = is_then ? search->exit : effect,
+                       .then = effect};
+    if (effect.kind == EFFECT_TAKE && (links & EVIDENCE_GUESSED_TARGET & (is_then ? EVIDENCE_WIDE : ~0U)))
+        arrival.evidence |= EVIDENCE_GUESSED_TAKE;
+    g_autoptr(GPtrArray) unexplained = g_ptr_array_new();
+    if (!read_arrival(search, run->frame, state, &arrival, unexplained) || !is_better(search, &arrival))
+        return;
+    search->best = arrival;
+    g_ptr_array_set_size(search->unexplained, 0);
+    g_ptr_array_extend(search->unexplained, unexplained, NULL, NULL);
+    if (!search->doubt(arrival.evidence))
+        search->replay.budget = 0;
+}
+
+/* What the handlers that may run earlier write. */
+static const Writes *written_before(const Search *search, const ExitHandler *handler)
+{
+    const Writes *writes = NULL;
+    const GPtrArray *handlers = search->engine->handlers;
+    for (guint i = 0; i < handlers->len; i++) {
+        const ExitHandler *other = handlers->pdata[i];
+        if (other != handler && handler_ending(other) == handler_ending(handler) &&
+            engine_same_program(search->engine, other->code->programs, handler->code->programs))
+            writes = writes_join(search->replay.arena, writes, other->code->writes);
+    }
+    return writes;
+}
+
+static void run_handler(Run *run, const State *state, const Effect *exit)
+{
+    Search *search = search_of(run->frame);
+    const ExitHandler *handler = search->claim->then->handler;
+    search->exit = effect_from_start(run->frame, exit, &search->exit_links);
+    Call call = {.callee = search->then->function,
+                 .arguments = {handler->bound->object},
+                 .count = handler->bound->object != NULL};
+    replay_go_on(run, state, &call, search->then, written_before(search, handler));
+}
+
+/* The state's hold that the claim is about, or NULL. */
+static const Hold *claimed_hold(const Claim *claim, const State *state)
+{
+    const Hold *claimed = &claim->effect.held;
+    const Hold *found = NULL;
+    for (guint i = 0; i < state->hold_count; i++) {
+        const Hold *hold = &state->holds[i];
+        if (hold->taken->function != claimed->taken->function ||
+            !may_be_same_lock(hold->lock, claimed->lock) ||
+            ((hold->mode ^ claimed->mode) & (HOLD_CHILD | HOLD_ONCE)))
+            continue;
+        found = !found || hold->taken->op == claimed->taken->op ? hold : found;
+    }
+    return found;
+}
+
+static void meet_take(Run *run, const State *state, const Effect *take, const Hold *hold)
+{
+    const Search *search = search_of(run->frame);
+    const Effect *claimed = &search->claim->effect;
+    bool is_retake = claimed->kind == EFFECT_TAKE && claimed->held.lock == claimed->subject;
+    bool is_same =
+        !is_retake || term_unchanged(run->terms, hold->lock) == term_unchanged(run->terms, take->subject);
+    if (is_same || !term_is_entry(take->subject) || !take->subject->is_closed || !hold->lock->is_closed) {
+        ((Search *)search)->taken = is_retake && hold->lock != take->subject ? take->subject : NULL;
+        arrive(run, state, take, is_same ? 0 : EVIDENCE_OTHER_OBJECT);
+    }
+}
+
+static bool is_where_claimed(const Frame *frame, const Effect *effect)
+{
+    const Leg *leg = frame->leg;
+    const Effect *claimed = &leg->claim->effect;
+    if (!effect_is_exception(claimed))
+        return leg->kind == LEG_OPEN ||
+               (effect->path->op == leg->op && (!leg->next || leg->next->kind == LEG_OPEN));
+    bool is_open = leg->next && leg->next->kind == LEG_OPEN;
+    return leg->starts_path && effect->kind == claimed->kind && !effect->is_summarised &&
+           !effect->exception.is_current &&
+           (is_open || trace_end(effect->path)->op == trace_end(claimed->path)->op);
+}
+
+static void meet(Run *run, const State *state, const Effect *effect)
+{
+    const Search *search = search_of(run->frame);
+    const Leg *leg = run->frame->leg;
+    const Claim *claim = leg->claim;
+    if (leg->kind == LEG_APPROACH || claim->kind != CLAIM_EVENT || !is_like_claimed(claim, effect) ||
+        !is_where_claimed(run->frame, effect))
+        return;
+    const Hold *hold = search->claim->effect.held.lock ? claimed_hold(search->claim, state) : NULL;
+    if (search->claim->effect.held.lock && !hold)
+        return;
+    if (claim->then)
+        run_handler(run, state, effect);
+    else if (hold && effect->kind == EFFECT_TAKE)
+        meet_take(run, state, effect, hold);
+    else
+        arrive(run, state, effect, 0);
+}
+
+static void arrive_at(Run *run, const State *state, const Op *op, Function *callee)
+{
+    Trace step = run_step(run, &(Call){.op = op, .callee = callee}, NULL);
+    Effect event = run->frame->leg->claim->effect;
+    event.path = &step;
+    arrive(run, state, &event, 0);
+}
+
+static void pass(Run *run, const State *state, guint32 site)
+{
+    const Leg *leg = run->frame->leg;
+    if (leg->claim->kind != CLAIM_SITE || leg->kind == LEG_APPROACH)
+        return;
+    const Trace *end = trace_end(leg->claim->effect.path);
+    if (function_site(run->function, site) == end->op &&
+        (!leg->claim->effect.held.lock || claimed_hold(leg->claim, state)))
+        arrive_at(run, state, end->op, end->callee);
+}
+
+static void leave(Run *run, const State *state)
+{
+    const Leg *leg = run->frame->leg;
+    if (leg->claim->kind == CLAIM_LEAK && leg->starts_path && claimed_hold(leg->claim, state))
+        arrive_at(run, state, state->returned_at, NULL);
+}
+
+const Quest claim_quest = {lead, may_lead, expect, pass, meet, leave, weigh_test};

@@ -1,0 +1,243 @@
+/* The replays that one claim gets, and what their results come to. */
+#include "rules/engine/program/writes.h"
+#include "rules/engine/query/order.h"
+#include "rules/engine/refute/search.h"
+
+/* A search has this many steps for all its replays. The searches beyond the witness share that many for each
+ * cause. */
+enum { BUDGET = 40000 };
+
+struct Looker {
+    Engine *engine;
+    guint (*doubt)(guint32 evidence);
+    GHashTable *shapes;
+    StatePool pool;
+};
+
+/* Where a search starts. */
+typedef struct {
+    Function *function;
+    const Leg *leg;
+    const Leg *then;
+    GHashTable *approach;
+    bool is_main;
+} Start;
+
+typedef struct {
+    Arrival arrival;
+    bool is_clean; /* if nothing was found, nothing can be */
+    guint steps;
+} Outcome;
+
+Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence))
+{
+    Looker *looker = g_new(Looker, 1);
+    *looker = (Looker){engine,
+                       doubt,
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)shape_free),
+                       {.arena = arena_new()}};
+    return looker;
+}
+
+void looker_free(Looker *looker)
+{
+    g_hash_table_unref(looker->shapes);
+    arena_free(looker->pool.arena);
+    g_free(looker);
+}
+
+static const Writes *add_writes(Engine *engine, Arena *arena, const Writes *writes, const Function *writer,
+                                const Function *main)
+{
+    return engine_same_program(engine, writer->programs, main->programs)
+               ? writes_join(arena, writes, writer->writes)
+               : writes;
+}
+
+/* What threads, signal handlers and callbacks write can change at any time. */
+static const Writes *written_meanwhile(Engine *engine, Arena *arena, const Function *main)
+{
+    const Writes *writes = NULL;
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        for (guint i = 0; i < engine->roles[role]->len; i++)
+            writes = add_writes(engine, arena, writes,
+                                ((const Registration *)engine->roles[role]->pdata[i])->code, main);
+    return writes;
+}
+
+static const Writes *written_before_main(Engine *engine, Arena *arena, const Function *main)
+{
+    const Writes *writes = written_meanwhile(engine, arena, main);
+    for (guint i = 0; i < engine->initialisers->len; i++)
+        writes = add_writes(engine, arena, writes, engine->initialisers->pdata[i], main);
+    return writes;
+}
+
+static bool visit_more(GHashTable *visits, const GPtrArray *unexplained)
+{
+    guint count = g_hash_table_size(visits);
+    for (guint i = 0; i < unexplained->len; i++)
+        g_hash_table_add(visits, unexplained->pdata[i]);
+    return g_hash_table_size(visits) > count;
+}
+
+static Search search_new(Looker *looker, const Claim *claim, Start start, GHashTable *visits,
+                         GPtrArray *unexplained)
+{
+    return (Search){.engine = looker->engine,
+                    .doubt = looker->doubt,
+                    .claim = claim,
+                    .then = start.then,
+                    .approach = start.approach,
+                    .unexplained = unexplained,
+                    .replay = {.solver = looker->engine->solver,
+                               .shapes = looker->shapes,
+                               .pool = &looker->pool,
+                               .quest = &claim_quest,
+                               .visits = visits,
+                               .is_from_start = start.is_main}};
+}
+
+/* Replays again for as long as the best way tests something that a callee, if it were visited, could explain.
+ * A replay that runs out of steps takes nothing back. */
+static Outcome search_from(Looker *looker, const Claim *claim, Start start, guint budget)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) unexplained = g_ptr_array_new();
+    const Writes *before = start.is_main ? written_before_main(looker->engine, arena, start.function) : NULL;
+    const Writes *meanwhile = start.is_main ? written_meanwhile(looker->engine, arena, start.function) : NULL;
+    const Term *object = claim->handler && !start.approach ? claim->handler->bound->object : NULL;
+    Outcome outcome = {0};
+    do {
+        Search search = search_new(looker, claim, start, visits, unexplained);
+        search.replay.data = &search;
+        search.replay.background = meanwhile;
+        search.replay.budget = budget - outcome.steps;
+        g_ptr_array_set_size(unexplained, 0);
+        replay_run(&search.replay, start.function, start.leg, object, before);
+        bool is_spent = search.replay.budget && search.replay.steps > search.replay.budget;
+        outcome.steps = MIN(outcome.steps + search.replay.steps, budget);
+        replay_clear(&search.replay);
+        if (is_spent && outcome.arrival.is_found)
+            break;
+        outcome.arrival = search.best;
+        outcome.is_clean = search.replay.is_clean;
+    } while (!claim->is_brief && outcome.steps < budget && visit_more(visits, unexplained));
+    return outcome;
+}
+
+static guint doubt_of(const Looker *looker, const Outcome *outcome)
+{
+    return outcome->arrival.is_found ? looker->doubt(outcome->arrival.evidence) : G_MAXUINT;
+}
+
+static Start start_of(Arena *arena, const Claim *claim, bool is_open)
+{
+    const Leg *leg = legs_of(arena, claim, is_open);
+    const Leg *then = claim->then ? legs_of(arena, claim->then, is_open) : NULL;
+    return (Start){
+        .function = leg && (then || !claim->then) ? leg->function : NULL, .leg = leg, .then = then};
+}
+
+/* The witness, and then any way to the same fault. */
+static Outcome search_ways(Looker *looker, Arena *arena, const Claim *claim, guint *spare)
+{
+    Start start = start_of(arena, claim, false);
+    if (!start.function)
+        return (Outcome){0};
+    Outcome witness = search_from(looker, claim, start, BUDGET);
+    bool is_settled = doubt_of(looker, &witness) <= looker->doubt(claim->evidence) ||
+                      (claim->is_brief && witness.arrival.is_found);
+    if (is_settled || !*spare) {
+        witness.is_clean = false;
+        return witness;
+    }
+    Outcome other = search_from(looker, claim, start_of(arena, claim, true), *spare);
+    *spare -= other.steps;
+    Outcome best = doubt_of(looker, &other) < doubt_of(looker, &witness) ? other : witness;
+    best.is_clean = witness.is_clean && other.is_clean;
+    best.steps = witness.steps + other.steps;
+    return best;
+}
+
+/* The functions that all the story's calls come from: its mains, if that is little code, or else its callers.
+ */
+static GPtrArray *find_starts(Engine *engine, Function *function, GHashTable *approach, bool *is_main)
+{
+    GPtrArray *starts = mains_above(engine, function, approach, BUDGET / 16);
+    *is_main = starts;
+    if (starts)
+        return starts;
+    g_hash_table_remove_all(approach);
+    g_hash_table_add(approach, function);
+    return all_callers(engine, function);
+}
+
+/* The callers may know what the story's first function does not. If none gets there, the story is not
+ * refuted: the next caller may. */
+static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, Outcome *outcome,
+                              guint *spare)
+{
+    Start start = start_of(arena, claim, true);
+    g_autoptr(GHashTable) approach = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) starts = find_starts(looker->engine, start.function, approach, &start.is_main);
+    if (!starts)
+        return;
+    const Leg *first = start.leg;
+    start.approach = approach;
+    Outcome best = {.is_clean = true};
+    for (guint i = 0; i < starts->len && doubt_of(looker, &best) > 0; i++) {
+        start.function = starts->pdata[i];
+        start.leg = start.function == first->function ? first : leg_approaching(arena, first);
+        Outcome one = search_from(looker, claim, start, *spare);
+        *spare -= one.steps;
+        outcome->steps += one.steps;
+        best.is_clean &= one.is_clean || one.arrival.is_found;
+        best.arrival = doubt_of(looker, &one) < doubt_of(looker, &best) ? one.arrival : best.arrival;
+    }
+    if (!best.arrival.is_found && best.is_clean)
+        outcome->arrival.evidence |= EVIDENCE_NO_CALLER;
+    else if (best.arrival.is_found && (best.is_clean || doubt_of(looker, &best) < doubt_of(looker, outcome)))
+        outcome->arrival = best.arrival;
+}
+
+Look second_look(Looker *looker, const Claim *claim, guint spent)
+{
+    g_autoptr(Arena) arena = arena_new();
+    guint spare = 2 * BUDGET - MIN(spent, 2 * BUDGET);
+    Outcome outcome = search_ways(looker, arena, claim, &spare);
+    if (outcome.arrival.is_found && !claim->is_brief && !claim->handler && spare)
+        search_from_above(looker, arena, claim, &outcome, &spare);
+    const Arrival *arrival = &outcome.arrival;
+    if (arrival->is_found)
+        return (Look){false,           arrival->evidence, arrival->trigger,
+                      arrival->effect, arrival->then,     outcome.steps};
+    return (Look){.is_refuted = outcome.is_clean,
+                  .evidence = claim->evidence | claim->effect.path->evidence | EVIDENCE_NOT_REPLAYED,
+                  .trigger = {.kind = TRIGGER_INVARIANT,
+                              .text = outcome.is_clean
+                                          ? "no way to it can run"
+                                          : "only if there is a way that the second look did not find"},
+                  .effect = claim->effect,
+                  .then = claim->then ? claim->then->effect : claim->effect,
+                  .steps = outcome.steps};
+}
+
+Look look_always(const char *text)
+{
+    return (Look){.trigger = {.kind = TRIGGER_ALWAYS, .text = text}};
+}
+
+void look_add(Look *look, const Look *other)
+{
+    if (!look->is_refuted && (other->is_refuted || other->trigger.kind > look->trigger.kind))
+        look->trigger = other->trigger;
+    look->is_refuted |= other->is_refuted;
+    look->evidence |= other->evidence;
+}
+
+Look look_refuted(const char *proof)
+{
+    return (Look){.is_refuted = true, .trigger.text = proof};
+}

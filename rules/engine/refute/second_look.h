@@ -1,0 +1,58 @@
+/* The second look at a candidate: its story is replayed with the context that summaries drop. If that refutes
+ * it, the other ways to the same fault are tried. What is left says which evidence it rests on, and what sets
+ * it off. */
+#pragma once
+
+#include "db/results/results.h"
+#include "rules/engine/query/engine.h"
+
+typedef enum {
+    CLAIM_EVENT, /* the effect happens: under its hold if it has one, and an exception leaves the path's start
+                  */
+    CLAIM_SITE,  /* the last op of the effect's path is reached */
+    CLAIM_LEAK,  /* the function that took the effect's hold returns with it */
+} ClaimKind;
+
+/* What a rule would report. The story starts at the effect's context, or else at its path. */
+typedef struct Claim Claim;
+struct Claim {
+    ClaimKind kind;
+    Effect effect;
+    const ExitHandler *handler; /* the handler that the story starts in, or NULL */
+    const Claim *then;          /* what a handler goes on to do after the exit, or NULL */
+    Function *joined;           /* the routine of the thread that is joined under the hold, or NULL */
+    guint32 evidence;           /* what the rule knows that it rests on */
+    bool is_brief;              /* it is worth one replay and no more */
+};
+
+/* The text lives in the codebase's arena. */
+typedef struct {
+    TriggerKind kind;
+    const char *text;
+    const Function *function; /* of the test, or NULL */
+    Place place;
+} Spark;
+
+typedef struct {
+    bool is_refuted;  /* no way to the fault can run, and no replay that showed it lost a path */
+    guint32 evidence; /* Evidence */
+    Spark trigger;    /* or, if it is refuted, the proof */
+    Effect effect;    /* the claim's, or that of a better way */
+    Effect then;      /* likewise */
+    guint steps;
+} Look;
+
+/* Keeps what looks can share. */
+typedef struct Looker Looker;
+
+/* `doubt` says how much a set of evidence counts against a story; 0 for not at all. */
+Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence));
+void looker_free(Looker *looker);
+
+/* `spent` is the number of steps that other claims about the same cause have had. */
+Look second_look(Looker *looker, const Claim *claim, guint spent);
+
+/* A look at something that needs no path, or that another look's story needs besides. */
+Look look_always(const char *text);
+Look look_refuted(const char *proof);
+void look_add(Look *look, const Look *other);

@@ -1,0 +1,105 @@
+/* What sets a fault off, in words. */
+#include "rules/engine/refute/search.h"
+
+static Spark spark(Codebase *codebase, TriggerKind kind, const Function *function, Place place, char *text)
+{
+    Spark made = {kind, arena_string(codebase->arena, text), place.line ? function : NULL, place};
+    g_free(text);
+    return made;
+}
+
+static const char *callee_name(const Passed *passed)
+{
+    const Function *callee = passed->call.callee;
+    while (callee && !callee->sym)
+        callee = callee->targets[0];
+    if (callee)
+        return callee->sym->symbol.name;
+    const Sym *pointer = value_sym(passed->frame->function, passed->call.op->value);
+    return pointer ? pointer->symbol.name : "a call through a pointer";
+}
+
+static char *spell_subject(const Test *test, Origin origin)
+{
+    const Frame *first = test->frame;
+    while (first->parent)
+        first = first->parent;
+    const Function *function = first->function;
+    if (origin.term && origin.term->kind == TERM_PARAMETER &&
+        origin.term->number < function->body.parameter_count)
+        return g_strdup_printf("argument %d of %s",
+                               (int)origin.term->number + !function_has(function, SYMBOL_METHOD),
+                               function->sym->symbol.name);
+    const Sym *sym = origin.kind == ORIGIN_DATA ? test_sym(test) : NULL;
+    if (sym)
+        return g_strdup_printf("'%s'", sym->symbol.name);
+    return origin.passed ? g_strdup_printf("what %s gives", callee_name(origin.passed)) : NULL;
+}
+
+/* NULL if the range has no short name. */
+static char *spell_range(const Range *range)
+{
+    if (!range || !range->count)
+        return NULL;
+    Interval first = range->at[0];
+    Interval last = range->at[range->count - 1];
+    bool is_unbounded = first.low == G_MININT64 && last.high == G_MAXINT64;
+    if (range->count == 2 && is_unbounded && last.low - 2 == first.high)
+        return g_strdup_printf("is not %" G_GINT64_FORMAT, first.high + 1);
+    if (range->count > 1)
+        return NULL;
+    if (first.low == first.high)
+        return g_strdup_printf("is %" G_GINT64_FORMAT, first.low);
+    if (first.low == G_MININT64)
+        return g_strdup_printf("is below %" G_GINT64_FORMAT, first.high + 1);
+    return first.high == G_MAXINT64 ? g_strdup_printf("is above %" G_GINT64_FORMAT, first.low - 1) : NULL;
+}
+
+static char *spell_test(const Test *test)
+{
+    Origin origin = test_origin(test);
+    if (test->kind == TEST_THROWN)
+        return g_strdup_printf("%s throws", callee_name(origin.passed));
+    bool is_status = origin.kind == ORIGIN_OUTSIDE || origin.kind == ORIGIN_MISUSE;
+    if (is_status && origin.passed && (test->is_failure || test->kind == TEST_SPLIT) &&
+        strncmp(callee_name(origin.passed), "__", 2) != 0)
+        return g_strdup_printf("%s fails", callee_name(origin.passed));
+    g_autofree char *subject = spell_subject(test, origin);
+    g_autofree char *range =
+        origin.term == term_operand(test->term) ? spell_range(test_operand_range(test)) : NULL;
+    if (subject && range)
+        return g_strdup_printf("%s %s", subject, range);
+    const char *outcome = test->is_failure ? "fails" : test->edge ? "is false" : "is true";
+    const char *what = test->block && test->block->is_assertion ? "assertion" : "test";
+    return subject ? g_strdup_printf("this %s of %s %s", what, subject, outcome)
+                   : g_strdup_printf("this %s %s", what, outcome);
+}
+
+Spark trigger_of_test(const Test *test, TriggerKind kind)
+{
+    static const char *const starts[] = {
+        [TRIGGER_ALWAYS] = "whenever", [TRIGGER_OUTSIDE] = "when", [TRIGGER_INVARIANT] = "only if"};
+    g_autofree char *text = spell_test(test);
+    return spark(test->frame->replay->solver->codebase, kind, test->frame->function,
+                 test->block ? test->block->place : test->op->place,
+                 g_strdup_printf("%s %s", starts[kind], text));
+}
+
+Spark trigger_of_model(const Search *search, const Trace *path, TriggerKind kind)
+{
+    const Function *callee = trace_end(path)->callee;
+    const Trace *at = trace_last_in_project(path);
+    const char *because = callee->model ? callee->model->because : NULL;
+    char *text = g_strdup_printf("%s %s %s%s%s", kind == TRIGGER_INVARIANT ? "only if" : "when",
+                                 callee->sym->symbol.name, callee->traits & TRAIT_EXITS ? "exits" : "throws",
+                                 because ? ", as it can " : "", because ? because : "");
+    return spark(search->engine->codebase, kind, at ? at->function : NULL,
+                 at && at->op ? at->op->place : (Place){0}, text);
+}
+
+Spark trigger_of_first_use(const Search *search, const FirstUse *use)
+{
+    const Function *function = use->frame->function;
+    return spark(search->engine->codebase, TRIGGER_FIRST_USE, function, use->place,
+                 g_strdup_printf("only if this is the first call of %s", function->sym->symbol.name));
+}

@@ -1,0 +1,84 @@
+/* The outcomes of a test that nothing rules out, and that are still not to be expected. */
+#include "rules/engine/graph/initial.h"
+#include "rules/engine/graph/stored.h"
+#include "rules/engine/refute/search.h"
+
+/* Whether `term` can be in `range`, given only that `known` is in `within`. */
+static bool agrees(Terms *terms, const Term *known, const Range *within, const Term *term, const Range *range)
+{
+    static const State empty = {.is_replayed = true};
+    Memory memory = {.terms = terms};
+    State state;
+    state_assign(&state, &empty);
+    return !within || !state_assume(&memory, &state, known, within) ||
+           state_assume(&memory, &state, term, range);
+}
+
+/* The path knew better before a call that may have changed the value, and that need not have. */
+static bool needs_change(Terms *terms, const Test *test)
+{
+    const Term *operand = term_operand(test->term);
+    if (!(operand->flags & TERM_HAS_CURRENT) || test->block->is_loop_test)
+        return false;
+    const Term *unchanged = term_unchanged(terms, operand);
+    for (const Test *earlier = test->earlier; earlier; earlier = earlier->earlier) {
+        const Term *then = earlier->op ? NULL : term_operand(earlier->term);
+        if (!then || then == operand || then->depth != operand->depth ||
+            term_unchanged(terms, then) != unchanged)
+            continue;
+        bool is_polled = earlier->block && earlier->block->is_loop_test;
+        return !is_polled && !agrees(terms, term_unchanged(terms, earlier->term), earlier->range,
+                                     term_unchanged(terms, test->term), test->range);
+    }
+    return false;
+}
+
+/* All the numbers that the analysed code can leave at an address; NULL if that is any, or if it leaves none.
+ */
+static const Range *possible_at(Codebase *codebase, Terms *terms, const Term *address)
+{
+    Sym *sym = address->sym;
+    const Stored *stored =
+        sym && !(sym->symbol.flags & SYMBOL_SYSTEM) ? stored_in(codebase, terms, sym) : NULL;
+    if (!stored || stored->is_exposed)
+        return NULL;
+    if (address->kind == TERM_GLOBAL && !initial_content(codebase, terms, address))
+        return NULL;
+    if (address->kind == TERM_FIELD && range_is_empty(stored->range))
+        return NULL;
+    const Term *initial =
+        term_object(address)->kind == TERM_GLOBAL ? initial_content(codebase, terms, address) : NULL;
+    if (initial && initial->kind == TERM_CONSTANT)
+        return range_join(terms, stored->range, range_between(terms, initial->number, initial->number));
+    return initial || stored->is_set_by_constructor ? stored->range
+                                                    : range_join(terms, stored->range, terms->zero);
+}
+
+static bool needs_unstored_value(Codebase *codebase, Terms *terms, const Test *test)
+{
+    const Term *operand = term_operand(test->term);
+    return term_is_content(operand) &&
+           !agrees(terms, operand, possible_at(codebase, terms, operand->left), test->term, test->range);
+}
+
+static bool is_misuse(const Test *test)
+{
+    const Range *status = test_operand_range(test);
+    return test_origin(test).kind == ORIGIN_MISUSE &&
+           (test->is_failure || (status && !range_has(status, 0) && !range_has(status, 1)));
+}
+
+guint32 weigh_test(Replay *replay, const Test *test)
+{
+    const Function *function = test->frame->function;
+    if (!function_is_project(function))
+        return 0;
+    guint32 evidence =
+        function->body.blocks[test->block->next[test->edge]].needs_bad_value ? EVIDENCE_BAD_VALUE : 0;
+    if (!test->term)
+        return evidence;
+    Terms *terms = replay->solver->terms;
+    evidence |= needs_change(terms, test) ? EVIDENCE_CHANGED : 0;
+    evidence |= needs_unstored_value(replay->solver->codebase, terms, test) ? EVIDENCE_NEVER_STORED : 0;
+    return evidence | (is_misuse(test) ? EVIDENCE_INVARIANT : 0);
+}

@@ -1,0 +1,88 @@
+#include "rules/support/verdict.h"
+
+#include "rules/engine/summary/summary.h"
+
+typedef enum { LINK, GUESS, LONG_SHOT = HOPELESS } Weight;
+
+/* docs/accuracy.md has how often findings with each kind were true. */
+static const struct {
+    Evidence evidence;
+    Weight weight;
+    const char *name, *text;
+} kinds[] = {
+    /* clang-format off */
+    {EVIDENCE_MODEL,         LINK,      "model",         "a model says that an outside function can exit or throw"},
+    {EVIDENCE_SYSTEM,        LINK,      "library-throw", "the throw is in a library's header"},
+    {EVIDENCE_VIRTUAL,       LINK,      "virtual",       "a virtual call reaches one of a few overriders"},
+    {EVIDENCE_POINTER,       LINK,      "pointer",       "a call through a pointer reaches one of a few functions"},
+    {EVIDENCE_BY_TYPE,       LINK,      "by-field",      "two locks are matched by their class and field"},
+    {EVIDENCE_OWNER,         LINK,      "last-owner",    "a shared object's last owner goes away on the path"},
+    {EVIDENCE_WIDE,          GUESS,     "many-targets",  "a call reaches one of very many targets"},
+    {EVIDENCE_IMPORT,        GUESS,     "import",        "a function exits, of which it is known only that its library imports exit"},
+    {EVIDENCE_INVARIANT,     GUESS,     "invariant",     "the program's own data fails a check, or a call fails that does so only on misuse"},
+    {EVIDENCE_FIRST_USE,     GUESS,     "first-use",     "one-time set-up on the path has not run before"},
+    {EVIDENCE_GUARDED,       GUESS,     "guarded",       "a callee's test of the program's data lets it wait, though the lock is held"},
+    {EVIDENCE_GUARDED_TWICE, GUESS,     "guarded-twice", "so does a second test"},
+    {EVIDENCE_AT_ONCE,       GUESS,     "at-once",       "two threads are on these paths at the same time"},
+    {EVIDENCE_MANY_OWNERS,   LONG_SHOT, "many-objects",  "two locks are in one object, of a class that has many"},
+    {EVIDENCE_OTHER_OBJECT,  LONG_SHOT, "other-object",  "two pointers that the path reads apart lead to one lock"},
+    {EVIDENCE_GUESSED_TAKE,  LONG_SHOT, "guessed-take",  "the call that leads to the lock has this target while the lock is held"},
+    {EVIDENCE_KEPT_HOLD,     LONG_SHOT, "kept-hold",     "the lock stays held, though the code on the way can release it"},
+    {EVIDENCE_CHANGED,       LONG_SHOT, "changed",       "a call on the way changes a value that the path had set or tested"},
+    {EVIDENCE_NEVER_STORED,  LONG_SHOT, "never-stored",  "a variable or field has a value that no analysed code gives it"},
+    {EVIDENCE_BAD_VALUE,     LONG_SHOT, "no-enumerator", "a value is none of its enumeration's"},
+    {EVIDENCE_RAN_BEFORE,    LONG_SHOT, "ran-before",    "one-time set-up has not run yet, though earlier calls or many others lead to it"},
+    {EVIDENCE_THREAD_DONE,   LONG_SHOT, "thread-done",   "the thread still needs the lock, though it seems to be past that"},
+    {EVIDENCE_ALLOWED_FOR,   LONG_SHOT, "allowed-for",   "what the code does to allow for this does not work"},
+    {EVIDENCE_NO_CALLER,     LONG_SHOT, "no-caller",     "some caller takes the path, though none of those in sight can"},
+    {EVIDENCE_NOT_REPLAYED,  LONG_SHOT, "not-replayed",  "the path can run, though the second look did not get to its end"},
+    /* clang-format on */
+};
+
+guint evidence_doubt(guint32 evidence)
+{
+    guint doubt = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
+        doubt += evidence & kinds[i].evidence ? kinds[i].weight : 0;
+    return doubt;
+}
+
+Verdict evidence_verdict(guint32 evidence)
+{
+    guint doubt = evidence_doubt(evidence);
+    return doubt >= HOPELESS ? VERDICT_UNPROVEN : doubt ? VERDICT_PLAUSIBLE : VERDICT_SUPPORTED;
+}
+
+Level verdict_level(Verdict verdict)
+{
+    return verdict == VERDICT_SUPPORTED   ? LEVEL_ERROR
+           : verdict == VERDICT_PLAUSIBLE ? LEVEL_WARNING
+                                          : LEVEL_NOTE;
+}
+
+void finding_judge(Finding *finding, guint32 evidence)
+{
+    finding->verdict = evidence_verdict(evidence);
+    finding->level = MIN(finding->level, verdict_level(finding->verdict));
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (!(evidence & kinds[i].evidence))
+            continue;
+        g_ptr_array_add(finding->evidence, g_strdup(kinds[i].name));
+        if (kinds[i].weight)
+            g_ptr_array_add(finding->assumptions, g_strdup(kinds[i].text));
+    }
+}
+
+char *verdict_table(void)
+{
+    static const char *const weights[] = {[LINK] = "link", [GUESS] = "guess", [LONG_SHOT] = "long shot"};
+    GString *table =
+        g_string_new("A finding's verdict follows from the kinds of evidence in its story.\n\n"
+                     "  supported  only links               the rule's level\n"
+                     "  plausible  one guess                at most a warning\n"
+                     "  unproven   more, or any long shot   counted; --unproven lists it as a note\n\n");
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
+        g_string_append_printf(table, "  %-14s %-10s %s\n", kinds[i].name, weights[kinds[i].weight],
+                               kinds[i].text);
+    return g_string_free(table, FALSE);
+}

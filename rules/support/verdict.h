@@ -1,0 +1,20 @@
+/* From the kinds of evidence in a story to its verdict. The one table is in verdict.c. */
+#pragma once
+
+#include "db/results/results.h"
+
+/* From here on a story is unproven. */
+enum { HOPELESS = 2 };
+
+/* How much a set of Evidence counts against a story. */
+guint evidence_doubt(guint32 evidence);
+Verdict evidence_verdict(guint32 evidence);
+
+/* Sets the verdict and the names of the evidence, lowers the level to what the verdict allows, and says why
+ * among the assumptions. */
+void finding_judge(Finding *finding, guint32 evidence);
+/* The highest level that a finding with this verdict can have. */
+Level verdict_level(Verdict verdict);
+
+/* The table, for people. The caller frees it. */
+char *verdict_table(void);
