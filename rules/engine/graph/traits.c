@@ -246,7 +246,7 @@ static bool needs_inferred_model(Search *search, const Function *function)
 
 static void add_slot_write(Codebase *codebase, Function *function)
 {
-    Sym *slot = named_lock(codebase, NULL, THREAD_SLOT);
+    Sym *slot = named_made_up(codebase, THREAD_SLOT);
     function->writes = writes_add(codebase, function->writes, slot);
 }
 

@@ -92,7 +92,7 @@ static const Term *compared_value(Run *run, const State *state, const Call *call
 static void use_slot(Run *run, State *state, const Call *call, const Action *action)
 {
     const Term *key = run_operand(run, call, action->a);
-    const Term *slot = term_field(run->terms, key, named_lock(run->codebase, NULL, THREAD_SLOT));
+    const Term *slot = term_field(run->terms, key, named_made_up(run->codebase, THREAD_SLOT));
     if (action->kind == ACTION_SET_SLOT)
         run_store(run, state, slot, run_operand(run, call, action->b));
     else

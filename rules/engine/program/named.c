@@ -14,6 +14,13 @@ static GHashTable *index_names(Codebase *codebase)
     return names;
 }
 
+Sym *named_made_up(Codebase *codebase, const char *name)
+{
+    Sym *sym = codebase_sym(codebase, key_of(SYMBOL_FILE, name));
+    sym->symbol.name = name;
+    return sym;
+}
+
 Sym *named_lock(Codebase *codebase, const Sym *class, const char *name)
 {
     if (!codebase->named_locks)
@@ -28,9 +35,5 @@ Sym *named_lock(Codebase *codebase, const Sym *class, const char *name)
             (!global || sym->symbol.key < global->symbol.key))
             global = sym;
     }
-    if (global)
-        return global;
-    Sym *made_up = codebase_sym(codebase, key_of(SYMBOL_FILE, name));
-    made_up->symbol.name = name;
-    return made_up;
+    return global ? global : named_made_up(codebase, name);
 }

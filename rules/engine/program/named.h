@@ -6,3 +6,6 @@
 /* A field of `class`, which may be NULL, else a global. A lock that the sources never mention gets a symbol
  * of its own. `name` must outlive the codebase. */
 Sym *named_lock(Codebase *codebase, const Sym *class, const char *name);
+
+/* A symbol that no source has. `name` must outlive the codebase. */
+Sym *named_made_up(Codebase *codebase, const char *name);

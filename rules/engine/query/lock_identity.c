@@ -153,7 +153,7 @@ static StatusFate fate_on_path(Engine *engine, const Trace *step, gint64 status)
 
 static bool checks_errors(const Engine *engine, const Term *lock)
 {
-    Sym *field = named_lock(engine->codebase, NULL, ERROR_CHECKING);
+    Sym *field = named_made_up(engine->codebase, ERROR_CHECKING);
     return is_marked(engine, term_field(engine->solver->terms, lock, field), true);
 }
 

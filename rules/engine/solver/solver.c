@@ -1,6 +1,7 @@
 #include "rules/engine/solver/solver.h"
 
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/program/named.h"
 #include "rules/engine/solver/journal/journal.h"
 #include "rules/engine/summary/invariants.h"
 
@@ -29,8 +30,7 @@ static gboolean same_instance(gconstpointer left, gconstpointer right)
 
 static const Term *made_up(Solver *solver, const char *name)
 {
-    Sym *sym = codebase_sym(solver->codebase, key_of(SYMBOL_FILE, name));
-    sym->symbol.name = name;
+    Sym *sym = named_made_up(solver->codebase, name);
     sym->symbol.kind = SYMBOL_VARIABLE;
     return term_global(solver->terms, sym);
 }
@@ -53,6 +53,9 @@ Solver *solver_new(Codebase *codebase, SolverOptions options)
     solver->loader = made_up(solver, "the loader's lock");
     solver->child = made_up(solver, "the child of a fork");
     solver->recursive = made_up(solver, "a recursive mutex");
+    /* A stored summary can mention these before any run has named them. */
+    named_made_up(codebase, THREAD_SLOT);
+    named_made_up(codebase, ERROR_CHECKING);
     return solver;
 }
 

@@ -44,7 +44,7 @@ static void mark_if(Run *run, State *state, const Call *call, const Term *object
 
 static const Term *checking_of(Run *run, const Term *object)
 {
-    return term_field(run->terms, object, named_lock(run->codebase, NULL, ERROR_CHECKING));
+    return term_field(run->terms, object, named_made_up(run->codebase, ERROR_CHECKING));
 }
 
 static const Term *has_number(Run *run, const Term *given, const Action *action)

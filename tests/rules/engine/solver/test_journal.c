@@ -13,6 +13,9 @@ typedef struct {
 #define UNLOCK_A "pthread_mutex_unlock(&a);"
 #define SHAPES "struct Base { virtual void f(); }; struct Leaf : Base { void f() override; };\n"
 #define LEAKY "int f(int x) {" LOCK_A "if (x) return 1;" UNLOCK_A "return 0; }\n"
+#define THREADS                                                                                              \
+    "extern \"C\" { void *pthread_getspecific(int); int pthread_setspecific(int, void *); void "             \
+    "pthread_exit(void *); }\n"
 #define MUTEX "struct Mutex { void lock() __attribute__((acquire_capability(\"big\"))); };\n"
 
 static const Change changes[] = {
@@ -32,6 +35,12 @@ static const Change changes[] = {
      "void watched() { call(f); }",
      "extern int on, off; void g(); void f() { g(); " LOCK_A "} void g() { off = off + off; }",
      "extern int on, off; void g(); void f() { g(); " LOCK_A "} void g() { on = off + off; }", ""},
+    {"a callee that sets a thread's slot",
+     THREADS "int k; void f(); void watched() { if (pthread_getspecific(k)) return; f(); "
+             "if (pthread_getspecific(k)) exit(1); }",
+     "void f() {}", THREADS "extern int k; void f() { pthread_setspecific(k, &k); }", ""},
+    {"a callee that ends its thread", "void f(int); void watched(int x) {" LOCK_A "f(x);" UNLOCK_A "}",
+     "void f(int x) {}", THREADS "void f(int x) { if (x) pthread_exit(0); }", ""},
     {"a member of a cycle", "void f(int); void watched(int x) { if (x) f(x); }",
      "void watched(int); void f(int x) {" LOCK_A UNLOCK_A "watched(x); }",
      "void watched(int); void f(int x) {" LOCK_B UNLOCK_A "watched(x); }", ""},
