@@ -1,3 +1,4 @@
+#include "rules/engine/graph/classes.h"
 #include "rules/engine/query/path_actions.h"
 #include "rules/engine/query/plain_hold.h"
 #include "rules/engine/query/thread_order.h"
@@ -40,6 +41,30 @@ static guint32 evidence_of(Engine *engine, const Effect *hazard, Function *routi
     return evidence | hold_evidence(engine, hazard);
 }
 
+/* The class of the method whose own object has the lock, or NULL. */
+static const Sym *class_with(const Term *lock, const Trace *first)
+{
+    const Term *object = term_object(lock);
+    bool is_own =
+        object->kind == TERM_PARAMETER && object->number == 0 && function_has(first->function, SYMBOL_METHOD);
+    return is_own ? first->function->sym->owner : NULL;
+}
+
+static bool can_be_both(Codebase *codebase, const Sym *a, const Sym *b)
+{
+    FOR_EACH (const Sym, derived, a->derived)
+        if (can_be_both(codebase, derived, b))
+            return true;
+    return class_derives(codebase, a, b);
+}
+
+static bool are_of_other_classes(Codebase *codebase, const Effect *hazard, const Effect *take)
+{
+    const Sym *holder = class_with(hazard->held.lock, hazard->context ? hazard->context : hazard->path);
+    const Sym *taker = class_with(take->subject, take->path);
+    return holder && taker && !can_be_both(codebase, holder, taker);
+}
+
 static void check_take(Reporter *reporter, const Effect *hazard, Function *routine, const Effect *take)
 {
     Engine *engine = reporter->engine;
@@ -48,7 +73,9 @@ static void check_take(Reporter *reporter, const Effect *hazard, Function *routi
     Claim claim = claim_of(hazard);
     claim.joined = routine;
     claim.evidence = evidence_of(engine, hazard, routine, take);
-    Look look = look_at(reporter, cause, claim);
+    Look look = are_of_other_classes(engine->codebase, hazard, take)
+                    ? look_refuted("the two locks are in objects of different classes")
+                    : look_at(reporter, cause, claim);
     Look on_thread = look_at(reporter, cause, claim_of(take));
     look_add(&look, &on_thread);
     Finding *finding =

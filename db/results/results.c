@@ -208,6 +208,11 @@ bool level_parse(const char *name, Level *level)
     return index >= 0;
 }
 
+const char *verdict_name(Verdict verdict)
+{
+    return verdict_names[verdict];
+}
+
 const char *finding_verdict_name(const Finding *finding)
 {
     bool is_judged = finding->trigger.text || finding->verdict != VERDICT_SUPPORTED;

@@ -123,6 +123,7 @@ bool level_parse(const char *name, Level *level);
  * the default verdict. Such are the answers to `why`, unused suppressions, and what an older release stored.
  */
 const char *finding_verdict_name(const Finding *finding);
+const char *verdict_name(Verdict verdict);
 bool verdict_parse(const char *name, Verdict *verdict);
 
 const char *trigger_kind_name(TriggerKind kind);

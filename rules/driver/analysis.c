@@ -68,15 +68,15 @@ static void run_rule(Reporter *reporter, guint index, Level level, Results *resu
     }
 }
 
-/* `refuted` may be NULL. */
-static void run_each_rule(Engine *engine, const Level *levels, Results *results, GArray *refuted)
+/* `candidates` may be NULL. */
+static void run_each_rule(Engine *engine, const Level *levels, Results *results, GArray *candidates)
 {
-    Looker *looker = looker_new(engine, evidence_doubt);
+    Looker *looker = looker_new(engine, evidence_doubt, candidates);
     for (guint i = 0; i < rule_count(); i++) {
         if (levels[i] == LEVEL_OFF)
             continue;
         Reporter reporter = reporter_new(engine, looker, rules[i].info.id, rules[i].info.level);
-        reporter.refuted = refuted;
+        reporter.candidates = candidates;
         run_rule(&reporter, i, levels[i], results);
         reporter_clear(&reporter);
     }
@@ -88,10 +88,10 @@ static int compare_strings(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static Results *run_rules(Engine *engine, const Level *levels, GArray *refuted)
+static Results *run_rules(Engine *engine, const Level *levels, GArray *candidates)
 {
     Results *results = results_new();
-    run_each_rule(engine, levels, results, refuted);
+    run_each_rule(engine, levels, results, candidates);
     overview_add_handlers(engine, results);
     GHashTableIter limitations;
     gpointer text;
@@ -114,10 +114,10 @@ static bool wants_orders(const AnalysisInput *input)
 /* The rules run first, since they ask for summaries and mark them. */
 static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *functions)
 {
-    g_autoptr(GArray) refuted = g_array_new(FALSE, FALSE, sizeof(Refuted));
-    Results *results = run_rules(engine, job->input->levels, refuted);
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    Results *results = run_rules(engine, job->input->levels, candidates);
     for (guint i = 0; i < functions->len; i++)
-        dump_function(engine, functions->pdata[i], job->dump);
+        dump_function(engine, functions->pdata[i], candidates, job->dump);
     for (guint i = 0; i < results->limitations->len; i++)
         g_ptr_array_add(job->dump, g_strconcat("limited: ", results->limitations->pdata[i], NULL));
     g_ptr_array_add(job->dump,

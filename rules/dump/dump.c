@@ -116,7 +116,7 @@ static void free_text(void *text)
     g_string_free(text, TRUE);
 }
 
-void dump_function(Engine *engine, Function *function, GPtrArray *lines)
+void dump_function(Engine *engine, Function *function, const GArray *candidates, GPtrArray *lines)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free_text);
     Page page = {engine, function, lines, texts};
@@ -124,5 +124,6 @@ void dump_function(Engine *engine, Function *function, GPtrArray *lines)
     dump_body(&page);
     dump_targets(&page);
     dump_summaries(&page);
+    dump_candidates(&page, candidates);
     page_line(&page, 0, "%s", "");
 }

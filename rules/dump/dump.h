@@ -5,4 +5,4 @@
 
 /* Adds to `lines` (char *, which the array frees) the function's body, its calls' targets and its summaries.
  */
-void dump_function(Engine *engine, Function *function, GPtrArray *lines);
+void dump_function(Engine *engine, Function *function, const GArray *candidates, GPtrArray *lines);

@@ -49,3 +49,6 @@ void dump_targets(Page *page);
 
 /* summaries.c */
 void dump_summaries(Page *page);
+
+/* candidates.c. Of the candidates (Candidate), those that are in the function. */
+void dump_candidates(Page *page, const GArray *candidates);

@@ -133,12 +133,10 @@ static void put_finding(Reporter *reporter, Cause *cause, Finding *finding)
 Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
                 const Op *op)
 {
-    if (look->is_refuted) {
-        if (reporter->refuted)
-            g_array_append_vals(reporter->refuted, &(Refuted){reporter->rule, function, op, look->trigger},
-                                1);
+    if (reporter->candidates)
+        g_array_append_vals(reporter->candidates, &(Candidate){reporter->rule, function, op, *look}, 1);
+    if (look->is_refuted)
         return NULL;
-    }
     Cause *known = cause_named(reporter, cause);
     Verdict verdict = evidence_verdict(look->evidence);
     if (function)

@@ -6,13 +6,13 @@
 #include "rules/engine/refute/second_look.h"
 #include "rules/support/story.h"
 
-/* A candidate that a proof has dropped. */
+/* What a rule would report, and what the second look made of it. */
 typedef struct {
     const char *rule;
     const Function *function;
     const Op *op;
-    Spark proof;
-} Refuted;
+    Look look;
+} Candidate;
 
 /* Collects one rule's findings, keeping the best for each cause. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     Level level; /* the rule's own */
     GPtrArray *findings;
     GHashTable *causes; /* char * to what is known of that cause */
-    GArray *refuted;    /* Refuted; may be NULL */
+    GArray *candidates; /* Candidate: all that were reported, for a dump; may be NULL */
 } Reporter;
 
 Reporter reporter_new(Engine *engine, Looker *looker, const char *rule, Level level);

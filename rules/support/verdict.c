@@ -47,6 +47,14 @@ guint evidence_doubt(guint32 evidence)
     return doubt;
 }
 
+const char *evidence_name(guint32 kind)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].evidence == kind)
+            return kinds[i].name;
+    return "";
+}
+
 Verdict evidence_verdict(guint32 evidence)
 {
     guint doubt = evidence_doubt(evidence);

@@ -8,6 +8,7 @@ enum { HOPELESS = 2 };
 
 /* How much a set of Evidence counts against a story. */
 guint evidence_doubt(guint32 evidence);
+const char *evidence_name(guint32 kind);
 Verdict evidence_verdict(guint32 evidence);
 
 /* Sets the verdict and the names of the evidence, lowers the level to what the verdict allows, and says why

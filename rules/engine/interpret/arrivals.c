@@ -158,9 +158,11 @@ static void forget_turn(const Run *run, State *state, const State *earlier)
 /* How many states that hold the same locks may wait at a block. */
 static guint width_at(const Run *run, const State *state, const BlockLayout *block)
 {
+    if (run->frame)
+        return replay_width(run, block->loop_end);
     if (block->loop_end || run->steps > FINE_STEPS)
         return 1;
-    return run->frame ? REPLAY_WIDTH : WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
+    return WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
 }
 
 void run_arrive(Run *run, State *state, guint32 block)

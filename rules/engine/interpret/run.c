@@ -153,7 +153,7 @@ static State *leave(Run *run, State *states, const Op *op)
 static State *step(Run *run, State *state, const Op *op, guint32 site)
 {
     if (run->layout.blocks[run->block].in_loop)
-        state_forget_site(state, run_name(run, site));
+        state_forget_site(run->terms, state, run_name(run, site));
     if (state->cell_count > state_room(state, MAX_CELLS) / 3)
         run_collect_garbage(run, state, run->position);
     run->site = site;
@@ -256,7 +256,7 @@ static void branch(Run *run, State *state, const Block *block)
 {
     guint32 site = function_site_count(run->function) + run->function->body.block_count + run->block;
     if (run->layout.blocks[run->block].in_loop)
-        state_forget_site(state, run_name(run, site));
+        state_forget_site(run->terms, state, run_name(run, site));
     const guint32 *past = way_past_loop(run, state, block, site);
     if (past) {
         run_arrive(run, state, *past);

@@ -51,6 +51,7 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     for (guint i = 0; i < ROLE_COUNT; i++)
         engine->roles[i] = g_ptr_array_new();
     engine->initialisers = g_ptr_array_new();
+    engine->mains = g_ptr_array_new();
     engine->hazards = g_ptr_array_new();
     engine->leaks = g_ptr_array_new();
     engine->recursive = g_hash_table_new(NULL, NULL);
@@ -74,6 +75,7 @@ void engine_free(Engine *engine)
         g_ptr_array_unref(engine->roles[i]);
     g_ptr_array_unref(engine->handlers);
     g_ptr_array_unref(engine->initialisers);
+    g_ptr_array_unref(engine->mains);
     g_ptr_array_unref(engine->hazards);
     g_ptr_array_unref(engine->leaks);
     g_hash_table_unref(engine->recursive);

@@ -44,6 +44,7 @@ typedef struct {
     GPtrArray *handlers;          /* ExitHandler *, in run order as far as it is known */
     GPtrArray *roles[ROLE_COUNT]; /* Registration * */
     GPtrArray *initialisers;      /* Function *: all that runs at load time */
+    GPtrArray *mains;             /* Function * */
     GPtrArray *hazards;           /* Effect *: settled events under a lock, and uses of a null result */
     GPtrArray *leaks;             /* Leak * */
     GHashTable *recursive;        /* a lock's last Sym to a List of the Effects that make it recursive */

@@ -333,3 +333,13 @@ GPtrArray *mains_above(Engine *engine, Function *function, GHashTable *between, 
     }
     return mains->len ? g_steal_pointer(&mains) : NULL;
 }
+
+GPtrArray *mains_with(Engine *engine, const Function *function)
+{
+    g_autoptr(GPtrArray) mains = g_ptr_array_new();
+    for (guint i = 0; i < engine->mains->len && function->programs != PROGRAMS_ALL; i++)
+        if (engine_same_program(engine, ((const Function *)engine->mains->pdata[i])->programs,
+                                function->programs))
+            g_ptr_array_add(mains, engine->mains->pdata[i]);
+    return mains->len ? g_steal_pointer(&mains) : NULL;
+}

@@ -34,4 +34,7 @@ GPtrArray *all_callers(Engine *engine, const Function *function);
  * can also run otherwise, or if those have more than `limit` ops. The caller frees it. */
 GPtrArray *mains_above(Engine *engine, Function *function, GHashTable *between, guint limit);
 
+/* Function *: the mains of the programs that have the function, which is no library's; or NULL. Likewise. */
+GPtrArray *mains_with(Engine *engine, const Function *function);
+
 void orders_free(Orders *orders);

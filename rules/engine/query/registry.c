@@ -167,6 +167,8 @@ static void scan_function(Engine *engine, Function *function)
         add_handler(&itself, PHASE_ATEXIT, function, NULL);
     if (is_initialiser(function))
         g_ptr_array_add(engine->initialisers, function);
+    if (function_is_main(function))
+        g_ptr_array_add(engine->mains, function);
 }
 
 /* Nothing here uses this inline function, but whoever includes its header may. */

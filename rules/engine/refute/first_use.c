@@ -39,17 +39,14 @@ static FirstUse weigh(const Search *search, const Frame *frame, Moment event, Pl
     return use;
 }
 
-FirstUse first_use_of_once(const Search *search, const Frame *routine)
+static FirstUse first_use_of_once(const Search *search, const Test *test)
 {
-    const Function *through = routine->call.through;
-    if (!through || !model_action(through->model, ACTION_ONCE))
-        return (FirstUse){0};
-    const Frame *frame = routine->parent;
-    const Op *op = routine->call.op;
-    const Action *once = model_action(through->model, ACTION_ONCE);
-    guint32 control = op_argument(frame->function, op, operand_index(through, once->a));
-    bool is_static = frame->function->body.values[control].kind == VALUE_GLOBAL;
-    return weigh(search, frame, (Moment){frame->function, op}, op->place, is_static);
+    Function *function = test->frame->function;
+    const Function *once = replay_passed(test->frame->replay, test->site)->call.callee;
+    const Action *action = model_action(once->model, ACTION_ONCE);
+    guint32 control = action ? op_argument(function, test->op, operand_index(once, action->a)) : 0;
+    bool is_static = function->body.values[control].kind == VALUE_GLOBAL;
+    return weigh(search, test->frame, (Moment){function, test->op}, test->op->place, is_static);
 }
 
 static bool site_writes(const Function *function, guint32 site, const Sym *flag)
@@ -95,9 +92,11 @@ static bool sets_for_good(Engine *engine, Function *function, const Term *flag)
     return true;
 }
 
-FirstUse first_use_of_test(const Search *search, const Test *test, const Test *reason)
+FirstUse first_use_of(const Search *search, const Test *test, const Test *reason)
 {
     Function *function = test->frame->function;
+    if (test->kind == TEST_ONCE)
+        return first_use_of_once(search, test);
     if (!test->block || test->is_failure || test->block->is_loop_test)
         return (FirstUse){0};
     if (block_guards_static(test->block)) {

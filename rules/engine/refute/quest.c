@@ -81,7 +81,7 @@ static bool may_lead(const Frame *frame, guint32 site)
 static bool summary_leads(Run *run, const State *state, const Call *call, const Claim *claim)
 {
     const Summary *summary = solver_summary(run->solver, call->callee);
-    if (summary->wants_code)
+    if (summary->wants_code || summary->called_count)
         return true;
     if (summary->has_lost_paths)
         replay_lose(run);
@@ -94,15 +94,12 @@ static bool summary_leads(Run *run, const State *state, const Call *call, const 
 }
 
 /* A way that comes round to a function again is left out. */
-static bool is_under_way(Run *run, const Function *callee, const Leg *leg)
+static bool is_under_way(Run *run, const Call *call, const Leg *leg)
 {
-    for (const Frame *frame = run->frame; frame; frame = frame->parent) {
-        if (frame->function == callee && frame->leg == leg) {
-            replay_lose(run);
-            return true;
-        }
-    }
-    return false;
+    bool repeats = frame_repeats(run->frame, call, leg);
+    if (repeats)
+        replay_lose(run);
+    return repeats;
 }
 
 static const Leg *lead(Run *run, const State *state, const Call *call)
@@ -113,9 +110,8 @@ static const Leg *lead(Run *run, const State *state, const Call *call)
     if (next && next->function == call->callee)
         return next;
     if (leg->kind == LEG_APPROACH)
-        return g_hash_table_contains(search->approach, call->callee) && !is_under_way(run, call->callee, leg)
-                   ? leg
-                   : NULL;
+        return g_hash_table_contains(search->approach, call->callee) && !is_under_way(run, call, leg) ? leg
+                                                                                                      : NULL;
     if (!next || next->function)
         return NULL;
     const Claim *claim = leg->claim;
@@ -123,7 +119,7 @@ static const Leg *lead(Run *run, const State *state, const Call *call)
                      ? site_is_below(search, claim, call->callee)
                      : ((call->callee->traits & traits_wanted(claim)) || call->callee->calls_pointer) &&
                            summary_leads(run, state, call, claim);
-    return leads && !is_under_way(run, call->callee, next) ? next : NULL;
+    return leads && !is_under_way(run, call, next) ? next : NULL;
 }
 
 /* A witness may come from a context in which the pointer was known. */
@@ -141,11 +137,11 @@ static Function *expect(const Frame *frame, const Op *op, Function *any)
 }
 
 /* The way from the start of the claim's path, and what the whole story's links rest on. */
-static Effect effect_from_start(const Frame *frame, const Effect *event, guint32 *links)
+static Effect effect_from_start(Run *run, const Effect *event, guint32 *links)
 {
+    const Frame *frame = run->frame;
     Effect effect = frame->leg->claim->effect;
-    const Trace *path =
-        run_keep_step(frame->caller ? frame->caller : &(Run){.solver = frame->replay->solver}, event->path);
+    const Trace *path = run_keep_step(run, event->path);
     bool is_witness = true;
     for (; !frame->leg->starts_path; frame = frame->parent) {
         is_witness &= frame->leg->kind == LEG_GUIDED;
@@ -173,7 +169,7 @@ static void arrive(Run *run, const State *state, const Effect *event, guint32 ev
 {
     Search *search = search_of(run->frame);
     guint32 links;
-    Effect effect = effect_from_start(run->frame, event, &links);
+    Effect effect = effect_from_start(run, event, &links);
     bool is_then = run->frame->leg->claim != search->claim;
     Arrival arrival = {.is_found = true,
                        .evidence =
@@ -206,15 +202,19 @@ static const Writes *written_before(const Search *search, const ExitHandler *han
     return writes;
 }
 
+static void go_on_in_handler(Run *run, const State *state, const Leg *first)
+{
+    const ExitHandler *handler = first->claim->handler;
+    const Term *object = handler->bound->object;
+    Call call = {.callee = first->function, .arguments = {object}, .count = object != NULL};
+    replay_go_on(run, state, &call, first, written_before(search_of(run->frame), handler));
+}
+
 static void run_handler(Run *run, const State *state, const Effect *exit)
 {
     Search *search = search_of(run->frame);
-    const ExitHandler *handler = search->claim->then->handler;
-    search->exit = effect_from_start(run->frame, exit, &search->exit_links);
-    Call call = {.callee = search->then->function,
-                 .arguments = {handler->bound->object},
-                 .count = handler->bound->object != NULL};
-    replay_go_on(run, state, &call, search->then, written_before(search, handler));
+    search->exit = effect_from_start(run, exit, &search->exit_links);
+    go_on_in_handler(run, state, search->then);
 }
 
 /* The state's hold that the claim is about, or NULL. */
@@ -264,7 +264,12 @@ static void meet(Run *run, const State *state, const Effect *effect)
     const Search *search = search_of(run->frame);
     const Leg *leg = run->frame->leg;
     const Claim *claim = leg->claim;
-    if (leg->kind == LEG_APPROACH || claim->kind != CLAIM_EVENT || !is_like_claimed(claim, effect) ||
+    if (leg->kind == LEG_APPROACH || claim->kind == CLAIM_LEAK)
+        return;
+    if (effect->kind == EFFECT_WAIT && claim->effect.kind == EFFECT_TAKE && effect->subject &&
+        is_where_claimed(run->frame, effect))
+        arrive(run, state, effect, 0); /* the wait takes its mutex again */
+    if (claim->kind != CLAIM_EVENT || !is_like_claimed(claim, effect) ||
         !is_where_claimed(run->frame, effect))
         return;
     const Hold *hold = search->claim->effect.held.lock ? claimed_hold(search->claim, state) : NULL;
@@ -300,6 +305,8 @@ static void pass(Run *run, const State *state, guint32 site)
 static void leave(Run *run, const State *state)
 {
     const Leg *leg = run->frame->leg;
+    if (leg->kind == LEG_APPROACH && leg->claim->handler && function_is_main(run->function))
+        go_on_in_handler(run, state, leg->next);
     if (leg->claim->kind == CLAIM_LEAK && leg->starts_path && claimed_hold(leg->claim, state))
         arrive_at(run, state, state->returned_at, NULL);
 }

@@ -7,7 +7,8 @@ typedef struct {
     const Search *search;
     const Frame *start;   /* in which the claim's path starts */
     const Frame *handler; /* in which its handler starts, or NULL */
-    GPtrArray *deciding;  /* Test *: the open tests that the fault depends on, oldest first */
+    GArray *deciders;     /* Decider, oldest first */
+    GHashTable *seen;     /* a set of Test * */
     FirstUse first_use;
     guint32 evidence;
     bool is_possible;
@@ -34,23 +35,57 @@ static void note_first_use(Reading *reading, FirstUse use)
     reading->first_use = reading->first_use.frame ? reading->first_use : use;
 }
 
-/* A branch that a state could take only one way stands for the tests that made it that state. */
-static void add_deciding(Reading *reading, const Test *test)
+static Decider *decider_at(const Reading *reading, guint index)
 {
-    for (; test; test = test->outer) {
+    return &g_array_index(reading->deciders, Decider, index);
+}
+
+static guint find_decider(const Reading *reading, const Test *test)
+{
+    guint index = 0;
+    while (index < reading->deciders->len && decider_at(reading, index)->test != test)
+        index++;
+    return index;
+}
+
+/* Which side of a fork a process is on is no condition. Nor does a handler's own code set anything off. */
+static bool can_decide(const Reading *reading, const Test *test)
+{
+    const Passed *passed = test->kind == TEST_SPLIT ? replay_passed(test->frame->replay, test->site) : NULL;
+    if (passed && passed->call.callee && model_action(passed->call.callee->model, ACTION_FORK))
+        return false;
+    return test->kind != TEST_ONCE && function_is_project(test->frame->function) &&
+           !is_within(test->frame, reading->handler);
+}
+
+static void add_decider(Reading *reading, Decider decider)
+{
+    guint index = find_decider(reading, decider.test);
+    if (index < reading->deciders->len) {
+        decider_at(reading, index)->is_failure |= decider.is_failure;
+        decider_at(reading, index)->is_assertion |= decider.is_assertion;
+    } else if (can_decide(reading, decider.test)) {
+        g_array_append_val(reading->deciders, decider);
+    }
+}
+
+/* A branch that a state could take only one way stands for the tests that made it that state. */
+static void add_deciders(Reading *reading, const Test *chain)
+{
+    for (const Test *test = chain; test && g_hash_table_add(reading->seen, (void *)test);
+         test = test->outer) {
         const Test *reason = test->kind == TEST_DECIDED ? test_reason(test) : test;
-        if (!reason || g_ptr_array_find(reading->deciding, reason, NULL))
+        if (!reason)
             continue;
+        add_decider(reading, (Decider){reason, test->is_failure, test->block && test->block->is_assertion});
         if (reason != test)
-            add_deciding(reading, reason);
-        else if (function_is_project(test->frame->function) && !is_within(test->frame, reading->handler))
-            g_ptr_array_add(reading->deciding, (void *)test);
+            add_deciders(reading, reason);
     }
 }
 
 static int compare_depths(gconstpointer left, gconstpointer right)
 {
-    return (int)(*(const Test *const *)left)->depth - (int)(*(const Test *const *)right)->depth;
+    return (int)((const Decider *)left)->test->depth - (int)((const Decider *)right)->test->depth;
 }
 
 /* Set-up that the holder of a lock does itself is no guess: it runs some time. */
@@ -61,57 +96,68 @@ static bool counts_first_use(const Reading *reading, const Frame *frame)
            (is_below_start(reading, frame) || (frame == reading->start && !holds));
 }
 
-/* Set-up explains its own test, which then leaves the deciding ones. */
-static void find_first_uses(Reading *reading, const Frame *frame, const Test *chain)
+/* Set-up explains its own test, which then is no decider. */
+static void find_first_uses(Reading *reading, const Test *chain)
 {
-    for (; frame->parent; frame = frame->parent)
-        if (frame->call.op && counts_first_use(reading, frame->parent))
-            note_first_use(reading, first_use_of_once(reading->search, frame));
     for (const Test *test = chain; test; test = test->outer) {
         const Test *reason = test->kind == TEST_DECIDED ? test_reason(test) : test;
         FirstUse use = reason && counts_first_use(reading, test->frame)
-                           ? first_use_of_test(reading->search, test, reason)
+                           ? first_use_of(reading->search, test, reason)
                            : (FirstUse){0};
         note_first_use(reading, use);
-        if (use.frame)
-            g_ptr_array_remove(reading->deciding, (void *)reason);
+        if (use.frame && find_decider(reading, reason) < reading->deciders->len)
+            g_array_remove_index(reading->deciders, find_decider(reading, reason));
     }
 }
 
-/* Whether a test of something from outside took the way that deals with a failure. */
-static bool is_outside_failure(const Test *test)
+static bool is_loop_test(const Decider *decider)
 {
-    if (test_origin(test).kind < ORIGIN_ARGUMENT)
+    return decider->test->block && decider->test->block->is_loop_test;
+}
+
+/* Whether a test of something from outside took the way that deals with a failure. */
+static bool is_outside_failure(const Decider *decider)
+{
+    const Test *test = decider->test;
+    OriginKind origin = test_origin(test).kind;
+    if (origin < ORIGIN_ARGUMENT)
         return false;
     const Range *status = test_operand_range(test);
     bool is_negative = status && status->at[status->count - 1].high < 0;
-    return test->is_failure || is_negative ||
-           (test->block && test->join != NO_JOIN && test_origin(test).kind == ORIGIN_OUTSIDE);
+    return decider->is_failure || is_negative ||
+           (test->block && test->join != NO_JOIN && origin == ORIGIN_OUTSIDE);
 }
 
 /* The test that sets the fault off: the first whose way is doomed, or else the last. What is tested after a
  * failure from outside only says how that is dealt with, unless it is asserted. */
-static const Test *primary_test(const Reading *reading)
+static const Decider *find_primary(const Reading *reading, const Frame *within)
 {
-    const Test *last = NULL;
-    const Test *outside = NULL;
-    for (guint i = 0; i < reading->deciding->len; i++) {
-        const Test *test = reading->deciding->pdata[i];
-        if (test->block && test->block->is_loop_test)
+    const Decider *last = NULL;
+    const Decider *outside = NULL;
+    for (guint i = 0; i < reading->deciders->len; i++) {
+        const Decider *decider = decider_at(reading, i);
+        if (is_loop_test(decider) || (within && !is_within(decider->test->frame, within)))
             continue;
-        last = test;
-        if (is_outside_failure(test))
-            outside = test;
-        if (test->is_failure)
-            return outside && !(test->block && test->block->is_assertion) ? outside : test;
+        last = decider;
+        outside = is_outside_failure(decider) ? decider : outside;
+        if (decider->is_failure)
+            return outside && !decider->is_assertion ? outside : decider;
     }
     return outside ? outside : last;
 }
 
-static bool is_broken_invariant(const Test *test)
+static bool is_broken_invariant(const Decider *decider)
 {
-    OriginKind origin = test_origin(test).kind;
-    return (test->evidence & EVIDENCE_INVARIANT) || (test->is_failure && origin < ORIGIN_ARGUMENT);
+    return decider && ((decider->test->evidence & EVIDENCE_INVARIANT) ||
+                       (decider->is_failure && test_origin(decider->test).kind < ORIGIN_ARGUMENT));
+}
+
+/* The callers above the story's own path count if they break an invariant, or if that path has no test. */
+static const Decider *primary_decider(const Reading *reading)
+{
+    const Decider *any = find_primary(reading, NULL);
+    const Decider *own = find_primary(reading, reading->start);
+    return own && !is_broken_invariant(any) ? own : any;
 }
 
 /* A model that says "can" names the trigger itself. One that a check would have prevented needs a mistake. */
@@ -137,8 +183,8 @@ static bool needs_failure(const Effect *effect)
 static void read_trigger(Reading *reading, Arrival *arrival)
 {
     bool is_event = reading->search->claim->kind == CLAIM_EVENT;
-    const Test *test = primary_test(reading);
-    bool is_invariant = test && is_broken_invariant(test);
+    const Decider *test = primary_decider(reading);
+    bool is_invariant = is_broken_invariant(test);
     if (!is_invariant && is_event && read_model(reading, &arrival->effect, arrival))
         return;
     if (!test) {
@@ -147,7 +193,7 @@ static void read_trigger(Reading *reading, Arrival *arrival)
                                : look_always("on every call").trigger;
         return;
     }
-    bool is_outside = test_origin(test).kind >= ORIGIN_ARGUMENT;
+    bool is_outside = test_origin(test->test).kind >= ORIGIN_ARGUMENT;
     is_invariant |= !is_outside && is_event && needs_failure(&arrival->effect);
     reading->evidence |= is_invariant ? EVIDENCE_INVARIANT : 0;
     arrival->trigger = trigger_of_test(test, is_invariant ? TRIGGER_INVARIANT
@@ -165,19 +211,33 @@ static void read_guards(Reading *reading, const Arrival *arrival)
         !arrival->effect.held.lock)
         return;
     guint count = 0;
-    for (guint i = 0; i < reading->deciding->len; i++) {
-        const Test *test = reading->deciding->pdata[i];
-        count += is_below_start(reading, test->frame) && !test->is_failure &&
-                 test_origin(test).kind == ORIGIN_DATA && !(test->block && test->block->is_loop_test);
+    for (guint i = 0; i < reading->deciders->len; i++) {
+        const Decider *decider = decider_at(reading, i);
+        count += is_below_start(reading, decider->test->frame) && !decider->is_failure &&
+                 !is_loop_test(decider) && test_origin(decider->test).kind == ORIGIN_DATA;
     }
     reading->evidence |= (count > 0 ? EVIDENCE_GUARDED : 0) | (count > 1 ? EVIDENCE_GUARDED_TWICE : 0);
+}
+
+static bool may_choose_locks(const Test *test)
+{
+    const Function *callee =
+        test->kind == TEST_SPLIT ? replay_passed(test->frame->replay, test->site)->call.callee : NULL;
+    if (!callee || !callee->instance)
+        return false;
+    const Summary *summary = &callee->instance->summary;
+    for (guint i = 1; i < summary->outcome_count; i++)
+        if (summary->outcomes[i].hold_count != summary->outcomes[0].hold_count ||
+            summary->outcomes[i].released_count != summary->outcomes[0].released_count)
+            return true;
+    return false;
 }
 
 static void read_history(Reading *reading, const Test *history, GPtrArray *unexplained)
 {
     const Claim *claim = reading->search->claim;
     for (const Test *test = history; test; test = test->earlier) {
-        if (test->evidence & EVIDENCE_CHANGED)
+        if ((test->evidence & EVIDENCE_CHANGED) || (claim->effect.held.lock && may_choose_locks(test)))
             test_add_unexplained(test, unexplained);
         Sym *flag = claim->joined && test->kind == TEST_OPEN ? test_sym(test) : NULL;
         if (flag && thread_says_done(reading->search->engine, claim->joined, claim->effect.held.lock, flag,
@@ -196,19 +256,40 @@ static void find_frames(Reading *reading, const Frame *frame)
     }
 }
 
+static const char *spell_deciders(const Reading *reading)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (guint i = 0; i < reading->deciders->len; i++) {
+        const Decider *decider = decider_at(reading, i);
+        bool is_outside = test_origin(decider->test).kind >= ORIGIN_ARGUMENT;
+        Spark spark = trigger_of_test(decider, is_outside                     ? TRIGGER_OUTSIDE
+                                               : is_broken_invariant(decider) ? TRIGGER_INVARIANT
+                                                                              : TRIGGER_ALWAYS);
+        g_string_append_printf(lines, "  %s:%u  %s\n",
+                               function_file(decider->test->frame->function, spark.place.file),
+                               spark.place.line, spark.text);
+    }
+    return arena_string(reading->search->engine->codebase->arena, lines->str);
+}
+
 bool read_arrival(const Search *search, const Frame *frame, const State *state, Arrival *arrival,
                   GPtrArray *unexplained)
 {
-    g_autoptr(GPtrArray) deciding = g_ptr_array_new();
-    Reading reading = {
-        .search = search, .deciding = deciding, .evidence = state->past.evidence, .is_possible = true};
+    g_autoptr(GArray) deciders = g_array_new(FALSE, FALSE, sizeof(Decider));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Reading reading = {.search = search,
+                       .deciders = deciders,
+                       .seen = seen,
+                       .evidence = state->past.evidence,
+                       .is_possible = true};
     find_frames(&reading, frame);
-    add_deciding(&reading, state->past.chain);
-    g_ptr_array_sort(deciding, compare_depths);
-    for (guint i = 0; i < deciding->len; i++)
-        test_add_unexplained(deciding->pdata[i], unexplained);
+    add_deciders(&reading, state->past.chain);
+    g_array_sort(deciders, compare_depths);
+    for (guint i = 0; i < deciders->len; i++)
+        test_add_unexplained(decider_at(&reading, i)->test, unexplained);
     term_add_unexplained(frame->replay, search->taken, unexplained);
-    find_first_uses(&reading, frame, state->past.chain);
+    arrival->tests = search->keeps_account ? spell_deciders(&reading) : "";
+    find_first_uses(&reading, state->past.chain);
     read_history(&reading, state->past.history, unexplained);
     read_trigger(&reading, arrival);
     read_guards(&reading, arrival);

@@ -27,12 +27,14 @@ typedef struct {
     bool is_found;
     guint32 evidence;
     Spark trigger;
+    const char *tests; /* the deciding ones, a line each, if an account is kept */
     Effect effect, then;
 } Arrival;
 
 typedef struct {
     Engine *engine;
     guint (*doubt)(guint32 evidence);
+    bool keeps_account;
     const Claim *claim;
     const Leg *then;      /* the first leg of the claim's `then` */
     GHashTable *approach; /* a set of Function *: those that an approach may enter; may be NULL */
@@ -90,11 +92,16 @@ typedef struct {
     guint32 evidence;
 } FirstUse;
 
-FirstUse first_use_of_once(const Search *search, const Frame *routine);
 /* `reason` is the open test behind `test`, or that test itself. */
-FirstUse first_use_of_test(const Search *search, const Test *test, const Test *reason);
+FirstUse first_use_of(const Search *search, const Test *test, const Test *reason);
+
+/* An open test that a fault depends on. It may do so through a later branch, which its outcome decides. */
+typedef struct {
+    const Test *test;
+    bool is_failure, is_assertion; /* it, or that branch */
+} Decider;
 
 /* trigger.c */
-Spark trigger_of_test(const Test *test, TriggerKind kind);
+Spark trigger_of_test(const Decider *decider, TriggerKind kind);
 Spark trigger_of_model(const Search *search, const Trace *path, TriggerKind kind);
 Spark trigger_of_first_use(const Search *search, const FirstUse *use);

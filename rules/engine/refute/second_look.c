@@ -1,21 +1,24 @@
 /* The replays that one claim gets, and what their results come to. */
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
+#include "rules/engine/query/reach.h"
 #include "rules/engine/refute/search.h"
 
 /* A search has this many steps for all its replays. The searches beyond the witness share that many for each
  * cause. */
-enum { BUDGET = 40000 };
+enum { BUDGET = 40000, SMALL_PROGRAM = BUDGET / 16 };
 
 struct Looker {
     Engine *engine;
     guint (*doubt)(guint32 evidence);
+    GString *account; /* of the look that is under way; NULL if none is kept */
     GHashTable *shapes;
     StatePool pool;
 };
 
 /* Where a search starts. */
 typedef struct {
+    const char *name;
     Function *function;
     const Leg *leg;
     const Leg *then;
@@ -26,14 +29,16 @@ typedef struct {
 typedef struct {
     Arrival arrival;
     bool is_clean; /* if nothing was found, nothing can be */
+    Spark stop;    /* and this is where the replay stopped */
     guint steps;
 } Outcome;
 
-Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence))
+Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_accounts)
 {
     Looker *looker = g_new(Looker, 1);
     *looker = (Looker){engine,
                        doubt,
+                       keeps_accounts ? g_string_new(NULL) : NULL,
                        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)shape_free),
                        {.arena = arena_new()}};
     return looker;
@@ -41,6 +46,8 @@ Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence))
 
 void looker_free(Looker *looker)
 {
+    if (looker->account)
+        g_string_free(looker->account, TRUE);
     g_hash_table_unref(looker->shapes);
     arena_free(looker->pool.arena);
     g_free(looker);
@@ -86,6 +93,7 @@ static Search search_new(Looker *looker, const Claim *claim, Start start, GHashT
 {
     return (Search){.engine = looker->engine,
                     .doubt = looker->doubt,
+                    .keeps_account = looker->account,
                     .claim = claim,
                     .then = start.then,
                     .approach = start.approach,
@@ -96,6 +104,28 @@ static Search search_new(Looker *looker, const Claim *claim, Start start, GHashT
                                .quest = &claim_quest,
                                .visits = visits,
                                .is_from_start = start.is_main}};
+}
+
+static void add_to_account(const Looker *looker, const Search *search, Start start)
+{
+    if (!looker->account)
+        return;
+    const char *result = search->best.is_found     ? "reached"
+                         : search->replay.is_clean ? "not reached"
+                                                   : "gave up";
+    g_string_append_printf(looker->account, "%s from %s: %s in %u steps, %u calls visited\n%s", start.name,
+                           start.function->sym->symbol.name, result, search->replay.steps,
+                           g_hash_table_size(search->replay.visits),
+                           search->best.is_found ? search->best.tests : "");
+}
+
+static Spark stop_of(const Replay *replay)
+{
+    if (!replay->stop)
+        return (Spark){.text = "no way to it can run"};
+    return (Spark){.text = "this test never goes that way",
+                   .function = replay->stop->frame->function,
+                   .place = replay->stop->block->place};
 }
 
 /* Replays again for as long as the best way tests something that a callee, if it were visited, could explain.
@@ -118,6 +148,8 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         replay_run(&search.replay, start.function, start.leg, object, before);
         bool is_spent = search.replay.budget && search.replay.steps > search.replay.budget;
         outcome.steps = MIN(outcome.steps + search.replay.steps, budget);
+        outcome.stop = stop_of(&search.replay);
+        add_to_account(looker, &search, start);
         replay_clear(&search.replay);
         if (is_spent && outcome.arrival.is_found)
             break;
@@ -136,7 +168,7 @@ static Start start_of(Arena *arena, const Claim *claim, bool is_open)
 {
     const Leg *leg = legs_of(arena, claim, is_open);
     const Leg *then = claim->then ? legs_of(arena, claim->then, is_open) : NULL;
-    return (Start){
+    return (Start){.name = is_open ? "any way" : "the witness",
         .function = leg && (then || !claim->then) ? leg->function : NULL, .leg = leg, .then = then};
 }
 
@@ -161,17 +193,37 @@ static Outcome search_ways(Looker *looker, Arena *arena, const Claim *claim, gui
     return best;
 }
 
-/* The functions that all the story's calls come from: its mains, if that is little code, or else its callers.
- */
-static GPtrArray *find_starts(Engine *engine, Function *function, GHashTable *approach, bool *is_main)
+static bool is_small_program(Engine *engine, Function *main)
 {
-    GPtrArray *starts = mains_above(engine, function, approach, BUDGET / 16);
-    *is_main = starts;
-    if (starts)
+    const GPtrArray *reached = reach_from(engine, main)->functions;
+    guint ops = 0;
+    for (guint i = 0; i < reached->len && ops <= SMALL_PROGRAM; i++)
+        ops +=
+            function_is_project(reached->pdata[i]) ? ((const Function *)reached->pdata[i])->body.op_count : 0;
+    return ops <= SMALL_PROGRAM;
+}
+
+/* The mains that a story comes from, or whose return runs its handler. NULL unless their programs are small.
+ */
+static GPtrArray *find_mains(Engine *engine, const Claim *claim, Function *function, GHashTable *approach)
+{
+    g_autoptr(GPtrArray) mains = claim->handler ? mains_with(engine, claim->handler->bound)
+                                                : mains_above(engine, function, approach, SMALL_PROGRAM);
+    for (guint i = 0; mains && i < mains->len; i++)
+        if (!is_small_program(engine, mains->pdata[i]))
+            return NULL;
+    return g_steal_pointer(&mains);
+}
+
+static GPtrArray *find_starts(Engine *engine, const Claim *claim, Start *start)
+{
+    GPtrArray *starts = find_mains(engine, claim, start->function, start->approach);
+    start->is_main = starts;
+    if (starts || claim->handler)
         return starts;
-    g_hash_table_remove_all(approach);
-    g_hash_table_add(approach, function);
-    return all_callers(engine, function);
+    g_hash_table_remove_all(start->approach);
+    g_hash_table_add(start->approach, start->function);
+    return all_callers(engine, start->function);
 }
 
 /* The callers may know what the story's first function does not. If none gets there, the story is not
@@ -181,12 +233,12 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
 {
     Start start = start_of(arena, claim, true);
     g_autoptr(GHashTable) approach = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) starts = find_starts(looker->engine, start.function, approach, &start.is_main);
+    start.approach = approach;
+    g_autoptr(GPtrArray) starts = find_starts(looker->engine, claim, &start);
     if (!starts)
         return;
     const Leg *first = start.leg;
-    start.approach = approach;
-    Outcome best = {.is_clean = true};
+    Outcome best = {.is_clean = !claim->handler}; /* an exit runs a handler too */
     for (guint i = 0; i < starts->len && doubt_of(looker, &best) > 0; i++) {
         start.function = starts->pdata[i];
         start.leg = start.function == first->function ? first : leg_approaching(arena, first);
@@ -202,26 +254,37 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
         outcome->arrival = best.arrival;
 }
 
+static Look look_of(const Claim *claim, const Outcome *outcome)
+{
+    const Arrival *arrival = &outcome->arrival;
+    if (arrival->is_found)
+        return (Look){.evidence = arrival->evidence,
+                      .trigger = arrival->trigger,
+                      .effect = arrival->effect,
+                      .then = arrival->then};
+    Spark unknown = {.kind = TRIGGER_INVARIANT,
+                     .text = "only if there is a way that the second look did not find"};
+    return (Look){.is_refuted = outcome->is_clean,
+                  .evidence = claim->evidence | claim->effect.path->evidence | EVIDENCE_NOT_REPLAYED,
+                  .trigger = outcome->is_clean ? outcome->stop : unknown,
+                  .effect = claim->effect,
+                  .then = claim->then ? claim->then->effect : claim->effect};
+}
+
 Look second_look(Looker *looker, const Claim *claim, guint spent)
 {
     g_autoptr(Arena) arena = arena_new();
     guint spare = 2 * BUDGET - MIN(spent, 2 * BUDGET);
     Outcome outcome = search_ways(looker, arena, claim, &spare);
-    if (outcome.arrival.is_found && !claim->is_brief && !claim->handler && spare)
+    if (outcome.arrival.is_found && !claim->is_brief && spare)
         search_from_above(looker, arena, claim, &outcome, &spare);
-    const Arrival *arrival = &outcome.arrival;
-    if (arrival->is_found)
-        return (Look){false,           arrival->evidence, arrival->trigger,
-                      arrival->effect, arrival->then,     outcome.steps};
-    return (Look){.is_refuted = outcome.is_clean,
-                  .evidence = claim->evidence | claim->effect.path->evidence | EVIDENCE_NOT_REPLAYED,
-                  .trigger = {.kind = TRIGGER_INVARIANT,
-                              .text = outcome.is_clean
-                                          ? "no way to it can run"
-                                          : "only if there is a way that the second look did not find"},
-                  .effect = claim->effect,
-                  .then = claim->then ? claim->then->effect : claim->effect,
-                  .steps = outcome.steps};
+    Look look = look_of(claim, &outcome);
+    look.steps = outcome.steps;
+    if (looker->account) {
+        look.account = arena_string(looker->engine->codebase->arena, looker->account->str);
+        g_string_truncate(looker->account, 0);
+    }
+    return look;
 }
 
 Look look_always(const char *text)

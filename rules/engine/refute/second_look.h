@@ -40,13 +40,14 @@ typedef struct {
     Effect effect;    /* the claim's, or that of a better way */
     Effect then;      /* likewise */
     guint steps;
+    const char *account; /* a line for each replay and for each test that it depends on, or NULL */
 } Look;
 
 /* Keeps what looks can share. */
 typedef struct Looker Looker;
 
 /* `doubt` says how much a set of evidence counts against a story; 0 for not at all. */
-Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence));
+Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_accounts);
 void looker_free(Looker *looker);
 
 /* `spent` is the number of steps that other claims about the same cause have had. */

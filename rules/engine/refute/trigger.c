@@ -55,13 +55,14 @@ static char *spell_range(const Range *range)
     return first.high == G_MAXINT64 ? g_strdup_printf("is above %" G_GINT64_FORMAT, first.low - 1) : NULL;
 }
 
-static char *spell_test(const Test *test)
+static char *spell_test(const Decider *decider)
 {
+    const Test *test = decider->test;
     Origin origin = test_origin(test);
     if (test->kind == TEST_THROWN)
         return g_strdup_printf("%s throws", callee_name(origin.passed));
     bool is_status = origin.kind == ORIGIN_OUTSIDE || origin.kind == ORIGIN_MISUSE;
-    if (is_status && origin.passed && (test->is_failure || test->kind == TEST_SPLIT) &&
+    if (is_status && origin.passed && decider->is_failure &&
         strncmp(callee_name(origin.passed), "__", 2) != 0)
         return g_strdup_printf("%s fails", callee_name(origin.passed));
     g_autofree char *subject = spell_subject(test, origin);
@@ -69,17 +70,18 @@ static char *spell_test(const Test *test)
         origin.term == term_operand(test->term) ? spell_range(test_operand_range(test)) : NULL;
     if (subject && range)
         return g_strdup_printf("%s %s", subject, range);
-    const char *outcome = test->is_failure ? "fails" : test->edge ? "is false" : "is true";
-    const char *what = test->block && test->block->is_assertion ? "assertion" : "test";
+    const char *outcome = decider->is_failure ? "fails" : test->edge ? "is false" : "is true";
+    const char *what = decider->is_assertion ? "assertion" : "test";
     return subject ? g_strdup_printf("this %s of %s %s", what, subject, outcome)
                    : g_strdup_printf("this %s %s", what, outcome);
 }
 
-Spark trigger_of_test(const Test *test, TriggerKind kind)
+Spark trigger_of_test(const Decider *decider, TriggerKind kind)
 {
+    const Test *test = decider->test;
     static const char *const starts[] = {
         [TRIGGER_ALWAYS] = "whenever", [TRIGGER_OUTSIDE] = "when", [TRIGGER_INVARIANT] = "only if"};
-    g_autofree char *text = spell_test(test);
+    g_autofree char *text = spell_test(decider);
     return spark(test->frame->replay->solver->codebase, kind, test->frame->function,
                  test->block ? test->block->place : test->op->place,
                  g_strdup_printf("%s %s", starts[kind], text));

@@ -248,7 +248,7 @@ void state_copy_object(const Memory *memory, State *state, const Term *to, const
                      from->kind == TERM_CONSTANT ? from : state_load(memory, state, from));
 }
 
-void state_forget_site(State *state, guint32 site)
+void state_forget_site(Terms *terms, State *state, guint32 site)
 {
     for (guint i = state->constraint_count; i-- > 0;)
         if (term_is_from_site(state->constraints[i].term, site))
@@ -256,6 +256,9 @@ void state_forget_site(State *state, guint32 site)
     for (guint i = state->cell_count; i-- > 0;)
         if (term_is_from_site(state->cells[i].address, site))
             state_remove_cell(state, i);
+        else if (state->is_replayed && term_is_from_site(state->cells[i].value, site))
+            state->cells[i].value = term_fresh(
+                terms, NO_SITE, hash_mix(state->cells[i].value->hash, state->cells[i].address->hash), 0);
 }
 
 bool state_tests_parameter(const State *state)

@@ -122,7 +122,7 @@ void state_copy_parts(const Memory *memory, State *state, const Term *to, const 
                       const Term *from, const Term *whole);
 
 /* Forgets what was known about the unknowns of a site that runs again. */
-void state_forget_site(State *state, guint32 site);
+void state_forget_site(Terms *terms, State *state, guint32 site);
 
 /* The constraint on exactly this term, or NULL. */
 const Constraint *state_constraint(const State *state, const Term *term);

@@ -62,6 +62,22 @@ static Frame *frame_new(Replay *replay, Run *caller, const Call *call, const Leg
     return frame;
 }
 
+static bool differs_in_constant(const Call *a, const Call *b)
+{
+    for (guint i = 0; i < MIN(a->count, b->count); i++)
+        if (a->arguments[i]->kind == TERM_CONSTANT && a->arguments[i] != b->arguments[i])
+            return true;
+    return false;
+}
+
+bool frame_repeats(const Frame *frame, const Call *call, const Leg *leg)
+{
+    for (; frame; frame = frame->parent)
+        if (frame->function == call->callee && frame->leg == leg && !differs_in_constant(call, &frame->call))
+            return true;
+    return false;
+}
+
 static void bind_parameters(Run *caller, const Frame *frame, State *state, const Call *call)
 {
     for (guint i = 0; i < MIN(call->count, frame->function->body.parameter_count); i++)
@@ -96,6 +112,11 @@ void replay_lose(const Run *run)
     run->frame->replay->is_clean = false;
 }
 
+guint replay_width(const Run *run, bool is_loop_head)
+{
+    return is_loop_head && !run->frame->replay->is_from_start ? 1 : REPLAY_WIDTH;
+}
+
 bool replay_wants_throws(const Run *run)
 {
     return run->frame->wants_throws;
@@ -115,6 +136,7 @@ void replay_run(Replay *replay, Function *function, const Leg *leg, const Term *
     replay->steps = 0;
     replay->names = 2;
     replay->is_clean = true;
+    replay->stop = NULL;
     Call call = {.callee = function, .count = MIN(function->body.parameter_count, MAX_ARGUMENTS)};
     for (guint i = 0; i < call.count; i++)
         call.arguments[i] = i == 0 && object ? object : term_parameter(replay->solver->terms, i);
@@ -177,6 +199,12 @@ static void wait_to_enter(Run *run, const State *state, const Call *call, const 
         (*at)->choice = choice;
     }
     State *entering = run_copy(run, state);
+    if (call->through && model_action(call->through->model, ACTION_ONCE)) {
+        history_add(
+            run, entering,
+            (Test){.kind = TEST_ONCE, .join = NO_JOIN, .op = call->op, .site = run_name(run, call->site)});
+        entering->past.chain = entering->past.history;
+    }
     bind_parameters(run, *at, entering, call);
     (*at)->states = states_append((*at)->states, entering);
 }
@@ -256,12 +284,11 @@ static State *visit(Run *run, State *state, const Call *call)
 static bool is_visited(Run *run, const Call *call)
 {
     Function *callee = call->callee;
-    if (callee->kind != FUNCTION_BODY)
+    const Replay *replay = run->frame->replay;
+    if (callee->kind != FUNCTION_BODY || frame_repeats(run->frame, call, NULL))
         return false;
-    for (const Frame *frame = run->frame; frame; frame = frame->parent)
-        if (frame->function == callee)
-            return false;
-    if (g_hash_table_contains(run->frame->replay->visits, call->op) && !callee->model)
+    if (function_is_project(callee) && !callee->model &&
+        (replay->is_from_start || g_hash_table_contains(replay->visits, call->op)))
         return true;
     const Summary *summary = callee->traits & TRAIT_LOCKS ? solver_summary(run->solver, callee) : NULL;
     return summary && (summary->wants_code || (summary->is_coarse && summary->sensitive_count));

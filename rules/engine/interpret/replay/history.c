@@ -40,6 +40,8 @@ void replay_branch(Run *run, State *state, const Term *condition, guint edge, bo
     state->past.chain = state->past.history;
     note_way(frame, run->block, edge, state->past.history);
     Test *test = (Test *)state->past.history;
+    if (!is_open && frame->is_useful && !frame->is_useful[block->next[edge]])
+        frame->replay->stop = test;
     test->evidence = is_open ? frame->replay->quest->weigh(frame->replay, test) : 0;
     state->past.evidence |= test->evidence;
 }
@@ -62,7 +64,9 @@ static const Test *parting(const Test *history, const Test *other)
             other = other->earlier;
             continue;
         }
-        first = history->kind == TEST_FORGOTTEN || history->kind == TEST_DECIDED ? first : history;
+        first = history->kind == TEST_OPEN || history->kind == TEST_SPLIT || history->kind == TEST_THROWN
+                    ? history
+                    : first;
         history = history->earlier;
     }
     return first;

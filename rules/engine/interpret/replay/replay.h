@@ -55,6 +55,7 @@ typedef enum {
     TEST_DECIDED,   /* a branch that it could take one way */
     TEST_SPLIT,     /* one of several ways in which the call at `op` returns */
     TEST_THROWN,    /* the call at `op` throws */
+    TEST_ONCE,      /* the once at `op` runs its routine */
     TEST_FORGOTTEN, /* no test: `term` was in `range` until a call may have changed it */
 } TestKind;
 
@@ -106,9 +107,11 @@ struct Replay {
     StatePool *pool;
     const Quest *quest;
     void *data;
-    GHashTable *visits;       /* a set of Op *: the calls whose callees are visited */
-    guint budget;             /* in steps; the quest may set it to 0 when it has seen enough */
-    bool is_from_start;       /* statics have their initial values */
+    GHashTable *visits; /* a set of Op *: the calls whose callees are visited */
+    guint budget;       /* in steps; the quest may set it to 0 when it has seen enough */
+    /* Statics have their initial values, all the project's callees are visited, and short loops are unrolled.
+     */
+    bool is_from_start;
     const Writes *background; /* what other threads may write at any time */
 
     /* Set by the replay. What is in the arena lasts until replay_clear. */
@@ -116,6 +119,7 @@ struct Replay {
     guint steps;
     guint32 names;
     bool is_clean;       /* it has lost no path, and has not run out of steps */
+    const Test *stop;    /* the last branch that a state had to take away from what it was after, or NULL */
     GHashTable *passed;  /* a site to its Passed */
     GHashTable *classes; /* the Term of an object that the replay has built to its class */
 };
@@ -127,6 +131,9 @@ void replay_run(Replay *replay, Function *function, const Leg *leg, const Term *
 void replay_clear(Replay *replay);
 /* Pursues a function that nothing calls at this point, such as an exit handler. */
 void replay_go_on(Run *run, const State *state, const Call *call, const Leg *leg, const Writes *changed);
+/* Whether a call would enter a frame like one that it is in already: of the same function, on the same leg,
+ * and with no other constant for an argument. */
+bool frame_repeats(const Frame *frame, const Call *call, const Leg *leg);
 /* The step by which a frame was entered, followed by `path`. */
 const Trace *frame_step(const Frame *frame, const Trace *path);
 
