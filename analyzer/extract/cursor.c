@@ -304,3 +304,20 @@ bool type_same(CXType a, CXType b)
         return false;
     return clang_equalTypes(clang_getUnqualifiedType(a), clang_getUnqualifiedType(b));
 }
+
+Width type_width(CXType canonical)
+{
+    if (canonical.kind == CXType_Int || canonical.kind == CXType_Bool)
+        return canonical.kind == CXType_Int ? -32 : 1;
+    if (canonical.kind == CXType_Enum)
+        return type_width(
+            clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(canonical))));
+    if (canonical.kind == CXType_Atomic)
+        return type_width(clang_getCanonicalType(clang_Type_getValueType(canonical)));
+    if (canonical.kind == CXType_Pointer ||
+        (canonical.kind >= CXType_Char_U && canonical.kind <= CXType_ULongLong))
+        return clang_Type_getSizeOf(canonical) * 8;
+    return canonical.kind >= CXType_Char_S && canonical.kind <= CXType_LongLong
+               ? clang_Type_getSizeOf(canonical) * -8
+               : 0;
+}

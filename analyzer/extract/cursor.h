@@ -1,7 +1,7 @@
 /* Questions about cursors and types that libclang answers only in several steps. */
 #pragma once
 
-#include "db/base/arena.h"
+#include "db/facts/facts.h"
 
 #include <clang-c/Index.h>
 #include <stdbool.h>
@@ -57,3 +57,6 @@ bool type_is_object(CXType canonical); /* a class or an array: a thing that is n
 CXType type_element(CXType canonical); /* without its array dimensions */
 CXType type_core(CXType canonical);    /* without any array, pointer or reference */
 bool type_same(CXType a, CXType b);    /* apart from qualifiers */
+
+/* Of an integer, an enumeration or a pointer. 0 for any other type, and for one of more than 64 bits. */
+Width type_width(CXType canonical);

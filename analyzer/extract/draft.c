@@ -95,6 +95,11 @@ ValueId draft_binary(Draft *draft, Operator op, ValueId left, ValueId right)
     return add_value(draft, (Value){.kind = VALUE_BINARY, .left = left, .right = right, .number = op}, NULL);
 }
 
+ValueId draft_with(Draft *draft, Operator op, ValueId left, gint64 right)
+{
+    return left ? draft_binary(draft, op, left, draft_constant(draft, right)) : 0;
+}
+
 ValueId draft_as_code(Draft *draft, ValueId value)
 {
     DraftValue copy = *DRAFT_VALUE(draft, value);

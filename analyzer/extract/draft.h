@@ -58,6 +58,7 @@ ValueId draft_symbol(Draft *draft, ValueKind kind, ValueId left, Entity *entity)
 ValueId draft_element(Draft *draft, ValueId array, ValueId index);
 ValueId draft_load(Draft *draft, ValueId address);
 ValueId draft_binary(Draft *draft, Operator op, ValueId left, ValueId right);
+ValueId draft_with(Draft *draft, Operator op, ValueId left, gint64 right);
 ValueId draft_as_code(Draft *draft, ValueId value); /* the same value, marked as able to hold a function */
 bool draft_is_constant(const Draft *draft, ValueId value, gint64 *number);
 

@@ -130,27 +130,24 @@ static Lowered lower_subscript(Lowering *in, CXCursor expression)
     return address(draft_element(in->draft, array, index));
 }
 
-static gint64 wrap(gint64 number, CXType type)
+/* Whether its values are not followed. */
+static bool is_opaque(CXType type)
 {
-    switch (type.kind) {
-    case CXType_UChar:
-        return (guint8)number;
-    case CXType_UShort:
-        return (guint16)number;
-    case CXType_UInt:
-        return (guint32)number;
-    case CXType_Short:
-        return (gint16)number;
-    case CXType_Int:
-        return (gint32)number;
-    default:
-        return number;
-    }
+    return (type.kind >= CXType_Float && type.kind <= CXType_LongDouble) || type.kind == CXType_Int128 ||
+           type.kind == CXType_UInt128;
 }
 
-static bool is_floating(CXType type)
+static ValueId convert(Lowering *in, ValueId id, CXType from, CXType to)
 {
-    return type.kind >= CXType_Float && type.kind <= CXType_LongDouble;
+    if (!id || is_opaque(to) || is_opaque(from))
+        return 0;
+    if (to.kind == CXType_Bool)
+        return draft_with(in->draft, OPERATOR_NE, id, 0);
+    Width after = to.kind == CXType_Pointer ? 0 : type_width(to);
+    Width before = after && ABS(after) < 64 ? type_width(from) : 0;
+    if (!before || width_includes(after, before))
+        return id;
+    return draft_with(in->draft, width_includes(-after, before) ? OPERATOR_FLIP : OPERATOR_CAST, id, after);
 }
 
 /* A cast, written or not. One that keeps the type keeps an lvalue an lvalue. */
@@ -165,15 +162,7 @@ static Lowered lower_conversion(Lowering *in, CXCursor expression, CXCursor oper
     Lowered lowered = lower(in, operand, type_is_object(to) ? into : 0);
     if (type_is_object(to) || type_same(from, to))
         return lowered;
-    gint64 number;
-    ValueId id = read_value(in, lowered, from);
-    if (is_floating(to) || is_floating(from))
-        return value(0);
-    if (to.kind == CXType_Bool)
-        return value(draft_binary(in->draft, OPERATOR_NE, id, draft_constant(in->draft, 0)));
-    if (draft_is_constant(in->draft, id, &number))
-        return value(draft_constant(in->draft, wrap(number, to)));
-    return value(id);
+    return value(convert(in, read_value(in, lowered, from), from, to));
 }
 
 static Lowered lower_operands(Lowering *in, Cursors operands)

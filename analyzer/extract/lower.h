@@ -66,6 +66,7 @@ ValueId mark_code(Lowering *in, ValueId value, CXType type);
 void note_dereference(Lowering *in, CXCursor at, ValueId pointer);
 
 /* operator.c */
+ValueId as_stored(Lowering *in, ValueId address, ValueId value); /* a bit-field keeps only its bits */
 Lowered lower_unary(Lowering *in, CXCursor expression);
 Lowered lower_binary(Lowering *in, CXCursor expression, ValueId into);
 Lowered lower_conditional(Lowering *in, CXCursor expression, Cursors operands, ValueId into);

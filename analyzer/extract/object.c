@@ -73,7 +73,8 @@ void initialise(Lowering *in, ValueId address, CXType type, CXCursor expression)
             draft_store(in->draft, expression, address, mark_code(in, made.id, type), OP_OBJECT);
         return;
     }
-    ValueId value = type_is_reference(type) ? lower_address(in, expression) : lower_value(in, expression);
+    ValueId value = type_is_reference(type) ? lower_address(in, expression)
+                                            : as_stored(in, address, lower_value(in, expression));
     if (in->in_static && is_plain_data(in, address, value))
         presets_note(in, address, value, expression, false);
     else

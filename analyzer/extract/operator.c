@@ -1,35 +1,72 @@
-/* Built-in operators. Only comparisons, masks and offsets keep their meaning; other arithmetic is folded or
- * unknown. */
+/* Built-in operators. */
 #include "analyzer/extract/lower.h"
 
-static const struct {
+typedef struct {
     enum CXBinaryOperatorKind kind;
-    Operator op;
-} operators[] = {
-    {CXBinaryOperator_EQ, OPERATOR_EQ},   {CXBinaryOperator_NE, OPERATOR_NE},
-    {CXBinaryOperator_LT, OPERATOR_LT},   {CXBinaryOperator_GE, OPERATOR_GE},
-    {CXBinaryOperator_GT, OPERATOR_GT},   {CXBinaryOperator_LE, OPERATOR_LE},
-    {CXBinaryOperator_And, OPERATOR_AND}, {CXBinaryOperator_Or, OPERATOR_OR},
-    {CXBinaryOperator_Add, OPERATOR_ADD}, {CXBinaryOperator_Sub, OPERATOR_SUB},
+    Operator if_signed, if_unsigned;
+} Meaning;
+
+static const Meaning meanings[] = {
+    {CXBinaryOperator_EQ, OPERATOR_EQ, OPERATOR_EQ},
+    {CXBinaryOperator_NE, OPERATOR_NE, OPERATOR_NE},
+    {CXBinaryOperator_LT, OPERATOR_LT, OPERATOR_UNSIGNED_LT},
+    {CXBinaryOperator_GE, OPERATOR_GE, OPERATOR_UNSIGNED_GE},
+    {CXBinaryOperator_GT, OPERATOR_GT, OPERATOR_UNSIGNED_GT},
+    {CXBinaryOperator_LE, OPERATOR_LE, OPERATOR_UNSIGNED_LE},
+    {CXBinaryOperator_And, OPERATOR_AND, OPERATOR_AND},
+    {CXBinaryOperator_Or, OPERATOR_OR, OPERATOR_OR},
+    {CXBinaryOperator_Xor, OPERATOR_XOR, OPERATOR_XOR},
+    {CXBinaryOperator_Add, OPERATOR_ADD, OPERATOR_ADD},
+    {CXBinaryOperator_Sub, OPERATOR_SUB, OPERATOR_SUB},
+    {CXBinaryOperator_Mul, OPERATOR_MUL, OPERATOR_MUL},
+    {CXBinaryOperator_Shl, OPERATOR_SHL, OPERATOR_SHL},
+    {CXBinaryOperator_Shr, OPERATOR_SHR, OPERATOR_UNSIGNED_SHR},
+    {CXBinaryOperator_Div, OPERATOR_DIV, OPERATOR_UNSIGNED_DIV},
+    {CXBinaryOperator_Rem, OPERATOR_REM, OPERATOR_UNSIGNED_REM},
 };
 
-static ValueId fold(Lowering *in, CXCursor expression, ValueId left, ValueId right)
+static bool is_sum(Operator op)
 {
-    gint64 number;
-    if (!draft_is_constant(in->draft, left, &number) || !draft_is_constant(in->draft, right, &number) ||
-        !cursor_constant(expression, &number))
+    return op == OPERATOR_ADD || op == OPERATOR_SUB;
+}
+
+/* Works in a type of this width. An int, or a wider signed type, overflows only by a shift. */
+static ValueId compute(Draft *draft, Operator op, ValueId left, ValueId right, Width width)
+{
+    ValueId exact = draft_binary(draft, op, left, right);
+    bool wraps = width > -32;
+    if (is_sum(op) && wraps)
+        return draft_with(draft, OPERATOR_WRAP, exact, width);
+    bool may_not_fit = ABS(width) < 64 && (op == OPERATOR_SHL || (op == OPERATOR_MUL && wraps));
+    return may_not_fit ? draft_with(draft, OPERATOR_CAST, exact, width) : exact;
+}
+
+/* 0 unless the address is that of a bit-field that holds a number. */
+static Width bit_field_width(Lowering *in, ValueId address)
+{
+    const DraftValue *field = DRAFT_VALUE(in->draft, address);
+    if (field->value.kind != VALUE_FIELD || !clang_Cursor_isBitField(field->entity->cursor))
         return 0;
-    return draft_constant(in->draft, number);
+    Width declared = type_width(cursor_type(field->entity->cursor));
+    Width bits = clang_getFieldDeclBitWidth(field->entity->cursor);
+    return bits <= 0 || bits >= ABS(declared) ? 0 : declared < 0 ? -bits : bits;
+}
+
+ValueId as_stored(Lowering *in, ValueId address, ValueId value)
+{
+    Width width = bit_field_width(in, address);
+    return width ? draft_with(in->draft, OPERATOR_CAST, value, width) : value;
 }
 
 /* A local that is counted is mostly a loop's index, which is not worth following. */
-static bool keeps_meaning(Lowering *in, CXCursor operand, ValueId target, Operator op)
+static bool keeps_meaning(Lowering *in, CXType type, ValueId target, Operator op, gint64 amount)
 {
-    enum CXTypeKind type = cursor_type(operand).kind;
     ValueKind place = DRAFT_VALUE(in->draft, target)->value.kind;
-    if (type < CXType_Bool || type > CXType_Int128)
+    if (type.kind == CXType_Bool)
+        return !is_sum(op) && (amount == 0 || amount == 1);
+    if (type.kind < CXType_Bool || type.kind > CXType_LongLong || type.kind == CXType_UInt128)
         return false;
-    return op == OPERATOR_AND || op == OPERATOR_OR || place == VALUE_GLOBAL || place == VALUE_FIELD;
+    return !is_sum(op) || place == VALUE_GLOBAL || place == VALUE_FIELD;
 }
 
 /* Applies `op` and `amount` to the operand, and gives its address, or with `gives_old` what it held before.
@@ -38,14 +75,18 @@ static Lowered modify(Lowering *in, CXCursor operand, Operator op, ValueId amoun
 {
     Draft *draft = in->draft;
     gint64 number;
+    CXType type = cursor_type(operand);
     ValueId target = lower_address(in, operand);
-    if (!draft_is_constant(draft, amount, &number) || !keeps_meaning(in, operand, target, op)) {
+    if (!draft_is_constant(draft, amount, &number) || !keeps_meaning(in, type, target, op, number)) {
         draft_store(draft, operand, target, 0, 0);
         return (Lowered){gives_old ? 0 : target, !gives_old};
     }
-    draft_store(draft, operand, target, draft_binary(draft, op, draft_load(draft, target), amount), 0);
+    Width width = bit_field_width(in, target);
+    width = width ? width : type_width(type);
+    amount = draft_with(draft, OPERATOR_CAST, amount, is_sum(op) ? -ABS(width) : width);
+    draft_store(draft, operand, target, compute(draft, op, draft_load(draft, target), amount, width), 0);
     if (gives_old)
-        return (Lowered){draft_binary(draft, OPERATOR_SUB, draft_load(draft, target), amount), false};
+        return (Lowered){compute(draft, OPERATOR_SUB, draft_load(draft, target), amount, width), false};
     return (Lowered){target, true};
 }
 
@@ -61,9 +102,21 @@ static Lowered lower_compound_assignment(Lowering *in, CXCursor expression, Curs
         return modify(in, operands.at[0], OPERATOR_AND, amount, false);
     case CXBinaryOperator_OrAssign:
         return modify(in, operands.at[0], OPERATOR_OR, amount, false);
+    case CXBinaryOperator_XorAssign:
+        return modify(in, operands.at[0], OPERATOR_XOR, amount, false);
     default:
         return modify(in, operands.at[0], OPERATOR_ADD, 0, false);
     }
+}
+
+/* `-x` is a product with -1, and `~x` an exclusive or with it. */
+static ValueId lower_inverse(Lowering *in, CXCursor operand, Operator op)
+{
+    ValueId value = lower_value(in, operand);
+    Width width = type_width(cursor_type(operand));
+    return width ? compute(in->draft, op, value,
+                           draft_constant(in->draft, operator_apply(OPERATOR_CAST, -1, width)), width)
+                 : 0;
 }
 
 Lowered lower_unary(Lowering *in, CXCursor expression)
@@ -96,10 +149,13 @@ Lowered lower_unary(Lowering *in, CXCursor expression)
     case CXUnaryOperator_Extension:
     case CXUnaryOperator_Plus:
         return lower(in, operand, 0);
-    default: {
-        ValueId value = lower_value(in, operand);
-        return (Lowered){fold(in, expression, value, value), false};
-    }
+    case CXUnaryOperator_Minus:
+        return (Lowered){lower_inverse(in, operand, OPERATOR_MUL), false};
+    case CXUnaryOperator_Not:
+        return (Lowered){lower_inverse(in, operand, OPERATOR_XOR), false};
+    default:
+        lower_value(in, operand);
+        return (Lowered){0};
     }
 }
 
@@ -129,17 +185,9 @@ static Lowered lower_assignment(Lowering *in, CXCursor expression, CXCursor left
 {
     ValueId value = lower_value(in, right);
     ValueId target = lower_address(in, left);
-    draft_store(in->draft, expression, target, value, type_is_object(cursor_type(left)) ? OP_OBJECT : 0);
+    draft_store(in->draft, expression, target, as_stored(in, target, value),
+                type_is_object(cursor_type(left)) ? OP_OBJECT : 0);
     return (Lowered){target, true};
-}
-
-/* Values are signed 64-bit numbers, so an order between unsigned ones holds only below 2^63. */
-static bool is_comparable(Lowering *in, CXCursor operand, ValueId value)
-{
-    gint64 number;
-    enum CXTypeKind kind = cursor_type(operand).kind;
-    return !draft_is_constant(in->draft, value, &number) || number >= 0 ||
-           (kind != CXType_ULong && kind != CXType_ULongLong && kind != CXType_Pointer);
 }
 
 static ValueId lower_arithmetic(Lowering *in, CXCursor expression, Cursors operands)
@@ -151,13 +199,18 @@ static ValueId lower_arithmetic(Lowering *in, CXCursor expression, Cursors opera
         return kind == CXBinaryOperator_Add && cursor_type(operands.at[0]).kind == CXType_Pointer
                    ? draft_element(in->draft, left, right)
                    : 0;
-    bool is_order = kind >= CXBinaryOperator_LT && kind <= CXBinaryOperator_GE;
-    if (is_order && (!is_comparable(in, operands.at[0], left) || !is_comparable(in, operands.at[1], right)))
+    const Meaning *meaning = NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(meanings); i++)
+        meaning = meanings[i].kind == kind ? &meanings[i] : meaning;
+    if (!meaning || !left || !right)
         return 0;
-    for (gsize i = 0; i < G_N_ELEMENTS(operators); i++)
-        if (operators[i].kind == kind)
-            return draft_binary(in->draft, operators[i].op, left, right);
-    return fold(in, expression, left, right);
+    if (meaning->if_signed <= OPERATOR_NE)
+        return draft_binary(in->draft, meaning->if_signed, left, right);
+    CXType type = cursor_type(operands.at[0]);
+    Width width = type_width(type);
+    if (!operator_is_comparison(meaning->if_signed) && (!width || type.kind == CXType_Pointer))
+        return 0;
+    return compute(in->draft, width > 0 ? meaning->if_unsigned : meaning->if_signed, left, right, width);
 }
 
 Lowered lower_binary(Lowering *in, CXCursor expression, ValueId into)

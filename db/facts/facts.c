@@ -25,31 +25,65 @@ Key path_to_element(Key array, gint64 index)
     return XXH3_64bits_withSeed(&bytes, sizeof bytes, ~array) | 1;
 }
 
+static bool compare(Operator op, gint64 left, gint64 right)
+{
+    if (op >= OPERATOR_UNSIGNED_LT)
+        return compare(op - OPERATOR_UNSIGNED_LT + OPERATOR_LT, left ^ G_MININT64, right ^ G_MININT64);
+    bool first_of_pair = op <= OPERATOR_NE ? left == right : op <= OPERATOR_GE ? left < right : left > right;
+    return first_of_pair != (op & 1);
+}
+
+static gint64 convert(guint64 bits, Width width)
+{
+    if (!width || width <= -64 || width >= 64)
+        return (gint64)bits;
+    gint64 spare = 64 - ABS(width);
+    return width < 0 ? (gint64)(bits << spare) >> spare : (gint64)(bits << spare >> spare);
+}
+
 gint64 operator_apply(Operator op, gint64 left, gint64 right)
 {
+    guint64 a = (guint64)left;
+    guint64 b = (guint64)right;
     switch (op) {
-    case OPERATOR_EQ:
-        return left == right;
-    case OPERATOR_NE:
-        return left != right;
-    case OPERATOR_LT:
-        return left < right;
-    case OPERATOR_GE:
-        return left >= right;
-    case OPERATOR_GT:
-        return left > right;
-    case OPERATOR_LE:
-        return left <= right;
     case OPERATOR_AND:
         return left & right;
     case OPERATOR_OR:
         return left | right;
+    case OPERATOR_XOR:
+        return left ^ right;
     case OPERATOR_ADD:
-        return (gint64)((guint64)left + (guint64)right);
+        return (gint64)(a + b);
     case OPERATOR_SUB:
-        return (gint64)((guint64)left - (guint64)right);
+        return (gint64)(a - b);
+    case OPERATOR_MUL:
+        return (gint64)(a * b);
+    case OPERATOR_SHL:
+        return (gint64)(a << b % 64);
+    case OPERATOR_SHR:
+        return left >> b % 64;
+    case OPERATOR_DIV:
+        return right == 0 || right == -1 ? (gint64)(a * b) : left / right;
+    case OPERATOR_REM:
+        return right == 0 || right == -1 ? 0 : left % right;
+    case OPERATOR_UNSIGNED_SHR:
+        return (gint64)(a >> b % 64);
+    case OPERATOR_UNSIGNED_DIV:
+        return b ? (gint64)(a / b) : 0;
+    case OPERATOR_UNSIGNED_REM:
+        return b ? (gint64)(a % b) : 0;
+    default:
+        return operator_is_conversion(op) ? convert(a, right) : compare(op, left, right);
     }
-    g_assert_not_reached();
+}
+
+const char *operator_sign(Operator op)
+{
+    static const char *const signs[] = {"==",  "!=", "<",   ">=", ">",  "<=",   "u<",   "u>=", "u>",
+                                        "u<=", "&",  "|",   "^",  "+",  "-",    "*",    "<<",  ">>",
+                                        "/",   "%",  "u>>", "u/", "u%", "cast", "flip", "wrap"};
+    G_STATIC_ASSERT(G_N_ELEMENTS(signs) == OPERATOR_WRAP + 1);
+    return signs[op];
 }
 
 guint64 input_digest(const char *path, guint64 hash)

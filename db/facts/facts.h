@@ -108,6 +108,8 @@ typedef enum {
     VALUE_TYPED,    /* `left`, the address of a callable or lockable object of class `symbol` */
 } ValueKind;
 
+/* A number of a type narrower than 64 bits is itself, and an unsigned one of 64 bits is its bit pattern.
+ * Comparisons come first, in opposite pairs. */
 typedef enum {
     OPERATOR_EQ,
     OPERATOR_NE,
@@ -115,11 +117,47 @@ typedef enum {
     OPERATOR_GE,
     OPERATOR_GT,
     OPERATOR_LE,
+    OPERATOR_UNSIGNED_LT,
+    OPERATOR_UNSIGNED_GE,
+    OPERATOR_UNSIGNED_GT,
+    OPERATOR_UNSIGNED_LE,
     OPERATOR_AND,
     OPERATOR_OR,
-    OPERATOR_ADD,
+    OPERATOR_XOR,
+    OPERATOR_ADD, /* a sum or a difference does not overflow, unless it is the left of OPERATOR_WRAP */
     OPERATOR_SUB,
+    OPERATOR_MUL,
+    OPERATOR_SHL,
+    OPERATOR_SHR,
+    OPERATOR_DIV,
+    OPERATOR_REM,
+    OPERATOR_UNSIGNED_SHR,
+    OPERATOR_UNSIGNED_DIV,
+    OPERATOR_UNSIGNED_REM,
+    /* These all convert the left to the Width on the right. They differ in what they say of the left. */
+    OPERATOR_CAST, /* it is any number */
+    OPERATOR_FLIP, /* it fits that many bits with the other sign */
+    OPERATOR_WRAP, /* it is a sum or a difference whose first operand fits the width */
 } Operator;
+
+/* An integer type, as its number of bits, negated if it is signed. */
+typedef gint64 Width;
+
+static inline bool operator_is_comparison(Operator op)
+{
+    return op <= OPERATOR_UNSIGNED_LE;
+}
+
+static inline bool operator_is_conversion(Operator op)
+{
+    return op >= OPERATOR_CAST;
+}
+
+/* Whether every number of the inner type is one of the outer. */
+static inline bool width_includes(Width outer, Width inner)
+{
+    return outer > 0 ? inner > 0 && inner <= outer : inner >= outer && inner < -outer;
+}
 
 typedef struct {
     guint8 kind;  /* ValueKind */
@@ -129,7 +167,9 @@ typedef struct {
     gint64 number;
 } Value;
 
+/* What C leaves undefined, such as a division by zero, has some result too. */
 gint64 operator_apply(Operator op, gint64 left, gint64 right);
+const char *operator_sign(Operator op);
 
 /* Columns count bytes from 1. Inside a macro, this is where the macro is used. */
 typedef struct {

@@ -88,7 +88,7 @@ static void read_value(Reader *reader, const Body *body, guint index, Value *val
         value->symbol = reader_index(reader, body->key_count);
         break;
     case VALUE_BINARY:
-        value->number = reader_index(reader, OPERATOR_SUB + 1);
+        value->number = reader_index(reader, OPERATOR_WRAP + 1);
         G_GNUC_FALLTHROUGH;
     case VALUE_ELEMENT:
         value->right = reader_index(reader, index);
@@ -97,6 +97,13 @@ static void read_value(Reader *reader, const Body *body, guint index, Value *val
         value->left = reader_index(reader, index);
         break;
     }
+}
+
+static bool lacks_width(const Value *values, const Value *value)
+{
+    const Value *width = &values[value->right];
+    return value->kind == VALUE_BINARY && operator_is_conversion((Operator)value->number) &&
+           (width->kind != VALUE_CONSTANT || !width->number || width->number < -64 || width->number > 64);
 }
 
 static Place read_place(Reader *reader, const Body *body, Place near)
@@ -228,8 +235,10 @@ bool body_decode(const Record *record, Body *body, Arena *arena)
     if (!read_head(&in.reader, record, body, arena))
         return false;
     Value *values = ARENA_NEW(arena, Value, body->value_count);
-    for (guint i = 0; i < body->value_count; i++)
+    for (guint i = 0; i < body->value_count; i++) {
         read_value(&in.reader, body, i, &values[i]);
+        in.reader.failed |= lacks_width(values, &values[i]);
+    }
     body->values = values;
     body->arguments = in.arguments = ARENA_NEW(arena, guint32, body->argument_count);
     body->ops = in.ops = ARENA_NEW(arena, Op, body->op_count);

@@ -61,7 +61,7 @@ const char *spell_value(Page *page, guint32 id)
         return spell_target(page, value->left);
     case VALUE_BINARY:
         return page_text(page, "(%s %s %s)", spell_value(page, value->left),
-                         spell_operator((Operator)value->number), spell_value(page, value->right));
+                         operator_sign((Operator)value->number), spell_value(page, value->right));
     case VALUE_TYPED:
         return page_text(page, "(%s as %s)", spell_value(page, value->left), name_at(page, value->symbol));
     case VALUE_LOCAL:

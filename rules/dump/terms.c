@@ -54,7 +54,7 @@ const char *spell_term(Page *page, const Term *term)
         return page_text(page, "now(%s)", spell_object(page, term->left));
     case TERM_BINARY:
         return page_text(page, "(%s %s %s)", spell_term(page, term->left),
-                         spell_operator((Operator)term->number), spell_term(page, term->right));
+                         operator_sign((Operator)term->number), spell_term(page, term->right));
     case TERM_GLOBAL:
     case TERM_LOCAL:
     case TERM_FIELD:

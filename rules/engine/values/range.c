@@ -1,6 +1,7 @@
 /* Sets of numbers as a few sorted, disjoint intervals. */
 #include "rules/engine/values/term.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const Range everything = {1, {{G_MININT64, G_MAXINT64}}};
@@ -71,6 +72,11 @@ const Range *range_between(Terms *terms, gint64 low, gint64 high)
 
 const Range *range_compared(Terms *terms, Operator op, gint64 number)
 {
+    if (op >= OPERATOR_UNSIGNED_LT) {
+        const Range *ordered =
+            range_compared(terms, op - OPERATOR_UNSIGNED_LT + OPERATOR_LT, number ^ G_MININT64);
+        return range_wrapped(terms, ordered, G_MININT64, 64);
+    }
     Intervals list = {0};
     if ((op == OPERATOR_NE || op == OPERATOR_LT || op == OPERATOR_LE) && number > G_MININT64)
         append(&list, (Interval){G_MININT64, number - 1});
@@ -107,6 +113,68 @@ const Range *range_join(Terms *terms, const Range *a, const Range *b)
         bool a_is_next = k == b->count || (i < a->count && a->at[i].low < b->at[k].low);
         append(&list, a_is_next ? a->at[i++] : b->at[k++]);
     }
+    return intern(terms, &list);
+}
+
+static Interval limits(Width width)
+{
+    if (ABS(width) == 64)
+        return everything.at[0];
+    gint64 high = G_MAXINT64 >> (63 - ABS(width) + (width < 0));
+    return (Interval){width < 0 ? -high - 1 : 0, high};
+}
+
+const Range *range_of_width(Terms *terms, Width width)
+{
+    return intern(terms, &(Intervals){1, {limits(width)}});
+}
+
+static gint64 move_bound(gint64 bound, gint64 offset)
+{
+    gint64 moved;
+    if (!__builtin_add_overflow(bound, offset, &moved))
+        return moved;
+    return offset < 0 ? G_MININT64 : G_MAXINT64;
+}
+
+/* An open end stays open, so that the two sides of a test still add up to everything. */
+const Range *range_moved(Terms *terms, const Range *range, gint64 offset)
+{
+    Intervals list = {0};
+    for (guint i = 0; range && i < range->count; i++) {
+        Interval at = range->at[i];
+        append(&list, (Interval){at.low == G_MININT64 ? at.low : move_bound(at.low, offset),
+                                 at.high == G_MAXINT64 ? at.high : move_bound(at.high, offset)});
+    }
+    return range ? intern(terms, &list) : NULL;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    gint64 a = ((const Interval *)left)->low;
+    gint64 b = ((const Interval *)right)->low;
+    return (a > b) - (a < b);
+}
+
+const Range *range_wrapped(Terms *terms, const Range *range, gint64 offset, Width width)
+{
+    Interval type = limits(width);
+    Intervals pieces = {0};
+    range = spelled_out(range);
+    for (guint i = 0; i < range->count; i++) {
+        Interval at = range->at[i];
+        if ((guint64)at.high - (guint64)at.low >= (guint64)type.high - (guint64)type.low)
+            return range_of_width(terms, width);
+        gint64 low = operator_apply(OPERATOR_CAST, operator_apply(OPERATOR_ADD, at.low, offset), width);
+        gint64 high = operator_apply(OPERATOR_CAST, operator_apply(OPERATOR_ADD, at.high, offset), width);
+        if (low > high)
+            pieces.at[pieces.count++] = (Interval){type.low, high};
+        pieces.at[pieces.count++] = (Interval){low, low > high ? type.high : high};
+    }
+    qsort(pieces.at, pieces.count, sizeof(Interval), compare_starts);
+    Intervals list = {0};
+    for (guint i = 0; i < pieces.count; i++)
+        append(&list, pieces.at[i]);
     return intern(terms, &list);
 }
 

@@ -186,49 +186,6 @@ const Term *term_content(Terms *terms, TermKind kind, const Term *address)
     return *content;
 }
 
-static Operator mirrored(Operator op)
-{
-    static const Operator mirrors[] = {OPERATOR_EQ, OPERATOR_NE,  OPERATOR_GT, OPERATOR_LE, OPERATOR_LT,
-                                       OPERATOR_GE, OPERATOR_AND, OPERATOR_OR, OPERATOR_ADD};
-    return mirrors[op];
-}
-
-/* Keeps a counter in the form x + k, so that an increment and a decrement cancel. NULL if nothing applies. */
-static const Term *simplify_offset(Terms *terms, Operator op, const Term *left, gint64 number)
-{
-    if (op == OPERATOR_SUB)
-        return term_binary(terms, OPERATOR_ADD, left, term_constant(terms, operator_apply(op, 0, number)));
-    if (op == OPERATOR_ADD && number == 0)
-        return left;
-    if (left->kind != TERM_BINARY || left->number != OPERATOR_ADD || left->right->kind != TERM_CONSTANT ||
-        op == OPERATOR_AND || op == OPERATOR_OR)
-        return NULL;
-    gint64 moved = operator_apply(op == OPERATOR_ADD ? op : OPERATOR_SUB, number, left->right->number);
-    return term_binary(terms, op, left->left, term_constant(terms, moved));
-}
-
-/* A constant goes on the right. Of a comparison between two unknowns, only == and < remain. NULL if nothing
- * applies. */
-static const Term *simplify_order(Terms *terms, Operator op, const Term *first, const Term *unknown)
-{
-    if ((first->kind == TERM_CONSTANT && op != OPERATOR_SUB) || op == OPERATOR_GT || op == OPERATOR_LE)
-        return term_binary(terms, mirrored(op), unknown, first);
-    if (op != OPERATOR_NE && op != OPERATOR_GE)
-        return NULL;
-    const Term *opposite = term_binary(terms, op == OPERATOR_NE ? OPERATOR_EQ : OPERATOR_LT, first, unknown);
-    return term_binary(terms, OPERATOR_EQ, opposite, term_constant(terms, 0));
-}
-
-const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term *right)
-{
-    if (left->kind == TERM_CONSTANT && right->kind == TERM_CONSTANT)
-        return term_constant(terms, operator_apply(op, left->number, right->number));
-    const Term *simpler = right->kind == TERM_CONSTANT ? simplify_offset(terms, op, left, right->number)
-                                                       : simplify_order(terms, op, left, right);
-    return simpler ? simpler
-                   : intern(terms, (Term){.kind = TERM_BINARY, .number = op, .left = left, .right = right});
-}
-
 bool term_is_zero(const Term *term)
 {
     return term->kind == TERM_CONSTANT && term->number == 0;

@@ -89,6 +89,8 @@ const Term *term_lookup(Terms *terms, guint32 site, guint64 serial, const Trace 
 const Term *term_field(Terms *terms, const Term *object, Sym *field);
 const Term *term_element(Terms *terms, const Term *array, const Term *index);
 const Term *term_content(Terms *terms, TermKind kind, const Term *address);
+
+/* simplify.c. Different spellings of one value mostly give one term. */
 const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term *right);
 
 /* The term with the kind, flags, site, number, parts, symbol, function and origin of `like`. */
@@ -116,9 +118,20 @@ static inline bool term_is_string(const Term *term)
     return term->kind == TERM_STRING;
 }
 
+/* Whether it is something under this operator with a constant on the right. */
+static inline bool term_applies(const Term *term, Operator op)
+{
+    return term->kind == TERM_BINARY && term->number == op && term->right->kind == TERM_CONSTANT;
+}
+
+static inline bool term_is_comparison(const Term *term)
+{
+    return term->kind == TERM_BINARY && operator_is_comparison((Operator)term->number);
+}
+
 bool term_is_zero(const Term *term);
 
-/* What a comparison or a sum is about: its leftmost operand. NULL for NULL. */
+/* What a comparison, a sum or a cast is about: its leftmost operand. NULL for NULL. */
 const Term *term_operand(const Term *term);
 
 bool term_contains(const Term *term, const Term *part);
@@ -145,6 +158,12 @@ const Range *range_between(Terms *terms, gint64 low, gint64 high);
 const Range *range_compared(Terms *terms, Operator op, gint64 number); /* all x with x op number */
 const Range *range_meet(Terms *terms, const Range *a, const Range *b);
 const Range *range_join(Terms *terms, const Range *a, const Range *b);
+const Range *range_of_width(Terms *terms, Width width);
+
+/* Each number plus `offset`. The first leaves out what overflows; the second converts the sum. */
+const Range *range_moved(Terms *terms, const Range *range, gint64 offset);
+const Range *range_wrapped(Terms *terms, const Range *range, gint64 offset, Width width);
+
 bool range_is_empty(const Range *range);
 bool range_overlaps(const Range *a, const Range *b);
 bool range_includes(const Range *outer, const Range *inner);

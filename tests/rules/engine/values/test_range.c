@@ -43,7 +43,7 @@ static void comparisons_hold_up_to_the_ends_of_the_numbers(void **state)
     (void)state;
     g_autoptr(Terms) terms = terms_new();
     static const gint64 numbers[] = {G_MININT64, G_MININT64 + 1, -1, 0, 1, G_MAXINT64 - 1, G_MAXINT64};
-    for (Operator op = OPERATOR_EQ; op <= OPERATOR_LE; op++)
+    for (Operator op = OPERATOR_EQ; operator_is_comparison(op); op++)
         for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
             for (gsize k = 0; k < G_N_ELEMENTS(numbers); k++)
                 assert_int_equal(has(terms, range_compared(terms, op, numbers[i]), numbers[k]),

@@ -20,7 +20,7 @@ static void a_simplified_term_keeps_its_value(void **state)
     const Term *operands[] = {x, term_parameter(terms, 1), term_constant(terms, 0), term_constant(terms, 2),
                               term_binary(terms, OPERATOR_SUB, x, term_constant(terms, 1))};
     const gsize count = G_N_ELEMENTS(operands);
-    for (Operator op = OPERATOR_EQ; op <= OPERATOR_SUB; op++) {
+    for (Operator op = OPERATOR_EQ; op < OPERATOR_CAST; op++) {
         for (gsize pair = 0; pair < count * count; pair++) {
             const Term *left = operands[pair / count];
             const Term *right = operands[pair % count];
