@@ -101,11 +101,11 @@ static void append_thread_safety(GString *out, CXCursor function, CXCursor attri
     }
 }
 
-static guint32 priority_of(CXCursor function, const char *name, Arena *arena)
+static guint32 priority_of(CXCursor declaration, const char *name, Arena *arena)
 {
-    const char *text = printed_argument(function, name, arena);
+    const char *text = printed_argument(declaration, name, arena);
     if (!*text)
-        text = printed_argument(clang_getCanonicalCursor(function), name, arena);
+        text = printed_argument(clang_getCanonicalCursor(declaration), name, arena);
     return (guint32)g_ascii_strtoull(text, NULL, 10);
 }
 
@@ -192,6 +192,11 @@ bool variable_is_replaceable(Entities *entities, CXCursor variable)
             g_strv_contains(names, attribute_name(entities, children.at[i])))
             return true;
     return false;
+}
+
+guint32 variable_priority(CXCursor variable, Arena *arena)
+{
+    return clang_Cursor_hasAttrs(variable) ? priority_of(variable, "init_priority", arena) : 0;
 }
 
 bool variable_is_constexpr(CXCursor variable, Arena *arena)

@@ -20,4 +20,7 @@ Entity *variable_cleanup(Entities *entities, CXCursor variable);
 /* Whether the linker or the loader may give it other contents than its definition does. */
 bool variable_is_replaceable(Entities *entities, CXCursor variable);
 
+/* Of its init_priority attribute, or 0. */
+guint32 variable_priority(CXCursor variable, Arena *arena);
+
 bool variable_is_constexpr(CXCursor variable, Arena *arena);

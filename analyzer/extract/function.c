@@ -254,6 +254,7 @@ Draft *lower_function(Entities *entities, Entity *function)
     if (function->variable) {
         in.draft->flags |=
             BODY_INITIALISER | (variable_is_constexpr(definition, in.arena) ? BODY_CONSTANT : 0);
+        in.draft->priority = variable_priority(definition, in.arena);
         lower_static(&in, definition);
     } else {
         lower_definition(&in, definition);

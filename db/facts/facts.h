@@ -245,7 +245,7 @@ typedef struct {
     guint32 flags;
     Place place; /* of the name */
     guint32 first_line, last_line;
-    guint32 priority; /* of a constructor or destructor attribute, or 0 */
+    guint32 priority; /* of a constructor, destructor or init_priority attribute, or 0 */
     guint32 parameter_count, local_count;
     guint32 key_count, value_count, argument_count, op_count, scope_count, block_count;
     const Key *keys;

@@ -207,16 +207,21 @@ static int compare_places(const ExitHandler *a, const ExitHandler *b)
     return x->index > y->index ? -1 : 1;
 }
 
-/* Destructor attributes with a priority come last, since 0 wraps round. */
+/* The lowest priority is built first and ends last. What has none is built last, since 0 wraps round. */
+static guint32 build_order(const ExitHandler *handler)
+{
+    bool is_ordered = handler->phase == PHASE_UNLOAD || run_group(handler) == PHASE_STATIC * 2 + 1;
+    return is_ordered ? source_of(handler)->body.priority - 1 : 0;
+}
+
 static int compare_handlers(gconstpointer left, gconstpointer right)
 {
     const ExitHandler *a = *(ExitHandler *const *)left;
     const ExitHandler *b = *(ExitHandler *const *)right;
     if (run_group(a) != run_group(b))
         return run_group(a) < run_group(b) ? -1 : 1;
-    guint32 priorities[] = {source_of(a)->body.priority - 1, source_of(b)->body.priority - 1};
-    if (a->phase == PHASE_UNLOAD && priorities[0] != priorities[1])
-        return priorities[0] > priorities[1] ? -1 : 1;
+    if (build_order(a) != build_order(b))
+        return build_order(a) > build_order(b) ? -1 : 1;
     return compare_places(a, b);
 }
 
