@@ -62,7 +62,6 @@ static FlowNode *local_node(Flows *flows, const Function *function, guint32 loca
     if (!*nodes)
         *nodes = ARENA_NEW(flows->codebase->arena, FlowNode *, function->body.local_count + 1);
     FlowNode *node = node_at(flows, &(*nodes)[local == FLOW_RESULT ? function->body.local_count : local]);
-    node->is_local = true;
     node->place = (FlowPlace){.function = function, .local = local};
     return node;
 }
@@ -76,13 +75,14 @@ static FlowNode *sym_node(Flows *flows, Sym *sym)
 
 static void connect(Flows *flows, FlowNode *from, FlowNode *to);
 
-/* Writing through a local writes to everything that was assigned to it. */
+/* Writing through a pointer writes to whatever was assigned to it, and in the end to the places whose
+ * addresses it was given. */
 static FlowNode *behind(Flows *flows, FlowNode *node)
 {
-    if (!node || !node->is_local)
+    if (!node || node->is_source || node->is_behind)
         return node;
     if (!node->behind) {
-        node_at(flows, &node->behind);
+        node_at(flows, &node->behind)->is_behind = true;
         FOR_EACH (FlowNode, predecessor, node->predecessors)
             connect(flows, node->behind, behind(flows, predecessor));
         connect(flows, node->behind, node);
@@ -98,11 +98,17 @@ static void connect(Flows *flows, FlowNode *from, FlowNode *to)
     list_push(flows->codebase, &from->successors, to);
     for (const List *at = from->sent; at && takes_more(from, to); at = at->next)
         add_target(flows, to, at->item);
-    if (!to->is_local || from == to->behind)
+    if (to->is_behind || from->is_behind || from == to->behind)
         return;
     list_push(flows->codebase, &to->predecessors, from);
     if (to->behind)
         connect(flows, to->behind, behind(flows, from));
+}
+
+static bool is_inside_container(const Function *function, const Value *value)
+{
+    return value->kind == VALUE_FIELD && (function->syms[value->symbol]->symbol.flags & SYMBOL_SYSTEM) &&
+           function->body.values[value->left].is_code;
 }
 
 static FlowNode *node_of(Flows *flows, const Function *function, guint32 id)
@@ -119,9 +125,8 @@ static FlowNode *node_of(Flows *flows, const Function *function, guint32 id)
     case VALUE_RESULT:
         return local_node(flows, function, FLOW_RESULT);
     case VALUE_FIELD:
-        if ((sym->symbol.flags & SYMBOL_SYSTEM) && function->body.values[value->left].is_code)
-            return node_of(flows, function, value->left);
-        return sym_node(flows, sym);
+        return is_inside_container(function, value) ? node_of(flows, function, value->left)
+                                                    : sym_node(flows, sym);
     case VALUE_GLOBAL:
         return sym->symbol.flags & SYMBOL_SYSTEM ? NULL : sym_node(flows, sym);
     case VALUE_ELEMENT:
@@ -132,23 +137,49 @@ static FlowNode *node_of(Flows *flows, const Function *function, guint32 id)
     }
 }
 
-/* The node of a value that may hold a function, else NULL. */
+/* Whether a value is read from its node's place, rather than being the address of that place or of a part. */
+static bool is_loaded(const Function *function, guint32 id)
+{
+    const Value *value = &function->body.values[id];
+    if (value->kind == VALUE_ELEMENT || is_inside_container(function, value))
+        return is_loaded(function, value->left);
+    return value->kind == VALUE_LOAD;
+}
+
+/* The node of a value that is handed to another place. */
+static FlowNode *given_node(Flows *flows, const Function *function, guint32 id)
+{
+    FlowNode *node = node_of(flows, function, id);
+    if (!node || !node->place.sym || is_loaded(function, id))
+        return node;
+    if (!node->address) {
+        node_at(flows, &node->address)->behind = node;
+        connect(flows, node, node->address);
+    }
+    return node->address;
+}
+
+/* The same if the value may hold a function, else NULL. */
 static FlowNode *read_node(Flows *flows, const Function *function, guint32 id)
 {
-    return function->body.values[id].is_code || function->tracks_handles ? node_of(flows, function, id)
+    return function->body.values[id].is_code || function->tracks_handles ? given_node(flows, function, id)
                                                                          : NULL;
+}
+
+/* What is left of an address without its fields and elements. */
+static guint32 object_of(const Function *function, guint32 address)
+{
+    const Value *at = &function->body.values[address];
+    return at->kind == VALUE_ELEMENT || at->kind == VALUE_FIELD ? object_of(function, at->left) : address;
 }
 
 /* What a system function's body does to the objects that it is given is summed up at its call instead. */
 static FlowNode *written_node(Flows *flows, const Function *function, guint32 address)
 {
-    const Value *at = &function->body.values[address];
-    while (at->kind == VALUE_ELEMENT || at->kind == VALUE_FIELD)
-        at = &function->body.values[at->left];
     FlowNode *node = node_of(flows, function, address);
     if (function_has(function, SYMBOL_SYSTEM))
-        return node && node->is_local && at->kind != VALUE_LOAD ? node : NULL;
-    return at->kind == VALUE_LOAD ? behind(flows, node) : node;
+        return node && node->place.function && !is_loaded(function, address) ? node : NULL;
+    return is_loaded(function, address) ? behind(flows, node) : node;
 }
 
 static bool gives_code(const Function *function, const Op *op)
@@ -168,7 +199,7 @@ static void connect_call(Flows *flows, const PointerCall *call, Function *callee
          i < op->argument_count && parameter < callee->body.parameter_count; i++, parameter++) {
         guint32 argument = op_argument(caller, op, i);
         if (caller->body.values[argument].is_code || (caller->tracks_handles && callee->tracks_handles))
-            connect(flows, node_of(flows, caller, argument), local_node(flows, callee, parameter));
+            connect(flows, given_node(flows, caller, argument), local_node(flows, callee, parameter));
     }
     if (op->target && function_is_project(callee) &&
         ((op->flags & OP_CODE) || (caller->tracks_handles && callee->tracks_handles)))
@@ -205,13 +236,43 @@ static void connect_system_call(Flows *flows, const Function *caller, const Op *
     }
 }
 
+/* A C function that is given the address of a slot or a table first may copy the other arguments into it. */
+static void connect_c_call(Flows *flows, const Function *caller, const Op *op)
+{
+    guint32 first = op_argument(caller, op, 0);
+    if (!op_writes_argument(op, 0) || !caller->body.values[first].is_code || is_loaded(caller, first))
+        return;
+    for (guint i = 1; i < op->argument_count; i++)
+        if (caller->body.values[op_argument(caller, op, i)].is_code)
+            connect(flows, node_of(flows, caller, op_argument(caller, op, i)),
+                    written_node(flows, caller, first));
+}
+
+guint32 flow_operand(const Function *caller, const Op *op, const Function *callee, Operand operand)
+{
+    return operand.kind == OPERAND_RESULT ? op->target
+                                          : op_argument(caller, op, operand_index(callee, operand));
+}
+
+/* What a model says that the callee loads, stores or exchanges, as the atomic operations do. */
+static void connect_action(Flows *flows, const Function *caller, const Op *op, const Function *callee,
+                           const Action *action)
+{
+    guint32 a = flow_operand(caller, op, callee, action->a);
+    guint32 b = flow_operand(caller, op, callee, action->b);
+    if (action_loads(action) && gives_code(caller, op))
+        connect(flows, node_of(flows, caller, a), written_node(flows, caller, op->target));
+    if ((action_stores(action) || action->kind == ACTION_SWAP) && caller->body.values[b].is_code)
+        connect(flows, given_node(flows, caller, b), written_node(flows, caller, a));
+    if (action->kind == ACTION_SWAP && caller->body.values[a].is_code)
+        connect(flows, node_of(flows, caller, a), written_node(flows, caller, b));
+}
+
 static void connect_thread(Flows *flows, const Function *caller, const Op *op, const Function *callee,
                            const Action *start)
 {
-    guint32 routine = op_argument(caller, op, operand_index(callee, start->a));
-    guint32 handle = start->b.kind == OPERAND_RESULT
-                         ? op->target
-                         : op_argument(caller, op, operand_index(callee, start->b));
+    guint32 routine = flow_operand(caller, op, callee, start->a);
+    guint32 handle = flow_operand(caller, op, callee, start->b);
     connect(flows, node_of(flows, caller, routine), written_node(flows, caller, handle));
 }
 
@@ -233,7 +294,24 @@ static void add_call(Flows *flows, Function *caller, const Op *op, Function *cal
         connect_thread(flows, caller, op, callee, start);
     else if (function_has(callee, SYMBOL_SYSTEM) && !function_has(callee, SYMBOL_C_LINKAGE))
         connect_system_call(flows, caller, op, callee);
+    else if (!model && callee->kind != FUNCTION_CHOICE && !function_is_project(callee))
+        connect_c_call(flows, caller, op);
+    for (guint i = 0; model && i < model->action_count; i++)
+        connect_action(flows, caller, op, callee, &model->actions[i]);
     connect_call(flows, &call, callee, 0);
+}
+
+/* A braced list fills in the fields of a system class, such as a map's pair, without the facts saying that
+ * the class can hold a function. So the object that the list makes holds it as well. */
+static void add_store(Flows *flows, const Function *function, guint32 address, FlowNode *value)
+{
+    FlowNode *node = written_node(flows, function, address);
+    connect(flows, value, node);
+    if (!node || !node->place.sym || !(node->place.sym->symbol.flags & SYMBOL_SYSTEM))
+        return;
+    guint32 object = object_of(function, address);
+    if (function->body.values[object].kind != VALUE_LOAD)
+        connect(flows, value, node_of(flows, function, object));
 }
 
 static void add_function(Flows *flows, Function *function)
@@ -244,10 +322,10 @@ static void add_function(Flows *flows, Function *function)
             op->kind == OP_STORE || op->kind == OP_RETURN ? read_node(flows, function, op->value) : NULL;
         if (op->kind == OP_CALL)
             add_call(flows, function, op, function->callees[site]);
+        else if (value && op->kind == OP_STORE)
+            add_store(flows, function, op->target, value);
         else if (value)
-            connect(flows, value,
-                    op->kind == OP_STORE ? written_node(flows, function, op->target)
-                                         : local_node(flows, function, FLOW_RESULT));
+            connect(flows, value, local_node(flows, function, FLOW_RESULT));
     }
 }
 

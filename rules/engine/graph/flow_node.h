@@ -5,19 +5,35 @@
 #include "rules/engine/program/numbers.h"
 
 struct FlowNode {
-    FlowPlace place; /* all zeros for a source, and for what is behind a local */
+    FlowPlace place; /* all zeros for a source, an address, and what is behind a place */
     guint id, target_count;
-    bool is_local, is_source, is_queued;
+    bool is_source, is_behind, is_queued;
     GList link;         /* its place in the queue */
     List *targets;      /* Function */
     const List *sent;   /* the tail of `targets` that has been passed on */
     List *successors;   /* FlowNode */
-    List *predecessors; /* FlowNode; kept for locals */
+    List *predecessors; /* FlowNode; not kept for what is behind a place */
     List *calls;        /* PointerCall */
-    FlowNode *behind;   /* what is written through this local, which points to it */
+    FlowNode *behind;   /* what is written through this place, which points to it */
+    FlowNode *address;  /* of a variable or field: it has the place itself behind it */
     Function *choice;
     Numbers known; /* of its targets, odd, and of its successors, even */
 };
 
 /* The node of a value, or NULL if it can have none. */
 FlowNode *flow_node(Codebase *codebase, const Function *function, guint32 value);
+
+/* The value that a model's operand is in a call, or 0. */
+guint32 flow_operand(const Function *caller, const Op *op, const Function *callee, Operand operand);
+
+/* Whether the call returns what operand A held. */
+static inline bool action_loads(const Action *action)
+{
+    return action->kind == ACTION_LOAD || action->kind == ACTION_SPIN;
+}
+
+/* Whether operand A comes to hold the value of operand B. */
+static inline bool action_stores(const Action *action)
+{
+    return action->kind == ACTION_SET || action->kind == ACTION_SPIN;
+}
