@@ -115,6 +115,12 @@ static const char *spell_source(Page *page, Source source)
     return source.pointer ? page_text(page, "through %s", spell_value(page, source.pointer)) : "by name";
 }
 
+static void dump_unknown(Page *page, guint depth, guint32 pointer)
+{
+    if (pointer && !flow_is_complete(page->engine->codebase, page->function, pointer))
+        page_line(page, depth, "or a function that is not known");
+}
+
 /* The routine of a once, a callback, or a shared object's destructor. */
 static void dump_indirect(Page *page, guint site)
 {
@@ -128,6 +134,7 @@ static void dump_indirect(Page *page, guint site)
         dump_target(page, 4, source, callee);
     else
         page_line(page, 4, "no known target");
+    dump_unknown(page, 4, source.pointer);
 }
 
 static void dump_call(Page *page, guint site, const Op *op)
@@ -141,6 +148,7 @@ static void dump_call(Page *page, guint site, const Op *op)
         dump_target(page, 3, source, function->callees[site]);
     else
         page_line(page, 3, "no known target");
+    dump_unknown(page, 3, source.pointer);
     if (graph_is_given_code(function, op->value, function->callees[site]))
         page_line(page, 3, "followed only where a caller has just set the field");
     dump_indirect(page, site);

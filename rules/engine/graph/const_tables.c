@@ -16,14 +16,19 @@ static bool is_slot(const Function *initialiser, guint32 target, const Term *add
            is_slot(initialiser, slot->left, address->left);
 }
 
+/* Whether neither the slot nor any object around it is ever assigned. */
+static bool is_never_assigned(const Term *address)
+{
+    if (address->sym && flow_holds(address->sym, FLOW_ASSIGNED))
+        return false;
+    return !term_is_part(address) || is_never_assigned(address->left);
+}
+
 static bool is_in_constant_table(const Term *address)
 {
     const Term *table = term_object(address);
-    if (table->kind != TERM_GLOBAL)
-        return false;
-    bool is_never_assigned =
-        address->kind == TERM_FIELD && !address->sym->is_assigned && !table->sym->is_assigned;
-    return (table->sym->symbol.flags & SYMBOL_CONST) || is_never_assigned;
+    return table->kind == TERM_GLOBAL &&
+           ((table->sym->symbol.flags & SYMBOL_CONST) || is_never_assigned(address));
 }
 
 static void collect_stored(Codebase *codebase, Function *initialiser, const Term *address, GPtrArray *targets)

@@ -14,13 +14,6 @@ typedef struct {
     guint first_argument;
 } PointerCall;
 
-struct Flows {
-    Codebase *codebase;
-    FlowNode ***locals; /* by a body's index, then by local; the last is what it returns */
-    GQueue queue;       /* of the nodes' own links, so there is nothing to free */
-    guint node_count;
-};
-
 static FlowNode *node_at(Flows *flows, FlowNode **slot)
 {
     if (!*slot) {
@@ -42,10 +35,16 @@ static void add_target(Flows *flows, FlowNode *node, Function *target)
     node->is_queued = true;
 }
 
-/* A place that already holds very many functions gains only those that are named right at it. */
-static bool takes_more(const FlowNode *from, const FlowNode *to)
+/* A place that already holds very many functions gains only those that are named right at it, and holds the
+ * others as unknown. */
+static bool takes_more(Flows *flows, const FlowNode *from, FlowNode *to)
 {
-    return from->is_source || to->target_count < MAX_PASSED_ON;
+    if (from->is_source || to->target_count < MAX_PASSED_ON)
+        return true;
+    if (!to->is_full)
+        list_push(flows->codebase, &flows->full, to);
+    to->is_full = true;
+    return false;
 }
 
 static FlowNode *source_node(Flows *flows, Function *target)
@@ -79,10 +78,10 @@ static void connect(Flows *flows, FlowNode *from, FlowNode *to);
  * addresses it was given. */
 static FlowNode *behind(Flows *flows, FlowNode *node)
 {
-    if (!node || node->is_source || node->is_behind)
+    if (!node || node->is_source || node->pointer)
         return node;
     if (!node->behind) {
-        node_at(flows, &node->behind)->is_behind = true;
+        node_at(flows, &node->behind)->pointer = node;
         FOR_EACH (FlowNode, predecessor, node->predecessors)
             connect(flows, node->behind, behind(flows, predecessor));
         connect(flows, node->behind, node);
@@ -96,9 +95,9 @@ static void connect(Flows *flows, FlowNode *from, FlowNode *to)
         !numbers_add(&from->known, to->id * 2, flows->codebase->arena))
         return;
     list_push(flows->codebase, &from->successors, to);
-    for (const List *at = from->sent; at && takes_more(from, to); at = at->next)
+    for (const List *at = from->sent; at && takes_more(flows, from, to); at = at->next)
         add_target(flows, to, at->item);
-    if (to->is_behind || from->is_behind || from == to->behind)
+    if (to->pointer || from->pointer || from == to->behind)
         return;
     list_push(flows->codebase, &to->predecessors, from);
     if (to->behind)
@@ -236,6 +235,13 @@ static void connect_system_call(Flows *flows, const Function *caller, const Op *
     }
 }
 
+/* Outside the project. The compiler's builtins do not have C linkage, but they are in no namespace either. */
+static bool is_c_function(const Function *callee)
+{
+    return callee->kind != FUNCTION_CHOICE && !function_is_project(callee) &&
+           sym_short_name(callee->sym) == callee->sym->symbol.name;
+}
+
 /* A C function that is given the address of a slot or a table first may copy the other arguments into it. */
 static void connect_c_call(Flows *flows, const Function *caller, const Op *op)
 {
@@ -294,7 +300,7 @@ static void add_call(Flows *flows, Function *caller, const Op *op, Function *cal
         connect_thread(flows, caller, op, callee, start);
     else if (function_has(callee, SYMBOL_SYSTEM) && !function_has(callee, SYMBOL_C_LINKAGE))
         connect_system_call(flows, caller, op, callee);
-    else if (!model && callee->kind != FUNCTION_CHOICE && !function_is_project(callee))
+    if (is_c_function(callee))
         connect_c_call(flows, caller, op);
     for (guint i = 0; model && i < model->action_count; i++)
         connect_action(flows, caller, op, callee, &model->actions[i]);
@@ -356,7 +362,7 @@ static void pass_on(Flows *flows, FlowNode *node)
     node->is_queued = false;
     for (const List *at = node->sent; at != sent; at = at->next) {
         FOR_EACH (FlowNode, successor, node->successors)
-            if (takes_more(node, successor))
+            if (takes_more(flows, node, successor))
                 add_target(flows, successor, at->item);
         FOR_EACH (PointerCall, call, node->calls)
             connect_call(flows, call, at->item, 0);

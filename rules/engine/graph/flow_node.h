@@ -1,4 +1,4 @@
-/* The graph that flow.c builds and flow_route.c reads. */
+/* The graph that flow.c and flow_contents.c build, and flow_route.c reads. */
 #pragma once
 
 #include "rules/engine/graph/flow.h"
@@ -7,7 +7,7 @@
 struct FlowNode {
     FlowPlace place; /* all zeros for a source, an address, and what is behind a place */
     guint id, target_count;
-    bool is_source, is_behind, is_queued;
+    bool is_source, is_queued, is_full;
     GList link;         /* its place in the queue */
     List *targets;      /* Function */
     const List *sent;   /* the tail of `targets` that has been passed on */
@@ -15,9 +15,33 @@ struct FlowNode {
     List *predecessors; /* FlowNode; not kept for what is behind a place */
     List *calls;        /* PointerCall */
     FlowNode *behind;   /* what is written through this place, which points to it */
+    FlowNode *pointer;  /* the place that this is behind, or NULL */
     FlowNode *address;  /* of a variable or field: it has the place itself behind it */
     Function *choice;
     Numbers known; /* of its targets, odd, and of its successors, even */
+};
+
+typedef struct FlowEdge FlowEdge;
+
+typedef struct {
+    FlowEdge *edges; /* only during flows_solve_contents */
+    Sym *variable;   /* the first whose address it holds; any other is FLOW_OTHER */
+    guint8 flags;    /* FlowFlag */
+    bool is_queued;
+} FlowSet;
+
+/* Every place has one, whereas only those that functions can reach have a node. */
+struct FlowContents {
+    FlowSet held, stored; /* in the place, and through it */
+};
+
+struct Flows {
+    Codebase *codebase;
+    FlowNode ***locals;      /* by a body's index, then by local; the last is what it returns */
+    FlowContents **contents; /* likewise */
+    GQueue queue;            /* of the nodes' own links, so there is nothing to free */
+    List *full;              /* FlowNode: those that have turned a function away */
+    guint node_count;
 };
 
 /* The node of a value, or NULL if it can have none. */

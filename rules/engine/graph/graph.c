@@ -204,5 +204,6 @@ void graph_build(Codebase *codebase)
         if (is_emitted(function))
             mark_live(codebase, function);
     }
+    flows_solve_contents(codebase);
     owners_find(codebase);
 }

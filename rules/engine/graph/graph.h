@@ -27,5 +27,5 @@ bool function_has_effects(Codebase *codebase, Function *function);
  */
 const Model *infer_lock_model(Codebase *codebase, const Function *function);
 
-/* owners.c: marks the pointers that are aliases, and counts each class's owners. */
+/* owners.c: fills in Sym.is_alias, only_target and owner_count from the flow. */
 void owners_find(Codebase *codebase);

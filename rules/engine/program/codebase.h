@@ -14,6 +14,7 @@ typedef struct Function Function;
 typedef struct Term Term;
 typedef struct Instance Instance;
 typedef struct FlowNode FlowNode;
+typedef struct FlowContents FlowContents;
 typedef struct Writes Writes;
 typedef struct Stored Stored;
 
@@ -40,15 +41,14 @@ struct Sym {
     Function *stand_in; /* a function without its body, or a class as something to call */
     Sym *owner;
     FlowNode *node;
+    FlowContents *contents;
     guint64 digest;        /* see digest.h; 0 until it is asked for */
     bool is_constructed;   /* a class of which a whole object is made somewhere */
     bool is_used;          /* a class whose constructor another class or a function calls */
     bool is_named_in_call; /* a method that is called without virtual dispatch somewhere */
     bool is_guarded;       /* a class that a lock guard is used on */
     bool is_alias;         /* a pointer that is given the address of something that others own */
-    bool has_other_targets;
-    bool is_assigned; /* outside the initialiser of a static */
-    bool is_given;    /* a field that holds whichever function a caller passes */
+    bool is_given;         /* a field that holds whichever function a caller passes */
     Symbol symbol;
     Sym *type;
     const Model *model;   /* see sym_model */
