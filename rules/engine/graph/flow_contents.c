@@ -224,6 +224,8 @@ static void assign(Builder *builder, guint32 id, Destination to)
         assign_read(builder, id, read, to);
     else if (value->kind != VALUE_FUNCTION)
         add_flags(builder, to.held, value->kind == VALUE_UNKNOWN ? FOREIGN : UNSEEN);
+    if (value->kind == VALUE_BINARY && value->number >= OPERATOR_AND)
+        assign(builder, value->left, (Destination){0}); /* an address with an offset or a tag escapes */
 }
 
 /* Marks what a store to `address` changes. A static's initialiser is what the others assign over. */
@@ -260,7 +262,7 @@ static void copy_object(Builder *builder, const Op *op, Destination to)
 static void allocate(Builder *builder, Destination to)
 {
     add_flags(builder, to.held, FLOW_NEW);
-    if (to.stored)
+    if (to.held && to.stored)
         add_edge(builder, to.stored, (FlowEdge){.to = to.held, .passes = FLOW_UNKNOWN});
 }
 
@@ -306,12 +308,13 @@ static FlowContents *parameter_of(Builder *builder, const Function *callee, guin
     return is_seen ? local_contents(builder->codebase, callee, index) : NULL;
 }
 
-/* Outside code stores `flags` at the address, and can read what is there and store through that. */
-static void let_escape(Builder *builder, guint32 address, guint flags)
+/* Outside code stores `flags` through what it finds at an argument, and at the argument itself if it may. */
+static void let_escape(Builder *builder, const Op *op, guint index, guint flags)
 {
-    Destination to = destination_at(builder, address);
-    add_flags(builder, to.held, flags);
+    Destination to = destination_at(builder, op_argument(builder->function, op, index));
     add_flags(builder, to.stored, flags);
+    if (op_writes_argument(op, index))
+        add_flags(builder, to.held, flags);
 }
 
 static bool names_its_callee(const Function *function, const Op *op)
@@ -323,14 +326,13 @@ static bool names_its_callee(const Function *function, const Op *op)
 static void pass_arguments(Builder *builder, const Op *op, const Function *callee)
 {
     for (guint i = 0; i < op->argument_count; i++) {
-        guint32 argument = op_argument(builder->function, op, i);
         FlowContents *parameter = parameter_of(builder, callee, i);
         if (parameter)
-            assign(builder, argument, into(parameter));
-        if (op_writes_argument(op, i) && !parameter)
-            let_escape(builder, argument, FOREIGN | FLOW_ASSIGNED);
-        else if (op_writes_argument(op, i) && !names_its_callee(builder->function, op))
-            let_escape(builder, argument, FLOW_UNKNOWN);
+            assign(builder, op_argument(builder->function, op, i), into(parameter));
+        else
+            let_escape(builder, op, i, FOREIGN | FLOW_ASSIGNED);
+        if (!names_its_callee(builder->function, op))
+            let_escape(builder, op, i, FLOW_UNKNOWN);
     }
 }
 

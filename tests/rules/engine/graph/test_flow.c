@@ -102,6 +102,24 @@ TEST(atomics_and_copies_carry_functions)
     CHECK_ROWS(rows, last_call_targets);
 }
 
+/* The line markers put the classes in a system header. */
+#define MAP                                                                                                  \
+    "# 1 \"map\" 1 3\n"                                                                                      \
+    "template <class V> struct Pair { Pair(int, V); int key; V value; };\n"                                  \
+    "template <class V> struct Map { Map(); Map(const Pair<V> (&)[2]); V &operator[](int); void "            \
+    "add(Pair<V> &&); };\n"                                                                                  \
+    "# 1 \"unit0.cpp\" 2\n"
+
+TEST(system_containers_give_back_what_they_are_given)
+{
+    static const Row rows[] = {
+        {MAP "static Map<Hook> map({{0, f}, {1, g}}); void use() { map[0](); }", "fg?"},
+        {MAP "static Map<Hook> map; void use() { map.add({0, f}); map[0](); }", "f?"},
+        {MAP "static Map<Hook> map; void use() { map[0] = f; map[0](); }", "f?"},
+    };
+    CHECK_ROWS(rows, last_call_targets);
+}
+
 TEST(the_unknown_enters_from_outside_and_by_escape)
 {
     static const Row rows[] = {
@@ -112,6 +130,8 @@ TEST(the_unknown_enters_from_outside_and_by_escape)
         {"void use() { hook = f; fill(&hook); hook(); }", "f?"},
         {"static void pass(void *slot) { fill(slot); } void use() { hook = f; pass(&hook); hook(); }", "f?"},
         {"void lend(Hook **out) { *out = &hook; } void use() { hook = f; hook(); }", "f?"},
+        {"void keep(Hook *const &); void use() { hook = f; Hook *slot = &hook; keep(slot); hook(); }", "f?"},
+        {"static long tagged; void use() { hook = f; tagged = (long)&hook | 1; hook(); }", "f?"},
         {"Hook *lend() { return &hook; } void use() { hook = f; hook(); }", "f?"},
         {"void use() { void *x = (void *)f, *y = x; ((Hook)y)(); }", "?"},
         {"static void set(void *slot) { *(Hook *)slot = g; }\n"
@@ -234,6 +254,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stores_through_pointers_reach_the_slot),
         cmocka_unit_test(atomics_and_copies_carry_functions),
+        cmocka_unit_test(system_containers_give_back_what_they_are_given),
         cmocka_unit_test(the_unknown_enters_from_outside_and_by_escape),
         cmocka_unit_test(a_full_place_holds_the_rest_as_unknown),
         cmocka_unit_test(a_pointer_owns_what_nothing_else_is_given),
