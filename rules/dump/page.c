@@ -76,12 +76,3 @@ const char *spell_local(Page *page, const Function *function, gint64 local)
     return page_text(page, "%s%" G_GINT64_FORMAT,
                      local < function->body.parameter_count ? "parameter" : "local", local);
 }
-
-const char *spell_operator(Operator op)
-{
-    static const char *const signs[] = {
-        [OPERATOR_EQ] = "==", [OPERATOR_NE] = "!=", [OPERATOR_LT] = "<",  [OPERATOR_GE] = ">=",
-        [OPERATOR_GT] = ">",  [OPERATOR_LE] = "<=", [OPERATOR_AND] = "&", [OPERATOR_OR] = "|",
-        [OPERATOR_ADD] = "+", [OPERATOR_SUB] = "-"};
-    return signs[op];
-}

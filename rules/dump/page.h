@@ -32,7 +32,6 @@ const char *page_flags(Page *page, guint32 flags, const FlagName *names);
 const char *spell_place(Page *page, const Function *function, const Op *op); /* with no op, of the name */
 const char *spell_function(Page *page, const Function *function);
 const char *spell_local(Page *page, const Function *function, gint64 local);
-const char *spell_operator(Operator op);
 
 /* terms.c */
 const char *spell_term(Page *page, const Term *term);

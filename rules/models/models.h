@@ -72,6 +72,7 @@ typedef enum {
     ACTION_TEST_LOOKUP,  /* tests_lookup: true. Tells whether the last lookup failed */
     ACTION_WAKE,         /* wakes: true. Ends another thread's wait */
     ACTION_RELIABLE,     /* fails_only_on_misuse: true. Nothing outside the program makes it fail */
+    ACTION_COMPARE_TEXT, /* compares_text: A [value: B]. Returns 0 if the strings are equal */
     ACTION_REPORT,       /* reports_failure: true. Its result says how something outside the program went */
     ACTION_COMPUTE,      /* computes: true. Its result follows from its arguments and what they point to */
     ACTION_LOAD_SLOT,    /* loads_slot: A. Returns what the thread's slot for key A holds */

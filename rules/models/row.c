@@ -113,6 +113,7 @@ static const ActionKey action_keys[] = {
     {"own_process", ACTION_OWN_PROCESS, TAKES_TRUE, 0, 0},
     {"tests_lookup", ACTION_TEST_LOOKUP, TAKES_TRUE, 0, 0},
     {"fails_only_on_misuse", ACTION_RELIABLE, TAKES_TRUE, 0, 0},
+    {"compares_text", ACTION_COMPARE_TEXT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
     {"reports_failure", ACTION_REPORT, TAKES_TRUE, 0, 0},
     {"computes", ACTION_COMPUTE, TAKES_TRUE, 0, 0},
     {"defers", ACTION_DEFER, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},

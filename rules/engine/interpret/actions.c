@@ -288,7 +288,8 @@ static bool leaves_rest_to_body(const Model *model)
 /* What a call does before its model says more: it gives an unknown result, and may change its arguments. */
 static void assume_unknown(Run *run, State *state, const Call *call, const Model *model)
 {
-    bool is_status = !function_is_standard(call->callee) && !model_action(model, ACTION_COMPUTE);
+    bool is_status = model_action(model, ACTION_REPORT) ||
+                     (!function_is_standard(call->callee) && !model_action(model, ACTION_COMPUTE));
     state->returned = run_fresh(run, call->site, 0, is_status ? TERM_IS_STATUS : 0);
     if (leaves_rest_to_body(model))
         return;

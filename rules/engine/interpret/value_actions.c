@@ -99,6 +99,15 @@ static void use_slot(Run *run, State *state, const Call *call, const Action *act
         give_result(run, state, call, state_load(&run->memory, state, slot));
 }
 
+/* Only two literals tell. */
+static void compare_text(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *a = run_operand(run, call, action->a);
+    const Term *b = run_operand(run, call, action->b);
+    if (term_is_string(a) && term_is_string(b))
+        state_assume(&run->memory, state, state->returned, a == b ? run->terms->zero : run->terms->nonzero);
+}
+
 void run_value_action(Run *run, State *state, const Call *call, const Action *action)
 {
     switch (action->kind) {
@@ -131,6 +140,9 @@ void run_value_action(Run *run, State *state, const Call *call, const Action *ac
         break;
     case ACTION_OWN_THREAD:
         give_result(run, state, call, term_constant(run->terms, OWN_THREAD));
+        break;
+    case ACTION_COMPARE_TEXT:
+        compare_text(run, state, call, action);
         break;
     case ACTION_COMPARE:
         state->returned = term_binary(run->terms, OPERATOR_EQ, compared_value(run, state, call, action->a),

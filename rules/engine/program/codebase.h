@@ -52,6 +52,7 @@ struct Sym {
     Symbol symbol;
     Sym *type;
     const Model *model;   /* see sym_model */
+    const Writes *alone;  /* see writes_of_sym */
     const Stored *stored; /* see stored.h; NULL until it is asked for */
     List *derived;        /* Sym: a class's direct subclasses */
     List *call_operators; /* Sym */

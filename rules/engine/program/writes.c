@@ -75,16 +75,21 @@ const Writes *writes_join(Arena *arena, const Writes *a, const Writes *b)
     return includes_all(b, a) ? b : merge(arena, a, b);
 }
 
-const Writes *writes_add(Codebase *codebase, const Writes *writes, Sym *sym)
+const Writes *writes_of_sym(Codebase *codebase, Sym *sym)
 {
-    if (writes_include(writes, sym))
-        return writes;
-    if (!sym->write_number)
-        sym->write_number = ++codebase->written_count;
+    if (sym->alone)
+        return sym->alone;
+    sym->write_number = ++codebase->written_count;
     Bits *bits = ARENA_NEW(codebase->arena, Bits, 1);
     bits->words[sym->write_number % PAGE_BITS / 64] = (guint64)1 << sym->write_number % 64;
     Page page = {sym->write_number / PAGE_BITS, bits};
-    return merge(codebase->arena, writes ? writes : &(Writes){0}, &(Writes){0, 1, &page});
+    Writes alone = {0, 1, arena_copy(codebase->arena, &page, sizeof page)};
+    return sym->alone = arena_copy(codebase->arena, &alone, sizeof alone);
+}
+
+const Writes *writes_add(Codebase *codebase, const Writes *writes, Sym *sym)
+{
+    return writes_join(codebase->arena, writes, writes_of_sym(codebase, sym));
 }
 
 const Writes *writes_add_unnamed(Arena *arena, const Writes *writes, UnnamedWrites unnamed)

@@ -12,6 +12,7 @@ typedef enum {
     WRITES_UNKNOWN = 1 << 1,    /* it runs code that was not seen */
 } UnnamedWrites;
 
+const Writes *writes_of_sym(Codebase *codebase, Sym *sym);
 const Writes *writes_add(Codebase *codebase, const Writes *writes, Sym *sym);
 const Writes *writes_add_unnamed(Arena *arena, const Writes *writes, UnnamedWrites unnamed);
 /* One of the two, if it includes the other. A new set lives in `arena`. */

@@ -118,6 +118,8 @@ static bool decrements(const Function *function, const Sym *counter)
     for (guint site = 0; site < function->body.op_count; site++) {
         const Op *op = function_site(function, site);
         const Value *value = &function->body.values[op->value];
+        if (value->kind == VALUE_BINARY && value->number == OPERATOR_WRAP)
+            value = &function->body.values[value->left];
         const Value *amount = &function->body.values[value->right];
         if (op->kind == OP_STORE && value_sym(function, op->target) == counter &&
             value->kind == VALUE_BINARY && amount->kind == VALUE_CONSTANT &&

@@ -118,7 +118,7 @@ static void merge_constraint(Merge *merge, const Constraint *constraint)
             return;
     const Range *other = state_range(merge->memory, merge->b, constraint->term);
     const Range *range = range_join(merge->memory->terms, constraint->range, other);
-    bool says_nothing = constraint->term->kind == TERM_BINARY && constraint->term->number <= OPERATOR_LE &&
+    bool says_nothing = term_is_comparison(constraint->term) &&
                         range_includes(range, range_between(merge->memory->terms, 0, 1));
     if (!says_nothing)
         add_constraint(merge->merged, constraint->term, range);

@@ -147,6 +147,12 @@
   dereferences: 1
   computes: true
   source: *nonnull
+- match: (__builtin_)?strcmp
+  dereferences: [1, 2]
+  computes: true
+  compares_text: 1
+  value: 2
+  source: *nonnull
 - match: (__builtin_)?(strn?(case)?cmp|st[rp]n?cpy|strn?cat|str(case)?str|strc?spn|strpbrk|mem(cpy|move|cmp))
   dereferences: [1, 2]
   computes: true

@@ -32,6 +32,14 @@
   fails_only_on_misuse: true
   source: APR 1.7 <apr_thread_mutex.h>, <apr_thread_rwlock.h>, <apr_thread_cond.h>, <apr_thread_proc.h> and others
 
+# Questions about how a call outside the program went
+- match: std::basic_ios::(fail|good|bad|eof|operator bool|operator!)|std::basic_([io]?fstream|filebuf)::is_open
+  reports_failure: true
+  source: libstdc++ 12 <bits/basic_ios.h> and <fstream>
+- match: std::error_code::(operator bool|value)
+  reports_failure: true
+  source: libstdc++ 12 <system_error>
+
 # Computations. Parsers such as strtol are not among them: what they are given comes from outside.
 - match: "(__builtin_)?(mem(r?chr|mem|set|pcpy)|rawmemchr|strchrnul|str(coll|verscmp)|bcmp|r?index\
     |wcs(n?len|n?(case)?cmp|r?chr|str|c?spn)|wmem(cmp|chr))"

@@ -11,8 +11,8 @@ struct Clobber {
     guint depth;
     guint32 site;
     const Writes *writes;
-    const List *objects; /* Term: all that is within these */
-    const List *syms;    /* Sym: this field in any object */
+    const Writes *parts; /* all that is within these fields and variables, in any object */
+    bool is_total;
 };
 
 /* Code that was not seen can name any field and any external variable. */
@@ -34,13 +34,10 @@ static bool writes_cover(Run *run, const Writes *writes, const Term *address)
 
 static bool covers(Run *run, const Clobber *clobber, const Term *address)
 {
-    FOR_EACH (const Term, object, clobber->objects)
-        if (term_is_within(address, object))
+    for (const Term *at = address; clobber->parts && at; at = term_is_part(at) ? at->left : NULL)
+        if (writes_include(clobber->parts, at->sym))
             return true;
-    if (clobber->syms && term_object(address)->kind != TERM_LOCAL &&
-        list_contains(clobber->syms, term_sym(address)))
-        return true;
-    return clobber->writes && writes_cover(run, clobber->writes, address);
+    return clobber->is_total || (clobber->writes && writes_cover(run, clobber->writes, address));
 }
 
 /* A static that nothing writes keeps its initial value. Code elsewhere could write an external one. */
@@ -68,12 +65,6 @@ static const Term *read_unstored(const Memory *memory, const State *state, const
                                                         : term_content(run->terms, TERM_INITIAL, address);
 }
 
-static const List *list_with(Arena *arena, const List *list, const void *item)
-{
-    return list_contains(list, item) ? list
-                                     : arena_copy(arena, &(List){(void *)item, (List *)list}, sizeof(List));
-}
-
 static void push(Run *run, State *state, Clobber clobber)
 {
     clobber.earlier = state->past.clobbers;
@@ -81,11 +72,16 @@ static void push(Run *run, State *state, Clobber clobber)
     state->past.clobbers = arena_copy(run->frame->replay->arena, &clobber, sizeof clobber);
 }
 
+/* A local with no cell is unknown anyway. */
 static void lose_cell(const Memory *memory, State *state, const Term *address)
 {
     Run *run = memory->data;
-    Replay *replay = run->frame->replay;
-    push(run, state, (Clobber){.site = replay->names++, .objects = list_with(replay->arena, NULL, address)});
+    Sym *sym = term_sym(address);
+    if (term_object(address)->kind != TERM_LOCAL)
+        push(run, state,
+             (Clobber){.site = run->frame->replay->names++,
+                       .parts = sym ? writes_of_sym(run->codebase, sym) : NULL,
+                       .is_total = !sym});
 }
 
 void memory_begin(Run *run)
@@ -109,15 +105,29 @@ const Term *term_unchanged(Terms *terms, const Term *term)
                                       : term_binary(terms, (Operator)term->number, left, right);
 }
 
-static void forget_cell(Run *run, State *state, guint index)
+static bool has_cell_around(const State *state, const Term *address)
 {
-    Cell cell = state->cells[index];
-    history_add(
-        run, state,
-        (Test){.kind = TEST_FORGOTTEN,
-               .term = term_content(run->terms, TERM_INITIAL, term_unchanged(run->terms, cell.address)),
-               .range = state_range(&run->memory, state, cell.value)});
-    state_remove_cell(state, index);
+    for (guint i = 0; i < state->cell_count && term_is_part(address); i++)
+        if (state->cells[i].address != address && term_is_within(address, state->cells[i].address))
+            return true;
+    return false;
+}
+
+/* With `is_covered`, the clobber that follows says all that the cell could. */
+static void forget_cell(Run *run, State *state, guint index, guint32 site, bool is_covered)
+{
+    Cell *cell = &state->cells[index];
+    const Range *range = state_range(&run->memory, state, cell->value);
+    if (range || cell->value->left != cell->address)
+        history_add(
+            run, state,
+            (Test){.kind = TEST_FORGOTTEN,
+                   .term = term_content(run->terms, TERM_INITIAL, term_unchanged(run->terms, cell->address)),
+                   .range = range});
+    if (is_covered && !has_cell_around(state, cell->address))
+        state_remove_cell(state, index);
+    else
+        cell->value = term_since(run->terms, cell->address, site);
 }
 
 static bool is_pointed_to(const State *state, const Term *local)
@@ -134,39 +144,33 @@ static bool may_lose_parts(const Cell *cell, const Writes *writes)
     const Sym *sym = term_sym(cell->address);
     bool may_be_whole = !sym || (sym->type && !(sym->symbol.flags & SYMBOL_POINTER) &&
                                  !(sym->type->symbol.flags & SYMBOL_SYSTEM));
-    return may_be_whole && writes_name_any(writes) && term_object(cell->address)->kind != TERM_LOCAL;
+    bool speaks_for_parts =
+        term_is_zero(cell->value) || term_is_content(cell->value) || cell->value->kind == TERM_FRESH;
+    return may_be_whole && speaks_for_parts && writes_name_any(writes);
 }
 
 /* Only a callee that can find a local can write it. */
-static bool is_overwritten(Run *run, const State *state, const Cell *cell, const Clobber *clobber)
+static bool may_write_local(const State *state, const Cell *cell, const Writes *writes)
 {
-    const Term *object = term_object(cell->address);
-    if (object->kind != TERM_LOCAL || !clobber->writes)
-        return covers(run, clobber, cell->address);
-    bool is_bare =
-        !term_sym(cell->address) && writes_have(clobber->writes, WRITES_BY_POINTER | WRITES_UNKNOWN);
-    return (is_bare || covers(run, clobber, cell->address)) && is_pointed_to(state, object);
-}
-
-static void apply(Run *run, State *state, Clobber clobber)
-{
-    Arena *arena = run->frame->replay->arena;
-    const List *objects = clobber.objects;
-    for (guint i = state->cell_count; i-- > 0;) {
-        const Cell *cell = &state->cells[i];
-        if (!may_lose_parts(cell, clobber.writes) && !is_overwritten(run, state, cell, &clobber))
-            continue;
-        objects = list_with(arena, objects, cell->address);
-        forget_cell(run, state, i);
-    }
-    clobber.objects = objects;
-    push(run, state, clobber);
+    const Sym *sym = term_sym(cell->address);
+    bool may_write =
+        sym ? writes_include(writes, sym) : writes_have(writes, WRITES_BY_POINTER | WRITES_UNKNOWN);
+    return (may_write || may_lose_parts(cell, writes)) && is_pointed_to(state, term_object(cell->address));
 }
 
 void memory_clobber(Run *run, State *state, const Writes *writes, guint32 site)
 {
-    if (writes)
-        apply(run, state, (Clobber){.site = run_name(run, site), .writes = writes});
+    if (!writes)
+        return;
+    Clobber clobber = {.site = run_name(run, site), .writes = writes};
+    for (guint i = state->cell_count; i-- > 0;) {
+        const Cell *cell = &state->cells[i];
+        bool is_local = term_object(cell->address)->kind == TERM_LOCAL;
+        bool is_covered = !is_local && writes_cover(run, writes, cell->address);
+        if (is_local ? may_write_local(state, cell, writes) : is_covered || may_lose_parts(cell, writes))
+            forget_cell(run, state, i, clobber.site, is_covered && !may_lose_parts(cell, writes));
+    }
+    push(run, state, clobber);
 }
 
 /* While a callee waits for other threads, they change whatever they like. */
@@ -189,12 +193,15 @@ static const Writes *writes_of(Run *run, const State *state, const Call *call)
 /* Code with no body may fill in any object that it is given. */
 static void clobber_arguments(Run *run, State *state, const Call *call)
 {
-    const List *objects = NULL;
-    for (guint i = 0; i < call->count; i++)
-        if ((call->written >> i & 1) && term_object(call->arguments[i])->kind != TERM_LOCAL)
-            objects = list_with(run->frame->replay->arena, objects, call->arguments[i]);
-    if (objects)
-        apply(run, state, (Clobber){.site = run_name(run, call->site), .objects = objects});
+    for (guint i = 0; i < call->count; i++) {
+        const Term *object = call->arguments[i];
+        if (!(call->written >> i & 1) || term_object(object)->kind == TERM_LOCAL)
+            continue;
+        for (guint k = state->cell_count; k-- > 0;)
+            if (term_is_within(state->cells[k].address, object))
+                forget_cell(run, state, k, run_name(run, call->site), true);
+        state_store(&run->memory, state, object, term_since(run->terms, object, run_name(run, call->site)));
+    }
 }
 
 void replay_invalidate(Run *run, State *state, const Call *call)
@@ -222,15 +229,14 @@ static bool may_be_same(const Term *a, const Term *b)
 
 const Term *replay_store(Run *run, State *state, const Term *address, const Term *value)
 {
-    Replay *replay = run->frame->replay;
     Sym *field = address->kind == TERM_FIELD ? address->sym : NULL;
     const Term *object = term_object(address);
     if (field && object->kind != TERM_LOCAL && !(object->flags & TERM_IS_NEW)) {
         for (guint i = state->cell_count; i-- > 0;)
             if (may_be_same(state->cells[i].address, address))
-                forget_cell(run, state, i);
+                forget_cell(run, state, i, run_name(run, run->site), true);
         push(run, state,
-             (Clobber){.site = run_name(run, run->site), .syms = list_with(replay->arena, NULL, field)});
+             (Clobber){.site = run_name(run, run->site), .parts = writes_of_sym(run->codebase, field)});
     }
     return value->kind == TERM_CURRENT && !value->site
                ? term_since(run->terms, value->left, run_name(run, run->site))
@@ -240,10 +246,8 @@ const Term *replay_store(Run *run, State *state, const Term *address, const Term
 static void absorb(Arena *arena, Clobber *into, const Clobber *other)
 {
     into->writes = writes_join(arena, into->writes, other->writes);
-    FOR_EACH (const Term, object, other->objects)
-        into->objects = list_with(arena, into->objects, object);
-    FOR_EACH (const Sym, sym, other->syms)
-        into->syms = list_with(arena, into->syms, sym);
+    into->parts = writes_join(arena, into->parts, other->parts);
+    into->is_total |= other->is_total;
 }
 
 static guint depth_of(const Clobber *clobber)
@@ -264,8 +268,8 @@ static bool join_clobbers(Run *run, State *into, const Clobber *other, guint32 s
         absorb(run->frame->replay->arena, &joined, *longer);
         *longer = (*longer)->earlier;
     }
-    if (known && joined.writes == known->writes && joined.objects == known->objects &&
-        joined.syms == known->syms)
+    if (known && joined.writes == known->writes && joined.parts == known->parts &&
+        joined.is_total == known->is_total)
         return false;
     into->past.clobbers = own && own == known ? own->earlier : own;
     push(run, into, joined);
