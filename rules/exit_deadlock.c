@@ -38,14 +38,14 @@ static void check(Reporter *reporter, const Effect *hazard)
 {
     Engine *engine = reporter->engine;
     const Trace *at = story_anchor(hazard);
-    const HandlerTake *blocked = at ? engine_blocked_handler(engine, hazard, &(bool){0}) : NULL;
+    const HandlerTake *blocked = at ? engine_blockable_handler(engine, hazard) : NULL;
     if (!blocked)
         return;
     Claim in_handler = claim_of(blocked->take);
     in_handler.handler = blocked->handler;
     Claim claim = claim_of(hazard);
     claim.then = &in_handler;
-    claim.evidence = lock_match_evidence(hazard->held.lock, blocked->take->subject);
+    claim.evidence = handler_take_evidence(hazard, blocked->take);
     g_autofree char *cause = cause_of_hold(&hazard->held);
     Look look = precedes_registration(engine, blocked->handler, hazard)
                     ? look_refuted("the handler is not registered yet")

@@ -20,7 +20,7 @@ static GHashTable *touched_by_hooks(Engine *engine)
 typedef struct {
     Engine *engine;
     const Effect *exit;
-    GHashTable *touched;
+    GHashTable *touched; /* NULL to ignore all that allows for a child */
 } Child;
 
 /* Whether a hook, or the child itself, has changed a flag that the handler tests. */
@@ -48,6 +48,8 @@ static bool is_not_reset(const Effect *take, void *data)
 {
     const Child *child = data;
     const Term *object = term_object(take->subject);
+    if (!child->touched)
+        return true;
     return !g_hash_table_contains(child->touched,
                                   object->kind == TERM_GLOBAL ? object->sym : lock_sym(take->subject)) &&
            !is_skipped(child, take);
@@ -86,10 +88,20 @@ static HandlerTake joining_handler(const Child *child, Ending ending, ProgramSet
         const Effect *join =
             handler_ending(handler) == ending ? engine_effect(engine, handler->bound, EFFECT_JOIN) : NULL;
         if (join && engine_same_program(engine, programs, join->path->programs) &&
-            !is_thread_reset(child, handler, join))
+            !(child->touched && is_thread_reset(child, handler, join)))
             return (HandlerTake){handler, join};
     }
     return (HandlerTake){0};
+}
+
+/* What a handler needs and the child lacks: a thread, or else a lock. */
+static HandlerTake find_need(Child child, ProgramSet programs)
+{
+    Ending ending = (Ending)child.exit->mode;
+    HandlerTake join = joining_handler(&child, ending, programs);
+    const HandlerTake *locking =
+        join.take ? NULL : engine_locking_handler(child.engine, ending, programs, is_not_reset, &child);
+    return locking ? *locking : join;
 }
 
 static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
@@ -99,16 +111,16 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
     const Trace *at = story_anchor(hazard);
     if (!at || !has_threads(engine, programs))
         return;
-    Child state = {engine, hazard, touched};
-    HandlerTake needs = joining_handler(&state, (Ending)hazard->mode, programs);
-    const HandlerTake *locking =
-        needs.take ? NULL
-                   : engine_locking_handler(engine, (Ending)hazard->mode, programs, is_not_reset, &state);
-    needs = locking ? *locking : needs;
+    Claim claim = claim_of(hazard);
+    HandlerTake needs = find_need((Child){engine, hazard, touched}, programs);
+    if (!needs.take) {
+        claim.evidence = EVIDENCE_ALLOWED_FOR;
+        needs = find_need((Child){engine, hazard, NULL}, programs);
+    }
     if (!needs.take)
         return;
     g_autofree char *cause = cause_of_hold(&hazard->held);
-    Look look = look_at(reporter, cause, claim_of(hazard));
+    Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, effect_cost(hazard), at->function, at->op);
     if (!finding)
         return;
@@ -119,7 +131,7 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
     StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
     story_add_handler(at_exit, needs.handler);
     const char *help = "leave the child by _exit, or reset the state in a pthread_atfork hook";
-    if (!locking) {
+    if (needs.take->kind == EFFECT_JOIN) {
         finding_say(
             finding, help,
             "the child of a fork can exit, and an exit handler joins a thread that only the parent has");

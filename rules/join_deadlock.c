@@ -12,6 +12,8 @@ static Function *routine_of(const Effect *join, guint index)
     Function *code = join->subject->function;
     if (code->kind != FUNCTION_CHOICE || code->choice == CHOICE_FUNCTOR)
         return index == 0 ? (code->target_count ? code->targets[0] : code) : NULL;
+    if (code->target_count > MAX_ROUTINES)
+        function_note_loss(join->path->function, LOSS_ROUTINES);
     if (code->target_count > MAX_ROUTINES || index >= code->target_count)
         return NULL;
     code = code->targets[index];
@@ -101,7 +103,7 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
 {
     Engine *engine = reporter->engine;
     FOR_EACH_EFFECT (take, engine_summary(engine, routine, TRAIT_LOCKS | TRAIT_THREADS), EFFECT_TAKE)
-        if (lock_match(hazard->held.lock, take->subject) && can_block(engine, hazard, take))
+        if (lock_may_match(hazard->held.lock, take->subject) && can_block(engine, hazard, take))
             check_take(reporter, hazard, routine, take);
 }
 
@@ -110,9 +112,8 @@ static bool hangs_before(Engine *engine, const Effect *exit)
 {
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
-        bool by_type;
         for (const Trace *step = exit->path; hazard->kind == EFFECT_EXIT && step; step = step->next)
-            if (step->op && step->op == hazard->path->op && engine_blocked_handler(engine, hazard, &by_type))
+            if (step->op && step->op == hazard->path->op && engine_blocked_handler(engine, hazard))
                 return true;
     }
     return false;

@@ -26,7 +26,7 @@ static bool is_first_call_only(const Trace *needs)
 
 static bool takes_loader(const Engine *engine, const Effect *take)
 {
-    return take->subject == engine->solver->loader && !(take->path->evidence & EVIDENCE_WIDE);
+    return take->subject == engine->solver->loader;
 }
 
 static bool may_linger(Engine *engine, const Function *function, guint site)

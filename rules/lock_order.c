@@ -234,8 +234,10 @@ static bool find_cycle(Search *search, guint length, guint wanted, Match weakest
             ? g_hash_table_lookup(search->pairs, pair_of(last->subject, search->cycle[0]->held.lock))
             : lock_index_find(search->edges, last->subject);
     FOR_EACH (const Effect, next, candidates) {
-        if (wanted > 2 && search->visits++ > MAX_VISITS)
+        if (wanted > 2 && search->visits++ > MAX_VISITS) {
+            function_note_loss(search->cycle[0]->path->function, LOSS_LOCK_CYCLES);
             return found;
+        }
         Match match = waits_for(last, next);
         if (match < (wanted > 2 ? MATCH_EXACT : MATCH_BY_TYPE))
             continue;

@@ -69,8 +69,9 @@ static void run_rule(Reporter *reporter, guint index, Level level, Results *resu
 }
 
 /* `candidates` may be NULL. */
-static void run_each_rule(Engine *engine, const Level *levels, Results *results, GArray *candidates)
+static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *results, GArray *candidates)
 {
+    const Level *levels = input->levels;
     Looker *looker = looker_new(engine, evidence_doubt, candidates);
     for (guint i = 0; i < rule_count(); i++) {
         if (levels[i] == LEVEL_OFF)
@@ -80,6 +81,8 @@ static void run_each_rule(Engine *engine, const Level *levels, Results *results,
         run_rule(&reporter, i, levels[i], results);
         reporter_clear(&reporter);
     }
+    if (input->look_seconds)
+        *input->look_seconds = looker_seconds(looker);
     looker_free(looker);
 }
 
@@ -88,17 +91,30 @@ static int compare_strings(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static Results *run_rules(Engine *engine, const Level *levels, GArray *candidates)
+/* Copies of one function share a line. */
+static void add_limitations(const Codebase *codebase, GPtrArray *lines)
+{
+    for (guint i = 0; i < codebase->body_count; i++) {
+        const Function *function = codebase->functions->pdata[i];
+        for (Loss loss = 0; function->losses >> loss && function_is_project(function); loss++)
+            if ((function->losses >> loss & 1) && loss_is_reported(loss))
+                g_ptr_array_add(lines, g_strdup_printf("%s:%u: %s %s",
+                                                       function_file(function, function->body.place.file),
+                                                       function->body.place.line, function->sym->symbol.name,
+                                                       loss_text(loss)));
+    }
+    g_ptr_array_sort(lines, compare_strings);
+    for (guint i = lines->len; i-- > 1;)
+        if (strcmp(lines->pdata[i], lines->pdata[i - 1]) == 0)
+            g_ptr_array_remove_index(lines, i);
+}
+
+static Results *run_rules(Engine *engine, const AnalysisInput *input, GArray *candidates)
 {
     Results *results = results_new();
-    run_each_rule(engine, levels, results, candidates);
+    run_each_rule(engine, input, results, candidates);
     overview_add_handlers(engine, results);
-    GHashTableIter limitations;
-    gpointer text;
-    for (g_hash_table_iter_init(&limitations, engine->solver->limitations);
-         g_hash_table_iter_next(&limitations, &text, NULL);)
-        g_ptr_array_add(results->limitations, g_strdup(text));
-    g_ptr_array_sort(results->limitations, compare_strings);
+    add_limitations(engine->codebase, results->limitations);
     results_sort(results);
     return results;
 }
@@ -115,7 +131,7 @@ static bool wants_orders(const AnalysisInput *input)
 static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *functions)
 {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    Results *results = run_rules(engine, job->input->levels, candidates);
+    Results *results = run_rules(engine, job->input, candidates);
     for (guint i = 0; i < functions->len; i++)
         dump_function(engine, functions->pdata[i], candidates, job->dump);
     for (guint i = 0; i < results->limitations->len; i++)
@@ -128,7 +144,7 @@ static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *
 static Results *answer(Engine *engine, const Job *job)
 {
     if (!job->function_name)
-        return run_rules(engine, job->input->levels, NULL);
+        return run_rules(engine, job->input, NULL);
     g_autoptr(GPtrArray) functions = functions_by_name(engine->codebase, job->function_name, job->error);
     if (!functions)
         return NULL;

@@ -22,7 +22,8 @@ typedef struct {
      * replaces the level of its findings, though it never raises one that the rule itself has lowered. */
     const Level *levels;
     Summaries *summaries;
-    bool asserts; /* check the engine's invariants, and abort on a breach */
+    bool asserts;         /* check the engine's invariants, and abort on a breach */
+    double *look_seconds; /* set to the time that the second look took; may be NULL */
 } AnalysisInput;
 
 /* Runs the rules. The result has its findings, sorted, its handlers and its limitations; the caller fills in

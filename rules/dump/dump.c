@@ -108,6 +108,8 @@ static void dump_heading(Page *page)
     page_item(page, 1, "model", spell_model(page, function));
     page_item(page, 1, "traits", page_flags(page, function->traits, traits));
     page_item(page, 1, "writes", spell_writes(page));
+    for (Loss loss = 0; loss < LOSS_COUNT; loss++)
+        page_item(page, 1, "loss", function->losses >> loss & 1 ? loss_text(loss) : "");
     dump_callers(page);
 }
 

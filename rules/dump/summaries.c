@@ -146,6 +146,9 @@ static void dump_remarks(Page *page, const Instance *instance)
                         {instance->runs > 1, "in a cycle"}, {summary->is_coarse, "coarse"},
                         {!summary->lists_stores, "missing stores"},
                         {summary->calls_under_lock, "calling a parameter under a lock"}));
+    page_item(page, 2, "may lack",
+              SET_FLAGS(page, {summary->lost & LOST_WAYS, "outcomes"}, {summary->lost & LOST_HOLDS, "holds"},
+                        {summary->lost & LOST_TAKES, "takes"}, {summary->lost & LOST_EVENTS, "events"}));
     page_item(page, 2, "wants the class of", summary->wants_type ? "parameter0" : "");
     page_item(page, 2, "wants the code in", spell_parameters(page, summary->wants_code));
     page_item(page, 2, "wants the code in", spell_terms(page, summary->called, summary->called_count));

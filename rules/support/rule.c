@@ -1,6 +1,12 @@
 #include "rules/support/rule.h"
 
 #include "rules/support/verdict.h"
+#include <stdio.h> //TMP
+
+/* The steps that the second look has for one cause, by the rule's level. A part of them may go to looks that
+ * change nothing that is shown. */
+static const guint allowances[] = {[LEVEL_NOTE] = 2000, [LEVEL_WARNING] = 12000, [LEVEL_ERROR] = 48000};
+enum { PATIENCE_DIVISOR = 6 };
 
 typedef struct {
     const Function *function;
@@ -9,9 +15,9 @@ typedef struct {
 } Site;
 
 typedef struct {
-    guint slot;         /* of its finding, plus one */
-    guint spent;        /* steps of the second look */
-    GHashTable *places; /* char * to Site */
+    guint slot;          /* of its finding, plus one */
+    guint spent, wasted; /* steps of the second look */
+    GHashTable *places;  /* char * to Site */
 } Cause;
 
 static void cause_free(gpointer data)
@@ -65,13 +71,31 @@ static Finding *finding_of(const Reporter *reporter, const Cause *cause)
     return cause->slot ? reporter->findings->pdata[cause->slot - 1] : NULL;
 }
 
-/* A note, or one more place of a supported finding, is not worth a search. */
+/* Whether a story with this evidence would be shown, and at a higher level than the cause has so far. */
+static bool is_news(const Reporter *reporter, const Cause *cause, guint32 evidence)
+{
+    const Finding *known = finding_of(reporter, cause);
+    Level level = MIN(reporter->level, verdict_level(evidence_verdict(evidence)));
+    return level > LEVEL_NOTE && (!known || known->level < level);
+}
+
+/* A candidate leaves half of what there is to the next. */
 Look look_at(Reporter *reporter, const char *cause, Claim claim)
 {
     Cause *known = cause_named(reporter, cause);
-    claim.is_brief |= reporter->level == LEVEL_NOTE;
-    Look look = second_look(reporter->looker, &claim, known->spent);
+    guint allowance = allowances[reporter->level];
+    guint patience = allowance / PATIENCE_DIVISOR - MIN(known->wasted, allowance / PATIENCE_DIVISOR);
+    claim.is_brief |= !is_news(reporter, known, claim.evidence);
+    claim.fair_doubt = reporter->level == LEVEL_ERROR ? 0 : HOPELESS - 1;
+    bool is_in_earnest = !known->spent || (patience && !claim.is_brief);
+    guint budget = MIN((allowance - known->spent) / 2, is_in_earnest ? allowance : patience);
+    Look look = second_look(reporter->looker, &claim, budget, patience);
     known->spent += look.steps;
+    known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
+    if (g_getenv("LOOKS"))
+        fprintf(stderr, "LOOK %s %u %u %d %s\n", reporter->rule, look.steps,
+                evidence_doubt(look.evidence) + (look.evidence & EVIDENCE_NOT_REPLAYED ? 100 : 0),
+                look.is_refuted, cause); // TMP
     return look;
 }
 
@@ -205,16 +229,4 @@ const char *finding_about_lock(Reporter *reporter, Finding *finding, const Term 
         lock = lock->left; /* the declaration of a wrapper's inside is the same for every lock */
     finding->subject_at = story_declaration(reporter->engine, lock_sym(lock));
     return finding->subject;
-}
-
-static int compare_costs(gconstpointer left, gconstpointer right)
-{
-    guint a = effect_cost(*(const Effect *const *)left);
-    guint b = effect_cost(*(const Effect *const *)right);
-    return (a > b) - (a < b);
-}
-
-void effects_sort(GPtrArray *effects)
-{
-    g_ptr_array_sort(effects, compare_costs);
 }

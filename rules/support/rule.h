@@ -48,6 +48,3 @@ char *cause_of_hold(const Hold *hold);
 /* Sets the message and the help. The second also names the finding's lock, which it returns. */
 void finding_say(Finding *finding, const char *help, const char *format, ...) G_GNUC_PRINTF(3, 4);
 const char *finding_about_lock(Reporter *reporter, Finding *finding, const Term *lock);
-
-/* Puts a list of Effect * in order of cost, the cheapest first. */
-void effects_sort(GPtrArray *effects);

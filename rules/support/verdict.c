@@ -1,6 +1,6 @@
 #include "rules/support/verdict.h"
 
-#include "rules/engine/summary/summary.h"
+#include "rules/engine/refute/second_look.h"
 
 typedef enum { LINK, GUESS, LONG_SHOT = HOPELESS } Weight;
 
@@ -28,6 +28,7 @@ static const struct {
     {EVIDENCE_OTHER_OBJECT,  LONG_SHOT, "other-object",  "two pointers that the path reads apart lead to one lock"},
     {EVIDENCE_GUESSED_TAKE,  LONG_SHOT, "guessed-take",  "the call that leads to the lock has this target while the lock is held"},
     {EVIDENCE_KEPT_HOLD,     LONG_SHOT, "kept-hold",     "the lock stays held, though the code on the way can release it"},
+    {EVIDENCE_UNSEEN_THROW,  LONG_SHOT, "unseen-throw",  "a catch clause runs, though no known exception enters it"},
     {EVIDENCE_CHANGED,       LONG_SHOT, "changed",       "a call on the way changes a value that the path had set or tested"},
     {EVIDENCE_NEVER_STORED,  LONG_SHOT, "never-stored",  "a variable or field has a value that no analysed code gives it"},
     {EVIDENCE_BAD_VALUE,     LONG_SHOT, "no-enumerator", "a value is none of its enumeration's"},

@@ -3,9 +3,6 @@
 
 #include "db/results/results.h"
 
-/* From here on a story is unproven. */
-enum { HOPELESS = 2 };
-
 /* How much a set of Evidence counts against a story. */
 guint evidence_doubt(guint32 evidence);
 const char *evidence_name(guint32 kind);

@@ -26,6 +26,7 @@ static void print_wall_time(const Timings *timings, const IndexReport *index)
     print_row("  store facts", index->store_seconds);
     print_row("load facts and summaries", timings->seconds[TIMED_LOAD]);
     print_row("apply the rules", timings->seconds[TIMED_RULES]);
+    print_row("  take a second look", timings->look_seconds);
     print_row(timings->reused_results ? "reuse stored results" : "store results",
               timings->seconds[TIMED_RESULTS]);
     print_row("report", timings->seconds[TIMED_REPORT]);

@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     gint64 lap_start; /* g_get_monotonic_time */
     double seconds[TIMED_COUNT];
+    double look_seconds; /* a part of TIMED_RULES */
     bool reused_results;
     guint computed_summaries, reused_summaries;
 } Timings;

@@ -71,8 +71,13 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
 {
     Workspace *workspace = job->workspace;
     Summaries summaries = {.earlier = earlier};
-    AnalysisInput input = {facts,      workspace->config->models, job->libraries, job->levels,
-                           &summaries, wants_assertions()};
+    AnalysisInput input = {facts,
+                           workspace->config->models,
+                           job->libraries,
+                           job->levels,
+                           &summaries,
+                           wants_assertions(),
+                           &workspace->timings.look_seconds};
     progress_note("applying the rules");
     Results *results = ask_engine(job, &input, error);
     progress_clear();

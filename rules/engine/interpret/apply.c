@@ -308,13 +308,31 @@ static void apply_throws(Run *run, const State *state, const Call *call, const S
     }
 }
 
+static bool leaves_any_hold(const Summary *summary)
+{
+    for (guint i = 0; i < summary->outcome_count; i++)
+        if (summary->outcomes[i].hold_count)
+            return true;
+    return false;
+}
+
+/* What a system function or a choice loses is charged to the project's function that calls it. */
+static void inherit_losses(Run *run, const Call *call, const Summary *summary)
+{
+    run->lost |= summary->lost & (leaves_any_hold(summary) ? ~0 : ~LOST_HOLDS);
+    run->losses |= function_is_project(call->callee) ? 0 : summary->losses;
+    if (run->frame && (run->lost & (LOST_WAYS | LOST_HOLDS)))
+        replay_lose(run);
+}
+
 State *run_apply(Run *run, State *state, const Call *call, const Summary *summary)
 {
+    inherit_losses(run, call, summary);
     if (!run->frame)
         apply_effects(run, state, call, summary);
     else if (replay_wants_throws(run))
         apply_throws(run, state, call, summary);
-    guards_before_call(state, summary);
+    guards_before_call(run, state, summary);
     State *states = NULL;
     for (guint i = 0; i < summary->outcome_count; i++)
         states = states_append(

@@ -90,41 +90,52 @@ void run_merge_into(Run *run, State **list, State *state, guint width, guint32 s
     run_drop(run, state);
 }
 
-/* What a function returns is live, and so are the locals of its callers. */
+/* What a function returns is live, and so are the locals of the callers that it can come back to. */
 static bool is_live(const Run *run, const Term *local, guint32 position)
 {
     gint64 own = local->number - run->first_name;
-    return local->kind == TERM_LOCAL &&
-           (own < 0 || own == run->function->body.local_count ||
-            (own < run->function->body.local_count && run->layout.last_use[own] >= position));
+    if (local->kind != TERM_LOCAL || own < 0)
+        return local->kind == TERM_LOCAL && (!run->frame || local->number >= run->first_live);
+    return own == run->function->body.local_count ||
+           (own < run->function->body.local_count && run->layout.last_use[own] >= position);
 }
 
-/* Whether a live local, the heap or a lock still leads to the unknown. */
-static bool is_reachable(const Run *run, const State *state, const Term *unknown, guint32 position,
-                         guint depth)
+/* Whether a live local, the heap or a lock has been found to lead to the term's first unknown. */
+static bool is_reachable(const Run *run, const Term *term, guint32 position, guint64 mark)
 {
-    if (!unknown || is_live(run, unknown, position))
-        return true;
-    for (guint i = 0; i < state->cell_count && depth < 3; i++) {
-        const Term *holder = state->cells[i].address->unknown;
-        if (holder != unknown && state->cells[i].value->unknown &&
-            term_contains(state->cells[i].value, unknown) &&
-            is_reachable(run, state, holder, position, depth + 1))
-            return true;
-    }
+    return !term->unknown || term->unknown->mark == mark || is_live(run, term->unknown, position);
+}
+
+static guint64 mark_reachable(const Run *run, const State *state, guint32 position)
+{
+    guint64 mark = terms_new_mark(run->terms);
     for (guint i = 0; i < state->hold_count; i++)
-        if (term_contains(state->holds[i].lock, unknown))
-            return true;
-    return false;
+        term_mark_unknowns(state->holds[i].lock, mark);
+    const Cell *waiting[MAX_CELLS];
+    guint count = 0;
+    for (guint i = 0; i < state->cell_count; i++)
+        if (state->cells[i].value->unknown)
+            waiting[count++] = &state->cells[i];
+    for (guint before = G_MAXUINT; count < before;) {
+        before = count;
+        count = 0;
+        for (guint i = 0; i < before; i++)
+            if (is_reachable(run, waiting[i]->address, position, mark))
+                term_mark_unknowns(waiting[i]->value, mark);
+            else
+                waiting[count++] = waiting[i];
+    }
+    return mark;
 }
 
 void run_collect_garbage(Run *run, State *state, guint32 position)
 {
+    guint64 mark = mark_reachable(run, state, position);
     for (guint i = state->cell_count; i-- > 0;)
-        if (!is_reachable(run, state, state->cells[i].address->unknown, position, 0))
+        if (!is_reachable(run, state->cells[i].address, position, mark))
             state_remove_cell(state, i);
     for (guint i = state->constraint_count; i-- > 0;)
-        if (!is_reachable(run, state, state->constraints[i].term->unknown, position, 0))
+        if (!is_reachable(run, state->constraints[i].term, position, mark))
             state_remove_constraint(state, i);
 }
 
@@ -145,14 +156,14 @@ static bool is_one_of_many(const Term *lock)
 
 /* A loop that takes one lock of many on each turn is matched by another that releases them, which no state
  * can follow. Such holds are forgotten. `earlier` are the states that the loop's head has had. */
-static void forget_turn(const Run *run, State *state, const State *earlier)
+static void forget_turn(Run *run, State *state, const State *earlier)
 {
     guint count = state->hold_count;
     for (guint i = state->hold_count; i-- > 0;)
         if (is_one_of_many(state->holds[i].lock) && !some_state_holds_like(earlier, state->holds[i].lock))
             state_remove_hold(state, i);
-    if (run->frame && state->hold_count < count)
-        replay_lose(run);
+    if (state->hold_count < count)
+        run_note_loss(run, LOSS_LOOP_HOLDS);
 }
 
 /* How many states that hold the same locks may wait at a block. */
@@ -170,8 +181,8 @@ void run_arrive(Run *run, State *state, guint32 block)
     const BlockLayout *to = &run->layout.blocks[block];
     Arrivals *arrivals = &run->arrivals[block];
     bool is_unsettled = arrivals->visits > MAX_BLOCK_VISITS && to->loop_end;
-    if (is_unsettled && run->frame)
-        replay_lose(run);
+    if (is_unsettled)
+        run_note_loss(run, LOSS_LOOP);
     if (is_unsettled || (run->frame && !replay_arrive(run, state, block))) {
         state->next = NULL;
         run_drop(run, state);

@@ -301,6 +301,9 @@ static State *repeat_answer(Run *run, State *states, const Call *call)
 
 static void evaluate_arguments(Run *run, const State *state, Call *call)
 {
+    if (call->count + call->op->argument_count > MAX_ARGUMENTS && call->callee &&
+        function_is_project(call->callee))
+        run_note_loss(run, LOSS_ARGUMENTS);
     for (guint i = 0; i < call->op->argument_count; i++) {
         guint32 value = op_argument(run->function, call->op, i);
         const Term *term =

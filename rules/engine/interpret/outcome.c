@@ -79,6 +79,8 @@ static void forget_frame_cells(Run *run, State *state)
 
 static bool ends_with_frame(Run *run, const State *state, const Hold *hold)
 {
+    if (is_abandoned(run, hold))
+        run_note_loss(run, LOSS_FAR_LOCK);
     if (term_object(hold->lock)->kind == TERM_LOCAL || is_abandoned(run, hold))
         return true;
     if ((hold->mode & HOLD_CHILD) && !stays_child(run, state))
@@ -161,8 +163,10 @@ static void add_outcomes_again(Run *run, bool keeps_conditions)
 /* Exact conditions are worth their cost only where they decide which locks are held. */
 static void merge_outcomes(Run *run)
 {
-    if (run_forget_disputed(run))
+    if (run_forget_disputed(run)) {
+        run_note_loss(run, LOSS_FAR_LOCK);
         add_outcomes_again(run, true);
+    }
     for (const State *state = run->outcomes; state; state = state->next)
         if (!states_hold_the_same(state, run->outcomes))
             return;
@@ -262,8 +266,10 @@ static Outline outline_of(const Summary *summary)
 Summary run_finish(Run *run)
 {
     counted_recognise(run);
-    if (run_forget_mirrored(run))
+    if (run_forget_mirrored(run)) {
+        run_note_loss(run, LOSS_FAR_LOCK);
         add_outcomes_again(run, true);
+    }
     run_confirm_leaks(run);
     Summary summary = {.wants_code = run->wants_code,
                        .dereferences = run->function->kind == FUNCTION_BODY ? run->dereferences : 0,
@@ -277,8 +283,10 @@ Summary run_finish(Run *run)
     summary.effects = keep_array(run, run->effects, &summary.effect_count);
     summary.settled = keep_array(run, run->settled, &summary.settled_count);
     summary.leaks = keep_array(run, run->leaks, &summary.leak_count);
-    if (run->is_coarse && !run->sensitive_count)
-        run_note_limit(run, LIMIT_STATES);
+    if (run->is_coarse)
+        run_note_loss(run, run->sensitive_count ? LOSS_MERGED_HOLDS : LOSS_STATES);
+    summary.losses = run->losses;
+    summary.lost = run->lost;
     keep_sensitive(run, &summary);
     summary.outline = outline_of(&summary);
     return summary;

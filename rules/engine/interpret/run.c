@@ -192,7 +192,7 @@ static State *merge_after(Run *run, State *states, guint32 site)
     State *merged = NULL;
     for (State *state; (state = states_pop(&states));) {
         run_collect_garbage(run, state, run->position + is_block_call);
-        run_merge_into(run, &merged, state, run->frame ? REPLAY_WIDTH : 4, site);
+        run_merge_into(run, &merged, state, run->frame ? MAX(replay_width(run, false), 2) : 4, site);
     }
     return merged;
 }
@@ -330,7 +330,7 @@ void run_blocks(Run *run, State *starts)
     while (run->next_ordinal < run->layout.count)
         run_block(run, run->layout.order[run->next_ordinal++]);
     if (run->steps >= MAX_STEPS)
-        run_note_limit(run, LIMIT_STEPS);
+        run_note_loss(run, LOSS_STEPS);
     for (guint i = 0; i < body->block_count; i++)
         run_drop(run, run->arrivals[i].states);
     g_free(run->arrivals);

@@ -43,6 +43,7 @@ typedef struct {
     Changes changes;
     Frame *frame;       /* in a replay, else NULL */
     guint32 first_name; /* the frame's `first`, else 0 */
+    guint32 first_live; /* the same for the outermost frame that a state can come back to */
     StatePool *pool;
     Layout layout;
     Arrivals *arrivals; /* for each block */
@@ -57,6 +58,9 @@ typedef struct {
     bool has_locked;
     bool is_blurred; /* states that knew different things had to be merged */
     bool is_coarse;  /* states that hold different locks had to be merged */
+
+    guint32 losses; /* as in Summary */
+    guint8 lost;
 
     State *outcomes;
     GPtrArray *effects, *settled; /* Effect * */
@@ -124,11 +128,12 @@ const Term *replay_result_address(const Run *run); /* may be NULL */
 Function *replay_expect(Run *run, Function *any);
 Sym *replay_class(const Run *run, const Term *object);
 
-static inline void run_note_limit(const Run *run, Limit limit)
+static inline void run_note_loss(Run *run, Loss loss)
 {
-    if (run->frame)
+    run->losses |= 1U << loss;
+    run->lost |= loss_removes(loss);
+    if (run->frame && loss_removes(loss))
         replay_lose(run);
-    run_ask(run, (Question){.kind = TELL_LIMIT, .number = limit});
 }
 
 /* Checks a list of at most `limit` states. */
@@ -259,7 +264,7 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
 /* guards.c. Each forgets the holds whose guard has gone out of sight: the first where a function returns, the
  * second where a callee may destroy a guard. */
 void guards_leave_function(Run *run, State *state);
-void guards_before_call(State *state, const Summary *summary);
+void guards_before_call(Run *run, State *state, const Summary *summary);
 
 /* lock_names.c. An order is the hazard of taking one lock while another is held. */
 const Term *lock_for_callers(Run *run, const Term *lock);
@@ -269,7 +274,7 @@ void order_shorten(Run *run, Effect *order);
 bool order_needs_caller(const Effect *order);
 
 /* Whether a rule can come to report this hazard. Most takes under a lock are harmless, and they are many. */
-bool take_under_lock_matters(const Run *run, const Effect *hazard);
+bool take_under_lock_matters(Run *run, const Effect *hazard);
 
 /* steps.c. A step is the call that leads to `next`; it is valid until run_keep_step copies it. */
 Trace run_step(Run *run, const Call *call, const Trace *next);

@@ -8,7 +8,7 @@ static State *call_target(Run *run, const State *start, Function *target, guint3
 {
     const Function *function = run->function;
     Call call = {
-        .site = site, .count = MAX_ARGUMENTS / 2, .callee = target, .evidence = choice_evidence(function)};
+        .site = site, .count = MAX_ARGUMENTS, .callee = target, .evidence = choice_evidence(function)};
     guint shift = target->kind == FUNCTION_CHOICE && target->choice == CHOICE_FUNCTOR;
     for (guint i = 0; i < call.count; i++)
         call.arguments[i] = i < shift ? run_fresh(run, site, 0, 0) : term_parameter(run->terms, i - shift);
@@ -59,6 +59,8 @@ static State *call_targets(Run *run, const State *start)
             continue;
         State *states = call_target(run, start, function->targets[i], i);
         guint nearest = wrapped_lock(function, function->targets[i], states);
+        if (nearest != least && (kept || nearest > least))
+            run_note_loss(run, LOSS_WRAPPERS);
         if (nearest < least)
             run_drop(run, g_steal_pointer(&kept));
         least = MIN(least, nearest);

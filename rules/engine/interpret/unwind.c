@@ -69,7 +69,8 @@ static void leave_function(Run *run, const State *states, const Effect *thrown)
             effect.boundary = run->function;
             run_emit_rising(run, state, effect);
         } else {
-            run_note_leaks(run, state, thrown->path, true);
+            if (!(thrown->path->evidence & EVIDENCE_UNSEEN_THROW))
+                run_note_leaks(run, state, thrown->path, true);
             run_emit(run, state, effect);
         }
     }
@@ -154,20 +155,22 @@ static void unwind(Run *run, const State *state, guint32 scope, Effect *thrown)
 
 void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
 {
-    if (run->is_unwinding || state->is_speculative)
+    if (run->is_unwinding)
         return;
     if (thrown->exception.is_current && thrown->path->next && run->caught->len) {
         resume_caught(run, state, at, thrown->exception.except);
         return;
     }
     Effect effect = *thrown;
+    Trace step = *thrown->path;
+    step.evidence |= state->is_speculative ? EVIDENCE_UNSEEN_THROW : 0;
+    effect.path = &step;
     if (effect.tests == TESTS_OPEN)
         effect.tests = tests_of(state->last_tested);
     unwind(run, state, at ? at->scope : 0, &effect);
 }
 
-/* A clause's code can run even though nothing known throws to it, but it then passes on no known exception.
- */
+/* A clause's code can run even though nothing known throws to it. */
 void run_enter_clauses(Run *run, const State *state, const Op *at)
 {
     const Scope *scopes = run->function->body.scopes;

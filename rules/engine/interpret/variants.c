@@ -214,6 +214,14 @@ bool run_is_among_first(Run *run, guint64 group, guint limit)
     return count < limit;
 }
 
+static bool fits_or_is_lost(Run *run, guint64 group, guint limit, Loss loss)
+{
+    bool fits = run_is_among_first(run, group, limit);
+    if (!fits)
+        run_note_loss(run, loss);
+    return fits;
+}
+
 /* An event is kept apart for each set of its callers' locks that is released before it, and sets multiply.
  * One that also happens with none released, for the same arguments, needs no set. */
 static bool admits_release_set(Run *run, const Effect *effect)
@@ -222,7 +230,7 @@ static bool admits_release_set(Run *run, const Effect *effect)
     for (const Effect *plain = g_hash_table_lookup(run->by_key, &key); plain; plain = plain->same_key)
         if (has_arguments_of(&effect->when, &plain->when))
             return false;
-    return run_is_among_first(run, key, MAX_RELEASE_SETS);
+    return fits_or_is_lost(run, key, MAX_RELEASE_SETS, LOSS_RELEASE_SETS);
 }
 
 /* Whether callers are to hear of an effect with a new key. The places of one hazard make one finding. */
@@ -233,15 +241,16 @@ static bool admits_key(Run *run, const Effect *effect)
     const Trace *taken = effect->held.taken;
     guint64 hold = hash_mix(hash_mix(effect->held.lock->shape, taken->function->id),
                             taken->op ? op_position(taken->function, taken->op) : 0);
-    return run_is_among_first(run, hash_mix(key_of_event(run, effect, effect->path), hold), MAX_PLACES);
+    return fits_or_is_lost(run, hash_mix(key_of_event(run, effect, effect->path), hold), MAX_PLACES,
+                           LOSS_PLACES);
 }
 
-static bool has_room(const Run *run, const Effect *effect)
+static bool has_room(Run *run, const Effect *effect)
 {
     bool is_take = effect->kind == EFFECT_TAKE;
     if (run->effects->len < (is_take ? MAX_TAKES : MAX_EFFECTS))
         return true;
-    run_note_limit(run, is_take ? LIMIT_TAKES : LIMIT_EFFECTS);
+    run_note_loss(run, is_take ? LOSS_TAKES : LOSS_EFFECTS);
     return false;
 }
 

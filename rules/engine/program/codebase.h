@@ -118,6 +118,7 @@ struct Function {
     guint unit;    /* the first that does */
 
     guint context_count;
+    guint32 losses;     /* a bit for each Loss of loss.h */
     guint32 roles;      /* a bit for each Role of engine.h */
     Instance *instance; /* the one with no context */
     List *named;        /* Function: those that it names other than by calling them */

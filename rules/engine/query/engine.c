@@ -40,6 +40,23 @@ static void collect_leaks(Engine *engine)
     }
 }
 
+static bool hides_traits(const Function *choice)
+{
+    guint32 traits = 0;
+    for (guint i = 0; i < choice->target_count; i++)
+        traits |= choice->targets[i]->traits & (TRAIT_LOCKS | TRAIT_EXITS | TRAIT_THROWS | TRAIT_THREADS);
+    return traits & ~choice->traits;
+}
+
+static void note_wide_choices(const Codebase *codebase)
+{
+    for (guint i = codebase->body_count; i < codebase->functions->len; i++) {
+        const Function *choice = codebase->functions->pdata[i];
+        FOR_EACH (Function, caller, function_is_wide(choice) && hides_traits(choice) ? choice->callers : NULL)
+            function_note_loss(caller, LOSS_WIDE);
+    }
+}
+
 Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions options)
 {
     Engine *engine = g_new0(Engine, 1);
@@ -65,7 +82,9 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     solver_run_roots(engine->solver);
     handlers_index_locks(engine);
     solver_each_settled(engine->solver, collect, engine);
+    effects_sort(engine->hazards);
     collect_leaks(engine);
+    note_wide_choices(codebase);
     return engine;
 }
 

@@ -45,15 +45,15 @@ typedef struct {
     GPtrArray *roles[ROLE_COUNT]; /* Registration * */
     GPtrArray *initialisers;      /* Function *: all that runs at load time */
     GPtrArray *mains;             /* Function * */
-    GPtrArray *hazards;           /* Effect *: settled events under a lock, and uses of a null result */
-    GPtrArray *leaks;             /* Leak * */
-    GHashTable *recursive;        /* a lock's last Sym to a List of the Effects that make it recursive */
-    GHashTable *handler_takes;    /* a lock's last Sym to a List of HandlerTake */
-    GHashTable *destroyers;       /* a static's Sym to its ExitHandler */
-    GHashTable *outer_locks;      /* cache: Function * to a List of Term */
-    GHashTable *reaches;          /* cache: Function * to Reach * */
-    GHashTable *usage;            /* cache: a ProgramSet to a set of Function * */
-    Orders *orders;               /* cache: see order.c */
+    GPtrArray *hazards; /* Effect *: settled events under a lock, and uses of a null result; cheapest first */
+    GPtrArray *leaks;   /* Leak * */
+    GHashTable *recursive;     /* a lock's last Sym to a List of the Effects that make it recursive */
+    GHashTable *handler_takes; /* a lock's last Sym to a List of HandlerTake */
+    GHashTable *destroyers;    /* a static's Sym to its ExitHandler */
+    GHashTable *outer_locks;   /* cache: Function * to a List of Term */
+    GHashTable *reaches;       /* cache: Function * to Reach * */
+    GHashTable *usage;         /* cache: a ProgramSet to a set of Function * */
+    Orders *orders;            /* cache: see order.c */
 } Engine;
 
 /* Builds the call graph and summarises all code that locks. `codebase` must outlive the result. Everything
@@ -105,8 +105,13 @@ void handlers_index_locks(Engine *engine);
 /* Whether a store before an exit breaks what a handler needs. `need` is about a TERM_INITIAL. */
 bool store_contradicts(const Cell *store, const Constraint *need);
 
-/* The exit handler that would wait forever for the lock of an EFFECT_EXIT hazard, or NULL. */
-const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, bool *by_type);
+/* The exit handler that is likeliest to wait forever for the lock of an EFFECT_EXIT hazard, or NULL. The
+ * second gives none if that rests on more than a match by class and field. */
+const HandlerTake *engine_blockable_handler(Engine *engine, const Effect *hazard);
+const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard);
+
+/* The Evidence that such a wait rests on, the two paths aside. */
+guint32 handler_take_evidence(const Effect *hazard, const Effect *take);
 
 /* Whether a handler takes the lock at all, even if this exit lets it pass. */
 bool engine_handler_takes(Engine *engine, const Effect *hazard);

@@ -76,37 +76,50 @@ static bool is_own_hold(const Effect *hazard, const HandlerTake *entry)
     return holder == entry->handler->code && !is_called && !function_is_exported(holder);
 }
 
-static bool waits_forever(Engine *engine, const HandlerTake *entry, const Effect *hazard)
+static bool may_wait_forever(Engine *engine, const HandlerTake *entry, const Effect *hazard)
 {
     const Hold *held = &hazard->held;
-    if ((entry->take->path->evidence & EVIDENCE_WIDE) || !runs_after(engine, entry, hazard))
-        return false;
-    return lock_blocks(engine, held->lock, held->mode, entry->take->mode) &&
-           !is_skipped(hazard, entry->take) && !is_own_hold(hazard, entry) &&
+    return lock_may_match(held->lock, entry->take->subject) && runs_after(engine, entry, hazard) &&
+           lock_blocks(engine, held->lock, held->mode, entry->take->mode) && !is_own_hold(hazard, entry) &&
            !relock_is_handled(engine, held, entry->take);
 }
 
-const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard, bool *by_type)
+guint32 handler_take_evidence(const Effect *hazard, const Effect *take)
+{
+    return lock_match_evidence(hazard->held.lock, take->subject) |
+           (is_skipped(hazard, take) ? EVIDENCE_ALLOWED_FOR : 0);
+}
+
+static bool is_far_fetched(const Effect *hazard, const Effect *take)
+{
+    return handler_take_evidence(hazard, take) & ~EVIDENCE_BY_TYPE;
+}
+
+const HandlerTake *engine_blockable_handler(Engine *engine, const Effect *hazard)
 {
     const HandlerTake *best = NULL;
-    guint least = G_MAXUINT;
+    guint64 least = G_MAXUINT64;
     FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock)) {
-        Match match = lock_match(hazard->held.lock, entry->take->subject);
-        guint cost = effect_cost(entry->take) + (match == MATCH_EXACT ? 0 : 1024);
-        if (match && cost < least && waits_forever(engine, entry, hazard)) {
+        guint64 cost = (guint64)handler_take_evidence(hazard, entry->take) * 4 + effect_cost(entry->take);
+        cost += is_far_fetched(hazard, entry->take) ? G_MAXUINT32 : 0;
+        if (cost < least && may_wait_forever(engine, entry, hazard)) {
             best = entry;
             least = cost;
-            *by_type = match == MATCH_BY_TYPE;
         }
     }
     return best;
 }
 
+const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard)
+{
+    const HandlerTake *best = engine_blockable_handler(engine, hazard);
+    return best && !is_far_fetched(hazard, best->take) ? best : NULL;
+}
+
 bool engine_handler_takes(Engine *engine, const Effect *hazard)
 {
     FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock))
-        if (lock_match(hazard->held.lock, entry->take->subject) &&
-            !(entry->take->path->evidence & EVIDENCE_WIDE) && runs_after(engine, entry, hazard))
+        if (lock_match(hazard->held.lock, entry->take->subject) && runs_after(engine, entry, hazard))
             return true;
     return false;
 }
@@ -121,8 +134,8 @@ const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, Program
         FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
             entry.take = take;
             if ((!best.take || effect_cost(take) < effect_cost(best.take)) &&
-                take->subject != engine->solver->loader && !(take->path->evidence & EVIDENCE_WIDE) &&
-                runs_for(engine, &entry, ending, programs) && (!accepts || accepts(take, data)))
+                take->subject != engine->solver->loader && runs_for(engine, &entry, ending, programs) &&
+                (!accepts || accepts(take, data)))
                 best = entry;
         }
     }

@@ -109,6 +109,11 @@ Match lock_match(const Term *a, const Term *b)
     return match(a, b, false);
 }
 
+bool lock_may_match(const Term *a, const Term *b)
+{
+    return match(a, b, true);
+}
+
 guint32 lock_match_evidence(const Term *a, const Term *b)
 {
     Match strict = lock_match(a, b);

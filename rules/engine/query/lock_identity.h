@@ -9,7 +9,10 @@ typedef enum { MATCH_NONE, MATCH_BY_TYPE, MATCH_EXACT } Match;
  * field, unless so many objects of that class exist that this says nothing. */
 Match lock_match(const Term *a, const Term *b);
 
-/* The Evidence that taking two matching paths for one lock rests on. */
+/* The same, however many objects there are. */
+bool lock_may_match(const Term *a, const Term *b);
+
+/* The Evidence that taking two such paths for one lock rests on. */
 guint32 lock_match_evidence(const Term *a, const Term *b);
 
 /* The field or variable that all matching paths end in, or NULL for a lock that can match none. */

@@ -22,6 +22,8 @@ static bool is_followed(const Function *function)
 static void add(Search *search, Function *from, const Op *op, Function *callee, Function *through)
 {
     Codebase *codebase = search->engine->codebase;
+    if (from && callee && !is_followed(callee))
+        function_note_loss(from, LOSS_REACH);
     if (!callee || callee->kind == FUNCTION_OUTSIDE || !is_followed(callee) ||
         reach_contains(search->reach, callee))
         return;

@@ -83,7 +83,7 @@ static bool summary_leads(Run *run, const State *state, const Call *call, const 
     const Summary *summary = solver_summary(run->solver, call->callee);
     if (summary->wants_code || summary->called_count)
         return true;
-    if (summary->has_lost_paths)
+    if (summary->lost & (claim->effect.kind == EFFECT_TAKE ? LOST_TAKES : LOST_EVENTS))
         replay_lose(run);
     for (guint i = 0; i < summary->effect_count; i++) {
         const Effect *effect = summary->effects[i];
@@ -184,7 +184,10 @@ static void arrive(Run *run, const State *state, const Effect *event, guint32 ev
     search->best = arrival;
     g_ptr_array_set_size(search->unexplained, 0);
     g_ptr_array_extend(search->unexplained, unexplained, NULL, NULL);
-    if (!search->doubt(arrival.evidence))
+    if (search->doubt(arrival.evidence) <=
+            MAX(search->doubt(search->claim->evidence), search->claim->fair_doubt) &&
+        (search->claim->is_brief || !search->doubt(arrival.evidence & ~search->claim->evidence) ||
+         run->frame->leg->kind == LEG_OPEN))
         search->replay.budget = 0;
 }
 

@@ -4,9 +4,11 @@
 #include "rules/engine/query/reach.h"
 #include "rules/engine/refute/search.h"
 
-/* A search has this many steps for all its replays. The searches beyond the witness share that many for each
- * cause. */
-enum { BUDGET = 40000, SMALL_PROGRAM = BUDGET / 16 };
+/* In ops. A program up to this size is replayed from main. */
+enum { SMALL_PROGRAM = 2500 };
+
+/* What knowing more can take back. */
+enum { REFINABLE = EVIDENCE_CHANGED | EVIDENCE_OTHER_OBJECT | EVIDENCE_GUARDED | EVIDENCE_GUARDED_TWICE };
 
 struct Looker {
     Engine *engine;
@@ -14,6 +16,7 @@ struct Looker {
     GString *account; /* of the look that is under way; NULL if none is kept */
     GHashTable *shapes;
     StatePool pool;
+    gint64 microseconds;
 };
 
 /* Where a search starts. */
@@ -28,8 +31,9 @@ typedef struct {
 
 typedef struct {
     Arrival arrival;
-    bool is_clean; /* if nothing was found, nothing can be */
-    Spark stop;    /* and this is where the replay stopped */
+    bool is_finished; /* within its steps */
+    bool is_clean;    /* if nothing was found, nothing can be */
+    Spark stop;       /* and this is where the replay stopped */
     guint steps;
 } Outcome;
 
@@ -40,7 +44,8 @@ Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_
                        doubt,
                        keeps_accounts ? g_string_new(NULL) : NULL,
                        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)shape_free),
-                       {.arena = arena_new()}};
+                       {.arena = arena_new()},
+                       0};
     return looker;
 }
 
@@ -103,6 +108,7 @@ static Search search_new(Looker *looker, const Claim *claim, Start start, GHashT
                                .pool = &looker->pool,
                                .quest = &claim_quest,
                                .visits = visits,
+                               .follows_throws = effect_is_exception(&claim->effect),
                                .is_from_start = start.is_main}};
 }
 
@@ -128,8 +134,15 @@ static Spark stop_of(const Replay *replay)
                    .place = replay->stop->block->place};
 }
 
-/* Replays again for as long as the best way tests something that a callee, if it were visited, could explain.
- * A replay that runs out of steps takes nothing back. */
+/* Unproven is as good as refuted, for all that a further replay would cost. */
+static bool is_worth_refining(const Looker *looker, const Claim *claim, const Arrival *arrival)
+{
+    return !claim->is_brief && arrival->is_found && looker->doubt(arrival->evidence & ~REFINABLE) < HOPELESS;
+}
+
+/* The first replay is narrow: it merges wherever paths meet. The next keeps them apart. More follow for as
+ * long as the best way tests something that a callee, if it were visited, could explain. A replay that runs
+ * out of steps takes nothing back. */
 static Outcome search_from(Looker *looker, const Claim *claim, Start start, guint budget)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -139,11 +152,12 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
     const Writes *meanwhile = start.is_main ? written_meanwhile(looker->engine, arena, start.function) : NULL;
     const Term *object = claim->handler && !start.approach ? claim->handler->bound->object : NULL;
     Outcome outcome = {0};
-    do {
+    for (bool is_narrow = !start.is_main; outcome.steps < budget; is_narrow = false) {
         Search search = search_new(looker, claim, start, visits, unexplained);
         search.replay.data = &search;
         search.replay.background = meanwhile;
         search.replay.budget = budget - outcome.steps;
+        search.replay.width = is_narrow ? 1 : REPLAY_WIDTH;
         g_ptr_array_set_size(unexplained, 0);
         replay_run(&search.replay, start.function, start.leg, object, before);
         bool is_spent = search.replay.budget && search.replay.steps > search.replay.budget;
@@ -154,8 +168,12 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         if (is_spent && outcome.arrival.is_found)
             break;
         outcome.arrival = search.best;
+        outcome.is_finished = !is_spent;
         outcome.is_clean = search.replay.is_clean;
-    } while (!claim->is_brief && outcome.steps < budget && visit_more(visits, unexplained));
+        bool can_learn = visit_more(visits, unexplained) || (is_narrow && search.replay.is_blurred);
+        if (!can_learn || !is_worth_refining(looker, claim, &outcome.arrival))
+            break;
+    }
     return outcome;
 }
 
@@ -169,24 +187,27 @@ static Start start_of(Arena *arena, const Claim *claim, bool is_open)
     const Leg *leg = legs_of(arena, claim, is_open);
     const Leg *then = claim->then ? legs_of(arena, claim->then, is_open) : NULL;
     return (Start){.name = is_open ? "any way" : "the witness",
-        .function = leg && (then || !claim->then) ? leg->function : NULL, .leg = leg, .then = then};
+                   .function = leg && (then || !claim->then) ? leg->function : NULL,
+                   .leg = leg,
+                   .then = then};
 }
 
 /* The witness, and then any way to the same fault. */
-static Outcome search_ways(Looker *looker, Arena *arena, const Claim *claim, guint *spare)
+static Outcome search_ways(Looker *looker, Arena *arena, const Claim *claim, guint budget, guint patience)
 {
     Start start = start_of(arena, claim, false);
-    if (!start.function)
+    if (!start.function || !budget)
         return (Outcome){0};
-    Outcome witness = search_from(looker, claim, start, BUDGET);
-    bool is_settled = doubt_of(looker, &witness) <= looker->doubt(claim->evidence) ||
+    Outcome witness = search_from(looker, claim, start, budget);
+    bool is_settled = doubt_of(looker, &witness) <= MAX(looker->doubt(claim->evidence), claim->fair_doubt) ||
                       (claim->is_brief && witness.arrival.is_found);
-    if (is_settled || !*spare) {
+    if (is_settled) {
         witness.is_clean = false;
         return witness;
     }
-    Outcome other = search_from(looker, claim, start_of(arena, claim, true), *spare);
-    *spare -= other.steps;
+    guint more = doubt_of(looker, &witness) < HOPELESS ? budget / 2 : patience;
+    Outcome other =
+        search_from(looker, claim, start_of(arena, claim, true), MIN(more, budget - witness.steps));
     Outcome best = doubt_of(looker, &other) < doubt_of(looker, &witness) ? other : witness;
     best.is_clean = witness.is_clean && other.is_clean;
     best.steps = witness.steps + other.steps;
@@ -229,7 +250,7 @@ static GPtrArray *find_starts(Engine *engine, const Claim *claim, Start *start)
 /* The callers may know what the story's first function does not. If none gets there, the story is not
  * refuted: the next caller may. */
 static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, Outcome *outcome,
-                              guint *spare)
+                              guint budget)
 {
     Start start = start_of(arena, claim, true);
     g_autoptr(GHashTable) approach = g_hash_table_new(NULL, NULL);
@@ -238,19 +259,19 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
     if (!starts)
         return;
     const Leg *first = start.leg;
-    Outcome best = {.is_clean = !claim->handler}; /* an exit runs a handler too */
+    Outcome best = {.is_finished = !claim->handler}; /* an exit runs a handler too */
     for (guint i = 0; i < starts->len && doubt_of(looker, &best) > 0; i++) {
         start.function = starts->pdata[i];
         start.leg = start.function == first->function ? first : leg_approaching(arena, first);
-        Outcome one = search_from(looker, claim, start, *spare);
-        *spare -= one.steps;
+        Outcome one = search_from(looker, claim, start, budget - outcome->steps);
         outcome->steps += one.steps;
-        best.is_clean &= one.is_clean || one.arrival.is_found;
+        best.is_finished &= one.is_finished || one.arrival.is_found;
         best.arrival = doubt_of(looker, &one) < doubt_of(looker, &best) ? one.arrival : best.arrival;
     }
-    if (!best.arrival.is_found && best.is_clean)
+    if (!best.arrival.is_found && best.is_finished)
         outcome->arrival.evidence |= EVIDENCE_NO_CALLER;
-    else if (best.arrival.is_found && (best.is_clean || doubt_of(looker, &best) < doubt_of(looker, outcome)))
+    else if (best.arrival.is_found &&
+             (best.is_finished || doubt_of(looker, &best) < doubt_of(looker, outcome)))
         outcome->arrival = best.arrival;
 }
 
@@ -271,20 +292,26 @@ static Look look_of(const Claim *claim, const Outcome *outcome)
                   .then = claim->then ? claim->then->effect : claim->effect};
 }
 
-Look second_look(Looker *looker, const Claim *claim, guint spent)
+Look second_look(Looker *looker, const Claim *claim, guint budget, guint patience)
 {
     g_autoptr(Arena) arena = arena_new();
-    guint spare = 2 * BUDGET - MIN(spent, 2 * BUDGET);
-    Outcome outcome = search_ways(looker, arena, claim, &spare);
-    if (outcome.arrival.is_found && !claim->is_brief && spare)
-        search_from_above(looker, arena, claim, &outcome, &spare);
+    looker->microseconds -= g_get_monotonic_time();
+    Outcome outcome = search_ways(looker, arena, claim, budget, patience);
+    if (is_worth_refining(looker, claim, &outcome.arrival))
+        search_from_above(looker, arena, claim, &outcome, budget);
     Look look = look_of(claim, &outcome);
     look.steps = outcome.steps;
     if (looker->account) {
         look.account = arena_string(looker->engine->codebase->arena, looker->account->str);
         g_string_truncate(looker->account, 0);
     }
+    looker->microseconds += g_get_monotonic_time();
     return look;
+}
+
+double looker_seconds(const Looker *looker)
+{
+    return (double)looker->microseconds / G_USEC_PER_SEC;
 }
 
 Look look_always(const char *text)

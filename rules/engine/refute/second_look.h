@@ -22,7 +22,8 @@ struct Claim {
     const Claim *then;          /* what a handler goes on to do after the exit, or NULL */
     Function *joined;           /* the routine of the thread that is joined under the hold, or NULL */
     guint32 evidence;           /* what the rule knows that it rests on */
-    bool is_brief;              /* it is worth one replay and no more */
+    bool is_brief;              /* it is worth one narrow replay and no more */
+    guint fair_doubt;           /* a way with no more than this is as good as any */
 };
 
 /* The text lives in the codebase's arena. */
@@ -46,12 +47,17 @@ typedef struct {
 /* Keeps what looks can share. */
 typedef struct Looker Looker;
 
+/* From this doubt on, a story is unproven. */
+enum { HOPELESS = 2 };
+
 /* `doubt` says how much a set of evidence counts against a story; 0 for not at all. */
 Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_accounts);
 void looker_free(Looker *looker);
 
-/* `spent` is the number of steps that other claims about the same cause have had. */
-Look second_look(Looker *looker, const Claim *claim, guint spent);
+/* All its replays together take at most `budget` steps, and the search for another way than a hopeless
+ * witness at most `patience`. */
+Look second_look(Looker *looker, const Claim *claim, guint budget, guint patience);
+double looker_seconds(const Looker *looker); /* in all its looks */
 
 /* A look at something that needs no path, or that another look's story needs besides. */
 Look look_always(const char *text);

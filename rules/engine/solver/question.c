@@ -50,10 +50,8 @@ static void tell(Solver *solver, Function *asker, const Question *news)
         news->leak->is_reached = true;
     else if (news->kind == TELL_HANDED_OVER)
         news->leak->is_handed_over = true;
-    else if (news->kind == TELL_SPIN_LOCK)
-        g_hash_table_add(solver->spin_locks, news->sym);
     else
-        solver_note_limit(solver, asker, (Limit)news->number);
+        g_hash_table_add(solver->spin_locks, news->sym);
 }
 
 static Answer truth(bool is_so)
@@ -76,7 +74,9 @@ Answer solver_answer(Solver *solver, Function *asker, const Question *question)
     if (question->kind == ASK_SUMMARY) {
         Instance *instance = solver_instance(solver, question->function, question->context);
         instance->is_applied |= question->number;
-        return (Answer){.instance = instance, .digest = hash_mix(instance->digest, instance->is_final)};
+        return (Answer){.instance = instance,
+                        .digest =
+                            hash_mix(instance->digest, instance->summary.lost * 2U + instance->is_final)};
     }
     if (question->kind == ASK_REFINABLE)
         return truth(question->function->context_count <= MAX_REFINEMENTS);

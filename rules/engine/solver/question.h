@@ -23,7 +23,6 @@ typedef enum {
     TELL_REACHED,     /* `leak` */
     TELL_HANDED_OVER, /* `leak` */
     TELL_SPIN_LOCK,   /* the asker has taken the atomic `sym` and given it back */
-    TELL_LIMIT,       /* the asker has met Limit `number` */
     QUESTION_KIND_COUNT,
 } QuestionKind;
 

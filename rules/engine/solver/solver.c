@@ -49,7 +49,6 @@ Solver *solver_new(Codebase *codebase, SolverOptions options)
     solver->unfinished = g_ptr_array_new();
     solver->held_at_calls = g_hash_table_new(g_int64_hash, g_int64_equal);
     solver->spin_locks = g_hash_table_new(NULL, NULL);
-    solver->limitations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     solver->loader = made_up(solver, "the loader's lock");
     solver->child = made_up(solver, "the child of a fork");
     solver->recursive = made_up(solver, "a recursive mutex");
@@ -67,28 +66,15 @@ void solver_free(Solver *solver)
 
     g_hash_table_unref(solver->held_at_calls);
     g_hash_table_unref(solver->spin_locks);
-    g_hash_table_unref(solver->limitations);
     journal_free(solver->journal);
     terms_free(solver->terms);
     arena_free(solver->arena);
     g_free(solver);
 }
 
-void solver_note_limit(Solver *solver, const Function *function, Limit limit)
+void function_note_loss(Function *function, Loss loss)
 {
-    static const char *const texts[LIMIT_COUNT] = {
-        [LIMIT_CONTEXTS] = "is called in too many contexts, and some are not told apart",
-        [LIMIT_STEPS] = "is too large, and only a part of it was followed",
-        [LIMIT_HOLDS] = "holds too many locks at once, and some are left out",
-        [LIMIT_STATES] = "holds too many combinations of locks, and some are merged",
-        [LIMIT_TAKES] = "reaches too many locks, and some are left out",
-        [LIMIT_EFFECTS] = "reaches too many exits and exceptions, and some are left out",
-    };
-    if (function_is_project(function))
-        g_hash_table_add(solver->limitations,
-                         g_strdup_printf("%s:%u: %s %s", function_file(function, function->body.place.file),
-                                         function->body.place.line, function->sym->symbol.name,
-                                         texts[limit]));
+    function->losses |= 1U << loss;
 }
 
 void solver_abort_on(const Function *function, const char *breach)
@@ -110,6 +96,18 @@ static const char *rest_breach(const Solver *solver, const Instance *instance)
     return spare == solver->states.count ? NULL : "a run gives each of its states back, once";
 }
 
+/* A summary that it used has changed. */
+static void run_again(Instance *instance, bool is_major)
+{
+    Loss loss = is_major ? LOSS_CYCLE : LOSS_CYCLE_TAKES;
+    if (instance->runs < (is_major ? MAX_RUNS : MAX_MINOR_RUNS)) {
+        instance->is_dirty = true;
+        return;
+    }
+    function_note_loss(instance->function, loss);
+    instance->summary.lost |= loss_removes(loss);
+}
+
 static void evaluate(Solver *solver, Instance *instance)
 {
     SOLVER_ASSERT(solver, instance->function, instance->is_final ? "a final summary is not run again" : NULL);
@@ -123,9 +121,9 @@ static void evaluate(Solver *solver, Instance *instance)
     SOLVER_ASSERT(solver, instance->function, summary_breach(&instance->summary, instance->function));
     bool major = instance->summary.outline.major != before.major;
     bool minor = instance->summary.outline.minor != before.minor;
-    FOR_EACH (Instance, dependent, instance->dependents)
-        dependent->is_dirty |=
-            (major && dependent->runs < MAX_RUNS) || (minor && dependent->runs < MAX_MINOR_RUNS);
+    instance->function->losses |= instance->summary.losses;
+    FOR_EACH (Instance, dependent, major || minor ? instance->dependents : NULL)
+        run_again(dependent, major);
 }
 
 static void close_cycle(Solver *solver, Instance *root, guint first)
@@ -143,8 +141,14 @@ static void close_cycle(Solver *solver, Instance *root, guint first)
     }
     if (root->low < root->order)
         return;
+    guint8 lost = 0;
     for (guint i = first; i < members->len; i++)
-        ((Instance *)members->pdata[i])->is_final = true;
+        lost |= ((const Instance *)members->pdata[i])->summary.lost;
+    for (guint i = first; i < members->len; i++) {
+        Instance *member = members->pdata[i];
+        member->summary.lost = lost;
+        member->is_final = true;
+    }
     g_ptr_array_set_size(members, (gint)first);
 }
 
@@ -183,7 +187,7 @@ Instance *solver_instance(Solver *solver, Function *function, Context context)
     Instance probe = {.function = function, .context = context};
     Instance *instance = context.count ? g_hash_table_lookup(solver->by_context, &probe) : function->instance;
     if (!instance && function->context_count > MAX_CONTEXTS) {
-        solver_note_limit(solver, function, LIMIT_CONTEXTS);
+        function_note_loss(function, LOSS_CONTEXTS);
         instance = function->instance;
     }
     if (!instance)

@@ -21,17 +21,6 @@ typedef struct {
 typedef struct Dialogue Dialogue;
 typedef struct Journal Journal;
 
-/* Where the analysis of a function falls back to a coarser one. */
-typedef enum {
-    LIMIT_CONTEXTS,
-    LIMIT_STEPS,
-    LIMIT_HOLDS,
-    LIMIT_STATES,
-    LIMIT_TAKES,
-    LIMIT_EFFECTS,
-    LIMIT_COUNT,
-} Limit;
-
 struct Instance {
     Function *function;
     Context context;
@@ -68,7 +57,6 @@ typedef struct {
 
     GHashTable *held_at_calls;  /* see solver_note_call */
     GHashTable *spin_locks;     /* a set of Sym *: the atomics that some function takes and gives back */
-    GHashTable *limitations;    /* a set of char * */
     const Term *loader, *child; /* the dynamic loader's lock, and the mark of a fork's child */
     const Term *recursive;      /* stands for the content of a recursive mutex */
 } Solver;
@@ -98,4 +86,5 @@ void solver_note_call(Solver *solver, const Function *caller, const Function *ca
                       const Term *const *locks, guint count);
 const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, const Function *callee);
 
-void solver_note_limit(Solver *solver, const Function *function, Limit limit);
+/* Adds to the ledger what is not the loss of one run. */
+void function_note_loss(Function *function, Loss loss);

@@ -1,37 +1,39 @@
 /* What calling a function does, in terms of its own parameters and of globals. */
 #pragma once
 
+#include "rules/engine/summary/loss.h"
 #include "rules/engine/values/state.h"
 
 /* What a path rests on, other than the code itself. Each kind is a reason why it may not be real. */
 typedef enum {
-    EVIDENCE_MODEL = 1 << 0,   /* a model says only that the function can do this */
-    EVIDENCE_VIRTUAL = 1 << 1, /* one of several overriders */
-    EVIDENCE_POINTER = 1 << 2, /* one of several functions that a pointer can hold */
-    EVIDENCE_OWNER = 1 << 3,   /* a shared object's last owner goes away here */
-    EVIDENCE_SYSTEM = 1 << 4,  /* thrown in a system header */
-    EVIDENCE_WIDE = 1 << 5,    /* one of very many targets */
-    EVIDENCE_IMPORT = 1 << 6,  /* known only from what a shared object imports */
+    EVIDENCE_MODEL = 1 << 0,        /* a model says only that the function can do this */
+    EVIDENCE_VIRTUAL = 1 << 1,      /* one of several overriders */
+    EVIDENCE_POINTER = 1 << 2,      /* one of several functions that a pointer can hold */
+    EVIDENCE_OWNER = 1 << 3,        /* a shared object's last owner goes away here */
+    EVIDENCE_SYSTEM = 1 << 4,       /* thrown in a system header */
+    EVIDENCE_WIDE = 1 << 5,         /* one of very many targets */
+    EVIDENCE_IMPORT = 1 << 6,       /* known only from what a shared object imports */
+    EVIDENCE_UNSEEN_THROW = 1 << 7, /* thrown from a catch clause that no known exception enters */
     /* A witness has only those above. The second look and the rules add these; verdict.c says what each
        means. */
-    EVIDENCE_BY_TYPE = 1 << 7,
-    EVIDENCE_MANY_OWNERS = 1 << 8,
-    EVIDENCE_OTHER_OBJECT = 1 << 9,
-    EVIDENCE_GUESSED_TAKE = 1 << 10,
-    EVIDENCE_KEPT_HOLD = 1 << 11,
-    EVIDENCE_GUARDED = 1 << 12,
-    EVIDENCE_GUARDED_TWICE = 1 << 13,
-    EVIDENCE_INVARIANT = 1 << 14,
-    EVIDENCE_CHANGED = 1 << 15,
-    EVIDENCE_NEVER_STORED = 1 << 16,
-    EVIDENCE_BAD_VALUE = 1 << 17,
-    EVIDENCE_FIRST_USE = 1 << 18,
-    EVIDENCE_RAN_BEFORE = 1 << 19,
-    EVIDENCE_AT_ONCE = 1 << 20,
-    EVIDENCE_THREAD_DONE = 1 << 21,
-    EVIDENCE_ALLOWED_FOR = 1 << 22,
-    EVIDENCE_NO_CALLER = 1 << 23,
-    EVIDENCE_NOT_REPLAYED = 1 << 24,
+    EVIDENCE_BY_TYPE = 1 << 8,
+    EVIDENCE_MANY_OWNERS = 1 << 9,
+    EVIDENCE_OTHER_OBJECT = 1 << 10,
+    EVIDENCE_GUESSED_TAKE = 1 << 11,
+    EVIDENCE_KEPT_HOLD = 1 << 12,
+    EVIDENCE_GUARDED = 1 << 13,
+    EVIDENCE_GUARDED_TWICE = 1 << 14,
+    EVIDENCE_INVARIANT = 1 << 15,
+    EVIDENCE_CHANGED = 1 << 16,
+    EVIDENCE_NEVER_STORED = 1 << 17,
+    EVIDENCE_BAD_VALUE = 1 << 18,
+    EVIDENCE_FIRST_USE = 1 << 19,
+    EVIDENCE_RAN_BEFORE = 1 << 20,
+    EVIDENCE_AT_ONCE = 1 << 21,
+    EVIDENCE_THREAD_DONE = 1 << 22,
+    EVIDENCE_ALLOWED_FOR = 1 << 23,
+    EVIDENCE_NO_CALLER = 1 << 24,
+    EVIDENCE_NOT_REPLAYED = 1 << 25,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */
@@ -128,11 +130,11 @@ typedef struct {
     guint32 wants_code;   /* parameters that it calls */
     guint32 dereferences; /* parameters that it uses before any test */
     guint release_depth;  /* how many functions, wrappers aside, its outcomes' releases came through */
-    bool is_coarse;       /* it knows less about its locks than `sensitive` would tell */
-    bool wants_type;      /* makes a virtual call on `this` */
-    bool lists_stores;    /* the outcomes have all that it stores through its parameters */
-    bool
-        has_lost_paths; /* a bound or a guess has dropped something from it, or from a summary that it used */
+    guint32 losses;  /* a bit for each Loss of its own, or of callees with no code of the project's between */
+    guint8 lost;     /* Lost */
+    bool is_coarse;  /* it knows less about its locks than `sensitive` would tell */
+    bool wants_type; /* makes a virtual call on `this` */
+    bool lists_stores;     /* the outcomes have all that it stores through its parameters */
     bool calls_under_lock; /* calls a parameter while it holds a lock */
 } Summary;
 
@@ -144,6 +146,9 @@ guint trace_cost(const Trace *trace);
 
 /* As its path's, with a throw on an outside status before any other. */
 guint effect_cost(const Effect *effect);
+
+/* Puts a list of Effect * in order of cost, the cheapest first. */
+void effects_sort(GPtrArray *effects);
 
 const Trace *trace_end(const Trace *trace);
 bool trace_ends_thread(const Trace *path); /* its last call does, as pthread_exit */

@@ -59,3 +59,15 @@ const Trace *trace_last_in_project(const Trace *path)
         last = function_is_project(path->function) ? path : last;
     return last;
 }
+
+static int compare_costs(gconstpointer left, gconstpointer right)
+{
+    guint a = effect_cost(*(const Effect *const *)left);
+    guint b = effect_cost(*(const Effect *const *)right);
+    return (a > b) - (a < b);
+}
+
+void effects_sort(GPtrArray *effects)
+{
+    g_ptr_array_sort(effects, compare_costs);
+}

@@ -24,44 +24,43 @@ bool states_hold_the_same(const State *a, const State *b)
     return true;
 }
 
-static bool has_cell(const State *state, const Term *address)
-{
-    for (guint i = 0; i < state->cell_count; i++)
-        if (state->cells[i].address == address)
-            return true;
-    return false;
-}
-
 static bool is_telling(const Term *value)
 {
     return value->kind == TERM_CONSTANT || value->kind == TERM_CODE ||
            term_object(value)->kind == TERM_GLOBAL;
 }
 
-static guint cell_distance(const Term *address, const Term *a, const Term *b)
+/* For a cell of one state. */
+static guint cell_distance(const Memory *memory, const Cell *cell, const State *other)
 {
-    return a != b && (is_telling(a) || is_telling(b)) && term_object(address)->kind == TERM_LOCAL
-               ? DISTINCT_VALUES
-               : 0;
+    if (term_object(cell->address)->kind != TERM_LOCAL)
+        return 0;
+    const Term *value = state_load(memory, other, cell->address);
+    return value != cell->value && (is_telling(value) || is_telling(cell->value)) ? DISTINCT_VALUES : 0;
+}
+
+static guint count_not_implied(const Memory *memory, const State *state, const State *by)
+{
+    guint count = 0;
+    for (guint i = 0; i < state->constraint_count; i++) {
+        const Constraint *own = &state->constraints[i];
+        const Constraint *other = state_constraint(by, own->term);
+        count += !(other && other->range == own->range) &&
+                 !range_includes(own->range, state_range(memory, by, own->term));
+    }
+    return count;
 }
 
 guint states_distance(const Memory *memory, const State *a, const State *b)
 {
     guint values = a->past.evidence == b->past.evidence ? 0 : DISTINCT_VALUES;
     for (guint i = 0; i < a->cell_count; i++)
-        values +=
-            cell_distance(a->cells[i].address, a->cells[i].value, state_load(memory, b, a->cells[i].address));
+        values += cell_distance(memory, &a->cells[i], b);
     for (guint i = 0; i < b->cell_count; i++)
-        if (!has_cell(a, b->cells[i].address))
-            values += cell_distance(b->cells[i].address, state_load(memory, a, b->cells[i].address),
-                                    b->cells[i].value);
-    guint only_a = 0;
-    guint only_b = 0;
-    for (guint i = 0; i < a->constraint_count; i++)
-        only_a += !range_includes(a->constraints[i].range, state_range(memory, b, a->constraints[i].term));
-    for (guint i = 0; i < b->constraint_count; i++)
-        only_b += !range_includes(b->constraints[i].range, state_range(memory, a, b->constraints[i].term));
-    return values + (only_a && only_b ? MAX(only_a, only_b) : 0);
+        values += state_cell(a, b->cells[i].address) ? 0 : cell_distance(memory, &b->cells[i], a);
+    guint only_a = count_not_implied(memory, a, b);
+    guint only_b = only_a ? count_not_implied(memory, b, a) : 0;
+    return values + (only_b ? MAX(only_a, only_b) : 0);
 }
 
 /* The name for a cell's two values. */
@@ -164,7 +163,7 @@ bool state_merge(const Memory *memory, State *into, const State *other, guint32 
     for (guint i = 0; i < into->cell_count; i++)
         merge_cell(&merge, into->cells[i].address);
     for (guint i = 0; i < other->cell_count; i++)
-        if (!has_cell(into, other->cells[i].address))
+        if (!state_cell(into, other->cells[i].address))
             merge_cell(&merge, other->cells[i].address);
     for (guint i = 0; i < into->constraint_count; i++)
         merge_constraint(&merge, &into->constraints[i]);

@@ -61,17 +61,29 @@ void state_remove_hold(State *state, guint index)
 
 const Constraint *state_constraint(const State *state, const Term *term)
 {
-    for (guint i = 0; i < state->constraint_count; i++)
-        if (state->constraints[i].term == term)
-            return &state->constraints[i];
+    guint at = term->constraint_hint;
+    if (at < state->constraint_count && state->constraints[at].term == term)
+        return &state->constraints[at];
+    for (at = 0; at < state->constraint_count; at++) {
+        if (state->constraints[at].term == term) {
+            ((Term *)term)->constraint_hint = (guint8)at;
+            return &state->constraints[at];
+        }
+    }
     return NULL;
 }
 
-static const Cell *find_cell(const State *state, const Term *address)
+const Cell *state_cell(const State *state, const Term *address)
 {
-    for (guint i = 0; i < state->cell_count; i++)
-        if (state->cells[i].address == address)
-            return &state->cells[i];
+    guint at = address->cell_hint;
+    if (at < state->cell_count && state->cells[at].address == address)
+        return &state->cells[at];
+    for (at = 0; at < state->cell_count; at++) {
+        if (state->cells[at].address == address) {
+            ((Term *)address)->cell_hint = (guint8)at;
+            return &state->cells[at];
+        }
+    }
     return NULL;
 }
 
@@ -118,7 +130,7 @@ static const Term *load_fixed(const Memory *memory, const Cell *parts, const Ter
 const Term *state_load(const Memory *memory, const State *state, const Term *address)
 {
     for (const Term *at = address;; at = at->left) {
-        const Cell *cell = find_cell(state, at);
+        const Cell *cell = state_cell(state, at);
         if (cell)
             return at == address ? cell->value : load_part(memory->terms, state, cell, address);
         if (!term_is_part(at))
@@ -232,10 +244,10 @@ void state_copy_parts(const Memory *memory, State *state, const Term *to, const 
     for (guint i = 0; i < source->cell_count; i++)
         if (source->cells[i].address != from && term_is_within(source->cells[i].address, from))
             parts[count++] = source->cells[i];
-    const Cell *fixed = find_cell(source, term_object(from)) ? NULL : memory_fixed(memory, from);
+    const Cell *fixed = state_cell(source, term_object(from)) ? NULL : memory_fixed(memory, from);
     for (; fixed && fixed->address && count < state_room(state, MAX_CELLS); fixed++)
         if (fixed->address != from && term_is_within(fixed->address, from) &&
-            !find_cell(source, fixed->address))
+            !state_cell(source, fixed->address))
             parts[count++] = (Cell){fixed->address, state_load(memory, source, fixed->address)};
     state_store(memory, state, to, whole);
     for (guint i = 0; i < count; i++)

@@ -124,7 +124,8 @@ void state_copy_parts(const Memory *memory, State *state, const Term *to, const 
 /* Forgets what was known about the unknowns of a site that runs again. */
 void state_forget_site(Terms *terms, State *state, guint32 site);
 
-/* The constraint on exactly this term, or NULL. */
+/* The cell of exactly this address, and the constraint on exactly this term; or NULL. */
+const Cell *state_cell(const State *state, const Term *address);
 const Constraint *state_constraint(const State *state, const Term *term);
 /* Replaces it, whatever it said. */
 void state_constrain(State *state, const Term *term, const Range *range);

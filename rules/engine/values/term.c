@@ -205,6 +205,20 @@ bool term_contains(const Term *term, const Term *part)
     return term_contains(term->left, part) || term_contains(term->right, part);
 }
 
+guint64 terms_new_mark(Terms *terms)
+{
+    return ++terms->marks;
+}
+
+void term_mark_unknowns(const Term *term, guint64 mark)
+{
+    for (; term && term->unknown; term = term->left) {
+        if (term->unknown == term)
+            ((Term *)term)->mark = mark;
+        term_mark_unknowns(term->right, mark);
+    }
+}
+
 bool term_is_from_site(const Term *term, guint32 site)
 {
     if (!term || !(term->flags & (TERM_HAS_FRESH | TERM_HAS_CURRENT)))

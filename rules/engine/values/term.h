@@ -43,6 +43,9 @@ struct Term {
     bool is_closed; /* means the same in every function, at any time */
     guint32 site;
     guint32 entry; /* in the journal, or 0 */
+    /* Only for speed: where a state last had its cell and its constraint. */
+    guint8 cell_hint, constraint_hint;
+    guint64 mark; /* see terms_new_mark */
     gint64 number;
     const Term *left, *right;
     Sym *sym;
@@ -72,6 +75,7 @@ typedef struct {
     GHashTable *terms, *ranges;
     const Term **recent; /* a small cache in front of `terms` */
     const Range *zero, *nonzero;
+    guint64 marks;
 } Terms;
 
 Terms *terms_new(void);
@@ -135,6 +139,13 @@ bool term_is_zero(const Term *term);
 const Term *term_operand(const Term *term);
 
 bool term_contains(const Term *term, const Term *part);
+
+/* A mark that no term has yet. The second gives it to each local and unknown in a term, in place of their
+ * last.
+ */
+guint64 terms_new_mark(Terms *terms);
+void term_mark_unknowns(const Term *term, guint64 mark);
+
 bool term_is_from_site(const Term *term, guint32 site);
 
 /* The object that an address lies in: what is left without fields and elements. */

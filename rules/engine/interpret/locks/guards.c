@@ -27,11 +27,17 @@ static bool guard_is_in_sight(const State *state, const Term *lock)
     return false;
 }
 
-static void forget_lost(State *state)
+static void forget_hold(Run *run, State *state, guint index)
+{
+    run_note_loss(run, LOSS_GUARD);
+    state_remove_hold(state, index);
+}
+
+static void forget_lost(Run *run, State *state)
 {
     for (guint i = state->hold_count; i-- > 0;)
         if (state->holds[i].has_guard && !guard_is_in_sight(state, state->holds[i].lock))
-            state_remove_hold(state, i);
+            forget_hold(run, state, i);
 }
 
 /* A guard's own methods find the lock in the guard, where their caller put it. */
@@ -47,14 +53,14 @@ void guards_leave_function(Run *run, State *state)
         const Term *lock = state->holds[i].lock;
         bool is_callers = lock->kind == TERM_INITIAL && term_is_entry(lock);
         if (state->holds[i].has_guard && !is_callers && !guard_is_in_sight(state, lock))
-            state_remove_hold(state, i);
+            forget_hold(run, state, i);
     }
 }
 
-void guards_before_call(State *state, const Summary *summary)
+void guards_before_call(Run *run, State *state, const Summary *summary)
 {
     for (guint i = 0; i < summary->outcome_count && state->hold_count; i++)
         for (guint k = 0; k < summary->outcomes[i].released_count; k++)
             if (!term_sym(summary->outcomes[i].released[k]))
-                forget_lost(state);
+                forget_lost(run, state);
 }

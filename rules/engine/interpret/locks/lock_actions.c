@@ -52,7 +52,7 @@ void run_acquire(Run *run, State *state, Hold hold)
         if (state->holds[i].leak && !hold.leak && term_sym(state->holds[i].lock) == term_sym(hold.lock))
             state_remove_hold(state, i);
     if (state->hold_count == MAX_HOLDS)
-        run_note_limit(run, LIMIT_HOLDS);
+        run_note_loss(run, LOSS_HOLDS);
     run->has_locked = true;
     state_hold(state, hold);
 }

@@ -84,6 +84,8 @@ const Term *lock_for_callers(Run *run, const Term *lock)
     if (term_is_entry(lock) && pointers <= MAX_POINTERS + !(lock->flags & TERM_HAS_PARAMETER) &&
         admits(run, lock, shorter == lock ? MAX_GLOBAL_NAMES : MAX_NAMES))
         return lock;
+    if (term_is_entry(lock))
+        run_note_loss(run, LOSS_LOCK_NAME);
     if (shorter != lock && admits(run, shorter, MAX_NAMES))
         return shorter;
     lock = blur_indices(run, lock, 0);
@@ -122,10 +124,12 @@ bool order_needs_caller(const Effect *order)
     return is_open(held) || is_open(taken) || may_coincide(held, taken);
 }
 
-bool take_under_lock_matters(const Run *run, const Effect *hazard)
+bool take_under_lock_matters(Run *run, const Effect *hazard)
 {
-    if (hazard->path->evidence & EVIDENCE_GUESSED_TARGET)
-        return false;
-    return run->solver->options.tracks_orders || hazard->held.lock == hazard->subject ||
-           may_coincide(hazard->held.lock, hazard->subject);
+    if (hazard->held.lock == hazard->subject || may_coincide(hazard->held.lock, hazard->subject))
+        return true;
+    bool is_guess = hazard->path->evidence & EVIDENCE_GUESSED_TARGET;
+    if (run->solver->options.tracks_orders && is_guess)
+        run_note_loss(run, LOSS_GUESSED_ORDER);
+    return run->solver->options.tracks_orders && !is_guess;
 }

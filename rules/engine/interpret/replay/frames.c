@@ -84,6 +84,18 @@ static void bind_parameters(Run *caller, const Frame *frame, State *state, const
         state_store(&caller->memory, state, term_local(caller->terms, frame->first + i), call->arguments[i]);
 }
 
+static bool can_go_back(const Frame *frame)
+{
+    return frame->parent && (!frame->leg || frame->replay->follows_throws);
+}
+
+static guint32 first_live(const Frame *frame)
+{
+    while (can_go_back(frame))
+        frame = frame->parent;
+    return frame->first;
+}
+
 /* Consumes the states that wait at the frame. */
 static void run_frame(Frame *frame)
 {
@@ -94,6 +106,7 @@ static void run_frame(Frame *frame)
     run.frame = frame;
     run.pool = replay->pool;
     run.first_name = frame->first;
+    run.first_live = first_live(frame);
     run.layout = frame->shape->layout;
     memory_begin(&run);
     run_blocks(&run, g_steal_pointer(&frame->states));
@@ -114,7 +127,7 @@ void replay_lose(const Run *run)
 
 guint replay_width(const Run *run, bool is_loop_head)
 {
-    return is_loop_head && !run->frame->replay->is_from_start ? 1 : REPLAY_WIDTH;
+    return is_loop_head && !run->frame->replay->is_from_start ? 1 : run->frame->replay->width;
 }
 
 bool replay_wants_throws(const Run *run)
@@ -136,6 +149,7 @@ void replay_run(Replay *replay, Function *function, const Leg *leg, const Term *
     replay->steps = 0;
     replay->names = 2;
     replay->is_clean = true;
+    replay->is_blurred = false;
     replay->stop = NULL;
     Call call = {.callee = function, .count = MIN(function->body.parameter_count, MAX_ARGUMENTS)};
     for (guint i = 0; i < call.count; i++)
@@ -322,7 +336,7 @@ void replay_return(Run *run, State *state)
         return;
     }
     run_collect_garbage(run, state, G_MAXUINT32);
-    run_merge_into(run, &frame->states, state, REPLAY_WIDTH,
+    run_merge_into(run, &frame->states, state, frame->replay->width,
                    function_site_count(run->function) + 2 * run->function->body.block_count);
 }
 
@@ -330,7 +344,8 @@ void replay_return(Run *run, State *state)
 static void throw_to_caller(Run *run, const State *state, const Effect *thrown)
 {
     const Frame *frame = run->frame;
-    if (frame->call.never_throws || !frame->call.op || (frame->leg && thrown->is_summarised))
+    if (!can_go_back(frame) || frame->call.never_throws || !frame->call.op ||
+        (frame->leg && thrown->is_summarised))
         return;
     Effect effect = *thrown;
     effect.is_summarised |= !frame->leg;

@@ -278,6 +278,7 @@ static bool join_clobbers(Run *run, State *into, const Clobber *other, guint32 s
 
 bool replay_merge(Run *run, State *into, const State *other, guint32 site)
 {
+    run->frame->replay->is_blurred = true;
     bool changed = state_merge(&run->memory, into, other, site);
     changed |= join_clobbers(run, into, other->past.clobbers, site);
     if (__builtin_popcount(other->past.evidence) >= __builtin_popcount(into->past.evidence))

@@ -112,6 +112,8 @@ struct Replay {
     /* Statics have their initial values, all the project's callees are visited, and short loops are unrolled.
      */
     bool is_from_start;
+    guint width;              /* how many states that hold the same locks stay apart */
+    bool follows_throws;      /* out of pursued frames too */
     const Writes *background; /* what other threads may write at any time */
 
     /* Set by the replay. What is in the arena lasts until replay_clear. */
@@ -119,6 +121,7 @@ struct Replay {
     guint steps;
     guint32 names;
     bool is_clean;       /* it has lost no path, and has not run out of steps */
+    bool is_blurred;     /* states that knew different things were merged */
     const Test *stop;    /* the last branch that a state had to take away from what it was after, or NULL */
     GHashTable *passed;  /* a site to its Passed */
     GHashTable *classes; /* the Term of an object that the replay has built to its class */

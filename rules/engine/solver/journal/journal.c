@@ -53,7 +53,7 @@ static void pass_context(Codec *codec, Context *context)
 static void pass_question(Codec *codec, Question *question)
 {
     QuestionKind kind = question->kind = pass_index(codec, question->kind, QUESTION_KIND_COUNT);
-    question->number = pass_index(codec, question->number, kind == TELL_LIMIT ? LIMIT_COUNT : G_MAXUINT32);
+    question->number = pass_index(codec, question->number, G_MAXUINT32);
     if (kind == ASK_SUMMARY || kind == ASK_REFINABLE || kind == ASK_WRITES || kind == TELL_CALL)
         codec_require(codec, (question->function = pass_function(codec, question->function)));
     if (kind == ASK_SUMMARY || kind == ASK_REFINABLE)

@@ -1,0 +1,45 @@
+/* The ledger: where a bound or a guess has dropped something. Each function has a set of these kinds. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    LOSS_CONTEXTS,
+    LOSS_STEPS,
+    LOSS_HOLDS,
+    LOSS_STATES,
+    LOSS_TAKES,
+    LOSS_EFFECTS,
+    LOSS_MERGED_HOLDS,
+    LOSS_LOOP,
+    LOSS_LOOP_HOLDS,
+    LOSS_FAR_LOCK,
+    LOSS_GUARD,
+    LOSS_LOCK_NAME,
+    LOSS_PLACES,
+    LOSS_RELEASE_SETS,
+    LOSS_GUESSED_ORDER,
+    LOSS_WRAPPERS,
+    LOSS_ARGUMENTS,
+    LOSS_CYCLE_TAKES,
+    LOSS_CYCLE,
+    LOSS_WIDE,
+    LOSS_REACH,
+    LOSS_ROUTINES,
+    LOSS_LOCK_CYCLES,
+    LOSS_COUNT,
+} Loss;
+
+/* What a summary can lack through a loss of its own or of a callee. Its silence on these proves nothing. */
+typedef enum {
+    LOST_WAYS = 1 << 0,   /* ways to return */
+    LOST_HOLDS = 1 << 1,  /* locks that it leaves held */
+    LOST_TAKES = 1 << 2,  /* waits for a lock */
+    LOST_EVENTS = 1 << 3, /* its other effects */
+} Lost;
+
+guint8 loss_removes(Loss loss); /* a set of Lost */
+/* Whether the report names it, and calls the analysis incomplete. A dump names all. */
+bool loss_is_reported(Loss loss);
+const char *loss_text(Loss loss); /* it follows the function's name */
