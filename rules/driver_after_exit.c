@@ -42,6 +42,13 @@ static bool allows_for(const Trace *path, gint64 status, bool *is_returned)
     return *is_returned && mentions(path->function, status, 2);
 }
 
+/* A question whose status is thrown away leaves its answer as it was. */
+static bool is_idle_question(const Function *caller, const Op *op)
+{
+    return !op->target && op->argument_count == 1 && op_writes_argument(op, 0) &&
+           caller->body.values[op_argument(caller, op, 0)].kind == VALUE_LOCAL;
+}
+
 static void check_call(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *caller,
                        guint site)
 {
@@ -58,8 +65,10 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
     g_autofree char *cause = cause_at(at->function, NULL, "");
     Claim claim = claim_of_path(path);
     claim.handler = handler;
-    claim.evidence =
-        driver->has_number && allows_for(path, driver->number, &is_returned) ? EVIDENCE_ALLOWED_FOR : 0;
+    bool is_ignored = is_idle_question(caller, function_site(caller, site));
+    claim.evidence = driver->has_number && (is_ignored || allows_for(path, driver->number, &is_returned))
+                         ? EVIDENCE_ALLOWED_FOR
+                         : 0;
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, trace_cost(path), at->function, at->op);
     if (!finding)

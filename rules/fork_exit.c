@@ -1,3 +1,5 @@
+#include "rules/engine/graph/stored.h"
+#include "rules/engine/program/writes.h"
 #include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
@@ -104,6 +106,22 @@ static HandlerTake find_need(Child child, ProgramSet programs)
     return locking ? *locking : join;
 }
 
+/* Whether the fork needs a flag to be clear that registering the handler sets. */
+static bool is_refused_by_then(Engine *engine, const Effect *hazard, const ExitHandler *handler)
+{
+    Terms *terms = engine->solver->terms;
+    for (guint i = 0; handler->registrar && i < hazard->when.constraint_count; i++) {
+        const Constraint *need = &hazard->when.constraints[i];
+        Sym *flag = need->term->kind == TERM_INITIAL && need->term->left->kind == TERM_GLOBAL
+                        ? need->term->left->sym
+                        : NULL;
+        if (flag && need->range == terms->zero && writes_include(handler->registrar->writes, flag) &&
+            !stored_in(engine->codebase, terms, flag)->is_emptied)
+            return true;
+    }
+    return false;
+}
+
 static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
 {
     Engine *engine = reporter->engine;
@@ -119,6 +137,7 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
     }
     if (!needs.take)
         return;
+    claim.evidence |= is_refused_by_then(engine, hazard, needs.handler) ? EVIDENCE_ALLOWED_FOR : 0;
     g_autofree char *cause = cause_of_hold(&hazard->held);
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, effect_cost(hazard), at->function, at->op);

@@ -44,12 +44,28 @@ static guint32 evidence_of(Engine *engine, const Effect *hazard, Function *routi
 }
 
 /* The class of the method whose own object has the lock, or NULL. */
-static const Sym *class_with(const Term *lock, const Trace *first)
+static bool names_own_field(const Trace *step, const Sym *field)
 {
-    const Term *object = term_object(lock);
-    bool is_own =
-        object->kind == TERM_PARAMETER && object->number == 0 && function_has(first->function, SYMBOL_METHOD);
-    return is_own ? first->function->sym->owner : NULL;
+    const Function *function = step->function;
+    for (guint i = 0; step->op && i < step->op->argument_count; i++) {
+        const Value *value = &function->body.values[op_argument(function, step->op, i)];
+        while (value->kind == VALUE_TYPED)
+            value = &function->body.values[value->left];
+        if (value->kind == VALUE_FIELD && function->syms[value->symbol] == field &&
+            value_parameter(function, value->left) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The class of the method that takes a lock of its own object on this path, or NULL. */
+static const Sym *class_with(const Term *lock, const Trace *path)
+{
+    for (; path; path = path->next)
+        if (function_is_project(path->function) && function_has(path->function, SYMBOL_METHOD) &&
+            names_own_field(path, lock_sym(lock)))
+            return path->function->sym->owner;
+    return NULL;
 }
 
 static bool can_be_both(Codebase *codebase, const Sym *a, const Sym *b)
@@ -62,7 +78,7 @@ static bool can_be_both(Codebase *codebase, const Sym *a, const Sym *b)
 
 static bool are_of_other_classes(Codebase *codebase, const Effect *hazard, const Effect *take)
 {
-    const Sym *holder = class_with(hazard->held.lock, hazard->context ? hazard->context : hazard->path);
+    const Sym *holder = class_with(hazard->held.lock, hazard->held.taken);
     const Sym *taker = class_with(take->subject, take->path);
     return holder && taker && !can_be_both(codebase, holder, taker);
 }

@@ -17,9 +17,7 @@ static Claim claim_of_leak(const Leak *leak)
     ClaimKind kind = !leak->by_exception               ? CLAIM_LEAK
                      : trace_ends_thread(leak->leaves) ? CLAIM_SITE
                                                        : CLAIM_EVENT;
-    return (Claim){.kind = kind,
-                   .effect = {.kind = EFFECT_THROW, .path = leak->leaves, .held = leak->hold},
-                   .evidence = leak->is_unsure ? EVIDENCE_KEPT_HOLD : 0};
+    return (Claim){.kind = kind, .effect = {.kind = EFFECT_THROW, .path = leak->leaves, .held = leak->hold}};
 }
 
 static void report_leak(Reporter *reporter, const Leak *leak)

@@ -165,7 +165,6 @@ static const Look *look_at_edge(Search *search, const char *cause, const Effect 
         claim.effect.held = (Hold){0};
     else
         claim.evidence = hold_evidence(engine, edge);
-    claim.is_brief = true;
     look = g_new(Look, 1);
     *look = look_at(search->reporter, cause, claim);
     g_hash_table_insert(search->looks, (void *)edge, look);

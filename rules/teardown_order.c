@@ -108,6 +108,8 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
                      (built == ORDER_LIKELY ? EVIDENCE_RAN_BEFORE : 0);
     Look look = built == ORDER_ALWAYS ? look_refuted("the object is built before the handler is registered")
                                       : look_at(reporter, cause, claim);
+    if (look.trigger.kind == TRIGGER_FIRST_USE && look.trigger.function == used->registrar)
+        look.evidence |= EVIDENCE_ALLOWED_FOR; /* that first call builds the object too */
     const Trace *at = trace_first_in_project(look.is_refuted ? path : look.effect.path);
     Finding *finding = report(reporter, cause, &look, trace_cost(path), at->function, at->op);
     if (finding)

@@ -1,3 +1,4 @@
+#include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
 enum { ASSERTION_PENALTY = 128 };
@@ -12,16 +13,6 @@ static const Trace *deciding_step(Engine *engine, const Trace *path)
     return deciding;
 }
 
-/* Whether the step's function first looks a key up, as a registry does to see whether a name is taken. */
-static bool looks_up_key(const Trace *step)
-{
-    const Function *function = step->function;
-    for (guint site = 0; site < function->body.op_count && function_site(function, site) != step->op; site++)
-        if (site_action(function, site, ACTION_INSPECT) && function_site(function, site)->argument_count > 1)
-            return true;
-    return false;
-}
-
 /* A failure that the outside world causes is one finding for each check. An initialiser's other checks see
  * the same arguments at every start, so all that share a throw are one finding, a registry's if there is one.
  */
@@ -33,7 +24,7 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
         return;
     bool is_outside = kind == EFFECT_EXIT || effect->tests == TESTS_STATUS || effect->exception.names;
     const Trace *at = is_outside ? deciding : trace_last_in_project(effect->path);
-    guint rank = is_outside || looks_up_key(deciding) ? 0 : ASSERTION_PENALTY;
+    guint rank = is_outside || lookup_before(deciding->function, deciding->op) ? 0 : ASSERTION_PENALTY;
     g_autofree char *cause = cause_at(at->function, at->op, "");
     Look look = look_at(reporter, cause, claim_of(effect));
     Finding *finding =

@@ -133,8 +133,7 @@ static void dump_leak(Page *page, const Leak *leak)
     page_item(page, 3, "is",
               SET_FLAGS(page, {leak->by_exception, "by exception"},
                         {leak->signals_success, "a signal of success"}, {leak->is_conditional, "conditional"},
-                        {leak->is_unsure, "unsure"}, {leak->is_reached, "reached"},
-                        {leak->is_handed_over, "handed over"}));
+                        {leak->is_reached, "reached"}, {leak->is_handed_over, "handed over"}));
 }
 
 /* What the summary wants to be told by a caller, and what it admits of itself. */

@@ -101,6 +101,10 @@ static void note_op(Terms *terms, const Function *function, const Op *op, const 
     if (op->kind > OP_STORE || !is_address_of(function, op->target, sym))
         return;
     stored->is_set_by_constructor |= function_has(function, SYMBOL_CONSTRUCTOR);
+    const Value *value = &function->body.values[op->value];
+    stored->is_emptied |= op->kind == OP_STORE && value->kind == VALUE_CONSTANT && !value->number &&
+                          !(function->body.flags & BODY_CONSTANT) &&
+                          !function_has(function, SYMBOL_CONSTRUCTOR);
     const Range *range = stored->later ? range_stored(terms, function, op, 0) : NULL;
     stored->range = range_join(terms, stored->range, range);
     if (!(function->body.flags & BODY_CONSTANT))

@@ -9,6 +9,7 @@ struct Stored {
     const Range *later; /* the same, without initial values */
     bool is_exposed;    /* its address goes somewhere, so it can come to hold anything */
     bool is_set_by_constructor;
+    bool is_emptied; /* it is set to zero after its start */
 };
 
 /* The result is kept, so `terms` must be the same each time. No summary's run may ask this. */

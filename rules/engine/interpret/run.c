@@ -214,7 +214,7 @@ State *run_site(Run *run, State *states, guint32 site)
         results = states_append(results, after);
     }
     if (run->frame)
-        replay_pursue(run);
+        replay_pursue(run, site);
     run_assert_states(run, results, G_MAXUINT);
     return has_split ? merge_after(run, results, site) : results;
 }

@@ -114,7 +114,7 @@ bool replay_arrive(Run *run, State *state, guint32 block); /* false if the block
 bool replay_merge(Run *run, State *into, const State *other, guint32 site);
 void replay_branch(Run *run, State *state, const Term *condition, guint edge, bool is_open);
 void replay_pass(Run *run, const State *state, guint32 site);
-void replay_pursue(Run *run); /* all states have been to a site */
+void replay_pursue(Run *run, guint32 site); /* all states have been to it */
 void replay_before_call(Run *run, const Call *call);
 State *replay_call(Run *run, State *state, const Call *call);
 void replay_after_call(Run *run, State *states, const Call *call);

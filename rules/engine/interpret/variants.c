@@ -179,7 +179,8 @@ static void blend(Run *run, Effect *variant, const Effect *effect)
 {
     run->is_blurred |= effect->kind == EFFECT_EXIT;
     Snapshot before = variant->when;
-    bool replaces = !effect->when.constraint_count || trace_cost(effect->path) < trace_cost(variant->path);
+    bool is_surer = !effect->when.constraint_count && before.constraint_count;
+    bool replaces = is_surer || trace_cost(effect->path) < trace_cost(variant->path);
     if (replaces)
         fill(run, variant, effect);
     widen(run, &variant->when, replaces ? &before : &effect->when);

@@ -58,3 +58,12 @@ bool step_is_followed_by(const Trace *step, ActionKind kind)
             return true;
     return false;
 }
+
+const Function *lookup_before(const Function *function, const Op *op)
+{
+    const Function *last = NULL;
+    for (guint site = 0; site < function->body.op_count && function_site(function, site) != op; site++)
+        if (site_action(function, site, ACTION_INSPECT) && function_site(function, site)->argument_count > 1)
+            last = function->callees[site];
+    return last;
+}

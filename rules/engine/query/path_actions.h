@@ -14,3 +14,7 @@ bool path_calls_later(Engine *engine, const Trace *path, ActionKind kind);
 
 /* Whether a call with this action follows the step's op with no branch in between. */
 bool step_is_followed_by(const Trace *step, ActionKind kind);
+
+/* The callee with which the function last looks up a key in a container before the op, in source order; or
+ * NULL. */
+const Function *lookup_before(const Function *function, const Op *op);

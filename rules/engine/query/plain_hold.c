@@ -7,27 +7,25 @@
 static bool summary_releases(const Summary *summary, const Sym *lock, bool is_given)
 {
     for (guint i = 0; i < summary->outcome_count; i++) {
-        for (guint k = 0; k < summary->outcomes[i].released_count; k++) {
-            const Sym *released = lock_sym(summary->outcomes[i].released[k]);
-            if (released ? released == lock : is_given)
+        const Snapshot *outcome = &summary->outcomes[i];
+        for (guint k = 0; k < outcome->released_count; k++) {
+            const Sym *released = lock_sym(outcome->released[k]);
+            bool is_retaken =
+                holds_find(outcome->holds, outcome->hold_count, outcome->released[k]) < outcome->hold_count;
+            if (!is_retaken && (released ? released == lock : is_given))
                 return true;
         }
     }
     return false;
 }
 
-/* A callee that also takes the lock does not count. */
 static bool site_releases(Engine *engine, const Function *function, guint site, const Term *lock)
 {
     Function *callee = function->callees[site];
     bool is_given = op_is_given(function, function_site(function, site), lock_sym(lock));
     if (!callee || !function_is_project(callee))
         return is_given && site_action(function, site, ACTION_UNLOCK);
-    const Summary *summary = engine_summary(engine, callee, TRAIT_LOCKS);
-    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
-        if (lock_sym(take->subject) == lock_sym(lock))
-            return false;
-    return summary_releases(summary, lock_sym(lock), is_given);
+    return summary_releases(engine_summary(engine, callee, TRAIT_LOCKS), lock_sym(lock), is_given);
 }
 
 /* A callee that returns no status cannot tell its caller which of the two it did. */
@@ -68,6 +66,9 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
         const Op *release = function_site(holder, site);
         if (!site_releases(engine, holder, site, hazard->held.lock))
             continue;
+        if (release == event && hazard->kind == EFFECT_TAKE &&
+            op_is_reached(&holder->body, take, event, &retakes))
+            return true; /* what is meant to release a lock does not wait for it */
         /* In a loop either can follow the other, so the order in the source decides. */
         if (release < event && op_is_reached(&holder->body, take, release, &retakes) &&
             op_is_reached(&holder->body, release, event, &retakes))

@@ -92,6 +92,29 @@ static bool sets_for_good(Engine *engine, Function *function, const Term *flag)
     return true;
 }
 
+static bool empties_or_advances(const Function *function, const Sym *pointer)
+{
+    bool empties = false;
+    bool advances = false;
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Op *op = &function->body.ops[site];
+        const Value *value = &function->body.values[op->value];
+        bool is_store = op->kind == OP_STORE && value_sym(function, op->target) == pointer;
+        empties |= is_store && value->kind == VALUE_CONSTANT && !value->number;
+        advances |= is_store && value->kind != VALUE_CONSTANT;
+    }
+    return empties && advances;
+}
+
+/* A list is empty again and again, so filling it is no set-up. */
+static bool is_head_of_list(const Function *tester, const Sym *pointer)
+{
+    FOR_EACH (const Function, function, pointer->mentions)
+        if (function != tester && empties_or_advances(function, pointer))
+            return true;
+    return false;
+}
+
 FirstUse first_use_of(const Search *search, const Test *test, const Test *reason)
 {
     Function *function = test->frame->function;
@@ -106,8 +129,11 @@ FirstUse first_use_of(const Search *search, const Test *test, const Test *reason
     }
     const Term *operand = term_operand(reason->term);
     const Sym *flag = test_sym(reason);
-    if (!flag || test_operand_range(reason) != search->engine->solver->terms->zero || !way_sets(test, flag))
+    if (!flag || test_operand_range(reason) != search->engine->solver->terms->zero || !way_sets(test, flag) ||
+        is_head_of_list(function, flag))
         return (FirstUse){0};
+    if (g_getenv("FU"))
+        g_printerr("FU %s %s\n", function->sym->symbol.name, flag->symbol.name); // TMP
     bool is_final = term_is_content(operand) && sets_for_good(search->engine, function, operand->left);
     return weigh(search, test->frame, (Moment){function, NULL}, test->block->place, is_final);
 }

@@ -15,7 +15,8 @@ static bool may_be_same_lock(const Term *a, const Term *b)
     return !lock_sym(a) || !lock_sym(b) || lock_sym(a) == lock_sym(b);
 }
 
-static bool is_like_claimed(const Claim *claim, const Effect *effect)
+/* A replay knows more than the claim's summary did, and so may have another name for a held lock. */
+static bool is_like_claimed(const Claim *claim, const State *state, const Effect *effect)
 {
     const Effect *claimed = &claim->effect;
     if (effect_is_exception(claimed))
@@ -23,8 +24,22 @@ static bool is_like_claimed(const Claim *claim, const Effect *effect)
     if (effect->kind != claimed->kind)
         return false;
     if (effect->kind == EFFECT_TAKE)
-        return may_be_same_lock(effect->subject, claimed->subject);
+        return may_be_same_lock(effect->subject, claimed->subject) ||
+               (term_is_content(claimed->subject) && state_holds(state, effect->subject));
     return effect->kind != EFFECT_EXIT || effect->mode == claimed->mode;
+}
+
+/* For an effect of the callee's summary. A guard finds its lock through a pointer. */
+static bool may_be_claimed(Run *run, const State *state, const Call *call, const Claim *claim,
+                           const Effect *effect)
+{
+    if (effect_rises(effect))
+        return false;
+    Effect told = *effect;
+    if (effect->kind == EFFECT_TAKE && claim->effect.kind == EFFECT_TAKE && term_is_content(effect->subject))
+        told.subject = run_translate(run, state, call, effect->subject);
+    return (is_like_claimed(claim, state, effect) || is_like_claimed(claim, state, &told)) &&
+           run_allows(run, state, call, effect);
 }
 
 static guint32 traits_wanted(const Claim *claim)
@@ -85,11 +100,9 @@ static bool summary_leads(Run *run, const State *state, const Call *call, const 
         return true;
     if (summary->lost & (claim->effect.kind == EFFECT_TAKE ? LOST_TAKES : LOST_EVENTS))
         replay_lose(run);
-    for (guint i = 0; i < summary->effect_count; i++) {
-        const Effect *effect = summary->effects[i];
-        if (!effect_rises(effect) && is_like_claimed(claim, effect) && run_allows(run, state, call, effect))
+    for (guint i = 0; i < summary->effect_count; i++)
+        if (may_be_claimed(run, state, call, claim, summary->effects[i]))
             return true;
-    }
     return false;
 }
 
@@ -102,11 +115,38 @@ static bool is_under_way(Run *run, const Call *call, const Leg *leg)
     return repeats;
 }
 
+/* The state's hold that the claim is about, or NULL. */
+static const Hold *claimed_hold(const Claim *claim, const State *state)
+{
+    const Hold *claimed = &claim->effect.held;
+    const Hold *found = NULL;
+    for (guint i = 0; i < state->hold_count; i++) {
+        const Hold *hold = &state->holds[i];
+        if (hold->taken->function != claimed->taken->function ||
+            !(may_be_same_lock(hold->lock, claimed->lock) ||
+              (term_is_content(claimed->lock) && hold->taken->op == claimed->taken->op)) ||
+            ((hold->mode ^ claimed->mode) & (HOLD_CHILD | HOLD_ONCE)))
+            continue;
+        found = !found || hold->taken->op == claimed->taken->op ? hold : found;
+    }
+    return found;
+}
+
+/* A hazard's path starts under its hold. */
+static bool lacks_hold(const Leg *leg, const State *state)
+{
+    const Effect *effect = &leg->claim->effect;
+    return leg->starts_path && effect->held.lock && effect->path->op != effect->held.taken->op &&
+           !(effect->held.mode & HOLD_ONCE) && !claimed_hold(leg->claim, state);
+}
+
 static const Leg *lead(Run *run, const State *state, const Call *call)
 {
     const Search *search = search_of(run->frame);
     const Leg *leg = run->frame->leg;
     const Leg *next = leg->next;
+    if (lacks_hold(leg, state))
+        return NULL;
     if (next && next->function == call->callee)
         return next;
     if (leg->kind == LEG_APPROACH)
@@ -120,6 +160,17 @@ static const Leg *lead(Run *run, const State *state, const Call *call)
                      : ((call->callee->traits & traits_wanted(claim)) || call->callee->calls_pointer) &&
                            summary_leads(run, state, call, claim);
     return leads && !is_under_way(run, call, next) ? next : NULL;
+}
+
+static guint cost(const Leg *leg, const Call *call)
+{
+    const Summary *summary =
+        leg->kind == LEG_OPEN && call->callee->instance ? &call->callee->instance->summary : NULL;
+    guint least = G_MAXUINT16;
+    for (guint i = 0; summary && i < summary->effect_count; i++)
+        if (summary->effects[i]->kind == leg->claim->effect.kind && !effect_rises(summary->effects[i]))
+            least = MIN(least, trace_cost(summary->effects[i]->path));
+    return least + call->evidence * 64U;
 }
 
 /* A witness may come from a context in which the pointer was known. */
@@ -149,6 +200,9 @@ static Effect effect_from_start(Run *run, const Effect *event, guint32 *links)
     }
     for (*links = path->evidence; !frame->leg->is_first; frame = frame->parent)
         *links |= frame->call.evidence;
+    if (effect.kind == EFFECT_EXIT)
+        *links &=
+            ~(guint32)EVIDENCE_WIDE; /* a dispatcher under a lock comes to each of its targets some time */
     const Trace *end = trace_end(effect.path);
     if (is_witness && trace_end(path)->op == end->op)
         return effect;
@@ -220,22 +274,6 @@ static void run_handler(Run *run, const State *state, const Effect *exit)
     go_on_in_handler(run, state, search->then);
 }
 
-/* The state's hold that the claim is about, or NULL. */
-static const Hold *claimed_hold(const Claim *claim, const State *state)
-{
-    const Hold *claimed = &claim->effect.held;
-    const Hold *found = NULL;
-    for (guint i = 0; i < state->hold_count; i++) {
-        const Hold *hold = &state->holds[i];
-        if (hold->taken->function != claimed->taken->function ||
-            !may_be_same_lock(hold->lock, claimed->lock) ||
-            ((hold->mode ^ claimed->mode) & (HOLD_CHILD | HOLD_ONCE)))
-            continue;
-        found = !found || hold->taken->op == claimed->taken->op ? hold : found;
-    }
-    return found;
-}
-
 static void meet_take(Run *run, const State *state, const Effect *take, const Hold *hold)
 {
     const Search *search = search_of(run->frame);
@@ -272,7 +310,7 @@ static void meet(Run *run, const State *state, const Effect *effect)
     if (effect->kind == EFFECT_WAIT && claim->effect.kind == EFFECT_TAKE && effect->subject &&
         is_where_claimed(run->frame, effect))
         arrive(run, state, effect, 0); /* the wait takes its mutex again */
-    if (claim->kind != CLAIM_EVENT || !is_like_claimed(claim, effect) ||
+    if (claim->kind != CLAIM_EVENT || !is_like_claimed(claim, state, effect) ||
         !is_where_claimed(run->frame, effect))
         return;
     const Hold *hold = search->claim->effect.held.lock ? claimed_hold(search->claim, state) : NULL;
@@ -314,4 +352,4 @@ static void leave(Run *run, const State *state)
         arrive_at(run, state, state->returned_at, NULL);
 }
 
-const Quest claim_quest = {lead, may_lead, expect, pass, meet, leave, weigh_test};
+const Quest claim_quest = {lead, cost, may_lead, expect, pass, meet, leave, weigh_test};

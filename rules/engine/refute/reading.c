@@ -1,7 +1,11 @@
 /* From the past of a state that has reached a fault, to the evidence that its story rests on and its trigger.
  */
+#include "rules/engine/query/path_actions.h"
 #include "rules/engine/query/thread_order.h"
 #include "rules/engine/refute/search.h"
+
+/* A test in the holder's callee counts three times. */
+enum { MANY_GUARDS = 8 };
 
 typedef struct {
     const Search *search;
@@ -24,6 +28,14 @@ static bool is_within(const Frame *frame, const Frame *outer)
 static bool is_below_start(const Reading *reading, const Frame *frame)
 {
     return frame != reading->start && is_within(frame, reading->start) && !is_within(frame, reading->handler);
+}
+
+/* The frame that is pursued while this one is visited, or itself. */
+static const Frame *pursued(const Frame *frame)
+{
+    while (!frame->leg)
+        frame = frame->parent;
+    return frame;
 }
 
 static void note_first_use(Reading *reading, FirstUse use)
@@ -88,12 +100,14 @@ static int compare_depths(gconstpointer left, gconstpointer right)
     return (int)((const Decider *)left)->test->depth - (int)((const Decider *)right)->test->depth;
 }
 
-/* Set-up that the holder of a lock does itself is no guess: it runs some time. */
+/* Set-up that the holder of a lock does itself is no guess: it runs some time. So does what an object does
+ * once in its life, where the story starts. */
 static bool counts_first_use(const Reading *reading, const Frame *frame)
 {
     bool holds = reading->search->claim->effect.held.lock;
     return function_is_project(frame->function) &&
-           (is_below_start(reading, frame) || (frame == reading->start && !holds));
+           (is_below_start(reading, frame) ||
+            (frame == reading->start && !holds && !function_has(frame->function, SYMBOL_DESTRUCTOR)));
 }
 
 /* Set-up explains its own test, which then is no decider. */
@@ -112,7 +126,19 @@ static void find_first_uses(Reading *reading, const Test *chain)
 
 static bool is_loop_test(const Decider *decider)
 {
-    return decider->test->block && decider->test->block->is_loop_test;
+    const Block *block = decider->test->block;
+    return block &&
+           (block->is_loop_test || !block->place.line); /* a range's loop has no test in the source */
+}
+
+/* That a loop has a turn, or that a callback or an optional part is there, is nothing amiss. */
+static bool is_routine(const Decider *decider)
+{
+    const Test *test = decider->test;
+    const Sym *sym = test->term && !decider->is_failure ? test_sym(test) : NULL;
+    bool is_pointer = sym && (sym->symbol.flags & SYMBOL_POINTER || sym->type);
+    return is_loop_test(decider) ||
+           (is_pointer && test_operand_range(test) == test->frame->replay->solver->terms->nonzero);
 }
 
 /* Whether a test of something from outside took the way that deals with a failure. */
@@ -136,12 +162,14 @@ static const Decider *find_primary(const Reading *reading, const Frame *within)
     const Decider *outside = NULL;
     for (guint i = 0; i < reading->deciders->len; i++) {
         const Decider *decider = decider_at(reading, i);
-        if (is_loop_test(decider) || (within && !is_within(decider->test->frame, within)))
+        if (is_routine(decider) || (within && !is_within(decider->test->frame, within)))
             continue;
         last = decider;
         outside = is_outside_failure(decider) ? decider : outside;
         if (decider->is_failure)
-            return outside && !decider->is_assertion ? outside : decider;
+            return outside && !decider->is_assertion && !(decider->test->evidence & EVIDENCE_INVARIANT)
+                       ? outside
+                       : decider;
     }
     return outside ? outside : last;
 }
@@ -180,14 +208,34 @@ static bool needs_failure(const Effect *effect)
     return effect->kind == EFFECT_EXIT || effect_is_exception(effect);
 }
 
+/* A program that looks a key up, and then chooses to exit with a status, is complaining about its input. */
+static bool read_lookup(const Decider *decider, Arrival *arrival)
+{
+    if (!decider || arrival->effect.kind != EFFECT_EXIT || !decider->is_failure || decider->is_assertion)
+        return false;
+    const Passed *passed = test_origin(decider->test).passed;
+    bool is_standard = passed && passed->call.callee && function_is_standard(passed->call.callee);
+    const Function *lookup = is_standard ? lookup_before(passed->frame->function, passed->call.op + 1) : NULL;
+    if (lookup)
+        arrival->trigger = trigger_of_lookup(decider, lookup);
+    return lookup;
+}
+
 static void read_trigger(Reading *reading, Arrival *arrival)
 {
     bool is_event = reading->search->claim->kind == CLAIM_EVENT;
     const Decider *test = primary_decider(reading);
+    if (is_event && read_lookup(test, arrival))
+        return;
     bool is_invariant = is_broken_invariant(test);
     if (!is_invariant && is_event && read_model(reading, &arrival->effect, arrival))
         return;
     if (!test) {
+        bool is_chosen = arrival->evidence & (EVIDENCE_VIRTUAL | EVIDENCE_POINTER);
+        reading->evidence |=
+            is_chosen && is_event && needs_failure(&arrival->effect) && !reading->search->replay.is_from_start
+                ? EVIDENCE_STUB
+                : 0;
         arrival->trigger = reading->first_use.frame
                                ? trigger_of_first_use(reading->search, &reading->first_use)
                                : look_always("on every call").trigger;
@@ -203,20 +251,43 @@ static void read_trigger(Reading *reading, Arrival *arrival)
         arrival->trigger = trigger_of_first_use(reading->search, &reading->first_use);
 }
 
+/* What a lock's own wrapper tests, it tested when it took the hold. */
+static bool is_in_wrapper(const Decider *decider, const Hold *hold)
+{
+    for (const Trace *step = hold->taken; step; step = step->next)
+        if (step->callee == decider->test->frame->function)
+            return true;
+    return false;
+}
+
+/* The cases of a switch are one test. */
+static bool repeats_last(const Reading *reading, guint index)
+{
+    const Test *test = decider_at(reading, index)->test;
+    const Test *last = index ? decider_at(reading, index - 1)->test : NULL;
+    return last && test->term && term_operand(test->term) == term_operand(last->term);
+}
+
 /* A thread that blocks itself does so every time, so code in use has some reason why it never goes that way.
  * The likeliest is a callee's test of data that the holder knows more about than the analysis does. */
 static void read_guards(Reading *reading, const Arrival *arrival)
 {
-    if (reading->search->claim->kind != CLAIM_EVENT || needs_failure(&arrival->effect) ||
-        !arrival->effect.held.lock)
+    if (reading->search->claim->kind != CLAIM_EVENT || needs_failure(&arrival->effect))
         return;
     guint count = 0;
+    guint in_callees = 0;
     for (guint i = 0; i < reading->deciders->len; i++) {
         const Decider *decider = decider_at(reading, i);
-        count += is_below_start(reading, decider->test->frame) && !decider->is_failure &&
-                 !is_loop_test(decider) && test_origin(decider->test).kind == ORIGIN_DATA;
+        bool is_guard = is_within(decider->test->frame, reading->start) && !decider->is_failure &&
+                        !is_loop_test(decider) && !repeats_last(reading, i) &&
+                        !is_in_wrapper(decider, &arrival->effect.held) &&
+                        test_origin(decider->test).kind == ORIGIN_DATA;
+        count += is_guard;
+        in_callees += is_guard && !is_routine(decider) && arrival->effect.held.lock &&
+                      is_below_start(reading, pursued(decider->test->frame));
     }
-    reading->evidence |= (count > 0 ? EVIDENCE_GUARDED : 0) | (count > 1 ? EVIDENCE_GUARDED_TWICE : 0);
+    reading->evidence |= in_callees ? EVIDENCE_GUARDED : 0;
+    reading->evidence |= count + 2 * in_callees > MANY_GUARDS ? EVIDENCE_MANY_GUARDS : 0;
 }
 
 static bool may_choose_locks(const Test *test)

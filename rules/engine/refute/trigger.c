@@ -39,7 +39,7 @@ static char *spell_subject(const Test *test, Origin origin)
 /* NULL if the range has no short name. */
 static char *spell_range(const Range *range)
 {
-    if (!range || !range->count)
+    if (!range || !range->count || range->at[0].high == OWN_THREAD - 1 || range->at[0].low == OWN_THREAD)
         return NULL;
     Interval first = range->at[0];
     Interval last = range->at[range->count - 1];
@@ -85,6 +85,14 @@ Spark trigger_of_test(const Decider *decider, TriggerKind kind)
     return spark(test->frame->replay->solver->codebase, kind, test->frame->function,
                  test->block ? test->block->place : test->op->place,
                  g_strdup_printf("%s %s", starts[kind], text));
+}
+
+Spark trigger_of_lookup(const Decider *decider, const Function *lookup)
+{
+    const Test *test = decider->test;
+    return spark(test->frame->replay->solver->codebase, TRIGGER_OUTSIDE, test->frame->function,
+                 test->block ? test->block->place : test->op->place,
+                 g_strdup_printf("when the key that %s looks up is rejected", lookup->sym->symbol.name));
 }
 
 Spark trigger_of_model(const Search *search, const Trace *path, TriggerKind kind)

@@ -22,7 +22,7 @@ typedef enum {
     EVIDENCE_GUESSED_TAKE = 1 << 11,
     EVIDENCE_KEPT_HOLD = 1 << 12,
     EVIDENCE_GUARDED = 1 << 13,
-    EVIDENCE_GUARDED_TWICE = 1 << 14,
+    EVIDENCE_MANY_GUARDS = 1 << 14,
     EVIDENCE_INVARIANT = 1 << 15,
     EVIDENCE_CHANGED = 1 << 16,
     EVIDENCE_NEVER_STORED = 1 << 17,
@@ -34,6 +34,7 @@ typedef enum {
     EVIDENCE_ALLOWED_FOR = 1 << 23,
     EVIDENCE_NO_CALLER = 1 << 24,
     EVIDENCE_NOT_REPLAYED = 1 << 25,
+    EVIDENCE_STUB = 1 << 26,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */
@@ -107,7 +108,6 @@ struct Leak {
     bool by_exception;
     bool signals_success; /* the result tells the caller that it now holds the lock */
     bool is_conditional;  /* on the function's arguments */
-    bool is_unsure;       /* paths that hold different locks were merged */
     bool is_reached;      /* by some caller */
     bool is_handed_over;  /* some caller releases it */
 };

@@ -100,7 +100,6 @@ void run_confirm_leaks(Run *run)
             g_ptr_array_remove_index(run->leaks, i);
             continue;
         }
-        leak->is_unsure = run->is_coarse;
         if (!leak->by_exception)
             mark_outcomes(run, leak);
     }

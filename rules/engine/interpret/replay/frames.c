@@ -96,6 +96,22 @@ static guint32 first_live(const Frame *frame)
     return frame->first;
 }
 
+static void run_frame(Frame *frame);
+
+/* Callees from which nothing comes back wait until their caller is through. The most promising goes first, so
+ * that a search that runs out of steps has seen the short ways. */
+static void pursue_waiting(Frame *frame)
+{
+    while (frame->pursuits) {
+        Frame **best = &frame->pursuits;
+        for (Frame **at = best; *at; at = &(*at)->next)
+            best = (*at)->cost < (*best)->cost ? at : best;
+        Frame *callee = *best;
+        *best = callee->next;
+        run_frame(callee);
+    }
+}
+
 /* Consumes the states that wait at the frame. */
 static void run_frame(Frame *frame)
 {
@@ -110,6 +126,7 @@ static void run_frame(Frame *frame)
     run.layout = frame->shape->layout;
     memory_begin(&run);
     run_blocks(&run, g_steal_pointer(&frame->states));
+    pursue_waiting(frame);
     run_end(&run);
 }
 
@@ -211,6 +228,7 @@ static void wait_to_enter(Run *run, const State *state, const Call *call, const 
     if (!*at) {
         *at = frame_new(run->frame->replay, run, call, leg);
         (*at)->choice = choice;
+        (*at)->cost = run->frame->replay->quest->cost(leg, call);
     }
     State *entering = run_copy(run, state);
     if (call->through && model_action(call->through->model, ACTION_ONCE)) {
@@ -223,10 +241,18 @@ static void wait_to_enter(Run *run, const State *state, const Call *call, const 
     (*at)->states = states_append((*at)->states, entering);
 }
 
-void replay_pursue(Run *run)
+/* A clean-up can run while states still wait at the call that threw. */
+void replay_pursue(Run *run, guint32 site)
 {
-    for (Frame *frame = g_steal_pointer(&run->frame->pursuits); frame; frame = frame->next)
+    for (Frame **at = &run->frame->pursuits; *at && run->frame->replay->follows_throws;) {
+        Frame *frame = *at;
+        if (frame->call.site != site) {
+            at = &frame->next;
+            continue;
+        }
+        *at = frame->next;
         run_frame(frame);
+    }
 }
 
 /* A functor among a pointer's targets takes its object first. */

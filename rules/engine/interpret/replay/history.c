@@ -89,18 +89,23 @@ const Passed *replay_passed(const Replay *replay, guint32 site)
     return g_hash_table_lookup(replay->passed, GUINT_TO_POINTER(site));
 }
 
-static void note_class(Replay *replay, const Call *call)
+/* A constructor that another calls for the same object builds a base. */
+static void note_class(const Frame *frame, const Call *call)
 {
-    if (call->callee && call->count && function_has(call->callee, SYMBOL_CONSTRUCTOR) &&
-        !(call->op->flags & OP_PART))
-        g_hash_table_insert(replay->classes, (void *)call->arguments[0], call->callee->sym->owner);
+    if (!call->callee || !call->count || !function_has(call->callee, SYMBOL_CONSTRUCTOR) ||
+        (call->op->flags & OP_PART))
+        return;
+    bool builds_base = function_has(frame->function, SYMBOL_CONSTRUCTOR) && frame->call.count &&
+                       frame->call.arguments[0] == call->arguments[0];
+    if (!builds_base)
+        g_hash_table_insert(frame->replay->classes, (void *)call->arguments[0], call->callee->sym->owner);
 }
 
 void replay_before_call(Run *run, const Call *call)
 {
     Replay *replay = run->frame->replay;
     guint32 site = run_name(run, call->site);
-    note_class(replay, call);
+    note_class(run->frame, call);
     if (!replay_passed(replay, site))
         g_hash_table_insert(replay->passed, GUINT_TO_POINTER(site),
                             arena_copy(replay->arena, &(Passed){run->frame, *call, false}, sizeof(Passed)));

@@ -42,6 +42,7 @@ struct Frame {
     Shape *shape;
     guint32 first; /* added to the numbers of its sites and locals, so that no two frames share a name */
     guint depth;
+    guint cost; /* see Quest.cost */
     bool wants_throws;
     bool *is_useful; /* for each block: whether it can lead on. NULL if all can */
     List **ways;     /* for each block and edge: the histories (Test) that went that way */
@@ -89,6 +90,7 @@ typedef struct {
 typedef struct {
     /* The leg of the call's callee, which has a body, or NULL if it leads nowhere. */
     const Leg *(*lead)(Run *run, const State *state, const Call *call);
+    guint (*cost)(const Leg *leg, const Call *call); /* of the best way that it may lead to */
     /* False only for a site at which no `lead`, `meet` or `pass` can succeed. */
     bool (*may_lead)(const Frame *frame, guint32 site);
     /* What a call through a pointer is taken to reach, given what it can hold. Either may be NULL. */

@@ -10,12 +10,29 @@ static bool never_returns(Solver *solver, Function *callee)
            !solver_summary(solver, callee)->outcome_count;
 }
 
+static bool site_never_returns(Solver *solver, const Function *function, guint32 site)
+{
+    return function->callees[site] && never_returns(solver, function->callees[site]);
+}
+
+/* As a fatal logger's temporary does. */
+static bool clean_up_never_returns(Solver *solver, const Function *function, const Op *leave)
+{
+    const Body *body = &function->body;
+    for (guint32 scope = leave->scope; scope > leave->target; scope = body->scopes[scope].parent)
+        if (site_never_returns(solver, function, body->op_count + scope - 1))
+            return true;
+    return false;
+}
+
 static bool is_dead_end(Solver *solver, const Function *function, const Block *block)
 {
-    for (guint32 site = block->first_op; site < block->first_op + block->op_count; site++)
-        if (function->body.ops[site].kind == OP_THROW ||
-            (function->callees[site] && never_returns(solver, function->callees[site])))
+    for (guint32 site = block->first_op; site < block->first_op + block->op_count; site++) {
+        const Op *op = &function->body.ops[site];
+        if (op->kind == OP_THROW || site_never_returns(solver, function, site) ||
+            (op->kind == OP_LEAVE && clean_up_never_returns(solver, function, op)))
             return true;
+    }
     return block->end == END_UNREACHABLE;
 }
 

@@ -24,7 +24,6 @@ static const void *pass_leak_entry(Codec *codec, const void *item)
     leak->by_exception = pass_number(codec, leak->by_exception);
     leak->signals_success = pass_number(codec, leak->signals_success);
     leak->is_conditional = pass_number(codec, leak->is_conditional);
-    leak->is_unsure = pass_number(codec, leak->is_unsure);
     gpointer key = GSIZE_TO_POINTER(codec->digest);
     Leak *known = item ? NULL : g_hash_table_lookup(codec->journal->leaks, key);
     if (!known && !codec->reader.failed)
