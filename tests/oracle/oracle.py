@@ -14,7 +14,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, NamedTuple
 
 from generate import MUTEXES, RWLOCK, Program, Statement, generate
 from render import render
@@ -27,24 +27,38 @@ LOCK_NAME = re.compile("|".join(lock.split(".")[0] for lock in [*MUTEXES, RWLOCK
 # The rules that account for each way of failing. exit-deadlock replaces self-deadlock for the same hold.
 EXPLAINED_BY = {"exit-hang": {"exit-deadlock"}, "hang": {"self-deadlock", "exit-deadlock"},
                 "terminate": {"throwing-dealloc"}}
-ERROR_RULES = set().union(*EXPLAINED_BY.values())
+JUDGED_RULES = set().union(*EXPLAINED_BY.values())
+
+
+class Finding(NamedTuple):
+    rule: str
+    subject: str
+    level: str
+    verdict: str
 
 
 @dataclass
 class Trial:
     program: Program
     failures: dict[tuple[str, str], str] = field(default_factory=dict)  # kind and lock, to main's arguments
-    findings: set[tuple[str, str]] = field(default_factory=set)  # rule and subject
+    findings: set[Finding] = field(default_factory=set)
 
-    def is_reported(self, kind: str, lock: str) -> bool:
-        """Whether a fitting rule has a finding that is not about some other lock."""
+    def verdicts(self, kind: str, lock: str) -> set[str]:
+        """Those of the findings that have a fitting rule, and are not about some other lock."""
         rules = EXPLAINED_BY[kind] | ({"lock-leak"} if self.program.may_leak else set())
-        return any(rule in rules and set(LOCK_NAME.findall(subject)) <= {lock} for rule, subject in self.findings)
+        return {finding.verdict for finding in self.findings
+                if finding.rule in rules and set(LOCK_NAME.findall(finding.subject)) <= {lock}}
+
+    def misses(self) -> set[str]:
+        verdicts = [(kind, self.verdicts(kind, lock)) for kind, lock in self.failures]
+        return {f"{'unproven' if found else 'absent'} {kind}" for kind, found in verdicts if found <= {"unproven"}}
+
+    def false_alarms(self, level: str) -> set[str]:
+        return {f"false {finding.rule}" for finding in self.findings
+                if not self.failures and finding.rule in JUDGED_RULES and finding.level == level}
 
     def faults(self) -> set[str]:
-        if not self.failures:
-            return {f"false {rule}" for rule, _ in self.findings if rule in ERROR_RULES}
-        return {f"missed {kind}" for kind, lock in self.failures if not self.is_reported(kind, lock)}
+        return self.misses() | self.false_alarms("error")
 
 
 def write(program: Program, folder: Path) -> list[Path]:
@@ -86,13 +100,14 @@ class Oracle:
                    for index, trial in enumerate(trials) for source in sources[index]]
         (root / "compile_commands.json").write_text(json.dumps(entries))
         run = subprocess.run([str(self.tool), "check", "-p", ".", "--strict", "--format", "json", "-j", str(self.jobs),
-                              "--rule", "lock-leak"], cwd=root, env={**os.environ, "EXITLINT_ASSERT": "1"},
-                             capture_output=True, text=True, timeout=TIMEOUT)
+                              "--rule", "lock-leak", "--unproven"], env={**os.environ, "EXITLINT_ASSERT": "1"},
+                             cwd=root, capture_output=True, text=True, timeout=TIMEOUT)
         if run.returncode not in (0, 1):
             sys.exit(f"exitlint gave status {run.returncode} on seeds from {trials[0].program.seed}:\n{run.stderr}")
         for finding in json.loads(run.stdout)["findings"]:
             trial = trials[int(Path(finding["location"]["file"]).parent.name)]
-            trial.findings.add((finding["rule"], finding.get("subject") or ""))
+            trial.findings.add(Finding(finding["rule"], finding.get("subject") or "", finding["level"],
+                                       finding["verdict"]))
 
     def judge(self, programs: list[Program]) -> list[Trial]:
         trials = [Trial(program) for program in programs]
@@ -139,19 +154,21 @@ def keep(trial: Trial, fault: str, folder: Path) -> None:
     folder = folder / f"{fault.replace(' ', '-')}-{trial.program.seed}"
     write(trial.program, folder)
     lines = [f"runs: {kind} on {lock} with arguments {arguments}" for (kind, lock), arguments in trial.failures.items()]
-    lines += [f"reported: {rule} on {subject}" for rule, subject in sorted(trial.findings)]
+    lines += [f"{verdict} {level}: {rule} on {subject}" for rule, subject, level, verdict in sorted(trial.findings)]
     (folder / "verdict.txt").write_text("\n".join(lines) + "\n")
 
 
 def summarise(trials: list[Trial]) -> None:
     failing = [trial for trial in trials if trial.failures]
-    sound = [trial for trial in trials if not trial.failures]
+    harmless = [trial for trial in trials if not trial.failures]
     kinds = Counter(kind for trial in failing for kind in {kind for kind, _ in trial.failures})
-    alarms = sum(bool(trial.faults()) for trial in sound)
+    misses = Counter(how for trial in failing for how in {miss.split()[0] for miss in trial.misses()})
+    errors, warnings = (sum(bool(trial.false_alarms(level)) for trial in harmless) for level in ("error", "warning"))
     print(f"{len(trials)} programs, {sum(trial.program.is_cxx for trial in trials)} in C++")
     print(f"{len(failing)} fail when run ({', '.join(f'{kind} {kinds[kind]}' for kind in EXPLAINED_BY)}); "
-          f"{sum(bool(trial.faults()) for trial in failing)} have a failure that was missed")
-    print(f"{len(sound)} never fail; {alarms} get a false alarm ({alarms / max(len(sound), 1):.1%})")
+          f"{misses['absent']} have a failure with no finding, and {misses['unproven']} one that is only unproven")
+    print(f"{len(harmless)} never fail; {errors} get a false error ({errors / max(len(harmless), 1):.1%}), "
+          f"and {warnings} a warning")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -159,7 +176,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tool", type=Path, required=True, help="the exitlint executable")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=40, help="how many programs")
-    parser.add_argument("--max-false", type=float, default=1, help="share of sound programs that may get a false alarm")
+    parser.add_argument("--max-false", type=float, default=0.02, help="share of harmless programs allowed an error")
     parser.add_argument("--keep", type=Path, help="write each program that was judged wrongly under this folder")
     parser.add_argument("--reduce", action="store_true", help="with --keep, make those programs minimal first")
     parser.add_argument("-j", type=int, default=os.cpu_count() or 1, help="processes at a time")
@@ -180,9 +197,9 @@ def main() -> int:
                     if args.keep:
                         keep(oracle.reduce(trial, fault) if args.reduce else trial, fault, args.keep)
     summarise(trials)
-    sound = [trial for trial in trials if not trial.failures]
-    has_miss = any(trial.faults() for trial in trials if trial.failures)
-    return int(has_miss or sum(bool(trial.faults()) for trial in sound) > args.max_false * len(sound))
+    harmless = [trial for trial in trials if not trial.failures]
+    false_errors = sum(bool(trial.false_alarms("error")) for trial in harmless)
+    return int(any(trial.misses() for trial in trials) or false_errors > args.max_false * len(harmless))
 
 
 if __name__ == "__main__":
