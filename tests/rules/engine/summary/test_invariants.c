@@ -85,7 +85,7 @@ TEST(a_rule_cannot_read_an_unfinished_summary_or_after_a_lost_state)
     hold->instance->is_final = false;
     assert_true(reading_aborts(solver, hold));
     hold->instance->is_final = true;
-    solver->spare_states = solver->spare_states->next;
+    solver->states.spare = solver->states.spare->next;
     assert_true(reading_aborts(solver, hold));
     solver->options.asserts = false;
     assert_false(reading_aborts(solver, hold));
