@@ -77,3 +77,18 @@ Function *solved_function(const Solved *solved, const char *name)
     assert_true(i < codebase->body_count);
     return codebase->functions->pdata[i];
 }
+
+Sym *solved_sym(const Solved *solved, const char *name)
+{
+    const GPtrArray *syms = solved->engine->codebase->sym_list;
+    Sym *found = NULL;
+    for (guint i = 0; i < syms->len; i++) {
+        Sym *sym = syms->pdata[i];
+        if (g_strcmp0(sym->symbol.name, name) == 0) {
+            assert_null(found);
+            found = sym;
+        }
+    }
+    assert_non_null(found);
+    return found;
+}

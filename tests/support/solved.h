@@ -21,3 +21,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solved, solved_free)
 
 /* The first function with a body by this name, which must exist. */
 Function *solved_function(const Solved *solved, const char *name);
+/* The one variable or field by this name. */
+Sym *solved_sym(const Solved *solved, const char *name);
