@@ -16,6 +16,12 @@ typedef struct {
 #define THREADS                                                                                              \
     "extern \"C\" { void *pthread_getspecific(int); int pthread_setspecific(int, void *); void "             \
     "pthread_exit(void *); }\n"
+/* Makes a function too long for its callers to follow what it stores. */
+#define BUSY "h(); h(); h(); h(); h(); h(); h(); h(); h(); h(); h(); h();"
+/* Whether a function writes anything at all is in its digest, so `g` must write something from the start. */
+#define G_WRITES(stores) "extern int on, off; void g() {" stores "}"
+/* The pointer has another target that always writes `on`, so the answer to ASK_WRITERS stays the same. */
+#define PASSES_F "void watched() { call(f); } void set() { on = 1; } void other() { call(set); }"
 #define MUTEX "struct Mutex { void lock() __attribute__((acquire_capability(\"big\"))); };\n"
 
 static const Change changes[] = {
@@ -35,6 +41,24 @@ static const Change changes[] = {
      "void watched() { call(f); }",
      "extern int on, off; void g(); void f() { g(); " LOCK_A "} void g() { off = off + off; }",
      "extern int on, off; void g(); void f() { g(); " LOCK_A "} void g() { on = off + off; }", ""},
+    {"a named callee's callee that starts to write",
+     "int on; void f(); void watched() { if (on) return; f(); if (on) exit(1); }", G_WRITES("off = 1;"),
+     G_WRITES("off = 1; on = 1;"), "void g(), h(); void f() { g(); " BUSY "}"},
+    {"a write before the first read", "int on; void f(); void watched() { f(); if (on) exit(1); }",
+     G_WRITES("off = 1;"), G_WRITES("off = 1; on = 1;"), "void g(), h(); void f() { g(); " BUSY "}"},
+    {"which of two named callees writes",
+     "int on; void f(), g(); void watched() { f(); on = 0; g(); if (on) exit(1); }",
+     "extern int on, off; void early() { on = 1; } void late() { off = 1; }",
+     "extern int on, off; void early() { off = 1; } void late() { on = 1; }",
+     "void early(), late(), h(); void f() { early(); " BUSY "} void g() { late(); " BUSY "}"},
+    {"a passed function's callee that starts to write",
+     "int on; void f(); static void call(void (*p)()) { if (on) return; p(); if (on) exit(1); } " PASSES_F,
+     G_WRITES("off = 1;"), G_WRITES("off = 1; on = 1;"),
+     "void g(), h(); void k() { g(); " BUSY "} void f() { if (b) exit(2); k(); }"},
+    {"a passed function's write before the first read",
+     "int on; void f(); static void call(void (*p)()) { p(); if (on) exit(1); }" PASSES_F,
+     G_WRITES("off = 1;"), G_WRITES("off = 1; on = 1;"),
+     "void g(), h(); void k() { g(); " BUSY "} void f() { if (b) exit(2); k(); }"},
     {"a callee that sets a thread's slot",
      THREADS "int k; void f(); void watched() { if (pthread_getspecific(k)) return; f(); "
              "if (pthread_getspecific(k)) exit(1); }",
