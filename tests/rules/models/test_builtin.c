@@ -67,6 +67,10 @@ static void names_have_their_actions(void **state)
         {"llabs", "_", ACTION_COMPUTE},
         {"__builtin_popcountll", "_", ACTION_COMPUTE},
         {"tss_get", "_", ACTION_LOAD_SLOT},
+        {"strcmp", "_, _", ACTION_COMPARE_TEXT},
+        {"std::basic_ios::fail", "", ACTION_REPORT},
+        {"std::basic_ifstream::is_open", "", ACTION_REPORT},
+        {"std::error_code::operator bool", "", ACTION_REPORT},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(expected); i++)
         action_of(state, expected[i].name, expected[i].signature, expected[i].kind);

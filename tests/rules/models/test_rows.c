@@ -36,6 +36,20 @@ static void a_users_row_comes_first_and_overrides_a_body(void **state)
     assert_int_equal(model->actions[1].number, -1);
 }
 
+static void results_can_compare_texts_and_report_failures(void **state)
+{
+    (void)state;
+    const char *text =
+        "- {match: same, compares_text: 2, value: 3}\n- {match: failed, reports_failure: true}";
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Models) models = load(arena, text, strlen(text), NULL);
+    const Action *compares = model_action(models_find(models, "same", ""), ACTION_COMPARE_TEXT);
+    assert_int_equal(compares->b.parameter, compares->a.parameter + 1);
+    assert_non_null(model_action(models_find(models, "failed", ""), ACTION_REPORT));
+    assert_refused("- match: f\n  compares_text: 1\n", "'compares_text' needs 'value'");
+    assert_refused("- match: f\n  reports_failure: 1\n", "m.yml:2:20: expected");
+}
+
 static void mistakes_name_their_place_and_remedy(void **state)
 {
     (void)state;
@@ -112,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_users_row_comes_first_and_overrides_a_body),
+        cmocka_unit_test(results_can_compare_texts_and_report_failures),
         cmocka_unit_test(mistakes_name_their_place_and_remedy),
         cmocka_unit_test(every_encoding_gives_the_same_row),
         cmocka_unit_test(oversized_documents_are_refused),
