@@ -42,6 +42,20 @@ int take(pthread_mutex_t *lock, int count)
     return 0;
 }
 """
+MODES = """\
+#include <pthread.h>
+#include <stdlib.h>
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int mode;
+void step(void);
+#define STEPS step(); step(); step(); step();
+static void set_mode(int x) { STEPS STEPS STEPS mode = x; }
+void choose(int x) { set_mode(x); }
+__attribute__((destructor)) static void stop(void) { pthread_mutex_lock(&lock); pthread_mutex_unlock(&lock); }
+#define EXIT_IF(test) pthread_mutex_lock(&lock); if (test) exit(1); pthread_mutex_unlock(&lock);
+void cleared(void) { set_mode(0); EXIT_IF(mode) }
+void checked(void) { EXIT_IF(mode) }
+"""
 
 
 class Dump(ProjectTest):
@@ -84,6 +98,23 @@ class Dump(ProjectTest):
         text = self.dump({"leak.c": LEAK}, "take")
         self.assertRegex(text, r"when: parameter1 in \{9\.\.\}\n +stores: result = -1\n +holds: parameter0, leaked")
         self.assert_in_order(text, "leak: parameter0", "leaves at: take leak.c:6")
+
+    def test_a_candidate_has_its_verdict_its_trigger_and_its_replays(self):
+        self.assert_in_order(
+            self.dump(DEADLOCK, "pool_grow"), "candidate of exit-deadlock  pool.c:14  supported",
+            "trigger: pool.c:13  when realloc fails", "the witness from pool_grow: reached in")
+        self.assertNotIn("candidate of", self.dump(DEADLOCK, "pool_close"))
+
+    def test_a_doubted_candidate_has_its_evidence(self):
+        self.assert_in_order(
+            self.dump({"modes.c": MODES}, "checked"), "candidate of exit-deadlock  modes.c:12  plausible",
+            "trigger: modes.c:12  only if 'mode' is not 0", "evidence: invariant\n")
+
+    def test_a_refuted_candidate_has_its_proof_and_is_no_finding(self):
+        self.assert_in_order(
+            self.dump({"modes.c": MODES}, "cleared"), "candidate of exit-deadlock  modes.c:11  refuted",
+            "proof: modes.c:11  this test never goes that way", "any way from cleared: not reached")
+        self.assertEqual({line for _, _, line in self.findings("--unproven")}, {12})
 
     def test_every_function_of_the_name_is_shown(self):
         self.assertEqual(len(re.findall(r"(?m)^function \w+::put ", self.dump({"sinks.cpp": SINKS}, "put"))), 3)
