@@ -27,15 +27,16 @@ def holding(statements):
 
 
 class Code(ProjectTest):
-    def check(self, source):
+    def check(self, source, *words):
         self.project({"big.c": HANDLER + source})
-        return self.findings("--strict", preexec_fn=cap)
+        return self.findings("--strict", *words, preexec_fn=cap)
 
     def test_an_expression_of_100000_terms(self):
-        for operator in ("+", "&&"):
+        """100,000 tests are more than a second look has steps for, so that finding is unproven."""
+        for operator, words in (("+", ()), ("&&", ("--unproven", "--rule", "-library-exit"))):
             with self.subTest(operator):
                 terms = f"*x {operator} " * 100000
-                self.assertEqual(self.check(holding(f"*x = {terms} (exit(1), 0);")), ON_THE_NEXT_LINE)
+                self.assertEqual(self.check(holding(f"*x = {terms} (exit(1), 0);"), *words), ON_THE_NEXT_LINE)
                 self.assertIn("under: &lock", self.exitlint("dump", "hold", preexec_fn=cap).stdout)
 
     def test_a_chain_of_10000_calls(self):
