@@ -23,7 +23,9 @@ class ExampleTest(ProjectTest):
                   ("docs/commands.md", self.exitlint("handlers").stdout),
                   ("docs/baseline.md", (self.root / "exitlint.baseline").read_text())]
         for page, output in quotes:
-            self.assertTrue(f"```\n{output}```" in (REPOSITORY / page).read_text(), f"{page} should quote:\n{output}")
+            with self.subTest(page):
+                text = (REPOSITORY / page).read_text()
+                self.assertTrue(f"```\n{output}```" in text, f"{page} should quote:\n{output}")
 
     def test_both_bugs_are_real(self):
         self.run_program("cmake", "--build", "build", "--parallel", "2")
