@@ -67,8 +67,9 @@ class Code(ProjectTest):
         locks = "static pthread_mutex_t " + ", ".join(f"m{i}" for i in numbers) + "; "
         taken = "".join(f"if (x[{i}]) pthread_mutex_lock(&m{i});" for i in numbers)
         released = "".join(f"if (x[{i}]) pthread_mutex_unlock(&m{i});" for i in numbers)
-        self.assertIn(ON_THE_NEXT_LINE[0], self.check(locks + holding(taken + "if (x[1000]) exit(1);" + released)))
-        self.assertRegex(self.exitlint("report", status=1).stdout, r"limited: big\.c:6: hold ")
+        self.check(locks + holding(taken + "if (x[1000]) exit(1);" + released))
+        report = self.exitlint("report", "--unproven").stdout
+        self.assertRegex(report, r"(?s)note: .*\[exit-deadlock\].*did not get to its end.*limited: big\.c:6: hold ")
 
     def test_a_function_that_reaches_too_many_locks_says_so(self):
         locks = "".join(f"static pthread_mutex_t m{i};" for i in range(600))

@@ -49,6 +49,8 @@ void owners_find(Codebase *codebase)
         } else {
             sym->is_alias = flow_holds(sym, FLOW_SHARED);
         }
+        if (sym->type && sym->symbol.preset_count && !is_pointer(sym))
+            sym->type->has_presets = true;
         if (sym->type && !sym->is_alias)
             sym->type->owner_count++;
     }

@@ -5,8 +5,8 @@
 #include "rules/engine/values/term.h"
 
 struct Stored {
-    const Range *range; /* of all that is stored by name, initial values included; empty if nothing is */
-    const Range *later; /* the same, without initial values */
+    const Range *range; /* of all that is stored by name, initialisers included; empty if nothing is */
+    const Range *later; /* the same, without the initialisers that the compiler runs */
     bool is_exposed;    /* its address goes somewhere, so it can come to hold anything */
     bool is_set_by_constructor;
     bool is_emptied; /* it is set to zero after its start */

@@ -268,7 +268,8 @@ static bool locks_first(const Function *function, guint32 block)
 static bool decides_lock(const Run *run, const Call *call)
 {
     const Function *callee = call->callee;
-    if (!callee || !callee->sym || model_describes_call(callee->model))
+    if (!callee || !callee->sym || model_describes_call(callee->model) ||
+        model_action(callee->model, ACTION_REPORT))
         return false;
     const Block *block = &run->function->body.blocks[run->block];
     bool is_plain = !call->count || (call->count == 1 && !call->written && term_is_entry(call->arguments[0]));
@@ -333,7 +334,7 @@ State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
     if (run->layout.catcher[op->scope] && may_throw_anything(call.callee))
         run_enter_clauses(run, state, op);
     if (run->frame)
-        replay_before_call(run, &call);
+        replay_before_call(run, state, &call);
     State *states = run_call(run, state, &call);
     run->site = site;
     if (run->frame)

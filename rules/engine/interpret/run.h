@@ -115,7 +115,7 @@ bool replay_merge(Run *run, State *into, const State *other, guint32 site);
 void replay_branch(Run *run, State *state, const Term *condition, guint edge, bool is_open);
 void replay_pass(Run *run, const State *state, guint32 site);
 void replay_pursue(Run *run, guint32 site); /* all states have been to it */
-void replay_before_call(Run *run, const Call *call);
+void replay_before_call(Run *run, const State *state, const Call *call);
 State *replay_call(Run *run, State *state, const Call *call);
 void replay_after_call(Run *run, State *states, const Call *call);
 void replay_invalidate(Run *run, State *state, const Call *call);

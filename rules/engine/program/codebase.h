@@ -49,6 +49,7 @@ struct Sym {
     bool is_guarded;       /* a class that a lock guard is used on */
     bool is_alias;         /* a pointer that is given the address of something that others own */
     bool is_given;         /* a field that holds whichever function a caller passes */
+    bool has_presets;      /* a class of which a static has constant initial values */
     Symbol symbol;
     Sym *type;
     const Model *model;   /* see sym_model */

@@ -26,13 +26,15 @@ static Order order_on_way(Engine *engine, Moment event, const Frame *frame)
     return MAX(order, already_ran(engine, event, (Moment){frame->function, NULL}));
 }
 
-/* With `is_final`, nothing can undo the event. */
-static FirstUse weigh(const Search *search, const Frame *frame, Moment event, Place place, bool is_final)
+typedef enum { FOR_EACH_OBJECT, UNTIL_UNDONE, FOR_GOOD } Lasting;
+
+static FirstUse weigh(const Search *search, const Frame *frame, Moment event, Place place, Lasting lasting)
 {
     FirstUse use = {frame, place, false, 0};
     Order order = order_on_way(search->engine, event, frame);
-    use.has_run = order == ORDER_ALWAYS && is_final;
-    if (order >= ORDER_LIKELY || (order == ORDER_UNKNOWN && count_users(frame->function, 2) >= MANY_USERS))
+    use.has_run = order == ORDER_ALWAYS && lasting == FOR_GOOD;
+    bool is_shared = lasting != FOR_EACH_OBJECT && count_users(frame->function, 2) >= MANY_USERS;
+    if (order >= ORDER_LIKELY || (order == ORDER_UNKNOWN && is_shared))
         use.evidence = EVIDENCE_RAN_BEFORE;
     else if (order == ORDER_UNKNOWN)
         use.evidence = EVIDENCE_FIRST_USE;
@@ -46,7 +48,8 @@ static FirstUse first_use_of_once(const Search *search, const Test *test)
     const Action *action = model_action(once->model, ACTION_ONCE);
     guint32 control = action ? op_argument(function, test->op, operand_index(once, action->a)) : 0;
     bool is_static = function->body.values[control].kind == VALUE_GLOBAL;
-    return weigh(search, test->frame, (Moment){function, test->op}, test->op->place, is_static);
+    return weigh(search, test->frame, (Moment){function, test->op}, test->op->place,
+                 is_static ? FOR_GOOD : UNTIL_UNDONE);
 }
 
 static bool site_writes(const Function *function, guint32 site, const Sym *flag)
@@ -125,15 +128,16 @@ FirstUse first_use_of(const Search *search, const Test *test, const Test *reason
     if (block_guards_static(test->block)) {
         const Op *first = &function->body.ops[function->body.blocks[test->block->next[0]].first_op];
         return test->edge ? (FirstUse){0}
-                          : weigh(search, test->frame, (Moment){function, first}, first->place, true);
+                          : weigh(search, test->frame, (Moment){function, first}, first->place, FOR_GOOD);
     }
     const Term *operand = term_operand(reason->term);
     const Sym *flag = test_sym(reason);
     if (!flag || test_operand_range(reason) != search->engine->solver->terms->zero || !way_sets(test, flag) ||
         is_head_of_list(function, flag))
         return (FirstUse){0};
-    if (g_getenv("FU"))
-        g_printerr("FU %s %s\n", function->sym->symbol.name, flag->symbol.name); // TMP
     bool is_final = term_is_content(operand) && sets_for_good(search->engine, function, operand->left);
-    return weigh(search, test->frame, (Moment){function, NULL}, test->block->place, is_final);
+    bool is_in_object = term_is_content(operand) && !operand->left->is_closed &&
+                        (operand->flags & (TERM_HAS_PARAMETER | TERM_HAS_FRESH));
+    Lasting lasting = is_final ? FOR_GOOD : is_in_object ? FOR_EACH_OBJECT : UNTIL_UNDONE;
+    return weigh(search, test->frame, (Moment){function, NULL}, test->block->place, lasting);
 }

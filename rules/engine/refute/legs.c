@@ -61,10 +61,10 @@ static Leg *path_legs(Arena *arena, const Claim *claim, bool is_open)
     return first;
 }
 
-const Leg *legs_of(Arena *arena, const Claim *claim, bool is_open)
+const Leg *legs_of(Arena *arena, const Claim *claim, bool is_open, const Trace *context)
 {
     const Leg *path = path_legs(arena, claim, is_open);
-    Leg *first = path ? guided_legs(arena, claim, claim->effect.context, path) : NULL;
+    Leg *first = path ? guided_legs(arena, claim, context, path) : NULL;
     if (first)
         first->is_first = true;
     return first;

@@ -32,6 +32,17 @@ static bool only_computes(const Function *callee)
            function_is_standard(callee);
 }
 
+/* The object of an exported method is the program's own. */
+static Origin origin_of_argument(const Passed *passed, guint index, guint calls)
+{
+    const Term *argument = passed->call.arguments[index];
+    if (index < G_N_ELEMENTS(passed->contents) && passed->contents[index])
+        return origin_of(passed->frame, passed->contents[index], calls);
+    bool is_this = argument->kind == TERM_PARAMETER && !argument->number &&
+                   function_has(first_function(passed->frame), SYMBOL_METHOD);
+    return is_this ? (Origin){ORIGIN_DATA, argument, NULL} : origin_of(passed->frame, argument, calls);
+}
+
 static Origin origin_of_result(const Passed *passed, const Term *term, guint calls)
 {
     const Function *callee = passed->call.callee;
@@ -43,9 +54,8 @@ static Origin origin_of_result(const Passed *passed, const Term *term, guint cal
     if (is_outside)
         return (Origin){ORIGIN_OUTSIDE, term, passed};
     Origin origin = {ORIGIN_DATA, term, passed};
-    for (guint i = function_has(callee, SYMBOL_METHOD);
-         i < passed->call.count && calls < MAX_CALLS && only_computes(callee); i++)
-        origin = freer(origin, origin_of(passed->frame, passed->call.arguments[i], calls + 1));
+    for (guint i = 0; i < passed->call.count && calls < MAX_CALLS && only_computes(callee); i++)
+        origin = freer(origin, origin_of_argument(passed, i, calls + 1));
     return origin;
 }
 
@@ -64,6 +74,10 @@ static Origin origin_of_content(const Frame *frame, const Term *term, guint call
     const Passed *writer = term->site ? replay_passed(frame->replay, term->site) : NULL;
     if (writer && is_filled_in_by(writer, address) && term_object(address)->kind == TERM_LOCAL)
         return origin_of_result(writer, term, calls);
+    const Sym *asked = term_object(address)->kind == TERM_GLOBAL ? term_object(address)->sym : NULL;
+    const Function *answerer = asked ? asked->stand_in ? asked->stand_in : asked->definitions : NULL;
+    if (answerer && answerer->kind == FUNCTION_OUTSIDE && !only_computes(answerer))
+        return (Origin){ORIGIN_OUTSIDE, term, NULL}; /* see repeat_answer */
     const Sym *sym = term_sym(address);
     if (sym && !(sym->symbol.flags & SYMBOL_SYSTEM))
         return (Origin){ORIGIN_DATA, term, NULL};

@@ -198,6 +198,8 @@ static Effect effect_from_start(Run *run, const Effect *event, guint32 *links)
         is_witness &= frame->leg->kind == LEG_GUIDED;
         path = frame_step(frame, path);
     }
+    if (frame->leg->is_first)
+        effect.context = NULL; /* the way came by other callers */
     for (*links = path->evidence; !frame->leg->is_first; frame = frame->parent)
         *links |= frame->call.evidence;
     if (effect.kind == EFFECT_EXIT)

@@ -47,7 +47,7 @@ typedef struct {
 } Search;
 
 /* legs.c. They live in `arena`. With `is_open`, they leave the witness as soon as the claim allows. */
-const Leg *legs_of(Arena *arena, const Claim *claim, bool is_open);
+const Leg *legs_of(Arena *arena, const Claim *claim, bool is_open, const Trace *context);
 const Leg *leg_approaching(Arena *arena, const Leg *first);
 
 /* quest.c */

@@ -182,21 +182,35 @@ static guint doubt_of(const Looker *looker, const Outcome *outcome)
     return outcome->arrival.is_found ? looker->doubt(outcome->arrival.evidence) : G_MAXUINT;
 }
 
-static Start start_of(Arena *arena, const Claim *claim, bool is_open)
+static Start start_of(Arena *arena, const Claim *claim, bool is_open, const Trace *context)
 {
-    const Leg *leg = legs_of(arena, claim, is_open);
-    const Leg *then = claim->then ? legs_of(arena, claim->then, is_open) : NULL;
+    const Leg *leg = legs_of(arena, claim, is_open, context);
+    const Leg *then = claim->then ? legs_of(arena, claim->then, is_open, claim->then->effect.context) : NULL;
     return (Start){.name = is_open ? "any way" : "the witness",
                    .function = leg && (then || !claim->then) ? leg->function : NULL,
                    .leg = leg,
                    .then = then};
 }
 
+/* Whether the functions that a hazard rose through have other calls that lead to it. */
+static bool has_other_contexts(Engine *engine, const Effect *effect)
+{
+    for (const Trace *step = effect->context; step; step = step->next)
+        for (guint site = 0;
+             function_is_project(step->function) && site < function_site_count(step->function); site++)
+            if (function_site(step->function, site) != step->op && step->function->callees[site] &&
+                function_can_reach(engine, step->function->callees[site], effect->path->function))
+                return true;
+    return false;
+}
+
 /* The witness, and then any way to the same fault. */
 static Outcome search_ways(Looker *looker, Arena *arena, const Claim *claim, guint budget, guint patience)
 {
-    Start start = start_of(arena, claim, false);
-    if (!start.function || !budget)
+    if (claim->effect.path->length / PROJECT_STEP * 2U >= budget)
+        return (Outcome){0}; /* each call takes two steps at least */
+    Start start = start_of(arena, claim, false, claim->effect.context);
+    if (!start.function)
         return (Outcome){0};
     Outcome witness = search_from(looker, claim, start, budget);
     bool is_settled = doubt_of(looker, &witness) <= MAX(looker->doubt(claim->evidence), claim->fair_doubt) ||
@@ -206,10 +220,11 @@ static Outcome search_ways(Looker *looker, Arena *arena, const Claim *claim, gui
         return witness;
     }
     guint more = doubt_of(looker, &witness) < HOPELESS ? budget / 2 : patience;
-    Outcome other =
-        search_from(looker, claim, start_of(arena, claim, true), MIN(more, budget - witness.steps));
+    Outcome other = search_from(looker, claim, start_of(arena, claim, true, claim->effect.context),
+                                MIN(more, budget - witness.steps));
     Outcome best = doubt_of(looker, &other) < doubt_of(looker, &witness) ? other : witness;
-    best.is_clean = witness.is_clean && other.is_clean;
+    best.is_clean = witness.is_clean && other.is_clean &&
+                    (best.arrival.is_found || !has_other_contexts(looker->engine, &claim->effect));
     best.steps = witness.steps + other.steps;
     return best;
 }
@@ -236,14 +251,36 @@ static GPtrArray *find_mains(Engine *engine, const Claim *claim, Function *funct
     return g_steal_pointer(&mains);
 }
 
-static GPtrArray *find_starts(Engine *engine, const Claim *claim, Start *start)
+static bool is_all_in_project(const Trace *path)
 {
-    GPtrArray *starts = find_mains(engine, claim, start->function, start->approach);
+    for (; path; path = path->next)
+        if (!function_is_project(path->function))
+            return false;
+    return true;
+}
+
+/* A hazard keeps one of the ways that it rose by. From main, all are tried. */
+static const Trace *context_from_main(const Effect *effect)
+{
+    return is_all_in_project(effect->context) && function_is_project(effect->path->function)
+               ? NULL
+               : effect->context;
+}
+
+/* Sets the start's approach and legs. NULL if there is nowhere to start. */
+static GPtrArray *find_starts(Engine *engine, Arena *arena, const Claim *claim, Start *start)
+{
+    GHashTable *approach = start->approach;
+    *start = start_of(arena, claim, true, context_from_main(&claim->effect));
+    GPtrArray *starts = find_mains(engine, claim, start->function, approach);
+    if (!starts)
+        *start = start_of(arena, claim, true, claim->effect.context);
+    start->approach = approach;
     start->is_main = starts;
     if (starts || claim->handler)
         return starts;
-    g_hash_table_remove_all(start->approach);
-    g_hash_table_add(start->approach, start->function);
+    g_hash_table_remove_all(approach);
+    g_hash_table_add(approach, start->function);
     return all_callers(engine, start->function);
 }
 
@@ -252,11 +289,10 @@ static GPtrArray *find_starts(Engine *engine, const Claim *claim, Start *start)
 static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, Outcome *outcome,
                               guint budget)
 {
-    Start start = start_of(arena, claim, true);
     g_autoptr(GHashTable) approach = g_hash_table_new(NULL, NULL);
-    start.approach = approach;
-    g_autoptr(GPtrArray) starts = find_starts(looker->engine, claim, &start);
-    if (!starts)
+    Start start = {.approach = approach};
+    g_autoptr(GPtrArray) starts = find_starts(looker->engine, arena, claim, &start);
+    if (!starts || (!outcome->arrival.is_found && !start.is_main))
         return;
     const Leg *first = start.leg;
     Outcome best = {.is_finished = !claim->handler}; /* an exit runs a handler too */
@@ -297,7 +333,9 @@ Look second_look(Looker *looker, const Claim *claim, guint budget, guint patienc
     g_autoptr(Arena) arena = arena_new();
     looker->microseconds -= g_get_monotonic_time();
     Outcome outcome = search_ways(looker, arena, claim, budget, patience);
-    if (is_worth_refining(looker, claim, &outcome.arrival))
+    bool may_have_other_context =
+        !outcome.arrival.is_found && outcome.is_finished && !outcome.is_clean && claim->effect.context;
+    if (is_worth_refining(looker, claim, &outcome.arrival) || may_have_other_context)
         search_from_above(looker, arena, claim, &outcome, budget);
     Look look = look_of(claim, &outcome);
     look.steps = outcome.steps;

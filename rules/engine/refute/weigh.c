@@ -46,6 +46,8 @@ static const Range *possible_at(Codebase *codebase, Terms *terms, const Term *ad
         return NULL;
     if (address->kind == TERM_FIELD && range_is_empty(stored->range))
         return NULL;
+    if (term_object(address)->kind != TERM_GLOBAL && sym->owner && sym->owner->has_presets)
+        return NULL;
     const Term *initial =
         term_object(address)->kind == TERM_GLOBAL ? initial_content(codebase, terms, address) : NULL;
     if (initial && initial->kind == TERM_CONSTANT)
@@ -54,10 +56,24 @@ static const Range *possible_at(Codebase *codebase, Terms *terms, const Term *ad
                                                     : range_join(terms, stored->range, terms->zero);
 }
 
+/* A library's user can set its variables, and the structures that it passes. */
+static bool is_users_to_set(const Test *test, const Term *address)
+{
+    const Frame *first = test->frame;
+    while (first->parent)
+        first = first->parent;
+    const Term *object = term_object(address);
+    if (object->kind == TERM_GLOBAL)
+        return function_is_library(first->function) &&
+               (object->sym->symbol.flags & (SYMBOL_EXTERNAL | SYMBOL_HIDDEN)) == SYMBOL_EXTERNAL;
+    return object->kind == TERM_PARAMETER && function_is_exported(first->function) &&
+           (object->number || !function_has(first->function, SYMBOL_METHOD));
+}
+
 static bool needs_unstored_value(Codebase *codebase, Terms *terms, const Test *test)
 {
     const Term *operand = term_operand(test->term);
-    return term_is_content(operand) &&
+    return term_is_content(operand) && !is_users_to_set(test, operand->left) &&
            !agrees(terms, operand, possible_at(codebase, terms, operand->left), test->term, test->range);
 }
 

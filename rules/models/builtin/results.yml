@@ -36,6 +36,13 @@
 - match: std::basic_ios::(fail|good|bad|eof|operator bool|operator!)|std::basic_([io]?fstream|filebuf)::is_open
   reports_failure: true
   source: libstdc++ 12 <bits/basic_ios.h> and <fstream>
+- match: std::(getline|operator>>)
+  signature: basic_istream
+  reports_failure: true
+  source: libstdc++ 12 <bits/basic_string.h>
+- match: std::basic_istream::(operator>>|read|get(line)?|peek)
+  reports_failure: true
+  source: libstdc++ 12 <istream>
 - match: std::error_code::(operator bool|value)
   reports_failure: true
   source: libstdc++ 12 <system_error>

@@ -285,6 +285,8 @@ static void offer(Run *run, const State *state, const Call *call, Function *choi
     const Leg *leg = callee->kind == FUNCTION_BODY ? run->frame->replay->quest->lead(run, state, call) : NULL;
     if (leg)
         wait_to_enter(run, state, call, leg, choice);
+    else if (callee->kind == FUNCTION_BODY && state->past.history)
+        history_turn_away(run, state, call);
 }
 
 /* The frame's locals go, and the locks that it took are now its caller's. */

@@ -72,15 +72,29 @@ static const Test *parting(const Test *history, const Test *other)
     return first;
 }
 
+void history_turn_away(Run *run, const State *state, const Call *call)
+{
+    Arena *arena = run->frame->replay->arena;
+    Test entry = {.op = call->op, .earlier = state->past.history};
+    List item = {arena_copy(arena, &entry, sizeof entry), run->frame->turned_away};
+    run->frame->turned_away = arena_copy(arena, &item, sizeof item);
+}
+
+static const Test *later(const Test *a, const Test *b)
+{
+    return depth_of(b) > depth_of(a) ? b : a;
+}
+
+/* The path that would have gone the other way may have been kept out of the frame for that very reason. */
 const Test *test_reason(const Test *test)
 {
     const Frame *frame = test->frame;
     const Test *reason = NULL;
-    FOR_EACH (const Test, other,
-              frame->ways[(test->block - frame->function->body.blocks) * 2 + !test->edge]) {
-        const Test *parted = parting(test, other);
-        reason = depth_of(parted) > depth_of(reason) ? parted : reason;
-    }
+    FOR_EACH (const Test, other, frame->ways[(test->block - frame->function->body.blocks) * 2 + !test->edge])
+        reason = later(reason, parting(test, other));
+    for (; !reason && frame->parent && frame->leg; frame = frame->parent)
+        FOR_EACH (const Test, other, frame->parent->turned_away)
+            reason = other->op == frame->call.op ? later(reason, parting(test, other->earlier)) : reason;
     return reason;
 }
 
@@ -101,14 +115,20 @@ static void note_class(const Frame *frame, const Call *call)
         g_hash_table_insert(frame->replay->classes, (void *)call->arguments[0], call->callee->sym->owner);
 }
 
-void replay_before_call(Run *run, const Call *call)
+void replay_before_call(Run *run, const State *state, const Call *call)
 {
     Replay *replay = run->frame->replay;
     guint32 site = run_name(run, call->site);
     note_class(run->frame, call);
-    if (!replay_passed(replay, site))
-        g_hash_table_insert(replay->passed, GUINT_TO_POINTER(site),
-                            arena_copy(replay->arena, &(Passed){run->frame, *call, false}, sizeof(Passed)));
+    if (replay_passed(replay, site))
+        return;
+    Passed *passed = arena_copy(replay->arena, &(Passed){.frame = run->frame, .call = *call}, sizeof(Passed));
+    for (guint i = 0; i < MIN(call->count, G_N_ELEMENTS(passed->contents)); i++) {
+        const Cell *cell =
+            call->arguments[i]->kind == TERM_LOCAL ? state_cell(state, call->arguments[i]) : NULL;
+        passed->contents[i] = cell ? cell->value : NULL;
+    }
+    g_hash_table_insert(replay->passed, GUINT_TO_POINTER(site), passed);
 }
 
 void replay_after_call(Run *run, State *states, const Call *call)

@@ -44,10 +44,11 @@ struct Frame {
     guint depth;
     guint cost; /* see Quest.cost */
     bool wants_throws;
-    bool *is_useful; /* for each block: whether it can lead on. NULL if all can */
-    List **ways;     /* for each block and edge: the histories (Test) that went that way */
-    State *states;   /* those that wait to enter it, and then those that have returned */
-    Frame *pursuits; /* the callees that states wait to enter, linked by `next` */
+    bool *is_useful;   /* for each block: whether it can lead on. NULL if all can */
+    List **ways;       /* for each block and edge: the histories (Test) that went that way */
+    List *turned_away; /* Test: each a history, with the call whose callee it could not enter */
+    State *states;     /* those that wait to enter it, and then those that have returned */
+    Frame *pursuits;   /* the callees that states wait to enter, linked by `next` */
     Frame *next;
 };
 
@@ -83,6 +84,7 @@ struct Test {
 typedef struct {
     const Frame *frame;
     Call call;
+    const Term *contents[3]; /* of the first arguments that are locals, or NULL */
     bool is_visited;
 } Passed;
 
@@ -146,6 +148,7 @@ const Trace *frame_step(const Frame *frame, const Trace *path);
 const Passed *replay_passed(const Replay *replay, guint32 site); /* NULL if no call made that name */
 /* For a TEST_DECIDED, the last test at which its path parted from one that went the other way, or NULL. */
 const Test *test_reason(const Test *test);
+void history_turn_away(Run *run, const State *state, const Call *call);
 void history_add(Run *run, State *state, Test test);
 
 /* memory.c */
