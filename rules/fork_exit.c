@@ -71,17 +71,6 @@ static bool is_thread_reset(const Child *child, const ExitHandler *handler, cons
     return g_hash_table_contains(child->touched, handler->object) || is_skipped(child, join);
 }
 
-/* With one thread, nobody else can hold a lock at the fork. A library cannot know. */
-static bool has_threads(Engine *engine, ProgramSet programs)
-{
-    for (Role role = ROLE_THREAD; role <= ROLE_TASK; role++)
-        for (guint i = 0; i < engine->roles[role]->len; i++)
-            if (engine_same_program(engine, programs,
-                                    ((const Registration *)engine->roles[role]->pdata[i])->from->programs))
-                return true;
-    return programs == PROGRAMS_ALL;
-}
-
 static HandlerTake joining_handler(const Child *child, Ending ending, ProgramSet programs)
 {
     Engine *engine = child->engine;
@@ -127,7 +116,7 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
     Engine *engine = reporter->engine;
     ProgramSet programs = engine_programs_of(engine, hazard);
     const Trace *at = story_anchor(hazard);
-    if (!at || !has_threads(engine, programs))
+    if (!at || !engine_has_threads(engine, programs))
         return;
     Claim claim = claim_of(hazard);
     HandlerTake needs = find_need((Child){engine, hazard, touched}, programs);

@@ -151,6 +151,16 @@ bool engine_same_program(Engine *engine, ProgramSet a, ProgramSet b)
     return programs_meet(engine->codebase, a, b) != PROGRAMS_NONE;
 }
 
+bool engine_has_threads(Engine *engine, ProgramSet programs)
+{
+    for (Role role = ROLE_THREAD; role <= ROLE_TASK; role++)
+        for (guint i = 0; i < engine->roles[role]->len; i++)
+            if (engine_same_program(engine, programs,
+                                    ((const Registration *)engine->roles[role]->pdata[i])->from->programs))
+                return true;
+    return programs == PROGRAMS_ALL;
+}
+
 bool function_has_role(const Function *code, Role role)
 {
     return code->roles >> role & 1;

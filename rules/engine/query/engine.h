@@ -78,6 +78,7 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
 const Action *site_action(const Function *function, guint site, ActionKind kind);
 
 bool engine_same_program(Engine *engine, ProgramSet a, ProgramSet b);
+bool engine_has_threads(Engine *engine, ProgramSet programs); /* a library cannot know, so it has */
 bool function_has_role(const Function *code, Role role);
 
 /* The programs in which a hazard can happen. */

@@ -323,9 +323,10 @@ GPtrArray *mains_above(Engine *engine, Function *function, GHashTable *between, 
     for (guint i = 0, ops = 0; i < queue->len; i++) {
         Function *at = queue->pdata[i];
         ops += at->body.op_count;
-        if (ops > limit || has_unseen_callers(engine, at))
+        bool is_handler = is_exit_handler(engine, at) && !function_is_library(at);
+        if (ops > limit || (!is_handler && has_unseen_callers(engine, at)))
             return NULL;
-        if (function_is_main(at))
+        if (function_is_main(at) || is_handler)
             g_ptr_array_add(mains, at);
         FOR_EACH (Function, caller, at->callers)
             if (g_hash_table_add(between, caller))

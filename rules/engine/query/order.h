@@ -30,8 +30,9 @@ bool function_can_reach(Engine *engine, const Function *function, Function *targ
 
 /* Function *: all that call it, or NULL if code out of sight can, or if none does. The caller frees it. */
 GPtrArray *all_callers(Engine *engine, const Function *function);
-/* Function *: the mains from which all its calls come. Adds the functions on the way to `between`. NULL if it
- * can also run otherwise, or if those have more than `limit` ops. The caller frees it. */
+/* Function *: the mains, and their programs' exit handlers, from which all its calls come. Adds the functions
+ * on the way to `between`. NULL if it can also run otherwise, or if those have more than `limit` ops. The
+ * caller frees it. */
 GPtrArray *mains_above(Engine *engine, Function *function, GHashTable *between, guint limit);
 
 /* Function *: the mains of the programs that have the function, which is no library's; or NULL. Likewise. */

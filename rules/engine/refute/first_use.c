@@ -130,6 +130,8 @@ FirstUse first_use_of(const Search *search, const Test *test, const Test *reason
         return test->edge ? (FirstUse){0}
                           : weigh(search, test->frame, (Moment){function, first}, first->place, FOR_GOOD);
     }
+    if (search->replay.is_from_start)
+        return (FirstUse){0}; /* it knows what the flag holds */
     const Term *operand = term_operand(reason->term);
     const Sym *flag = test_sym(reason);
     if (!flag || test_operand_range(reason) != search->engine->solver->terms->zero || !way_sets(test, flag) ||

@@ -96,20 +96,22 @@ static bool visit_more(GHashTable *visits, const GPtrArray *unexplained)
 static Search search_new(Looker *looker, const Claim *claim, Start start, GHashTable *visits,
                          GPtrArray *unexplained)
 {
-    return (Search){.engine = looker->engine,
-                    .doubt = looker->doubt,
-                    .keeps_account = looker->account,
-                    .claim = claim,
-                    .then = start.then,
-                    .approach = start.approach,
-                    .unexplained = unexplained,
-                    .replay = {.solver = looker->engine->solver,
-                               .shapes = looker->shapes,
-                               .pool = &looker->pool,
-                               .quest = &claim_quest,
-                               .visits = visits,
-                               .follows_throws = effect_is_exception(&claim->effect),
-                               .is_from_start = start.is_main}};
+    return (Search){
+        .engine = looker->engine,
+        .doubt = looker->doubt,
+        .keeps_account = looker->account,
+        .claim = claim,
+        .then = start.then,
+        .approach = start.approach,
+        .unexplained = unexplained,
+        .replay = {.solver = looker->engine->solver,
+                   .shapes = looker->shapes,
+                   .pool = &looker->pool,
+                   .quest = &claim_quest,
+                   .visits = visits,
+                   .is_alone = start.is_main && !engine_has_threads(looker->engine, start.function->programs),
+                   .follows_throws = effect_is_exception(&claim->effect),
+                   .is_from_start = start.is_main}};
 }
 
 static void add_to_account(const Looker *looker, const Search *search, Start start)
@@ -292,12 +294,14 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
     g_autoptr(GHashTable) approach = g_hash_table_new(NULL, NULL);
     Start start = {.approach = approach};
     g_autoptr(GPtrArray) starts = find_starts(looker->engine, arena, claim, &start);
-    if (!starts || (!outcome->arrival.is_found && !start.is_main))
+    bool is_whole = start.is_main;
+    if (!starts || (!is_whole && !is_worth_refining(looker, claim, &outcome->arrival)))
         return;
     const Leg *first = start.leg;
     Outcome best = {.is_finished = !claim->handler}; /* an exit runs a handler too */
     for (guint i = 0; i < starts->len && doubt_of(looker, &best) > 0; i++) {
         start.function = starts->pdata[i];
+        start.is_main = is_whole && function_is_main(start.function);
         start.leg = start.function == first->function ? first : leg_approaching(arena, first);
         Outcome one = search_from(looker, claim, start, budget - outcome->steps);
         outcome->steps += one.steps;
@@ -335,7 +339,7 @@ Look second_look(Looker *looker, const Claim *claim, guint budget, guint patienc
     Outcome outcome = search_ways(looker, arena, claim, budget, patience);
     bool may_have_other_context =
         !outcome.arrival.is_found && outcome.is_finished && !outcome.is_clean && claim->effect.context;
-    if (is_worth_refining(looker, claim, &outcome.arrival) || may_have_other_context)
+    if (!claim->is_brief && (outcome.arrival.is_found || may_have_other_context))
         search_from_above(looker, arena, claim, &outcome, budget);
     Look look = look_of(claim, &outcome);
     look.steps = outcome.steps;

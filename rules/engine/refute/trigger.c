@@ -55,6 +55,13 @@ static char *spell_range(const Range *range)
     return first.high == G_MAXINT64 ? g_strdup_printf("is above %" G_GINT64_FORMAT, first.low - 1) : NULL;
 }
 
+/* A status is tested against zero. Any other number is a value. */
+static bool may_be_failure(const Range *range)
+{
+    return !range || range_has(range, 0) != range_has(range, -1) ||
+           range_has(range, 0) != range_has(range, 1);
+}
+
 static char *spell_test(const Decider *decider)
 {
     const Test *test = decider->test;
@@ -62,7 +69,7 @@ static char *spell_test(const Decider *decider)
     if (test->kind == TEST_THROWN)
         return g_strdup_printf("%s throws", callee_name(origin.passed));
     bool is_status = origin.kind == ORIGIN_OUTSIDE || origin.kind == ORIGIN_MISUSE;
-    if (is_status && origin.passed && decider->is_failure &&
+    if (is_status && origin.passed && decider->is_failure && may_be_failure(test_operand_range(test)) &&
         strncmp(callee_name(origin.passed), "__", 2) != 0)
         return g_strdup_printf("%s fails", callee_name(origin.passed));
     g_autofree char *subject = spell_subject(test, origin);

@@ -84,6 +84,8 @@ static State *attempt(Run *run, State *state, const Call *call, Hold hold, Attem
     failed->returned = success == ATTEMPT_ZERO ? other : zero;
     if (success == ATTEMPT_ZERO)
         state_assume(&run->memory, failed, other, run->terms->nonzero);
+    if (run->frame && replay_is_alone(run) && !state_may_hold(state, hold.lock))
+        run_drop(run, g_steal_pointer(&failed));
     run_acquire(run, state, hold);
     state->next = failed;
     return state;

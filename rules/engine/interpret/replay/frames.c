@@ -147,6 +147,11 @@ guint replay_width(const Run *run, bool is_loop_head)
     return is_loop_head && !run->frame->replay->is_from_start ? 1 : run->frame->replay->width;
 }
 
+bool replay_is_alone(const Run *run)
+{
+    return run->frame->replay->is_alone;
+}
+
 bool replay_wants_throws(const Run *run)
 {
     return run->frame->wants_throws;

@@ -87,10 +87,16 @@ static const Row evidence[] = {
     {"an overrider", exit_deadlock,
      HANDLER "struct Job { virtual void run() {} }; struct Last : Job { void run() override { exit(1); } };"
              "Job *job; void pick(int x) { job = x ? new Job : new Last; }" HOLDING("job->run();"),
+     "plausible [virtual always-fails]"},
+    {"an overrider whose call can fail", exit_deadlock,
+     HANDLER "int ask(); struct Job { virtual void run() {} }; struct Last : Job { void run() override { if "
+             "(ask()) exit(1); } };"
+             "Job *job; void pick(int x) { job = x ? new Job : new Last; }" HOLDING("job->run();"),
      "supported [virtual]"},
     {"a pointer's target", exit_deadlock,
-     HANDLER "static void go() {} static void quit() { exit(1); } static void (*hook)();"
-             "void pick(int x) { hook = x ? go : quit; }" HOLDING("hook();"),
+     HANDLER
+     "int ask(); static void go() {} static void quit() { if (ask()) exit(1); } static void (*hook)();"
+     "void pick(int x) { hook = x ? go : quit; }" HOLDING("hook();"),
      "supported [pointer]"},
     {"a lock that is matched by its field", exit_deadlock,
      "struct Box { long m; }; Box *box; __attribute__((destructor)) static void stop() {"
@@ -99,9 +105,10 @@ static const Row evidence[] = {
      "supported [by-field]"},
     {"a callee's guard", self_deadlock, COUNT "static void g() { if (n > 3) {" USE "} }" HOLDING("g();"),
      "plausible [guarded]"},
-    {"two guards", self_deadlock,
-     COUNT "int m; static void g() { if (n > 3 && m) {" USE "} }" HOLDING("g();") "void h(int x) { m = x; }",
-     "unproven [guarded guarded-twice]"},
+    {"three guards", self_deadlock,
+     COUNT "int m, k; static void g() { if (n > 3 && m && k) {" USE
+           "} }" HOLDING("g();") "void h(int x) { m = k = x; }",
+     "unproven [guarded many-guards]"},
     {"a value that nothing stores", exit_deadlock,
      HANDLER "static int n; void set() { n = 1; }" HOLDING("if (n == 2) exit(1);"),
      "unproven [invariant never-stored]"},
