@@ -1,5 +1,6 @@
 #include "rules/engine/query/order.h"
 #include "rules/rules.h"
+#include "rules/support/verdict.h"
 
 enum { BY_TYPE_PENALTY = 192 };
 
@@ -34,13 +35,11 @@ static void tell(Reporter *reporter, Finding *finding, const Look *look, const E
             g_strdup_printf("both paths lock the same '%s': they are matched by class and field", lock));
 }
 
-static void check(Reporter *reporter, const Effect *hazard)
+/* Returns whether another handler is worth a try. */
+static bool check_handler(Reporter *reporter, const Effect *hazard, const HandlerTake *blocked)
 {
     Engine *engine = reporter->engine;
     const Trace *at = story_anchor(hazard);
-    const HandlerTake *blocked = at ? engine_blockable_handler(engine, hazard) : NULL;
-    if (!blocked)
-        return;
     Claim in_handler = claim_of(blocked->take);
     in_handler.handler = blocked->handler;
     Claim claim = claim_of(hazard);
@@ -54,6 +53,15 @@ static void check(Reporter *reporter, const Effect *hazard)
     Finding *finding = report(reporter, cause, &look, rank, at->function, at->op);
     if (finding)
         tell(reporter, finding, &look, blocked->handler);
+    return look.is_refuted || (look.steps && evidence_doubt(look.evidence));
+}
+
+static void check(Reporter *reporter, const Effect *hazard)
+{
+    g_autoptr(GPtrArray) waits = engine_blockable_handlers(reporter->engine, hazard);
+    guint next = 0;
+    while (next < waits->len && check_handler(reporter, hazard, waits->pdata[next]))
+        next++;
 }
 
 void exit_deadlock(Reporter *reporter)
@@ -61,7 +69,7 @@ void exit_deadlock(Reporter *reporter)
     const GPtrArray *hazards = reporter->engine->hazards;
     for (guint i = 0; i < hazards->len; i++) {
         const Effect *hazard = hazards->pdata[i];
-        if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held))
+        if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held) && story_anchor(hazard))
             check(reporter, hazard);
     }
 }

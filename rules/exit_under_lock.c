@@ -127,7 +127,7 @@ void exit_under_lock(Reporter *reporter)
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
-        if (is_exit_under_lock(hazard) && engine_blocked_handler(engine, hazard))
+        if (is_exit_under_lock(hazard) && engine_blocks_handler(engine, hazard))
             g_hash_table_add(deadlocks, cause_of_hold(&hazard->held));
         else if (is_exit_under_lock(hazard) && lock_sym(hazard->held.lock))
             g_hash_table_add(wanted, lock_sym(hazard->held.lock));

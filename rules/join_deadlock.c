@@ -129,7 +129,7 @@ static bool hangs_before(Engine *engine, const Effect *exit)
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         for (const Trace *step = exit->path; hazard->kind == EFFECT_EXIT && step; step = step->next)
-            if (step->op && step->op == hazard->path->op && engine_blocked_handler(engine, hazard))
+            if (step->op && step->op == hazard->path->op && engine_blocks_handler(engine, hazard))
                 return true;
     }
     return false;

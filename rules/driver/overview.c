@@ -16,7 +16,7 @@ static void add_exits(Engine *engine, const ExitHandler *handler, const Effect *
         if (out->exits->len < MAX_EXITS_SHOWN && at && hazard->mode == handler_ending(handler) &&
             lock_match(hazard->held.lock, take->subject) &&
             engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) &&
-            engine_blocked_handler(engine, hazard) && g_hash_table_add(seen, cause_of_hold(&hazard->held))) {
+            engine_blocks_handler(engine, hazard) && g_hash_table_add(seen, cause_of_hold(&hazard->held))) {
             g_autofree char *name = story_name(at->function);
             story_add_step(out->exits, at->function, at->op,
                            g_strdup_printf("%s can exit while it holds the lock", name));

@@ -106,10 +106,14 @@ void handlers_index_locks(Engine *engine);
 /* Whether a store before an exit breaks what a handler needs. `need` is about a TERM_INITIAL. */
 bool store_contradicts(const Cell *store, const Constraint *need);
 
-/* The exit handler that is likeliest to wait forever for the lock of an EFFECT_EXIT hazard, or NULL. The
- * second gives none if that rests on more than a match by class and field. */
-const HandlerTake *engine_blockable_handler(Engine *engine, const Effect *hazard);
-const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard);
+/* HandlerTake *: all that may wait forever for the lock of an EFFECT_EXIT hazard, the likeliest first. The
+ * caller frees it. */
+GPtrArray *engine_blockable_handlers(Engine *engine, const Effect *hazard);
+/* Whether one of them rests on no more than a match by class and field. */
+bool engine_blocks_handler(Engine *engine, const Effect *hazard);
+
+/* Whether an exit from within the handler whose code is `running` finds `handler` begun or over. */
+bool handler_is_over_in(const Engine *engine, const ExitHandler *handler, const Function *running);
 
 /* The Evidence that such a wait rests on, the two paths aside. */
 guint32 handler_take_evidence(const Effect *hazard, const Effect *take);

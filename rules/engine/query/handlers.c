@@ -95,25 +95,49 @@ static bool is_far_fetched(const Effect *hazard, const Effect *take)
     return handler_take_evidence(hazard, take) & ~EVIDENCE_BY_TYPE;
 }
 
-const HandlerTake *engine_blockable_handler(Engine *engine, const Effect *hazard)
+static guint64 cost_of_wait(const Effect *hazard, const Effect *take)
 {
-    const HandlerTake *best = NULL;
-    guint64 least = G_MAXUINT64;
-    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock)) {
-        guint64 cost = (guint64)handler_take_evidence(hazard, entry->take) * 4 + effect_cost(entry->take);
-        cost += is_far_fetched(hazard, entry->take) ? G_MAXUINT32 : 0;
-        if (cost < least && may_wait_forever(engine, entry, hazard)) {
-            best = entry;
-            least = cost;
-        }
-    }
-    return best;
+    return (guint64)handler_take_evidence(hazard, take) * 4 + effect_cost(take) +
+           (is_far_fetched(hazard, take) ? G_MAXUINT32 : 0);
 }
 
-const HandlerTake *engine_blocked_handler(Engine *engine, const Effect *hazard)
+static int compare_waits(gconstpointer left, gconstpointer right, gpointer hazard)
 {
-    const HandlerTake *best = engine_blockable_handler(engine, hazard);
-    return best && !is_far_fetched(hazard, best->take) ? best : NULL;
+    guint64 a = cost_of_wait(hazard, (*(HandlerTake *const *)left)->take);
+    guint64 b = cost_of_wait(hazard, (*(HandlerTake *const *)right)->take);
+    return (a > b) - (a < b);
+}
+
+GPtrArray *engine_blockable_handlers(Engine *engine, const Effect *hazard)
+{
+    GPtrArray *waits = g_ptr_array_new();
+    FOR_EACH (HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock))
+        if (may_wait_forever(engine, entry, hazard))
+            g_ptr_array_add(waits, entry);
+    g_ptr_array_sort_with_data(waits, compare_waits, (void *)hazard);
+    return waits;
+}
+
+bool engine_blocks_handler(Engine *engine, const Effect *hazard)
+{
+    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock))
+        if (lock_match(hazard->held.lock, entry->take->subject) && !is_far_fetched(hazard, entry->take) &&
+            may_wait_forever(engine, entry, hazard))
+            return true;
+    return false;
+}
+
+bool handler_is_over_in(const Engine *engine, const ExitHandler *handler, const Function *running)
+{
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *other = engine->handlers->pdata[i];
+        bool is_later = other->phase == PHASE_ATEXIT && other->registrar == handler->registrar &&
+                        other->site < handler->site;
+        bool is_last = other->phase == PHASE_UNLOAD && handler->phase < PHASE_UNLOAD;
+        if (other->code == running && (other == handler || is_later || is_last))
+            return true;
+    }
+    return false;
 }
 
 bool engine_handler_takes(Engine *engine, const Effect *hazard)

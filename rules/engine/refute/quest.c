@@ -23,6 +23,8 @@ static bool is_like_claimed(const Claim *claim, const State *state, const Effect
         return effect->kind == EFFECT_THROW || effect->kind == claimed->kind;
     if (effect->kind != claimed->kind)
         return false;
+    if (effect->kind == EFFECT_TAKE && (effect->mode & ~claimed->mode & HOLD_SHARED))
+        return false;
     if (effect->kind == EFFECT_TAKE)
         return may_be_same_lock(effect->subject, claimed->subject) ||
                (term_is_content(claimed->subject) && state_holds(state, effect->subject));

@@ -301,6 +301,8 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
     Outcome best = {.is_finished = !claim->handler}; /* an exit runs a handler too */
     for (guint i = 0; i < starts->len && doubt_of(looker, &best) > 0; i++) {
         start.function = starts->pdata[i];
+        if (claim->then && handler_is_over_in(looker->engine, claim->then->handler, start.function))
+            continue;
         start.is_main = is_whole && function_is_main(start.function);
         start.leg = start.function == first->function ? first : leg_approaching(arena, first);
         Outcome one = search_from(looker, claim, start, budget - outcome->steps);
