@@ -1,7 +1,6 @@
 #include "rules/support/rule.h"
 
 #include "rules/support/verdict.h"
-#include <stdio.h> //TMP
 
 /* The steps that the second look has for one cause, by the rule's level. A part of them may go to looks that
  * change nothing that is shown. */
@@ -92,10 +91,6 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
     Look look = second_look(reporter->looker, &claim, budget, patience);
     known->spent += look.steps;
     known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
-    if (g_getenv("LOOKS"))
-        fprintf(stderr, "LOOK %s %u %u %d %s\n", reporter->rule, look.steps,
-                evidence_doubt(look.evidence) + (look.evidence & EVIDENCE_NOT_REPLAYED ? 100 : 0),
-                look.is_refuted, cause); // TMP
     return look;
 }
 

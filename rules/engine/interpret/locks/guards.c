@@ -33,10 +33,12 @@ static void forget_hold(Run *run, State *state, guint index)
     state_remove_hold(state, index);
 }
 
+/* In a replay, the guard of a caller's hold is safe in that caller's frame. */
 static void forget_lost(Run *run, State *state)
 {
     for (guint i = state->hold_count; i-- > 0;)
-        if (state->holds[i].has_guard && !guard_is_in_sight(state, state->holds[i].lock))
+        if (state->holds[i].has_guard && state->holds[i].taken->function == run->function &&
+            !guard_is_in_sight(state, state->holds[i].lock))
             forget_hold(run, state, i);
 }
 
