@@ -29,6 +29,7 @@ class Variant:
     fails: str
     flags: list[str]
     files: dict[str, str]
+    is_lowered: bool = False
 
     @property
     def name(self) -> str:
@@ -77,12 +78,13 @@ def case_folders(top: Path) -> list[Path]:
 
 def load(folder: Path) -> list[Variant]:
     files = {str(path.relative_to(folder)): path.read_text() for path in sorted(folder.rglob("*")) if path.is_file()}
-    header = dict(re.findall(r"(?m)^// (rule|fails|flags): *(.*\S)", "\n".join(files.values())))
+    header = dict(re.findall(r"(?m)^// (rule|fails|flags|verdict): *(.*\S)", "\n".join(files.values())))
     if "rule" not in header or header.get("fails") not in ("hang", "crash", "status", "never"):
         sys.exit(f"{folder}: needs '// rule:' and '// fails: hang|crash|status|never'")
 
     def variant(kind: str, fails: str, *defines: str) -> Variant:
-        return Variant(folder.name, kind, header["rule"], fails, [*header.get("flags", "").split(), *defines], files)
+        return Variant(folder.name, kind, header["rule"], fails, [*header.get("flags", "").split(), *defines], files,
+                       header.get("verdict") == "plausible")
 
     is_harmless = header["fails"] == "never"
     first = variant("look-alike" if is_harmless else "bug", header["fails"])
@@ -149,7 +151,7 @@ def execute(variant: Variant) -> str:
 @contextmanager
 def project_of(variant: Variant) -> Iterator[Path]:
     """What the analyser sees: a compile database, and neither a label nor an outside file."""
-    seen = {name: re.sub(r"// (HERE|rule:|fails:).*", "", text)
+    seen = {name: re.sub(r"// (HERE|rule:|fails:|verdict:).*", "", text)
             for name, text in variant.files.items() if not is_outside(name)}
     with scratch_copy(seen) as root:
         entries = [{"directory": str(root), "file": unit, "arguments": variant.command(unit)}

@@ -264,6 +264,8 @@ static void apply_effects(Run *run, const State *state, const Call *call, const 
         if (!is_repeat || effect->kind != EFFECT_TAKE || effect_rises(effect) ||
             may_meet_hold(run, state, effect))
             apply_effect(run, state, call, effect);
+        else
+            run_note_loss(run, LOSS_REPEATS);
     }
 }
 

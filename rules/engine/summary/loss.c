@@ -22,6 +22,7 @@ static const struct {
     [LOSS_LOCK_NAME]     = {0,           false, "shortens the name of a lock, which a caller then cannot tell for its own"},
     [LOSS_PLACES]        = {0,           false, "has one hazard in too many places, and some are left out"},
     [LOSS_RELEASE_SETS]  = {0,           false, "has an event after too many sets of releases, and some are left out"},
+    [LOSS_REPEATS]       = {LOST_TAKES,  false, "meets very many events, and has a callee's locks only from the first path to each call"},
     [LOSS_GUESSED_ORDER] = {0,           false, "takes a lock under another behind a guessed call, which is no order"},
     [LOSS_WRAPPERS]      = {LOST_WAYS,   false, "calls a table of lock functions, and returns only as the most direct do"},
     [LOSS_ARGUMENTS]     = {0,           false, "passes too many arguments, and the last are unknown to the callee"},
