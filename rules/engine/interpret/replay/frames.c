@@ -65,7 +65,8 @@ static Frame *frame_new(Replay *replay, Run *caller, const Call *call, const Leg
 static bool differs_in_constant(const Call *a, const Call *b)
 {
     for (guint i = 0; i < MIN(a->count, b->count); i++)
-        if (a->arguments[i]->kind == TERM_CONSTANT && a->arguments[i] != b->arguments[i])
+        if ((a->arguments[i]->kind == TERM_CONSTANT || a->arguments[i]->kind == TERM_CODE) &&
+            a->arguments[i] != b->arguments[i])
             return true;
     return false;
 }

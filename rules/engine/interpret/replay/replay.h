@@ -140,7 +140,7 @@ void replay_clear(Replay *replay);
 /* Pursues a function that nothing calls at this point, such as an exit handler. */
 void replay_go_on(Run *run, const State *state, const Call *call, const Leg *leg, const Writes *changed);
 /* Whether a call would enter a frame like one that it is in already: of the same function, on the same leg,
- * and with no other constant for an argument. */
+ * and with no other constant or function for an argument. */
 bool frame_repeats(const Frame *frame, const Call *call, const Leg *leg);
 /* The step by which a frame was entered, followed by `path`. */
 const Trace *frame_step(const Frame *frame, const Trace *path);
