@@ -1,5 +1,6 @@
 // rule: throwing-dealloc
 // fails: crash
+// verdict: plausible
 // A destructor looks its key up in one map and then calls at() on another. The fix asks the map that it reads.
 #include <cstdio>
 #include <map>

@@ -1,5 +1,6 @@
 // rule: throwing-dealloc
 // fails: crash
+// verdict: plausible
 // A comparison helper returns a complaint in a smart pointer, or none, and the caller throws it. A destructor passes
 // a constant that fails the comparison in the bug, and one that passes it in the fix.
 #include <memory>

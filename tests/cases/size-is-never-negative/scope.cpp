@@ -1,5 +1,6 @@
 // rule: throwing-dealloc
 // fails: crash
+// verdict: plausible
 // A destructor checks that a stack has at least so many entries. No size is below zero, which is what the fix asks.
 #include <stdexcept>
 #include <vector>

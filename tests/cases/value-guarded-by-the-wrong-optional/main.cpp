@@ -1,5 +1,6 @@
 // rule: throwing-dealloc
 // fails: crash
+// verdict: plausible
 // A timer's destructor tests that it was started, and reads when it was stopped. The fix tests both.
 #include <cstdio>
 #include <optional>
