@@ -64,6 +64,7 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
         return;
     g_autofree char *cause = cause_at(at->function, NULL, "");
     Claim claim = claim_of_path(path);
+    claim.is_use = true;
     claim.handler = handler;
     bool is_ignored = is_idle_question(caller, function_site(caller, site));
     claim.evidence = driver->has_number && (is_ignored || allows_for(path, driver->number, &is_returned))

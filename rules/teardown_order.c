@@ -103,6 +103,7 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
         cause_at(used->registrar, function_site(used->registrar, used->site), variable->symbol.name);
     Order built = built_first(engine, handler, used);
     Claim claim = claim_of_path(path);
+    claim.is_use = true;
     claim.handler = handler;
     claim.evidence = (tests_if_alive(path, used) ? EVIDENCE_ALLOWED_FOR : 0) |
                      (built == ORDER_LIKELY ? EVIDENCE_RAN_BEFORE : 0);

@@ -25,6 +25,7 @@ static void check_use(Reporter *reporter, const Registration *thread, const Reac
     const Trace *path = reach_path(engine, reach, user, site);
     g_autofree char *cause = cause_at(thread->code, NULL, "");
     Claim claim = claim_of_path(path);
+    claim.is_use = true;
     claim.evidence = EVIDENCE_AT_ONCE | (is_awaited(engine, thread) ? EVIDENCE_ALLOWED_FOR : 0);
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, trace_cost(path), path->function, look.effect.path->op);

@@ -252,15 +252,27 @@ void lower_list_as(Lowering *in, CXCursor list, ValueId object, CXType type)
         initialise_by_default(in, object, class->fields.at[i]);
 }
 
+static bool is_or_derives(Lowering *in, CXType type, CXType base)
+{
+    const Class *class = type.kind == CXType_Record ? class_of(in->entities, type) : NULL;
+    for (guint i = 0; class && i < class->bases.count; i++)
+        if (is_or_derives(in, cursor_type(class->bases.at[i]), base))
+            return true;
+    return type_same(type, base);
+}
+
+/* Braces round an object of the list's own type make no new one: they bind a reference to it. */
 Lowered lower_list(Lowering *in, CXCursor list, ValueId into)
 {
     CXType type = cursor_type(list);
+    Cursors items = cursor_operands(list, in->arena);
     if (!type_is_object(type)) {
-        Cursors items = cursor_operands(list, in->arena);
         for (guint i = 1; i < items.count; i++)
             lower(in, items.at[i], 0);
         return items.count ? lower(in, items.at[0], 0) : (Lowered){draft_constant(in->draft, 0), false};
     }
+    if (items.count == 1 && is_or_derives(in, cursor_type(items.at[0]), type))
+        return lower(in, items.at[0], into);
     ValueId object = into ? into : draft_new_local(in->draft);
     lower_list_as(in, list, object, type);
     if (!into)

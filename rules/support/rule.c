@@ -7,6 +7,10 @@
 static const guint allowances[] = {[LEVEL_NOTE] = 2000, [LEVEL_WARNING] = 12000, [LEVEL_ERROR] = 48000};
 enum { PATIENCE_DIVISOR = 6 };
 
+/* Whenever a rule has spent so many full allowances, those of its further causes are halved, so many times.
+ */
+enum { ALLOWANCES_PER_HALVING = 4, MAX_HALVINGS = 6 };
+
 typedef struct {
     const Function *function;
     const Op *op;
@@ -14,9 +18,9 @@ typedef struct {
 } Site;
 
 typedef struct {
-    guint slot;          /* of its finding, plus one */
-    guint spent, wasted; /* steps of the second look */
-    GHashTable *places;  /* char * to Site */
+    guint slot;                     /* of its finding, plus one */
+    guint allowance, spent, wasted; /* steps of the second look */
+    GHashTable *places;             /* char * to Site */
 } Cause;
 
 static void cause_free(gpointer data)
@@ -54,11 +58,18 @@ char *cause_of_hold(const Hold *hold)
     return cause_at(hold->taken->function, hold->taken->op, sym ? sym->symbol.name : "");
 }
 
+static guint next_allowance(const Reporter *reporter)
+{
+    guint full = allowances[reporter->level];
+    return full >> MIN(reporter->spent / full / ALLOWANCES_PER_HALVING, MAX_HALVINGS);
+}
+
 static Cause *cause_named(Reporter *reporter, const char *name)
 {
     Cause *cause = g_hash_table_lookup(reporter->causes, name);
     if (!cause) {
         cause = g_new0(Cause, 1);
+        cause->allowance = next_allowance(reporter);
         cause->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         g_hash_table_insert(reporter->causes, g_strdup(name), cause);
     }
@@ -82,15 +93,19 @@ static bool is_news(const Reporter *reporter, const Cause *cause, guint32 eviden
 Look look_at(Reporter *reporter, const char *cause, Claim claim)
 {
     Cause *known = cause_named(reporter, cause);
-    guint allowance = allowances[reporter->level];
+    guint allowance = known->allowance;
     guint patience = allowance / PATIENCE_DIVISOR - MIN(known->wasted, allowance / PATIENCE_DIVISOR);
     claim.is_brief |= !is_news(reporter, known, claim.evidence);
     claim.fair_doubt = reporter->level == LEVEL_ERROR ? 0 : HOPELESS - 1;
     bool is_in_earnest = !known->spent || (patience && !claim.is_brief);
     guint budget = MIN((allowance - known->spent) / 2, is_in_earnest ? allowance : patience);
     Look look = second_look(reporter->looker, &claim, budget, patience);
+    reporter->spent += look.steps;
     known->spent += look.steps;
     known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
+    if (g_getenv("LOOKS"))
+        g_printerr("LOOK %s %u %u %d %.2f %x %s\n", reporter->rule, look.steps, evidence_doubt(look.evidence),
+                   look.is_refuted, looker_seconds(reporter->looker), look.evidence, cause); // TMP
     return look;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     GPtrArray *findings;
     GHashTable *causes; /* char * to what is known of that cause */
     GArray *candidates; /* Candidate: all that were reported, for a dump; may be NULL */
+    guint spent;        /* steps of the second look */
 } Reporter;
 
 Reporter reporter_new(Engine *engine, Looker *looker, const char *rule, Level level);

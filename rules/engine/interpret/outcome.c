@@ -186,10 +186,19 @@ static void return_from_main(Run *run, const State *state, const Trace *step)
                                      .held = state->holds[i]});
 }
 
+/* An object whose lock is held exists. */
+static void note_locked_result(Run *run, State *state)
+{
+    const Term *result = run_result(run, state);
+    if (state_holds_part_of(state, result))
+        run_assume(run, state, result, run->terms->nonzero);
+}
+
 void run_return(Run *run, State *state)
 {
     if (state->hold_count) {
         Trace step = run_step(run, &(Call){.op = state->returned_at}, NULL);
+        note_locked_result(run, state);
         run_note_leaks(run, state, &step, false);
         if (function_is_main(run->function))
             return_from_main(run, state, &step);

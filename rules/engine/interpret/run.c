@@ -7,10 +7,10 @@
 enum { MAX_STEPS = 4000000 };
 
 /* False once the run has had its share. */
-static bool take_step(Run *run)
+static bool take_step(Run *run, const State *state)
 {
     run->steps++;
-    return run->frame ? replay_step(run) : run->steps < MAX_STEPS;
+    return run->frame ? replay_step(run, state) : run->steps < MAX_STEPS;
 }
 
 void run_note_tested(Run *run, const Term *term)
@@ -205,7 +205,7 @@ State *run_site(Run *run, State *states, guint32 site)
     State *results = NULL;
     bool has_split = false;
     for (State *state; (state = states_pop(&states));) {
-        if (!take_step(run)) {
+        if (!take_step(run, state)) {
             run_drop(run, state);
             continue;
         }
@@ -314,7 +314,7 @@ static void run_block(Run *run, guint32 id)
     run->position = run->layout.blocks[id].position;
     for (guint i = 0; i < block->op_count && states; i++, run->position++)
         states = run_site(run, states, block->first_op + i);
-    if (!states || take_step(run))
+    if (!states || take_step(run, states))
         end_block(run, states, block);
     else
         run_drop(run, states);

@@ -108,7 +108,7 @@ static inline Answer run_ask(const Run *run, Question question)
 /* replay/: what the interpreter hands over in a replay. */
 enum { REPLAY_WIDTH = 6 };
 guint replay_width(const Run *run, bool is_loop_head);
-bool replay_step(const Run *run);                          /* counts one; false once the budget is spent */
+bool replay_step(const Run *run, const State *state);      /* counts one; false once the budget is spent */
 void replay_lose(const Run *run);                          /* a path or a hold is given up */
 bool replay_arrive(Run *run, State *state, guint32 block); /* false if the block leads nowhere */
 bool replay_merge(Run *run, State *into, const State *other, guint32 site);

@@ -45,6 +45,23 @@ static bool op_signals(const Signal *signal, const Function *function, const Op 
            value->kind == VALUE_CONSTANT && range_has(signal->seen, value->number);
 }
 
+/* A call that gives a setter of the flag the one value that the joiner looks for. */
+static bool calls_setter(const Signal *signal, const Function *function, guint site)
+{
+    const Op *op = function_site(function, site);
+    const Function *callee = function->callees[site];
+    gint64 seen;
+    if (!callee || !function_mentions(callee, signal->flag) ||
+        !writes_include(callee->writes, signal->flag) || !range_is_single(signal->seen, &seen))
+        return false;
+    for (guint i = 0; i < op->argument_count; i++) {
+        const Value *value = &function->body.values[op_argument(function, op, i)];
+        if (value->kind == VALUE_CONSTANT && value->number == seen)
+            return true;
+    }
+    return false;
+}
+
 static bool signals_last(const Signal *signal, Function *function)
 {
     if (!function || !writes_include(function->writes, signal->flag) ||
@@ -55,7 +72,8 @@ static bool signals_last(const Signal *signal, Function *function)
             return true;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
-        if ((op_signals(signal, function, op) || signals_last(signal, function->callees[site])) &&
+        if ((op_signals(signal, function, op) || calls_setter(signal, function, site) ||
+             signals_last(signal, function->callees[site])) &&
             !takes_later(signal, function, op))
             return true;
     }

@@ -140,6 +140,12 @@ Sym *test_sym(const Test *test)
     return value_sym(function, value);
 }
 
+/* A range's loop has no test in the source. */
+bool test_is_of_loop(const Test *test)
+{
+    return test->block && (test->block->is_loop_test || !test->block->place.line);
+}
+
 static void add_call(const Passed *passed, GPtrArray *ops)
 {
     const Function *callee = passed ? passed->call.callee : NULL;

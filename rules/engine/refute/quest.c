@@ -12,7 +12,10 @@ static Search *search_of(const Frame *frame)
 
 static bool may_be_same_lock(const Term *a, const Term *b)
 {
-    return !lock_sym(a) || !lock_sym(b) || lock_sym(a) == lock_sym(b);
+    if (!lock_sym(a) || !lock_sym(b))
+        return true;
+    bool are_statics = term_object(a)->kind == TERM_GLOBAL && term_object(b)->kind == TERM_GLOBAL;
+    return lock_sym(a) == lock_sym(b) && (!are_statics || term_object(a) == term_object(b));
 }
 
 /* A replay knows more than the claim's summary did, and so may have another name for a held lock. */
@@ -236,6 +239,8 @@ static void arrive(Run *run, const State *state, const Effect *event, guint32 ev
                        .then = effect};
     if (effect.kind == EFFECT_TAKE && (links & EVIDENCE_GUESSED_TARGET & (is_then ? EVIDENCE_WIDE : ~0U)))
         arrival.evidence |= EVIDENCE_GUESSED_TAKE;
+    if (search->claim->is_use && (links & (EVIDENCE_GUESSED_TARGET | EVIDENCE_VIRTUAL)))
+        arrival.evidence |= EVIDENCE_GUESSED_USE;
     g_autoptr(GPtrArray) unexplained = g_ptr_array_new();
     if (!read_arrival(search, run->frame, state, &arrival, unexplained) || !is_better(search, &arrival))
         return;
@@ -278,6 +283,14 @@ static void run_handler(Run *run, const State *state, const Effect *exit)
     go_on_in_handler(run, state, search->then);
 }
 
+/* Another way than the witness may lead to the same field of another object. */
+static bool is_lock_claimed(const Claim *claim, const Effect *take)
+{
+    const Term *claimed = claim->effect.subject;
+    return claim->effect.held.lock == claimed || !lock_sym(claimed) || !lock_sym(take->subject) ||
+           term_object(claimed)->kind != TERM_GLOBAL || lock_match(claimed, take->subject);
+}
+
 static void meet_take(Run *run, const State *state, const Effect *take, const Hold *hold)
 {
     const Search *search = search_of(run->frame);
@@ -287,7 +300,8 @@ static void meet_take(Run *run, const State *state, const Effect *take, const Ho
         !is_retake || term_unchanged(run->terms, hold->lock) == term_unchanged(run->terms, take->subject);
     if (is_same || !term_is_entry(take->subject) || !take->subject->is_closed || !hold->lock->is_closed) {
         ((Search *)search)->taken = is_retake && hold->lock != take->subject ? take->subject : NULL;
-        arrive(run, state, take, is_same ? 0 : EVIDENCE_OTHER_OBJECT);
+        arrive(run, state, take,
+               is_same && is_lock_claimed(run->frame->leg->claim, take) ? 0 : EVIDENCE_OTHER_OBJECT);
     }
 }
 

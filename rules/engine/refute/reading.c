@@ -124,38 +124,51 @@ static void find_first_uses(Reading *reading, const Test *chain)
     }
 }
 
-static bool is_loop_test(const Decider *decider)
-{
-    const Block *block = decider->test->block;
-    return block &&
-           (block->is_loop_test || !block->place.line); /* a range's loop has no test in the source */
-}
-
-/* That a loop has a turn, or that a callback or an optional part is there, is nothing amiss. */
+/* That a loop has a turn, or that a callback or an optional part is there, is nothing amiss. That a search
+ * comes to its end, with only failure after it, is. */
 static bool is_routine(const Decider *decider)
 {
     const Test *test = decider->test;
     const Sym *sym = test->term && !decider->is_failure ? test_sym(test) : NULL;
     bool is_pointer = sym && (sym->symbol.flags & SYMBOL_POINTER || sym->type);
-    return is_loop_test(decider) ||
+    return (test_is_of_loop(decider->test) && !decider->is_failure) ||
            (is_pointer && test_operand_range(test) == test->frame->replay->solver->terms->nonzero);
 }
 
-/* Whether a test of something from outside took the way that deals with a failure. */
+static bool is_plain_failure(const Decider *decider)
+{
+    const Range *status = test_operand_range(decider->test);
+    return decider->is_failure || (status && status->at[status->count - 1].high < 0);
+}
+
+/* Whether a test of something from outside may have taken the way that deals with a failure. */
 static bool is_outside_failure(const Decider *decider)
 {
     const Test *test = decider->test;
     OriginKind origin = test_origin(test).kind;
     if (origin < ORIGIN_ARGUMENT)
         return false;
-    const Range *status = test_operand_range(test);
-    bool is_negative = status && status->at[status->count - 1].high < 0;
-    return decider->is_failure || is_negative ||
-           (test->block && test->join != NO_JOIN && origin == ORIGIN_OUTSIDE);
+    return is_plain_failure(decider) || (test->block && test->join != NO_JOIN && origin == ORIGIN_OUTSIDE);
 }
 
-/* The test that sets the fault off: the first whose way is doomed, or else the last. What is tested after a
- * failure from outside only says how that is dealt with, unless it is asserted. */
+static bool tests_object(const Test *test)
+{
+    const Term *operand = term_operand(test->term);
+    return !operand || (term_is_content(operand) && term_object(operand->left)->kind != TERM_GLOBAL);
+}
+
+/* Whether a doomed way only says how a failure from outside is dealt with, as a test of a setting does. An
+ * assertion, a search and a callee's check of some object are faults of their own. */
+static bool deals_with(const Decider *doomed, const Decider *outside)
+{
+    if (doomed->is_assertion || (doomed->test->evidence & EVIDENCE_INVARIANT) ||
+        test_is_of_loop(doomed->test))
+        return false;
+    return is_plain_failure(outside) || doomed->test->frame == outside->test->frame ||
+           !tests_object(doomed->test);
+}
+
+/* The test that sets the fault off: the first whose way is doomed, or else the last. */
 static const Decider *find_primary(const Reading *reading, const Frame *within)
 {
     const Decider *last = NULL;
@@ -167,9 +180,7 @@ static const Decider *find_primary(const Reading *reading, const Frame *within)
         last = decider;
         outside = is_outside_failure(decider) ? decider : outside;
         if (decider->is_failure)
-            return outside && !decider->is_assertion && !(decider->test->evidence & EVIDENCE_INVARIANT)
-                       ? outside
-                       : decider;
+            return outside && deals_with(decider, outside) ? outside : decider;
     }
     return outside ? outside : last;
 }
@@ -269,21 +280,23 @@ static bool repeats_last(const Reading *reading, guint index)
 }
 
 /* A thread that blocks itself does so every time, so code in use has some reason why it never goes that way.
- * The likeliest is a callee's test of data that the holder knows more about than the analysis does. */
+ * The likeliest is a callee's test of data that the holder knows more about than the analysis does. The same
+ * goes for a use of what is gone. */
 static void read_guards(Reading *reading, const Arrival *arrival)
 {
-    if (reading->search->claim->kind != CLAIM_EVENT || needs_failure(&arrival->effect))
+    const Claim *claim = reading->search->claim;
+    if (!claim->is_use && (claim->kind != CLAIM_EVENT || needs_failure(&arrival->effect)))
         return;
     guint count = 0;
     guint in_callees = 0;
     for (guint i = 0; i < reading->deciders->len; i++) {
         const Decider *decider = decider_at(reading, i);
         bool is_guard = is_within(decider->test->frame, reading->start) && !decider->is_failure &&
-                        !is_loop_test(decider) && !repeats_last(reading, i) &&
+                        !test_is_of_loop(decider->test) && !repeats_last(reading, i) &&
                         !is_in_wrapper(decider, &arrival->effect.held) &&
                         test_origin(decider->test).kind == ORIGIN_DATA;
         count += is_guard;
-        in_callees += is_guard && !is_routine(decider) && arrival->effect.held.lock &&
+        in_callees += is_guard && !is_routine(decider) && (claim->is_use || arrival->effect.held.lock) &&
                       is_below_start(reading, pursued(decider->test->frame));
     }
     reading->evidence |= in_callees ? EVIDENCE_GUARDED : 0;

@@ -72,6 +72,7 @@ Origin test_origin(const Test *test);
 const Range *test_operand_range(const Test *test);
 /* The variable or field that it tests, or NULL. */
 Sym *test_sym(const Test *test);
+bool test_is_of_loop(const Test *test);
 /* Adds the calls behind a test whose callees have a body that was not visited. */
 void test_add_unexplained(const Test *test, GPtrArray *ops);
 void term_add_unexplained(const Replay *replay, const Term *term, GPtrArray *ops);

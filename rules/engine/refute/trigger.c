@@ -68,6 +68,8 @@ static char *spell_test(const Decider *decider)
     Origin origin = test_origin(test);
     if (test->kind == TEST_THROWN)
         return g_strdup_printf("%s throws", callee_name(origin.passed));
+    if (decider->is_failure && test_is_of_loop(test) && origin.kind == ORIGIN_DATA)
+        return g_strdup("this loop comes to its end");
     bool is_status = origin.kind == ORIGIN_OUTSIDE || origin.kind == ORIGIN_MISUSE;
     if (is_status && origin.passed && decider->is_failure && may_be_failure(test_operand_range(test)) &&
         strncmp(callee_name(origin.passed), "__", 2) != 0)
@@ -83,14 +85,23 @@ static char *spell_test(const Decider *decider)
                    : g_strdup_printf("this %s %s", what, outcome);
 }
 
+/* A range's loop has no test in the source, so its place is that of its first operation. */
+static Place place_of(const Test *test)
+{
+    if (!test->block)
+        return test->op->place;
+    const Body *body = &test->frame->function->body;
+    const Block *turn = &body->blocks[test->block->next[0]];
+    return test->block->place.line || !turn->op_count ? test->block->place : body->ops[turn->first_op].place;
+}
+
 Spark trigger_of_test(const Decider *decider, TriggerKind kind)
 {
     const Test *test = decider->test;
     static const char *const starts[] = {
         [TRIGGER_ALWAYS] = "whenever", [TRIGGER_OUTSIDE] = "when", [TRIGGER_INVARIANT] = "only if"};
     g_autofree char *text = spell_test(decider);
-    return spark(test->frame->replay->solver->codebase, kind, test->frame->function,
-                 test->block ? test->block->place : test->op->place,
+    return spark(test->frame->replay->solver->codebase, kind, test->frame->function, place_of(test),
                  g_strdup_printf("%s %s", starts[kind], text));
 }
 
@@ -98,7 +109,7 @@ Spark trigger_of_lookup(const Decider *decider, const Function *lookup)
 {
     const Test *test = decider->test;
     return spark(test->frame->replay->solver->codebase, TRIGGER_OUTSIDE, test->frame->function,
-                 test->block ? test->block->place : test->op->place,
+                 place_of(test),
                  g_strdup_printf("when the key that %s looks up is rejected", lookup->sym->symbol.name));
 }
 

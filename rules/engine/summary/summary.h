@@ -35,6 +35,7 @@ typedef enum {
     EVIDENCE_NO_CALLER = 1 << 24,
     EVIDENCE_NOT_REPLAYED = 1 << 25,
     EVIDENCE_STUB = 1 << 26,
+    EVIDENCE_GUESSED_USE = 1 << 27,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */

@@ -303,6 +303,14 @@ bool state_holds(const State *state, const Term *lock)
     return holds_find(state->holds, state->hold_count, lock) < state->hold_count;
 }
 
+bool state_holds_part_of(const State *state, const Term *object)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (state->holds[i].lock != object && term_is_within(state->holds[i].lock, object))
+            return true;
+    return false;
+}
+
 /* How well an unlock of `lock` fits a hold of `held`; 0 if they must differ. */
 static guint release_fit(const Term *held, const Term *lock)
 {

@@ -148,6 +148,7 @@ void state_hold(State *state, Hold hold);
 /* The place of the first of the holds that is of exactly this lock, or `count`. */
 guint holds_find(const Hold *holds, guint count, const Term *lock);
 bool state_holds(const State *state, const Term *lock);
+bool state_holds_part_of(const State *state, const Term *object);
 
 bool state_has_released(const State *state, const Term *lock);
 

@@ -23,6 +23,10 @@
   inspects: this
   follow_body: true
   source: the observers of those classes in libstdc++ 12
+- match: std::(s?size|empty)
+  inspects: 1
+  follow_body: true
+  source: libstdc++ 12 <bits/range_access.h>
 - match: std::any_cast  # the overloads for pointers are noexcept
   throws: [std::bad_any_cast, std::bad_cast, std::exception]
   source: libstdc++ 12 <any>

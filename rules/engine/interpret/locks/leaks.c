@@ -79,6 +79,19 @@ static bool is_released_elsewhere(const Run *run, const Leak *leak)
     return is_balanced && some_way_releases;
 }
 
+/* Whether every way out gives null, or an object that it has locked, as a look-up in a shared table does. */
+static bool returns_object_locked(Run *run, const Leak *leak)
+{
+    for (const State *outcome = run->outcomes; outcome; outcome = outcome->next) {
+        const Term *result = run_result(run, outcome);
+        bool is_null = state_range(&run->memory, outcome, result) == run->terms->zero;
+        if (state_holds(outcome, leak->hold.lock) ? !term_is_within(leak->hold.lock, result)
+                                                  : !is_null && !state_holds_part_of(outcome, result))
+            return false;
+    }
+    return !leak->by_exception;
+}
+
 /* Callers learn of the leak from the holds that it leaves them. */
 static void mark_outcomes(Run *run, Leak *leak)
 {
@@ -96,7 +109,7 @@ void run_confirm_leaks(Run *run)
 {
     for (guint i = run->leaks->len; i-- > 0;) {
         Leak *leak = run->leaks->pdata[i];
-        if (!is_released_elsewhere(run, leak)) {
+        if (!is_released_elsewhere(run, leak) || returns_object_locked(run, leak)) {
             g_ptr_array_remove_index(run->leaks, i);
             continue;
         }

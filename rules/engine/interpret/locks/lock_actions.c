@@ -147,11 +147,13 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
     return NULL;
 }
 
+/* A pointer is exchanged for the data that it held, and is no flag. */
 static State *spin(Run *run, State *state, const Call *call, const Action *action)
 {
     const Term *flag = run_operand(run, call, action->a);
     const Term *value = action->b.kind ? run_operand(run, call, action->b) : term_constant(run->terms, 1);
-    if (value->kind != TERM_CONSTANT || value->number == 0) {
+    bool is_pointer = term_sym(flag) && (term_sym(flag)->symbol.flags & SYMBOL_POINTER);
+    if (value->kind != TERM_CONSTANT || value->number == 0 || is_pointer) {
         run_store(run, state, flag,
                   term_is_zero(value) ? value : term_content(run->terms, TERM_CURRENT, flag));
         return state;

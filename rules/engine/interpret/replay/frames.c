@@ -131,11 +131,15 @@ static void run_frame(Frame *frame)
     run_end(&run);
 }
 
-bool replay_step(const Run *run)
+/* A step's work grows with its state, so it counts once more for each so many things that the state knows. */
+enum { KNOWN_PER_STEP = 32 };
+
+bool replay_step(const Run *run, const State *state)
 {
     Replay *replay = run->frame->replay;
-    replay->is_clean &= replay->steps < replay->budget;
-    return replay->steps++ < replay->budget;
+    replay->steps += 1 + (state->cell_count + state->constraint_count) / KNOWN_PER_STEP;
+    replay->is_clean &= replay->steps <= replay->budget;
+    return replay->steps <= replay->budget;
 }
 
 void replay_lose(const Run *run)
