@@ -1,3 +1,4 @@
+#include "rules/engine/query/plain_hold.h"
 #include "rules/rules.h"
 
 /* With no caller in sight, a result or an argument that decides whether the lock stays held means a wrapper.
@@ -23,7 +24,9 @@ static Claim claim_of_leak(const Leak *leak)
 static void report_leak(Reporter *reporter, const Leak *leak)
 {
     g_autofree char *cause = cause_of_hold(&leak->hold);
-    Look look = look_at(reporter, cause, claim_of_leak(leak));
+    Claim claim = claim_of_leak(leak);
+    claim.evidence = leak_evidence(reporter->engine, leak);
+    Look look = look_at(reporter, cause, claim);
     const Trace *at = look.effect.path;
     const Op *op = at->op ? at->op : leak->hold.taken->op;
     Finding *finding = report(reporter, cause, &look, trace_cost(leak->leaves), at->function, op);

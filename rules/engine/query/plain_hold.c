@@ -85,3 +85,39 @@ guint32 hold_evidence(Engine *engine, const Effect *hazard)
                ? EVIDENCE_KEPT_HOLD
                : 0;
 }
+
+static bool is_pointer(const State *outcome, const Term *result)
+{
+    const Sym *source = term_is_content(result) ? term_sym(result->left) : NULL;
+    return (source && (source->symbol.flags & SYMBOL_POINTER)) || state_holds_part_of(outcome, result);
+}
+
+/* Whether the function gives a pointer with a lock held, and null with none. */
+static bool locks_what_it_finds(Engine *engine, Function *function)
+{
+    const Summary *summary = engine_summary(engine, function, TRAIT_LOCKS | TRAIT_THREADS);
+    Memory memory = {.terms = engine->solver->terms};
+    bool gives_pointer = false;
+    bool gives_null = false;
+    for (guint i = 0; i < summary->outcome_count; i++) {
+        const Snapshot *kept = &summary->outcomes[i];
+        State outcome;
+        state_restore(&outcome, kept);
+        for (guint k = 0; k < kept->hold_count; k++)
+            state_hold(&outcome, kept->holds[k]);
+        const Term *result = state_load(&memory, &outcome, term_local(memory.terms, RETURN_LOCAL));
+        bool is_null = state_range(&memory, &outcome, result) == memory.terms->zero;
+        if (is_null && kept->hold_count)
+            return false;
+        gives_pointer |= kept->hold_count && is_pointer(&outcome, result);
+        gives_null |= !kept->hold_count && !is_pointer(&outcome, result);
+    }
+    return gives_pointer && gives_null;
+}
+
+guint32 leak_evidence(Engine *engine, const Leak *leak)
+{
+    bool is_meant = !leak->by_exception && locks_what_it_finds(engine, leak->leaves->function);
+    return (is_meant ? EVIDENCE_ALLOWED_FOR : 0) |
+           (comes_from_mixed_callee(engine, &leak->hold) ? EVIDENCE_KEPT_HOLD : 0);
+}

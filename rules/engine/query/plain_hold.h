@@ -8,3 +8,5 @@
  * no other.
  */
 guint32 hold_evidence(Engine *engine, const Effect *hazard);
+/* The same for a leak, and EVIDENCE_ALLOWED_FOR where the lock seems to be handed over with the result. */
+guint32 leak_evidence(Engine *engine, const Leak *leak);
