@@ -103,9 +103,6 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
     reporter->spent += look.steps;
     known->spent += look.steps;
     known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
-    if (g_getenv("LOOKS"))
-        g_printerr("LOOK %s %u %u %d %.2f %x %s\n", reporter->rule, look.steps, evidence_doubt(look.evidence),
-                   look.is_refuted, looker_seconds(reporter->looker), look.evidence, cause); // TMP
     return look;
 }
 
