@@ -4,7 +4,6 @@
 
 typedef enum { LINK, GUESS, LONG_SHOT = HOPELESS } Weight;
 
-/* docs/accuracy.md has how often findings with each kind were true. */
 static const struct {
     Evidence evidence;
     Weight weight;
