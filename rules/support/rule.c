@@ -89,7 +89,7 @@ static bool is_news(const Reporter *reporter, const Cause *cause, guint32 eviden
     return level > LEVEL_NOTE && (!known || known->level < level);
 }
 
-/* A candidate leaves half of what there is to the next. */
+/* A candidate leaves a third of what there is to the next. */
 Look look_at(Reporter *reporter, const char *cause, Claim claim)
 {
     Cause *known = cause_named(reporter, cause);
@@ -98,7 +98,7 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
     claim.is_brief |= !is_news(reporter, known, claim.evidence);
     claim.fair_doubt = reporter->level == LEVEL_ERROR ? 0 : HOPELESS - 1;
     bool is_in_earnest = !known->spent || (patience && !claim.is_brief);
-    guint budget = MIN((allowance - known->spent) / 2, is_in_earnest ? allowance : patience);
+    guint budget = MIN((allowance - known->spent) * 2 / 3, is_in_earnest ? allowance : patience);
     Look look = second_look(reporter->looker, &claim, budget, patience);
     reporter->spent += look.steps;
     known->spent += look.steps;
