@@ -15,6 +15,13 @@ static bool is_leak(const Effect *hazard)
     return hazard->held.taken->op == hazard->path->op && !(hazard->held.mode & HOLD_ONCE);
 }
 
+/* A library that did this would not be in use, so it knows something that the analysis does not. */
+static bool is_library_own(const Effect *hazard)
+{
+    const Sym *lock = lock_sym(hazard->subject);
+    return lock && (lock->symbol.flags & SYMBOL_SYSTEM) && !trace_first_in_project(hazard->path);
+}
+
 static void report_retake(Reporter *reporter, const Effect *hazard)
 {
     const Trace *at = story_anchor(hazard);
@@ -22,7 +29,8 @@ static void report_retake(Reporter *reporter, const Effect *hazard)
         return;
     g_autofree char *cause = cause_of_hold(&hazard->held);
     Claim claim = claim_of(hazard);
-    claim.evidence = hold_evidence(reporter->engine, hazard);
+    claim.evidence =
+        hold_evidence(reporter->engine, hazard) | (is_library_own(hazard) ? EVIDENCE_LIBRARY_OWN : 0);
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, effect_cost(hazard), at->function, at->op);
     if (!finding)

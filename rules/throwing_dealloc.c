@@ -131,15 +131,15 @@ static bool every_caller_catches(Engine *engine, const Function *function)
     return function->callers;
 }
 
-/* `handler` may be NULL. */
-static Finding *check_leaves(Reporter *reporter, Function *function, const ExitHandler *handler,
-                             const char *what, Effect *told)
+/* `claim` has all but its kind and effect. */
+static Finding *check_leaves(Reporter *reporter, Function *function, Claim claim, const char *what,
+                             Effect *told)
 {
     const Effect *thrown = engine_effect(reporter->engine, function, EFFECT_THROW);
     if (!thrown || !trace_first_in_project(thrown->path))
         return NULL;
-    Claim claim = claim_of(thrown);
-    claim.handler = handler;
+    claim.kind = CLAIM_EVENT;
+    claim.effect = *thrown;
     return report_throw(reporter, claim, what, told);
 }
 
@@ -165,9 +165,11 @@ static void check_functions(Reporter *reporter)
         if (function_has(function, SYMBOL_DESTRUCTOR) || is_deallocator(function) ||
             destroys_system_object(function))
             solver_summary(engine->solver, function);
-        Finding *finding = is_deallocator(function) && !every_caller_catches(engine, function)
-                               ? check_leaves(reporter, function, NULL, "", &thrown)
-                               : NULL;
+        if (!is_deallocator(function) || every_caller_catches(engine, function))
+            continue;
+        /* If a caller in sight is noexcept, check_termination has the better story. */
+        Claim claim = {.evidence = function->callers ? EVIDENCE_UNSEEN_RELEASE : 0};
+        Finding *finding = check_leaves(reporter, function, claim, "", &thrown);
         if (finding)
             add_throw(reporter, finding, &thrown);
     }
@@ -179,7 +181,8 @@ static void check_registered(Reporter *reporter)
     Effect thrown;
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
-        Finding *finding = check_leaves(reporter, handler->bound, handler, "the exit handler ", &thrown);
+        Finding *finding =
+            check_leaves(reporter, handler->bound, (Claim){.handler = handler}, "the exit handler ", &thrown);
         if (finding) {
             story_add_handler(finding_add_part(finding, "at exit", 0), handler);
             add_throw(reporter, finding, &thrown);
@@ -187,7 +190,7 @@ static void check_registered(Reporter *reporter)
     }
     for (guint i = 0; i < engine->roles[ROLE_DELETER]->len; i++) {
         const Registration *deleter = engine->roles[ROLE_DELETER]->pdata[i];
-        Finding *finding = check_leaves(reporter, deleter->code, NULL, "a deleter, ", &thrown);
+        Finding *finding = check_leaves(reporter, deleter->code, (Claim){0}, "a deleter, ", &thrown);
         if (finding) {
             story_add_role(finding_add_part(finding, "releases", 0), deleter,
                            "becomes a smart pointer's deleter");

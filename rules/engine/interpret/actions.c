@@ -289,7 +289,8 @@ static bool leaves_rest_to_body(const Model *model)
 static void assume_unknown(Run *run, State *state, const Call *call, const Model *model)
 {
     bool is_status = model_action(model, ACTION_REPORT) ||
-                     (!function_is_standard(call->callee) && !model_action(model, ACTION_COMPUTE));
+                     (!function_is_standard(call->callee) && !model_action(model, ACTION_COMPUTE) &&
+                      !model_action(model, ACTION_RELIABLE));
     state->returned = run_fresh(run, call->site, 0, is_status ? TERM_IS_STATUS : 0);
     if (leaves_rest_to_body(model))
         return;

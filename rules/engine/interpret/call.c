@@ -103,8 +103,9 @@ static State *skip(Run *run, State *state, const Call *call)
     run_havoc(run, state, call);
     run_invalidate(run, state, call);
     run_note_writes(run, call);
-    bool is_status = !callee || (callee->kind == FUNCTION_OUTSIDE && !function_has(callee, SYMBOL_INERT) &&
-                                 !function_is_standard(callee));
+    bool is_status =
+        !callee || (callee->kind == FUNCTION_OUTSIDE && !function_has(callee, SYMBOL_INERT) &&
+                    !function_is_standard(callee) && !model_action(callee->model, ACTION_RELIABLE));
     state->returned = run_fresh(run, call->site, 0, is_status ? TERM_IS_STATUS : 0);
     if (call->result)
         state_store(&run->memory, state, call->result, state->returned);
@@ -215,6 +216,7 @@ State *run_callback(Run *run, State *state, const Call *call, guint index, guint
     Call inner = {.op = call->op, .site = call->site, .through = call->callee, .evidence = call->evidence};
     inner.callee = run_resolve_code(run, state, call->arguments[index], call->values[index]);
     inner.result = index == 0 ? call->result : NULL;
+    inner.never_throws = model_action(call->callee->model, ACTION_NEVER_THROW);
     add_closure(run, &inner, call->arguments[index], call->values[index]);
     for (guint i = first; i < call->count; i++)
         add_argument(&inner, call->arguments[i], call->values[i], call->written >> i & 1);

@@ -118,6 +118,27 @@ bool writes_include(const Writes *writes, const Sym *sym)
            (writes->pages[low].bits->words[sym->write_number % PAGE_BITS / 64] >> sym->write_number % 64 & 1);
 }
 
+static guint count_common(const Bits *a, const Bits *b)
+{
+    guint count = 0;
+    for (guint i = 0; i < PAGE_WORDS; i++)
+        count += (guint)__builtin_popcountll(a->words[i] & b->words[i]);
+    return count;
+}
+
+bool writes_overlap(const Writes *a, const Writes *b, const Sym *except)
+{
+    guint count = 0;
+    for (guint i = 0, k = 0; a && b && i < a->count && k < b->count;) {
+        Page left = a->pages[i];
+        Page right = b->pages[k];
+        count += left.number == right.number ? count_common(left.bits, right.bits) : 0;
+        i += left.number <= right.number;
+        k += right.number <= left.number;
+    }
+    return count > (writes_include(a, except) && writes_include(b, except));
+}
+
 bool writes_name_any(const Writes *writes)
 {
     return writes && writes->count;

@@ -20,5 +20,7 @@ const Writes *writes_join(Arena *arena, const Writes *a, const Writes *b);
 
 /* `sym` may be NULL. */
 bool writes_include(const Writes *writes, const Sym *sym);
+/* Whether both name some symbol other than `except`, which may be NULL. */
+bool writes_overlap(const Writes *a, const Writes *b, const Sym *except);
 bool writes_name_any(const Writes *writes);
 bool writes_have(const Writes *writes, UnnamedWrites unnamed);

@@ -1,6 +1,7 @@
 #include "rules/engine/query/plain_hold.h"
 
 #include "rules/engine/program/control_flow.h"
+#include "rules/engine/program/writes.h"
 #include "rules/engine/query/lock_identity.h"
 
 /* `is_given` says whether the call passes the lock, which a release with no name may then mean. */
@@ -92,6 +93,33 @@ static bool is_pointer(const State *outcome, const Term *result)
     return (source && (source->symbol.flags & SYMBOL_POINTER)) || state_holds_part_of(outcome, result);
 }
 
+/* Sets `outcome` to the state that the summary has kept. */
+static const Term *result_of(Memory *memory, const Snapshot *kept, State *outcome)
+{
+    state_restore(outcome, kept);
+    for (guint i = 0; i < kept->hold_count; i++)
+        state_hold(outcome, kept->holds[i]);
+    return state_load(memory, outcome, term_local(memory->terms, RETURN_LOCAL));
+}
+
+bool zero_means_unlocked(Engine *engine, Function *function)
+{
+    if (!function_is_project(function))
+        return false;
+    const Summary *summary = engine_summary(engine, function, TRAIT_LOCKS | TRAIT_THREADS);
+    Memory memory = {.terms = engine->solver->terms};
+    bool can_fail = false;
+    for (guint i = 0; i < summary->outcome_count; i++) {
+        State outcome;
+        const Term *result = result_of(&memory, &summary->outcomes[i], &outcome);
+        bool is_zero = state_range(&memory, &outcome, result) == memory.terms->zero;
+        if (is_zero == (outcome.hold_count > 0))
+            return false;
+        can_fail |= is_zero;
+    }
+    return can_fail;
+}
+
 /* Whether the function gives a pointer with a lock held, and null with none. */
 static bool locks_what_it_finds(Engine *engine, Function *function)
 {
@@ -102,10 +130,7 @@ static bool locks_what_it_finds(Engine *engine, Function *function)
     for (guint i = 0; i < summary->outcome_count; i++) {
         const Snapshot *kept = &summary->outcomes[i];
         State outcome;
-        state_restore(&outcome, kept);
-        for (guint k = 0; k < kept->hold_count; k++)
-            state_hold(&outcome, kept->holds[k]);
-        const Term *result = state_load(&memory, &outcome, term_local(memory.terms, RETURN_LOCAL));
+        const Term *result = result_of(&memory, kept, &outcome);
         bool is_null = state_range(&memory, &outcome, result) == memory.terms->zero;
         if (is_null && kept->hold_count)
             return false;
@@ -115,9 +140,29 @@ static bool locks_what_it_finds(Engine *engine, Function *function)
     return gives_pointer && gives_null;
 }
 
+/* Whether every way from the take to the return calls the take's counterpart: a function that releases the
+ * lock and keeps the same books, such as a count of holds. If that can refuse, it does so only on misuse. */
+static bool passes_counterpart(Engine *engine, const Leak *leak)
+{
+    const Trace *taken = leak->hold.taken;
+    const Function *holder = taken->function;
+    if (leak->by_exception || holder != leak->leaves->function || !taken->callee || !taken->op)
+        return false;
+    g_autofree bool *counterparts = g_new0(bool, holder->body.op_count);
+    for (guint site = 0; site < holder->body.op_count; site++)
+        counterparts[site] =
+            holder->callees[site] &&
+            writes_overlap(holder->callees[site]->writes, taken->callee->writes, term_sym(leak->hold.lock)) &&
+            site_releases(engine, holder, site, leak->hold.lock);
+    return op_block(&holder->body, taken->op) &&
+           !op_is_reached(&holder->body, taken->op, NULL, &(Obstacles){.barriers = counterparts});
+}
+
 guint32 leak_evidence(Engine *engine, const Leak *leak)
 {
     bool is_meant = !leak->by_exception && locks_what_it_finds(engine, leak->leaves->function);
     return (is_meant ? EVIDENCE_ALLOWED_FOR : 0) |
-           (comes_from_mixed_callee(engine, &leak->hold) ? EVIDENCE_KEPT_HOLD : 0);
+           (comes_from_mixed_callee(engine, &leak->hold) || passes_counterpart(engine, leak)
+                ? EVIDENCE_KEPT_HOLD
+                : 0);
 }

@@ -10,3 +10,5 @@
 guint32 hold_evidence(Engine *engine, const Effect *hazard);
 /* The same for a leak, and EVIDENCE_ALLOWED_FOR where the lock seems to be handed over with the result. */
 guint32 leak_evidence(Engine *engine, const Leak *leak);
+/* Whether each way out of a function gives either zero with no lock held, or a lock and no plain zero. */
+bool zero_means_unlocked(Engine *engine, Function *function);

@@ -5,6 +5,8 @@
 #include "rules/engine/query/order.h"
 #include "rules/engine/refute/search.h"
 
+enum { FEW_CHOICES = 3 };
+
 static Search *search_of(const Frame *frame)
 {
     return frame->replay->data;
@@ -192,6 +194,15 @@ static Function *expect(const Frame *frame, const Op *op, Function *any)
     return any && any->choice == CHOICE_FUNCTOR ? any : leg->callee;
 }
 
+/* Each of a few targets is a fair link, but those of a chain of such calls multiply. */
+static bool has_many_choices(const Trace *path)
+{
+    guint count = 0;
+    for (; path; path = path->next)
+        count += choice_evidence(path->function) != 0;
+    return count > FEW_CHOICES;
+}
+
 /* The way from the start of the claim's path, and what the whole story's links rest on. */
 static Effect effect_from_start(Run *run, const Effect *event, guint32 *links)
 {
@@ -207,6 +218,7 @@ static Effect effect_from_start(Run *run, const Effect *event, guint32 *links)
         effect.context = NULL; /* the way came by other callers */
     for (*links = path->evidence; !frame->leg->is_first; frame = frame->parent)
         *links |= frame->call.evidence;
+    *links |= has_many_choices(path) ? EVIDENCE_WIDE : 0;
     if (effect.kind == EFFECT_EXIT)
         *links &=
             ~(guint32)EVIDENCE_WIDE; /* a dispatcher under a lock comes to each of its targets some time */

@@ -1,6 +1,8 @@
 /* From the past of a state that has reached a fault, to the evidence that its story rests on and its trigger.
  */
+#include "rules/engine/program/control_flow.h"
 #include "rules/engine/query/path_actions.h"
+#include "rules/engine/query/plain_hold.h"
 #include "rules/engine/query/thread_order.h"
 #include "rules/engine/refute/search.h"
 
@@ -60,11 +62,14 @@ static guint find_decider(const Reading *reading, const Test *test)
     return index;
 }
 
-/* Which side of a fork a process is on is no condition. Nor does a handler's own code set anything off. */
+/* Which side of a fork a process is on is no condition, nor how a library's constructor went. A handler's own
+ * code sets nothing off. */
 static bool can_decide(const Reading *reading, const Test *test)
 {
     const Passed *passed = test->kind == TEST_SPLIT ? replay_passed(test->frame->replay, test->site) : NULL;
-    if (passed && passed->call.callee && model_action(passed->call.callee->model, ACTION_FORK))
+    const Function *callee = passed ? passed->call.callee : NULL;
+    if (callee && (model_action(callee->model, ACTION_FORK) ||
+                   (function_has(callee, SYMBOL_SYSTEM) && function_has(callee, SYMBOL_CONSTRUCTOR))))
         return false;
     return test->kind != TEST_ONCE && function_is_project(test->frame->function) &&
            !is_within(test->frame, reading->handler);
@@ -199,6 +204,18 @@ static const Decider *primary_decider(const Reading *reading)
     return own && !is_broken_invariant(any) ? own : any;
 }
 
+/* A computation that rejected a constant would do so every time. */
+static bool rejects_constant(const Trace *end)
+{
+    if (!model_action(end->callee->model, ACTION_COMPUTE) || !end->op)
+        return false;
+    guint first = function_has(end->callee, SYMBOL_METHOD);
+    const Sym *input = first < end->op->argument_count
+                           ? value_sym(end->function, op_argument(end->function, end->op, first))
+                           : NULL;
+    return input && input->symbol.kind == SYMBOL_VARIABLE && (input->symbol.flags & SYMBOL_CONST);
+}
+
 /* A model that says "can" names the trigger itself. One that a check would have prevented needs a mistake. */
 static bool read_model(Reading *reading, const Effect *effect, Arrival *arrival)
 {
@@ -209,9 +226,40 @@ static bool read_model(Reading *reading, const Effect *effect, Arrival *arrival)
         effect_is_exception(effect) ? model_action(end->callee->model, ACTION_THROW) : NULL;
     bool is_invariant = throws && throws->b.kind;
     reading->evidence |= is_invariant ? EVIDENCE_INVARIANT : 0;
+    reading->evidence |= throws && rejects_constant(end) ? EVIDENCE_NEVER_STORED : 0;
     arrival->trigger =
         trigger_of_model(reading->search, effect->path, is_invariant ? TRIGGER_INVARIANT : TRIGGER_OUTSIDE);
     return true;
+}
+
+/* The test on which a library throws: the last before the throw. NULL if that is the project's. */
+static const Test *library_test(const Test *chain, const Effect *effect)
+{
+    while (chain && chain->kind != TEST_OPEN && !function_is_project(chain->frame->function))
+        chain = chain->outer;
+    return effect_is_exception(effect) && chain && !function_is_project(chain->frame->function) ? chain
+                                                                                                : NULL;
+}
+
+/* An error code that a library has kept may be of its own making. */
+static bool tests_outside_call(const Test *test)
+{
+    Origin origin = test_origin(test);
+    const Function *callee = origin.passed ? origin.passed->call.callee : NULL;
+    return origin.kind == ORIGIN_OUTSIDE && !(callee && model_action(callee->model, ACTION_REPORT));
+}
+
+/* Unless a library throws for something outside, the program has misused it, whatever led to the call. */
+static bool read_library_throw(Reading *reading, const Test *chain, bool is_broken_already, Arrival *arrival)
+{
+    const Test *test = library_test(chain, &arrival->effect);
+    if (!test)
+        return false;
+    bool is_outside = tests_outside_call(test);
+    reading->evidence |= is_outside ? 0 : is_broken_already ? EVIDENCE_GUARDED : EVIDENCE_INVARIANT;
+    arrival->trigger =
+        trigger_of_test(&(Decider){test, true, false}, is_outside ? TRIGGER_OUTSIDE : TRIGGER_INVARIANT);
+    return !is_broken_already;
 }
 
 static bool needs_failure(const Effect *effect)
@@ -232,7 +280,7 @@ static bool read_lookup(const Decider *decider, Arrival *arrival)
     return lookup;
 }
 
-static void read_trigger(Reading *reading, Arrival *arrival)
+static void read_trigger(Reading *reading, const Test *chain, Arrival *arrival)
 {
     bool is_event = reading->search->claim->kind == CLAIM_EVENT;
     const Decider *test = primary_decider(reading);
@@ -240,6 +288,8 @@ static void read_trigger(Reading *reading, Arrival *arrival)
         return;
     bool is_invariant = is_broken_invariant(test);
     if (!is_invariant && is_event && read_model(reading, &arrival->effect, arrival))
+        return;
+    if (is_event && read_library_throw(reading, chain, is_invariant, arrival))
         return;
     if (!test) {
         bool is_chosen = arrival->evidence & (EVIDENCE_VIRTUAL | EVIDENCE_POINTER);
@@ -317,17 +367,38 @@ static bool may_choose_locks(const Test *test)
     return false;
 }
 
+/* Whether the path goes on as if the call that took its lock had failed to. */
+static bool ignores_failed_take(const Reading *reading, const Test *test)
+{
+    const Hold *hold = &reading->search->claim->effect.held;
+    if (!hold->lock || test->kind != TEST_OPEN || test->frame->function != hold->taken->function ||
+        !hold->taken->callee || !block_has_op(&test->frame->function->body, test->block, hold->taken->op))
+        return false;
+    return test_operand_range(test) == test->frame->replay->solver->terms->zero &&
+           test_origin(test).kind == ORIGIN_DATA &&
+           zero_means_unlocked(reading->search->engine, hold->taken->callee);
+}
+
 static void read_history(Reading *reading, const Test *history, GPtrArray *unexplained)
 {
     const Claim *claim = reading->search->claim;
     for (const Test *test = history; test; test = test->earlier) {
         if ((test->evidence & EVIDENCE_CHANGED) || (claim->effect.held.lock && may_choose_locks(test)))
             test_add_unexplained(test, unexplained);
+        reading->evidence |= ignores_failed_take(reading, test) ? EVIDENCE_KEPT_HOLD : 0;
         Sym *flag = claim->joined && test->kind == TEST_OPEN ? test_sym(test) : NULL;
         if (flag && thread_says_done(reading->search->engine, claim->joined, claim->effect.held.lock, flag,
                                      test_operand_range(test)))
             reading->evidence |= EVIDENCE_THREAD_DONE;
     }
+}
+
+/* A misuse may lie on the way without deciding it, as where the code logs a failure and goes on. */
+static void read_misuse(const Test *history, Arrival *arrival)
+{
+    for (const Test *test = history; test && arrival->trigger.kind != TRIGGER_INVARIANT; test = test->earlier)
+        if (test->evidence & EVIDENCE_INVARIANT)
+            arrival->trigger = trigger_of_test(&(Decider){test, true, false}, TRIGGER_INVARIANT);
 }
 
 static void find_frames(Reading *reading, const Frame *frame)
@@ -375,7 +446,8 @@ bool read_arrival(const Search *search, const Frame *frame, const State *state, 
     arrival->tests = search->keeps_account ? spell_deciders(&reading) : "";
     find_first_uses(&reading, state->past.chain);
     read_history(&reading, state->past.history, unexplained);
-    read_trigger(&reading, arrival);
+    read_trigger(&reading, state->past.chain, arrival);
+    read_misuse(state->past.history, arrival);
     read_guards(&reading, arrival);
     arrival->evidence |= reading.evidence;
     return reading.is_possible;

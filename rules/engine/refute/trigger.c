@@ -95,13 +95,27 @@ static Place place_of(const Test *test)
     return test->block->place.line || !turn->op_count ? test->block->place : body->ops[turn->first_op].place;
 }
 
+/* For a frame of a library's code, the one that the project's code called; otherwise NULL. */
+static const Frame *library_entry(const Frame *frame)
+{
+    for (; !function_is_project(frame->function) && frame->parent; frame = frame->parent)
+        if (function_is_project(frame->parent->function))
+            return frame->call.op ? frame : NULL;
+    return NULL;
+}
+
 Spark trigger_of_test(const Decider *decider, TriggerKind kind)
 {
     const Test *test = decider->test;
     static const char *const starts[] = {
         [TRIGGER_ALWAYS] = "whenever", [TRIGGER_OUTSIDE] = "when", [TRIGGER_INVARIANT] = "only if"};
+    Codebase *codebase = test->frame->replay->solver->codebase;
+    const Frame *entry = library_entry(test->frame);
+    if (entry)
+        return spark(codebase, kind, entry->parent->function, entry->call.op->place,
+                     g_strdup_printf("%s %s fails", starts[kind], entry->function->sym->symbol.name));
     g_autofree char *text = spell_test(decider);
-    return spark(test->frame->replay->solver->codebase, kind, test->frame->function, place_of(test),
+    return spark(codebase, kind, test->frame->function, place_of(test),
                  g_strdup_printf("%s %s", starts[kind], text));
 }
 

@@ -77,11 +77,27 @@ static bool needs_unstored_value(Codebase *codebase, Terms *terms, const Test *t
            !agrees(terms, operand, possible_at(codebase, terms, operand->left), test->term, test->range);
 }
 
+/* A timed or tried call fails with the code for "not now", which its caller singles out, or else on misuse.
+ */
+static bool is_other_code(const Test *test, Origin origin)
+{
+    const Model *model =
+        origin.passed && origin.passed->call.callee ? origin.passed->call.callee->model : NULL;
+    const Range *status = test_operand_range(test);
+    return (model_action(model, ACTION_LOCK) || model_action(model, ACTION_RETAKE)) && test->is_failure &&
+           status && range_has(status, 0) && range_has(status, 1);
+}
+
+/* A call that a model knows only to be reliable may answer a question with 1. One that acts gives a status.
+ */
 static bool is_misuse(const Test *test)
 {
+    Origin origin = test_origin(test);
+    if (origin.kind != ORIGIN_MISUSE)
+        return is_other_code(test, origin);
     const Range *status = test_operand_range(test);
-    return test_origin(test).kind == ORIGIN_MISUSE &&
-           (test->is_failure || (status && !range_has(status, 0) && !range_has(status, 1)));
+    bool acts = origin.passed->call.callee->model->action_count > 1;
+    return test->is_failure || (status && !range_has(status, 0) && (acts || !range_has(status, 1)));
 }
 
 guint32 weigh_test(Replay *replay, const Test *test)

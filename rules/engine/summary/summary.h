@@ -36,6 +36,8 @@ typedef enum {
     EVIDENCE_NOT_REPLAYED = 1 << 25,
     EVIDENCE_STUB = 1 << 26,
     EVIDENCE_GUESSED_USE = 1 << 27,
+    EVIDENCE_LIBRARY_OWN = 1 << 28,
+    EVIDENCE_UNSEEN_RELEASE = 1 << 29,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */

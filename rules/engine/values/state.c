@@ -320,6 +320,10 @@ static guint release_fit(const Term *held, const Term *lock)
                       term_is_entry(held) && term_is_entry(lock);
     if (term_sym(held) && term_sym(held) == term_sym(lock))
         return both_fixed ? 0 : 2;
+    bool is_read_again = term_is_content(held) && term_is_content(lock) && term_sym(held->left) &&
+                         term_sym(held->left) == term_sym(lock->left);
+    if (is_read_again && !(term_is_entry(held) && term_is_entry(lock)))
+        return 2;
     return (!term_sym(lock) && !term_is_entry(lock)) || (!term_sym(held) && !term_is_entry(held));
 }
 

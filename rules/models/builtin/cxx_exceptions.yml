@@ -33,6 +33,7 @@
 - match: std::basic_regex::(basic_regex|assign)
   signature: ^basic_string  # a plain character pointer is nearly always a literal, and so known to be good
   throws: [std::regex_error, std::runtime_error, std::exception]
+  computes: true
   source: libstdc++ 12 <bits/regex.h> and <bits/regex_error.h>
 - match: std::rethrow_exception
   throws: std::exception
@@ -62,3 +63,8 @@
   signature: ^(lock_error|thread_resource_error|condition_error|bad_function_call)\b
   never_throws: true
   source: Boost 1.74 <boost/thread/lock_types.hpp>, <boost/thread/detail/thread.hpp> and <boost/function.hpp>
+# And these where printf would misbehave: for a format that does not fit its arguments.
+- match: boost::throw_exception
+  signature: ^(bad_format_string|too_few_args|too_many_args)\b
+  never_throws: true
+  source: Boost 1.74 <boost/format/exceptions.hpp>, <boost/format/parsing.hpp> and <boost/format/feed_args.hpp>

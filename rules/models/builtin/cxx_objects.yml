@@ -10,8 +10,12 @@
     |std::packaged_task::(packaged_task|operator=)"
   holds_function: 1
   source: *function
-- match: std::(function|move_only_function|packaged_task)::operator\(\)
+- match: std::(function|move_only_function)::operator\(\)
   calls: this
+  source: *function
+- match: std::packaged_task::operator\(\)
+  calls: this
+  never_throws: true  # the task's exception is stored for its future
   source: *function
 - match: std::(function|move_only_function)::operator bool
   loads: this

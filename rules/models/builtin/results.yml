@@ -14,7 +14,7 @@
 - match: raise|sig(action|altstack|procmask|pending|interrupt|ismember|(empty|fill|add|del)set)
   fails_only_on_misuse: true
   source: glibc 2.36 <signal.h>
-- match: clock_get(time|res)|gettimeofday|time|timespec_get|times|clock
+- match: clock_get(time|res)|gettimeofday|time|timespec_get|times|clock|(gm|local)time(_r)?
   fails_only_on_misuse: true
   source: glibc 2.36 <time.h>, <sys/time.h> and <sys/times.h>
 - match: getrlimit(64)?|getrusage|sysconf|getpagesize|uname|umask|sched_yield|get(e?[ug]id|ppid|pgrp)

@@ -22,6 +22,18 @@ typedef struct {
 #define STRCMP "extern \"C\" int strcmp(const char *, const char *);"
 #define SYSTEM(text) "\n# 1 \"system.h\" 1 3\n" text "\n# 1 \"own.cpp\" 2\n"
 #define STREAM SYSTEM("namespace std { struct basic_ios { basic_ios(); bool fail() const, tie() const; }; }")
+#define DESTROYING(body) "struct S { ~S(); }; S::~S() {" body "}"
+#define REGEX                                                                                                \
+    SYSTEM("namespace std { struct basic_string {}; struct basic_regex { basic_regex(const basic_string "    \
+           "&); }; }")
+/* A job of the class that is named passes its work on to one of the next. */
+#define RELAY(name, body)                                                                                    \
+    "struct " name " { virtual void run() {} }; struct Other" name " : " name                                \
+    " { void run() override {" body "} };" name " *the" name "; void pick" name "(int x) { the" name         \
+    " = x ? new " name " : new Other" name "; }"
+#define THREE_RELAYS                                                                                         \
+    FOPEN RELAY("A", "if (!fopen(\"x\", \"r\")) throw 1;") RELAY("B", "theA->run();")                        \
+        RELAY("C", "theB->run();")
 #define COUNT "static int n; void count(int x) { n += x; }"
 #define SET_UP                                                                                               \
     "static void set_up() { static int once = (pthread_mutex_lock(&a), pthread_mutex_unlock(&a)); }"
@@ -63,6 +75,30 @@ static const Row triggers[] = {
     {"a result that does not", exit_deadlock,
      HANDLER STREAM HOLDING("std::basic_ios in; if (in.tie()) exit(1);"),
      "plausible invariant at f+0: only if what std::basic_ios::tie gives is not 0 [invariant]"},
+    {"a library that throws when a call fails", throwing_dealloc,
+     FOPEN SYSTEM("inline void flush() { if (!fopen(\"x\", \"r\")) throw 1; }") DESTROYING("flush();"),
+     "supported outside at S::~S+0: when flush fails [library-throw]"},
+    {"a library that throws on its own data", throwing_dealloc,
+     SYSTEM(
+         "extern int is_open; inline void fail() { throw 1; } inline void flush() { if (!is_open) fail(); }")
+         DESTROYING("flush();"),
+     "plausible invariant at S::~S+0: only if flush fails [library-throw invariant]"},
+    {"a library that throws on its own data while a failure is dealt with", throwing_dealloc,
+     FOPEN SYSTEM("extern int is_open; inline void say() { if (!is_open) throw 1; }")
+         DESTROYING("if (!fopen(\"x\", \"r\")) say();"),
+     "plausible invariant at S::~S+0: only if say fails [library-throw invariant]"},
+    {"a failed wait that skips the unlock", self_deadlock,
+     "extern \"C\" int pthread_cond_wait(long *, long *); void f() {" LOCK
+     "if (pthread_cond_wait(&b, &a)) goto out;" UNLOCK "out:" USE "}",
+     "plausible invariant at f+0: only if pthread_cond_wait fails [invariant]"},
+    {"a timed wait that runs out", exit_deadlock,
+     HANDLER "extern \"C\" int pthread_cond_timedwait(long *, long *, long *);" HOLDING(
+         "if (pthread_cond_timedwait(&b, &a, 0) == 110) exit(1);"),
+     "supported outside at f+0: when what pthread_cond_timedwait gives is 110"},
+    {"a timed wait that fails otherwise", exit_deadlock,
+     HANDLER "extern \"C\" int pthread_cond_timedwait(long *, long *, long *);" HOLDING(
+         "int r = pthread_cond_timedwait(&b, &a, 0); if (r && r != 110) exit(1);"),
+     "plausible invariant at f+0: only if what pthread_cond_timedwait gives is not 110 [invariant]"},
 };
 
 static const Row proofs[] = {
@@ -137,6 +173,41 @@ static const Row evidence[] = {
     {"callers that never go that way", exit_deadlock,
      HANDLER SET_MODE "static " HOLDING("if (mode) exit(1);") "void g() { set(0); f(0); }",
      "unproven [invariant no-caller]"},
+    {"three virtual calls", throwing_dealloc, THREE_RELAYS DESTROYING("theC->run();"), "supported [virtual]"},
+    {"four virtual calls", throwing_dealloc,
+     THREE_RELAYS RELAY("D", "theC->run();") DESTROYING("theD->run();"), "plausible [virtual many-targets]"},
+    {"a pattern that can vary", throwing_dealloc,
+     REGEX "extern std::basic_string text;" DESTROYING("std::basic_regex pattern(text);"),
+     "supported [model]"},
+    {"a constant pattern", throwing_dealloc,
+     REGEX "extern const std::basic_string text;" DESTROYING("std::basic_regex pattern(text);"),
+     "unproven [model never-stored]"},
+    {"a deallocator that its users may give to a container", throwing_dealloc,
+     FOPEN "struct Pool { void deallocate(void *); }; void Pool::deallocate(void *) { if (!fopen(\"x\", "
+           "\"r\")) throw 1; }",
+     "supported"},
+    {"a deallocator with an ordinary caller", throwing_dealloc,
+     FOPEN "struct Pool { void deallocate(void *); }; void Pool::deallocate(void *) { if (!fopen(\"x\", "
+           "\"r\")) throw 1; } void f(Pool *p) { p->deallocate(0); }",
+     "plausible [unseen-release]"},
+    {"a look-up that gives its entry locked, and is taken to have failed", self_deadlock,
+     "int *entry, has(); static int *find() {" LOCK "if (has()) return entry;" UNLOCK "return 0; }"
+     "void f() { if (find()) {" UNLOCK "return; }" USE "}",
+     "unproven [kept-hold]"},
+    {"a release that checks the count of its holds", lock_leak,
+     "int holds; void h(); static void take() {" LOCK
+     "holds++; } static void give() { if (holds <= 0) return; holds--;" UNLOCK "}"
+     "void f() { take(); h(); give(); } void g() { f(); }",
+     "unproven [kept-hold]"},
+    {"a release that forgets the lock", lock_leak,
+     "int holds, ask(); static void take() {" LOCK "holds++; } static void give() { if (ask()) return;" UNLOCK
+     "}"
+     "void f() { take(); give(); } void g() { f(); }",
+     "supported"},
+    {"a library's own lock", self_deadlock,
+     "int ask();" SYSTEM("struct Queue { long m; void run() { pthread_mutex_lock(&m); if (ask()) "
+                         "pthread_mutex_lock(&m); } };") "void f(Queue *q) { q->run(); }",
+     "unproven [library-own]"},
 };
 
 static Look look_of(const Solved *solved, void (*rule)(Reporter *reporter))

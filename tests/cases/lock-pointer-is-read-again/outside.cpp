@@ -1,0 +1,4 @@
+int capacity()
+{
+    return 4;
+}
