@@ -22,6 +22,13 @@ static bool is_library_own(const Effect *hazard)
     return lock && (lock->symbol.flags & SYMBOL_SYSTEM) && !trace_first_in_project(hazard->path);
 }
 
+/* It is known as a lock only because a guard is used with it. */
+static bool is_unseen_lock(const Effect *hazard)
+{
+    const Function *lock = trace_end(hazard->path)->callee;
+    return lock && lock->is_inferred && !lock->has_attributes;
+}
+
 static void report_retake(Reporter *reporter, const Effect *hazard)
 {
     const Trace *at = story_anchor(hazard);
@@ -31,6 +38,7 @@ static void report_retake(Reporter *reporter, const Effect *hazard)
     Claim claim = claim_of(hazard);
     claim.evidence =
         hold_evidence(reporter->engine, hazard) | (is_library_own(hazard) ? EVIDENCE_LIBRARY_OWN : 0);
+    claim.evidence |= is_unseen_lock(hazard) ? EVIDENCE_UNSEEN_LOCK : 0;
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, effect_cost(hazard), at->function, at->op);
     if (!finding)

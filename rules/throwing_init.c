@@ -13,6 +13,35 @@ static const Trace *deciding_step(Engine *engine, const Trace *path)
     return deciding;
 }
 
+static bool names_variable(const Function *function)
+{
+    for (guint i = 0; i < function->body.value_count; i++) {
+        const Value *value = &function->body.values[i];
+        const Symbol *symbol = value->kind == VALUE_GLOBAL ? &function->syms[value->symbol]->symbol : NULL;
+        if (symbol && symbol->kind == SYMBOL_VARIABLE && !(symbol->flags & (SYMBOL_CONST | SYMBOL_SYSTEM)))
+            return true;
+    }
+    return false;
+}
+
+static bool calls_outside(const Function *function)
+{
+    for (guint site = 0; site < function->body.op_count; site++)
+        if (function->callees[site] && function->callees[site]->kind == FUNCTION_OUTSIDE &&
+            !function_is_standard(function->callees[site]))
+            return true;
+    return false;
+}
+
+/* Then its check fails at every start or at none, and code in use starts. */
+static bool sees_only_constants(const Trace *path)
+{
+    for (const Trace *step = path->next; step; step = step->next)
+        if (function_is_project(step->function) && names_variable(step->function))
+            return false;
+    return !calls_outside(path->function);
+}
+
 /* A failure that the outside world causes is one finding for each check. An initialiser's other checks see
  * the same arguments at every start, so all that share a throw are one finding, a registry's if there is one.
  */
@@ -27,6 +56,8 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
     guint rank = is_outside || lookup_before(deciding->function, deciding->op) ? 0 : ASSERTION_PENALTY;
     g_autofree char *cause = cause_at(at->function, at->op, "");
     Look look = look_at(reporter, cause, claim_of(effect));
+    if (rank && look.trigger.kind == TRIGGER_INVARIANT && sees_only_constants(look.effect.path))
+        look.evidence |= EVIDENCE_NEVER_STORED;
     Finding *finding =
         report(reporter, cause, &look, effect_cost(effect) + rank, initialiser, look.effect.path->op);
     if (!finding)

@@ -59,11 +59,15 @@ ValueId as_stored(Lowering *in, ValueId address, ValueId value)
 }
 
 /* A local that is counted is mostly a loop's index, which is not worth following. */
-static bool keeps_meaning(Lowering *in, CXType type, ValueId target, Operator op, gint64 amount)
+static bool keeps_meaning(Lowering *in, CXType type, ValueId target, Operator op, ValueId amount)
 {
     ValueKind place = DRAFT_VALUE(in->draft, target)->value.kind;
+    gint64 number;
+    bool is_constant = draft_is_constant(in->draft, amount, &number);
+    if (!amount || (!is_constant && !is_sum(op)))
+        return false;
     if (type.kind == CXType_Bool)
-        return !is_sum(op) && (amount == 0 || amount == 1);
+        return !is_sum(op) && (number == 0 || number == 1);
     if (type.kind < CXType_Bool || type.kind > CXType_LongLong || type.kind == CXType_UInt128)
         return false;
     return !is_sum(op) || place == VALUE_GLOBAL || place == VALUE_FIELD;
@@ -74,10 +78,9 @@ static bool keeps_meaning(Lowering *in, CXType type, ValueId target, Operator op
 static Lowered modify(Lowering *in, CXCursor operand, Operator op, ValueId amount, bool gives_old)
 {
     Draft *draft = in->draft;
-    gint64 number;
     CXType type = cursor_type(operand);
     ValueId target = lower_address(in, operand);
-    if (!draft_is_constant(draft, amount, &number) || !keeps_meaning(in, type, target, op, number)) {
+    if (!keeps_meaning(in, type, target, op, amount)) {
         draft_store(draft, operand, target, 0, 0);
         return (Lowered){gives_old ? 0 : target, !gives_old};
     }

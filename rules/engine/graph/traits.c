@@ -1,6 +1,7 @@
 /* Traits and writes, by Tarjan's algorithm: the members of a cycle share their writes. */
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
 #include "rules/engine/program/prefetch.h"
@@ -227,6 +228,19 @@ static void finish_cycle(Search *search, const Function *root)
     g_ptr_array_set_size(stack, (gint)first);
 }
 
+/* Waiting takes a loop or a call. A lock() with neither only counts, or does nothing. */
+static bool can_wait(const Function *lock)
+{
+    const Body *body = &lock->body;
+    for (guint i = 0; i < body->block_count; i++)
+        if (body->blocks[i].is_loop_test)
+            return true;
+    for (guint i = 0; i < body->op_count; i++)
+        if (body->ops[i].kind == OP_CALL || op_is_in_loop(lock, &body->ops[i]))
+            return true;
+    return false;
+}
+
 /* An unlock() that only clears a flag belongs to a real lock if its lock() takes one. */
 static bool needs_inferred_model(Search *search, const Function *function)
 {
@@ -240,7 +254,7 @@ static bool needs_inferred_model(Search *search, const Function *function)
         return lock;
     if (!lock->definitions->order)
         visit(search, lock->definitions);
-    return lock->definitions->body.op_count &&
+    return can_wait(lock->definitions) &&
            (lock->definitions->is_inferred || !(lock->definitions->traits & TRAIT_LOCKS));
 }
 

@@ -331,7 +331,8 @@ State *run_model(Run *run, State *state, const Call *call, const Model *model)
         states = act_on_each(run, states, call, &model->actions[i]);
     if (leaves_rest_to_body(model) && !is_owner)
         states = follow_body_in_each(run, states, call, model);
-    if (model_action(model, ACTION_INSPECT) && !call->result)
+    /* A search for a key can give npos, which is no count. */
+    if (model_action(model, ACTION_INSPECT) && !call->result && call->count <= 1)
         assume_count_returned(run, states);
     return end_path(run, states, function_has(call->callee, SYMBOL_NORETURN));
 }

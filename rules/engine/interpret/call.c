@@ -251,6 +251,16 @@ static bool may_throw_anything(const Function *callee)
     return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !model_describes_call(callee->model));
 }
 
+/* For an exception that nobody has seen. A call that releases a lock is not taken to throw before it has.
+ * Consumes `before`. */
+static void enter_clauses(Run *run, State *before, const State *after, const Op *op)
+{
+    bool has_released =
+        after && (after->hold_count < before->hold_count || after->released_count > before->released_count);
+    run_enter_clauses(run, has_released ? after : before, op);
+    run_drop(run, before);
+}
+
 /* A lock's own function, or a direct wrapper of one. */
 static bool is_lock_step(const Function *callee)
 {
@@ -333,12 +343,14 @@ State *run_call_op(Run *run, State *state, const Op *op, guint32 site)
         return state; /* deleting a null pointer */
     const Term *target = op->target ? run_evaluate(run, state, op->target, site) : NULL;
     call.result = op->flags & OP_OBJECT ? target : NULL;
-    if (run->layout.catcher[op->scope] && may_throw_anything(call.callee))
-        run_enter_clauses(run, state, op);
+    State *before =
+        run->layout.catcher[op->scope] && may_throw_anything(call.callee) ? run_copy(run, state) : NULL;
     if (run->frame)
         replay_before_call(run, state, &call);
     State *states = run_call(run, state, &call);
     run->site = site;
+    if (before)
+        enter_clauses(run, before, states, op);
     if (run->frame)
         replay_after_call(run, states, &call);
     return target && !call.result ? store_returned(run, states, &call, target) : states;

@@ -80,9 +80,41 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
     return is_skipped;
 }
 
+static bool is_same_local(const Function *function, guint32 a, guint32 b)
+{
+    const Value *values = function->body.values;
+    return values[a].kind == VALUE_LOCAL && values[b].kind == VALUE_LOCAL &&
+           values[a].number == values[b].number;
+}
+
+/* Whether a local guard took the lock, and the event comes after that guard's end. */
+static bool outlives_guard(const Effect *hazard)
+{
+    const Trace *taken = hazard->held.taken;
+    const Body *body = &taken->function->body;
+    const Op *event = hazard->path->op;
+    if (!hazard->held.has_guard || taken->function != hazard->path->function || !event ||
+        !op_block(body, event) || !taken->op || !taken->op->argument_count || !taken->callee ||
+        !function_has(taken->callee, SYMBOL_CONSTRUCTOR))
+        return false;
+    guint32 guard = op_argument(taken->function, taken->op, 0);
+    guint32 ends = 0;
+    for (guint32 scope = 1; scope < body->scope_count; scope++) {
+        const Op *op = &body->scopes[scope].op;
+        if (op->kind == OP_CALL && op->argument_count &&
+            is_same_local(taken->function, op_argument(taken->function, op, 0), guard))
+            ends = scope;
+    }
+    guint32 scope = event->scope;
+    while (scope && scope != ends)
+        scope = body->scopes[scope].parent;
+    return scope != ends;
+}
+
 guint32 hold_evidence(Engine *engine, const Effect *hazard)
 {
-    return comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard)
+    return comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard) ||
+                   outlives_guard(hazard)
                ? EVIDENCE_KEPT_HOLD
                : 0;
 }
@@ -140,22 +172,35 @@ static bool locks_what_it_finds(Engine *engine, Function *function)
     return gives_pointer && gives_null;
 }
 
-/* Whether every way from the take to the return calls the take's counterpart: a function that releases the
- * lock and keeps the same books, such as a count of holds. If that can refuse, it does so only on misuse. */
+static bool takes_more_or_less(Engine *engine, Function *function)
+{
+    const Summary *summary = engine_summary(engine, function, TRAIT_LOCKS);
+    for (guint i = 1; i < summary->outcome_count; i++)
+        if (summary->outcomes[i].hold_count != summary->outcomes[0].hold_count)
+            return true;
+    return false;
+}
+
+/* Whether every way from the take to the return calls the take's counterpart. That is a function that
+ * releases the lock and keeps the same books, such as a count of holds, or any that releases what was taken
+ * on a condition. */
 static bool passes_counterpart(Engine *engine, const Leak *leak)
 {
     const Trace *taken = leak->hold.taken;
     const Function *holder = taken->function;
-    if (leak->by_exception || holder != leak->leaves->function || !taken->callee || !taken->op)
+    if (leak->by_exception || holder != leak->leaves->function || !taken->callee ||
+        !function_is_project(taken->callee) || !op_block(&holder->body, taken->op))
         return false;
+    bool is_conditional = takes_more_or_less(engine, taken->callee);
     g_autofree bool *counterparts = g_new0(bool, holder->body.op_count);
-    for (guint site = 0; site < holder->body.op_count; site++)
-        counterparts[site] =
-            holder->callees[site] &&
-            writes_overlap(holder->callees[site]->writes, taken->callee->writes, term_sym(leak->hold.lock)) &&
-            site_releases(engine, holder, site, leak->hold.lock);
-    return op_block(&holder->body, taken->op) &&
-           !op_is_reached(&holder->body, taken->op, NULL, &(Obstacles){.barriers = counterparts});
+    for (guint site = 0; site < holder->body.op_count; site++) {
+        const Function *callee = holder->callees[site];
+        counterparts[site] = callee &&
+                             (is_conditional || writes_overlap(callee->writes, taken->callee->writes,
+                                                               term_sym(leak->hold.lock))) &&
+                             site_releases(engine, holder, site, leak->hold.lock);
+    }
+    return !op_is_reached(&holder->body, taken->op, NULL, &(Obstacles){.barriers = counterparts});
 }
 
 guint32 leak_evidence(Engine *engine, const Leak *leak)

@@ -4,9 +4,8 @@
 #include "rules/engine/query/engine.h"
 
 /* EVIDENCE_KEPT_HOLD where a hazard's lock is probably held only because two related conditions were taken to
- * differ: it comes out of a callee that also releases it, or the holder skips its release on the way and has
- * no other.
- */
+ * differ: it comes out of a callee that also releases it, the holder skips its release on the way and has
+ * no other, or its guard has ended. */
 guint32 hold_evidence(Engine *engine, const Effect *hazard);
 /* The same for a leak, and EVIDENCE_ALLOWED_FOR where the lock seems to be handed over with the result. */
 guint32 leak_evidence(Engine *engine, const Leak *leak);

@@ -38,6 +38,7 @@ typedef enum {
     EVIDENCE_GUESSED_USE = 1 << 27,
     EVIDENCE_LIBRARY_OWN = 1 << 28,
     EVIDENCE_UNSEEN_RELEASE = 1 << 29,
+    EVIDENCE_UNSEEN_LOCK = 1 << 30,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */

@@ -204,6 +204,11 @@ static const Row evidence[] = {
      "}"
      "void f() { take(); give(); } void g() { f(); }",
      "supported"},
+    {"a hold that outlives its guard", self_deadlock,
+     "int ask(); struct Guard { long *m; Guard(long *l) : m(l) { pthread_mutex_lock(m); } ~Guard() { if "
+     "(ask()) pthread_mutex_unlock(m); } };"
+     "void f() { { Guard first(&a); }" LOCK "}",
+     "unproven [kept-hold]"},
     {"a library's own lock", self_deadlock,
      "int ask();" SYSTEM("struct Queue { long m; void run() { pthread_mutex_lock(&m); if (ask()) "
                          "pthread_mutex_lock(&m); } };") "void f(Queue *q) { q->run(); }",
