@@ -8,7 +8,7 @@
 
 struct Version {
   explicit Version(const std::string &text) {
-    if (text.find('.') == std::string::npos)
+    if (text.size() != 3)
       throw std::invalid_argument("no version"); // HERE
   }
 };

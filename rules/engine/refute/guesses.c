@@ -1,0 +1,97 @@
+/* The tests on the way to a fault that the program probably never takes that way. */
+#include "rules/engine/program/control_flow.h"
+#include "rules/engine/query/plain_hold.h"
+#include "rules/engine/query/thread_order.h"
+#include "rules/engine/refute/reading.h"
+
+/* A test in the holder's callee counts three times. */
+enum { MANY_GUARDS = 8 };
+
+/* The frame that is pursued while this one is visited, or itself. */
+static const Frame *pursued(const Frame *frame)
+{
+    while (!frame->leg)
+        frame = frame->parent;
+    return frame;
+}
+
+/* What a lock's own wrapper tests, it tested when it took the hold. */
+static bool is_in_wrapper(const Decider *decider, const Hold *hold)
+{
+    for (const Trace *step = hold->taken; step; step = step->next)
+        if (step->callee == decider->test->frame->function)
+            return true;
+    return false;
+}
+
+/* The cases of a switch are one test. */
+static bool repeats_last(const Reading *reading, guint index)
+{
+    const Test *test = decider_at(reading, index)->test;
+    const Test *last = index ? decider_at(reading, index - 1)->test : NULL;
+    return last && test->term && term_operand(test->term) == term_operand(last->term);
+}
+
+/* A thread that blocks itself does so every time, so code in use has some reason why it never goes that way.
+ * The likeliest is a callee's test of data that the holder knows more about than the analysis does. The same
+ * goes for a use of what is gone. */
+void read_guards(Reading *reading, const Arrival *arrival)
+{
+    const Claim *claim = reading->search->claim;
+    if (!claim->is_use && (claim->kind != CLAIM_EVENT || needs_failure(&arrival->effect)))
+        return;
+    guint count = 0;
+    guint in_callees = 0;
+    for (guint i = 0; i < reading->deciders->len; i++) {
+        const Decider *decider = decider_at(reading, i);
+        bool is_guard = is_within(decider->test->frame, reading->start) && !decider->is_failure &&
+                        !test_is_of_loop(decider->test) && !repeats_last(reading, i) &&
+                        !is_in_wrapper(decider, &arrival->effect.held) &&
+                        test_origin(decider->test).kind == ORIGIN_DATA;
+        count += is_guard;
+        in_callees += is_guard && !is_routine(decider) && (claim->is_use || arrival->effect.held.lock) &&
+                      is_below_start(reading, pursued(decider->test->frame));
+    }
+    reading->evidence |= in_callees ? EVIDENCE_GUARDED : 0;
+    reading->evidence |= count + 2 * in_callees > MANY_GUARDS ? EVIDENCE_MANY_GUARDS : 0;
+}
+
+static bool may_choose_locks(const Test *test)
+{
+    const Function *callee =
+        test->kind == TEST_SPLIT ? replay_passed(test->frame->replay, test->site)->call.callee : NULL;
+    if (!callee || !callee->instance)
+        return false;
+    const Summary *summary = &callee->instance->summary;
+    for (guint i = 1; i < summary->outcome_count; i++)
+        if (summary->outcomes[i].hold_count != summary->outcomes[0].hold_count ||
+            summary->outcomes[i].released_count != summary->outcomes[0].released_count)
+            return true;
+    return false;
+}
+
+/* Whether the path goes on as if the call that took its lock had failed to. */
+static bool ignores_failed_take(const Reading *reading, const Test *test)
+{
+    const Hold *hold = &reading->search->claim->effect.held;
+    if (!hold->lock || test->kind != TEST_OPEN || test->frame->function != hold->taken->function ||
+        !hold->taken->callee || !block_has_op(&test->frame->function->body, test->block, hold->taken->op))
+        return false;
+    return test_operand_range(test) == test->frame->replay->solver->terms->zero &&
+           test_origin(test).kind == ORIGIN_DATA &&
+           zero_means_unlocked(reading->search->engine, hold->taken->callee);
+}
+
+void read_history(Reading *reading, const Test *history, GPtrArray *unexplained)
+{
+    const Claim *claim = reading->search->claim;
+    for (const Test *test = history; test; test = test->earlier) {
+        if ((test->evidence & EVIDENCE_CHANGED) || (claim->effect.held.lock && may_choose_locks(test)))
+            test_add_unexplained(test, unexplained);
+        reading->evidence |= ignores_failed_take(reading, test) ? EVIDENCE_KEPT_HOLD : 0;
+        Sym *flag = claim->joined && test->kind == TEST_OPEN ? test_sym(test) : NULL;
+        if (flag && thread_says_done(reading->search->engine, claim->joined, claim->effect.held.lock, flag,
+                                     test_operand_range(test)))
+            reading->evidence |= EVIDENCE_THREAD_DONE;
+    }
+}
