@@ -94,7 +94,7 @@ static void check_take(Reporter *reporter, const Effect *hazard, Function *routi
     Look look = are_of_other_classes(engine->codebase, hazard, take)
                     ? look_refuted("the two locks are in objects of different classes")
                     : look_at(reporter, cause, claim);
-    Look on_thread = look_at(reporter, cause, claim_of(take));
+    Look on_thread = look_at(reporter, cause, (Claim){.kind = CLAIM_EVENT, .effect = *take, .is_use = true});
     look_add(&look, &on_thread);
     Finding *finding =
         report(reporter, cause, &look, effect_cost(hazard) + effect_cost(take), at->function, at->op);

@@ -34,6 +34,7 @@ static void report_leak(Reporter *reporter, const Leak *leak)
         return;
     bool ends_thread = trace_ends_thread(at);
     bool throws = leak->by_exception && !ends_thread;
+    finding->cause = throws ? story_cause(&look.effect) : NULL;
     const char *otherwise = ends_thread ? "can end its thread" : "can return";
     finding_say(finding, throws ? "hold the lock with a guard" : "release the lock on this path too",
                 "%s %s with '%s' still held, though it releases it on other paths", finding->function,

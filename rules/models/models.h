@@ -79,6 +79,8 @@ typedef enum {
     ACTION_SET_SLOT,     /* sets_slot: A [value: B]. That slot now holds B */
     ACTION_DEFER,        /* defers: A [value: B]. `this` remembers to call A with B */
     ACTION_RUN_DEFERRED, /* runs_deferred: true [unless_zero: A]. Makes that call, and forgets it */
+    ACTION_CALL_FIELD,   /* calls_field: [F, A, S]. In what parameter 1 points to, calls F with A unless S is
+                            zero */
     ACTION_SHIELD,       /* catches_thread_end: true. Its caller's own code runs when the thread ends */
     ACTION_END_THREAD,   /* ends_thread: true. Unwinds the calling thread */
     ACTION_CHECKING,     /* checking_when: N. In place of the recursive value, N asks for error checks */

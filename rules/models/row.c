@@ -118,6 +118,7 @@ static const ActionKey action_keys[] = {
     {"computes", ACTION_COMPUTE, TAKES_TRUE, 0, 0},
     {"defers", ACTION_DEFER, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
     {"runs_deferred", ACTION_RUN_DEFERRED, TAKES_TRUE, Q(UNLESS_ZERO), 0},
+    {"calls_field", ACTION_CALL_FIELD, TAKES_NAME, 0, 0},
     {"catches_thread_end", ACTION_SHIELD, TAKES_TRUE, 0, 0},
     {"ends_thread", ACTION_END_THREAD, TAKES_TRUE, 0, 0},
     {"checking_when", ACTION_CHECKING, TAKES_NUMBER, 0, 0},

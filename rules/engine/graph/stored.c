@@ -101,6 +101,7 @@ static void note_op(Terms *terms, const Function *function, const Op *op, const 
     if (op->kind > OP_STORE || !is_address_of(function, op->target, sym))
         return;
     stored->is_set_by_constructor |= function_has(function, SYMBOL_CONSTRUCTOR);
+    stored->is_set_by_others |= !function_has(function, SYMBOL_CONSTRUCTOR);
     const Value *value = &function->body.values[op->value];
     stored->is_emptied |= op->kind == OP_STORE && value->kind == VALUE_CONSTANT && !value->number &&
                           !(function->body.flags & BODY_CONSTANT) &&

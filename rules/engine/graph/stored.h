@@ -8,7 +8,7 @@ struct Stored {
     const Range *range; /* of all that is stored by name, initialisers included; empty if nothing is */
     const Range *later; /* the same, without the initialisers that the compiler runs */
     bool is_exposed;    /* its address goes somewhere, so it can come to hold anything */
-    bool is_set_by_constructor;
+    bool is_set_by_constructor, is_set_by_others;
     bool is_emptied; /* it is set to zero after its start */
 };
 

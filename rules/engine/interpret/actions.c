@@ -228,6 +228,7 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_COMPUTE:
     case ACTION_REPORT:
     case ACTION_RETAKE:
+    case ACTION_CALL_FIELD:
         return false;
     default:
         return true;
@@ -324,6 +325,9 @@ static void assume_count_returned(Run *run, State *states)
 
 State *run_model(Run *run, State *state, const Call *call, const Model *model)
 {
+    const Action *field_call = model_action(model, ACTION_CALL_FIELD);
+    if (field_call && run_knows_field_call(state, call, field_call))
+        return run_field_call(run, state, call, field_call);
     bool is_owner = model_action(model, ACTION_OWNER);
     State *states = is_owner ? release_owned(run, state, call) : state;
     assume_unknown(run, states, call, model);

@@ -245,6 +245,9 @@ guint32 call_operand_value(const Call *call, Operand operand);
 void run_end_thread(Run *run, const State *state, const Op *at, const Effect *end);
 void run_defer(Run *run, State *state, const Call *call, const Action *action);
 State *run_deferred(Run *run, State *state, const Call *call, const Action *action);
+/* For ACTION_CALL_FIELD. The second needs the first to hold. */
+bool run_knows_field_call(const State *state, const Call *call, const Action *action);
+State *run_field_call(Run *run, State *state, const Call *call, const Action *action);
 
 /* marks.c */
 void run_mark_lock(Run *run, State *state, const Call *call, const Action *action);

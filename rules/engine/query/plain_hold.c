@@ -111,10 +111,35 @@ static bool outlives_guard(const Effect *hazard)
     return scope != ends;
 }
 
+static bool has_release(Engine *engine, const Function *function, const Term *lock)
+{
+    for (guint site = 0; site < function_site_count(function); site++)
+        if (site_releases(engine, function, site, lock))
+            return true;
+    return false;
+}
+
+/* Whether a callee left the lock held, and neither the holder, which returns with it, nor any caller releases
+ * it. Then they do not know of the hold, and the likeliest reason is a release that the analysis has missed.
+ */
+static bool is_unknown_to_holder(Engine *engine, const Hold *hold)
+{
+    const Function *holder = hold->taken->function;
+    const Function *callee = hold->taken->callee;
+    if (hold->has_guard || (hold->mode & (HOLD_ONCE | HOLD_CHILD)) || !callee ||
+        !function_is_project(callee) || callee->model || !op_block(&holder->body, hold->taken->op) ||
+        has_release(engine, holder, hold->lock))
+        return false;
+    FOR_EACH (const Function, caller, holder->callers)
+        if (caller->kind != FUNCTION_BODY || has_release(engine, caller, hold->lock))
+            return false;
+    return holder->callers && op_is_reached(&holder->body, hold->taken->op, NULL, &(Obstacles){0});
+}
+
 guint32 hold_evidence(Engine *engine, const Effect *hazard)
 {
     return comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard) ||
-                   outlives_guard(hazard)
+                   outlives_guard(hazard) || is_unknown_to_holder(engine, &hazard->held)
                ? EVIDENCE_KEPT_HOLD
                : 0;
 }

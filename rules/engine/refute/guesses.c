@@ -1,4 +1,5 @@
 /* The tests on the way to a fault that the program probably never takes that way. */
+#include "rules/engine/graph/stored.h"
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/query/plain_hold.h"
 #include "rules/engine/query/thread_order.h"
@@ -32,6 +33,17 @@ static bool repeats_last(const Reading *reading, guint index)
     return last && test->term && term_operand(test->term) == term_operand(last->term);
 }
 
+/* A field that only constructors set says how its object is to be used, and the object's owner knows that. */
+static bool tests_setting(const Test *test)
+{
+    Sym *field = test_sym(test);
+    const Solver *solver = test->frame->replay->solver;
+    const Stored *stored = field && field->symbol.kind == SYMBOL_FIELD
+                               ? stored_in(solver->codebase, solver->terms, field)
+                               : NULL;
+    return stored && stored->is_set_by_constructor && !stored->is_exposed && !stored->is_set_by_others;
+}
+
 /* A thread that blocks itself does so every time, so code in use has some reason why it never goes that way.
  * The likeliest is a callee's test of data that the holder knows more about than the analysis does. The same
  * goes for a use of what is gone. */
@@ -49,8 +61,13 @@ void read_guards(Reading *reading, const Arrival *arrival)
                         !is_in_wrapper(decider, &arrival->effect.held) &&
                         test_origin(decider->test).kind == ORIGIN_DATA;
         count += is_guard;
-        in_callees += is_guard && !is_routine(decider) && (claim->is_use || arrival->effect.held.lock) &&
-                      is_below_start(reading, pursued(decider->test->frame));
+        bool is_in_callee = is_guard && !is_routine(decider) &&
+                            (claim->is_use || arrival->effect.held.lock) &&
+                            is_below_start(reading, pursued(decider->test->frame));
+        in_callees += is_in_callee;
+        reading->evidence |= is_in_callee && arrival->effect.held.lock && tests_setting(decider->test)
+                                 ? EVIDENCE_ALLOWED_FOR
+                                 : 0;
     }
     reading->evidence |= in_callees ? EVIDENCE_GUARDED : 0;
     reading->evidence |= count + 2 * in_callees > MANY_GUARDS ? EVIDENCE_MANY_GUARDS : 0;

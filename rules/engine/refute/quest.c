@@ -5,7 +5,7 @@
 #include "rules/engine/query/order.h"
 #include "rules/engine/refute/search.h"
 
-enum { FEW_CHOICES = 3 };
+enum { FEW_CHOICES = 2 };
 
 static Search *search_of(const Frame *frame)
 {
@@ -299,8 +299,10 @@ static void run_handler(Run *run, const State *state, const Effect *exit)
 static bool is_lock_claimed(const Claim *claim, const Effect *take)
 {
     const Term *claimed = claim->effect.subject;
-    return claim->effect.held.lock == claimed || !lock_sym(claimed) || !lock_sym(take->subject) ||
-           term_object(claimed)->kind != TERM_GLOBAL || lock_match(claimed, take->subject);
+    if (claim->effect.held.lock == claimed || !lock_sym(claimed) || !lock_sym(take->subject))
+        return true;
+    return term_object(claimed)->kind == TERM_GLOBAL ? lock_match(claimed, take->subject)
+                                                     : lock_may_match(claimed, take->subject);
 }
 
 static void meet_take(Run *run, const State *state, const Effect *take, const Hold *hold)
@@ -330,6 +332,17 @@ static bool is_where_claimed(const Frame *frame, const Effect *effect)
            (is_open || trace_end(effect->path)->op == trace_end(claimed->path)->op);
 }
 
+/* A wait takes its mutex again. It has freed it first, so that is no deadlock with itself. */
+static bool is_claimed_retake(const Claim *claim, const Effect *effect)
+{
+    const Effect *claimed = &claim->effect;
+    if (effect->kind != EFFECT_WAIT || !effect->subject || claimed->kind != EFFECT_TAKE ||
+        claimed->held.lock == claimed->subject)
+        return false;
+    bool names_guard = term_object(effect->subject)->kind == TERM_LOCAL;
+    return names_guard || may_be_same_lock(effect->subject, claimed->subject);
+}
+
 static void meet(Run *run, const State *state, const Effect *effect)
 {
     const Search *search = search_of(run->frame);
@@ -337,9 +350,8 @@ static void meet(Run *run, const State *state, const Effect *effect)
     const Claim *claim = leg->claim;
     if (leg->kind == LEG_APPROACH || claim->kind == CLAIM_LEAK)
         return;
-    if (effect->kind == EFFECT_WAIT && claim->effect.kind == EFFECT_TAKE && effect->subject &&
-        is_where_claimed(run->frame, effect))
-        arrive(run, state, effect, 0); /* the wait takes its mutex again */
+    if (is_claimed_retake(claim, effect) && is_where_claimed(run->frame, effect))
+        arrive(run, state, effect, 0);
     if (claim->kind != CLAIM_EVENT || !is_like_claimed(claim, state, effect) ||
         !is_where_claimed(run->frame, effect))
         return;
@@ -351,7 +363,8 @@ static void meet(Run *run, const State *state, const Effect *effect)
     else if (hold && effect->kind == EFFECT_TAKE)
         meet_take(run, state, effect, hold);
     else
-        arrive(run, state, effect, 0);
+        arrive(run, state, effect,
+               effect->kind == EFFECT_TAKE && !is_lock_claimed(claim, effect) ? EVIDENCE_OTHER_OBJECT : 0);
 }
 
 static void arrive_at(Run *run, const State *state, const Op *op, Function *callee)

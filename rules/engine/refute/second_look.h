@@ -23,7 +23,7 @@ struct Claim {
     Function *joined;           /* the routine of the thread that is joined under the hold, or NULL */
     guint32 evidence;           /* what the rule knows that it rests on */
     bool is_brief;              /* it is worth one narrow replay and no more */
-    bool is_use;                /* its site uses something that may be gone */
+    bool is_use;                /* it is a fault only at one time, as a use of what may be gone is */
     guint fair_doubt;           /* a way with no more than this is as good as any */
 };
 

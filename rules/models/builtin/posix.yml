@@ -130,7 +130,7 @@
   fails_only_on_misuse: true
   source: glibc <semaphore.h>
 
-# What pthread_cleanup_push and pthread_cleanup_pop expand to in C++, and in C without exceptions
+# What pthread_cleanup_push and pthread_cleanup_pop expand to in C++, and in C with and without exceptions
 - match: __pthread_cleanup_class::__pthread_cleanup_class
   defers: 1
   value: 2
@@ -144,6 +144,10 @@
   source: *pthread
 - match: __pthread_cleanup_class::__(defer|restore)
   never_throws: true
+  source: *pthread
+- match: __pthread_cleanup_routine
+  calls_field: [__cancel_routine, __cancel_arg, __do_it]
+  follow_body: true
   source: *pthread
 - match: __pthread_register_cancel(_defer)?
   catches_thread_end: true

@@ -3,7 +3,9 @@
 #include "rules/engine/interpret/run.h"
 #include "rules/engine/program/control_flow.h"
 
-enum { DEFERRED_ROUTINE, DEFERRED_ARGUMENT };
+#include <string.h>
+
+enum { DEFERRED_ROUTINE, DEFERRED_ARGUMENT, DEFERRED_SWITCH };
 
 static const Term *deferred_part(Run *run, const Call *call, guint part)
 {
@@ -21,6 +23,15 @@ void run_defer(Run *run, State *state, const Call *call, const Action *action)
     run_store(run, state, deferred_part(run, call, DEFERRED_ARGUMENT), run_operand(run, call, action->b));
 }
 
+static State *call_unless_zero(Run *run, State *state, Call *deferred, const Term *wanted)
+{
+    State *ways[] = {run_copy(run, state), state};
+    for (guint i = 0; i < G_N_ELEMENTS(ways); i++)
+        if (!run_assume(run, ways[i], wanted, i ? run->terms->zero : run->terms->nonzero))
+            run_drop(run, g_steal_pointer(&ways[i]));
+    return states_append(ways[0] ? run_call(run, ways[0], deferred) : NULL, ways[1]);
+}
+
 State *run_deferred(Run *run, State *state, const Call *call, const Action *action)
 {
     if (!call->count)
@@ -33,11 +44,36 @@ State *run_deferred(Run *run, State *state, const Call *call, const Action *acti
     if (!deferred.callee)
         return state;
     const Term *wanted = action->a.kind ? run_operand(run, call, action->a) : term_constant(run->terms, 1);
-    State *ways[] = {run_copy(run, state), state};
-    for (guint i = 0; i < G_N_ELEMENTS(ways); i++)
-        if (!run_assume(run, ways[i], wanted, i ? run->terms->zero : run->terms->nonzero))
-            run_drop(run, g_steal_pointer(&ways[i]));
-    return states_append(ways[0] ? run_call(run, ways[0], &deferred) : NULL, ways[1]);
+    return call_unless_zero(run, state, &deferred, wanted);
+}
+
+/* What the state has stored in the field that the action names in this place, or NULL. */
+static const Term *named_field(const State *state, const Call *call, const Action *action, guint place)
+{
+    for (guint i = 0; i < state->cell_count && call->count && place < g_strv_length((char **)action->names);
+         i++) {
+        const Term *address = state->cells[i].address;
+        if (address->kind == TERM_FIELD && address->left == call->arguments[0] &&
+            strcmp(sym_short_name(address->sym), action->names[place]) == 0)
+            return state->cells[i].value;
+    }
+    return NULL;
+}
+
+bool run_knows_field_call(const State *state, const Call *call, const Action *action)
+{
+    const Term *routine = named_field(state, call, action, DEFERRED_ROUTINE);
+    return routine && routine->kind == TERM_CODE;
+}
+
+State *run_field_call(Run *run, State *state, const Call *call, const Action *action)
+{
+    const Term *argument = named_field(state, call, action, DEFERRED_ARGUMENT);
+    const Term *wanted = named_field(state, call, action, DEFERRED_SWITCH);
+    Call deferred = {.op = call->op, .site = call->site, .through = call->callee, .count = 1, .written = 1};
+    deferred.callee = named_field(state, call, action, DEFERRED_ROUTINE)->function;
+    deferred.arguments[0] = argument ? argument : run_fresh(run, call->site, 1, 0);
+    return call_unless_zero(run, state, &deferred, wanted ? wanted : run_fresh(run, call->site, 2, 0));
 }
 
 /* Without exceptions, a clean-up routine is reached by a long jump, which a run does not follow. */

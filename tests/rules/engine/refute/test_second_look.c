@@ -31,9 +31,7 @@ typedef struct {
     "struct " name " { virtual void run() {} }; struct Other" name " : " name                                \
     " { void run() override {" body "} };" name " *the" name "; void pick" name "(int x) { the" name         \
     " = x ? new " name " : new Other" name "; }"
-#define THREE_RELAYS                                                                                         \
-    FOPEN RELAY("A", "if (!fopen(\"x\", \"r\")) throw 1;") RELAY("B", "theA->run();")                        \
-        RELAY("C", "theB->run();")
+#define TWO_RELAYS FOPEN RELAY("A", "if (!fopen(\"x\", \"r\")) throw 1;") RELAY("B", "theA->run();")
 #define COUNT "static int n; void count(int x) { n += x; }"
 #define SET_UP                                                                                               \
     "static void set_up() { static int once = (pthread_mutex_lock(&a), pthread_mutex_unlock(&a)); }"
@@ -173,9 +171,9 @@ static const Row evidence[] = {
     {"callers that never go that way", exit_deadlock,
      HANDLER SET_MODE "static " HOLDING("if (mode) exit(1);") "void g() { set(0); f(0); }",
      "unproven [invariant no-caller]"},
-    {"three virtual calls", throwing_dealloc, THREE_RELAYS DESTROYING("theC->run();"), "supported [virtual]"},
-    {"four virtual calls", throwing_dealloc,
-     THREE_RELAYS RELAY("D", "theC->run();") DESTROYING("theD->run();"), "plausible [virtual many-targets]"},
+    {"two virtual calls", throwing_dealloc, TWO_RELAYS DESTROYING("theB->run();"), "supported [virtual]"},
+    {"three virtual calls", throwing_dealloc,
+     TWO_RELAYS RELAY("C", "theB->run();") DESTROYING("theC->run();"), "plausible [virtual many-targets]"},
     {"a pattern that can vary", throwing_dealloc,
      REGEX "extern std::basic_string text;" DESTROYING("std::basic_regex pattern(text);"),
      "supported [model]"},
@@ -209,6 +207,13 @@ static const Row evidence[] = {
      "(ask()) pthread_mutex_unlock(m); } };"
      "void f() { { Guard first(&a); }" LOCK "}",
      "unproven [kept-hold]"},
+    {"a hold that nothing near releases", self_deadlock,
+     "void give(long *); static void say() {" LOCK
+     "give(&a); } static void f() { say(); say(); } void g() { f(); }",
+     "unproven [kept-hold]"},
+    {"a hold that a caller releases", self_deadlock,
+     "static void take() {" LOCK "} static void f() { take(); take(); } void g() { f();" UNLOCK "}",
+     "supported"},
     {"a library's own lock", self_deadlock,
      "int ask();" SYSTEM("struct Queue { long m; void run() { pthread_mutex_lock(&m); if (ask()) "
                          "pthread_mutex_lock(&m); } };") "void f(Queue *q) { q->run(); }",
