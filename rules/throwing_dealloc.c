@@ -168,7 +168,7 @@ static void check_functions(Reporter *reporter)
         if (!is_deallocator(function) || every_caller_catches(engine, function))
             continue;
         /* If a caller in sight is noexcept, check_termination has the better story. */
-        Claim claim = {.evidence = function->callers ? EVIDENCE_UNSEEN_RELEASE : 0};
+        Claim claim = {.evidence = EVIDENCE_UNSEEN_RELEASE};
         Finding *finding = check_leaves(reporter, function, claim, "", &thrown);
         if (finding)
             add_throw(reporter, finding, &thrown);

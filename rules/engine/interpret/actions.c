@@ -118,7 +118,8 @@ static void join_thread(Run *run, State *state, const Call *call, const Action *
     const Term *held = handle->kind == TERM_CODE ? handle : state_load(&run->memory, state, handle);
     guint32 value = call_operand_value(call, action->a);
     Function *routine = held->kind == TERM_CODE ? held->function : run_any_code(run, value);
-    if (routine && !term_is_zero(held) && function_is_project(run->function))
+    if (routine && !term_is_zero(held) && !(held->flags & TERM_IS_MOVED) &&
+        function_is_project(run->function))
         emit(run, state, call, (Effect){.kind = EFFECT_JOIN, .subject = term_code(run->terms, routine)}, 0);
     if (action->a.kind == OPERAND_THIS)
         run_store(run, state, handle, term_constant(run->terms, 0));

@@ -100,6 +100,9 @@ static State *skip(Run *run, State *state, const Call *call)
         run_drop(run, state);
         return NULL;
     }
+    if (callee && callee->kind == FUNCTION_OUTSIDE && call->count && call->op &&
+        (call->op->flags & OP_IMPLICIT))
+        guards_end_unseen(run, state, call->arguments[0]);
     run_havoc(run, state, call);
     run_invalidate(run, state, call);
     run_note_writes(run, call);

@@ -269,6 +269,8 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
  * second where a callee may destroy a guard. */
 void guards_leave_function(Run *run, State *state);
 void guards_before_call(Run *run, State *state, const Summary *summary);
+/* A clean-up with no source ends this object. What becomes of a lock that it points to is not known. */
+void guards_end_unseen(Run *run, State *state, const Term *guard);
 
 /* lock_names.c. An order is the hazard of taking one lock while another is held. */
 const Term *lock_for_callers(Run *run, const Term *lock);

@@ -131,15 +131,38 @@ static bool is_unknown_to_holder(Engine *engine, const Hold *hold)
         has_release(engine, holder, hold->lock))
         return false;
     FOR_EACH (const Function, caller, holder->callers)
-        if (caller->kind != FUNCTION_BODY || has_release(engine, caller, hold->lock))
+        if (caller->kind == FUNCTION_BODY && has_release(engine, caller, hold->lock))
             return false;
     return holder->callers && op_is_reached(&holder->body, hold->taken->op, NULL, &(Obstacles){0});
+}
+
+static bool is_unseen(const Function *callee)
+{
+    return !callee || function_is_wide(callee) || (callee->kind == FUNCTION_OUTSIDE && !callee->model);
+}
+
+/* Whether a function on the way to the take has no release in sight, and passes the lock to code that is not.
+ */
+static bool is_lent(Engine *engine, const Hold *hold)
+{
+    for (const Trace *step = hold->taken; step && lock_sym(hold->lock); step = step->next) {
+        const Function *function = step->function;
+        for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++) {
+            const Op *op = function_site(function, site);
+            if (op->kind == OP_CALL && is_unseen(function->callees[site]) &&
+                op_is_given(function, op, lock_sym(hold->lock)) && step->op &&
+                op_can_follow(function, step->op, op))
+                return !has_release(engine, function, hold->lock);
+        }
+    }
+    return false;
 }
 
 guint32 hold_evidence(Engine *engine, const Effect *hazard)
 {
     return comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard) ||
-                   outlives_guard(hazard) || is_unknown_to_holder(engine, &hazard->held)
+                   outlives_guard(hazard) || is_unknown_to_holder(engine, &hazard->held) ||
+                   is_lent(engine, &hazard->held)
                ? EVIDENCE_KEPT_HOLD
                : 0;
 }

@@ -29,10 +29,10 @@ static bool is_outside_failure(const Decider *decider)
     return is_plain_failure(decider) || (test->block && test->join != NO_JOIN && origin == ORIGIN_OUTSIDE);
 }
 
-static bool tests_object(const Test *test)
+static bool tests_static(const Test *test)
 {
     const Term *operand = term_operand(test->term);
-    return !operand || (term_is_content(operand) && term_object(operand->left)->kind != TERM_GLOBAL);
+    return operand && term_is_content(operand) && term_object(operand->left)->kind == TERM_GLOBAL;
 }
 
 /* Whether a doomed way only says how a failure from outside is dealt with, as a test of a setting does. An
@@ -43,7 +43,7 @@ static bool deals_with(const Decider *doomed, const Decider *outside)
         test_is_of_loop(doomed->test))
         return false;
     return is_plain_failure(outside) || doomed->test->frame == outside->test->frame ||
-           !tests_object(doomed->test);
+           tests_static(doomed->test);
 }
 
 /* The test that sets the fault off: the first whose way is doomed, or else the last. */

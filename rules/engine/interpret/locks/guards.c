@@ -66,3 +66,12 @@ void guards_before_call(Run *run, State *state, const Summary *summary)
             if (!term_sym(summary->outcomes[i].released[k]))
                 forget_lost(run, state);
 }
+
+void guards_end_unseen(Run *run, State *state, const Term *guard)
+{
+    for (guint i = 0; i < state->cell_count; i++) {
+        guint place = holds_find(state->holds, state->hold_count, state->cells[i].value);
+        if (place < state->hold_count && term_is_within(state->cells[i].address, guard))
+            forget_hold(run, state, place);
+    }
+}

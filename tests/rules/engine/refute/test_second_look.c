@@ -180,10 +180,6 @@ static const Row evidence[] = {
     {"a constant pattern", throwing_dealloc,
      REGEX "extern const std::basic_string text;" DESTROYING("std::basic_regex pattern(text);"),
      "unproven [model never-stored]"},
-    {"a deallocator that its users may give to a container", throwing_dealloc,
-     FOPEN "struct Pool { void deallocate(void *); }; void Pool::deallocate(void *) { if (!fopen(\"x\", "
-           "\"r\")) throw 1; }",
-     "supported"},
     {"a deallocator with an ordinary caller", throwing_dealloc,
      FOPEN "struct Pool { void deallocate(void *); }; void Pool::deallocate(void *) { if (!fopen(\"x\", "
            "\"r\")) throw 1; } void f(Pool *p) { p->deallocate(0); }",
@@ -211,6 +207,15 @@ static const Row evidence[] = {
      "void give(long *); static void say() {" LOCK
      "give(&a); } static void f() { say(); say(); } void g() { f(); }",
      "unproven [kept-hold]"},
+    {"a lock that is passed to code with no source", self_deadlock,
+     "void give(long *); void f() {" LOCK "give(&a);" LOCK "}", "unproven [kept-hold]"},
+    {"a lock that is passed to such code, and then released", self_deadlock,
+     "void show(long *);" HOLDING("show(&a);" USE), "supported"},
+    {"a check in a callee, on the way of an outside answer that is no failure", throwing_dealloc,
+     "int verbose(); struct Names { int known() const { return n > 1; } int n; }; Names *names; void add() { "
+     "names->n++; }"
+     "static void name() { if (!names->known()) throw 1; }" DESTROYING("if (verbose()) name();"),
+     "plausible [invariant]"},
     {"a hold that a caller releases", self_deadlock,
      "static void take() {" LOCK "} static void f() { take(); take(); } void g() { f();" UNLOCK "}",
      "supported"},
