@@ -194,12 +194,13 @@ static Function *expect(const Frame *frame, const Op *op, Function *any)
     return any && any->choice == CHOICE_FUNCTOR ? any : leg->callee;
 }
 
-/* Each of a few targets is a fair link, but those of a chain of such calls multiply. */
+/* One of a few targets is a fair link, and so is a last owner. In a chain of them the odds multiply. */
 static bool has_many_choices(const Trace *path)
 {
     guint count = 0;
     for (; path; path = path->next)
-        count += choice_evidence(path->function) != 0;
+        count += choice_evidence(path->function) ||
+                 (path->through && model_action(path->through->model, ACTION_SHARED_OWNER));
     return count > FEW_CHOICES;
 }
 
@@ -333,14 +334,18 @@ static bool is_where_claimed(const Frame *frame, const Effect *effect)
 }
 
 /* A wait takes its mutex again. It has freed it first, so that is no deadlock with itself. */
-static bool is_claimed_retake(const Claim *claim, const Effect *effect)
+static bool is_claimed_retake(const Claim *claim, const State *state, const Effect *effect)
 {
     const Effect *claimed = &claim->effect;
     if (effect->kind != EFFECT_WAIT || !effect->subject || claimed->kind != EFFECT_TAKE ||
         claimed->held.lock == claimed->subject)
         return false;
-    bool names_guard = term_object(effect->subject)->kind == TERM_LOCAL;
-    return names_guard || may_be_same_lock(effect->subject, claimed->subject);
+    const Term *lock = effect->subject;
+    for (guint i = 0; i < state->cell_count; i++)
+        if (term_is_within(state->cells[i].address, effect->subject) &&
+            state_holds(state, state->cells[i].value))
+            lock = state->cells[i].value; /* the wait was given its guard */
+    return may_be_same_lock(lock, claimed->subject);
 }
 
 static void meet(Run *run, const State *state, const Effect *effect)
@@ -350,7 +355,7 @@ static void meet(Run *run, const State *state, const Effect *effect)
     const Claim *claim = leg->claim;
     if (leg->kind == LEG_APPROACH || claim->kind == CLAIM_LEAK)
         return;
-    if (is_claimed_retake(claim, effect) && is_where_claimed(run->frame, effect))
+    if (is_claimed_retake(claim, state, effect) && is_where_claimed(run->frame, effect))
         arrive(run, state, effect, 0);
     if (claim->kind != CLAIM_EVENT || !is_like_claimed(claim, state, effect) ||
         !is_where_claimed(run->frame, effect))

@@ -114,24 +114,27 @@ static const Test *library_test(const Test *chain, const Effect *effect)
                                                                                                 : NULL;
 }
 
-/* An error code that a library has kept may be of its own making. */
-static bool tests_outside_call(const Test *test)
+/* A status that a library has kept or worked out may be of its own making. A plain test of its data is a
+ * check for misuse, which the project's code has most likely seen to. */
+static guint32 library_evidence(const Test *test)
 {
     Origin origin = test_origin(test);
     const Function *callee = origin.passed ? origin.passed->call.callee : NULL;
-    return origin.kind == ORIGIN_OUTSIDE && !(callee && model_action(callee->model, ACTION_REPORT));
+    if (origin.kind != ORIGIN_OUTSIDE)
+        return EVIDENCE_INVARIANT | (callee ? 0 : EVIDENCE_GUARDED);
+    return callee && model_action(callee->model, ACTION_REPORT) ? EVIDENCE_INVARIANT : 0;
 }
 
-/* Unless a library throws for something outside, the program has misused it, whatever led to the call. */
+/* A library's throw needs a reason of its own, whatever led to the call. */
 static bool read_library_throw(Reading *reading, const Test *chain, bool is_broken_already, Arrival *arrival)
 {
     const Test *test = library_test(chain, &arrival->effect);
     if (!test)
         return false;
-    bool is_outside = tests_outside_call(test);
-    reading->evidence |= is_outside ? 0 : is_broken_already ? EVIDENCE_GUARDED : EVIDENCE_INVARIANT;
+    guint32 evidence = library_evidence(test);
+    reading->evidence |= evidence | (evidence && is_broken_already ? EVIDENCE_GUARDED : 0);
     arrival->trigger =
-        trigger_of_test(&(Decider){test, true, false}, is_outside ? TRIGGER_OUTSIDE : TRIGGER_INVARIANT);
+        trigger_of_test(&(Decider){test, true, false}, evidence ? TRIGGER_INVARIANT : TRIGGER_OUTSIDE);
     return !is_broken_already;
 }
 

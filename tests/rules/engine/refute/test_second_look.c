@@ -80,11 +80,15 @@ static const Row triggers[] = {
      SYSTEM(
          "extern int is_open; inline void fail() { throw 1; } inline void flush() { if (!is_open) fail(); }")
          DESTROYING("flush();"),
+     "unproven invariant at S::~S+0: only if flush fails [library-throw guarded invariant]"},
+    {"a library that throws the error code that it has kept", throwing_dealloc,
+     SYSTEM("namespace std { struct error_code { int value() const; }; } extern std::error_code last;"
+            "inline void flush() { if (last.value()) throw 1; }") DESTROYING("flush();"),
      "plausible invariant at S::~S+0: only if flush fails [library-throw invariant]"},
     {"a library that throws on its own data while a failure is dealt with", throwing_dealloc,
      FOPEN SYSTEM("extern int is_open; inline void say() { if (!is_open) throw 1; }")
          DESTROYING("if (!fopen(\"x\", \"r\")) say();"),
-     "plausible invariant at S::~S+0: only if say fails [library-throw invariant]"},
+     "unproven invariant at S::~S+0: only if say fails [library-throw guarded invariant]"},
     {"a failed wait that skips the unlock", self_deadlock,
      "extern \"C\" int pthread_cond_wait(long *, long *); void f() {" LOCK
      "if (pthread_cond_wait(&b, &a)) goto out;" UNLOCK "out:" USE "}",
