@@ -87,6 +87,14 @@ static bool is_same_local(const Function *function, guint32 a, guint32 b)
            values[a].number == values[b].number;
 }
 
+static bool is_in_scope(const Body *body, const Op *op, guint32 outer)
+{
+    guint32 scope = op->scope;
+    while (scope && scope != outer)
+        scope = body->scopes[scope].parent;
+    return scope == outer;
+}
+
 /* Whether a local guard took the lock, and the event comes after that guard's end. */
 static bool outlives_guard(const Effect *hazard)
 {
@@ -105,10 +113,7 @@ static bool outlives_guard(const Effect *hazard)
             is_same_local(taken->function, op_argument(taken->function, op, 0), guard))
             ends = scope;
     }
-    guint32 scope = event->scope;
-    while (scope && scope != ends)
-        scope = body->scopes[scope].parent;
-    return scope != ends;
+    return !is_in_scope(body, event, ends);
 }
 
 static bool has_release(Engine *engine, const Function *function, const Term *lock)
@@ -119,52 +124,46 @@ static bool has_release(Engine *engine, const Function *function, const Term *lo
     return false;
 }
 
-/* Whether a callee left the lock held, and neither the holder, which returns with it, nor any caller releases
- * it. Then they do not know of the hold, and the likeliest reason is a release that the analysis has missed.
- */
-static bool is_unknown_to_holder(Engine *engine, const Hold *hold)
+/* Whether code out of sight is given the lock after the take, or runs in a clean-up that can come before the
+ * event. */
+static bool may_hide_release(const Trace *take, guint site, const Sym *lock, const Trace *event)
 {
-    const Function *holder = hold->taken->function;
-    const Function *callee = hold->taken->callee;
-    if (hold->has_guard || (hold->mode & (HOLD_ONCE | HOLD_CHILD)) || !callee ||
-        !function_is_project(callee) || callee->model || !op_block(&holder->body, hold->taken->op) ||
-        has_release(engine, holder, hold->lock))
+    const Function *function = take->function;
+    const Function *callee = function->callees[site];
+    const Op *op = function_site(function, site);
+    if (op->kind != OP_CALL)
         return false;
-    FOR_EACH (const Function, caller, holder->callers)
-        if (caller->kind == FUNCTION_BODY && has_release(engine, caller, hold->lock))
-            return false;
-    return holder->callers && op_is_reached(&holder->body, hold->taken->op, NULL, &(Obstacles){0});
+    bool is_unseen =
+        !callee || function_is_wide(callee) || (callee->kind == FUNCTION_OUTSIDE && !callee->model);
+    if (site < function->body.op_count)
+        return is_unseen && op_is_given(function, op, lock) && op_can_follow(function, take->op, op);
+    if (event->function == function && event->op &&
+        is_in_scope(&function->body, event->op, site - function->body.op_count + 1))
+        return false;
+    bool is_destructor = callee && function_has(callee, SYMBOL_DESTRUCTOR);
+    return callee && !function_is_standard(callee) &&
+           ((is_unseen && !is_destructor) || callee->calls_pointer);
 }
 
-static bool is_unseen(const Function *callee)
+/* Whether a function on the way to the take has no release in sight, and a place where one could be. */
+static bool has_hidden_release(Engine *engine, const Effect *hazard)
 {
-    return !callee || function_is_wide(callee) || (callee->kind == FUNCTION_OUTSIDE && !callee->model);
-}
-
-/* Whether a function on the way to the take has no release in sight, and passes the lock to code that is not.
- */
-static bool is_lent(Engine *engine, const Hold *hold)
-{
-    for (const Trace *step = hold->taken; step && lock_sym(hold->lock); step = step->next) {
-        const Function *function = step->function;
-        for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++) {
-            const Op *op = function_site(function, site);
-            if (op->kind == OP_CALL && is_unseen(function->callees[site]) &&
-                op_is_given(function, op, lock_sym(hold->lock)) && step->op &&
-                op_can_follow(function, step->op, op))
-                return !has_release(engine, function, hold->lock);
-        }
-    }
+    const Hold *hold = &hazard->held;
+    const Sym *lock = lock_sym(hold->lock);
+    for (const Trace *step = hold->taken; step && lock && !hold->has_guard; step = step->next)
+        for (guint site = 0;
+             step->op && function_is_project(step->function) && site < function_site_count(step->function);
+             site++)
+            if (may_hide_release(step, site, lock, hazard->path))
+                return !has_release(engine, step->function, hold->lock);
     return false;
 }
 
 guint32 hold_evidence(Engine *engine, const Effect *hazard)
 {
-    return comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard) ||
-                   outlives_guard(hazard) || is_unknown_to_holder(engine, &hazard->held) ||
-                   is_lent(engine, &hazard->held)
-               ? EVIDENCE_KEPT_HOLD
-               : 0;
+    bool is_doubtful = comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard) ||
+                       outlives_guard(hazard) || has_hidden_release(engine, hazard);
+    return is_doubtful ? EVIDENCE_KEPT_HOLD : 0;
 }
 
 static bool is_pointer(const State *outcome, const Term *result)

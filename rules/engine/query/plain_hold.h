@@ -5,7 +5,7 @@
 
 /* EVIDENCE_KEPT_HOLD where a hazard's lock is probably held only because two related conditions were taken to
  * differ: it comes out of a callee that also releases it, the holder skips its release on the way and has
- * no other, its guard has ended, or nothing near releases it. */
+ * no other, its guard has ended, or its release may be out of sight. */
 guint32 hold_evidence(Engine *engine, const Effect *hazard);
 /* The same for a leak, and EVIDENCE_ALLOWED_FOR where the lock seems to be handed over with the result. */
 guint32 leak_evidence(Engine *engine, const Leak *leak);

@@ -207,10 +207,12 @@ static const Row evidence[] = {
      "(ask()) pthread_mutex_unlock(m); } };"
      "void f() { { Guard first(&a); }" LOCK "}",
      "unproven [kept-hold]"},
-    {"a hold that nothing near releases", self_deadlock,
-     "void give(long *); static void say() {" LOCK
-     "give(&a); } static void f() { say(); say(); } void g() { f(); }",
+    {"a clean-up that calls through a pointer", self_deadlock,
+     "extern void (*finish)(); struct Last { ~Last() { finish(); } }; static void say() { Last last;" LOCK
+     "} void f() { say(); say(); }",
      "unproven [kept-hold]"},
+    {"a callee that never unlocks", self_deadlock,
+     "static void say() {" LOCK "} static void f() { say(); say(); } void g() { f(); }", "supported"},
     {"a lock that is passed to code with no source", self_deadlock,
      "void give(long *); void f() {" LOCK "give(&a);" LOCK "}", "unproven [kept-hold]"},
     {"a lock that is passed to such code, and then released", self_deadlock,
@@ -220,9 +222,6 @@ static const Row evidence[] = {
      "names->n++; }"
      "static void name() { if (!names->known()) throw 1; }" DESTROYING("if (verbose()) name();"),
      "plausible [invariant]"},
-    {"a hold that a caller releases", self_deadlock,
-     "static void take() {" LOCK "} static void f() { take(); take(); } void g() { f();" UNLOCK "}",
-     "supported"},
     {"a library's own lock", self_deadlock,
      "int ask();" SYSTEM("struct Queue { long m; void run() { pthread_mutex_lock(&m); if (ask()) "
                          "pthread_mutex_lock(&m); } };") "void f(Queue *q) { q->run(); }",
