@@ -348,20 +348,12 @@ static bool is_claimed_retake(const Claim *claim, const State *state, const Effe
     return may_be_same_lock(lock, claimed->subject);
 }
 
-static void meet(Run *run, const State *state, const Effect *effect)
+static void meet_event(Run *run, const State *state, const Effect *effect)
 {
-    const Search *search = search_of(run->frame);
-    const Leg *leg = run->frame->leg;
-    const Claim *claim = leg->claim;
-    if (leg->kind == LEG_APPROACH || claim->kind == CLAIM_LEAK)
-        return;
-    if (is_claimed_retake(claim, state, effect) && is_where_claimed(run->frame, effect))
-        arrive(run, state, effect, 0);
-    if (claim->kind != CLAIM_EVENT || !is_like_claimed(claim, state, effect) ||
-        !is_where_claimed(run->frame, effect))
-        return;
-    const Hold *hold = search->claim->effect.held.lock ? claimed_hold(search->claim, state) : NULL;
-    if (search->claim->effect.held.lock && !hold)
+    const Claim *story = search_of(run->frame)->claim;
+    const Claim *claim = run->frame->leg->claim;
+    const Hold *hold = story->effect.held.lock ? claimed_hold(story, state) : NULL;
+    if (story->effect.held.lock && !hold)
         return;
     if (claim->then)
         run_handler(run, state, effect);
@@ -370,6 +362,19 @@ static void meet(Run *run, const State *state, const Effect *effect)
     else
         arrive(run, state, effect,
                effect->kind == EFFECT_TAKE && !is_lock_claimed(claim, effect) ? EVIDENCE_OTHER_OBJECT : 0);
+}
+
+static void meet(Run *run, const State *state, const Effect *effect)
+{
+    const Leg *leg = run->frame->leg;
+    const Claim *claim = leg->claim;
+    if (leg->kind == LEG_APPROACH || claim->kind == CLAIM_LEAK)
+        return;
+    if (is_claimed_retake(claim, state, effect) && is_where_claimed(run->frame, effect))
+        arrive(run, state, effect, 0);
+    if (claim->kind == CLAIM_EVENT && is_like_claimed(claim, state, effect) &&
+        is_where_claimed(run->frame, effect))
+        meet_event(run, state, effect);
 }
 
 static void arrive_at(Run *run, const State *state, const Op *op, Function *callee)

@@ -286,6 +286,26 @@ static GPtrArray *find_starts(Engine *engine, Arena *arena, const Claim *claim, 
     return all_callers(engine, start->function);
 }
 
+/* The best arrival from any of `starts`. It is finished if each search either was, or got there. */
+static Outcome search_from_each(Looker *looker, Arena *arena, const Claim *claim, Start story,
+                                const GPtrArray *starts, guint budget)
+{
+    Outcome best = {.is_finished = !claim->handler}; /* an exit runs a handler too */
+    for (guint i = 0; i < starts->len && doubt_of(looker, &best) > 0; i++) {
+        Start start = story;
+        start.function = starts->pdata[i];
+        if (claim->then && handler_is_over_in(looker->engine, claim->then->handler, start.function))
+            continue;
+        start.is_main = story.is_main && function_is_main(start.function);
+        start.leg = start.function == story.function ? story.leg : leg_approaching(arena, story.leg);
+        Outcome one = search_from(looker, claim, start, budget - best.steps);
+        best.steps += one.steps;
+        best.is_finished &= one.is_finished || one.arrival.is_found;
+        best.arrival = doubt_of(looker, &one) < doubt_of(looker, &best) ? one.arrival : best.arrival;
+    }
+    return best;
+}
+
 /* The callers may know what the story's first function does not. If none gets there, the story is not
  * refuted: the next caller may. */
 static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, Outcome *outcome,
@@ -294,22 +314,10 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
     g_autoptr(GHashTable) approach = g_hash_table_new(NULL, NULL);
     Start start = {.approach = approach};
     g_autoptr(GPtrArray) starts = find_starts(looker->engine, arena, claim, &start);
-    bool is_whole = start.is_main;
-    if (!starts || (!is_whole && !is_worth_refining(looker, claim, &outcome->arrival)))
+    if (!starts || (!start.is_main && !is_worth_refining(looker, claim, &outcome->arrival)))
         return;
-    const Leg *first = start.leg;
-    Outcome best = {.is_finished = !claim->handler}; /* an exit runs a handler too */
-    for (guint i = 0; i < starts->len && doubt_of(looker, &best) > 0; i++) {
-        start.function = starts->pdata[i];
-        if (claim->then && handler_is_over_in(looker->engine, claim->then->handler, start.function))
-            continue;
-        start.is_main = is_whole && function_is_main(start.function);
-        start.leg = start.function == first->function ? first : leg_approaching(arena, first);
-        Outcome one = search_from(looker, claim, start, budget - outcome->steps);
-        outcome->steps += one.steps;
-        best.is_finished &= one.is_finished || one.arrival.is_found;
-        best.arrival = doubt_of(looker, &one) < doubt_of(looker, &best) ? one.arrival : best.arrival;
-    }
+    Outcome best = search_from_each(looker, arena, claim, start, starts, budget - outcome->steps);
+    outcome->steps += best.steps;
     if (!best.arrival.is_found && best.is_finished)
         outcome->arrival.evidence |= EVIDENCE_NO_CALLER;
     else if (best.arrival.is_found &&

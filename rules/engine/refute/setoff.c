@@ -156,6 +156,16 @@ static bool read_lookup(const Decider *decider, Arrival *arrival)
     return lookup;
 }
 
+/* A target of an indirect call that always fails is most likely a stub. */
+static void read_untested(Reading *reading, bool is_failure, Arrival *arrival)
+{
+    bool is_chosen = arrival->evidence & (EVIDENCE_VIRTUAL | EVIDENCE_POINTER);
+    if (is_chosen && is_failure && !reading->search->replay.is_from_start)
+        reading->evidence |= EVIDENCE_STUB;
+    arrival->trigger = reading->first_use.frame ? trigger_of_first_use(reading->search, &reading->first_use)
+                                                : look_always("on every call").trigger;
+}
+
 static void read_chain(Reading *reading, const Test *chain, Arrival *arrival)
 {
     bool is_event = reading->search->claim->kind == CLAIM_EVENT;
@@ -167,19 +177,13 @@ static void read_chain(Reading *reading, const Test *chain, Arrival *arrival)
         return;
     if (is_event && read_library_throw(reading, chain, is_invariant, arrival))
         return;
+    bool is_failure = is_event && needs_failure(&arrival->effect);
     if (!test) {
-        bool is_chosen = arrival->evidence & (EVIDENCE_VIRTUAL | EVIDENCE_POINTER);
-        reading->evidence |=
-            is_chosen && is_event && needs_failure(&arrival->effect) && !reading->search->replay.is_from_start
-                ? EVIDENCE_STUB
-                : 0;
-        arrival->trigger = reading->first_use.frame
-                               ? trigger_of_first_use(reading->search, &reading->first_use)
-                               : look_always("on every call").trigger;
+        read_untested(reading, is_failure, arrival);
         return;
     }
     bool is_outside = test_origin(test->test).kind >= ORIGIN_ARGUMENT;
-    is_invariant |= !is_outside && is_event && needs_failure(&arrival->effect);
+    is_invariant |= !is_outside && is_failure;
     reading->evidence |= is_invariant ? EVIDENCE_INVARIANT : 0;
     arrival->trigger = trigger_of_test(test, is_invariant ? TRIGGER_INVARIANT
                                              : is_outside ? TRIGGER_OUTSIDE

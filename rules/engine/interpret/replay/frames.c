@@ -412,9 +412,10 @@ Function *replay_expect(Run *run, Function *any)
 /* While an object is built or destroyed, it is only of the class that does so. */
 Sym *replay_class(const Run *run, const Term *object)
 {
+    GHashTable *classes = run->frame->replay->classes;
     for (const Frame *frame = run->frame; frame; frame = frame->parent)
         if (function_has(frame->function, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR) && frame->call.count &&
             frame->call.arguments[0] == object)
             return frame->function->sym->owner;
-    return g_hash_table_lookup(run->frame->replay->classes, object);
+    return g_hash_table_lookup(classes, object);
 }

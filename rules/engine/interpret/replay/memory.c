@@ -250,9 +250,9 @@ static void absorb(Arena *arena, Clobber *into, const Clobber *other)
     into->is_total |= other->is_total;
 }
 
-static guint depth_of(const Clobber *clobber)
+static bool is_at_least_as_long(const Clobber *list, const Clobber *other)
 {
-    return clobber ? clobber->depth : 0;
+    return !other || (list && list->depth >= other->depth);
 }
 
 /* All that either path overwrote since they parted becomes one entry. At a loop's head that entry grows. */
@@ -264,7 +264,7 @@ static bool join_clobbers(Run *run, State *into, const Clobber *other, guint32 s
     const Clobber *known = own && own->site == site ? own : NULL;
     Clobber joined = known ? *known : (Clobber){.site = site};
     while (own != other) {
-        const Clobber **longer = depth_of(own) >= depth_of(other) ? &own : &other;
+        const Clobber **longer = is_at_least_as_long(own, other) ? &own : &other;
         absorb(run->frame->replay->arena, &joined, *longer);
         *longer = (*longer)->earlier;
     }
