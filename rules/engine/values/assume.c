@@ -23,11 +23,21 @@ typedef struct {
 
 static Known know(const Inquiry *inquiry, const Term *term);
 
-/* Optional locking tests the pointer again before it unlocks. */
+static bool is_on_the_way_to(const Term *lock, const Term *pointer)
+{
+    for (const Term *step = lock; step && step->kind != TERM_BINARY; step = step->left)
+        if (step == pointer ||
+            (term_is_content(step) && term_is_content(pointer) && step->left == pointer->left))
+            return true;
+    return false;
+}
+
+/* A pointer that was followed to take a lock is not null. Optional locking tests it again before it unlocks.
+ */
 static bool points_to_held(const State *state, const Term *term)
 {
-    for (guint i = 0; i < state->hold_count && term_is_content(term); i++)
-        if (term_is_content(state->holds[i].lock) && state->holds[i].lock->left == term->left)
+    for (guint i = 0; i < state->hold_count; i++)
+        if (is_on_the_way_to(state->holds[i].lock, term))
             return true;
     return false;
 }
