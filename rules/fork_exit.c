@@ -1,5 +1,6 @@
 #include "rules/engine/graph/stored.h"
 #include "rules/engine/program/writes.h"
+#include "rules/engine/query/order.h"
 #include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
@@ -127,6 +128,7 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
     if (!needs.take)
         return;
     claim.evidence |= is_refused_by_then(engine, hazard, needs.handler) ? EVIDENCE_ALLOWED_FOR : 0;
+    claim.evidence |= ends_before_threads(engine, hazard->held.taken) ? EVIDENCE_THREAD_DONE : 0;
     g_autofree char *cause = cause_of_hold(&hazard->held);
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, effect_cost(hazard), at->function, at->op);

@@ -285,14 +285,36 @@ Order already_ran(Engine *engine, Moment event, Moment point)
     return order == ORDER_NEVER && another_thread_may_pass(known) ? ORDER_UNKNOWN : order;
 }
 
-Order ran_before_end(Engine *engine, Moment event, const Trace *path)
+static Order order_along(const Known *known, const Trace *path)
 {
-    Order order = already_ran(engine, event, (Moment){path->function, NULL});
+    Order order = ORDER_NEVER;
     for (; path; path = path->next)
         if (path->function->kind == FUNCTION_BODY)
-            order = MAX(order, path->op ? ran_within(engine, event, (Moment){path->function, path->op})
-                                        : ORDER_UNKNOWN);
+            order = MAX(order, path->op ? order_within(known, path->function, path->op) : ORDER_UNKNOWN);
     return order;
+}
+
+Order ran_before_end(Engine *engine, Moment event, const Trace *path)
+{
+    Order at_start = already_ran(engine, event, (Moment){path->function, NULL});
+    Order on_path = order_along(known_of(engine, event), path);
+    return MAX(at_start, on_path);
+}
+
+bool ends_before_threads(Engine *engine, const Trace *path)
+{
+    bool has_any = false;
+    for (Role role = ROLE_THREAD; role <= ROLE_TASK; role++)
+        for (guint i = 0; i < engine->roles[role]->len; i++) {
+            const Registration *start = engine->roles[role]->pdata[i];
+            const Known *known =
+                known_of(engine, (Moment){start->from, function_site(start->from, start->site)});
+            if (order_on_entry(known, path->function) != ORDER_NEVER ||
+                order_along(known, path) != ORDER_NEVER)
+                return false;
+            has_any = true;
+        }
+    return has_any;
 }
 
 static bool add_callers(Engine *engine, const Function *function, GPtrArray *callers)

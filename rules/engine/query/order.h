@@ -22,6 +22,8 @@ typedef enum {
 Order already_ran(Engine *engine, Moment event, Moment point);
 /* The same for the end of a path. */
 Order ran_before_end(Engine *engine, Moment event, const Trace *path);
+/* Whether all threads in sight are started after the end of a path. Code out of sight may have its own. */
+bool ends_before_threads(Engine *engine, const Trace *path);
 /* Since the point's function was entered. */
 Order ran_within(Engine *engine, Moment event, Moment point);
 
