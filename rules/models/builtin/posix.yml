@@ -53,6 +53,10 @@
   checking_when: 2  # PTHREAD_MUTEX_ERRORCHECK
   fails_only_on_misuse: true
   source: *pthread
+- match: pthread_mutexattr_set(protocol|pshared|prioceiling|robust(_np)?)  # these leave the type as it is
+  never_throws: true
+  fails_only_on_misuse: true
+  source: *pthread
 - match: pthread_mutex_init
   makes_recursive: 1
   attributes: 2
