@@ -15,18 +15,36 @@ static bool are_alike(const Function *function, guint32 left, guint32 right)
     const Value *a = &function->body.values[without_loads(function, left)];
     const Value *b = &function->body.values[without_loads(function, right)];
     return a->kind != VALUE_UNKNOWN && a->kind == b->kind && a->symbol == b->symbol &&
-           a->number == b->number && (a->kind != VALUE_FIELD || are_alike(function, a->left, b->left));
+           a->number == b->number && (a->kind < VALUE_FIELD || are_alike(function, a->left, b->left)) &&
+           (!a->right || are_alike(function, a->right, b->right));
 }
 
-/* Whether the function has already asked about what it looks up, as with llvm::isa before llvm::dyn_cast. */
+static bool start_alike(const Function *function, const Op *a, const Op *b, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        if (!are_alike(function, op_argument(function, a, i), op_argument(function, b, i)))
+            return false;
+    return true;
+}
+
+static bool asks_the_same(const Trace *lookup, guint site)
+{
+    const Function *function = lookup->function;
+    const Op *op = function_site(function, site);
+    if (function->callees[site] == lookup->callee)
+        return op->argument_count == lookup->op->argument_count &&
+               start_alike(function, op, lookup->op, op->argument_count);
+    return site_action(function, site, ACTION_INSPECT) && start_alike(function, op, lookup->op, 1);
+}
+
+/* Whether the function has already asked about what it looks up: by the same call, or as with llvm::isa
+ * before llvm::dyn_cast. */
 static bool was_inspected(const Trace *lookup)
 {
     const Function *function = lookup->function;
     for (guint site = 0; site < function->body.op_count && function_site(function, site) != lookup->op;
          site++)
-        if (site_action(function, site, ACTION_INSPECT) &&
-            are_alike(function, op_argument(function, function_site(function, site), 0),
-                      op_argument(function, lookup->op, 0)))
+        if (asks_the_same(lookup, site))
             return true;
     return false;
 }
