@@ -66,7 +66,7 @@ typedef struct {
     GPtrArray *effects, *settled; /* Effect * */
     GHashTable *by_key;           /* the first Effect * of each key */
     GHashTable *offered;          /* a group of keys to how many it has had */
-    GPtrArray *caught;            /* Effect *, with the number of the clause in `key` */
+    GPtrArray *caught;            /* the exceptions that have entered its clauses; see unwind.c */
     GPtrArray *leaks;             /* Leak *: so far only candidates */
     GPtrArray *balanced;          /* Term *: locks that some path takes and releases */
     GPtrArray *tested;            /* Term *: lookups and parameters that some branch has looked at */
@@ -113,6 +113,7 @@ void replay_lose(const Run *run);                          /* a path or a hold i
 bool replay_arrive(Run *run, State *state, guint32 block); /* false if the block leads nowhere */
 bool replay_merge(Run *run, State *into, const State *other, guint32 site);
 void replay_branch(Run *run, State *state, const Term *condition, guint edge, bool is_open);
+void replay_recall(State *state, const Past *earlier); /* makes sure that its past includes that one */
 void replay_pass(Run *run, const State *state, guint32 site);
 void replay_pursue(Run *run, guint32 site); /* all states have been to it */
 void replay_before_call(Run *run, const State *state, const Call *call);

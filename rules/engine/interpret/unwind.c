@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+/* An exception that has entered the clause whose number is in its `key`. */
+typedef struct {
+    Effect effect;
+    Past past; /* in a replay, that of the state that threw it */
+} Caught;
+
 static bool is_a(Run *run, Exception exception, const Sym *class)
 {
     if (exception.type && class_derives(run->codebase, exception.type, class))
@@ -32,21 +38,35 @@ static bool same_names(const char *const *a, const char *const *b)
     return a == b || (a && b && g_strv_equal(a, b));
 }
 
-static void remember_caught(Run *run, const Op *clause, const Effect *thrown)
+static void remember_caught(Run *run, const State *state, const Op *clause, const Effect *thrown)
 {
     guint64 number = (guint64)run->function->body.values[clause->value].number;
     for (guint i = 0; i < run->caught->len; i++) {
-        const Effect *known = run->caught->pdata[i];
+        const Effect *known = &((const Caught *)run->caught->pdata[i])->effect;
         if (known->key == number && known->is_summarised == thrown->is_summarised &&
             known->exception.type == thrown->exception.type &&
             same_names(known->exception.names, thrown->exception.names) &&
             trace_cost(known->path) <= trace_cost(thrown->path))
             return;
     }
-    Effect *copy = arena_copy(run->solver->arena, thrown, sizeof *thrown);
-    copy->key = number;
-    copy->path = run_keep_step(run, thrown->path);
-    g_ptr_array_add(run->caught, copy);
+    Caught caught = {*thrown, state->past};
+    caught.effect.key = number;
+    caught.effect.path = run_keep_step(run, thrown->path);
+    g_ptr_array_add(run->caught, arena_copy(run->solver->arena, &caught, sizeof caught));
+}
+
+/* The state may have entered the clause with another exception, or have been merged with one that did. */
+static void throw_again(Run *run, const State *state, const Op *at, const Caught *caught)
+{
+    Effect effect = caught->effect;
+    Trace step = *effect.path;
+    step.rethrown_at = at;
+    effect.path = &step;
+    State *thrower = run_copy(run, state);
+    if (run->frame)
+        replay_recall(thrower, &caught->past);
+    run_throw(run, thrower, at, &effect);
+    run_drop(run, thrower);
 }
 
 static void arrive_all(Run *run, const State *states, guint32 block, bool is_speculative)
@@ -120,15 +140,12 @@ static Tests tests_of(const Term *tested)
 static void resume_caught(Run *run, const State *state, const Op *at, const List *except)
 {
     for (guint i = 0, count = run->caught->len; i < count; i++) {
-        Effect effect = *(const Effect *)run->caught->pdata[i];
-        bool is_handled = effect.exception.is_current;
+        const Caught *caught = run->caught->pdata[i];
+        bool is_handled = caught->effect.exception.is_current;
         FOR_EACH (const Sym, class, except)
-            is_handled |= is_a(run, effect.exception, class);
-        Trace step = *effect.path;
-        step.rethrown_at = at;
-        effect.path = &step;
+            is_handled |= is_a(run, caught->effect.exception, class);
         if (!is_handled)
-            run_throw(run, state, at, &effect);
+            throw_again(run, state, at, caught);
     }
 }
 
@@ -143,7 +160,7 @@ static void unwind(Run *run, const State *state, guint32 scope, Effect *thrown)
         if (op->kind == OP_CALL) {
             states = clean_up(run, states, scope);
         } else if (catches(run, op, &thrown->exception)) {
-            remember_caught(run, op, thrown);
+            remember_caught(run, state, op, thrown);
             arrive_all(run, states, op->target, false);
             break;
         }
@@ -190,13 +207,9 @@ static void rethrow(Run *run, const State *state, const Op *op)
     guint64 clause = (guint64)run->function->body.values[op->value].number;
     guint count = run->caught->len;
     for (guint i = 0; i < count; i++) {
-        Effect effect = *(const Effect *)run->caught->pdata[i];
-        if (effect.key != clause)
-            continue;
-        Trace step = *effect.path;
-        step.rethrown_at = op;
-        effect.path = &step;
-        run_throw(run, state, op, &effect);
+        const Caught *caught = run->caught->pdata[i];
+        if (caught->effect.key == clause)
+            throw_again(run, state, op, caught);
     }
     if (clause || !function_is_project(run->function))
         return;

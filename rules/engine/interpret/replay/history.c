@@ -55,6 +55,18 @@ bool replay_arrive(Run *run, State *state, guint32 block)
     return !run->frame->is_useful || run->frame->is_useful[block];
 }
 
+void replay_recall(State *state, const Past *earlier)
+{
+    const Test *history = state->past.history;
+    while (depth_of(history) > depth_of(earlier->history))
+        history = history->earlier;
+    if (history == earlier->history)
+        return;
+    state->past.history = earlier->history;
+    state->past.chain = earlier->chain;
+    state->past.evidence |= earlier->evidence;
+}
+
 /* The first entry of `history` that `other` does not have, or NULL. */
 static const Test *parting(const Test *history, const Test *other)
 {

@@ -89,6 +89,10 @@ static const Row triggers[] = {
      FOPEN SYSTEM("extern int is_open; inline void say() { if (!is_open) throw 1; }")
          DESTROYING("if (!fopen(\"x\", \"r\")) say();"),
      "unproven invariant at S::~S+0: only if say fails [library-throw guarded invariant]"},
+    {"a throw that a clause passes on", throwing_dealloc,
+     FOPEN "void h(); static void g() { try { h();\nif (!fopen(\"x\", \"r\")) throw 1; } catch (...) { "
+           "throw; } }" DESTROYING("g();"),
+     "supported outside at g+1: when fopen fails"},
     {"a failed wait that skips the unlock", self_deadlock,
      "extern \"C\" int pthread_cond_wait(long *, long *); void f() {" LOCK
      "if (pthread_cond_wait(&b, &a)) goto out;" UNLOCK "out:" USE "}",
