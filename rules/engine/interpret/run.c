@@ -133,6 +133,7 @@ static void store(Run *run, State *state, const Op *op, guint32 site)
     }
     run_store(run, state, address, value);
     note_recursive_tag(run, state, &at, address, value);
+    run_note_stored_mutex(run, state, &at, address, value);
 }
 
 static State *leave(Run *run, State *states, const Op *op)

@@ -254,6 +254,7 @@ State *run_field_call(Run *run, State *state, const Call *call, const Action *ac
 void run_mark_lock(Run *run, State *state, const Call *call, const Action *action);
 
 /* For a constant that is stored in a system field, as a mutex's initialiser does. */
+void run_note_stored_mutex(Run *run, State *state, const Call *at, const Term *address, const Term *pointer);
 void run_note_checking_tag(Run *run, const State *state, const Call *at, const Term *field, gint64 value);
 
 /* lock_actions.c */

@@ -53,6 +53,25 @@ static const Term *has_number(Run *run, const Term *given, const Action *action)
                        term_constant(run->terms, action->number));
 }
 
+/* New memory has no name until its address is stored, so the state remembers its kind till then. */
+static void remember_if_new(Run *run, State *state, const Term *lock, const Term *attributes)
+{
+    if (lock->kind != TERM_FRESH || term_object(attributes)->kind != TERM_LOCAL)
+        return;
+    const Range *asked = state_range(&run->memory, state, state_load(&run->memory, state, attributes));
+    if (!range_has(asked, 0))
+        state_store(&run->memory, state, lock, run->solver->recursive);
+}
+
+void run_note_stored_mutex(Run *run, State *state, const Call *at, const Term *address, const Term *pointer)
+{
+    if (pointer->kind != TERM_FRESH || term_object(address)->kind == TERM_LOCAL ||
+        state_load(&run->memory, state, pointer) != run->solver->recursive)
+        return;
+    const Term *lock = term_content(run->terms, TERM_CURRENT, address);
+    emit_mark(run, state, at, (Effect){.kind = EFFECT_RECURSIVE, .subject = lock});
+}
+
 void run_mark_lock(Run *run, State *state, const Call *call, const Action *action)
 {
     const Term *object = run_operand(run, call, action->a);
@@ -67,6 +86,7 @@ void run_mark_lock(Run *run, State *state, const Call *call, const Action *actio
             mark_by_attributes(run, with, call, checking_of(run, object), checking_of(run, given));
         }
         run_drop(run, with);
+        remember_if_new(run, state, object, given);
         state->returned = term_constant(run->terms, 0);
     } else {
         mark_if(run, state, call, object, has_number(run, given, action));
