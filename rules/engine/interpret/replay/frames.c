@@ -79,8 +79,19 @@ bool frame_repeats(const Frame *frame, const Call *call, const Leg *leg)
     return false;
 }
 
-static void bind_parameters(Run *caller, const Frame *frame, State *state, const Call *call)
+/* The frame's function may also be running further up, and hold locks there. */
+static void note_outer_holds(Frame *frame, const State *state)
 {
+    for (guint i = 0; i < state->hold_count; i++) {
+        List item = {(void *)state->holds[i].taken, frame->outer_holds};
+        if (state->holds[i].taken->function == frame->function)
+            frame->outer_holds = arena_copy(frame->replay->arena, &item, sizeof item);
+    }
+}
+
+static void let_in(Run *caller, Frame *frame, State *state, const Call *call)
+{
+    note_outer_holds(frame, state);
     for (guint i = 0; i < MIN(call->count, frame->function->body.parameter_count); i++)
         state_store(&caller->memory, state, term_local(caller->terms, frame->first + i), call->arguments[i]);
 }
@@ -191,7 +202,7 @@ void replay_run(Replay *replay, Function *function, const Leg *leg, const Term *
     memory_begin(&outside);
     frame->states = run_copy(&outside, &empty);
     memory_clobber(&outside, frame->states, changed, 1);
-    bind_parameters(&outside, frame, frame->states, &call);
+    let_in(&outside, frame, frame->states, &call);
     run_frame(frame);
 }
 
@@ -207,7 +218,7 @@ void replay_go_on(Run *run, const State *state, const Call *call, const Leg *leg
     Frame *frame = frame_new(run->frame->replay, run, call, leg);
     frame->states = run_copy(run, state);
     memory_clobber(run, frame->states, changed, run->site);
-    bind_parameters(run, frame, frame->states, call);
+    let_in(run, frame, frame->states, call);
     run_frame(frame);
 }
 
@@ -247,7 +258,7 @@ static void wait_to_enter(Run *run, const State *state, const Call *call, const 
             (Test){.kind = TEST_ONCE, .join = NO_JOIN, .op = call->op, .site = run_name(run, call->site)});
         entering->past.chain = entering->past.history;
     }
-    bind_parameters(run, *at, entering, call);
+    let_in(run, *at, entering, call);
     (*at)->states = states_append((*at)->states, entering);
 }
 
@@ -308,7 +319,9 @@ static void leave_frame(const Frame *frame, State *state)
             state_remove_cell(state, i);
     }
     for (guint i = 0; i < state->hold_count; i++)
-        if (state->holds[i].taken->function == frame->function && frame->function != frame->parent->function)
+        if (state->holds[i].taken->function == frame->function &&
+            frame->function != frame->parent->function &&
+            !list_contains(frame->outer_holds, state->holds[i].taken))
             state->holds[i].taken = frame_step(frame, state->holds[i].taken);
 }
 
@@ -319,7 +332,7 @@ static State *visit(Run *run, State *state, const Call *call)
     passed->is_visited |= passed->call.callee == call->callee;
     const Test *chain = state->past.chain;
     const Op *returned_at = state->returned_at;
-    bind_parameters(run, frame, state, call);
+    let_in(run, frame, state, call);
     frame->states = state;
     run_frame(frame);
     const Term *result = term_local(run->terms, frame->first + call->callee->body.local_count);

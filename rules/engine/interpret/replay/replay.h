@@ -47,6 +47,7 @@ struct Frame {
     bool *is_useful;   /* for each block: whether it can lead on. NULL if all can */
     List **ways;       /* for each block and edge: the histories (Test) that went that way */
     List *turned_away; /* Test: each a history, with the call whose callee it could not enter */
+    List *outer_holds; /* Trace: where another frame of its function took the locks that it is entered with */
     State *states;     /* those that wait to enter it, and then those that have returned */
     Frame *pursuits;   /* the callees that states wait to enter, linked by `next` */
     Frame *next;
