@@ -1,4 +1,5 @@
 #include "rules/engine/query/order.h"
+#include "rules/engine/query/plain_hold.h"
 #include "rules/rules.h"
 #include "rules/support/verdict.h"
 
@@ -64,6 +65,67 @@ static void check(Reporter *reporter, const Effect *hazard)
         next++;
 }
 
+static void tell_kept(Reporter *reporter, Finding *finding, const ExitHandler *keeper, const Effect *kept,
+                      const HandlerTake *blocked)
+{
+    g_autofree char *name = story_handler_name(keeper);
+    finding_say(finding, "unlock before the handler returns, or try-lock in the later one",
+                "the exit handler %s returns with '%s' held, and a later one locks it", name,
+                finding_about_lock(reporter, finding, kept->held.lock));
+    StoryPart *holding = finding_add_part(finding, "holding", 0);
+    story_add_handler(holding, keeper);
+    story_add_hold(finding, holding, kept);
+    StoryPart *at_exit = finding_add_part(finding, "at exit", 0);
+    story_add_handler(at_exit, blocked->handler);
+    story_add_take(finding, at_exit, blocked->take->path, blocked->take->subject, " again and waits forever");
+}
+
+static void check_later_handler(Reporter *reporter, const ExitHandler *keeper, const Effect *kept,
+                                HandlerTake blocked)
+{
+    Engine *engine = reporter->engine;
+    bool is_in_order = handler_is_over_in(engine, keeper, blocked.handler->code);
+    Claim keeps = {.kind = CLAIM_LEAK, .effect = *kept, .handler = keeper};
+    keeps.evidence = handler_take_evidence(kept, blocked.take) | hold_evidence(engine, kept) |
+                     (is_in_order ? 0 : EVIDENCE_HANDLER_ORDER);
+    Claim takes = claim_of(blocked.take);
+    takes.handler = blocked.handler;
+    g_autofree char *cause = cause_of_hold(&kept->held);
+    Look look = look_at(reporter, cause, keeps);
+    Look then = look_at(reporter, cause, takes);
+    look_add(&look, &then);
+    const Trace *at = kept->held.taken;
+    Finding *finding = report(reporter, cause, &look, effect_cost(blocked.take), at->function, at->op);
+    blocked.take = &then.effect;
+    if (finding)
+        tell_kept(reporter, finding, keeper, kept, &blocked);
+}
+
+/* A handler that returns with a lock leaves it to the handlers after it, as a call of exit would. */
+static void check_kept(Reporter *reporter, const ExitHandler *keeper, const Hold *hold)
+{
+    Effect kept = {.kind = EFFECT_EXIT, .mode = handler_ending(keeper), .path = hold->taken, .held = *hold};
+    g_autoptr(GPtrArray) waits = engine_blockable_handlers(reporter->engine, &kept);
+    for (guint i = 0; i < waits->len; i++) {
+        const HandlerTake *blocked = waits->pdata[i];
+        if (blocked->handler->code != keeper->code &&
+            !handler_is_over_in(reporter->engine, blocked->handler, keeper->code))
+            check_later_handler(reporter, keeper, &kept, *blocked);
+    }
+}
+
+static void check_returns(Reporter *reporter, const ExitHandler *handler)
+{
+    const Summary *summary = engine_summary(reporter->engine, handler->code, TRAIT_LOCKS);
+    for (guint i = 0; i < summary->outcome_count; i++)
+        for (guint k = 0; k < summary->outcomes[i].hold_count; k++) {
+            const Hold *hold = &summary->outcomes[i].holds[k];
+            if (hold->lock->is_closed && hold_is_intended(hold) &&
+                !(hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)))
+                check_kept(reporter, handler, hold);
+        }
+}
+
 void exit_deadlock(Reporter *reporter)
 {
     const GPtrArray *hazards = reporter->engine->hazards;
@@ -72,4 +134,8 @@ void exit_deadlock(Reporter *reporter)
         if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held) && story_anchor(hazard))
             check(reporter, hazard);
     }
+    const GPtrArray *handlers = reporter->engine->handlers;
+    for (guint i = 0; i < handlers->len; i++)
+        if (function_is_project(((const ExitHandler *)handlers->pdata[i])->code))
+            check_returns(reporter, handlers->pdata[i]);
 }

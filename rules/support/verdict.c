@@ -26,6 +26,7 @@ static const struct {
     {EVIDENCE_UNSEEN_RELEASE, GUESS,    "unseen-release", "a destructor or other noexcept code calls it, though none in sight does"},
     {EVIDENCE_UNSEEN_LOCK,   GUESS,     "unseen-lock",   "a lock whose workings are out of sight is not recursive"},
     {EVIDENCE_AT_ONCE,       GUESS,     "at-once",       "two threads are on these paths at the same time"},
+    {EVIDENCE_HANDLER_ORDER, GUESS,     "handler-order", "the two exit handlers run in this order"},
     {EVIDENCE_MANY_GUARDS,   LONG_SHOT, "many-guards",   "many tests of the program's data all go the way to the wait"},
     {EVIDENCE_MANY_OWNERS,   LONG_SHOT, "many-objects",  "two locks are in one object, of a class that has many"},
     {EVIDENCE_OTHER_OBJECT,  LONG_SHOT, "other-object",  "two pointers that the path reads apart lead to one lock"},

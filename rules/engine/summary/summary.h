@@ -39,6 +39,7 @@ typedef enum {
     EVIDENCE_LIBRARY_OWN = 1 << 28,
     EVIDENCE_UNSEEN_RELEASE = 1 << 29,
     EVIDENCE_UNSEEN_LOCK = 1 << 30,
+    EVIDENCE_HANDLER_ORDER = 1U << 31,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */
