@@ -1,4 +1,5 @@
 /* Calls: finding the callee, and deciding whether a model, a summary or nothing speaks for it. */
+#include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/interpret/run.h"
 #include "rules/engine/program/writes.h"
@@ -226,13 +227,25 @@ State *run_callback(Run *run, State *state, const Call *call, guint index, guint
     return run_call(run, state, &inner);
 }
 
+/* A replay can know the variable or field that `this` was read from, which may point to a derived class. */
+static Function *narrowed_targets(Run *run, Sym *method, const Term *object, Function *targets)
+{
+    const Sym *pointer = run->frame && term_is_content(object) ? term_sym(object->left) : NULL;
+    if (!pointer || !(pointer->symbol.flags & SYMBOL_POINTER) || !pointer->type || !targets ||
+        !class_derives(run->codebase, pointer->type, method->owner))
+        return targets;
+    Function *fewer = class_virtual_targets(run->codebase, method, pointer->type);
+    return fewer->target_count < targets->target_count ? fewer : targets;
+}
+
 static Function *virtual_callee(Run *run, const State *state, const Op *op, guint32 site)
 {
     Sym *method = run->function->syms[run->function->body.values[op->value].symbol];
-    Sym *type = run_exact_type(run, run_evaluate(run, state, op_argument(run->function, op, 0), site));
+    const Term *object = run_evaluate(run, state, op_argument(run->function, op, 0), site);
+    Sym *type = run_exact_type(run, object);
     Function *exact =
         type ? run_ask(run, (Question){.kind = ASK_OVERRIDER, .sym = method, .type = type}).function : NULL;
-    return exact ? exact : run->function->callees[site];
+    return exact ? exact : narrowed_targets(run, method, object, run->function->callees[site]);
 }
 
 static void resolve_callee(Run *run, const State *state, Call *call)
