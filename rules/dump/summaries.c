@@ -6,10 +6,10 @@ static const FlagName hold_modes[] = {
     {HOLD_SPIN, "spin"},       {HOLD_UNPROVEN, "unproven"},   {HOLD_CHILD, "child"},
     {HOLD_GROUPED, "grouped"}, {HOLD_COUNTED, "counted"},     {0}};
 
-static const FlagName evidence_kinds[] = {{EVIDENCE_MODEL, "model"},     {EVIDENCE_VIRTUAL, "virtual"},
-                                          {EVIDENCE_POINTER, "pointer"}, {EVIDENCE_OWNER, "owner"},
-                                          {EVIDENCE_SYSTEM, "system"},   {EVIDENCE_WIDE, "wide"},
-                                          {EVIDENCE_IMPORT, "import"},   {0}};
+static const FlagName evidence_kinds[] = {
+    {EVIDENCE_MODEL, "model"},   {EVIDENCE_VIRTUAL, "virtual"},         {EVIDENCE_POINTER, "pointer"},
+    {EVIDENCE_OWNER, "owner"},   {EVIDENCE_SYSTEM, "system"},           {EVIDENCE_WIDE, "wide"},
+    {EVIDENCE_IMPORT, "import"}, {EVIDENCE_ALLOWED_FOR, "allowed-for"}, {0}};
 
 static const char *spell_terms(Page *page, const Term *const *terms, guint count)
 {

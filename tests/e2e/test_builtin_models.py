@@ -166,6 +166,15 @@ void drop() { auto p = std::make_shared<Fatal>(); p.reset(); }
 void empty() { std::shared_ptr<Fatal> p; }
 """
 
+INSPECTED = """\
+#include <map>
+#include <stdexcept>
+struct Table { std::map<int, int> m; ~Table(); };
+Table::~Table() { if (m.count(1)) m.at(2); }
+struct Relay { std::map<int, int> m; ~Relay(); };
+Relay::~Relay() { try { if (m.count(1)) m.at(1); } catch (std::out_of_range &) { throw 1; } }
+"""
+
 
 class BuiltinModelsTest(ProjectTest):
     maxDiff = None
@@ -191,6 +200,11 @@ class BuiltinModelsTest(ProjectTest):
             self.project({"uses.cpp": SHARED_OWNER}, flags)
             self.assertRegex(self.exitlint("why", "drop").stdout, r"(?s)can exit.*last shared owner")
             self.assertIn("no known exit", self.exitlint("why", "empty").stdout)
+
+    def test_a_test_of_the_container_is_no_proof_that_a_lookup_succeeds(self):
+        self.project({"uses.cpp": INSPECTED}, [])
+        self.assertEqual(self.findings(), [])
+        self.assertCountEqual([line for _, _, line in self.findings("--unproven", status=0)], [4, 6])
 
     def test_exceptions_in_libstdcxx(self):
         self.check("uses.cpp", CXX_EXCEPTIONS, "-std=c++17")

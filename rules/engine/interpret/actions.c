@@ -89,14 +89,16 @@ static Exception modelled_exception(const Run *run, const Call *call, const Acti
 
 static State *throw_exception(Run *run, State *state, const Call *call, const Action *action)
 {
-    if (function_has(call->callee, SYMBOL_NOEXCEPT) || is_checked(run, state, call, action))
+    if (function_has(call->callee, SYMBOL_NOEXCEPT))
         return state;
     Effect thrown = {.kind = EFFECT_THROW,
                      .exception = modelled_exception(run, call, action),
                      .tests = (guint8)modelled_tests(call, action)};
+    guint16 evidence = action->always ? 0 : EVIDENCE_MODEL;
+    evidence |= is_checked(run, state, call, action) ? EVIDENCE_ALLOWED_FOR : 0;
     /* The standard library's own use of at() and its kin is its own business. */
     if (!function_is_standard(run->function))
-        emit(run, state, call, thrown, action->always ? 0 : EVIDENCE_MODEL);
+        emit(run, state, call, thrown, evidence);
     return end_path(run, state, action->always);
 }
 

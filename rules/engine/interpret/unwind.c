@@ -89,7 +89,7 @@ static void leave_function(Run *run, const State *states, const Effect *thrown)
             effect.boundary = run->function;
             run_emit_rising(run, state, effect);
         } else {
-            if (!(thrown->path->evidence & EVIDENCE_UNSEEN_THROW))
+            if (!(thrown->path->evidence & EVIDENCE_GUESSED_THROW))
                 run_note_leaks(run, state, thrown->path, true);
             run_emit(run, state, effect);
         }
@@ -161,7 +161,7 @@ static void unwind(Run *run, const State *state, guint32 scope, Effect *thrown)
             states = clean_up(run, states, scope);
         } else if (catches(run, op, &thrown->exception)) {
             remember_caught(run, state, op, thrown);
-            arrive_all(run, states, op->target, false);
+            arrive_all(run, states, op->target, thrown->path->evidence & EVIDENCE_ALLOWED_FOR);
             break;
         }
     }
