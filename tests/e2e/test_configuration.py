@@ -31,6 +31,19 @@ models:
   - {match: vendor_compile, exits: exit, because: on a bad day}
   - {match: vendor_release, throws: [vendor::Error, std::exception]}
 """
+CHECKED_LOOKUP = """\
+#include <mutex>
+struct Table;
+bool table_has(Table *);
+void table_get(Table *);
+static std::mutex mutex;
+void use(Table *table) { if (!table_has(table)) return; table_get(table); mutex.lock(); mutex.lock(); }
+"""
+CHECKED_LOOKUP_MODELS = """\
+models:
+  - {match: table_has, inspects: 1}
+  - {match: table_get, throws: Missing, always: true, unless_inspected: 1}
+"""
 ANNOTATED = """\
 #include <cstdlib>
 struct [[clang::capability("mutex")]] Mutex {
@@ -94,6 +107,11 @@ class ConfigurationTest(ProjectTest):
         self.assertIn("on a bad day", self.exitlint("check", status=1).stdout)
         self.configure(VENDOR_MODELS.replace("throws: [vendor::Error, std::exception]", "never_throws: true"))
         self.assertEqual(sorted(self.findings()), deadlocks)
+
+    def test_a_call_that_always_throws_unless_inspected_returns_after_the_inspection(self):
+        self.project({"client.cpp": CHECKED_LOOKUP})
+        self.configure(CHECKED_LOOKUP_MODELS)
+        self.assertEqual(self.findings("--rule", "-all,self-deadlock"), [("self-deadlock", "client.cpp", 6)])
 
     def test_thread_safety_attributes_are_models(self):
         self.project({"client.cpp": ANNOTATED})

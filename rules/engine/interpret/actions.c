@@ -94,12 +94,12 @@ static State *throw_exception(Run *run, State *state, const Call *call, const Ac
     Effect thrown = {.kind = EFFECT_THROW,
                      .exception = modelled_exception(run, call, action),
                      .tests = (guint8)modelled_tests(call, action)};
-    guint16 evidence = action->always ? 0 : EVIDENCE_MODEL;
-    evidence |= is_checked(run, state, call, action) ? EVIDENCE_ALLOWED_FOR : 0;
+    bool is_allowed_for = is_checked(run, state, call, action);
+    guint16 evidence = (action->always ? 0 : EVIDENCE_MODEL) | (is_allowed_for ? EVIDENCE_ALLOWED_FOR : 0);
     /* The standard library's own use of at() and its kin is its own business. */
     if (!function_is_standard(run->function))
         emit(run, state, call, thrown, evidence);
-    return end_path(run, state, action->always);
+    return end_path(run, state, action->always && !is_allowed_for);
 }
 
 static void start_thread(Run *run, State *state, const Call *call, const Action *action)
