@@ -18,22 +18,17 @@ static bool is_defined_before(const Function *a, const Function *b)
     return first->line != second->line ? first->line < second->line : first->column < second->column;
 }
 
-/* The lowest priority is built first, and what has none is built last. */
-static bool has_earlier_priority(const Function *a, const Function *b)
-{
-    return a->body.priority && (!b->body.priority || a->body.priority < b->body.priority);
-}
-
 /* For two that are both built at load time. */
 static const char *why_built_later(const ExitHandler *handler, const ExitHandler *used)
 {
     const Function *a = handler->registrar;
     const Function *b = used->registrar;
-    if (has_earlier_priority(b, a))
+    if (function_build_order(b) < function_build_order(a))
         return NULL;
-    if (has_earlier_priority(a, b) && a->unit == b->unit)
+    bool is_by_priority = function_build_order(a) < function_build_order(b);
+    if (is_by_priority && a->unit == b->unit)
         return "is built later by its priority, and so destroyed first";
-    if (!has_earlier_priority(a, b) && a->syms[a->body.place.file] == b->syms[b->body.place.file])
+    if (!is_by_priority && a->syms[a->body.place.file] == b->syms[b->body.place.file])
         return is_defined_before(a, b) ? "is defined later, and so destroyed first" : NULL;
     bool in_header = function_has(b, SYMBOL_INLINE) || !(used->object->symbol.flags & SYMBOL_EXTERNAL);
     return in_header && a->unit == b->unit ? NULL : "is in another file, and may be destroyed first";

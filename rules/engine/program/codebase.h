@@ -192,6 +192,12 @@ static inline bool function_runs_at_load(const Function *function)
     return function->body.flags & (BODY_AT_LOAD | BODY_INITIALISER);
 }
 
+/* The lowest is built first and ends last. What has no priority is built last, since 0 wraps round. */
+static inline guint32 function_build_order(const Function *function)
+{
+    return function->body.priority - 1;
+}
+
 /* The stored path of the file that a place in a body is in. */
 static inline const char *function_file(const Function *function, guint32 file)
 {

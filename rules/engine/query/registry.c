@@ -207,11 +207,10 @@ static int compare_places(const ExitHandler *a, const ExitHandler *b)
     return x->index > y->index ? -1 : 1;
 }
 
-/* The lowest priority is built first and ends last. What has none is built last, since 0 wraps round. */
 static guint32 build_order(const ExitHandler *handler)
 {
     bool is_ordered = handler->phase == PHASE_UNLOAD || run_group(handler) == PHASE_STATIC * 2 + 1;
-    return is_ordered ? source_of(handler)->body.priority - 1 : 0;
+    return is_ordered ? function_build_order(source_of(handler)) : 0;
 }
 
 static int compare_handlers(gconstpointer left, gconstpointer right)
