@@ -90,3 +90,15 @@ guint64 input_digest(const char *path, guint64 hash)
 {
     return XXH3_64bits_withSeed(path, strlen(path), hash);
 }
+
+const char *unseen_text(Unseen unseen)
+{
+    static const char *const texts[] = {
+        [UNSEEN_HIDDEN_CALL] = "an implicit call that libclang does not show",
+        [UNSEEN_INVALID] = "code that did not compile",
+        [UNSEEN_ASM_CALL] = "inline assembly that makes a call",
+        [UNSEEN_ASM_ATOMIC] = "atomic inline assembly that is not understood",
+        [UNSEEN_STATEMENT] = "a kind of statement that is not understood",
+    };
+    return texts[unseen];
+}

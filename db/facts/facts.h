@@ -187,7 +187,19 @@ typedef enum {
     OP_LEAVE,   /* runs the clean-ups of `scope` that scope `target` does not share */
     OP_CATCH,   /* in a Scope only: clause number `value` takes a `symbol` to block `target` */
     OP_RETURN,  /* sets the return value; the clean-ups and the end of the block follow */
+    OP_UNSEEN,  /* a call may happen here that the facts do not have; `unseen` says why */
 } OpKind;
+
+typedef enum {
+    UNSEEN_HIDDEN_CALL, /* a construct whose calls libclang does not show */
+    UNSEEN_INVALID,     /* code that did not compile, such as a call of an undeclared function in C++ */
+    UNSEEN_ASM_CALL,    /* inline assembly that calls or traps into the kernel */
+    UNSEEN_ASM_ATOMIC,  /* inline assembly that is atomic, in a way that is not understood */
+    UNSEEN_STATEMENT,   /* a kind of statement that the extractor does not know */
+} Unseen;
+
+/* As a noun phrase, such as "inline assembly that makes a call". */
+const char *unseen_text(Unseen unseen);
 
 typedef enum {
     OP_VIRTUAL = 1 << 0,  /* dispatched on argument 0; `symbol` is that object's static type */
@@ -205,8 +217,11 @@ typedef struct {
     guint16 argument_count;
     guint32 first_argument; /* index into Body.arguments */
     guint32 value, target, symbol;
-    guint32 scope;   /* the innermost scope, where an exception starts to unwind */
-    guint32 written; /* bit i: argument i points to memory that the callee may change */
+    guint32 scope; /* the innermost scope, where an exception starts to unwind */
+    union {
+        guint32 written; /* OP_CALL. Bit i: argument i points to memory that the callee may change. */
+        guint32 unseen;  /* OP_UNSEEN: an Unseen */
+    };
     Place place;
     guint32 origin_file, origin_line;
 } Op;

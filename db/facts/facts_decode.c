@@ -133,8 +133,9 @@ static void read_op(BodyReader *in, Op *op, guint scope_limit)
 {
     Reader *reader = &in->reader;
     const Body *body = in->body;
-    guint32 head = reader_index(reader, (G_MAXUINT8 + 1) * 8ULL);
-    op->kind = head % 8;
+    guint32 head = reader_index(reader, (G_MAXUINT8 + 1) * 16ULL);
+    op->kind = (guint8)(head / 8 / 256 * 8 + head % 8);
+    reader->failed |= op->kind > OP_UNSEEN;
     op->flags = (guint8)(head / 8);
     op->scope = reader_index(reader, scope_limit);
     op->target = reader_index(reader, op->kind == OP_LEAVE   ? body->scope_count
@@ -150,6 +151,8 @@ static void read_op(BodyReader *in, Op *op, guint scope_limit)
         op->origin_file = reader_index(reader, body->key_count);
         op->origin_line = reader_index(reader, ANY_NUMBER);
     }
+    if (op->kind == OP_UNSEEN)
+        op->unseen = reader_index(reader, UNSEEN_STATEMENT + 1);
     if (op->kind == OP_CALL)
         read_arguments(in, op);
 }

@@ -102,7 +102,8 @@ static void put_place(GByteArray *bytes, const Place *place, const Place *near)
 
 static void put_op(GByteArray *bytes, const Body *body, const Op *op)
 {
-    bytes_put_number(bytes, op->flags * 8U + op->kind);
+    /* The flags stand between the low three bits of the kind and the rest. */
+    bytes_put_number(bytes, (op->kind / 8U * 256 + op->flags) * 8 + op->kind % 8);
     bytes_put_number(bytes, op->scope);
     bytes_put_number(bytes, op->target);
     put_place(bytes, &op->place, &body->place);
@@ -115,6 +116,8 @@ static void put_op(GByteArray *bytes, const Body *body, const Op *op)
         bytes_put_number(bytes, op->origin_file);
         bytes_put_number(bytes, op->origin_line);
     }
+    if (op->kind == OP_UNSEEN)
+        bytes_put_number(bytes, op->unseen);
     if (op->kind == OP_CALL) {
         bytes_put_number(bytes, op->written);
         bytes_put_number(bytes, op->argument_count);

@@ -113,6 +113,8 @@ static const char *spell_op(Page *page, const Op *op)
     case OP_CATCH:
         return page_text(page, "clause %s catches %s at block %u", spell_value(page, op->value),
                          op->flags & OP_ANY ? "anything" : name_at(page, op->symbol), op->target);
+    case OP_UNSEEN:
+        return page_text(page, "unseen: %s", unseen_text((Unseen)op->unseen));
     case OP_RETURN:
         break;
     }
