@@ -32,6 +32,18 @@ static const char fmt[] = {
 static const char xlib[] = {
 #include "rules/models/builtin/xlib.yml.inc"
 };
+static const char glib[] = {
+#include "rules/models/builtin/glib.yml.inc"
+};
+static const char libuv[] = {
+#include "rules/models/builtin/libuv.yml.inc"
+};
+static const char sdl[] = {
+#include "rules/models/builtin/sdl.yml.inc"
+};
+static const char qt[] = {
+#include "rules/models/builtin/qt.yml.inc"
+};
 static const char results[] = {
 #include "rules/models/builtin/results.yml.inc"
 };
@@ -47,6 +59,10 @@ const BuiltinFile builtin_files[] = {
     {"llvm.yml", llvm},
     {"fmt.yml", fmt},
     {"xlib.yml", xlib},
+    {"glib.yml", glib},
+    {"libuv.yml", libuv},
+    {"sdl.yml", sdl},
+    {"qt.yml", qt},
     {"results.yml", results},
     {NULL, NULL},
 };

@@ -24,6 +24,12 @@ typedef enum { ENDING_EXIT, ENDING_QUICK_EXIT, ENDING_ABRUPT } Ending; /* exit, 
 /* What a try-lock or timed lock returns when it succeeds. */
 typedef enum { ATTEMPT_NONE, ATTEMPT_ZERO, ATTEMPT_NONZERO } Attempt; /* zero, nonzero */
 
+/* How an atomic operation combines what a variable holds with its value. A swap replaces it. */
+typedef enum { UPDATE_SWAP, UPDATE_ADD, UPDATE_SUB, UPDATE_OR, UPDATE_AND, UPDATE_XOR, UPDATE_NAND } Update;
+
+/* What an atomic operation returns: what the variable held before or holds after, or whether it stored. */
+typedef enum { YIELD_NOTHING, YIELD_OLD, YIELD_NEW, YIELD_SUCCESS } Yield; /* nothing, old, new, success */
+
 typedef enum {
     ACTION_LOCK,          /* locks: A [shared, recursive, try]. A blocking lock returns 0 */
     ACTION_UNLOCK,        /* unlocks: A. Returns 0 */
@@ -87,6 +93,13 @@ typedef enum {
     ACTION_REFUSE,       /* refuses_relock: N [if_checking]. Returns N to the lock's exclusive holder */
     ACTION_INHERIT,      /* also_locks_on: N. Holds the lock when it returns N, too */
     ACTION_RETAKE,       /* retakes: A. Frees lock A, or the lock of guard A, and takes it again */
+    ACTION_FIND_SYMBOL, /* looks_up: A [into: B]. Returns the function that text A names, or stores it at B */
+    ACTION_CONDITION,   /* on_condition: A. The row's `waits`, `retakes` or `wakes` is on that condition */
+    ACTION_TAKE_ONE,    /* takes_one: A [try, value: B]. Takes one, or B, from semaphore A */
+    ACTION_GIVE_ONE,    /* gives_one: A [value: B]. Adds one, or B, to semaphore A */
+    ACTION_START_COUNT, /* starts_count: A [value: B]. Semaphore A starts at B */
+    ACTION_UPDATE,      /* updates: A [by, yields, value or value_at: B, expected or expected_at: C].
+                           Atomically combines A with B, or with 1. Given C, only if A equals C */
 } ActionKind;
 
 /* The names of made-up fields: a key's slot in the calling thread, and whether a mutex checks for errors. */
@@ -95,9 +108,13 @@ typedef enum {
 
 typedef struct {
     ActionKind kind;
-    Operand a, b;
+    Operand a, b, c;
     Ending ending;
     Attempt attempt;
+    Update update;
+    Yield yield;
+    bool b_is_address; /* B points to the value */
+    bool c_is_address; /* C points to the expected value, and receives the old one */
     bool shared, recursive, always, repeat;
     bool first_call;      /* only the first such call in a process does it */
     bool if_checking;     /* only a mutex that checks for errors does it */

@@ -24,6 +24,12 @@ typedef enum {
     CLASS_OF,
     FIRST_CALL,
     IF_CHECKING,
+    INTO,
+    BY,
+    YIELDS,
+    VALUE_AT,
+    EXPECTED,
+    EXPECTED_AT,
     QUALIFIER_COUNT
 } Qualifier;
 
@@ -47,6 +53,12 @@ static const char *const qualifier_keys[] = {
     [CLASS_OF] = "class_of",
     [FIRST_CALL] = "first_call",
     [IF_CHECKING] = "if_checking",
+    [INTO] = "into",
+    [BY] = "by",
+    [YIELDS] = "yields",
+    [VALUE_AT] = "value_at",
+    [EXPECTED] = "expected",
+    [EXPECTED_AT] = "expected_at",
 };
 
 static const char *const row_keys[] = {"match",  "signature",   "unless_signature", "because",
@@ -55,14 +67,14 @@ static const char *const row_keys[] = {"match",  "signature",   "unless_signatur
 /* What an action's key takes. */
 typedef enum { TAKES_TRUE, TAKES_OPERANDS, TAKES_NUMBER, TAKES_ENDING, TAKES_NAME, TAKES_TYPES } Takes;
 
-#define Q(qualifier) (1U << (qualifier))
+#define Q(qualifier) (G_GUINT64_CONSTANT(1) << (qualifier))
 
 typedef struct {
     const char *key;
     ActionKind kind;
     Takes takes;
-    guint accepts;
-    guint needs; /* one of its qualifiers that must be given, or 0 */
+    guint64 accepts;
+    guint64 needs; /* those of its qualifiers that must be given */
 } ActionKey;
 
 static const ActionKey action_keys[] = {
@@ -127,6 +139,13 @@ static const ActionKey action_keys[] = {
     {"retakes", ACTION_RETAKE, TAKES_OPERANDS, 0, 0},
     {"loads_slot", ACTION_LOAD_SLOT, TAKES_OPERANDS, 0, 0},
     {"sets_slot", ACTION_SET_SLOT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"looks_up", ACTION_FIND_SYMBOL, TAKES_OPERANDS, Q(INTO), 0},
+    {"on_condition", ACTION_CONDITION, TAKES_OPERANDS, 0, 0},
+    {"takes_one", ACTION_TAKE_ONE, TAKES_OPERANDS, Q(TRY) | Q(VALUE), 0},
+    {"gives_one", ACTION_GIVE_ONE, TAKES_OPERANDS, Q(VALUE), 0},
+    {"starts_count", ACTION_START_COUNT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"updates", ACTION_UPDATE, TAKES_OPERANDS,
+     Q(BY) | Q(YIELDS) | Q(VALUE) | Q(VALUE_AT) | Q(EXPECTED) | Q(EXPECTED_AT), Q(BY) | Q(YIELDS)},
 };
 
 typedef struct {
@@ -185,6 +204,24 @@ static bool read_attempt(const Node *node, Attempt *attempt, GError **error)
     return true;
 }
 
+static bool read_update(const Node *node, Update *update, GError **error)
+{
+    static const char *const names[] = {"swap", "add", "sub", "or", "and", "xor", "nand", NULL};
+    guint index = 0;
+    bool ok = node_choice(node, "operation", names, &index, error);
+    *update = (Update)index;
+    return ok;
+}
+
+static bool read_yield(const Node *node, Yield *yield, GError **error)
+{
+    static const char *const names[] = {"nothing", "old", "new", "success", NULL};
+    guint index = 0;
+    bool ok = node_choice(node, "result", names, &index, error);
+    *yield = (Yield)index;
+    return ok;
+}
+
 /* A name, or a list of them, as a NULL-terminated array. */
 static bool read_names(RowReader *reader, const Node *node, bool are_types, Action *action)
 {
@@ -234,10 +271,21 @@ static bool read_qualifier(Qualifier qualifier, const Node *node, Action *action
         action->has_number = true;
         action->number_is_mask = qualifier == MASK;
         return node_integer(node, &action->number, error);
+    case BY:
+        return read_update(node, &action->update, error);
+    case YIELDS:
+        return read_yield(node, &action->yield, error);
+    case EXPECTED:
+    case EXPECTED_AT:
+        if (action->c.kind != OPERAND_NONE)
+            return node_fail(node, error, "give 'expected' or 'expected_at', not both");
+        action->c_is_address = qualifier == EXPECTED_AT;
+        return read_operand(node, &action->c, error);
     default:
         if (action->b.kind != OPERAND_NONE)
-            return node_fail(node, error, "give 'value' or 'attributes', not both");
+            return node_fail(node, error, "give 'value' or '%s', not both", qualifier_keys[qualifier]);
         action->b_is_attributes = qualifier == ATTRIBUTES;
+        action->b_is_address = qualifier == VALUE_AT;
         return read_operand(node, &action->b, error);
     }
 }

@@ -82,7 +82,8 @@ static bool is_bare_pointer(const Function *function, guint32 address)
 /* A callee with a body says by its own writes what it does through a pointer, and a model by its actions. */
 static bool writes_by_pointer(const Function *function, const Op *op, const Function *callee)
 {
-    bool is_opaque = callee && callee->kind == FUNCTION_OUTSIDE && !callee->model;
+    bool is_opaque = callee && callee->kind == FUNCTION_OUTSIDE &&
+                     (!callee->model || model_action(callee->model, ACTION_UPDATE));
     for (guint i = 0; is_opaque && i < op->argument_count; i++)
         if (op_writes_argument(op, i) && is_bare_pointer(function, op_argument(function, op, i)))
             return true;

@@ -232,6 +232,12 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_REPORT:
     case ACTION_RETAKE:
     case ACTION_CALL_FIELD:
+    case ACTION_FIND_SYMBOL:
+    case ACTION_CONDITION:
+    case ACTION_TAKE_ONE:
+    case ACTION_GIVE_ONE:
+    case ACTION_START_COUNT:
+    case ACTION_UPDATE:
         return false;
     default:
         return true;
@@ -294,7 +300,7 @@ static void assume_unknown(Run *run, State *state, const Call *call, const Model
 {
     bool is_status = model_action(model, ACTION_REPORT) ||
                      (!function_is_standard(call->callee) && !model_action(model, ACTION_COMPUTE) &&
-                      !model_action(model, ACTION_RELIABLE));
+                      !model_action(model, ACTION_RELIABLE) && !model_action(model, ACTION_UPDATE));
     state->returned = run_fresh(run, call->site, 0, is_status ? TERM_IS_STATUS : 0);
     if (leaves_rest_to_body(model))
         return;

@@ -59,39 +59,67 @@
   signature: stop_token
   waits: true
   retakes: 1
+  on_condition: this
   calls: 3
   source: &condition libstdc++ 12 <condition_variable>
 - match: std::condition_variable(_any)?::wait
   signature: ','
   waits: true
   retakes: 1
+  on_condition: this
   calls: 2
   source: *condition
 - match: std::condition_variable(_any)?::wait
   waits: true
   retakes: 1
+  on_condition: this
   source: *condition
 - match: std::condition_variable_any::wait_(for|until)
   signature: stop_token
   retakes: 1
+  on_condition: this
   calls: 4
   source: *condition
 - match: std::condition_variable(_any)?::wait_(for|until)
   signature: ',.*,'
   retakes: 1
+  on_condition: this
   calls: 3
   source: *condition
 - match: std::condition_variable(_any)?::(wait_for|wait_until)
   retakes: 1
+  on_condition: this
   never_throws: true
   source: *condition
-- match: "std::condition_variable(_any)?::notify_(one|all)|std::promise::set_value|std::latch::count_down\
-    |std::counting_semaphore::release"
+- match: std::condition_variable(_any)?::notify_(one|all)
   wakes: true
-  source: libstdc++ 12 <condition_variable>, <future>, <latch> and <semaphore>
-- match: std::(latch|barrier)::(arrive_and_)?wait|std::counting_semaphore::acquire
+  on_condition: this
+  source: *condition
+- match: std::promise::set_value|std::latch::count_down
+  wakes: true
+  source: libstdc++ 12 <future> and <latch>
+- match: std::(latch|barrier)::(arrive_and_)?wait
   waits: true
-  source: libstdc++ 12 <latch>, <barrier> and <semaphore>
+  source: libstdc++ 12 <latch> and <barrier>
+
+# Semaphores. binary_semaphore is another name for one of these.
+- match: std::counting_semaphore::counting_semaphore
+  starts_count: this
+  value: 1
+  source: &semaphore <semaphore> in libstdc++ 12 and libc++ 22
+- match: std::counting_semaphore::acquire
+  waits: true
+  takes_one: this
+  source: *semaphore
+- match: std::counting_semaphore::try_acquire(_for|_until)?
+  takes_one: this
+  try: nonzero
+  source: *semaphore
+- match: std::counting_semaphore::release
+  wakes: true
+  gives_one: this
+  value: 1
+  source: *semaphore
 
 # Threads
 - match: std::thread::thread|std::jthread::jthread

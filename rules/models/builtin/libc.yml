@@ -71,15 +71,18 @@
   source: *threads
 - match: cnd_timedwait
   retakes: 2
+  on_condition: 1
   source: *threads
 - match: cnd_wait
   waits: true
   retakes: 2
   fails_only_on_misuse: true
+  on_condition: 1
   source: *threads
 - match: cnd_(signal|broadcast)
   wakes: true
   fails_only_on_misuse: true
+  on_condition: 1
   source: *threads
 - match: thrd_create
   starts_thread: 2

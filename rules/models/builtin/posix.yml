@@ -113,26 +113,42 @@
   waits: true
   retakes: 2
   fails_only_on_misuse: true
+  on_condition: 1
   source: *pthread
 - match: pthread_cond_(timed|clock)wait
   retakes: 2
+  on_condition: 1
   source: *pthread
 - match: pthread_barrier_wait
   waits: true
   fails_only_on_misuse: true
   source: *pthread
-- match: sem_wait  # a signal interrupts it
-  waits: true
-  source: sem_wait(3)
 - match: pthread_cond_(signal|broadcast)
   wakes: true
   returns: 0
   fails_only_on_misuse: true
+  on_condition: 1
   source: *pthread
+
+# Semaphores
+- match: sem_init
+  starts_count: 1
+  value: 3
+  fails_only_on_misuse: true
+  source: &semaphore glibc <semaphore.h>
+- match: sem_wait  # a signal interrupts it
+  waits: true
+  takes_one: 1
+  source: sem_wait(3)
+- match: sem_(try|timed|clock)wait
+  takes_one: 1
+  try: zero
+  source: *semaphore
 - match: sem_post
   wakes: true
+  gives_one: 1
   fails_only_on_misuse: true
-  source: glibc <semaphore.h>
+  source: *semaphore
 
 # What pthread_cleanup_push and pthread_cleanup_pop expand to in C++, and in C with and without exceptions
 - match: __pthread_cleanup_class::__pthread_cleanup_class
@@ -181,8 +197,14 @@
 - match: dlv?sym
   needs_loader: true
   may_return_null: true
+  looks_up: 2
   source: dlsym(3), and dl_load_lock in glibc's dlfcn/dlsym.c
-- match: dlerror
+- match: lt_dlsym
+  needs_loader: true
+  may_return_null: true
+  looks_up: 2
+  source: libtool 2.4 <ltdl.h>
+- match: (lt_)?dlerror
   tests_lookup: true
   source: dlsym(3)
 - match: dlm?open|dlclose|dladdr1?

@@ -8,7 +8,7 @@
 - match: (mtx|cnd)_destroy|cnd_init|tss_(create|delete)
   fails_only_on_misuse: true
   source: glibc 2.36 <threads.h>
-- match: sem_(init|destroy|getvalue)
+- match: sem_(destroy|getvalue)
   fails_only_on_misuse: true
   source: glibc 2.36 <semaphore.h>
 - match: raise|sig(action|altstack|procmask|pending|interrupt|ismember|(empty|fill|add|del)set)

@@ -86,7 +86,6 @@ static void near_names_have_no_row(void **state)
         {"error", "_"},
         {"error", ""},
         {"boost::throw_exception", "bad_lexical_cast"},
-        {"sem_timedwait", "_"},
         {"cudaGetErrorString", "_"},
         {"cuCadd", "_, _"},
         {"std::filesystem::remove", "path, error_code"},
@@ -133,6 +132,35 @@ static void locks_carry_their_kind(void **state)
     assert_int_equal(adopting->actions[0].kind, ACTION_GUARD_ALL);
 }
 
+static void atomics_name_their_operands_and_result(void **state)
+{
+    const Action *swap = action_of(state, "__sync_val_compare_and_swap_4", "", ACTION_UPDATE);
+    assert_true(swap->c.parameter == 2 && !swap->c_is_address && swap->b.parameter == 3);
+    assert_int_equal(swap->yield, YIELD_OLD);
+    swap = action_of(state, "__atomic_compare_exchange", "", ACTION_UPDATE);
+    assert_true(swap->c_is_address && swap->b_is_address && swap->yield == YIELD_SUCCESS);
+    const Action *sub = action_of(state, "__atomic_sub_fetch", "", ACTION_UPDATE);
+    assert_true(sub->update == UPDATE_SUB && sub->yield == YIELD_NEW && sub->c.kind == OPERAND_NONE);
+    assert_int_equal(action_of(state, "std::__atomic_base::operator++", "", ACTION_UPDATE)->yield, YIELD_NEW);
+    assert_int_equal(action_of(state, "std::__atomic_base::operator++", "_", ACTION_UPDATE)->yield,
+                     YIELD_OLD);
+}
+
+static void semaphores_and_conditions_differ(void **state)
+{
+    assert_int_equal(action_of(state, "sem_init", "", ACTION_START_COUNT)->b.parameter, 3);
+    assert_int_equal(action_of(state, "sem_timedwait", "", ACTION_TAKE_ONE)->attempt, ATTEMPT_ZERO);
+    assert_null(model_action(models_find(*state, "sem_timedwait", ""), ACTION_WAIT));
+    assert_null(model_action(models_find(*state, "sem_post", ""), ACTION_CONDITION));
+    assert_int_equal(action_of(state, "g_cond_broadcast", "", ACTION_CONDITION)->a.parameter, 1);
+}
+
+static void a_symbol_is_returned_or_stored(void **state)
+{
+    assert_int_equal(action_of(state, "dlvsym", "", ACTION_FIND_SYMBOL)->b.kind, OPERAND_NONE);
+    assert_int_equal(action_of(state, "uv_dlsym", "", ACTION_FIND_SYMBOL)->b.parameter, 3);
+}
+
 static void the_signature_picks_the_routine(void **state)
 {
     assert_int_equal(action_of(state, "std::async", "launch, _", ACTION_THREAD)->a.parameter, 2);
@@ -170,6 +198,9 @@ int main(void)
         cmocka_unit_test(the_outside_decides_some_results),
         cmocka_unit_test(endings_differ),
         cmocka_unit_test(locks_carry_their_kind),
+        cmocka_unit_test(atomics_name_their_operands_and_result),
+        cmocka_unit_test(semaphores_and_conditions_differ),
+        cmocka_unit_test(a_symbol_is_returned_or_stored),
         cmocka_unit_test(the_signature_picks_the_routine),
         cmocka_unit_test(stoi_throws_two_types_with_their_bases),
     };

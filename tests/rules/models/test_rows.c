@@ -65,6 +65,12 @@ static void mistakes_name_their_place_and_remedy(void **state)
     assert_refused("- match: f\n  exits: quick-exit\n", "the nearest is 'quick_exit'");
     assert_refused("- match: f\n  throws: true\n", "expected a type's qualified name");
     assert_refused("- match: f\n  throws: A, B\n", "expected a type's qualified name");
+    assert_refused("- {match: f, updates: 1, yields: old}", "'updates' needs 'by'");
+    assert_refused("- {match: f, updates: 1, by: subb, yields: old}", "the nearest is 'sub'");
+    assert_refused("- {match: f, updates: 1, by: swap, yields: old, value: 2, value_at: 2}",
+                   "give 'value' or 'value_at', not both");
+    assert_refused("- {match: f, updates: 1, by: swap, yields: old, expected: 2, expected_at: 3}",
+                   "not both");
     assert_refused("- match: f\n  once: 1\n", "'once' needs 'routine'");
     assert_refused("- match: f\n  unlocks: 1\n  shared: true\n",
                    "m.yml:3:3: 'shared' has no effect without 'locks'");
