@@ -1,8 +1,9 @@
 /* GitHub Actions workflow commands: an annotation for each of the worst findings, then the summary as plain
  * lines. */
+#include "reports/escape/defuse.h"
+#include "reports/escape/printable.h"
 #include "reports/findings.h"
 #include "reports/formats.h"
-#include "reports/printable.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 
@@ -24,20 +25,20 @@ static void append_escaped(GString *out, const char *text, const char *special)
     }
 }
 
+static char *without_commands(const char *text)
+{
+    GString *safe = g_string_new(text);
+    defuse_text(safe);
+    return g_string_free(safe, FALSE);
+}
+
 static void append_property(GString *out, const char *name, const char *value)
 {
     g_autoptr(GString) escaped = g_string_new(NULL);
     append_escaped(escaped, value, "%\r\n:,");
-    g_string_append_printf(out, "%s=", name);
-    append_printable(out, escaped->str);
-}
-
-/* The runner also takes "##[" anywhere in a line for a command. */
-static char *without_commands(const char *text)
-{
-    GString *safe = g_string_new(text);
-    g_string_replace(safe, "##[", "## [", 0);
-    return g_string_free(safe, FALSE);
+    g_autofree char *shown = printable(escaped->str);
+    g_autofree char *safe = without_commands(shown);
+    g_string_append_printf(out, "%s=%s", name, safe);
 }
 
 static void append_message(GString *out, const char *text)

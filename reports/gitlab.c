@@ -1,9 +1,9 @@
 /* GitLab's Code Quality report. It has no field for a path or for coverage, so the story goes into the
  * description and each gap becomes an entry of its own. */
 #include "db/results/results_json.h"
+#include "reports/escape/printable.h"
 #include "reports/findings.h"
 #include "reports/formats.h"
-#include "reports/printable.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 

@@ -1,8 +1,9 @@
 /* The HTML report: the page, its style and its script from html/, and the results as data for that script. */
 #include "db/results/results_json.h"
+#include "reports/escape/defuse.h"
+#include "reports/escape/printable.h"
 #include "reports/formats.h"
 #include "reports/html_data.h"
-#include "reports/printable.h"
 
 #include <string.h>
 
@@ -78,6 +79,7 @@ static char *embeddable_data(const Report *report, Sources *sources)
     g_autoptr(json_t) data = html_data(report, sources);
     g_autoptr(GString) text = g_string_new(NULL);
     append_json(text, data, JSON_COMPACT);
+    defuse_json(text);
     g_auto(GStrv) pieces = g_strsplit(text->str, "<", -1);
     return g_strjoinv("\\u003c", pieces);
 }
@@ -95,8 +97,10 @@ static char *script_digest(const char *script)
 
 void write_html(GString *out, const Report *report, Sources *sources)
 {
-    g_autofree char *project = printable(report->project ? report->project : "Report");
-    g_autofree char *title = g_markup_escape_text(project, -1);
+    g_autoptr(GString) project = g_string_new(NULL);
+    append_printable(project, report->project ? report->project : "Report");
+    defuse_text(project);
+    g_autofree char *title = g_markup_escape_text(project->str, -1);
     g_autofree char *style = g_strjoinv("\n", (char **)styles);
     g_autofree char *script = g_strjoinv("\n", (char **)scripts);
     g_autofree char *digest = script_digest(script);

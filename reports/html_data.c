@@ -1,8 +1,8 @@
 #include "reports/html_data.h"
 
 #include "db/results/results_json.h"
+#include "reports/escape/printable.h"
 #include "reports/findings.h"
-#include "reports/printable.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 

@@ -1,6 +1,7 @@
 #include "reports/report.h"
 
 #include "db/base/error.h"
+#include "reports/escape/defuse.h"
 #include "reports/formats.h"
 
 #include <string.h>
@@ -8,11 +9,15 @@
 static const struct {
     const char *name;
     void (*write)(GString *out, const Report *report, Sources *sources);
+    void (*defuse)(GString *out); /* NULL where the writer does that part by part */
     bool follows_cwd; /* the others are read elsewhere, so their paths stay relative to the root */
 } formats[] = {
-    [FORMAT_TEXT] = {"text", write_text, true},        [FORMAT_SARIF] = {"sarif", write_sarif, false},
-    [FORMAT_JSON] = {"json", write_json, false},       [FORMAT_GITHUB] = {"github", write_github, false},
-    [FORMAT_GITLAB] = {"gitlab", write_gitlab, false}, [FORMAT_HTML] = {"html", write_html, false},
+    [FORMAT_TEXT] = {"text", write_text, defuse_text, true},
+    [FORMAT_SARIF] = {"sarif", write_sarif, defuse_json, false},
+    [FORMAT_JSON] = {"json", write_json, defuse_json, false},
+    [FORMAT_GITHUB] = {"github", write_github, NULL, false},
+    [FORMAT_GITLAB] = {"gitlab", write_gitlab, defuse_json, false},
+    [FORMAT_HTML] = {"html", write_html, NULL, false},
 };
 
 bool report_format_parse(const char *name, ReportFormat *format, GError **error)
@@ -36,5 +41,7 @@ GString *report_render(const Report *report, ReportFormat format)
     g_autoptr(Sources) sources = sources_new(&view);
     GString *out = g_string_new(NULL);
     formats[format].write(out, &view, sources);
+    if (formats[format].defuse)
+        formats[format].defuse(out);
     return out;
 }

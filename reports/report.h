@@ -43,7 +43,8 @@ typedef struct {
     /* ... because they are unproven and --unproven was not given: those that the baseline lacks, and has. */
     guint unproven_count, known_unproven_count;
 
-    bool colour; /* text only */
+    bool is_refused; /* the run ends with status 2, since --strict allows no gap */
+    bool colour;     /* text only */
 } Report;
 
 /* False, with an error that lists the formats, for an unknown name. */

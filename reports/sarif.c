@@ -1,8 +1,8 @@
 /* SARIF 2.1.0, within what GitHub code scanning accepts. */
 #include "db/results/results_json.h"
+#include "reports/escape/printable.h"
 #include "reports/findings.h"
 #include "reports/formats.h"
-#include "reports/printable.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 
@@ -239,17 +239,14 @@ static json_t *notification(const char *level, const char *kind, const char *tex
     return json_pack("{ss s{ss} so}", "level", level, "descriptor", "id", kind, "message", message(text));
 }
 
-/* An error marks the run as failed, so it is kept for code that was not looked at. */
-static json_t *problem_notification(const UnitProblem *problem)
+/* An error marks the tool as broken, so it is kept for a run that fails. */
+static json_t *problem_notification(const Report *report, const UnitProblem *problem)
 {
-    static const char *const levels[] = {[UNIT_INCOMPLETE] = "warning",
-                                         [UNIT_FAILED] = "error",
-                                         [UNIT_UNCHECKED] = "error",
-                                         [UNIT_SKIPPED] = "note"};
+    const char *gap_level = report->is_refused ? "error" : "warning";
     const char *kind = problem_kind_name(problem->kind);
     g_autofree char *text =
         g_strconcat(kind, ": ", problem->file, problem->cause ? ": " : "", problem->cause, NULL);
-    json_t *object = notification(levels[problem->kind], kind, text);
+    json_t *object = notification(problem->kind == UNIT_SKIPPED ? "note" : gap_level, kind, text);
     if (problem->file)
         json_object_set_new(
             object, "locations",
@@ -262,7 +259,7 @@ static json_t *invocation(const Report *report, guint left_out)
     const Results *results = report->results;
     json_t *notes = json_array();
     for (guint i = 0; i < results->problems->len; i++)
-        json_array_append_new(notes, problem_notification(results->problems->pdata[i]));
+        json_array_append_new(notes, problem_notification(report, results->problems->pdata[i]));
     for (guint i = 0; i < results->limitations->len; i++)
         json_array_append_new(notes, notification("warning", "limited", results->limitations->pdata[i]));
     if (left_out) {
@@ -270,10 +267,8 @@ static json_t *invocation(const Report *report, guint left_out)
             g_strdup_printf("the last %u findings are left out; --format json has all", left_out);
         json_array_append_new(notes, notification("warning", "truncated", text));
     }
-    Tally tally = summary_tally(report);
-    return json_pack("{sb so}", "executionSuccessful",
-                     !tally.by_problem[UNIT_FAILED] && !tally.by_problem[UNIT_UNCHECKED],
-                     "toolExecutionNotifications", notes);
+    return json_pack("{sb so}", "executionSuccessful", !report->is_refused, "toolExecutionNotifications",
+                     notes);
 }
 
 void write_sarif(GString *out, const Report *report, Sources *sources)

@@ -1,7 +1,7 @@
 #include "reports/sources.h"
 
 #include "db/base/text.h"
-#include "reports/printable.h"
+#include "reports/escape/printable.h"
 
 #include <string.h>
 

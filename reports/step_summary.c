@@ -1,5 +1,5 @@
 /* GitHub's step summary: Markdown with every finding's whole path. */
-#include "reports/printable.h"
+#include "reports/escape/printable.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"

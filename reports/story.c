@@ -1,6 +1,6 @@
 #include "reports/story.h"
 
-#include "reports/printable.h"
+#include "reports/escape/printable.h"
 #include "reports/summary.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "reports/terminal.h"
 
-#include "reports/printable.h"
+#include "reports/escape/printable.h"
 #include "reports/story.h"
 
 #include <string.h>

@@ -94,6 +94,11 @@ static void only_code_that_was_not_looked_at_fails_the_run(void **state)
     assert_text_at(invocation, "toolExecutionNotifications/2/message/text", "deep");
 
     results_add_problem(sample->results, UNIT_FAILED, "b.c", "crashed");
+    results_add_problem(sample->results, UNIT_UNCHECKED, "c.c", NULL);
+    assert_true(json_is_true(json_at(run_of(sample), "invocations/0/executionSuccessful")));
+    assert_lacks(strstr(sample->output->str, "invocations"), "\"level\": \"error\"");
+
+    sample->report.is_refused = true;
     json_t *run = run_of(sample);
     assert_true(json_is_false(json_at(run, "invocations/0/executionSuccessful")));
     assert_text_at(run, "invocations/0/toolExecutionNotifications/2/level", "error");

@@ -3,6 +3,7 @@
 #include "analyzer/cli/session/analyse.h"
 #include "analyzer/triage/baseline_file.h"
 #include "db/base/error.h"
+#include "reports/escape/defuse.h"
 
 #define DEFAULT_BASELINE "exitlint.baseline"
 
@@ -20,6 +21,7 @@ static bool record(Workspace *workspace, GError **error)
         return false;
     workspace_warn_of_gaps(results);
     g_autoptr(GString) text = baseline_format(results->findings, workspace->checkout);
+    defuse_text(text);
     if (!output_write(path, text, error))
         return false;
     guint count = results->findings->len;

@@ -1,6 +1,7 @@
 #include "analyzer/cli/console/output.h"
 
 #include "db/base/error.h"
+#include "reports/escape/defuse.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -118,15 +119,23 @@ bool output_has_color(const Options *options)
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+void output_to_stderr(const char *raw)
+{
+    g_autofree char *valid = g_utf8_make_valid(raw, -1);
+    for (char *c = valid; *c; c++)
+        if (g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t')
+            *c = '?';
+    g_autoptr(GString) text = g_string_new(valid);
+    defuse_text(text);
+    fputs(text->str, stderr);
+}
+
 void output_message(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *text = g_utf8_make_valid(raw, -1);
-    for (char *c = text; *c; c++)
-        if (g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t')
-            *c = '?';
-    fprintf(stderr, "exitlint: %s\n", text);
+    g_autofree char *line = g_strconcat("exitlint: ", message, "\n", NULL);
+    output_to_stderr(line);
 }

@@ -17,5 +17,8 @@ bool output_probe(const char *path, GError **error);
 /* Whether the output that `options` choose gets colour: by --color, else NO_COLOR and the terminal. */
 bool output_has_color(const Options *options);
 
-/* Prints "exitlint: ", the message and a newline to standard error, as valid UTF-8 with no control codes. */
+/* Prints to standard error, as valid UTF-8 with no control codes and no command for a CI service. */
+void output_to_stderr(const char *raw);
+
+/* The same for "exitlint: ", the message and a newline. */
 void output_message(const char *format, ...) G_GNUC_PRINTF(1, 2);

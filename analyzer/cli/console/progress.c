@@ -1,5 +1,7 @@
 #include "analyzer/cli/console/progress.h"
 
+#include "reports/escape/defuse.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,6 +26,7 @@ char *progress_line(guint done, guint total, const char *path, guint columns)
     gsize length = path ? strlen(path) : 0;
     for (gsize i = length > room ? length - room : 0; i < length; i++)
         g_string_append_c(line, g_ascii_isprint(path[i]) ? path[i] : '?');
+    defuse_text(line);
     g_string_truncate(line, MIN(line->len, columns - 1));
     return g_string_free(line, FALSE);
 }

@@ -2,7 +2,8 @@
 
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/rule_table.h"
-#include "reports/printable.h"
+#include "reports/escape/defuse.h"
+#include "reports/escape/printable.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,6 +159,8 @@ static bool write_report(Workspace *workspace, Report report, GString *(*render)
     report.data = workspace;
     report.colour = output_has_color(workspace->options);
     g_autoptr(GString) text = render ? render(&report) : report_render(&report, format);
+    if (render)
+        defuse_text(text);
     if (format == FORMAT_GITHUB)
         append_step_summary(&report);
     return output_write(workspace->options->output, text, error);
@@ -183,6 +186,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         report.fixed_count = baseline_apply(publication->baseline, results, workspace->checkout);
     }
     narrow(workspace, results, &report);
+    report.is_refused = !workspace_check_strict(workspace, results, NULL);
     if (!write_report(workspace, report, NULL, publication->format, error))
         return STATUS_ERROR;
     bool is_in_file = !output_is_stdout(options->output);
@@ -220,6 +224,7 @@ Status publish_lines(const Workspace *workspace, const Results *results, const G
         append_printable(text, lines->pdata[i]);
         g_string_append_c(text, '\n');
     }
+    defuse_text(text);
     if (!output_write(workspace->options->output, text, error))
         return STATUS_ERROR;
     return admit_gaps(workspace, results, error);

@@ -1,4 +1,4 @@
-#include "reports/printable.h"
+#include "reports/escape/printable.h"
 
 #include <stdbool.h>
 #include <string.h>
