@@ -389,6 +389,14 @@ FlowNode *flow_node(Codebase *codebase, const Function *function, guint32 value)
     return function->kind == FUNCTION_BODY ? node_of(codebase->flows, function, value) : NULL;
 }
 
+/* A user's model can speak for a variable or field in which no function is seen. */
+static Function *modelled_target(Codebase *codebase, const Function *function, guint32 value)
+{
+    Sym *pointer = function->body.values[value].is_code ? value_sym(function, value) : NULL;
+    const Model *model = pointer ? sym_model(codebase, pointer) : NULL;
+    return model && !model->is_builtin ? codebase_outside(codebase, pointer) : NULL;
+}
+
 Function *flow_targets(Codebase *codebase, Function *function, guint32 value)
 {
     FlowNode *node = flow_node(codebase, function, value);
@@ -398,5 +406,5 @@ Function *flow_targets(Codebase *codebase, Function *function, guint32 value)
             g_ptr_array_add(targets, target);
         node->choice = codebase_choice(codebase, CHOICE_POINTER, targets);
     }
-    return node ? node->choice : NULL;
+    return node && node->choice ? node->choice : modelled_target(codebase, function, value);
 }
