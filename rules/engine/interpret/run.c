@@ -151,6 +151,17 @@ static State *leave(Run *run, State *states, const Op *op)
     return states;
 }
 
+static void tell_holds(const Run *run, const State *state, guint32 site)
+{
+    for (guint i = 0; i < state->hold_count && function_is_project(run->function); i++) {
+        const Hold *hold = &state->holds[i];
+        Sym *atomic = hold->mode & HOLD_SPIN ? term_sym(hold->lock) : NULL;
+        Question news = {TELL_HOLD, site, .sym = atomic, .terms = &hold->lock, .term_count = 1};
+        if (!hold->leak && !(hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)))
+            run_ask(run, news);
+    }
+}
+
 static State *step(Run *run, State *state, const Op *op, guint32 site)
 {
     if (run->layout.blocks[run->block].in_loop)
@@ -160,6 +171,8 @@ static State *step(Run *run, State *state, const Op *op, guint32 site)
     run->site = site;
     if (run->frame)
         replay_pass(run, state, site);
+    else if (op->kind == OP_CALL || op->kind == OP_UNSEEN)
+        tell_holds(run, state, site);
     switch ((OpKind)op->kind) {
     case OP_CALL:
         return run_call_op(run, state, op, site);

@@ -46,6 +46,9 @@ static void tell(Solver *solver, Function *asker, const Question *news)
 {
     if (news->kind == TELL_CALL)
         solver_note_call(solver, asker, news->function, news->terms, news->term_count);
+    else if (news->kind == TELL_HOLD)
+        g_array_append_vals(solver->held_sites, &(HeldSite){asker, news->number, news->terms[0], news->sym},
+                            1);
     else if (news->kind == TELL_REACHED)
         news->leak->is_reached = true;
     else if (news->kind == TELL_HANDED_OVER)

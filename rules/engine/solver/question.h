@@ -23,6 +23,7 @@ typedef enum {
     TELL_REACHED,     /* `leak` */
     TELL_HANDED_OVER, /* `leak` */
     TELL_SPIN_LOCK,   /* the asker has taken the atomic `sym` and given it back */
+    TELL_HOLD,        /* site `number` runs under the one lock in `terms`; `sym` is its atomic, if it spins */
     QUESTION_KIND_COUNT,
 } QuestionKind;
 

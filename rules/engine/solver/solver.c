@@ -48,6 +48,7 @@ Solver *solver_new(Codebase *codebase, SolverOptions options)
     solver->instances = g_ptr_array_new();
     solver->unfinished = g_ptr_array_new();
     solver->held_at_calls = g_hash_table_new(g_int64_hash, g_int64_equal);
+    solver->held_sites = g_array_new(FALSE, FALSE, sizeof(HeldSite));
     solver->spin_locks = g_hash_table_new(NULL, NULL);
     solver->loader = made_up(solver, "the loader's lock");
     solver->child = made_up(solver, "the child of a fork");
@@ -65,6 +66,7 @@ void solver_free(Solver *solver)
     g_ptr_array_unref(solver->unfinished);
 
     g_hash_table_unref(solver->held_at_calls);
+    g_array_unref(solver->held_sites);
     g_hash_table_unref(solver->spin_locks);
     journal_free(solver->journal);
     terms_free(solver->terms);

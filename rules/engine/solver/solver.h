@@ -32,6 +32,14 @@ struct Instance {
     List *dependents;
 };
 
+/* A call, or code that the facts lack, that runs while its own function holds a lock. */
+typedef struct {
+    Function *function;
+    guint site;
+    const Term *lock;
+    const Sym *atomic; /* if it spins; see Solver.spin_locks */
+} HeldSite;
+
 /* One run of an instance. All that it learns about other code comes through the dialogue. */
 typedef Summary Interpreter(Instance *instance, Dialogue *dialogue);
 
@@ -56,6 +64,7 @@ typedef struct {
     StatePool states;
 
     GHashTable *held_at_calls;  /* see solver_note_call */
+    GArray *held_sites;         /* HeldSite, in the project's code; some are there twice */
     GHashTable *spin_locks;     /* a set of Sym *: the atomics that some function takes and gives back */
     const Term *loader, *child; /* the dynamic loader's lock, and the mark of a fork's child */
     const Term *recursive;      /* stands for the content of a recursive mutex */

@@ -59,11 +59,11 @@ static void pass_question(Codec *codec, Question *question)
     if (kind == ASK_SUMMARY || kind == ASK_REFINABLE)
         pass_context(codec, &question->context);
     if ((kind >= ASK_LINK && kind <= ASK_METHOD) || kind == ASK_WRITES || kind == ASK_WRITERS ||
-        kind == TELL_SPIN_LOCK) {
+        kind == TELL_SPIN_LOCK || kind == TELL_HOLD) {
         question->sym = pass_sym(codec, question->sym);
         question->type = pass_sym(codec, question->type);
     }
-    if (kind == ASK_TABLE || kind == TELL_CALL) {
+    if (kind == ASK_TABLE || kind == TELL_CALL || kind == TELL_HOLD) {
         question->term_count = pass_count(codec, question->term_count);
         question->terms = pass_terms(codec, question->terms, question->term_count);
     }
