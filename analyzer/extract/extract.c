@@ -2,7 +2,7 @@
  * anywhere, and write those and the project's own. */
 #include "analyzer/extract/extract.h"
 
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 #include "analyzer/extract/symbols.h"
 
 #include <stdlib.h>

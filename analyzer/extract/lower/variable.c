@@ -2,7 +2,7 @@
  *
  * A closure holds the address of each variable that it captures, even by copy. */
 #include "analyzer/extract/attributes.h"
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 typedef struct {
     CXCursor declaration; /* first, so that a Local is its own key */

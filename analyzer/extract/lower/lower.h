@@ -1,5 +1,4 @@
-/* From a function's syntax tree to its draft. This is the contract between the files that do it: function.c,
- * statement.c, expression.c, operator.c, call.c, variable.c, preset.c and object.c. */
+/* From a function's syntax tree to its draft. This is the contract between the files of this folder. */
 #pragma once
 
 #include "analyzer/extract/class.h"

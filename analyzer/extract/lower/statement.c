@@ -1,5 +1,5 @@
 /* Statements, as blocks and branches. */
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 typedef struct {
     guint32 block, scope;

@@ -1,5 +1,5 @@
 /* Expressions: the dispatch, names, members, conversions and conditions. */
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 #include <string.h>
 

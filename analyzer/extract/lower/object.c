@@ -1,5 +1,5 @@
 /* The life of objects: initialisation, lists, new, delete and destruction. */
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 /* The position in a braced list: which member or element of which object comes next. */
 typedef struct {

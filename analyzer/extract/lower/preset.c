@@ -1,6 +1,6 @@
 /* What a static holds before any code runs. It is known only if all of the initialiser is constant. */
 #include "analyzer/extract/attributes.h"
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 enum { MAX_PRESETS = 128, MAX_NOTES = 1024 };
 

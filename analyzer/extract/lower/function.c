@@ -1,6 +1,6 @@
 /* A whole function: its parameters, and what constructors and destructors do beyond their braces. */
 #include "analyzer/extract/attributes.h"
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 /* A constructor's written initialisers. */
 typedef struct {

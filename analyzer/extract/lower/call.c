@@ -1,5 +1,5 @@
 /* Calls: of functions, methods, operators, constructors and pointers. */
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 #include <string.h>
 

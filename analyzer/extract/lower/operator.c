@@ -1,5 +1,5 @@
 /* Built-in operators. */
-#include "analyzer/extract/lower.h"
+#include "analyzer/extract/lower/lower.h"
 
 typedef struct {
     enum CXBinaryOperatorKind kind;
