@@ -17,14 +17,6 @@ static const struct {
     {"unlock_function", "release"},
 };
 
-static gsize identifier_length(const char *text)
-{
-    gsize length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
 static char *copy_text(const char *text, gsize length, Arena *arena)
 {
     return memcpy(arena_alloc(arena, length + 1), text, length);

@@ -6,6 +6,7 @@ typedef struct {
     Cursors list;
     guint capacity;
     bool expressions_only;
+    enum CXCursorKind wanted;
     Arena *arena;
 } Collector;
 
@@ -31,6 +32,16 @@ static enum CXChildVisitResult collect_child(CXCursor cursor, CXCursor parent, C
     return CXChildVisit_Continue;
 }
 
+static enum CXChildVisitResult collect_descendant(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    Collector *collector = data;
+    if (cursor.kind == collector->wanted)
+        collect(collector, cursor);
+    return cursor.kind == CXCursor_LambdaExpr || cursor_is_class(cursor) ? CXChildVisit_Continue
+                                                                         : CXChildVisit_Recurse;
+}
+
 static enum CXVisitorResult collect_member(CXCursor cursor, CXClientData data)
 {
     collect(data, cursor);
@@ -48,6 +59,13 @@ Cursors cursor_operands(CXCursor cursor, Arena *arena)
 {
     Collector collector = {.arena = arena, .expressions_only = true};
     clang_visitChildren(cursor, collect_child, &collector);
+    return collector.list;
+}
+
+Cursors cursor_descendants(CXCursor cursor, enum CXCursorKind kind, Arena *arena)
+{
+    Collector collector = {.arena = arena, .wanted = kind};
+    clang_visitChildren(cursor, collect_descendant, &collector);
     return collector.list;
 }
 
@@ -193,6 +211,14 @@ const char *text_expanded_at(CXTranslationUnit unit, CXSourceLocation location)
     return text_at(unit, file, offset);
 }
 
+gsize identifier_length(const char *text)
+{
+    gsize length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_')
+        length++;
+    return length;
+}
+
 const char *cursor_first_token(CXCursor cursor, Arena *arena)
 {
     CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
@@ -204,9 +230,7 @@ const char *cursor_first_token(CXCursor cursor, Arena *arena)
         return text;
     }
     const char *text = text_spelled_at(unit, start);
-    gsize length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '_')
-        length++;
+    gsize length = identifier_length(text);
     return memcpy(arena_alloc(arena, length + 1), text, length);
 }
 
@@ -225,8 +249,7 @@ static const char *skip_literal(const char *text)
     return *at ? at + 1 : at;
 }
 
-/* The end of the comment or literal that starts at `text`, or `text` itself. */
-static const char *skip_quoted(const char *text)
+const char *text_skip_quoted(const char *text)
 {
     if (text[0] == '/' && (text[1] == '*' || text[1] == '/'))
         return skip_comment(text);
@@ -245,7 +268,7 @@ guint statement_header_parts(CXCursor statement, guint *filled)
         depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
         if (depth == 0)
             break;
-        const char *end = skip_quoted(at);
+        const char *end = text_skip_quoted(at);
         bool is_blank = g_ascii_isspace(*at) || *at == '\\' || (*at == '/' && end != at);
         if (*at == ';' && depth == 1)
             parts++;

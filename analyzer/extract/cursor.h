@@ -14,6 +14,8 @@ typedef struct {
 /* These lists live in `arena`. */
 Cursors cursor_children(CXCursor cursor, Arena *arena);
 Cursors cursor_operands(CXCursor cursor, Arena *arena); /* the children that are expressions */
+Cursors cursor_descendants(CXCursor cursor, enum CXCursorKind kind,
+                           Arena *arena); /* not in lambdas or classes */
 Cursors type_fields(CXType type, Arena *arena);
 Cursors type_bases(CXType type, Arena *arena);
 Cursors type_methods(CXType type, Arena *arena);
@@ -41,6 +43,10 @@ bool cursor_constant(CXCursor expression, gint64 *number);
  * expanded, to the end of that file. Empty if there is none. It belongs to the unit and ends in a NUL. */
 const char *text_spelled_at(CXTranslationUnit unit, CXSourceLocation location);
 const char *text_expanded_at(CXTranslationUnit unit, CXSourceLocation location);
+
+/* The end of the comment or literal that starts at `text`, or `text` itself. */
+const char *text_skip_quoted(const char *text);
+gsize identifier_length(const char *text);
 
 /* The first token of the cursor, through macros. */
 const char *cursor_first_token(CXCursor cursor, Arena *arena);

@@ -38,6 +38,7 @@ struct Draft {
     GArray *values, *arguments, *ops, *scopes, *blocks;
     guint32 block, scope; /* where the next op goes */
     bool in_loop_test, in_assertion;
+    bool synchronises; /* has an atomic operation or a volatile store, as a part of a lock does */
 };
 
 Draft *draft_new(CXCursor definition);

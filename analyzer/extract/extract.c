@@ -110,7 +110,7 @@ static bool has_code_argument(const Draft *draft, const Op *op)
 static void note_op(Entity *function, const DraftOp *op)
 {
     const DraftValue *callee = DRAFT_VALUE(function->draft, op->op.value);
-    if (op->op.kind == OP_THROW && !(op->op.flags & OP_ANY))
+    if ((op->op.kind == OP_THROW && !(op->op.flags & OP_ANY)) || op->op.kind == OP_UNSEEN)
         function->leads |= !cursor_is_standard(function->cursor);
     if (op->op.kind != OP_CALL)
         return;
@@ -126,12 +126,14 @@ static void note_op(Entity *function, const DraftOp *op)
     g_ptr_array_add(callee->entity->callers, function);
 }
 
-/* The bodies of a guard's members are kept for what they store, even if they call nothing. */
+/* The bodies of a guard's members, and of an atomics library, are kept for what they store, even if they call
+ * nothing. The standard library's atomics have models. */
 static void note_system_body(Entities *entities, Entity *function)
 {
     const Draft *draft = function->draft;
     const Class *class = class_of_member(entities, function->cursor);
-    function->leads = class && class_is_guard(entities, class);
+    function->leads = (class && class_is_guard(entities, class)) ||
+                      (draft->synchronises && !cursor_is_standard(function->cursor));
     for (guint i = 1; i < draft->ops->len; i++)
         note_op(function, DRAFT_OP(draft, i));
     for (guint i = 1; i < draft->scopes->len; i++)

@@ -25,6 +25,16 @@ ValueId function_value(Lowering *in, CXCursor function)
     return draft_as_code(in->draft, draft_symbol(in->draft, VALUE_FUNCTION, 0, entity));
 }
 
+ValueId builtin_value(Lowering *in, const char *name)
+{
+    return draft_symbol(in->draft, VALUE_FUNCTION, 0, entity_named(in->entities, SYMBOL_FUNCTION, name));
+}
+
+void note_unseen(Lowering *in, CXCursor at, Unseen why)
+{
+    draft_emit(in->draft, (DraftOp){.op = {.kind = OP_UNSEEN, .unseen = why}, .at = at});
+}
+
 ValueId with_type(Lowering *in, ValueId address, CXType type)
 {
     const Class *class = type.kind == CXType_Record ? class_of(in->entities, type) : NULL;
@@ -256,6 +266,7 @@ static bool lower_transparent(Lowering *in, const Call *call, Lowered *out)
         return true;
     }
     const char *name = take_string(clang_getCursorSpelling(call->function), in->arena);
+    in->draft->synchronises |= g_str_has_prefix(name, "__sync_") && call->count;
     if (call->count == 2 && strcmp(name, "__builtin_expect") == 0) {
         *out = (Lowered){call->arguments[0], false};
         return true;
@@ -316,7 +327,7 @@ Lowered lower_atomic(Lowering *in, CXCursor expression, const char *name, Cursor
     Call call = {.cursor = expression, .function = clang_getNullCursor(), .arguments = arguments};
     for (gsize i = 0; i < G_N_ELEMENTS(as_written) && as_written[i] < operands.count; i++)
         add_argument(&call, values[as_written[i]], i == 0 || (i == 1 && operands.count > 4));
-    call.callee =
-        draft_symbol(in->draft, VALUE_FUNCTION, 0, entity_named(in->entities, SYMBOL_FUNCTION, name));
+    call.callee = builtin_value(in, name);
+    in->draft->synchronises |= !strstr(name, "_load");
     return emit_call(in, &call, 0, false);
 }

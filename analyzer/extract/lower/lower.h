@@ -48,6 +48,10 @@ void lower_statement(Lowering *in, CXCursor statement);
 void lower_try(Lowering *in, CXCursor statement, bool rethrows_at_end);
 void resolve_gotos(Lowering *in);
 void note_label_address(Lowering *in, CXCursor expression);
+void jump_to_named_labels(Lowering *in, CXCursor statement); /* to any that an asm goto lists */
+
+/* asm.c */
+void lower_asm(Lowering *in, CXCursor statement);
 
 /* expression.c. A new object is built at `into`, if that is not 0; otherwise it is a temporary whose clean-up
  * is pushed. The address that comes back is `into` only if the expression made a new object. */
@@ -74,6 +78,8 @@ Lowered lower_conditional(Lowering *in, CXCursor expression, Cursors operands, V
 Lowered lower_call(Lowering *in, CXCursor cursor, ValueId into, bool is_discarded);
 Lowered lower_atomic(Lowering *in, CXCursor expression, const char *name, Cursors operands);
 ValueId function_value(Lowering *in, CXCursor function);
+ValueId builtin_value(Lowering *in, const char *name); /* a function that only a model speaks for */
+void note_unseen(Lowering *in, CXCursor at, Unseen why);
 ValueId with_type(Lowering *in, ValueId address, CXType type);
 
 /* variable.c */

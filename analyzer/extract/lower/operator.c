@@ -188,6 +188,7 @@ static Lowered lower_assignment(Lowering *in, CXCursor expression, CXCursor left
 {
     ValueId value = lower_value(in, right);
     ValueId target = lower_address(in, left);
+    in->draft->synchronises |= clang_isVolatileQualifiedType(cursor_type(left)) != 0;
     draft_store(in->draft, expression, target, as_stored(in, target, value),
                 type_is_object(cursor_type(left)) ? OP_OBJECT : 0);
     return (Lowered){target, true};

@@ -1,6 +1,8 @@
 /* Statements, as blocks and branches. */
 #include "analyzer/extract/lower/lower.h"
 
+#include <string.h>
+
 typedef struct {
     guint32 block, scope;
     bool is_address_taken;
@@ -358,9 +360,8 @@ void note_label_address(Lowering *in, CXCursor expression)
     }
 }
 
-static void lower_goto(Lowering *in, CXCursor statement)
+static void jump_to_label(Lowering *in, CXCursor statement, const Label *label)
 {
-    const Label *label = label_named_by(in, statement);
     if (!label)
         return;
     if (in->draft->scope) {
@@ -368,6 +369,45 @@ static void lower_goto(Lowering *in, CXCursor statement)
         g_hash_table_insert(in->gotos, GUINT_TO_POINTER(draft_emit(in->draft, leave)), (Label *)label);
     }
     draft_jump(in->draft, label->block);
+}
+
+/* Whether the name is a word of the text, before the first semicolon that is not in a string. */
+static bool statement_names(const char *text, const char *name)
+{
+    while (*text && *text != ';') {
+        gsize length = identifier_length(text);
+        if (length == strlen(name) && strncmp(text, name, length) == 0)
+            return true;
+        text = MAX(text_skip_quoted(text), text + MAX(length, 1));
+    }
+    return false;
+}
+
+/* libclang does not show the labels. They are read from the statement, and from the use of its macro; if a
+ * macro hides them all, any label of the function will do. */
+void jump_to_named_labels(Lowering *in, CXCursor statement)
+{
+    CXSourceLocation location = clang_getCursorLocation(statement);
+    const char *spelled = text_spelled_at(in->entities->unit, location);
+    const char *expanded = text_expanded_at(in->entities->unit, location);
+    Cursors labels = cursor_descendants(in->draft->definition, CXCursor_LabelStmt, in->arena);
+    guint named = 0;
+    for (guint i = 0; i < labels.count; i++) {
+        const char *name = take_string(clang_getCursorSpelling(labels.at[i]), in->arena);
+        if (statement_names(spelled, name) || statement_names(expanded, name))
+            labels.at[named++] = labels.at[i];
+    }
+    labels.count = named ? named : labels.count;
+    for (guint i = 0; i < labels.count; i++) {
+        guint32 taken = draft_new_block(in->draft);
+        guint32 next = draft_new_block(in->draft);
+        draft_branch(in->draft, clang_getNullCursor(),
+                     i + 1 < labels.count ? 0 : draft_constant(in->draft, 1), taken, next);
+        draft_enter(in->draft, taken);
+        jump_to_label(in, statement, label_of(in, labels.at[i]));
+        draft_enter(in->draft, next);
+    }
+    draft_end(in->draft, END_UNREACHABLE);
 }
 
 void resolve_gotos(Lowering *in)
@@ -522,7 +562,7 @@ static void lower_simple(Lowering *in, CXCursor statement)
         lower_label(in, statement);
         break;
     case CXCursor_GotoStmt:
-        lower_goto(in, statement);
+        jump_to_label(in, statement, label_named_by(in, statement));
         break;
     case CXCursor_IndirectGotoStmt:
         lower_computed_goto(in, statement);
@@ -536,7 +576,16 @@ static void lower_simple(Lowering *in, CXCursor statement)
     case CXCursor_ReturnStmt:
         lower_return(in, statement);
         break;
+    case CXCursor_GCCAsmStmt:
+        lower_asm(in, statement);
+        break;
+    case CXCursor_DeclStmt:
+    case CXCursor_NullStmt:
+    case CXCursor_UnexposedStmt: /* one with an attribute, or a part of a coroutine */
+        lower_children(in, statement);
+        break;
     default:
+        note_unseen(in, statement, UNSEEN_STATEMENT);
         lower_children(in, statement);
     }
 }
@@ -546,7 +595,7 @@ void lower_statement(Lowering *in, CXCursor statement)
     guint32 scope = in->draft->scope;
     if (is_variable(statement))
         lower_variable(in, statement);
-    else if (clang_isExpression(statement.kind))
+    else if (clang_isExpression(statement.kind) || statement.kind == CXCursor_BuiltinBitCastExpr)
         lower_discarded(in, statement);
     else if (lower_compound(in, statement))
         draft_close(in->draft, scope, statement);
