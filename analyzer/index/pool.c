@@ -1,6 +1,7 @@
 #include "analyzer/index/pool.h"
 
 #include "db/base/error.h"
+#include "db/base/memory.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -162,12 +163,23 @@ static void set_lost(JobResult *result, char *failure)
     result->is_lost = true;
 }
 
+/* A worker that runs out of memory cannot say so. Returns "" if there is no cap. */
+static char *describe_cap(void)
+{
+    MemoryCap cap = memory_cap();
+    if (!cap.command)
+        return g_strdup("");
+    return g_strdup_printf("; memory is capped at %" G_GUINT64_FORMAT " MiB by `%s`, which may be too little",
+                           cap.bytes >> 20, cap.command);
+}
+
 static bool read_greeting(const Pool *pool, Worker *worker, GError **error)
 {
     g_autoptr(GByteArray) message = message_receive(worker->socket);
+    g_autofree char *cap = describe_cap();
     if (!message)
-        return FAIL(error, "%s does not start; run it by hand to see why, such as a missing libclang",
-                    pool->program);
+        return FAIL(error, "%s does not start%s; run it by hand to see why, such as a missing libclang",
+                    pool->program, cap);
     Reader reader = {message->data, message->data + message->len, false};
     worker->has_greeted = true;
     return reader_key(&reader) == worker_identity() ||
@@ -184,9 +196,10 @@ static void read_reply(Pool *pool, Worker *worker, JobResult *result)
         return;
     }
     int status = stop(worker, true);
+    g_autofree char *cap = describe_cap();
     set_lost(result, WIFSIGNALED(status)
-                         ? g_strdup_printf("the parser crashed (%s)", g_strsignal(WTERMSIG(status)))
-                         : g_strdup_printf("the parser crashed (status %d)", WEXITSTATUS(status)));
+                         ? g_strdup_printf("the parser crashed (%s)%s", g_strsignal(WTERMSIG(status)), cap)
+                         : g_strdup_printf("the parser crashed (status %d)%s", WEXITSTATUS(status), cap));
 }
 
 static void enforce_limits(Pool *pool, Worker *worker, JobResult *result)

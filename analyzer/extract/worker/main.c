@@ -1,5 +1,6 @@
 /* exitlint-worker: parses units for exitlint, which talks to it as analyzer/index/protocol.h says. */
 #include "analyzer/extract/worker/jobs.h"
+#include "db/base/memory.h"
 
 #include <errno.h>
 #include <linux/filter.h>
@@ -14,7 +15,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define STACK_SIZE ((size_t)1 << 30)
 #define MIN_STACK_SIZE ((size_t)8 << 20)
 #define MALLOC_STEP (32 << 20)
 
@@ -40,10 +40,10 @@ static void *serve(void *unused)
     return unused;
 }
 
-/* Clang recurses as deep as an expression nests. The stack is smaller only where address space is capped. */
+/* Clang recurses as deep as an expression nests. The stack is smaller only where memory is short. */
 static bool serve_on_large_stack(void)
 {
-    for (size_t size = STACK_SIZE; size >= MIN_STACK_SIZE; size /= 2) {
+    for (size_t size = large_stack_size(); size >= MIN_STACK_SIZE; size /= 2) {
         pthread_attr_t attributes;
         pthread_t thread;
         pthread_attr_init(&attributes);
@@ -72,17 +72,24 @@ static void forbid_programs(void)
         syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter);
 }
 
+/* The digest of a unit's flags covers these variables. Any other could change a parse unnoticed, as HIP_PATH
+ * does, or make clang's driver write a file. */
+static void reduce_environment(void)
+{
+    static const char *const kept[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", NULL};
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (!g_strv_contains(kept, *name))
+            g_unsetenv(*name);
+}
+
 static void prepare_process(void)
 {
     forbid_programs();
+    reduce_environment();
     /* Parse on our thread, and let a crash end the process: the indexer recovers better than libclang can. */
     g_setenv("LIBCLANG_NOTHREADS", "1", true);
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
-    /* Each of these would make clang's driver write a file. */
-    static const char *const variables[] = {"CC_PRINT_HEADERS", "CC_PRINT_HEADERS_FORMAT",
-                                            "CC_LOG_DIAGNOSTICS", "CC_PRINT_OPTIONS", "CC_PRINT_PROC_STAT"};
-    for (guint i = 0; i < G_N_ELEMENTS(variables); i++)
-        g_unsetenv(variables[i]);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 #ifdef M_TOP_PAD
     /* Keep one unit's memory for the next, which saves faulting it in again. */
