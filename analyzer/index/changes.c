@@ -1,6 +1,7 @@
 #include "analyzer/index/changes.h"
 
 #include "db/base/paths.h"
+#include "db/base/probe.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -11,22 +12,48 @@
 /* A file can change again within one tick of its file system's clock, which FAT counts in two seconds. */
 #define SETTLED_SECONDS 2
 
+/* The target of a path that only the overlay has. No parse records it, so all that looked there are redone.
+ */
+#define ONLY_STAGED 2
+
 struct Changes {
     Store *store;
     const char *root;
     GHashTable *overlay;
-    GArray *digests; /* guint64, by file id */
+    GHashTable *staged;       /* the paths that the overlay has content for, and their folders */
+    GHashTable *real_folders; /* by their spelling */
+    GArray *digests;          /* guint64, by file id */
 };
+
+static GHashTable *list_staged(GHashTable *overlay)
+{
+    GHashTable *staged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GList) paths = overlay ? g_hash_table_get_keys(overlay) : NULL;
+    for (const GList *link = paths; link; link = link->next) {
+        const char *path = link->data;
+        for (gsize length = g_hash_table_lookup(overlay, path) ? strlen(path) : 0; length > 0; length--)
+            if (path[length] == '/' || path[length] == '\0')
+                g_hash_table_add(staged, g_strndup(path, length));
+    }
+    return staged;
+}
 
 Changes *changes_new(Store *store, const char *root, GHashTable *overlay)
 {
     Changes *changes = g_new(Changes, 1);
-    *changes = (Changes){store, root, overlay, g_array_new(false, true, sizeof(guint64))};
+    *changes = (Changes){store,
+                         root,
+                         overlay,
+                         list_staged(overlay),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                         g_array_new(false, true, sizeof(guint64))};
     return changes;
 }
 
 void changes_free(Changes *changes)
 {
+    g_hash_table_unref(changes->staged);
+    g_hash_table_unref(changes->real_folders);
     g_array_unref(changes->digests);
     g_free(changes);
 }
@@ -46,7 +73,33 @@ static void set_content(StoredFile *file, const void *data, gsize size)
     file->is_marked = size > 0 && memmem(data, size, MARK, strlen(MARK));
 }
 
-static StoredFile look_at(const Changes *changes, const StoredFile *known)
+/* Of a path that is no link itself. Many paths share a folder, whose links are resolved only once. */
+static char *real_path(const Changes *changes, const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    g_autofree char *folder = g_strndup(path, (gsize)(name - path));
+    char *real = g_hash_table_lookup(changes->real_folders, folder);
+    if (!real) {
+        real = path_real("/", folder);
+        g_hash_table_insert(changes->real_folders, g_steal_pointer(&folder), real);
+    }
+    return g_build_filename(real, name, NULL);
+}
+
+static guint64 look_at_target(const Changes *changes, const char *stored)
+{
+    g_autofree char *path = path_absolute(changes->root, stored);
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return g_hash_table_contains(changes->staged, stored) ? ONLY_STAGED : 0;
+    bool is_plain = S_ISREG(status.st_mode);
+    if (S_ISLNK(status.st_mode) && stat(path, &status) != 0)
+        return 0;
+    g_autofree char *real = is_plain ? real_path(changes, path) : path_real("/", path);
+    return target_hash(changes->root, real, S_ISDIR(status.st_mode));
+}
+
+static StoredFile look_at_content(const Changes *changes, const StoredFile *known)
 {
     StoredFile file = {.id = known->id, .path = known->path};
     GBytes *staged = changes->overlay ? g_hash_table_lookup(changes->overlay, file.path) : NULL;
@@ -56,7 +109,8 @@ static StoredFile look_at(const Changes *changes, const StoredFile *known)
     }
     g_autofree char *path = path_absolute(changes->root, file.path);
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    g_autofree char *real = real_path(changes, path);
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !g_str_equal(real, path))
         return file;
     guint64 stamp = stamp_of(&status);
     if (stamp && stamp == known->stamp)
@@ -68,6 +122,17 @@ static StoredFile look_at(const Changes *changes, const StoredFile *known)
         set_content(&file, text, size);
     }
     return file;
+}
+
+static StoredFile look_at(const Changes *changes, const StoredFile *known)
+{
+    const char *stored = NULL;
+    ProbeKind kind = probe_kind(known->path, &stored);
+    if (kind == PROBE_CONTENT)
+        return look_at_content(changes, known);
+    g_autofree char *folder = kind == PROBE_LISTING ? path_absolute(changes->root, stored) : NULL;
+    guint64 hash = folder ? listing_hash(folder) : look_at_target(changes, stored);
+    return (StoredFile){.id = known->id, .path = known->path, .hash = hash};
 }
 
 void changes_examine(Changes *changes)

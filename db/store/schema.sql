@@ -2,7 +2,7 @@
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
--- Every file that a unit read, or looked for and did not find.
+-- Every file that a unit read, and every path that it looked at. db/base/probe.h says what `path` and `hash` hold.
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,

@@ -16,7 +16,8 @@ class WhatIsParsed(IndexTest):
         super().setUp()
         self.flags = [f"-I{self.root}/first", f"-I{self.root}/second"]
         self.project({"a.c": '#include <inner.h>\nvoid a(void) { CALL(); }\n', "b.c": "void b(void) {}\n",
-                      "second/inner.h": '#include "deep.h"\n', "second/deep.h": "#define CALL old\n"}, self.flags)
+                      "second/inner.h": '#include "deep.h"\n', "second/deep.h": "#define CALL old\n",
+                      "first/other.h": ""}, self.flags)
         self.assertEqual(self.index().parsed, 2)
 
     def assert_only_a_is_parsed(self):
@@ -70,6 +71,134 @@ class WhatIsParsed(IndexTest):
     def test_nothing_in_another_checkout_folder(self):
         self.root = shutil.move(self.root, self.scratch / "elsewhere")
         self.write_database(["a.c", "b.c"], [f"-I{self.root}/first", f"-I{self.root}/second"])
+        self.assertEqual(self.index().parsed, 0)
+
+
+class WhatWasLookedFor(IndexTest):
+    """Each test changes what the preprocessor finds, and edits no file that it has included."""
+
+    OLD, NEW = "#define CALL old\n", "#define CALL new\n"
+
+    def start(self, directives, files=None, flags=""):
+        self.write({"a.c": f"{directives}\nvoid old(void), new(void);\n#ifndef CALL\n{self.OLD}#endif\n"
+                           "void a(void) { CALL(); }\n", **(files or {})})
+        self.write_commands({"a.c": f"cc {flags}"})
+        self.index(status=None)
+        self.assertEqual(self.calls(), {("a", "old")})
+        self.assertEqual(self.index(status=None).parsed, 0)
+
+    def link(self, name, target):
+        (self.root / name).unlink(missing_ok=True)
+        (self.root / name).symlink_to(target)
+
+    def assert_noticed(self, files=None):
+        self.write(files or {})
+        self.assertEqual(self.index().parsed, 1)
+        self.assertEqual(self.calls(), {("a", "new")})
+        self.assertEqual(self.index().parsed, 0)
+
+    def test_a_header_that_a_macro_names(self):
+        self.start('#define NAME "x.h"\n#include NAME', {"second/x.h": self.OLD}, "-Ifirst -Isecond")
+        self.assert_noticed({"first/x.h": self.NEW})
+
+    def test_a_header_that_is_tested_for_through_a_macro(self):
+        self.start(f'#define NAME "x.h"\n#if __has_include(NAME)\n{self.NEW}#endif')
+        self.assert_noticed({"x.h": ""})
+
+    def test_a_header_that_was_only_tested_for_and_is_gone(self):
+        self.start(f'#if !__has_include("x.h")\n{self.NEW}#endif', {"x.h": ""})
+        (self.root / "x.h").unlink()
+        self.assert_noticed()
+
+    def test_a_forced_header(self):
+        self.start("", {"second/x.h": self.OLD, "first/other.h": ""}, "-Ifirst -Isecond -include x.h")
+        self.assert_noticed({"first/x.h": self.NEW})
+
+    def test_a_header_of_macros(self):
+        self.start("", {"second/x.h": self.OLD}, "-Ifirst -Isecond -imacros x.h")
+        self.assert_noticed({"first/x.h": self.NEW})
+
+    def test_a_folder_that_is_searched_last_because_it_is_also_a_system_folder(self):
+        self.start("#include <x.h>", {"vendor/x.h": self.OLD}, "-Ivendor -Ilocal -isystem vendor")
+        self.assert_noticed({"local/x.h": self.NEW})
+
+    def test_the_next_header_of_a_name(self):
+        self.start("#include <x.h>", {"a/x.h": "#include_next <x.h>\n", "c/x.h": self.OLD}, "-Ia -Ib -Ic")
+        self.assert_noticed({"b/x.h": self.NEW})
+
+    def test_a_header_in_a_subfolder_that_did_not_exist(self):
+        self.start("#include <sub/x.h>", {"a/other.h": "", "b/sub/x.h": self.OLD}, "-Ia -Ib")
+        self.assert_noticed({"a/sub/x.h": self.NEW})
+
+    def test_a_header_in_the_place_of_a_folder(self):
+        self.start("#include <x>", {"a/x/other.h": "", "b/x": self.OLD}, "-Ia -Ib")
+        shutil.rmtree(self.root / "a/x")
+        self.assert_noticed({"a/x": self.NEW})
+
+    def test_a_header_that_a_system_header_includes(self):
+        self.start("#include <assert.h>", {"a/other.h": ""}, "-Ia")
+        self.assert_noticed({"a/features.h": f"#pragma once\n#include_next <features.h>\n{self.NEW}"})
+
+    def test_a_missing_header_in_a_folder_of_the_environment(self):
+        for name in ("CPATH", "C_INCLUDE_PATH"):
+            with self.subTest(name):
+                self.env[name] = str(self.root / name)
+                self.start(f"#include <{name}.h>")
+                self.assert_noticed({f"{name}/{name}.h": self.NEW})
+
+    def test_another_folder_in_the_environment(self):
+        self.env["CPATH"] = str(self.root / "a")
+        self.start("#include <x.h>", {"a/x.h": self.OLD, "b/x.h": self.NEW})
+        self.env["CPATH"] = str(self.root / "b")
+        self.assert_noticed()
+
+    def test_a_missing_header_in_a_system_root(self):
+        self.start("#include <x.h>", {"root/usr/include/other.h": ""}, f"--sysroot={self.root}/root")
+        self.assert_noticed({"root/usr/include/x.h": self.NEW})
+
+    def test_a_newer_compiler_in_a_system_root(self):
+        def compiler(version, text):
+            return {f"root/usr/lib/gcc/x86_64-linux-gnu/{version}/crtbegin.o": "",
+                    f"root/usr/include/c++/{version}/x": text}
+        self.start("#define new new_\n#include <x>", compiler(11, self.OLD),
+                   f"-x c++ --target=x86_64-linux-gnu --sysroot={self.root}/root")
+        self.write(compiler(12, self.NEW))
+        self.assertEqual(self.index().parsed, 1)
+        self.assertEqual(self.calls(), {("a", "new_")})
+
+    def test_the_second_of_two_links_to_a_header(self):
+        self.link("x.h", "old.h")
+        self.link("y.h", "old.h")
+        self.start('#include "x.h"\n#include "y.h"', {"old.h": "#pragma once\n", "new.h": self.NEW})
+        self.link("y.h", "new.h")
+        self.assert_noticed()
+
+    def test_a_link_to_a_folder_that_is_left_by_two_dots(self):
+        self.link("link", "a/sub")
+        self.start('#include "link/../x.h"', {"a/sub/y.h": "", "b/sub/y.h": "", "a/x.h": self.OLD, "b/x.h": self.NEW})
+        self.link("link", "b/sub")
+        self.assert_noticed()
+
+    def test_a_link_that_led_nowhere(self):
+        self.link("x.h", "generated.h")
+        self.start('#include "x.h"', {"a/x.h": self.OLD}, "-Ia")
+        self.assert_noticed({"generated.h": self.NEW})
+
+    def test_a_header_that_becomes_a_link_to_its_copy(self):
+        once = f"#pragma once\n#ifdef SEEN\n{self.OLD}#endif\n#define SEEN\n"
+        self.start(f'#include "x.h"\n#include "y.h"\n#ifndef CALL\n{self.NEW}#endif', {"x.h": once, "y.h": once})
+        self.link("y.h", "x.h")
+        self.assert_noticed()
+
+    def test_an_embedded_file(self):
+        self.start('const char data[] = {\n#embed "data"\n};\n_Static_assert(sizeof data == 1, "long");', {"data": "1"})
+        self.write({"data": "12"})
+        self.index(status=None)
+        self.assertIn("long", self.problems()["a.c"])
+
+    def test_nothing_for_a_file_that_nobody_looked_for(self):
+        self.start('// #include "y.h"\n#include <x.h>', {"a/x.h": self.OLD}, "-Ia -Ib")
+        self.write({"y.h": self.NEW, "a/y.h": self.NEW, "b.h": self.NEW})
         self.assertEqual(self.index().parsed, 0)
 
 

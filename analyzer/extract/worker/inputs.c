@@ -1,165 +1,94 @@
-/* A header that appears earlier on the include path, or where there was none, changes a unit too. So each
- * place where a project file's #include finds nothing is an input, with the hash of an absent file. */
 #include "analyzer/extract/worker/inputs.h"
 
 #include "db/base/paths.h"
+#include "db/base/probe.h"
 
-#include <string.h>
 #include <sys/stat.h>
-
-#define MAX_NAME 1024
 
 typedef struct {
     Parse *parse;
     GArray *inputs;
-    GHashTable *listed;   /* the stored paths in `inputs` */
-    GHashTable *searched; /* the names that have been looked up along the include path */
-    GPtrArray *folders;   /* the include path, as far as the flags give it */
-    guint quote_count;    /* how many of the folders are only for "name" */
+    GHashTable *listed; /* the names in `inputs` */
 } Collector;
 
-static void add(Collector *collector, const char *path, guint64 hash)
+static char *name_of(const Collector *collector, ProbeKind kind, const char *path)
 {
     const char *below = path_below(collector->parse->request->root, path);
-    path = below ? below : path;
-    if (g_hash_table_contains(collector->listed, path))
+    /* What follows a doubled slash would pass for an absolute path. */
+    return probe_name(kind, below && *below != '/' ? below : path);
+}
+
+static void add(Collector *collector, ProbeKind kind, const char *path, guint64 hash)
+{
+    g_autofree char *name = name_of(collector, kind, path);
+    if (g_hash_table_contains(collector->listed, name))
         return;
-    Input input = {arena_string(collector->parse->arena, path), hash};
+    Input input = {arena_string(collector->parse->arena, name), hash};
     g_hash_table_add(collector->listed, (char *)input.path);
     g_array_append_val(collector->inputs, input);
 }
 
-static bool is_file(const char *path)
+/* A file that was opened but not included: by #embed or __has_include, or by the driver. */
+static void add_opened(Collector *collector, const char *real)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-static void add_unread(Collector *collector, const char *path)
-{
+    g_autofree char *name = name_of(collector, PROBE_CONTENT, real);
     g_autofree char *text = NULL;
     gsize size = 0;
-    if (g_file_get_contents(path, &text, &size, NULL))
-        add(collector, path, content_hash(text, size));
+    if (!g_hash_table_contains(collector->listed, name))
+        add(collector, PROBE_CONTENT, real,
+            g_file_get_contents(real, &text, &size, NULL) ? content_hash(text, size) : 0);
 }
 
-/* Returns whether the file is there. If so it is an input when it was read, or `is_tested` for. */
-static bool probe(Collector *collector, const char *folder, const char *name, bool is_tested)
+/* Whether the path is one of the precompiled header's files, or a folder above them. */
+static bool is_in_cache(const Request *request, const char *path)
 {
-    g_autofree char *path = g_canonicalize_filename(name, folder);
-    if (g_hash_table_contains(collector->parse->files_by_path, path))
-        return true;
-    bool is_there = is_file(path);
-    if (!is_there)
-        add(collector, path, 0);
-    else if (is_tested)
-        add_unread(collector, path);
-    return is_there;
+    const char *own = request->kind == JOB_PRECOMPILE ? request->output : request->header;
+    return *own && (g_str_has_prefix(path, own) || path_below(path, own));
 }
 
-static void look_up(Collector *collector, const char *own_folder, const char *spelled, bool is_tested)
+/* A unit stays current when its precompiled header is deleted, and when the root is moved. */
+static bool is_incidental(const Request *request, const char *path)
 {
-    static const char *const system_folders[] = {"/usr/local/include", "/usr/include"};
-    bool is_quoted = spelled[0] == '"';
-    const char *name = spelled + 1;
-    if (is_quoted && probe(collector, own_folder, name, is_tested))
+    return is_in_cache(request, path) || path_below(path, request->root) || path_below("/proc", path) ||
+           g_str_has_prefix(path, GENERATED_PREFIX);
+}
+
+static void add_access(Collector *collector, const Access *access)
+{
+    const Request *request = collector->parse->request;
+    g_autofree char *path = path_absolute("/", access->path);
+    if (access->kind == ACCESS_LIST) {
+        add(collector, PROBE_LISTING, path, access->mode ? listing_hash(path) : 0);
         return;
-    if (!g_hash_table_add(collector->searched, g_strdup(spelled)) && !is_tested)
-        return;
-    for (guint i = is_quoted ? 0 : collector->quote_count; i < collector->folders->len; i++)
-        if (probe(collector, collector->folders->pdata[i], name, is_tested))
-            return;
-    for (guint i = 0; is_tested && i < G_N_ELEMENTS(system_folders); i++)
-        if (probe(collector, system_folders[i], name, is_tested))
-            return;
-}
-
-/* The header name after "include", with its opening delimiter but not its closing one; or NULL. */
-static char *name_at(const char *at, const char *end)
-{
-    while (at < end && *at && strchr(" \t(", *at))
-        at++;
-    if (at == end || (*at != '"' && *at != '<'))
-        return NULL;
-    char closer = *at == '"' ? '"' : '>';
-    for (const char *next = at + 1; next < end && next < at + MAX_NAME && *next != '\n'; next++)
-        if (*next == closer)
-            return next > at + 1 ? g_strndup(at, (gsize)(next - at)) : NULL;
-    return NULL;
-}
-
-/* Comments and inactive branches are searched too, which at worst adds inputs that do not matter. */
-static void add_lookups(Collector *collector, const SourceFile *file)
-{
-    static const char word[] = "include";
-    static const char test[] = "__has_";
-    g_autofree char *folder = g_path_get_dirname(file->name);
-    const char *real_folder = session_real_path(collector->parse->session, folder);
-    const char *end = file->text + file->size;
-    for (const char *at = file->text; (at = memmem(at, (gsize)(end - at), word, strlen(word)));) {
-        bool is_tested =
-            (gsize)(at - file->text) >= strlen(test) && !memcmp(at - strlen(test), test, strlen(test));
-        at += strlen(word);
-        g_autofree char *name = name_at(at, end);
-        if (name)
-            look_up(collector, real_folder, name, is_tested);
     }
-}
-
-static void add_read(Collector *collector, SourceFile *file)
-{
-    file_text(collector->parse, file);
-    add(collector, file->real, file->hash);
-    if (file->is_toolchain)
+    if (is_incidental(request, path))
         return;
-    /* Through its link as well, which may be pointed elsewhere. */
-    g_autofree char *name = g_canonicalize_filename(file->name, "/");
-    if (!g_str_equal(name, file->real) &&
-        g_str_equal(session_real_path(collector->parse->session, name), file->real))
-        add(collector, name, file->hash);
-    add_lookups(collector, file);
+    const char *real = access->mode ? session_real_path(collector->parse->session, path) : NULL;
+    bool is_read = access->kind == ACCESS_READ && S_ISREG(access->mode);
+    if (is_read)
+        add_opened(collector, real);
+    /* A file's content says that its real path leads to it. */
+    if (!is_read || g_strcmp0(real, path) != 0)
+        add(collector, PROBE_TARGET, path,
+            real ? target_hash(request->root, real, S_ISDIR(access->mode)) : 0);
 }
 
-/* Its name may come from a macro or a flag, where add_lookups does not see it. */
-static void add_missing(Collector *collector, const char *name)
-{
-    g_autofree char *folder = g_path_get_dirname(collector->parse->request->source);
-    g_autofree char *spelled = g_strconcat("\"", name, NULL);
-    look_up(collector, folder, spelled, true);
-}
-
-static void add_folders(Collector *collector, const char *flag)
-{
-    const GPtrArray *arguments = collector->parse->request->arguments;
-    for (guint i = 0; i < arguments->len; i++) {
-        char *argument = arguments->pdata[i];
-        if (g_str_has_prefix(argument, flag) && argument[strlen(flag)] == '/')
-            g_ptr_array_add(collector->folders, argument + strlen(flag));
-    }
-}
-
-GArray *inputs_collect(Parse *parse, const GArray *inherited, const GPtrArray *missing)
+GArray *inputs_collect(Parse *parse, const GArray *inherited)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) searched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) folders = g_ptr_array_new();
-    Collector collector = {parse, g_array_new(false, false, sizeof(Input)), listed, searched, folders, 0};
-    add_folders(&collector, "-iquote");
-    collector.quote_count = folders->len;
-    add_folders(&collector, "-I");
-    add_folders(&collector, "-isystem");
-    add_folders(&collector, "-idirafter");
-
+    Collector collector = {parse, g_array_new(false, false, sizeof(Input)), listed};
     for (guint i = 0; inherited && i < inherited->len; i++) {
         g_array_append_vals(collector.inputs, &g_array_index(inherited, Input, i), 1);
         g_hash_table_add(listed, (char *)g_array_index(inherited, Input, i).path);
     }
     for (guint i = 0; i < parse->files->len; i++) {
         SourceFile *file = parse->files->pdata[i];
-        if (file->is_entered && !file->is_generated)
-            add_read(&collector, file);
+        if (!file->is_entered || file->is_generated)
+            continue;
+        file_text(parse, file);
+        add(&collector, PROBE_CONTENT, file->real, file->hash);
     }
-    for (guint i = 0; i < missing->len; i++)
-        add_missing(&collector, missing->pdata[i]);
+    for (guint i = 0; i < parse->accesses->len; i++)
+        add_access(&collector, &g_array_index(parse->accesses, Access, i));
     return collector.inputs;
 }

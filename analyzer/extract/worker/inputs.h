@@ -1,9 +1,9 @@
-/* The files on which a parse depends: those that it read, and those whose absence it relied on. */
+/* What a parse depends on: the answer to every question that it asked of the file system (db/base/probe.h).
+ */
 #pragma once
 
 #include "analyzer/extract/worker/parse.h"
 
-/* Input, each path once: `inherited` from a precompiled header, if not NULL, and then the parse's own. The
- * paths live as long as the parse and `inherited`. `missing` (char *) names the headers that were not found.
- */
-GArray *inputs_collect(Parse *parse, const GArray *inherited, const GPtrArray *missing);
+/* Input, each name once: `inherited` from a precompiled header, if not NULL, and then the parse's own. The
+ * names live as long as the parse and `inherited`. */
+GArray *inputs_collect(Parse *parse, const GArray *inherited);

@@ -64,7 +64,7 @@ static GByteArray *parse_alone(Job *job)
     if (!parse)
         return refuse(job);
     g_auto(Errors) errors = errors_collect(parse, NULL);
-    g_autoptr(GArray) inputs = inputs_collect(parse, NULL, errors.missing);
+    g_autoptr(GArray) inputs = inputs_collect(parse, NULL);
     g_autofree char *name = stored_path(job->request->source, job);
     g_autoptr(Extraction) extraction = extract(job, parse, name, NULL);
     job->blames_header |= job->suspect && !hashes_contain(errors.hashes, job->suspect);
@@ -109,7 +109,7 @@ static GByteArray *parse_with_header(Job *job)
     g_autoptr(Extraction) extraction = extract(job, parse, name, summary.covered);
     if (extraction->needs_all_declarations)
         return NULL;
-    g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs, errors.missing);
+    g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs);
     return finish(job, (Reply){.cause = errors.cause,
                                .used_header = true,
                                .inputs = inputs,
@@ -158,7 +158,7 @@ static GByteArray *precompile(Job *job)
     summary.covered = g_array_ref(extraction->covered);
     summary.pending = pending_find(extraction->records);
     summary.errors = errors_collect(parse, NULL);
-    summary.inputs = inputs_collect(parse, NULL, summary.errors.missing);
+    summary.inputs = inputs_collect(parse, NULL);
     if (extraction->needs_all_declarations || !summary_write(request->output, &summary))
         return refuse(job);
     return finish(job, (Reply){.inputs = summary.inputs, .records = extraction->records});

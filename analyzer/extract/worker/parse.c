@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define GENERATED_PREFIX "/exitlint-generated-"
 #define SCAN_FILE GENERATED_PREFIX "scan"
 #define GPU_PRELUDE_FILE (GENERATED_PREFIX "gpu.h")
 
@@ -301,7 +300,8 @@ Parse *parse_new(Session *session, const Request *request, ParseMode mode, const
                      arena_new(),
                      g_ptr_array_new(),
                      g_hash_table_new(NULL, NULL),
-                     g_hash_table_new(g_str_hash, g_str_equal)};
+                     g_hash_table_new(g_str_hash, g_str_equal),
+                     g_array_new(false, false, sizeof(Access))};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GArray) unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile));
     Invocation invocation = {request->source, words, unsaved, CXTranslationUnit_KeepGoing};
@@ -311,8 +311,11 @@ Parse *parse_new(Session *session, const Request *request, ParseMode mode, const
     }
     if (!prepare(parse, mode, &invocation))
         return NULL;
+    Watch watch = {parse->arena, parse->accesses};
+    watch_start(&watch);
     for (int attempt = 0; attempt < ATTEMPT_COUNT && !parse->unit; attempt++)
         attempt_parse(parse, &invocation, attempt);
+    watch_stop();
     if (!parse->unit)
         return NULL;
     clang_getInclusions(parse->unit, note_inclusion, parse);
@@ -326,5 +329,6 @@ void parse_free(Parse *parse)
     g_ptr_array_unref(parse->files);
     g_hash_table_unref(parse->files_by_handle);
     g_hash_table_unref(parse->files_by_path);
+    g_array_unref(parse->accesses);
     g_free(parse);
 }

@@ -1,10 +1,14 @@
 /* One call of libclang's parser, and the files that it read. */
 #pragma once
 
+#include "analyzer/extract/worker/watch.h"
 #include "analyzer/index/protocol.h"
 #include "db/base/arena.h"
 
 #include <clang-c/Index.h>
+
+/* Starts the name of each file that is text of the worker's own. */
+#define GENERATED_PREFIX "/exitlint-generated-"
 
 /* What a worker keeps from job to job. */
 typedef struct Session Session;
@@ -40,6 +44,7 @@ typedef struct {
     Arena *arena;
     GPtrArray *files; /* SourceFile *: those entered, in that order, then any other that was asked about */
     GHashTable *files_by_handle, *files_by_path;
+    GArray *accesses; /* Access: all that libclang asked of the file system */
 } Parse;
 
 typedef enum {
