@@ -50,14 +50,24 @@ static bool is_not_recursive(const Effect *take, void *engine)
     return !lock_is_recursive(engine, take->subject, take->mode);
 }
 
-static void check_exit(Reporter *reporter, const Registration *signal)
+static const Effect *cheapest_exit(Engine *engine, Function *handler, Ending ending)
+{
+    const Summary *summary = engine_summary(engine, handler, TRAIT_EXITS);
+    const Effect *best = NULL;
+    FOR_EACH_EFFECT (exit, summary, EFFECT_EXIT)
+        if (exit->mode == ending && (!best || effect_cost(exit) < effect_cost(best)))
+            best = exit;
+    return best;
+}
+
+static void check_exit(Reporter *reporter, const Registration *signal, Ending ending)
 {
     Engine *engine = reporter->engine;
-    const Effect *exit = engine_effect(engine, signal->code, EFFECT_EXIT);
+    const Effect *exit = cheapest_exit(engine, signal->code, ending);
     if (!exit)
         return;
     const HandlerTake *locking =
-        engine_locking_handler(engine, (Ending)exit->mode, signal->from->programs, is_not_recursive, engine);
+        engine_locking_handler(engine, ending, signal->from->programs, is_not_recursive, engine);
     StoryPart *part;
     Effect told = *exit;
     Finding *finding = locking ? start(reporter, signal, &told, &part) : NULL;
@@ -77,6 +87,7 @@ void signal_exit(Reporter *reporter)
     const GPtrArray *signals = reporter->engine->roles[ROLE_SIGNAL];
     for (guint i = 0; i < signals->len; i++) {
         check_locks(reporter, signals->pdata[i]);
-        check_exit(reporter, signals->pdata[i]);
+        check_exit(reporter, signals->pdata[i], ENDING_EXIT);
+        check_exit(reporter, signals->pdata[i], ENDING_QUICK_EXIT);
     }
 }

@@ -103,6 +103,8 @@ static const char *spell_event(Page *page, const Effect *effect)
         return page_text(page, "makes %s recursive", subject);
     case EFFECT_NULL_USE:
         return page_text(page, "uses %s untested", subject);
+    case EFFECT_DISPATCH:
+        return "makes a call with very many targets, of which some lock";
     case EFFECT_THREAD_END:
         return "ends the thread";
     case EFFECT_WAIT:

@@ -219,15 +219,26 @@ static void apply_effect(Run *run, const State *state, const Call *call, const E
         run_emit(run, at, effect);
 }
 
+/* For what the callee may write through its arguments, and its outcomes do not say. */
+static void forget_unlisted(Run *run, State *state, const Call *call, const Summary *summary)
+{
+    if (!summary->lists_stores) {
+        run_havoc(run, state, call);
+    } else if (call->written & summary->overwrites) {
+        Call writing = *call;
+        writing.written &= summary->overwrites;
+        run_havoc(run, state, &writing);
+    }
+}
+
 static State *apply_outcome(Run *run, const State *before, const Call *call, const Snapshot *outcome,
-                            bool is_loose)
+                            const Summary *summary)
 {
     State *state = run_copy(run, before);
     bool is_possible = assume_constraints(run, before, state, call, outcome, true);
     if (is_possible) {
         run_invalidate(run, state, call);
-        if (is_loose)
-            run_havoc(run, state, call);
+        forget_unlisted(run, state, call, summary);
         state->returned = run_fresh(run, call->site, 0, 0);
         if (call->result)
             state_store(&run->memory, state, call->result, state->returned);
@@ -338,8 +349,9 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
     State *states = NULL;
     for (guint i = 0; i < summary->outcome_count; i++)
         states = states_append(
-            states, apply_outcome(run, state, call, &summary->outcomes[i], !summary->lists_stores));
+            states, apply_outcome(run, state, call, &summary->outcomes[i], summary));
     counted_release(run, state, states, call, summary);
+    sweeps_release(states, summary);
     for (const State *after = states; after; after = after->next)
         if (after->released_count > state->released_count)
             run->release_depth = MAX(run->release_depth, summary->release_depth);

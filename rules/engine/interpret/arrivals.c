@@ -68,6 +68,47 @@ static Neighbours find_neighbours(const Run *run, State *states, const State *st
     return found;
 }
 
+static void merge(Run *run, State *into, State *state, guint32 site)
+{
+    if (run->frame ? replay_merge(run, into, state, run_name(run, site))
+                   : state_merge(&run->memory, into, state, site))
+        into->is_pending = true;
+    run_drop(run, state);
+}
+
+/* Whether the state holds a lock that no other in the list does. */
+static bool is_only_holder(const State *states, const State *state)
+{
+    for (guint i = 0; i < state->hold_count; i++) {
+        const State *other = states;
+        while (other && (other == state || !state_holds(other, state->holds[i].lock)))
+            other = other->next;
+        if (!other)
+            return true;
+    }
+    return false;
+}
+
+/* A full list gives up a combination of locks, and keeps each lock in some state. The first state takes over
+ * what is given up, so it comes to hold only what all do. */
+static void merge_into_full(Run *run, State *list, State *state, guint32 site)
+{
+    run->is_coarse = run->is_blurred = true;
+    if (run->frame)
+        replay_lose(run);
+    State **spare = NULL;
+    for (State **at = &list->next; *at && is_only_holder(list->next, state); at = &(*at)->next)
+        spare = is_only_holder(list->next, *at) ? spare : at;
+    if (spare) {
+        state->is_pending = true;
+        state->next = g_steal_pointer(&(*spare)->next);
+        State *given_up = *spare;
+        *spare = state;
+        state = given_up;
+    }
+    merge(run, list, state, site);
+}
+
 void run_merge_into(Run *run, State **list, State *state, guint width, guint32 site)
 {
     Neighbours near = find_neighbours(run, *list, state, width > 1);
@@ -77,17 +118,12 @@ void run_merge_into(Run *run, State **list, State *state, guint width, guint32 s
     if (stays_apart && near.total < MAX_STATES) {
         state->is_pending = true;
         *list = states_append(*list, state);
-        return;
+    } else if (near.closest) {
+        run->is_blurred |= loses_much;
+        merge(run, near.closest, state, site);
+    } else {
+        merge_into_full(run, *list, state, site);
     }
-    run->is_coarse |= !near.closest;
-    run->is_blurred |= loses_much;
-    State *into = near.closest ? near.closest : *list;
-    if (run->frame && !near.closest)
-        replay_lose(run);
-    if (run->frame ? replay_merge(run, into, state, run_name(run, site))
-                   : state_merge(&run->memory, into, state, site))
-        into->is_pending = true;
-    run_drop(run, state);
 }
 
 /* What a function returns is live, and so are the locals of the callers that it can come back to. */
@@ -139,33 +175,6 @@ void run_collect_garbage(Run *run, State *state, guint32 position)
             state_remove_constraint(state, i);
 }
 
-static bool some_state_holds_like(const State *states, const Term *lock)
-{
-    for (const State *state = states; state; state = state->next)
-        for (guint i = 0; i < state->hold_count; i++)
-            if (term_sym(state->holds[i].lock) == term_sym(lock))
-                return true;
-    return false;
-}
-
-static bool is_one_of_many(const Term *lock)
-{
-    return !term_is_entry(lock) || lock->kind == TERM_ELEMENT ||
-           (lock->kind == TERM_FIELD && lock->left->kind == TERM_ELEMENT);
-}
-
-/* A loop that takes one lock of many on each turn is matched by another that releases them, which no state
- * can follow. Such holds are forgotten. `earlier` are the states that the loop's head has had. */
-static void forget_turn(Run *run, State *state, const State *earlier)
-{
-    guint count = state->hold_count;
-    for (guint i = state->hold_count; i-- > 0;)
-        if (is_one_of_many(state->holds[i].lock) && !some_state_holds_like(earlier, state->holds[i].lock))
-            state_remove_hold(state, i);
-    if (state->hold_count < count)
-        run_note_loss(run, LOSS_LOOP_HOLDS);
-}
-
 /* How many states that hold the same locks may wait at a block. */
 static guint width_at(const Run *run, const State *state, const BlockLayout *block)
 {
@@ -188,8 +197,8 @@ void run_arrive(Run *run, State *state, guint32 block)
         run_drop(run, state);
         return;
     }
-    if (to->loop_end && to->position <= run->position)
-        forget_turn(run, state, arrivals->states);
+    if (to->loop_end && state->hold_count)
+        sweeps_arrive(run, state, block);
     if (!run->frame || to->entries > 1)
         run_collect_garbage(run, state, to->position);
     run_merge_into(run, &arrivals->states, state, width_at(run, state, to),

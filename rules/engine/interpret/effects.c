@@ -135,7 +135,7 @@ static bool makes_hazard(const Effect *effect, const Hold *hold)
     if (effect->kind != EFFECT_TAKE)
         return effect->kind == EFFECT_EXIT || effect->kind == EFFECT_JOIN;
     bool is_recursive = (effect->mode & HOLD_RECURSIVE) || (effect->mode & hold->mode & HOLD_COUNTED);
-    return !(hold->mode & HOLD_GROUPED) && !(is_recursive && hold->lock == effect->subject);
+    return !(hold->mode & (HOLD_GROUPED | HOLD_SWEPT)) && !(is_recursive && hold->lock == effect->subject);
 }
 
 /* A lock in this function's frame, or in an object that it made, is nothing that a caller can hold. The exit
@@ -150,12 +150,20 @@ static bool concerns_caller(const State *state, const Effect *effect)
                        (term_sym(effect->subject) || term_is_entry(effect->subject)));
 }
 
+static bool follows_outside_answer(const State *state)
+{
+    return state->last_tested && (term_operand(state->last_tested)->flags & TERM_IS_STATUS);
+}
+
 void run_emit(Run *run, const State *state, Effect effect)
 {
     if (run->frame) {
         replay_event(run, state, &effect);
         return;
     }
+    Trace step = *effect.path;
+    step.chances += effect.kind == EFFECT_TAKE && follows_outside_answer(state) && step.chances < G_MAXUINT8;
+    effect.path = &step;
     effect.context = NULL;
     if (effect.kind == EFFECT_WAIT && effect.subject)
         effect.subject = run_retake(run, state, effect.subject, effect.path);

@@ -1,7 +1,7 @@
 /* The ways out of a function, and the summary that they end in. */
 #include "rules/engine/interpret/run.h"
 
-enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16 };
+enum { MAX_OUTCOMES = 12, MAX_RESULTS = 4, MAX_OUTCOME_CELLS = 16, MAX_COPIES = 3 };
 
 const Term *run_result(Run *run, const State *state)
 {
@@ -37,11 +37,35 @@ static bool is_told_by_writes(const Cell *cell)
            term_is_entry(cell->address) && !(cell->address->flags & TERM_HAS_PARAMETER);
 }
 
-/* A wrapper of fork returns 0 to the child. In any other function, a child that returns has become the
- * program. */
-static bool stays_child(Run *run, const State *state)
+static bool is_copy_of_result(const Function *function, guint32 value, const Op *call, guint depth)
 {
-    return run->function->body.op_count <= WRAPPER_OPS &&
+    const Value *values = function->body.values;
+    const Value *address = &values[values[value].left];
+    if (values[value].kind != VALUE_LOAD || address->kind != VALUE_LOCAL)
+        return false;
+    for (guint i = 0; depth && i < function->body.op_count; i++) {
+        const Op *op = &function->body.ops[i];
+        if (op->kind <= OP_STORE && value_is_local(function, op->target, address->number) &&
+            (op == call || (op->kind == OP_STORE && is_copy_of_result(function, op->value, call, depth - 1))))
+            return true;
+    }
+    return false;
+}
+
+static bool returns_result_of(const Function *function, const Op *call)
+{
+    for (guint i = 0; i < function->body.op_count; i++)
+        if (function->body.ops[i].kind == OP_RETURN &&
+            is_copy_of_result(function, function->body.ops[i].value, call, MAX_COPIES))
+            return true;
+    return false;
+}
+
+/* A wrapper of fork returns 0 to the child, and the child's number to the parent. In any other function, a
+ * child that returns has become the program. */
+static bool stays_child(Run *run, const State *state, const Hold *child)
+{
+    return (run->function->body.op_count <= WRAPPER_OPS || returns_result_of(run->function, child->taken->op)) &&
            state_range(&run->memory, state, run_result(run, state)) == run->terms->zero;
 }
 
@@ -83,7 +107,7 @@ static bool ends_with_frame(Run *run, const State *state, const Hold *hold)
         run_note_loss(run, LOSS_FAR_LOCK);
     if (term_object(hold->lock)->kind == TERM_LOCAL || is_abandoned(run, hold))
         return true;
-    if ((hold->mode & HOLD_CHILD) && !stays_child(run, state))
+    if ((hold->mode & HOLD_CHILD) && !stays_child(run, state, hold))
         return true;
     return (hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > WRAPPER_OPS / 4;
 }
@@ -282,6 +306,7 @@ Summary run_finish(Run *run)
     run_confirm_leaks(run);
     Summary summary = {.wants_code = run->wants_code,
                        .dereferences = run->function->kind == FUNCTION_BODY ? run->dereferences : 0,
+                       .overwrites = run->overwrites,
                        .wants_type = run->wants_type,
                        .calls_under_lock = run->calls_under_lock};
     summary.called = arena_copy(run->solver->arena, run->called, run->called_count * sizeof(Term *));

@@ -77,7 +77,7 @@ typedef struct {
     guint sensitive_count;
     const Term *called[MAX_CALLED];
     guint called_count;
-    guint32 wants_code, dereferences;
+    guint32 wants_code, dereferences, overwrites;
     bool wants_type, calls_under_lock;
 } Run;
 
@@ -307,6 +307,10 @@ bool constraint_is_kept(const Term *term);
 /* counted.c. The first rewrites the outcomes of a finished run, the second the states after a call. */
 void counted_recognise(Run *run);
 void counted_release(Run *run, const State *before, State *after, const Call *call, const Summary *summary);
+
+/* sweeps.c. The first is for a state that comes to a loop's head, the second for the states after a call. */
+void sweeps_arrive(Run *run, State *state, guint32 head);
+void sweeps_release(State *after, const Summary *summary);
 
 /* disputes.c. Each returns whether it changed any outcome. The first drops the leaks that go with them. */
 bool run_forget_mirrored(Run *run);

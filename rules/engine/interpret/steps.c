@@ -11,6 +11,7 @@ Trace run_step(Run *run, const Call *call, const Trace *next)
     step.length =
         (guint16)MIN((next ? next->length : 0) + (is_project ? PROJECT_STEP : call->op != NULL), G_MAXUINT16);
     step.evidence = call->evidence | (next ? next->evidence : 0);
+    step.chances = next ? next->chances : 0;
     step.programs =
         next ? programs_meet(run->codebase, function->programs, next->programs) : function->programs;
     step.destroys = !is_project && next && call->callee &&

@@ -55,7 +55,7 @@ static State *call_targets(Run *run, const State *start)
     State *kept = NULL;
     guint least = NO_LOCK;
     for (guint i = 0; i < function->target_count; i++) {
-        if (function_is_wide(function) && !function_passes(function, function->targets[i]->traits))
+        if (function_is_wide(function) && !(function_passes(function, function->targets[i]->traits) & ~TRAIT_DISPATCHES))
             continue;
         State *states = call_target(run, start, function->targets[i], i);
         guint nearest = wrapped_lock(function, function->targets[i], states);
@@ -72,11 +72,20 @@ static State *call_targets(Run *run, const State *start)
     return kept;
 }
 
+/* The locks behind a wide choice are too many for every caller to hear of. Who needs them can look. */
+static void emit_dispatch(Run *run, const State *state)
+{
+    Trace step = run_step(run, &(Call){.evidence = choice_evidence(run->function)}, NULL);
+    run_emit(run, state, (Effect){.kind = EFFECT_DISPATCH, .subject = term_code(run->terms, run->function), .path = &step});
+}
+
 void run_targets(Run *run, State *start)
 {
     Function *function = run->function;
     return_all(run, function->kind == FUNCTION_OUTSIDE ? call_target(run, start, function, 0)
                                                        : call_targets(run, start));
+    if (function_is_wide(function) && (function->traits & TRAIT_DISPATCHES))
+        emit_dispatch(run, start);
     /* A pointer may also hold a function that was never seen. */
     if (function_is_wide(function) || (!run->outcomes && function->choice == CHOICE_POINTER))
         run_return(run, start);

@@ -234,7 +234,17 @@ static bool admits_release_set(Run *run, const Effect *effect)
     return fits_or_is_lost(run, key, MAX_RELEASE_SETS, LOSS_RELEASE_SETS);
 }
 
-/* Whether callers are to hear of an effect with a new key. The places of one hazard make one finding. */
+/* The argument that was tested last on the way, as a hash; 0 if none was. */
+static guint64 deciding_argument(const Snapshot *when)
+{
+    for (guint i = when->constraint_count; i-- > 0;)
+        if (tests_argument(&when->constraints[i]))
+            return term_operand(when->constraints[i].term)->hash;
+    return 0;
+}
+
+/* Whether callers are to hear of an effect with a new key. The places of one hazard make one finding, but a
+ * caller can rule out all those that check its other arguments. */
 static bool admits_key(Run *run, const Effect *effect)
 {
     if (!effect->held.lock)
@@ -242,8 +252,8 @@ static bool admits_key(Run *run, const Effect *effect)
     const Trace *taken = effect->held.taken;
     guint64 hold = hash_mix(hash_mix(effect->held.lock->shape, taken->function->id),
                             taken->op ? op_position(taken->function, taken->op) : 0);
-    return fits_or_is_lost(run, hash_mix(key_of_event(run, effect, effect->path), hold), MAX_PLACES,
-                           LOSS_PLACES);
+    guint64 event = hash_mix(key_of_event(run, effect, effect->path), deciding_argument(&effect->when));
+    return fits_or_is_lost(run, hash_mix(event, hold), MAX_PLACES, LOSS_PLACES);
 }
 
 static bool has_room(Run *run, const Effect *effect)

@@ -147,7 +147,8 @@ guint32 function_passes(const Function *function, guint32 traits)
     if (!function_is_wide(function))
         return traits;
     bool is_interface = function->choice == CHOICE_VIRTUAL && function->target_count <= VAST_CHOICE;
-    return (traits & TRAIT_SURE_EXITS ? TRAIT_EXITS : 0) | (is_interface ? traits & TRAIT_THROWS : 0);
+    return (traits & TRAIT_SURE_EXITS ? TRAIT_EXITS : 0) | (is_interface ? traits & TRAIT_THROWS : 0) |
+           (traits & TRAIT_LOCKS ? TRAIT_DISPATCHES : 0);
 }
 
 guint operand_index(const Function *callee, Operand operand)

@@ -83,6 +83,7 @@ typedef enum {
     TRAIT_ENDS = 1 << 5,       /* itself calls something that does not return */
     TRAIT_ROOT = 1 << 6,       /* itself does something that the rules look at */
     TRAIT_SURE_EXITS = 1 << 7, /* exits by a path with no wide choice */
+    TRAIT_DISPATCHES = 1 << 8, /* has a wide choice of which some targets lock */
 } Trait;
 
 struct Function {

@@ -1,18 +1,26 @@
 /* Where an exit under a lock meets the handlers that it runs. */
 #include "rules/engine/program/link.h"
+#include "rules/engine/query/dispatch.h"
 #include "rules/engine/query/lock_identity.h"
 #include "rules/engine/query/usage.h"
+
+static void index_take(Engine *engine, const ExitHandler *handler, const Effect *take)
+{
+    HandlerTake entry = {handler, take};
+    lock_index_add(engine->codebase, engine->handler_takes, take->subject,
+                   arena_copy(engine->codebase->arena, &entry, sizeof entry));
+}
 
 void handlers_index_locks(Engine *engine)
 {
     for (guint i = engine->handlers->len; i-- > 0;) {
         const ExitHandler *handler = engine->handlers->pdata[i];
-        const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS);
-        FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
-            HandlerTake entry = {handler, take};
-            lock_index_add(engine->codebase, engine->handler_takes, take->subject,
-                           arena_copy(engine->codebase->arena, &entry, sizeof entry));
-        }
+        const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS | TRAIT_DISPATCHES);
+        FOR_EACH_EFFECT (dispatch, summary, EFFECT_DISPATCH)
+            FOR_EACH (const Effect, take, dispatch_takes(engine, dispatch))
+                index_take(engine, handler, take);
+        FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
+            index_take(engine, handler, take);
     }
 }
 

@@ -53,6 +53,38 @@ static bool *find_takes(const Hold *hold)
     return takes;
 }
 
+static bool is_assigned(const Function *function, gint64 local)
+{
+    for (guint i = 0; i < function->body.op_count; i++)
+        if (function->body.ops[i].kind <= OP_STORE && value_is_local(function, function->body.ops[i].target, local))
+            return true;
+    return false;
+}
+
+static bool tests_argument(const Function *function, const Block *block)
+{
+    guint32 tested = block->end == END_BRANCH ? block->condition : 0;
+    while (function->body.values[tested].kind == VALUE_BINARY &&
+           function->body.values[function->body.values[tested].right].kind == VALUE_CONSTANT)
+        tested = function->body.values[tested].left;
+    guint parameter = value_parameter(function, tested);
+    return parameter != NO_PARAMETER && !is_assigned(function, parameter);
+}
+
+/* Whether an argument alone decides on the release of a lock that is always taken. The replay follows that
+ * exactly, so no hidden reason ties the release to the take. */
+static bool is_on_request(const Function *holder, const Op *release, const Op *event, const Obstacles *takes)
+{
+    const Body *body = &holder->body;
+    if (op_is_reached(body, NULL, event, takes))
+        return false;
+    for (guint i = 0; i < body->block_count; i++)
+        for (guint edge = 0; edge < 2 && tests_argument(holder, &body->blocks[i]); edge++)
+            if (block_has_op(body, &body->blocks[body->blocks[i].next[edge]], release))
+                return true;
+    return false;
+}
+
 static bool skips_last_release(Engine *engine, const Effect *hazard)
 {
     const Function *holder = hazard->held.taken->function;
@@ -73,7 +105,7 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
         /* In a loop either can follow the other, so the order in the source decides. */
         if (release < event && op_is_reached(&holder->body, take, release, &retakes) &&
             op_is_reached(&holder->body, release, event, &retakes))
-            is_skipped = true;
+            is_skipped |= !is_on_request(holder, release, event, &retakes);
         else if (op_is_reached(&holder->body, event, release, &retakes))
             return false;
     }

@@ -49,8 +49,15 @@ static bool may_be_claimed(Run *run, const State *state, const Call *call, const
            run_allows(run, state, call, effect);
 }
 
+static bool is_behind_dispatch(const Claim *claim)
+{
+    return claim->effect.kind == EFFECT_TAKE && (claim->effect.path->evidence & EVIDENCE_WIDE);
+}
+
 static guint32 traits_wanted(const Claim *claim)
 {
+    if (is_behind_dispatch(claim))
+        return effect_traits(EFFECT_TAKE) | TRAIT_DISPATCHES;
     return effect_is_exception(&claim->effect) ? TRAIT_THROWS : effect_traits((EffectKind)claim->effect.kind);
 }
 
@@ -108,7 +115,8 @@ static bool summary_leads(Run *run, const State *state, const Call *call, const 
     if (summary->lost & (claim->effect.kind == EFFECT_TAKE ? LOST_TAKES : LOST_EVENTS))
         replay_lose(run);
     for (guint i = 0; i < summary->effect_count; i++)
-        if (may_be_claimed(run, state, call, claim, summary->effects[i]))
+        if (may_be_claimed(run, state, call, claim, summary->effects[i]) ||
+            (summary->effects[i]->kind == EFFECT_DISPATCH && is_behind_dispatch(claim)))
             return true;
     return false;
 }
@@ -239,6 +247,34 @@ static bool is_better(const Search *search, const Arrival *arrival)
     return !best->is_found || search->doubt(arrival->evidence) < search->doubt(best->evidence);
 }
 
+static bool always_takes(Solver *solver, Function *function, const Term *lock)
+{
+    const Summary *summary = solver_summary(solver, function);
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
+        if (!(take->path->evidence & EVIDENCE_GUESSED_TARGET) && lock_match(take->subject, lock) == MATCH_EXACT)
+            return true;
+    return false;
+}
+
+/* Whether each pointer on the way leads to the lock whichever function it holds. */
+static bool is_taken_by_any_target(Solver *solver, const Effect *take)
+{
+    for (const Trace *step = take->path; step; step = step->next)
+        for (guint i = 0; (choice_evidence(step->function) & EVIDENCE_POINTER) && i < step->function->target_count; i++)
+            if (!always_takes(solver, step->function->targets[i], take->subject))
+                return false;
+    return true;
+}
+
+/* A handler is meant to stop everything, so it comes to each of a few targets. */
+static bool is_guessed_take(Solver *solver, const Effect *take, guint32 links, bool is_in_handler)
+{
+    if (take->kind != EFFECT_TAKE || is_in_handler)
+        return take->kind == EFFECT_TAKE && (links & EVIDENCE_WIDE) && !trace_sweeps(take->path);
+    guint32 guesses = links & EVIDENCE_GUESSED_TARGET;
+    return guesses && (guesses != EVIDENCE_POINTER || !(take->path->evidence & EVIDENCE_POINTER) || !is_taken_by_any_target(solver, take));
+}
+
 static void arrive(Run *run, const State *state, const Effect *event, guint32 evidence)
 {
     Search *search = search_of(run->frame);
@@ -250,7 +286,7 @@ static void arrive(Run *run, const State *state, const Effect *event, guint32 ev
                            evidence | links | search->claim->evidence | (is_then ? search->exit_links : 0),
                        .effect = is_then ? search->exit : effect,
                        .then = effect};
-    if (effect.kind == EFFECT_TAKE && (links & EVIDENCE_GUESSED_TARGET & (is_then ? EVIDENCE_WIDE : ~0U)))
+    if (is_guessed_take(run->solver, &effect, links, is_then))
         arrival.evidence |= EVIDENCE_GUESSED_TAKE;
     if (search->claim->is_use && (links & (EVIDENCE_GUESSED_TARGET | EVIDENCE_VIRTUAL)))
         arrival.evidence |= EVIDENCE_GUESSED_USE;

@@ -62,6 +62,7 @@ struct Trace {
     /* These cover the rest of the path too. */
     guint16 length;
     guint16 evidence;
+    guint8 chances; /* of a take: how many steps come only on some answer of an outside call */
     bool destroys; /* system code destroys one of the project's objects, with no project code above */
     ProgramSet programs;
     guint32 entry; /* in the journal, or 0 */
@@ -77,6 +78,7 @@ typedef enum {
     EFFECT_WAIT,       /* waits for a signal from some other thread, and then retakes `subject`, if any */
     EFFECT_THREAD_END, /* the thread ends itself, and unwinds through the caller */
     EFFECT_RECURSIVE,  /* makes `subject` recursive, provided that `attributes`, if any, is */
+    EFFECT_DISPATCH,   /* calls the wide choice in `subject`, some of whose targets lock; the path ends in it */
     EFFECT_NULL_USE,   /* dereferences `subject`, a lookup's result */
 } EffectKind;
 
@@ -137,6 +139,7 @@ typedef struct {
     Outline outline;
     guint32 wants_code;   /* parameters that it calls */
     guint32 dereferences; /* parameters that it uses before any test */
+    guint32 overwrites;   /* parameters through which code that it does not follow may write */
     guint release_depth;  /* how many functions, wrappers aside, its outcomes' releases came through */
     guint32 losses;  /* a bit for each Loss of its own, or of callees with no code of the project's between */
     guint8 lost;     /* Lost */
@@ -160,6 +163,9 @@ void effects_sort(GPtrArray *effects);
 
 const Trace *trace_end(const Trace *trace);
 bool trace_ends_thread(const Trace *path); /* its last call does, as pthread_exit */
+
+/* Whether the path's first wide call runs for each of many things: in a loop, or to destroy an object. */
+bool trace_sweeps(const Trace *path);
 
 /* The first and the last step of a path that are in the project's code, or NULL. */
 const Trace *trace_first_in_project(const Trace *path);

@@ -1,9 +1,11 @@
 /* Witnesses: their parts, and what they cost a reader. */
 #include "rules/engine/summary/summary.h"
 
+#include "rules/engine/program/control_flow.h"
+
 guint trace_cost(const Trace *trace)
 {
-    return trace->evidence * 64U + MIN(trace->length, 1024);
+    return trace->evidence * 64U + MIN(trace->length + trace->chances * 2U * PROJECT_STEP, 1024);
 }
 
 guint16 choice_evidence(const Function *choice)
@@ -18,6 +20,15 @@ bool trace_ends_thread(const Trace *path)
 {
     const Function *last = trace_end(path)->callee;
     return last && model_action(last->model, ACTION_END_THREAD);
+}
+
+bool trace_sweeps(const Trace *path)
+{
+    for (; path && path->callee; path = path->next)
+        if (function_is_wide(path->callee))
+            return function_has(path->callee->targets[0], SYMBOL_DESTRUCTOR) ||
+                   (path->op && op_is_in_loop(path->function, path->op));
+    return false;
 }
 
 bool effect_is_exception(const Effect *effect)

@@ -27,6 +27,7 @@ typedef enum {
     HOLD_CHILD = 1 << 5,    /* no lock: this is the child of a fork */
     HOLD_GROUPED = 1 << 6,  /* one of several that are being taken in a safe order */
     HOLD_COUNTED = 1 << 7,  /* recursive by hand; see counted.c */
+    HOLD_SWEPT = 1 << 8,    /* stands for all that a loop has taken, if it ran at all; see sweeps.c */
 } HoldMode;
 
 typedef struct {

@@ -59,11 +59,36 @@ bool run_forget_mirrored(Run *run)
     return run->leaks->len < count;
 }
 
-static void forget_far_holds(const Run *run, State *state)
+static bool differ_in_argument(Run *run, const State *a, const State *b)
 {
-    for (guint i = state->hold_count; i-- > 0;)
-        if (is_far(run, state->holds[i].taken) && !all_have(run->outcomes, state_holds, state->holds[i].lock))
+    for (guint i = 0; i < a->constraint_count; i++) {
+        const Constraint *own = &a->constraints[i];
+        if (term_operand(own->term)->kind == TERM_PARAMETER &&
+            !range_overlaps(own->range, state_range(&run->memory, b, own->term)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the result or an argument still tells a caller that it holds the lock. */
+static bool is_announced(Run *run, const State *holding, const Hold *hold)
+{
+    const Range *result = state_range(&run->memory, holding, run_result(run, holding));
+    for (const State *other = run->outcomes; other; other = other->next)
+        if (!state_holds(other, hold->lock) && !differ_in_argument(run, holding, other) &&
+            range_overlaps(result, state_range(&run->memory, other, run_result(run, other))))
+            return false;
+    return !(hold->taken->evidence & EVIDENCE_GUESSED_TARGET) && !hold->leak;
+}
+
+static void forget_far_holds(Run *run, State *state)
+{
+    for (guint i = state->hold_count; i-- > 0;) {
+        const Hold *hold = &state->holds[i];
+        if (is_far(run, hold->taken) && !all_have(run->outcomes, state_holds, hold->lock) &&
+            !is_announced(run, state, hold))
             state_remove_hold(state, i);
+    }
 }
 
 static void forget_far_releases(const Run *run, State *state)

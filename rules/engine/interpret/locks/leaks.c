@@ -15,7 +15,7 @@ static bool is_passed_out(const State *state, const Term *lock)
 /* Whether something other than this function's code is responsible for the hold, or it has been reported. */
 static bool is_explained(const State *state, const Hold *hold)
 {
-    if (hold->leak || hold->has_guard || (hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)))
+    if (hold->leak || hold->has_guard || (hold->mode & (HOLD_CHILD | HOLD_UNPROVEN | HOLD_SWEPT)))
         return true;
     for (guint i = 0; i < state->released_count; i++)
         if (term_sym(state->released[i]) == term_sym(hold->lock))

@@ -3,8 +3,9 @@
 #include "rules/engine/interpret/run.h"
 
 enum {
-    MAX_POINTERS = 2, /* on the way from a parameter to a lock; one more from a global */
-    MAX_NAMES = 6,    /* for the locks in one field: so many whole paths, and so many shortened */
+    NEAR_POINTERS = 2, /* on the way from a parameter to a lock; one more from a global */
+    MAX_NAMES = 6,     /* for the locks in one field: so many near paths, and so many shortened */
+    MAX_FAR_NAMES = 2, /* and so many longer ones */
     MAX_GLOBAL_NAMES = 24,
     MAX_INDEX_DEPTH = 3,
 };
@@ -60,6 +61,28 @@ static bool same_part(const Term *a, const Term *b)
     return !term_is_part(a) && !term_is_part(b);
 }
 
+static bool is_far(const Term *lock)
+{
+    return count_pointers(lock) > NEAR_POINTERS + !(lock->flags & TERM_HAS_PARAMETER);
+}
+
+/* A path round linked objects grows with each turn of a recursion. */
+static bool repeats_field(const Term *lock)
+{
+    for (const Term *at = lock; at; at = at->left)
+        for (const Term *outer = at->left; outer && at->kind == TERM_FIELD; outer = outer->left)
+            if (outer->sym == at->sym)
+                return true;
+    return false;
+}
+
+static guint name_limit(const Term *lock, bool is_short)
+{
+    if (is_far(lock))
+        return repeats_field(lock) ? 0 : MAX_FAR_NAMES;
+    return is_short ? MAX_GLOBAL_NAMES : MAX_NAMES;
+}
+
 static bool admits(Run *run, const Term *lock, guint limit)
 {
     guint names = 0;
@@ -67,7 +90,8 @@ static bool admits(Run *run, const Term *lock, guint limit)
         const Term *known = run->lock_names->pdata[i];
         if (known == lock)
             return true;
-        names += term_is_entry(known) == term_is_entry(lock) && same_part(known, lock);
+        names += term_is_entry(known) == term_is_entry(lock) && same_part(known, lock) &&
+                 is_far(known) == is_far(lock);
     }
     if (names < limit)
         g_ptr_array_add(run->lock_names, (void *)lock);
@@ -77,12 +101,10 @@ static bool admits(Run *run, const Term *lock, guint limit)
 const Term *lock_for_callers(Run *run, const Term *lock)
 {
     lock = blur_indices(run, lock, MAX_INDEX_DEPTH + 1);
-    guint pointers = count_pointers(lock);
-    if (!pointers || !term_sym(lock))
+    if (!count_pointers(lock) || !term_sym(lock))
         return lock;
     const Term *shorter = shortened(run, lock, 0);
-    if (term_is_entry(lock) && pointers <= MAX_POINTERS + !(lock->flags & TERM_HAS_PARAMETER) &&
-        admits(run, lock, shorter == lock ? MAX_GLOBAL_NAMES : MAX_NAMES))
+    if (term_is_entry(lock) && admits(run, lock, name_limit(lock, shorter == lock)))
         return lock;
     if (term_is_entry(lock))
         run_note_loss(run, LOSS_LOCK_NAME);

@@ -117,6 +117,7 @@ static void pass_for_callers(Codec *codec, Summary *summary)
     summary->called = pass_terms(codec, summary->called, summary->called_count);
     summary->wants_code = (guint32)pass_number(codec, summary->wants_code);
     summary->dereferences = (guint32)pass_number(codec, summary->dereferences);
+    summary->overwrites = (guint32)pass_number(codec, summary->overwrites);
     summary->release_depth = (guint)pass_number(codec, summary->release_depth);
     summary->is_coarse = pass_number(codec, summary->is_coarse);
     summary->wants_type = pass_number(codec, summary->wants_type);

@@ -75,6 +75,7 @@ static const void *pass_trace_entry(Codec *codec, const void *item)
     trace->next = pass_trace(codec, trace->next);
     trace->length = (guint16)pass_number(codec, trace->length);
     trace->evidence = (guint16)pass_number(codec, trace->evidence);
+    trace->chances = (guint8)pass_number(codec, trace->chances);
     trace->destroys = pass_number(codec, trace->destroys);
     trace->programs = pass_programs(codec, trace->programs);
     return trace;
