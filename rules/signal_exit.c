@@ -33,9 +33,10 @@ static void check_locks(Reporter *reporter, const Registration *signal)
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         StoryPart *part;
         Effect told = *take;
-        Finding *finding = lock_is_recursive(engine, take->subject, take->mode)
-                               ? NULL
-                               : start(reporter, signal, &told, &part);
+        Finding *finding =
+            lock_is_recursive(engine, take->subject, take->mode) || !engine_takes_lock(engine, take)
+                ? NULL
+                : start(reporter, signal, &told, &part);
         if (!finding)
             continue;
         finding_say(finding, help,

@@ -1,6 +1,7 @@
 #include "rules/engine/graph/digest.h"
 
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/graph/home_made.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
 #include "rules/engine/program/prefetch.h"
@@ -29,7 +30,9 @@ guint64 sym_digest(Codebase *codebase, Sym *sym)
     if (sym->digest)
         return sym->digest;
     const Symbol *symbol = &sym->symbol;
-    guint64 hash = hash_mix(symbol->key, (guint64)symbol->flags << 8 | symbol->kind << 1 | sym->is_given);
+    guint64 hash =
+        hash_mix(symbol->key, (guint64)symbol->flags << 8 | symbol->kind << 3 | sym->may_start_at_one << 2 |
+                                  sym->starts_otherwise << 1 | sym->is_given);
     sym->digest = hash | 1; /* stored facts could describe a class that is its own base */
     hash = mix_text(mix_text(mix_text(hash, symbol->name), symbol->signature), symbol->attributes);
     if (symbol->kind != SYMBOL_TYPE)
@@ -82,6 +85,13 @@ guint64 function_own_digest(Codebase *codebase, Function *function)
         hash = mix_sym(codebase, hash, function->syms[i]);
     for (guint site = 0; site < function_site_count(function); site++)
         hash = mix_function(codebase, hash, function->callees[site]);
+    for (guint site = 0; site < function->body.op_count; site++)
+        hash = hash_mix(hash, draws_ticket(function, site));
+    FOR_EACH (const MonitorStep, step, function->monitor_steps)
+        hash = mix_sym(
+            codebase,
+            hash_mix(hash, (guint64)(step->op - function->body.ops) << 8 | step->kind << 1 | step->is_shared),
+            step->gate);
     for (guint i = 0; i < function->target_count; i++)
         hash = mix_function(codebase, hash, function->targets[i]);
     return function->own_digest = hash | 1;

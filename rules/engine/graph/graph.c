@@ -2,6 +2,7 @@
 
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/flow.h"
+#include "rules/engine/graph/home_made.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/prefetch.h"
 
@@ -198,6 +199,7 @@ void graph_build(Codebase *codebase)
     flows_solve(codebase);
     for (guint i = 0; i < codebase->body_count; i++)
         link_indirect_calls(codebase, body_in_pass(codebase, i));
+    home_made_find(codebase);
     for (guint i = 0; i < codebase->body_count; i++) {
         Function *function = codebase->functions->pdata[i];
         traits_compute(codebase, function);

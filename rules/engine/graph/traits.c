@@ -1,6 +1,7 @@
 /* Traits and writes, by Tarjan's algorithm: the members of a cycle share their writes. */
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/graph/home_made.h"
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
@@ -27,9 +28,13 @@ static guint32 action_traits(const Action *action)
     case ACTION_LOCK_ALL:
     case ACTION_UNGUARD_ALL:
     case ACTION_ONCE:
+    case ACTION_TAKE_ONE:
+    case ACTION_GIVE_ONE:
         return TRAIT_LOCKS | TRAIT_ROOT;
     case ACTION_LOADER:
         return action->first_call ? TRAIT_THREADS : TRAIT_LOCKS | TRAIT_ROOT;
+    case ACTION_UPDATE:
+        return action->update == UPDATE_SWAP || action->update == UPDATE_OR ? TRAIT_THREADS | TRAIT_ROOT : 0;
     case ACTION_SPIN:
     case ACTION_FORK:
         return TRAIT_THREADS | TRAIT_ROOT;
@@ -38,6 +43,7 @@ static guint32 action_traits(const Action *action)
     case ACTION_WAIT:
     case ACTION_END_THREAD:
         return TRAIT_THREADS;
+    case ACTION_START_COUNT:
     case ACTION_RECURSIVE:
     case ACTION_RECURSIVE_TAG:
         return TRAIT_MARKS | TRAIT_ROOT;
@@ -143,13 +149,16 @@ static void add_own(Codebase *codebase, Function *function, guint site)
     if (op->kind == OP_THROW)
         function->traits |= throw_traits(function, op);
     if (op->kind == OP_STORE)
-        function->traits |= store_traits(codebase, function, op);
+        function->traits |= store_traits(codebase, function, op) |
+                            (monitor_step(function, op) ? TRAIT_LOCKS | TRAIT_ROOT : 0);
     if (op->kind != OP_CALL)
         return;
     bool is_named = function->body.values[op->value].kind == VALUE_FUNCTION;
     function->calls_pointer |= !is_named || graph_indirect_callee(codebase, function, site);
     if (function->callees[site])
         function->traits |= call_traits(function->callees[site]);
+    if (draws_ticket(function, site))
+        function->traits |= TRAIT_THREADS | TRAIT_ROOT;
 }
 
 static void visit(Search *search, Function *function);

@@ -59,7 +59,7 @@ static bool assume_constraints(Run *run, const State *before, State *state, cons
 {
     for (guint i = 0; i < when->constraint_count; i++) {
         const Constraint *constraint = &when->constraints[i];
-        if (term_is_entry(constraint->term) != entry)
+        if (term_is_entry(constraint->term) != entry || spin_waits_for(run, when, constraint->term))
             continue;
         const Term *term = run_translate(run, before, call, constraint->term);
         if (call->is_recursive && term->depth > constraint->term->depth && constraint_is_kept(term))
@@ -88,6 +88,8 @@ static void apply_locks(Run *run, const State *before, State *state, const Call 
         if (unchanged >> i & 1)
             continue;
         Hold hold = when->holds[i];
+        if (hold.awaits_mark && !spin_learn_mark(run, before, call, when, &hold))
+            continue;
         Trace step = run_step(run, call, hold.taken);
         hold.lock = run_translate(run, before, call, hold.lock);
         hold.taken = run_keep_step(run, &step);
@@ -111,6 +113,9 @@ static void apply_cells(Run *run, const State *before, State *state, const Call 
         if (cell->value->kind == TERM_INITIAL && term_object(cell->value->left)->kind == TERM_PARAMETER) {
             const Term *from = run_translate(run, before, call, cell->value->left);
             state_copy_parts(&run->memory, state, address, before, from, value);
+        } else if (holds_find(when->holds, when->hold_count, cell->address) < when->hold_count &&
+                   state_holds(state, address)) {
+            state_store(&run->memory, state, address, value); /* this store took the word */
         } else {
             run_store(run, state, address, value);
         }
@@ -348,8 +353,7 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
     guards_before_call(run, state, summary);
     State *states = NULL;
     for (guint i = 0; i < summary->outcome_count; i++)
-        states = states_append(
-            states, apply_outcome(run, state, call, &summary->outcomes[i], summary));
+        states = states_append(states, apply_outcome(run, state, call, &summary->outcomes[i], summary));
     counted_release(run, state, states, call, summary);
     sweeps_release(states, summary);
     for (const State *after = states; after; after = after->next)

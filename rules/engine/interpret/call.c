@@ -77,7 +77,8 @@ static void havoc_shared(Run *run, State *state, const Term *address)
     const Sym *sym = term_sym(address);
     if (sym && (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM)))
         state_store(&run->memory, state, address, run_changed(run, address));
-    else if (!sym && term_object(address)->kind == TERM_PARAMETER && term_object(address)->number < MAX_ARGUMENTS)
+    else if (!sym && term_object(address)->kind == TERM_PARAMETER &&
+             term_object(address)->number < MAX_ARGUMENTS)
         run->overwrites |= 1U << term_object(address)->number; /* it may be a caller's local */
 }
 

@@ -30,11 +30,13 @@ static bool outlives_call(const State *state, const Cell *cell)
     return term_is_entry(object) || is_mentioned(state, object);
 }
 
-/* That a global has changed in some way, a caller learns from the function's writes. */
-static bool is_told_by_writes(const Cell *cell)
+/* That a global has changed in some way, a caller learns from the function's writes. A small function may be
+ * releasing a spin lock, which takes a store to see. */
+static bool is_told_by_writes(const Run *run, const Cell *cell)
 {
-    return cell->value->kind == TERM_CURRENT && cell->value->left == cell->address &&
-           term_is_entry(cell->address) && !(cell->address->flags & TERM_HAS_PARAMETER);
+    return run->function->body.op_count > WRAPPER_OPS / 2 && cell->value->kind == TERM_CURRENT &&
+           cell->value->left == cell->address && term_is_entry(cell->address) &&
+           !(cell->address->flags & TERM_HAS_PARAMETER);
 }
 
 static bool is_copy_of_result(const Function *function, guint32 value, const Op *call, guint depth)
@@ -65,7 +67,8 @@ static bool returns_result_of(const Function *function, const Op *call)
  * child that returns has become the program. */
 static bool stays_child(Run *run, const State *state, const Hold *child)
 {
-    return (run->function->body.op_count <= WRAPPER_OPS || returns_result_of(run->function, child->taken->op)) &&
+    return (run->function->body.op_count <= WRAPPER_OPS ||
+            returns_result_of(run->function, child->taken->op)) &&
            state_range(&run->memory, state, run_result(run, state)) == run->terms->zero;
 }
 
@@ -94,7 +97,7 @@ static void forget_frame_cells(Run *run, State *state)
             state_remove_cell(state, i);
     for (guint i = state->cell_count; i-- > 0;) {
         Cell *cell = &state->cells[i];
-        if (!outlives_call(state, cell) || is_told_by_writes(cell))
+        if (!outlives_call(state, cell) || is_told_by_writes(run, cell))
             state_remove_cell(state, i);
         else if (ends_lookup(run, cell))
             cell->value = term_fresh(run->terms, NO_SITE, cell->value->hash, 0);
@@ -109,7 +112,7 @@ static bool ends_with_frame(Run *run, const State *state, const Hold *hold)
         return true;
     if ((hold->mode & HOLD_CHILD) && !stays_child(run, state, hold))
         return true;
-    return (hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > WRAPPER_OPS / 4;
+    return (hold->mode & HOLD_UNPROVEN) && run->function->body.op_count > 2 * WRAPPER_OPS;
 }
 
 static void forget_frame(Run *run, State *state)
@@ -298,6 +301,8 @@ static Outline outline_of(const Summary *summary)
 
 Summary run_finish(Run *run)
 {
+    if (spins_settle(run))
+        add_outcomes_again(run, true);
     counted_recognise(run);
     if (run_forget_mirrored(run)) {
         run_note_loss(run, LOSS_FAR_LOCK);

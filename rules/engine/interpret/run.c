@@ -68,17 +68,10 @@ void run_dereference(Run *run, const State *state, const Call *at, const Term *p
     run_emit_rising(run, state, (Effect){.kind = EFFECT_NULL_USE, .subject = pointer, .path = &step});
 }
 
-/* Zero releases a spin lock. Another constant than its own, such as a once's "done", ends the hold too. */
 void run_store(Run *run, State *state, const Term *address, const Term *value)
 {
-    for (guint i = state->hold_count; i-- > 0 && value->kind == TERM_CONSTANT;) {
-        if (!(state->holds[i].mode & HOLD_SPIN) || state->holds[i].lock != address)
-            continue;
-        if (!value->number)
-            run_release(run, state, address);
-        else if ((guint8)value->number != state->holds[i].mark)
-            state_remove_hold(state, i);
-    }
+    if (state->hold_count)
+        spin_note_store(run, state, address, value);
     state_store(&run->memory, state, address, run->frame ? replay_store(run, state, address, value) : value);
 }
 
@@ -131,6 +124,7 @@ static void store(Run *run, State *state, const Op *op, guint32 site)
         store_object(run, state, &at, address, value);
         return;
     }
+    monitors_store(run, state, op, address);
     run_store(run, state, address, value);
     note_recursive_tag(run, state, &at, address, value);
     run_note_stored_mutex(run, state, &at, address, value);
@@ -261,6 +255,9 @@ static void take_way(Run *run, State *state, const Term *condition, guint edge, 
     if (condition && condition->kind != TERM_CONSTANT && !handles_failure(run, state))
         state->last_tested = condition;
     state->has_branched = true;
+    if (!is_open)
+        spins_decided(run, state, edge);
+    tickets_branch(run, state, condition, edge);
     if (run->frame)
         replay_branch(run, state, condition, edge, is_open);
     run_arrive(run, state, run->function->body.blocks[run->block].next[edge]);

@@ -260,12 +260,46 @@ void run_note_checking_tag(Run *run, const State *state, const Call *at, const T
 /* lock_actions.c */
 State *run_lock_action(Run *run, State *state, const Call *call, const Action *action);
 const Term *run_operand(Run *run, const Call *call, Operand operand);
+Hold run_hold(Run *run, const Call *call, const Term *lock, guint mode); /* as this call takes it */
 void run_acquire(Run *run, State *state, Hold hold);
+void run_take(Run *run, State *state, Hold hold); /* waits for it first */
+/* The state becomes the one that succeeds, followed by one that fails. */
+State *run_attempt(Run *run, State *state, const Call *call, Hold hold, Attempt success);
 void run_release(Run *run, State *state, const Term *lock);
 
 /* A condition wait frees `lock`, or the lock of that guard, and takes it again under the others. Returns it
  * if a caller may be the one that holds it, or else NULL. */
 const Term *run_retake(Run *run, const State *state, const Term *lock, const Trace *path);
+
+/* spins.c */
+State *run_update(Run *run, State *state, const Call *call, const Action *action);
+State *run_spin(Run *run, State *state, const Call *call, const Action *action);
+bool spin_is_retried(const Run *run, const Term *word);
+/* For a hold of the callee's outcome that awaits its mark. False if the call stores no lock's mark. */
+bool spin_learn_mark(Run *run, const State *before, const Call *call, const Snapshot *outcome, Hold *hold);
+/* Whether a call in a loop tries for the word that the term reads, so that its present value says nothing. */
+bool spin_waits_for(const Run *run, const Snapshot *outcome, const Term *term);
+void spin_note_store(Run *run, State *state, const Term *address, const Term *value);
+/* The state can leave the present block only by this edge. */
+void spins_decided(Run *run, State *state, guint edge);
+/* For a finished run: proves the holds of a lock's fast path, and drops those of flags. Returns whether it
+ * changed any outcome. */
+bool spins_settle(Run *run);
+
+/* tickets.c. The state leaves the present block by this edge. */
+void tickets_branch(Run *run, State *state, const Term *condition, guint edge);
+
+/* semaphores.c */
+State *run_semaphore_action(Run *run, State *state, const Call *call, const Action *action);
+
+/* It is known to start at another count than one. */
+static inline bool semaphore_is_signal(const Term *semaphore)
+{
+    return semaphore->sym && semaphore->sym->starts_otherwise && !semaphore->sym->may_start_at_one;
+}
+
+/* monitors.c. For a store of the body, before it is made. */
+void monitors_store(Run *run, State *state, const Op *op, const Term *address);
 
 /* guards.c. Each forgets the holds whose guard has gone out of sight: the first where a function returns, the
  * second where a callee may destroy a guard. */

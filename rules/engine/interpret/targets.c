@@ -55,7 +55,8 @@ static State *call_targets(Run *run, const State *start)
     State *kept = NULL;
     guint least = NO_LOCK;
     for (guint i = 0; i < function->target_count; i++) {
-        if (function_is_wide(function) && !(function_passes(function, function->targets[i]->traits) & ~TRAIT_DISPATCHES))
+        if (function_is_wide(function) &&
+            !(function_passes(function, function->targets[i]->traits) & ~TRAIT_DISPATCHES))
             continue;
         State *states = call_target(run, start, function->targets[i], i);
         guint nearest = wrapped_lock(function, function->targets[i], states);
@@ -76,7 +77,9 @@ static State *call_targets(Run *run, const State *start)
 static void emit_dispatch(Run *run, const State *state)
 {
     Trace step = run_step(run, &(Call){.evidence = choice_evidence(run->function)}, NULL);
-    run_emit(run, state, (Effect){.kind = EFFECT_DISPATCH, .subject = term_code(run->terms, run->function), .path = &step});
+    run_emit(
+        run, state,
+        (Effect){.kind = EFFECT_DISPATCH, .subject = term_code(run->terms, run->function), .path = &step});
 }
 
 void run_targets(Run *run, State *start)

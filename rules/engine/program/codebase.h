@@ -50,6 +50,7 @@ struct Sym {
     bool is_alias;         /* a pointer that is given the address of something that others own */
     bool is_given;         /* a field that holds whichever function a caller passes */
     bool has_presets;      /* a class of which a static has constant initial values */
+    bool may_start_at_one, starts_otherwise; /* a semaphore, by the calls that name it */
     Symbol symbol;
     Sym *type;
     const Model *model;   /* see sym_model */
@@ -120,11 +121,12 @@ struct Function {
     guint unit;    /* the first that does */
 
     guint context_count;
-    guint32 losses;     /* a bit for each Loss of loss.h */
-    guint32 roles;      /* a bit for each Role of engine.h */
-    Instance *instance; /* the one with no context */
-    List *named;        /* Function: those that it names other than by calling them */
-    List *heirs;        /* Function: its callers within its cycle */
+    guint32 losses;      /* a bit for each Loss of loss.h */
+    guint32 roles;       /* a bit for each Role of engine.h */
+    Instance *instance;  /* the one with no context */
+    List *named;         /* Function: those that it names other than by calling them */
+    List *monitor_steps; /* MonitorStep; see home_made.h */
+    List *heirs;         /* Function: its callers within its cycle */
     FlowNode *node;
 
     ChoiceKind choice;

@@ -3,27 +3,47 @@
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/interpret/interpret.h"
 #include "rules/engine/program/link.h"
+#include "rules/engine/program/named.h"
 #include "rules/engine/query/lock_identity.h"
 #include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 
-/* An atomic that no function gives back is a semaphore or a state, and some other thread resets it. */
-static bool is_spin_lock(const Engine *engine, const Term *flag)
+static bool starts_at_one(const Engine *engine, const Term *semaphore)
 {
-    return g_hash_table_contains(engine->solver->spin_locks, term_sym(flag));
+    Sym *field = named_made_up(engine->codebase, STARTS_AT_ONE);
+    return lock_is_recursive(engine, term_field(engine->solver->terms, semaphore, field), 0);
 }
 
-static bool holds_no_lock(const Engine *engine, const Hold *hold)
+/* What no taker gives back is a signal or a state, and some other thread resets it. */
+static bool holds_lock(const Engine *engine, const Hold *hold)
 {
-    return (hold->mode & HOLD_SPIN) && term_sym(hold->lock) && !is_spin_lock(engine, hold->lock);
+    if (!(hold->mode & HOLD_HOME_MADE))
+        return true;
+    if (hold_word(hold) && !g_hash_table_contains(engine->solver->given_back, hold_word(hold)))
+        return false;
+    return !(hold->mode & HOLD_SEMAPHORE) || starts_at_one(engine, hold->lock);
 }
 
-static void collect(const Effect *effect, void *data)
+bool engine_takes_lock(const Engine *engine, const Effect *take)
+{
+    const Function *taker = trace_end(take->path)->callee;
+    return !taker || !model_action(taker->model, ACTION_TAKE_ONE) ||
+           holds_lock(engine, &(Hold){take->subject, .mode = HOLD_SEMAPHORE});
+}
+
+static void collect_mark(const Effect *effect, void *data)
 {
     Engine *engine = data;
     if (effect->kind == EFFECT_RECURSIVE)
         lock_index_add(engine->codebase, engine->recursive, effect->subject, (void *)effect);
-    else if (effect->kind != EFFECT_TERMINATE && !holds_no_lock(engine, &effect->held))
+}
+
+static void collect_hazard(const Effect *effect, void *data)
+{
+    Engine *engine = data;
+    if (effect->kind != EFFECT_RECURSIVE && effect->kind != EFFECT_TERMINATE &&
+        holds_lock(engine, &effect->held) &&
+        (effect->kind != EFFECT_TAKE || engine_takes_lock(engine, effect)))
         g_ptr_array_add(engine->hazards, (void *)effect);
 }
 
@@ -34,7 +54,8 @@ static void collect_leaks(Engine *engine)
         const Summary *summary = &((const Instance *)instances->pdata[i])->summary;
         for (guint k = 0; k < summary->leak_count; k++) {
             Leak *leak = summary->leaks[k];
-            if (!(leak->hold.mode & HOLD_SPIN) || is_spin_lock(engine, leak->hold.lock))
+            if (holds_lock(engine, &leak->hold) &&
+                (hold_word(&leak->hold) || !(leak->hold.mode & HOLD_HOME_MADE)))
                 g_ptr_array_add(engine->leaks, leak);
         }
     }
@@ -81,7 +102,8 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     registry_build(engine);
     solver_run_roots(engine->solver);
     handlers_index_locks(engine);
-    solver_each_settled(engine->solver, collect, engine);
+    solver_each_settled(engine->solver, collect_mark, engine);
+    solver_each_settled(engine->solver, collect_hazard, engine);
     effects_sort(engine->hazards);
     collect_leaks(engine);
     note_wide_choices(codebase);

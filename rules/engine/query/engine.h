@@ -74,6 +74,9 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
          name##_at != (summary)->effects + (summary)->effect_count && (name = *name##_at); name##_at++)      \
         if (name->kind == (wanted) && !effect_rises(name) && !name->exception.is_current)
 
+/* False for an EFFECT_TAKE of a semaphore that is not used as a lock. */
+bool engine_takes_lock(const Engine *engine, const Effect *take);
+
 /* The action of this kind in the model of what a site calls, or NULL. */
 const Action *site_action(const Function *function, guint site, ActionKind kind);
 

@@ -15,7 +15,8 @@ void handlers_index_locks(Engine *engine)
 {
     for (guint i = engine->handlers->len; i-- > 0;) {
         const ExitHandler *handler = engine->handlers->pdata[i];
-        const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS | TRAIT_DISPATCHES);
+        const Summary *summary =
+            engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS | TRAIT_DISPATCHES);
         FOR_EACH_EFFECT (dispatch, summary, EFFECT_DISPATCH)
             FOR_EACH (const Effect, take, dispatch_takes(engine, dispatch))
                 index_take(engine, handler, take);
@@ -166,8 +167,8 @@ const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, Program
         FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
             entry.take = take;
             if ((!best.take || effect_cost(take) < effect_cost(best.take)) &&
-                take->subject != engine->solver->loader && runs_for(engine, &entry, ending, programs) &&
-                (!accepts || accepts(take, data)))
+                take->subject != engine->solver->loader && engine_takes_lock(engine, take) &&
+                runs_for(engine, &entry, ending, programs) && (!accepts || accepts(take, data)))
                 best = entry;
         }
     }

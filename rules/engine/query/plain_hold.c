@@ -56,7 +56,8 @@ static bool *find_takes(const Hold *hold)
 static bool is_assigned(const Function *function, gint64 local)
 {
     for (guint i = 0; i < function->body.op_count; i++)
-        if (function->body.ops[i].kind <= OP_STORE && value_is_local(function, function->body.ops[i].target, local))
+        if (function->body.ops[i].kind <= OP_STORE &&
+            value_is_local(function, function->body.ops[i].target, local))
             return true;
     return false;
 }

@@ -251,7 +251,8 @@ static bool always_takes(Solver *solver, Function *function, const Term *lock)
 {
     const Summary *summary = solver_summary(solver, function);
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
-        if (!(take->path->evidence & EVIDENCE_GUESSED_TARGET) && lock_match(take->subject, lock) == MATCH_EXACT)
+        if (!(take->path->evidence & EVIDENCE_GUESSED_TARGET) &&
+            lock_match(take->subject, lock) == MATCH_EXACT)
             return true;
     return false;
 }
@@ -260,7 +261,8 @@ static bool always_takes(Solver *solver, Function *function, const Term *lock)
 static bool is_taken_by_any_target(Solver *solver, const Effect *take)
 {
     for (const Trace *step = take->path; step; step = step->next)
-        for (guint i = 0; (choice_evidence(step->function) & EVIDENCE_POINTER) && i < step->function->target_count; i++)
+        for (guint i = 0;
+             (choice_evidence(step->function) & EVIDENCE_POINTER) && i < step->function->target_count; i++)
             if (!always_takes(solver, step->function->targets[i], take->subject))
                 return false;
     return true;
@@ -272,7 +274,8 @@ static bool is_guessed_take(Solver *solver, const Effect *take, guint32 links, b
     if (take->kind != EFFECT_TAKE || is_in_handler)
         return take->kind == EFFECT_TAKE && (links & EVIDENCE_WIDE) && !trace_sweeps(take->path);
     guint32 guesses = links & EVIDENCE_GUESSED_TARGET;
-    return guesses && (guesses != EVIDENCE_POINTER || !(take->path->evidence & EVIDENCE_POINTER) || !is_taken_by_any_target(solver, take));
+    return guesses && (guesses != EVIDENCE_POINTER || !(take->path->evidence & EVIDENCE_POINTER) ||
+                       !is_taken_by_any_target(solver, take));
 }
 
 static void arrive(Run *run, const State *state, const Effect *event, guint32 evidence)
@@ -360,9 +363,10 @@ static bool is_where_claimed(const Frame *frame, const Effect *effect)
 {
     const Leg *leg = frame->leg;
     const Effect *claimed = &leg->claim->effect;
+    bool is_retry = effect->kind == EFFECT_TAKE && effect->path->next; /* the wait is above the atomic */
     if (!effect_is_exception(claimed))
         return leg->kind == LEG_OPEN ||
-               (effect->path->op == leg->op && (!leg->next || leg->next->kind == LEG_OPEN));
+               (effect->path->op == leg->op && (!leg->next || leg->next->kind == LEG_OPEN || is_retry));
     bool is_open = leg->next && leg->next->kind == LEG_OPEN;
     return leg->starts_path && effect->kind == claimed->kind && !effect->is_summarised &&
            !effect->exception.is_current &&

@@ -54,7 +54,7 @@ static void tell(Solver *solver, Function *asker, const Question *news)
     else if (news->kind == TELL_HANDED_OVER)
         news->leak->is_handed_over = true;
     else
-        g_hash_table_add(solver->spin_locks, news->sym);
+        g_hash_table_add(solver->given_back, news->sym);
 }
 
 static Answer truth(bool is_so)

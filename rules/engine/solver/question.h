@@ -22,7 +22,7 @@ typedef enum {
     TELL_CALL,        /* the asker calls `function` while it holds the locks in `terms` */
     TELL_REACHED,     /* `leak` */
     TELL_HANDED_OVER, /* `leak` */
-    TELL_SPIN_LOCK,   /* the asker has taken the atomic `sym` and given it back */
+    TELL_GIVEN_BACK,  /* the asker has taken the home-made lock `sym` and given it back */
     TELL_HOLD,        /* site `number` runs under the one lock in `terms`; `sym` is its atomic, if it spins */
     QUESTION_KIND_COUNT,
 } QuestionKind;

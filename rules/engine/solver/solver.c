@@ -49,13 +49,14 @@ Solver *solver_new(Codebase *codebase, SolverOptions options)
     solver->unfinished = g_ptr_array_new();
     solver->held_at_calls = g_hash_table_new(g_int64_hash, g_int64_equal);
     solver->held_sites = g_array_new(FALSE, FALSE, sizeof(HeldSite));
-    solver->spin_locks = g_hash_table_new(NULL, NULL);
+    solver->given_back = g_hash_table_new(NULL, NULL);
     solver->loader = made_up(solver, "the loader's lock");
     solver->child = made_up(solver, "the child of a fork");
     solver->recursive = made_up(solver, "a recursive mutex");
     /* A stored summary can mention these before any run has named them. */
     named_made_up(codebase, THREAD_SLOT);
     named_made_up(codebase, ERROR_CHECKING);
+    named_made_up(codebase, STARTS_AT_ONE);
     return solver;
 }
 
@@ -67,7 +68,7 @@ void solver_free(Solver *solver)
 
     g_hash_table_unref(solver->held_at_calls);
     g_array_unref(solver->held_sites);
-    g_hash_table_unref(solver->spin_locks);
+    g_hash_table_unref(solver->given_back);
     journal_free(solver->journal);
     terms_free(solver->terms);
     arena_free(solver->arena);

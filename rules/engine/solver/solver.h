@@ -7,6 +7,9 @@
 
 enum { MAX_ARGUMENTS = 16 };
 
+/* The name of a semaphore's made-up field, which is marked if that holds. */
+#define STARTS_AT_ONE "its count of one"
+
 /* A parameter bound to TERM_CODE, an entry term bound to a constant, or the exact class of `this` as the
  * TERM_GLOBAL of its symbol, with no `term`. */
 typedef struct {
@@ -37,7 +40,7 @@ typedef struct {
     Function *function;
     guint site;
     const Term *lock;
-    const Sym *atomic; /* if it spins; see Solver.spin_locks */
+    const Sym *atomic; /* if it spins; see Solver.given_back */
 } HeldSite;
 
 /* One run of an instance. All that it learns about other code comes through the dialogue. */
@@ -63,9 +66,9 @@ typedef struct {
     guint counter;
     StatePool states;
 
-    GHashTable *held_at_calls;  /* see solver_note_call */
-    GArray *held_sites;         /* HeldSite, in the project's code; some are there twice */
-    GHashTable *spin_locks;     /* a set of Sym *: the atomics that some function takes and gives back */
+    GHashTable *held_at_calls; /* see solver_note_call */
+    GArray *held_sites;        /* HeldSite, in the project's code; some are there twice */
+    GHashTable *given_back; /* a set of Sym *: the home-made locks that some function takes and gives back */
     const Term *loader, *child; /* the dynamic loader's lock, and the mark of a fork's child */
     const Term *recursive;      /* stands for the content of a recursive mutex */
 } Solver;

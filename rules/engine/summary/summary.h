@@ -63,7 +63,7 @@ struct Trace {
     guint16 length;
     guint16 evidence;
     guint8 chances; /* of a take: how many steps come only on some answer of an outside call */
-    bool destroys; /* system code destroys one of the project's objects, with no project code above */
+    bool destroys;  /* system code destroys one of the project's objects, with no project code above */
     ProgramSet programs;
     guint32 entry; /* in the journal, or 0 */
 };
@@ -78,8 +78,8 @@ typedef enum {
     EFFECT_WAIT,       /* waits for a signal from some other thread, and then retakes `subject`, if any */
     EFFECT_THREAD_END, /* the thread ends itself, and unwinds through the caller */
     EFFECT_RECURSIVE,  /* makes `subject` recursive, provided that `attributes`, if any, is */
-    EFFECT_DISPATCH,   /* calls the wide choice in `subject`, some of whose targets lock; the path ends in it */
-    EFFECT_NULL_USE,   /* dereferences `subject`, a lookup's result */
+    EFFECT_DISPATCH, /* calls the wide choice in `subject`, some of whose targets lock; the path ends in it */
+    EFFECT_NULL_USE, /* dereferences `subject`, a lookup's result */
 } EffectKind;
 
 /* What the branch nearest to a throw tests. */

@@ -28,16 +28,30 @@ typedef enum {
     HOLD_GROUPED = 1 << 6,  /* one of several that are being taken in a safe order */
     HOLD_COUNTED = 1 << 7,  /* recursive by hand; see counted.c */
     HOLD_SWEPT = 1 << 8,    /* stands for all that a loop has taken, if it ran at all; see sweeps.c */
+    HOLD_SEMAPHORE = 1 << 9,
+    HOLD_MONITOR = 1 << 10, /* a variable that is set after a wait for it to be clear; see monitors.h */
 } HoldMode;
+
+/* Each is a lock only if some taker gives it back. */
+enum { HOLD_HOME_MADE = HOLD_SPIN | HOLD_SEMAPHORE | HOLD_MONITOR };
 
 typedef struct {
     const Term *lock;
     const Trace *taken;
     Leak *leak; /* set once it has left a function that releases it on other paths */
     guint mode;
-    guint8 mark;    /* the low byte of what was stored in a spin lock to take it */
-    bool has_guard; /* an object's destructor will release it */
+    guint8 mark;      /* the low byte of what was stored in a spin lock to take it */
+    bool awaits_mark; /* what was stored is an argument, which may yet turn out to be no mark */
+    bool has_guard;   /* an object's destructor will release it */
 } Hold;
+
+/* The variable or field by which a home-made lock is known, or NULL. A semaphore's is that of its wrapper. */
+static inline Sym *hold_word(const Hold *hold)
+{
+    bool is_wrapped =
+        (hold->mode & HOLD_SEMAPHORE) && hold->lock->kind == TERM_FIELD && term_sym(hold->lock->left);
+    return term_sym(is_wrapped ? hold->lock->left : hold->lock);
+}
 
 enum { MAX_CONSTRAINTS = 72, MAX_CELLS = 144, MAX_HOLDS = 12, MAX_RELEASED = 8 };
 

@@ -27,23 +27,11 @@ static void emit_take(Run *run, const State *state, const Hold *hold)
              (Effect){.kind = EFFECT_TAKE, .mode = (guint8)mode, .subject = hold->lock, .path = hold->taken});
 }
 
-static bool is_in_array(const Term *address)
-{
-    return address && (address->kind == TERM_ELEMENT || is_in_array(address->left));
-}
-
-/* An atomic exchange that is tried again and again is a spin lock. A loop's body may be looking for a free
- * slot instead. */
-static bool is_retried(const Run *run, const Term *flag)
-{
-    return run->function->kind == FUNCTION_BODY &&
-           (run->function->body.blocks[run->block].is_loop_test ||
-            (run->layout.blocks[run->block].in_tight_loop && !is_in_array(flag)));
-}
-
 void run_acquire(Run *run, State *state, Hold hold)
 {
-    if ((hold.mode & HOLD_UNPROVEN) && is_retried(run, hold.lock)) {
+    if ((hold.mode & HOLD_SEMAPHORE) && semaphore_is_signal(hold.lock))
+        return;
+    if ((hold.mode & HOLD_UNPROVEN) && !hold.awaits_mark && spin_is_retried(run, hold.lock)) {
         hold.mode &= ~(guint)HOLD_UNPROVEN;
         emit_take(run, state, &hold);
     }
@@ -57,25 +45,40 @@ void run_acquire(Run *run, State *state, Hold hold)
     state_hold(state, hold);
 }
 
+void run_take(Run *run, State *state, Hold hold)
+{
+    emit_take(run, state, &hold);
+    run_acquire(run, state, hold);
+}
+
+/* One object's semaphore is often posted after a wait for another's. */
+static bool gives_back(const Hold *hold, const Term *lock)
+{
+    if (hold->mode & HOLD_SEMAPHORE)
+        return hold->lock->shape == lock->shape;
+    return (hold->mode & (HOLD_SPIN | HOLD_MONITOR)) && !(hold->mode & HOLD_UNPROVEN);
+}
+
 void run_release(Run *run, State *state, const Term *lock)
 {
+    if (semaphore_is_signal(lock))
+        return;
     Hold hold = state_release(state, lock);
     if (hold.leak)
         run_ask(run, (Question){.kind = TELL_HANDED_OVER, .leak = hold.leak});
-    if ((hold.mode & (HOLD_SPIN | HOLD_UNPROVEN)) == HOLD_SPIN && term_sym(hold.lock))
-        run_ask(run, (Question){.kind = TELL_SPIN_LOCK, .sym = term_sym(hold.lock)});
+    if (hold.lock && gives_back(&hold, lock) && hold_word(&hold))
+        run_ask(run, (Question){.kind = TELL_GIVEN_BACK, .sym = hold_word(&hold)});
     if (hold.lock && !run->is_unwinding && !g_ptr_array_find(run->balanced, hold.lock, NULL))
         g_ptr_array_add(run->balanced, (void *)hold.lock);
 }
 
-static Hold hold_of(Run *run, const Call *call, const Term *lock, guint mode)
+Hold run_hold(Run *run, const Call *call, const Term *lock, guint mode)
 {
     Trace step = run_step(run, call, NULL);
     return (Hold){.lock = lock, .taken = run_keep_step(run, &step), .mode = mode};
 }
 
-/* The state becomes the one that succeeds, followed by one that fails. */
-static State *attempt(Run *run, State *state, const Call *call, Hold hold, Attempt success)
+State *run_attempt(Run *run, State *state, const Call *call, Hold hold, Attempt success)
 {
     State *failed = run_copy(run, state);
     const Term *zero = term_constant(run->terms, 0);
@@ -110,11 +113,10 @@ static State *add_inheritance(Run *run, State *states, const Call *call)
 static State *lock(Run *run, State *state, const Call *call, const Action *action)
 {
     guint mode = (action->shared ? HOLD_SHARED : 0) | (action->recursive ? HOLD_RECURSIVE : 0);
-    Hold hold = hold_of(run, call, run_operand(run, call, action->a), mode);
+    Hold hold = run_hold(run, call, run_operand(run, call, action->a), mode);
     if (action->attempt)
-        return attempt(run, state, call, hold, action->attempt);
-    emit_take(run, state, &hold);
-    run_acquire(run, state, hold);
+        return run_attempt(run, state, call, hold, action->attempt);
+    run_take(run, state, hold);
     state->returned = term_constant(run->terms, 0);
     return state;
 }
@@ -147,35 +149,9 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
     return NULL;
 }
 
-/* A pointer is exchanged for the data that it held, and is no flag. */
-static State *spin(Run *run, State *state, const Call *call, const Action *action)
-{
-    const Term *flag = run_operand(run, call, action->a);
-    const Term *value = action->b.kind ? run_operand(run, call, action->b) : term_constant(run->terms, 1);
-    bool is_pointer = term_sym(flag) && (term_sym(flag)->symbol.flags & SYMBOL_POINTER);
-    if (value->kind != TERM_CONSTANT || value->number == 0 || is_pointer) {
-        run_store(run, state, flag,
-                  term_is_zero(value) ? value : term_content(run->terms, TERM_CURRENT, flag));
-        return state;
-    }
-    /* A flag that is known to be set already, as it is when exit() comes back to it, stays so. */
-    const Term *old = state_load(&run->memory, state, flag);
-    run_havoc(run, state, call);
-    run_store(run, state, flag, value);
-    Hold hold = hold_of(run, call, flag, HOLD_SPIN | HOLD_UNPROVEN);
-    hold.mark = (guint8)value->number;
-    State *taken = attempt(run, state, call, hold, action->attempt);
-    bool is_flag = taken->hold_count && (taken->holds[taken->hold_count - 1].mode & HOLD_UNPROVEN);
-    if (!is_flag || action->attempt != ATTEMPT_ZERO || run_assume(run, taken, old, run->terms->zero))
-        return taken;
-    State *failed = g_steal_pointer(&taken->next);
-    run_drop(run, taken);
-    return failed;
-}
-
 static State *once(Run *run, State *state, const Call *call, const Action *action)
 {
-    Hold hold = hold_of(run, call, run_operand(run, call, action->a), HOLD_ONCE);
+    Hold hold = run_hold(run, call, run_operand(run, call, action->a), HOLD_ONCE);
     emit_take(run, state, &hold);
     State *first_time = run_copy(run, state);
     run_acquire(run, first_time, hold);
@@ -275,7 +251,13 @@ State *run_lock_action(Run *run, State *state, const Call *call, const Action *a
         state->returned = term_constant(run->terms, 0);
         return state;
     case ACTION_SPIN:
-        return spin(run, state, call, action);
+        return model_action(call->callee->model, ACTION_UPDATE) ? state : run_spin(run, state, call, action);
+    case ACTION_UPDATE:
+        return run_update(run, state, call, action);
+    case ACTION_TAKE_ONE:
+    case ACTION_GIVE_ONE:
+    case ACTION_START_COUNT:
+        return run_semaphore_action(run, state, call, action);
     case ACTION_ONCE:
         return once(run, state, call, action);
     case ACTION_LOCK_ALL:
@@ -286,7 +268,7 @@ State *run_lock_action(Run *run, State *state, const Call *call, const Action *a
     case ACTION_UNGUARD_ALL:
         return call->count ? unguard_all(run, state, call) : state;
     case ACTION_LOADER: {
-        Hold loader = hold_of(run, call, run->solver->loader, HOLD_RECURSIVE);
+        Hold loader = run_hold(run, call, run->solver->loader, HOLD_RECURSIVE);
         emit_take(run, state, &loader);
         return state;
     }
@@ -297,7 +279,8 @@ State *run_lock_action(Run *run, State *state, const Call *call, const Action *a
         return state;
     }
     case ACTION_FORK:
-        return attempt(run, state, call, hold_of(run, call, run->solver->child, HOLD_CHILD), ATTEMPT_ZERO);
+        return run_attempt(run, state, call, run_hold(run, call, run->solver->child, HOLD_CHILD),
+                           ATTEMPT_ZERO);
     default:
         return state;
     }

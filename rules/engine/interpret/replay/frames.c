@@ -345,6 +345,19 @@ static State *visit(Run *run, State *state, const Call *call)
     return frame->states;
 }
 
+/* Only a caller that applies its summary can show that it takes a spin lock. */
+static bool tries_for_word(Run *run, Function *callee)
+{
+    const Summary *summary = callee->traits & TRAIT_THREADS && callee->body.op_count <= WRAPPER_OPS
+                                 ? solver_summary(run->solver, callee)
+                                 : NULL;
+    for (guint i = 0; summary && i < summary->outcome_count; i++)
+        for (guint k = 0; k < summary->outcomes[i].hold_count; k++)
+            if (summary->outcomes[i].holds[k].mode & HOLD_UNPROVEN)
+                return true;
+    return false;
+}
+
 /* A summary that wants a context has none here. */
 static bool is_visited(Run *run, const Call *call)
 {
@@ -352,7 +365,7 @@ static bool is_visited(Run *run, const Call *call)
     const Replay *replay = run->frame->replay;
     if (callee->kind != FUNCTION_BODY || frame_repeats(run->frame, call, NULL))
         return false;
-    if (function_is_project(callee) && !callee->model &&
+    if (function_is_project(callee) && !callee->model && !tries_for_word(run, callee) &&
         (replay->is_from_start || g_hash_table_contains(replay->visits, call->op)))
         return true;
     const Summary *summary = callee->traits & TRAIT_LOCKS ? solver_summary(run->solver, callee) : NULL;

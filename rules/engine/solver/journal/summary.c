@@ -10,6 +10,7 @@ static void pass_hold(Codec *codec, Hold *hold)
     hold->leak = pass_leak(codec, hold->leak);
     hold->mode = (guint)pass_number(codec, hold->mode);
     hold->mark = (guint8)pass_number(codec, hold->mark);
+    hold->awaits_mark = pass_number(codec, hold->awaits_mark);
     hold->has_guard = pass_number(codec, hold->has_guard);
 }
 
