@@ -33,6 +33,21 @@ static bool can_block(Engine *engine, const Effect *hazard, const Effect *take)
            engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs);
 }
 
+/* Emptying a container waits for nothing if its threads have been joined one by one. */
+static bool is_joined_by_name(const Engine *engine, const Effect *hazard, const Function *routine)
+{
+    const Function *destroyer = trace_end(hazard->path)->callee;
+    if (!destroyer || !model_action(destroyer->model, ACTION_JOIN_HELD))
+        return false;
+    for (guint i = 0; i < engine->roles[ROLE_JOINED]->len; i++) {
+        const Registration *join = engine->roles[ROLE_JOINED]->pdata[i];
+        if (join->code == routine && function_is_project(join->from) &&
+            !(function_site(join->from, join->site)->flags & OP_IMPLICIT))
+            return true;
+    }
+    return false;
+}
+
 /* An object that the thread gets neither from its argument nor from a global is most likely its own. */
 static guint32 evidence_of(Engine *engine, const Effect *hazard, Function *routine, const Effect *take)
 {
@@ -40,6 +55,7 @@ static guint32 evidence_of(Engine *engine, const Effect *hazard, Function *routi
     evidence |= evidence && term_object(take->subject)->kind == TERM_FRESH ? EVIDENCE_MANY_OWNERS : 0;
     evidence |= hazard->path->evidence & EVIDENCE_POINTER ? EVIDENCE_GUESSED_TAKE : 0;
     evidence |= thread_is_past_take(engine, routine, hazard, take) ? EVIDENCE_THREAD_DONE : 0;
+    evidence |= is_joined_by_name(engine, hazard, routine) ? EVIDENCE_THREAD_DONE : 0;
     return evidence | hold_evidence(engine, hazard);
 }
 

@@ -44,6 +44,15 @@ static const char sdl[] = {
 static const char qt[] = {
 #include "rules/models/builtin/qt.yml.inc"
 };
+static const char c_locks[] = {
+#include "rules/models/builtin/c_locks.yml.inc"
+};
+static const char cxx_locks[] = {
+#include "rules/models/builtin/cxx_locks.yml.inc"
+};
+static const char exits[] = {
+#include "rules/models/builtin/exits.yml.inc"
+};
 static const char results[] = {
 #include "rules/models/builtin/results.yml.inc"
 };
@@ -63,6 +72,9 @@ const BuiltinFile builtin_files[] = {
     {"libuv.yml", libuv},
     {"sdl.yml", sdl},
     {"qt.yml", qt},
+    {"c_locks.yml", c_locks},
+    {"cxx_locks.yml", cxx_locks},
+    {"exits.yml", exits},
     {"results.yml", results},
     {NULL, NULL},
 };

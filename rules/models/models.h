@@ -41,8 +41,9 @@ typedef enum {
     ACTION_ONCE,          /* once: A [routine: B]. Runs B, with the later arguments, holding control A */
     ACTION_RECURSIVE,     /* makes_recursive: A [value: B or attributes: B; equals: N or mask: N] */
     ACTION_RECURSIVE_TAG, /* recursive_when: N. Matches a field, whose value N makes its mutex recursive */
-    ACTION_EXIT,          /* exits: ENDING [always, unless_zero: A, aborts_if: B] */
-    ACTION_THROW,         /* throws: [TYPE, BASE...] or TYPE [always, unless_inspected: B, class_of: A] */
+    ACTION_EXIT,          /* exits: ENDING [always, unless_zero: A, aborts_if: B, replaced_by] */
+    ACTION_THROW,         /* throws: [TYPE, BASE...] or TYPE [always, unless_inspected: B, class_of: A,
+                             in_destructor] */
     ACTION_NEVER_THROW,   /* never_throws: true */
     ACTION_HANDLER,       /* exit_handler: true. The function itself runs at exit */
     ACTION_REGISTER,      /* registers_handler: A [ending] */
@@ -58,7 +59,7 @@ typedef enum {
     ACTION_LOADER,        /* needs_loader: true [first_call] */
     ACTION_DRIVER,        /* driver: NAME [unloading: N]. N is the status that says that it has shut down */
     ACTION_LOOKUP,        /* may_return_null: true */
-    ACTION_DEREFERENCE,   /* dereferences: [A...] or A. One action for each operand */
+    ACTION_DEREFERENCE,   /* dereferences: [A...] or A [by_reference]. One action for each operand */
     ACTION_DELETER,       /* deleter: A. A is called later to release an object */
     ACTION_CALL,      /* calls: A [repeat]. Calls A before it returns; on `this`, with the other arguments */
     ACTION_HOLD_CODE, /* holds_function: A. The object, or else the result, now calls A */
@@ -90,9 +91,9 @@ typedef enum {
     ACTION_SHIELD,       /* catches_thread_end: true. Its caller's own code runs when the thread ends */
     ACTION_END_THREAD,   /* ends_thread: true. Unwinds the calling thread */
     ACTION_CHECKING,     /* checking_when: N. In place of the recursive value, N asks for error checks */
-    ACTION_REFUSE,       /* refuses_relock: N [if_checking]. Returns N to the lock's exclusive holder */
-    ACTION_INHERIT,      /* also_locks_on: N. Holds the lock when it returns N, too */
-    ACTION_RETAKE,       /* retakes: A. Frees lock A, or the lock of guard A, and takes it again */
+    ACTION_REFUSE,  /* refuses_relock: N [if_checking, always]. Returns N to the lock's exclusive holder */
+    ACTION_INHERIT, /* also_locks_on: N. Holds the lock when it returns N, too */
+    ACTION_RETAKE,  /* retakes: A. Frees lock A, or the lock of guard A, and takes it again */
     ACTION_FIND_SYMBOL, /* looks_up: A [into: B]. Returns the function that text A names, or stores it at B */
     ACTION_CONDITION,   /* on_condition: A. The row's `waits`, `retakes` or `wakes` is on that condition */
     ACTION_TAKE_ONE,    /* takes_one: A [try, value: B]. Takes one, or B, from semaphore A */
@@ -100,11 +101,26 @@ typedef enum {
     ACTION_START_COUNT, /* starts_count: A [value: B]. Semaphore A starts at B */
     ACTION_UPDATE,      /* updates: A [by, yields, value or value_at: B, expected or expected_at: C].
                            Atomically combines A with B, or with 1. Given C, only if A equals C */
+    ACTION_SKIP_NULL,   /* ignores_null: A. If A is known to be null, the call only returns zero */
+    ACTION_NEW_LOCK,    /* creates_recursive: A. Returns a new recursive lock, or stores one where A points */
+    ACTION_LOCK_OF,     /* returns_lock_of: A [recursive]. Returns the same lock whenever it is given A */
+    ACTION_KEEP,        /* guards: A [shared, recursive]. `this` remembers lock A, and whether it took it */
+    ACTION_RELEASE_KEPT, /* releases_guarded: true. Releases that lock if `this` has it */
+    ACTION_RELOCK_KEPT,  /* relocks_guarded: true. Takes it again unless `this` has it */
+    ACTION_CONFIGURE,    /* configures: A [value: B]. Object A keeps B as its setting */
+    ACTION_ADD_HOOK,     /* adds_hook: A [list: NAME]. Adds function A to a library's own list */
+    ACTION_RUN_HOOKS,    /* runs_hooks: NAME. Calls the functions on that list */
+    ACTION_JOIN_HELD, /* joins_held: A. Destroys what container A holds, which joins any self-joining thread
+                       */
+    ACTION_RETHROW,   /* rethrows: A. Throws what the routine of thread A throws */
+    ACTION_POINTER,   /* is_pointer: true. The row is for calls through a field of that name */
 } ActionKind;
 
-/* The names of made-up fields: a key's slot in the calling thread, and whether a mutex checks for errors. */
+/* The names of made-up fields: a key's slot in the calling thread, whether a mutex checks for errors, and
+ * what `configures` keeps. */
 #define THREAD_SLOT "the thread's slot"
 #define ERROR_CHECKING "its error checking"
+#define OBJECT_SETTING "its setting"
 
 typedef struct {
     ActionKind kind;
@@ -116,19 +132,34 @@ typedef struct {
     bool b_is_address; /* B points to the value */
     bool c_is_address; /* C points to the expected value, and receives the old one */
     bool shared, recursive, always, repeat;
+    bool by_reference;    /* A is the address of the pointer */
+    bool in_destructor;   /* only while the object is being built or destroyed */
     bool first_call;      /* only the first such call in a process does it */
     bool if_checking;     /* only a mutex that checks for errors does it */
     bool b_is_attributes; /* B was given as `attributes` */
     bool has_number, number_is_mask;
     gint64 number;
-    const char *const *names; /* NULL-terminated: the exception and its bases, or the driver's name */
+    const char *const
+        *names; /* NULL-terminated: the exception and its bases, or the driver's or list's name */
+    const char *replaced_by; /* a field; where the project stores a function in it, that runs instead */
 } Action;
+
+/* An item of a row's `cases`: `if: A` or `if_setting: A`, with `is: N`, `has_bits: N` or neither, which means
+ * "is not zero". One with no test always fits. */
+typedef struct {
+    Operand tested;
+    bool is_setting, has_number, number_is_mask;
+    gint64 number;
+    guint first_action, action_count; /* among its row's */
+} ModelCase;
 
 /* A row: `match` (PCRE2, the whole qualified name), optional `signature` and `unless_signature` (PCRE2,
  * searched in Symbol.signature), `because`, `source`, `follow_body`, and the actions in the order written. */
 typedef struct {
     const Action *actions;
-    guint action_count;
+    guint action_count;     /* the row's own, and then those of its cases */
+    const ModelCase *cases; /* the first that fits a call acts, after the row's own actions */
+    guint case_count;
     const char *because; /* ends "which can call exit() ..."; may be NULL */
     const char *source;  /* where the row was checked; may be NULL */
     bool follow_body;    /* the body runs as well, after the actions */

@@ -30,6 +30,10 @@ typedef enum {
     VALUE_AT,
     EXPECTED,
     EXPECTED_AT,
+    LIST,
+    BY_REFERENCE,
+    IN_DESTRUCTOR,
+    REPLACED_BY,
     QUALIFIER_COUNT
 } Qualifier;
 
@@ -59,10 +63,16 @@ static const char *const qualifier_keys[] = {
     [VALUE_AT] = "value_at",
     [EXPECTED] = "expected",
     [EXPECTED_AT] = "expected_at",
+    [LIST] = "list",
+    [BY_REFERENCE] = "by_reference",
+    [IN_DESTRUCTOR] = "in_destructor",
+    [REPLACED_BY] = "replaced_by",
 };
 
-static const char *const row_keys[] = {"match",  "signature",   "unless_signature", "because",
-                                       "source", "follow_body", "overrides_body",   NULL};
+static const char *const row_keys[] = {"match",          "signature", "unless_signature",
+                                       "because",        "source",    "follow_body",
+                                       "overrides_body", "cases",     NULL};
+static const char *const case_keys[] = {"if", "if_setting", "is", "has_bits", NULL};
 
 /* What an action's key takes. */
 typedef enum { TAKES_TRUE, TAKES_OPERANDS, TAKES_NUMBER, TAKES_ENDING, TAKES_NAME, TAKES_TYPES } Takes;
@@ -88,8 +98,9 @@ static const ActionKey action_keys[] = {
     {"once", ACTION_ONCE, TAKES_OPERANDS, Q(ROUTINE), Q(ROUTINE)},
     {"makes_recursive", ACTION_RECURSIVE, TAKES_OPERANDS, Q(VALUE) | Q(ATTRIBUTES) | Q(EQUALS) | Q(MASK), 0},
     {"recursive_when", ACTION_RECURSIVE_TAG, TAKES_NUMBER, 0, 0},
-    {"exits", ACTION_EXIT, TAKES_ENDING, Q(ALWAYS) | Q(UNLESS_ZERO) | Q(ABORTS_IF), 0},
-    {"throws", ACTION_THROW, TAKES_TYPES, Q(ALWAYS) | Q(UNLESS_INSPECTED) | Q(CLASS_OF), 0},
+    {"exits", ACTION_EXIT, TAKES_ENDING, Q(ALWAYS) | Q(UNLESS_ZERO) | Q(ABORTS_IF) | Q(REPLACED_BY), 0},
+    {"throws", ACTION_THROW, TAKES_TYPES, Q(ALWAYS) | Q(UNLESS_INSPECTED) | Q(CLASS_OF) | Q(IN_DESTRUCTOR),
+     0},
     {"never_throws", ACTION_NEVER_THROW, TAKES_TRUE, 0, 0},
     {"exit_handler", ACTION_HANDLER, TAKES_TRUE, 0, 0},
     {"registers_handler", ACTION_REGISTER, TAKES_OPERANDS, Q(ENDING), 0},
@@ -106,7 +117,7 @@ static const ActionKey action_keys[] = {
     {"needs_loader", ACTION_LOADER, TAKES_TRUE, Q(FIRST_CALL), 0},
     {"driver", ACTION_DRIVER, TAKES_NAME, Q(UNLOADING), 0},
     {"may_return_null", ACTION_LOOKUP, TAKES_TRUE, 0, 0},
-    {"dereferences", ACTION_DEREFERENCE, TAKES_OPERANDS, 0, 0},
+    {"dereferences", ACTION_DEREFERENCE, TAKES_OPERANDS, Q(BY_REFERENCE), 0},
     {"deleter", ACTION_DELETER, TAKES_OPERANDS, 0, 0},
     {"calls", ACTION_CALL, TAKES_OPERANDS, Q(REPEAT), 0},
     {"holds_function", ACTION_HOLD_CODE, TAKES_OPERANDS, 0, 0},
@@ -134,7 +145,7 @@ static const ActionKey action_keys[] = {
     {"catches_thread_end", ACTION_SHIELD, TAKES_TRUE, 0, 0},
     {"ends_thread", ACTION_END_THREAD, TAKES_TRUE, 0, 0},
     {"checking_when", ACTION_CHECKING, TAKES_NUMBER, 0, 0},
-    {"refuses_relock", ACTION_REFUSE, TAKES_NUMBER, Q(IF_CHECKING), 0},
+    {"refuses_relock", ACTION_REFUSE, TAKES_NUMBER, Q(IF_CHECKING) | Q(ALWAYS), 0},
     {"also_locks_on", ACTION_INHERIT, TAKES_NUMBER, 0, 0},
     {"retakes", ACTION_RETAKE, TAKES_OPERANDS, 0, 0},
     {"loads_slot", ACTION_LOAD_SLOT, TAKES_OPERANDS, 0, 0},
@@ -146,6 +157,18 @@ static const ActionKey action_keys[] = {
     {"starts_count", ACTION_START_COUNT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
     {"updates", ACTION_UPDATE, TAKES_OPERANDS,
      Q(BY) | Q(YIELDS) | Q(VALUE) | Q(VALUE_AT) | Q(EXPECTED) | Q(EXPECTED_AT), Q(BY) | Q(YIELDS)},
+    {"is_pointer", ACTION_POINTER, TAKES_TRUE, 0, 0},
+    {"ignores_null", ACTION_SKIP_NULL, TAKES_OPERANDS, 0, 0},
+    {"creates_recursive", ACTION_NEW_LOCK, TAKES_OPERANDS, 0, 0},
+    {"returns_lock_of", ACTION_LOCK_OF, TAKES_OPERANDS, Q(RECURSIVE), 0},
+    {"guards", ACTION_KEEP, TAKES_OPERANDS, Q(SHARED) | Q(RECURSIVE), 0},
+    {"releases_guarded", ACTION_RELEASE_KEPT, TAKES_TRUE, 0, 0},
+    {"relocks_guarded", ACTION_RELOCK_KEPT, TAKES_TRUE, 0, 0},
+    {"configures", ACTION_CONFIGURE, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"adds_hook", ACTION_ADD_HOOK, TAKES_OPERANDS, Q(LIST), Q(LIST)},
+    {"runs_hooks", ACTION_RUN_HOOKS, TAKES_NAME, 0, 0},
+    {"joins_held", ACTION_JOIN_HELD, TAKES_OPERANDS, 0, 0},
+    {"rethrows", ACTION_RETHROW, TAKES_OPERANDS, 0, 0},
 };
 
 typedef struct {
@@ -241,8 +264,9 @@ static bool read_names(RowReader *reader, const Node *node, bool are_types, Acti
     return true;
 }
 
-static bool read_qualifier(Qualifier qualifier, const Node *node, Action *action, GError **error)
+static bool read_qualifier(RowReader *reader, Qualifier qualifier, const Node *node, Action *action)
 {
+    GError **error = reader->error;
     switch (qualifier) {
     case SHARED:
         return node_boolean(node, &action->shared, error);
@@ -256,6 +280,15 @@ static bool read_qualifier(Qualifier qualifier, const Node *node, Action *action
         return node_boolean(node, &action->first_call, error);
     case IF_CHECKING:
         return node_boolean(node, &action->if_checking, error);
+    case BY_REFERENCE:
+        return node_boolean(node, &action->by_reference, error);
+    case IN_DESTRUCTOR:
+        return node_boolean(node, &action->in_destructor, error);
+    case LIST:
+        return read_names(reader, node, false, action);
+    case REPLACED_BY:
+        action->replaced_by = node->text;
+        return is_qualified_name(node->text) || node_fail(node, error, "expected a field's qualified name");
     case TRY:
         return read_attempt(node, &action->attempt, error);
     case ENDING:
@@ -297,7 +330,7 @@ static bool read_qualifiers(RowReader *reader, const ActionKey *key, Action *act
         if (!node && key->needs & Q(i))
             return node_fail(reader->row, reader->error, "'%s' needs '%s' as well", key->key,
                              qualifier_keys[i]);
-        if (node && !read_qualifier(i, node, action, reader->error))
+        if (node && !read_qualifier(reader, i, node, action))
             return false;
     }
     return true;
@@ -354,15 +387,16 @@ static const ActionKey *find_action_key(const char *name)
     return NULL;
 }
 
-static bool fail_unknown_key(const Node *key, GError **error)
+static bool fail_unknown_key(const Node *key, const char *const *own_keys, GError **error)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (gsize i = 0; i < G_N_ELEMENTS(action_keys); i++)
         g_ptr_array_add(keys, (void *)action_keys[i].key);
     for (gsize i = 0; i < QUALIFIER_COUNT; i++)
         g_ptr_array_add(keys, (void *)qualifier_keys[i]);
-    for (gsize i = 0; i < G_N_ELEMENTS(row_keys); i++)
-        g_ptr_array_add(keys, (void *)row_keys[i]);
+    for (gsize i = 0; own_keys[i]; i++)
+        g_ptr_array_add(keys, (void *)own_keys[i]);
+    g_ptr_array_add(keys, NULL);
     return node_fail_unknown(key, "key", (const char *const *)keys->pdata, error);
 }
 
@@ -374,16 +408,16 @@ static Qualifier find_qualifier(const char *name)
     return i;
 }
 
-static bool check_keys(const Node *row, GError **error)
+/* `own_keys` are those that are neither an action nor a qualifier. */
+static bool check_keys(const Node *map, const char *const *own_keys, GError **error)
 {
-    for (guint i = 0; i < row->count; i++) {
-        const char *name = row->keys[i]->text;
+    for (guint i = 0; i < map->count; i++) {
+        const char *name = map->keys[i]->text;
         if (!find_action_key(name) && find_qualifier(name) == QUALIFIER_COUNT &&
-            !g_strv_contains(row_keys, name))
-            return fail_unknown_key(row->keys[i], error);
+            !g_strv_contains(own_keys, name))
+            return fail_unknown_key(map->keys[i], own_keys, error);
     }
-    return node_get(row, "match") ||
-           node_fail(row, error, "a model needs 'match', a pattern for its functions");
+    return true;
 }
 
 /* Passes any key but a qualifier that no action of the row accepts. */
@@ -403,16 +437,66 @@ static bool check_qualifier_is_used(const Node *row, const Node *key, GError **e
     return node_fail(key, error, "'%s' has no effect without %s", key->text, users->str);
 }
 
+static bool add_all_actions(RowReader *reader)
+{
+    const Node *node = reader->row;
+    for (guint i = 0; i < node->count; i++) {
+        const ActionKey *key = find_action_key(node->keys[i]->text);
+        if (key ? !add_actions(reader, key, node->items[i])
+                : !check_qualifier_is_used(node, node->keys[i], reader->error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_test(const Node *node, ModelCase *test, GError **error)
+{
+    const Node *operand = node_get(node, "if");
+    const Node *setting = node_get(node, "if_setting");
+    const Node *number = node_get(node, "is");
+    const Node *bits = node_get(node, "has_bits");
+    if (operand && setting)
+        return node_fail(setting, error, "give 'if' or 'if_setting', not both");
+    if (number && bits)
+        return node_fail(bits, error, "give 'is' or 'has_bits', not both");
+    *test = (ModelCase){.is_setting = setting, .has_number = number || bits, .number_is_mask = bits};
+    operand = operand ? operand : setting;
+    number = number ? number : bits;
+    if (!operand)
+        return !number || node_fail(number, error, "this has no effect without 'if' or 'if_setting'");
+    return read_operand(operand, &test->tested, error) &&
+           (!number || node_integer(number, &test->number, error));
+}
+
+static bool read_cases(RowReader reader, const Node *list, Model *model)
+{
+    if (!node_expect(list, NODE_LIST, "a list of cases", reader.error))
+        return false;
+    ModelCase *cases = ARENA_NEW(reader.arena, ModelCase, list->count);
+    for (guint i = 0; i < list->count; i++) {
+        guint first = reader.actions->len;
+        reader.row = list->items[i];
+        if (i && cases[i - 1].tested.kind == OPERAND_NONE)
+            return node_fail(reader.row, reader.error, "the case above has no test, so this one never fits");
+        if (!node_expect(reader.row, NODE_MAP, "a case, such as 'if: 1'", reader.error) ||
+            !check_keys(reader.row, case_keys, reader.error) ||
+            !read_test(reader.row, &cases[i], reader.error) || !add_all_actions(&reader))
+            return false;
+        cases[i].first_action = first;
+        cases[i].action_count = reader.actions->len - first;
+    }
+    model->cases = cases;
+    model->case_count = list->count;
+    return true;
+}
+
 static bool read_actions(const Node *node, Model *model, Arena *arena, GError **error)
 {
     g_autoptr(GArray) actions = g_array_new(false, false, sizeof(Action));
     RowReader reader = {node, arena, actions, error};
-    for (guint i = 0; i < node->count; i++) {
-        const ActionKey *key = find_action_key(node->keys[i]->text);
-        if (key ? !add_actions(&reader, key, node->items[i])
-                : !check_qualifier_is_used(node, node->keys[i], error))
-            return false;
-    }
+    const Node *cases = node_get(node, "cases");
+    if (!add_all_actions(&reader) || (cases && !read_cases(reader, cases, model)))
+        return false;
     model->action_count = actions->len;
     model->actions = actions->len ? arena_copy(arena, actions->data, actions->len * sizeof(Action)) : NULL;
     return true;
@@ -454,7 +538,9 @@ Row *row_read(const Node *node, bool is_builtin, Arena *arena, GError **error)
 {
     Row *row = ARENA_NEW(arena, Row, 1);
     row->match = node_get(node, "match");
-    if (node_expect(node, NODE_MAP, "a model, such as 'match: NAME'", error) && check_keys(node, error) &&
+    if (node_expect(node, NODE_MAP, "a model, such as 'match: NAME'", error) &&
+        check_keys(node, row_keys, error) &&
+        (row->match || node_fail(node, error, "a model needs 'match', a pattern for its functions")) &&
         read_model(node, is_builtin, &row->model, arena, error) &&
         read_pattern(node, "match", PATTERN_WHOLE | (is_builtin ? 0 : PATTERN_HOT), &row->name, error) &&
         read_pattern(node, "signature", 0, &row->signature, error) &&

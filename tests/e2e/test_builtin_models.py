@@ -157,6 +157,102 @@ void share(int *p) { std::shared_ptr<int> s(p, [](int *) { throw 1; }); } // thr
 std::string home() { return std::getenv("HOME"); } // unchecked-lookup
 """
 
+REPLACED = """\
+#include <deque>
+#include <future>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+using Hold = std::lock_guard<std::mutex>;
+static std::mutex m;
+static void use() { Hold h(m); }
+struct User { ~User() { use(); } };
+struct Handle { int number; };
+struct Close { void operator()(Handle *) const { use(); } };
+struct Keep { void operator()(User *) const {} };
+using Owner = std::unique_ptr<User>;
+using Threads = std::vector<std::jthread>;
+using Tasks = std::vector<std::future<void>>;
+
+void first(Owner &q) { Owner p; Hold h(m); p = std::move(q); }
+void kept(std::unique_ptr<User, Keep> &p, decltype(p) q) { Hold h(m); p = std::move(q); }
+void emptied(std::optional<User> &o) { Hold h(m); o = std::nullopt; } // self-deadlock
+void reset(std::optional<User> &o) { Hold h(m); o.reset(); } // self-deadlock
+void emplaced(std::optional<User> &o) { Hold h(m); o.emplace(); } // self-deadlock
+void erased(std::vector<Owner> &v) { Hold h(m); v.erase(v.begin()); } // self-deadlock
+void popped(std::deque<Owner> &d) { Hold h(m); d.pop_front(); } // self-deadlock
+void shrunk(std::vector<Owner> &v) { Hold h(m); v.resize(0); } // self-deadlock
+void refilled(std::vector<User> &v, User &u) { Hold h(m); v.assign(1, u); } // self-deadlock
+void swapped_in(std::vector<Owner> &v, decltype(v) w) { Hold h(m); v = std::move(w); } // self-deadlock
+void forgotten(std::map<int, Owner> &t) { Hold h(m); t.erase(1); } // self-deadlock
+
+template <int> void work() { use(); }
+void replaced() { std::jthread t(work<0>); Hold h(m); t = std::jthread(); } // join-deadlock
+void started() { std::jthread t; { Hold h(m); t = std::jthread(work<1>); } }
+void renewed() { auto f = std::async(work<2>); Hold h(m); f = {}; } // join-deadlock
+void scoped() { Hold h(m); Threads v; v.emplace_back(work<3>); } // join-deadlock
+void grown() { Threads v; Hold h(m); v.emplace_back(work<4>); }
+void last() { std::list<std::jthread> v; v.push_back(std::jthread(work<5>)); Hold h(m); v.pop_back(); } // join-deadlock
+void optional() { std::optional<std::jthread> t; t.emplace(work<6>); Hold h(m); t.reset(); } // join-deadlock
+void owned() { auto t = std::make_unique<std::jthread>(work<7>); Hold h(m); t.reset(); } // join-deadlock
+void tasks() { Tasks v; v.push_back(std::async(work<8>)); Hold h(m); v.clear(); } // join-deadlock
+void joined() { Threads v; v.emplace_back(work<9>); for (auto &t : v) t.join(); Hold h(m); v.clear(); }
+void plain() { std::vector<std::thread> v; v.emplace_back(work<10>); v[0].detach(); Hold h(m); v.clear(); }
+"""
+
+LATER_THROWS = """\
+#include <cstdio>
+#include <cstdlib>
+#include <expected>
+#include <filesystem>
+#include <future>
+#include <memory>
+#include <variant>
+
+struct Result { std::expected<int, int> e; ~Result(); };
+Result::~Result() { (void)e.value(); } // throwing-dealloc
+struct Tested { std::expected<int, int> e; ~Tested(); };
+Tested::~Tested() { if (e) (void)e.value(); }
+struct Either { std::variant<int, char> v; ~Either(); };
+Either::~Either() { (void)std::get<char>(v); } // throwing-dealloc
+struct Asked { std::variant<int, char> v; std::pair<int, int> p; ~Asked(); };
+Asked::~Asked() { if (std::holds_alternative<char>(v)) (void)std::get<char>(v); (void)std::get<0>(p); }
+
+static void flush() { if (std::fflush(stdout)) throw std::runtime_error("full"); }
+struct Task { std::future<void> f = std::async([] { flush(); }); Task(); ~Task(); };
+Task::Task() = default;
+Task::~Task() { f.get(); } // throwing-dealloc
+struct Waits { ~Waits(); };
+Waits::~Waits() { std::async(flush).wait(); }
+struct Catches { ~Catches(); };
+Catches::~Catches() { try { std::async(flush).get(); } catch (std::exception &) {} }
+struct Calm { ~Calm(); };
+Calm::~Calm() { std::async([] { std::fflush(stdout); }).get(); }
+
+struct Node : std::enable_shared_from_this<Node> { Node *parent; void tell() { shared_from_this(); } ~Node(); };
+Node::~Node() { parent->tell(); }
+struct Leaf : std::enable_shared_from_this<Leaf> { ~Leaf(); };
+Leaf::~Leaf() { shared_from_this(); } // throwing-dealloc
+
+void vendor_close();
+void vendor_safe() noexcept;
+struct Translates { ~Translates(); };
+Translates::~Translates() { try { vendor_close(); } catch (std::exception &) { throw 1; } } // throwing-dealloc
+struct Needless { ~Needless(); };
+Needless::~Needless() { try { vendor_safe(); std::fflush(stdout); } catch (...) { throw 1; } }
+
+namespace fs = std::filesystem;
+fs::path direct() { return std::getenv("A"); } // unchecked-lookup
+fs::path joined(fs::path p) { return p / std::getenv("B"); } // unchecked-lookup
+void appended(fs::path &p) { p /= std::getenv("C"); } // unchecked-lookup
+fs::path tested() { const char *d = std::getenv("D"); return d ? fs::path(d) : fs::path("/"); }
+"""
+
 SHARED_OWNER = """\
 #include <cstdlib>
 #include <memory>
@@ -194,6 +290,16 @@ class BuiltinModelsTest(ProjectTest):
 
     def test_locks_in_libcxx(self):
         self.check("uses.cpp", CXX_LOCKS, "-std=c++20", "-stdlib=libc++")
+
+    def test_what_is_replaced_or_removed_is_destroyed(self):
+        for flags in ([], ["-stdlib=libc++"]):
+            with self.subTest(flags):
+                self.check("uses.cpp", REPLACED, "-std=c++20", *flags)
+
+    def test_exceptions_that_were_kept_for_later(self):
+        for flags in ([], ["-stdlib=libc++"]):
+            with self.subTest(flags):
+                self.check("uses.cpp", LATER_THROWS, "-std=c++23", *flags)
 
     def test_the_last_shared_owner_destroys_the_object(self):
         for flags in ([], ["-stdlib=libc++"]):

@@ -389,12 +389,13 @@ FlowNode *flow_node(Codebase *codebase, const Function *function, guint32 value)
     return function->kind == FUNCTION_BODY ? node_of(codebase->flows, function, value) : NULL;
 }
 
-/* A user's model can speak for a variable or field in which no function is seen. */
+/* A model can speak for a variable or field in which no function is seen. */
 static Function *modelled_target(Codebase *codebase, const Function *function, guint32 value)
 {
     Sym *pointer = function->body.values[value].is_code ? value_sym(function, value) : NULL;
     const Model *model = pointer ? sym_model(codebase, pointer) : NULL;
-    return model && !model->is_builtin ? codebase_outside(codebase, pointer) : NULL;
+    bool is_for_pointer = model && (!model->is_builtin || model_action(model, ACTION_POINTER));
+    return is_for_pointer ? codebase_outside(codebase, pointer) : NULL;
 }
 
 Function *flow_targets(Codebase *codebase, Function *function, guint32 value)

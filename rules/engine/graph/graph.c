@@ -4,6 +4,7 @@
 #include "rules/engine/graph/flow.h"
 #include "rules/engine/graph/home_made.h"
 #include "rules/engine/program/link.h"
+#include "rules/engine/program/named.h"
 #include "rules/engine/program/prefetch.h"
 
 static void add_caller(Codebase *codebase, Function *callee, Function *caller)
@@ -92,7 +93,8 @@ static const Action *calling_action(const Function *function, guint site)
     const Model *model = callee ? callee->model : NULL;
     for (guint i = 0; model && i < model->action_count; i++) {
         ActionKind kind = model->actions[i].kind;
-        if (kind == ACTION_SHARED_OWNER || kind == ACTION_CALL || kind == ACTION_ONCE)
+        if (kind == ACTION_SHARED_OWNER || kind == ACTION_CALL || kind == ACTION_ONCE ||
+            kind == ACTION_RUN_HOOKS)
             return &model->actions[i];
     }
     return NULL;
@@ -101,7 +103,7 @@ static const Action *calling_action(const Function *function, guint site)
 guint32 graph_callback_value(const Function *function, guint site)
 {
     const Action *action = calling_action(function, site);
-    if (!action || action->kind == ACTION_SHARED_OWNER)
+    if (!action || (action->kind != ACTION_CALL && action->kind != ACTION_ONCE))
         return 0;
     guint index = operand_index(function->callees[site], action->kind == ACTION_CALL ? action->a : action->b);
     return op_argument(function, function_site(function, site), index);
@@ -115,6 +117,8 @@ Function *graph_indirect_callee(Codebase *codebase, Function *function, guint si
     if (action->kind == ACTION_SHARED_OWNER)
         return class_destructor(codebase,
                                 sym_link(codebase, function->callees[site]->sym->owner, LINK_ARGUMENT));
+    if (action->kind == ACTION_RUN_HOOKS)
+        return named_made_up(codebase, action->names[0])->stand_in;
     return flow_targets(codebase, function, graph_callback_value(function, site));
 }
 
@@ -139,6 +143,26 @@ static void note_guarded(const Function *function, const Op *op, const Function 
         const Value *argument = &function->body.values[op_argument(function, op, i)];
         if (argument->kind == VALUE_TYPED)
             function->syms[argument->symbol]->is_guarded = true;
+    }
+}
+
+/* A library's list of hooks is a made-up name, whose stand-in is the choice of all that is added to it. */
+static void link_hooks(Codebase *codebase, Function *function)
+{
+    for (guint site = 0; function->has_special_calls && site < function_site_count(function); site++) {
+        const Function *callee = function->callees[site];
+        const Action *action = callee ? model_action(callee->model, ACTION_ADD_HOOK) : NULL;
+        guint32 value =
+            action ? op_argument(function, function_site(function, site), operand_index(callee, action->a))
+                   : 0;
+        Function *hook = value ? flow_targets(codebase, function, value) : NULL;
+        if (!hook)
+            continue;
+        Sym *list = named_made_up(codebase, action->names[0]);
+        g_autoptr(GPtrArray) hooks = g_ptr_array_new();
+        g_ptr_array_add(hooks, hook);
+        g_ptr_array_add(hooks, list->stand_in ? list->stand_in : hook);
+        list->stand_in = codebase_choice(codebase, CHOICE_LINKER, hooks);
     }
 }
 
@@ -197,6 +221,8 @@ void graph_build(Codebase *codebase)
     for (guint i = 0; i < codebase->body_count; i++)
         link_names(codebase, body_in_pass(codebase, i), scratch);
     flows_solve(codebase);
+    for (guint i = 0; i < codebase->body_count; i++)
+        link_hooks(codebase, body_in_pass(codebase, i));
     for (guint i = 0; i < codebase->body_count; i++)
         link_indirect_calls(codebase, body_in_pass(codebase, i));
     home_made_find(codebase);

@@ -27,6 +27,8 @@ static guint32 action_traits(const Action *action)
     case ACTION_UNLOCK:
     case ACTION_LOCK_ALL:
     case ACTION_UNGUARD_ALL:
+    case ACTION_RELEASE_KEPT:
+    case ACTION_RELOCK_KEPT:
     case ACTION_ONCE:
     case ACTION_TAKE_ONE:
     case ACTION_GIVE_ONE:
@@ -46,10 +48,13 @@ static guint32 action_traits(const Action *action)
     case ACTION_START_COUNT:
     case ACTION_RECURSIVE:
     case ACTION_RECURSIVE_TAG:
+    case ACTION_NEW_LOCK:
+    case ACTION_LOCK_OF:
         return TRAIT_MARKS | TRAIT_ROOT;
     case ACTION_EXIT:
         return action->ending == ENDING_ABRUPT ? TRAIT_ENDS : EXITS;
     case ACTION_THROW:
+    case ACTION_RETHROW:
         return TRAIT_THROWS;
     case ACTION_LOOKUP:
         return TRAIT_ROOT;

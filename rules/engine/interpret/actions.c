@@ -1,8 +1,11 @@
-/* Running a model in place of a body. The actions on values are in value_actions.c, those on locks in locks/.
- */
+/* Running a model in place of a body. The actions on values are in value_actions.c, those on threads in
+ * thread_actions.c, and those on locks in locks/. */
+#include "rules/engine/graph/flow.h"
+#include "rules/engine/interpret/replay/replay.h"
 #include "rules/engine/interpret/run.h"
+#include "rules/engine/program/named.h"
 
-static void emit(Run *run, const State *state, const Call *call, Effect effect, guint16 evidence)
+void run_emit_modelled(Run *run, const State *state, const Call *call, Effect effect, guint16 evidence)
 {
     Trace step = run_step(run, call, NULL);
     step.evidence |= evidence;
@@ -36,15 +39,23 @@ static bool skips_abort(Run *run, State *state, const Call *call, const Action *
            run_assume(run, state, run_operand(run, call, action->b), run->terms->zero);
 }
 
+/* Only a replay may look at the whole codebase. */
+static guint16 replacement_evidence(Run *run, const Action *action)
+{
+    const Sym *field =
+        run->frame && action->replaced_by ? named_field(run->codebase, action->replaced_by) : NULL;
+    return field && flow_holds(field, FLOW_CODE) ? EVIDENCE_ALLOWED_FOR : 0;
+}
+
 /* With a status operand, as error() has, the call ends the process if that is not zero, and else returns. */
 static State *exit_process(Run *run, State *state, const Call *call, const Action *action)
 {
     const Term *status = action->a.kind ? run_operand(run, call, action->a) : NULL;
     State *ending = run_copy(run, state);
     bool runs_handlers = action->ending != ENDING_ABRUPT && skips_abort(run, ending, call, action);
-    guint16 evidence = action->always || status ? 0 : EVIDENCE_MODEL;
+    guint16 evidence = (action->always || status ? 0 : EVIDENCE_MODEL) | replacement_evidence(run, action);
     if (runs_handlers && (!status || run_assume(run, ending, status, run->terms->nonzero)))
-        emit(run, ending, call, exit_effect(run, call, action->ending), evidence);
+        run_emit_modelled(run, ending, call, exit_effect(run, call, action->ending), evidence);
     run_drop(run, ending);
     bool returns = !action->always && (!status || run_assume(run, state, status, run->terms->zero));
     return end_path(run, state, !returns);
@@ -87,6 +98,24 @@ static Exception modelled_exception(const Run *run, const Call *call, const Acti
     return (Exception){.type = class, .names = action->names + (class && action->names[1])};
 }
 
+static bool is_built_or_destroyed(const Frame *frame, const Term *object)
+{
+    for (; frame; frame = frame->parent)
+        if (function_has(frame->function, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR) && frame->call.count &&
+            frame->call.arguments[0] == object)
+            return true;
+    return false;
+}
+
+/* A summary does not know its callers, so it only offers the exception, and a replay decides. */
+static void throw_in_destructor(Run *run, const State *state, const Call *call, Effect thrown)
+{
+    if (!run->frame)
+        run_emit_modelled(run, state, call, thrown, EVIDENCE_ALLOWED_FOR);
+    else if (call->count && is_built_or_destroyed(run->frame, call->arguments[0]))
+        run_emit_modelled(run, state, call, thrown, 0);
+}
+
 static State *throw_exception(Run *run, State *state, const Call *call, const Action *action)
 {
     if (function_has(call->callee, SYMBOL_NOEXCEPT))
@@ -94,39 +123,16 @@ static State *throw_exception(Run *run, State *state, const Call *call, const Ac
     Effect thrown = {.kind = EFFECT_THROW,
                      .exception = modelled_exception(run, call, action),
                      .tests = (guint8)modelled_tests(call, action)};
+    if (action->in_destructor) {
+        throw_in_destructor(run, state, call, thrown);
+        return state;
+    }
     bool is_allowed_for = is_checked(run, state, call, action);
     guint16 evidence = (action->always ? 0 : EVIDENCE_MODEL) | (is_allowed_for ? EVIDENCE_ALLOWED_FOR : 0);
     /* The standard library's own use of at() and its kin is its own business. */
     if (!function_is_standard(run->function))
-        emit(run, state, call, thrown, evidence);
+        run_emit_modelled(run, state, call, thrown, evidence);
     return end_path(run, state, action->always && !is_allowed_for);
-}
-
-static void start_thread(Run *run, State *state, const Call *call, const Action *action)
-{
-    Function *routine =
-        run_resolve_code(run, state, run_operand(run, call, action->a), call_operand_value(call, action->a));
-    const Term *code = routine ? term_code(run->terms, routine) : run_fresh(run, call->site, 1, 0);
-    if (routine)
-        emit(run, state, call, (Effect){.kind = EFFECT_SPAWN, .subject = code}, 0);
-    run_havoc(run, state, call);
-    if (action->b.kind)
-        run_store(run, state, run_operand(run, call, action->b), code);
-}
-
-static void join_thread(Run *run, State *state, const Call *call, const Action *action)
-{
-    const Term *handle = run_operand(run, call, action->a);
-    const Term *held = handle->kind == TERM_CODE ? handle : state_load(&run->memory, state, handle);
-    guint32 value = call_operand_value(call, action->a);
-    Function *routine = held->kind == TERM_CODE ? held->function : run_any_code(run, value);
-    if (routine && !term_is_zero(held) && !(held->flags & TERM_IS_MOVED) &&
-        function_is_project(run->function))
-        emit(run, state, call, (Effect){.kind = EFFECT_JOIN, .subject = term_code(run->terms, routine)}, 0);
-    if (action->a.kind == OPERAND_THIS)
-        run_store(run, state, handle, term_constant(run->terms, 0));
-    else
-        run_havoc(run, state, call);
 }
 
 static bool owns_nothing(Run *run, const State *state, const Term *owner)
@@ -151,6 +157,23 @@ static State *release_share(Run *run, State *state, const Call *call)
     return state;
 }
 
+static void run_hook(Run *run, const State *state, const Call *call, Function *hook)
+{
+    for (guint i = 0; i < hook->target_count; i++)
+        run_hook(run, state, call, hook->targets[i]);
+    Call inner = {.op = call->op, .site = call->site, .callee = hook, .through = call->callee};
+    if (hook->kind != FUNCTION_CHOICE)
+        run_drop(run, run_call(run, run_copy(run, state), &inner));
+}
+
+static void run_hooks(Run *run, const State *state, const Call *call, const Action *action)
+{
+    Question question = {.kind = ASK_HOOKS, .sym = named_made_up(run->codebase, action->names[0])};
+    Function *hooks = run_ask(run, question).function;
+    if (hooks)
+        run_hook(run, state, call, hooks);
+}
+
 static State *call_back(Run *run, State *state, const Call *call, const Action *action)
 {
     guint index = operand_index(call->callee, action->a);
@@ -170,7 +193,7 @@ static void wait_for_others(Run *run, State *state, const Call *call)
 {
     const Action *retake = model_action(call->callee->model, ACTION_RETAKE);
     const Term *lock = retake ? run_operand(run, call, retake->a) : NULL;
-    emit(run, state, call, (Effect){.kind = EFFECT_WAIT, .subject = lock}, 0);
+    run_emit_modelled(run, state, call, (Effect){.kind = EFFECT_WAIT, .subject = lock}, 0);
     for (guint i = 0; i < state->cell_count; i++) {
         Cell *cell = &state->cells[i];
         const Sym *sym = term_sym(cell->address);
@@ -195,13 +218,22 @@ static State *act(Run *run, State *state, const Call *call, const Action *action
         run_mark_lock(run, state, call, action);
         return state;
     case ACTION_THREAD:
-        start_thread(run, state, call, action);
-        return state;
     case ACTION_JOIN:
-        join_thread(run, state, call, action);
+    case ACTION_JOIN_HELD:
+    case ACTION_RETHROW:
+        run_thread_action(run, state, call, action);
+        return state;
+    case ACTION_NEW_LOCK:
+    case ACTION_LOCK_OF:
+    case ACTION_KEEP:
+    case ACTION_RELEASE_KEPT:
+    case ACTION_RELOCK_KEPT:
+        return run_library_lock_action(run, state, call, action);
+    case ACTION_RUN_HOOKS:
+        run_hooks(run, state, call, action);
         return state;
     case ACTION_END_THREAD:
-        emit(run, state, call, (Effect){.kind = EFFECT_THREAD_END}, 0);
+        run_emit_modelled(run, state, call, (Effect){.kind = EFFECT_THREAD_END}, 0);
         return end_path(run, state, true);
     case ACTION_DEFER:
         run_defer(run, state, call, action);
@@ -238,6 +270,7 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_GIVE_ONE:
     case ACTION_START_COUNT:
     case ACTION_UPDATE:
+    case ACTION_RUN_HOOKS:
         return false;
     default:
         return true;
@@ -318,6 +351,59 @@ static State *act_on_each(Run *run, State *states, const Call *call, const Actio
     return results;
 }
 
+static State *act_in_order(Run *run, State *states, const Call *call, const Action *actions, guint count)
+{
+    for (guint i = 0; i < count; i++)
+        states = act_on_each(run, states, call, &actions[i]);
+    return states;
+}
+
+/* What is not zero if the case fits. */
+static const Term *case_truth(Run *run, const State *state, const Call *call, const ModelCase *test)
+{
+    if (test->tested.kind == OPERAND_NONE)
+        return term_constant(run->terms, 1);
+    const Term *value = run_operand(run, call, test->tested);
+    if (test->is_setting)
+        value = state_load(&run->memory, state, run_setting_of(run, value));
+    if (!test->has_number)
+        return value;
+    return term_binary(run->terms, test->number_is_mask ? OPERATOR_AND : OPERATOR_EQ, value,
+                       term_constant(run->terms, test->number));
+}
+
+static State *act_by_cases(Run *run, State *state, const Call *call, const Model *model)
+{
+    State *results = NULL;
+    for (guint i = 0; state && i < model->case_count; i++) {
+        const ModelCase *one = &model->cases[i];
+        const Term *truth = case_truth(run, state, call, one);
+        State *fitting = run_copy(run, state);
+        fitting = end_path(run, fitting, !run_assume(run, fitting, truth, run->terms->nonzero));
+        fitting = act_in_order(run, fitting, call, model->actions + one->first_action, one->action_count);
+        results = states_append(results, fitting);
+        state = end_path(run, state, !run_assume(run, state, truth, run->terms->zero));
+    }
+    return states_append(results, state);
+}
+
+static State *act_on_all(Run *run, State *states, const Call *call, const Model *model)
+{
+    if (!model->case_count)
+        return act_in_order(run, states, call, model->actions, model->action_count);
+    states = act_in_order(run, states, call, model->actions, model->cases[0].first_action);
+    State *results = NULL;
+    for (State *state; (state = states_pop(&states));)
+        results = states_append(results, act_by_cases(run, state, call, model));
+    return results;
+}
+
+static bool is_given_null(Run *run, const State *state, const Call *call, const Model *model)
+{
+    const Action *action = model_action(model, ACTION_SKIP_NULL);
+    return action && state_range(&run->memory, state, run_operand(run, call, action->a)) == run->terms->zero;
+}
+
 static State *follow_body_in_each(Run *run, State *states, const Call *call, const Model *model)
 {
     State *results = NULL;
@@ -337,11 +423,14 @@ State *run_model(Run *run, State *state, const Call *call, const Model *model)
     const Action *field_call = model_action(model, ACTION_CALL_FIELD);
     if (field_call && run_knows_field_call(state, call, field_call))
         return run_field_call(run, state, call, field_call);
+    if (is_given_null(run, state, call, model)) {
+        state->returned = term_constant(run->terms, 0);
+        return state;
+    }
     bool is_owner = model_action(model, ACTION_OWNER);
     State *states = is_owner ? release_owned(run, state, call) : state;
     assume_unknown(run, states, call, model);
-    for (guint i = 0; i < model->action_count; i++)
-        states = act_on_each(run, states, call, &model->actions[i]);
+    states = act_on_all(run, states, call, model);
     if (leaves_rest_to_body(model) && !is_owner)
         states = follow_body_in_each(run, states, call, model);
     /* A search for a key can give npos, which is no count. */
@@ -350,15 +439,26 @@ State *run_model(Run *run, State *state, const Call *call, const Model *model)
     return end_path(run, states, function_has(call->callee, SYMBOL_NORETURN));
 }
 
+/* Whether a catch clause round a call of this bodiless function is there for what it throws. */
+static bool is_expected_to_throw(const Function *callee)
+{
+    return !function_has(callee, SYMBOL_NOEXCEPT | SYMBOL_C_LINKAGE | SYMBOL_INERT | SYMBOL_IMPLICIT |
+                                     SYMBOL_DESTRUCTOR | SYMBOL_INLINE) &&
+           !function_is_standard(callee);
+}
+
 State *run_outside(Run *run, State *state, const Call *call)
 {
     const Function *callee = call->callee;
     const ImportedExit *imported = imports_find(run->codebase->imports, callee->sym->symbol.key);
     if (imported)
-        emit(run, state, call, exit_effect(run, call, imported->ending), EVIDENCE_IMPORT);
+        run_emit_modelled(run, state, call, exit_effect(run, call, imported->ending), EVIDENCE_IMPORT);
     if (function_has(callee, SYMBOL_MAY_THROW) && !function_has(callee, SYMBOL_INERT | SYMBOL_IMPLICIT) &&
         !function_is_standard(callee))
-        emit(run, state, call, (Effect){.kind = EFFECT_THROW, .tests = TESTS_STATUS}, EVIDENCE_MODEL);
+        run_emit_modelled(run, state, call, (Effect){.kind = EFFECT_THROW, .tests = TESTS_STATUS},
+                          EVIDENCE_MODEL);
+    else if (call->op && is_expected_to_throw(callee))
+        run_expect_throw(run, state, call->op);
     for (guint i = 0; i < call->count && !function_has(callee, SYMBOL_C_LINKAGE); i++)
         if (call->arguments[i]->flags & TERM_IS_LOOKUP)
             run_note_tested(run, call->arguments[i]);

@@ -173,7 +173,7 @@ static bool passes_call(const Run *run, const Call *call, const Effect *effect)
 {
     if (function_is_wide(run->function) && !passes_wide_choice(run->function, effect))
         return false;
-    if (call->never_throws && effect->kind == EFFECT_THROW)
+    if (effect->kind == EFFECT_THROW ? call->never_throws : call->only_throws)
         return false;
     return !(call->keeps_objects && effect->path->destroys && !effect_rises(effect));
 }

@@ -94,6 +94,7 @@ typedef struct {
     guint16 evidence;
     bool destroys; /* the callee is a shared object's destructor */
     bool never_throws;
+    bool only_throws;   /* the callee ran on another thread, which kept its exception */
     bool is_recursive;  /* the callee's summary is not final yet */
     bool keeps_objects; /* what the callee's body destroys has been moved from */
 } Call;
@@ -189,6 +190,8 @@ void run_targets(Run *run, State *start);
 void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown);
 void run_throw_op(Run *run, const State *state, const Op *op);
 void run_enter_clauses(Run *run, const State *state, const Op *at);
+/* The same where the clauses were written for what this call throws, so that entering them is no guess. */
+void run_expect_throw(Run *run, const State *state, const Op *at);
 
 /* call.c. Each resulting state has `returned` set. */
 State *run_call_op(Run *run, State *state, const Op *op, guint32 site);
@@ -235,8 +238,17 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
 /* actions.c */
 State *run_model(Run *run, State *state, const Call *call, const Model *model);
 State *run_outside(Run *run, State *state, const Call *call);
+/* An event that a model says the call has. */
+void run_emit_modelled(Run *run, const State *state, const Call *call, Effect effect, guint16 evidence);
+
+/* thread_actions.c */
+void run_thread_action(Run *run, State *state, const Call *call, const Action *action);
+
+/* library_locks.c */
+State *run_library_lock_action(Run *run, State *state, const Call *call, const Action *action);
 
 /* value_actions.c */
+const Term *run_setting_of(Run *run, const Term *object); /* the address of what `configures` keeps */
 void run_value_action(Run *run, State *state, const Call *call, const Action *action);
 
 /* The operand as a value of the caller's body, or 0. */

@@ -187,8 +187,7 @@ void run_throw(Run *run, const State *state, const Op *at, const Effect *thrown)
     unwind(run, state, at ? at->scope : 0, &effect);
 }
 
-/* A clause's code can run even though nothing known throws to it. */
-void run_enter_clauses(Run *run, const State *state, const Op *at)
+static void enter_clauses(Run *run, const State *state, const Op *at, bool is_speculative)
 {
     const Scope *scopes = run->function->body.scopes;
     guint32 clause = run->layout.catcher[at->scope];
@@ -198,8 +197,19 @@ void run_enter_clauses(Run *run, const State *state, const Op *at)
     for (guint32 scope = at->scope; scope != clause; scope = scopes[scope].parent)
         states = clean_up(run, states, scope);
     for (; clause && scopes[clause].op.kind == OP_CATCH; clause = scopes[clause].parent)
-        arrive_all(run, states, scopes[clause].op.target, true);
+        arrive_all(run, states, scopes[clause].op.target, is_speculative);
     run_drop(run, states);
+}
+
+/* A clause's code can run even though nothing known throws to it. */
+void run_enter_clauses(Run *run, const State *state, const Op *at)
+{
+    enter_clauses(run, state, at, true);
+}
+
+void run_expect_throw(Run *run, const State *state, const Op *at)
+{
+    enter_clauses(run, state, at, false);
 }
 
 static void rethrow(Run *run, const State *state, const Op *op)

@@ -8,6 +8,11 @@ guint32 call_operand_value(const Call *call, Operand operand)
     return index < call->count ? call->values[index] : 0;
 }
 
+const Term *run_setting_of(Run *run, const Term *object)
+{
+    return term_field(run->terms, object, named_made_up(run->codebase, OBJECT_SETTING));
+}
+
 static void look_up(Run *run, State *state, const Call *call)
 {
     guint64 serial = hash_mix(run->function->id, call->callee->id);
@@ -30,7 +35,9 @@ static void dereference(Run *run, const State *state, const Call *call, const Ac
 {
     const Term *pointer = run_operand(run, call, action->a);
     run_dereference(run, state, call,
-                    action->a.kind == OPERAND_THIS ? state_load(&run->memory, state, pointer) : pointer,
+                    action->a.kind == OPERAND_THIS || action->by_reference
+                        ? state_load(&run->memory, state, pointer)
+                        : pointer,
                     call->callee);
 }
 
@@ -127,6 +134,10 @@ void run_value_action(Run *run, State *state, const Call *call, const Action *ac
     case ACTION_LOAD_SLOT:
     case ACTION_SET_SLOT:
         use_slot(run, state, call, action);
+        break;
+    case ACTION_CONFIGURE:
+        run_store(run, state, run_setting_of(run, run_operand(run, call, action->a)),
+                  run_operand(run, call, action->b));
         break;
     case ACTION_HOLD_CODE:
         hold_code(run, state, call, action);

@@ -21,14 +21,27 @@ Sym *named_made_up(Codebase *codebase, const char *name)
     return sym;
 }
 
-Sym *named_lock(Codebase *codebase, const Sym *class, const char *name)
+/* The variables and fields whose names end as this one does. */
+static List *named_alike(Codebase *codebase, const char *name)
 {
     if (!codebase->named_locks)
         codebase->named_locks = index_names(codebase);
     const char *separator = g_strrstr(name, "::");
+    return g_hash_table_lookup(codebase->named_locks, separator ? separator + 2 : name);
+}
+
+Sym *named_field(Codebase *codebase, const char *name)
+{
+    FOR_EACH (Sym, sym, named_alike(codebase, name))
+        if (sym->symbol.kind == SYMBOL_FIELD && strcmp(sym->symbol.name, name) == 0)
+            return sym;
+    return NULL;
+}
+
+Sym *named_lock(Codebase *codebase, const Sym *class, const char *name)
+{
     Sym *global = NULL;
-    FOR_EACH (Sym, sym,
-              (List *)g_hash_table_lookup(codebase->named_locks, separator ? separator + 2 : name)) {
+    FOR_EACH (Sym, sym, named_alike(codebase, name)) {
         if (sym->symbol.kind == SYMBOL_FIELD && class && sym->owner == class)
             return sym;
         if (sym->symbol.kind == SYMBOL_VARIABLE && g_str_has_suffix(sym->symbol.name, name) &&

@@ -9,3 +9,6 @@ Sym *named_lock(Codebase *codebase, const Sym *class, const char *name);
 
 /* A symbol that no source has. `name` must outlive the codebase. */
 Sym *named_made_up(Codebase *codebase, const char *name);
+
+/* The field with this qualified name, or NULL. */
+Sym *named_field(Codebase *codebase, const char *name);

@@ -169,6 +169,8 @@ bool relock_is_handled(Engine *engine, const Hold *held, const Effect *take)
     if (!refusal || (held->mode & HOLD_SHARED) ||
         (refusal->if_checking && !checks_errors(engine, held->lock)))
         return false;
+    if (refusal->always)
+        return true;
     StatusFate fate = fate_on_path(engine, take->path, refusal->number);
     return fate.is_singled_out && fate.can_return;
 }

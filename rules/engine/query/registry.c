@@ -102,7 +102,7 @@ static void scan_call(const Scan *scan, const Op *op, const Function *callee)
         scan_action(scan, callee, &model->actions[i]);
     if (callee->kind != FUNCTION_OUTSIDE || !function_has(callee, SYMBOL_C_LINKAGE) ||
         (model_describes_call(model) && !model_action(model, ACTION_CALL) &&
-         !model_action(model, ACTION_ONCE)))
+         !model_action(model, ACTION_ONCE) && !model_action(model, ACTION_ADD_HOOK)))
         return;
     for (guint i = 0; i < op->argument_count; i++) {
         ValueKind kind = scan->from->body.values[op_argument(scan->from, op, i)].kind;

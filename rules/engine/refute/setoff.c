@@ -97,7 +97,7 @@ static bool read_model(Reading *reading, const Effect *effect, Arrival *arrival)
         return false;
     const Action *throws =
         effect_is_exception(effect) ? model_action(end->callee->model, ACTION_THROW) : NULL;
-    bool is_invariant = throws && throws->b.kind;
+    bool is_invariant = throws && throws->b.kind && !model_action(end->callee->model, ACTION_REPORT);
     reading->evidence |= is_invariant ? EVIDENCE_INVARIANT : 0;
     reading->evidence |= throws && rejects_constant(end) ? EVIDENCE_NEVER_STORED : 0;
     arrival->trigger =

@@ -35,6 +35,8 @@ static Function *find_function(Codebase *codebase, Function *asker, const Questi
         Sym *method = sym_link(codebase, question->type, (LinkKind)question->number);
         return method ? link_function(codebase, asker, method) : NULL;
     }
+    case ASK_HOOKS:
+        return question->sym->stand_in;
     case ASK_FLOW:
         return flow_targets(codebase, asker, question->number);
     default:

@@ -18,8 +18,29 @@
   unless_inspected: this
   follow_body: true
   source: <optional> in libstdc++ 12 and libc++ 22
-- match: "std::(vector|deque|array|span|basic_string(_view)?|(unordered_|flat_)?map|optional)\
-    ::(size|length|empty|count|contains|find|has_value|operator bool)"
+- match: std::expected::value
+  throws: [std::bad_expected_access, std::exception]
+  unless_inspected: this
+  reports_failure: true
+  follow_body: true
+  source: <expected> in libstdc++ 12 and libc++ 22
+- match: std::get
+  signature: ^variant$
+  throws: [std::bad_variant_access, std::exception]
+  unless_inspected: 1
+  follow_body: true
+  source: &variant <variant> in libstdc++ 12 and libc++ 22
+- match: std::(holds_alternative|get_if)
+  inspects: 1
+  follow_body: true
+  source: *variant
+- match: std::enable_shared_from_this::shared_from_this
+  throws: [std::bad_weak_ptr, std::exception]
+  in_destructor: true
+  follow_body: true
+  source: libstdc++ 12 <bits/shared_ptr.h> and <bits/shared_ptr_base.h>
+- match: "std::(vector|deque|array|span|basic_string(_view)?|(unordered_|flat_)?map|optional|expected|variant)\
+    ::(size|length|empty|count|contains|find|has_value|operator bool|index)"
   inspects: this
   follow_body: true
   source: the observers of those classes in libstdc++ 12
@@ -57,6 +78,20 @@
   unless_signature: error_code
   throws: *filesystem_error
   source: libstdc++ 12 <bits/fs_dir.h>
+
+- match: "boost::filesystem::((weakly_)?canonical|copy(_directory|_file|_symlink)?|current_path|equivalent|exists\
+    |create_(directories|directory|directory_symlink|hard_link|symlink)|file_size|hard_link_count\
+    |is_(directory|empty|other|regular_file|symlink)|last_write_time|permissions|read_symlink|relative\
+    |remove(_all)?|rename|resize_file|space|(symlink_)?status|temp_directory_path|unique_path)"
+  unless_signature: error_code|file_status
+  throws: &boost_error [boost::filesystem::filesystem_error, boost::system::system_error, std::runtime_error,
+                        std::exception]
+  source: Boost 1.74 <boost/filesystem/operations.hpp> and <boost/filesystem/exception.hpp>
+- match: boost::filesystem::(recursive_)?directory_iterator::(recursive_)?directory_iterator
+  signature: ^path
+  unless_signature: error_code
+  throws: *boost_error
+  source: Boost 1.74 <boost/filesystem/directory.hpp>
 
 # Boost throws these where the standard library's twins would: for failed locks and joins, and empty functions.
 - match: boost::throw_exception

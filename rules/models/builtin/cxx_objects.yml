@@ -52,17 +52,20 @@
   value: 1
   source: *unique
 - match: std::unique_ptr::~unique_ptr
+  joins_held: this
   owner: true
   follow_body: true
   source: *unique
 - match: std::unique_ptr::operator=
   signature: ^unique_ptr$
+  joins_held: this
   owner: true
   moves: this
   value: 1
   follow_body: true
   source: *unique
 - match: std::unique_ptr::(reset|operator=)
+  joins_held: this
   owner: true
   sets: this
   value: 1
@@ -155,7 +158,14 @@
   follow_body: true
   source: *containers
 
-# Strings cannot be made from a null pointer.
+# Destroying a jthread, or the future of std::async, waits for its thread.
+- match: "std::(vector|deque|(forward_)?list|queue|stack|optional|__optional_destruct_base|(unordered_)?(multi)?map)\
+    ::(clear|erase|pop(_back|_front)?|reset|operator=|~\\w+)"
+  joins_held: this
+  follow_body: true
+  source: *containers
+
+# Strings and paths cannot be made from a null pointer.
 - match: std::basic_string::(basic_string|operator\+?=|assign|append|compare)|std::basic_string_view::basic_string_view
   signature: ^_(, allocator)?$
   dereferences: 1
@@ -168,3 +178,8 @@
   signature: ^_, basic_string$
   dereferences: 1
   source: *string
+- match: std::filesystem::path::(path|operator[/+]?=|assign|append|concat)
+  signature: ^_(, format)?$
+  dereferences: 1
+  by_reference: true
+  source: libstdc++ 12 <bits/fs_path.h>

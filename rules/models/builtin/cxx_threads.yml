@@ -126,7 +126,12 @@
   signature: ^$
   sets: this
   source: &thread libstdc++ 12 <bits/std_thread.h> and <thread>
-- match: std::thread::(thread|operator=)|std::jthread::(jthread|operator=)
+- match: std::jthread::operator=
+  joins: this
+  moves: this
+  value: 1
+  source: *thread
+- match: std::thread::(thread|operator=)|std::jthread::jthread
   signature: ^j?thread$
   moves: this
   value: 1
@@ -170,11 +175,21 @@
   starts_thread: 1
   handle: result
   source: *future
-- match: std::(shared_|__basic_)?future::(get|wait)
+- match: std::(shared_)?future::get
+  rethrows: this
   joins: this
   waits: true
   source: *future
-- match: std::future::(future|operator=)
+- match: std::(shared_|__basic_)?future::wait
+  joins: this
+  waits: true
+  source: *future
+- match: std::future::operator=
+  joins: this
+  moves: this
+  value: 1
+  source: *future
+- match: std::future::future
   signature: ^future$
   moves: this
   value: 1

@@ -50,6 +50,12 @@
   driver: HIP
   unloading: 4  # hipErrorDeinitialized
   source: HIP <hip/hip_runtime_api.h>
+- match: ncclComm(Destroy|Abort|Finalize)  # these call CUDA, and turn its status into one that says less
+  driver: CUDA
+  source: NCCL's src/init.cc
+- match: cudnnDestroy|cublasDestroy(_v2)?
+  driver: CUDA
+  source: PyTorch's aten/src/ATen/cudnn/Handle.cpp, which can skip the call because the context may be gone
 
 # OpenMP
 - match: omp_set_lock

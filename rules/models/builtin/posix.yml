@@ -41,6 +41,18 @@
   unlocks: 1
   fails_only_on_misuse: true
   source: *pthread
+- match: flockfile
+  locks: 1
+  recursive: true
+  source: &stream flockfile(3)
+- match: ftrylockfile
+  locks: 1
+  recursive: true
+  try: zero
+  source: *stream
+- match: funlockfile
+  unlocks: 1
+  source: *stream
 - match: pthread_once
   once: 1
   routine: 2

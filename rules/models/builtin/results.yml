@@ -26,7 +26,7 @@
 - match: (__builtin_)?(v?sn?printf|__v?sn?printf_chk)
   fails_only_on_misuse: true
   source: glibc 2.36 <stdio.h> and <bits/stdio2.h>
-- match: "apr_thread_(mutex|rwlock|cond)_(create|destroy|(rd|wr|un)?lock|signal|broadcast|wait)\
+- match: "apr_thread_(mutex|rwlock|cond)_(create|destroy)\
     |apr_thread_(join|detach|once(_init)?)|apr_threadattr_\\w+|apr_threadkey_private_(create|delete|[gs]et)\
     |apr_time_now|apr_v?snprintf"
   fails_only_on_misuse: true

@@ -71,6 +71,13 @@ static void mistakes_name_their_place_and_remedy(void **state)
                    "give 'value' or 'value_at', not both");
     assert_refused("- {match: f, updates: 1, by: swap, yields: old, expected: 2, expected_at: 3}",
                    "not both");
+    assert_refused("- {match: f, cases: 1}", "expected a list of cases");
+    assert_refused("- {match: f, cases: [{iff: 1}]}", "the nearest is 'if'");
+    assert_refused("- {match: f, cases: [{is: 1}]}", "no effect without 'if'");
+    assert_refused("- {match: f, cases: [{if: 1, is: 1, has_bits: 1}]}", "not both");
+    assert_refused("- {match: f, cases: [{locks: 1}, {if: 2}]}", "never fits");
+    assert_refused("- {match: f, adds_hook: 1}", "'adds_hook' needs 'list'");
+    assert_refused("- {match: f, exits: exit, replaced_by: [a]}", "expected a field's qualified name");
     assert_refused("- match: f\n  once: 1\n", "'once' needs 'routine'");
     assert_refused("- match: f\n  unlocks: 1\n  shared: true\n",
                    "m.yml:3:3: 'shared' has no effect without 'locks'");
