@@ -46,6 +46,20 @@ static const char *obstacle(const Unit *unit, const IndexOptions *options)
     return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
 }
 
+/* Whether one of `outdated`, which are sorted by path, is the same parse and now stands for `unit` too. */
+static bool join_twin(const GPtrArray *outdated, Unit *unit)
+{
+    for (guint i = outdated->len; i-- > 0 && g_str_equal(((Unit *)outdated->pdata[i])->path, unit->path);) {
+        Unit *first = outdated->pdata[i];
+        if (first->flags_digest == unit->flags_digest) {
+            unit->twin = first->twin;
+            first->twin = unit;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Settles every unit that needs no parse, and returns the others. Until they are parsed they count as
  * unchecked, whatever ends the run. */
 static GPtrArray *find_outdated(const Indexing *indexing, const GPtrArray *units)
@@ -63,7 +77,7 @@ static GPtrArray *find_outdated(const Indexing *indexing, const GPtrArray *units
             store_set_problem(indexing->store, unit->row, STATE_FAILED, cause);
         } else {
             store_set_unchecked(indexing->store, unit->row, !is_current);
-            if (!is_current)
+            if (!is_current && !join_twin(outdated, unit))
                 g_ptr_array_add(outdated, unit);
         }
     }

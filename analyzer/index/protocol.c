@@ -159,6 +159,7 @@ GByteArray *request_encode(const Request *request)
     bytes_put_number(bytes, request->kind);
     bytes_put_string(bytes, request->root);
     bytes_put_string(bytes, request->source);
+    bytes_put_string(bytes, request->link);
     bytes_put_string(bytes, request->language);
     put_words(bytes, request->arguments);
     put_words(bytes, request->forced);
@@ -181,6 +182,7 @@ bool request_decode(const GByteArray *message, Request *request)
     request->kind = reader_index(&reader, JOB_PRECOMPILE + 1);
     request->root = reader_string(&reader);
     request->source = reader_string(&reader);
+    request->link = reader_string(&reader);
     request->language = reader_string(&reader);
     request->arguments = read_words(&reader);
     request->forced = read_words(&reader);

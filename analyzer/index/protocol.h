@@ -30,6 +30,7 @@ typedef struct {
     JobKind kind;
     const char *root;
     const char *source; /* a unit's real path; for a precompiled header, that of a unit to try it on */
+    const char *link;   /* the symbolic link to open the source by, or "" */
     const char *language;
     GPtrArray *arguments, *forced; /* as in Flags */
     GArray *overlay;               /* OverlayFile */

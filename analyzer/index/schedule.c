@@ -50,6 +50,7 @@ static bool submit(Schedule *schedule, Request request, const Flags *flags, Node
     request.language = language_text(flags->language);
     request.arguments = flags->arguments;
     request.forced = flags->forced;
+    request.link = flags->link;
     request.overlay = schedule->overlay;
     request.header = header_path;
     request.known_errors = header ? pch_cache_known_errors(schedule->cache) : NULL;
@@ -144,17 +145,18 @@ static void judge_node(Schedule *schedule, Node *node, const JobResult *result)
 
 static void store_parse(const Indexing *indexing, const Task *task, const Reply *reply)
 {
-    const Unit *unit = task->unit;
     indexing->report->parsed++;
     if (*reply->failure) {
-        store_set_problem(indexing->store, unit->row, STATE_FAILED, reply->failure);
+        for (const Unit *unit = task->unit; unit; unit = unit->twin)
+            store_set_problem(indexing->store, unit->row, STATE_FAILED, reply->failure);
         return;
     }
     const Node *node = reply->used_header ? task->choice.node : NULL;
     indexing->report->with_pch += node != NULL;
-    const char *cause = unit->flags->trouble ? unit->flags->trouble : reply->cause;
-    store_set_facts(indexing->store, unit->row, node ? node->row : NULL,
-                    &(Parsed){reply->inputs, reply->records}, *cause ? cause : NULL);
+    const char *cause = task->unit->flags->trouble ? task->unit->flags->trouble : reply->cause;
+    for (const Unit *unit = task->unit; unit; unit = unit->twin)
+        store_set_facts(indexing->store, unit->row, node ? node->row : NULL,
+                        &(Parsed){reply->inputs, reply->records}, *cause ? cause : NULL);
 }
 
 static void finish_parse(Schedule *schedule, Task *task, const JobResult *result)
@@ -300,7 +302,7 @@ static Task *list_tasks(const GPtrArray *units, PchCache *cache)
     Task *tasks = g_new0(Task, units->len);
     for (guint i = 0; i < units->len; i++) {
         tasks[i].unit = units->pdata[i];
-        if (cache && tasks[i].unit->flags->language == LANGUAGE_CXX) {
+        if (cache && tasks[i].unit->flags->language == LANGUAGE_CXX && !tasks[i].unit->flags->link) {
             tasks[i].group = pch_cache_group(cache, tasks[i].unit->flags);
             tasks[i].group->unit_count++;
         }

@@ -18,6 +18,7 @@ static void unit_free(void *data)
     g_free(unit->source);
     g_free(unit->path);
     g_free(unit->target);
+    g_free(unit->home);
     flags_free(unit->flags);
     g_free(unit);
 }
@@ -49,7 +50,11 @@ static void add_unit(const Listing *listing, const CompileCommand *command, cons
     Unit *unit = g_new0(Unit, 1);
     unit->source = g_strdup(source);
     unit->path = g_steal_pointer(&path);
-    unit->target = target_of_object(flags->output ? flags->output : command->output, command->file, folder);
+    const char *object = flags->output ? flags->output : command->output;
+    unit->target = target_of_object(object, command->link ? command->link : command->file, folder);
+    unit->home = unit->target ? target_home(object, command->directory, root) : NULL;
+    if (!g_str_equal(source, command->file))
+        g_clear_pointer(&flags->link, g_free);
     unit->flags_digest = flags_digest(flags, root);
     unit->flags = g_steal_pointer(&flags);
     g_ptr_array_add(listing->units, unit);
@@ -95,6 +100,28 @@ static void add_new_file(const Listing *listing, const char *path)
         add_unit(listing, neighbour, source);
 }
 
+/* Where two builds each have a target of one name, each is called by its folder too. */
+static void tell_namesakes_apart(const GPtrArray *units)
+{
+    g_autoptr(GHashTable) homes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < units->len; i++) {
+        const Unit *unit = units->pdata[i];
+        const char *home = unit->target ? g_hash_table_lookup(homes, unit->target) : NULL;
+        if (home && !g_str_equal(home, unit->home))
+            g_hash_table_add(shared, g_strdup(unit->target));
+        else if (unit->target)
+            g_hash_table_insert(homes, unit->target, unit->home);
+    }
+    for (guint i = 0; i < units->len; i++) {
+        Unit *unit = units->pdata[i];
+        if (unit->target && g_hash_table_contains(shared, unit->target)) {
+            g_autofree char *name = unit->target;
+            unit->target = g_build_filename(unit->home, name, NULL);
+        }
+    }
+}
+
 static int compare_units(const void *a, const void *b)
 {
     const Unit *left = *(Unit *const *)a;
@@ -123,6 +150,7 @@ GPtrArray *units_list(const Project *project, const IndexOptions *options, guint
         add_unit(&listing, commands->pdata[i], ((const CompileCommand *)commands->pdata[i])->file);
     for (const char *const *path = options->new_files; path && *path; path++)
         add_new_file(&listing, *path);
+    tell_namesakes_apart(all);
     g_ptr_array_sort(all, compare_units);
 
     GPtrArray *units = g_ptr_array_new_with_free_func(unit_free);

@@ -5,13 +5,15 @@
 #include "analyzer/project/flags.h"
 #include "db/store/store_index.h"
 
-typedef struct {
+typedef struct Unit {
     char *source; /* real */
     char *path;   /* stored */
     char *target;
+    char *home; /* see target_home; NULL with no target */
     Flags *flags;
     guint64 flags_digest;
-    StoredUnit *row; /* NULL until the indexer finds or adds it */
+    StoredUnit *row;   /* NULL until the indexer finds or adds it */
+    struct Unit *twin; /* differs only in its target, and gets the facts of this one's parse; or NULL */
 } Unit;
 
 guint64 unit_identity(const char *path, const char *target, guint64 flags_digest);

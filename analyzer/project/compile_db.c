@@ -8,11 +8,39 @@
 #include <jansson.h>
 #include <string.h>
 
+static char *link_of(const char *directory, const char *file)
+{
+    g_autofree char *path = path_absolute(directory, file);
+    if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *real_folder = path_real(NULL, folder);
+    return g_build_filename(real_folder, strrchr(path, '/'), NULL);
+}
+
 CompileCommand *compile_command_new(const char *directory, const char *file, const char *output, char **words)
 {
     CompileCommand *command = g_new(CompileCommand, 1);
-    *command = (CompileCommand){g_strdup(directory), path_real(directory, file), g_strdup(output), words};
+    *command = (CompileCommand){g_strdup(directory),      path_real(directory, file),
+                                g_strdup(output),         words,
+                                link_of(directory, file), NULL};
     return command;
+}
+
+void compile_command_move(CompileCommand *command, const Move *move)
+{
+    g_autofree char *directory = command->directory;
+    g_autofree char *file = command->file;
+    g_autofree char *link = command->link;
+    command->directory = move_path(move, directory);
+    command->file = move_path(move, file);
+    command->link = NULL;
+    command->move = move;
+    if (link) {
+        g_autofree char *folder = g_path_get_dirname(link);
+        g_autofree char *moved = move_path(move, folder);
+        command->link = link_of(moved, strrchr(link, '/') + 1);
+    }
 }
 
 static void compile_command_free(void *data)
@@ -21,6 +49,7 @@ static void compile_command_free(void *data)
     g_free(command->directory);
     g_free(command->file);
     g_free(command->output);
+    g_free(command->link);
     g_strfreev(command->words);
     g_free(command);
 }
@@ -128,17 +157,29 @@ static void add_sources_below(const char *top, const char *folder, char **words,
     }
 }
 
+/* A line is one word, spaces and quotes included, unless a second flag starts in it. */
+static void add_line(GStrvBuilder *builder, const char *line)
+{
+    g_auto(GStrv) words = split_words(line, NULL);
+    bool has_more = false;
+    for (guint i = 1; words && words[0] && words[i]; i++)
+        has_more |= g_regex_match_simple("^(--?[A-Za-z]|@.)", words[i], G_REGEX_RAW, 0);
+    if (has_more)
+        g_strv_builder_addv(builder, (const char **)words);
+    else if (*line)
+        g_strv_builder_add(builder, line);
+}
+
 static bool read_flags(const char *path, const char *text, GPtrArray *commands, GError **error)
 {
     g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    g_ptr_array_add(words, "cc");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "cc");
     for (char **line = lines; *line; line++)
-        if (*g_strstrip(*line))
-            g_ptr_array_add(words, *line);
-    g_ptr_array_add(words, NULL);
+        add_line(builder, g_strstrip(*line));
+    g_auto(GStrv) words = g_strv_builder_end(builder);
     g_autofree char *folder = g_path_get_dirname(path);
-    add_sources_below(folder, folder, (char **)words->pdata, commands);
+    add_sources_below(folder, folder, words, commands);
     return commands->len > 0 || FAIL(error, "there is no C or C++ source in the folder of %s", path);
 }
 

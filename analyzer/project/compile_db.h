@@ -1,6 +1,8 @@
 /* Readers of compile_commands.json and compile_flags.txt. */
 #pragma once
 
+#include "analyzer/project/move.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -8,11 +10,16 @@ typedef struct {
     char *directory, *file; /* real paths */
     char *output;           /* as written, or NULL */
     char **words;           /* the compiler and its arguments */
+    char *link;       /* the symbolic link by which the command names `file`, in a real folder; or NULL */
+    const Move *move; /* applies to the paths in `words`; may be NULL */
 } CompileCommand;
 
 /* Takes `words`, and copies the rest. `directory` is a real path. */
 CompileCommand *compile_command_new(const char *directory, const char *file, const char *output,
                                     char **words);
+
+/* Makes it a command for the copy of a checkout. `move` must outlive it. */
+void compile_command_move(CompileCommand *command, const Move *move);
 
 /* An empty array that frees the CompileCommand * in it. */
 GPtrArray *compile_commands_new(void);

@@ -12,6 +12,8 @@ typedef enum {
     KEEP,
     FOLDER,      /* the value is a path */
     SYSTEM_ROOT, /* the same, and it wins over one that the compiler's place suggests */
+    PREFIX,
+    PREFIXED, /* the value is a path, once the last PREFIX is put before it */
     FORCE,
     MACROS,
     DEFINE,
@@ -38,6 +40,9 @@ static const ValueFlag value_flags[] = {
     {"-idirafter", FOLDER, "-idirafter"},
     {"-isysroot", SYSTEM_ROOT, "-isysroot"},
     {"-iwithsysroot", KEEP, "-iwithsysroot"},
+    {"-iprefix", PREFIX, NULL},
+    {"-iwithprefixbefore", PREFIXED, "-I"},
+    {"-iwithprefix", PREFIXED, "-idirafter"},
     {"-cxx-isystem", FOLDER, "-cxx-isystem"},
     {"-stdlib++-isystem", FOLDER, "-stdlib++-isystem"},
     {"-include-pch", DROP, NULL},
@@ -49,6 +54,11 @@ static const ValueFlag value_flags[] = {
     {"-x", LANGUAGE, NULL},
     {"--define-macro", DEFINE, "-D"},
     {"--undefine-macro", KEEP, "-U"},
+    {"--include-prefix", PREFIX, NULL},
+    {"--include-with-prefix-before", PREFIXED, "-I"},
+    {"--include-with-prefix-after", PREFIXED, "-idirafter"},
+    {"--include-with-prefix", PREFIXED, "-idirafter"},
+    {"--include-directory-after", FOLDER, "-idirafter"},
     {"--include-directory", FOLDER, "-I"},
     {"--include-path", FOLDER, "-I"},
     {"--include", FORCE, NULL},
@@ -156,9 +166,10 @@ struct FlagCleaner {
 typedef struct {
     FlagCleaner *cleaner;
     const char *directory;
+    const Move *move;
     const Toolchain *toolchain;
     Flags *flags;
-    const char *language, *standard;
+    const char *language, *standard, *prefix;
     bool has_sysroot;
 } Cleaning;
 
@@ -182,6 +193,7 @@ void flags_free(Flags *flags)
     g_ptr_array_unref(flags->arguments);
     g_ptr_array_unref(flags->forced);
     g_free(flags->output);
+    g_free(flags->link);
     g_free(flags->trouble);
     g_free(flags);
 }
@@ -191,7 +203,8 @@ static const char *real_path(const Cleaning *cleaning, const char *path)
     g_autofree char *whole = path_absolute(cleaning->directory, path);
     char *real = g_hash_table_lookup(cleaning->cleaner->real_paths, whole);
     if (!real) {
-        real = path_real(NULL, whole);
+        g_autofree char *written = path_real(NULL, whole);
+        real = move_path(cleaning->move, written);
         g_hash_table_insert(cleaning->cleaner->real_paths, g_steal_pointer(&whole), real);
     }
     return real;
@@ -209,6 +222,19 @@ static void add(const Cleaning *cleaning, const char *spelling, const char *valu
     g_ptr_array_add(cleaning->flags->arguments, g_strconcat(spelling, value, NULL));
 }
 
+static void add_prefixed(const Cleaning *cleaning, const ValueFlag *flag, const char *value)
+{
+    /* With no prefix, the folder is among the compiler's own files. */
+    if (!cleaning->prefix) {
+        add(cleaning, "-iwithprefix", value);
+        return;
+    }
+    /* Unlike clang, and its own manual, GCC searches such a folder before the system's. */
+    bool is_system = cleaning->toolchain->gcc && g_str_equal(flag->spelling, "-idirafter");
+    g_autofree char *path = g_strconcat(cleaning->prefix, value, NULL);
+    add(cleaning, is_system ? "-isystem" : flag->spelling, real_path(cleaning, path));
+}
+
 static void apply(Cleaning *cleaning, const ValueFlag *flag, const char *value)
 {
     cleaning->has_sysroot |= flag->action == SYSTEM_ROOT;
@@ -224,6 +250,12 @@ static void apply(Cleaning *cleaning, const ValueFlag *flag, const char *value)
     case FOLDER:
     case SYSTEM_ROOT:
         add(cleaning, flag->spelling, value[0] == '=' ? value : real_path(cleaning, value));
+        break;
+    case PREFIX:
+        cleaning->prefix = value;
+        break;
+    case PREFIXED:
+        add_prefixed(cleaning, flag, value);
         break;
     case MACROS:
         add(cleaning, flag->spelling, header_path(cleaning, value));
@@ -277,7 +309,7 @@ static const ValueFlag *find_value_flag(const char *word)
             continue;
         char next = word[strlen(flag->name)];
         bool may_join = flag->name[2] == '\0' || flag->name[1] == 'i' || flag->action == FOLDER;
-        if (!next || next == '=' || (may_join && word[1] != '-'))
+        if (!next || next == '=' || next == ' ' || (may_join && word[1] != '-'))
             return flag;
     }
     return NULL;
@@ -327,9 +359,31 @@ static const Toolchain *find_toolchain(const Cleaning *cleaning, const char *com
     return toolchain;
 }
 
-static bool has_word(const GPtrArray *words, const char *word)
+/* The compiler searches these after the folders of its flags. An empty entry is its working folder. */
+static void add_search_path(const Cleaning *cleaning, const char *spelling, const char *list)
 {
-    return g_ptr_array_find_with_equal_func((GPtrArray *)words, word, g_str_equal, NULL);
+    g_auto(GStrv) folders = g_strsplit(list ? list : "", ":", -1);
+    for (char **folder = folders; *folder; folder++)
+        add(cleaning, spelling, real_path(cleaning, **folder ? *folder : "."));
+}
+
+static void add_environment(const Cleaning *cleaning, char **environment)
+{
+    bool is_c = cleaning->flags->language == LANGUAGE_C;
+    add_search_path(cleaning, "-I", g_environ_getenv(environment, "CPATH"));
+    add_search_path(cleaning, "-isystem",
+                    g_environ_getenv(environment, is_c ? "C_INCLUDE_PATH" : "CPLUS_INCLUDE_PATH"));
+}
+
+/* The part of this process's environment that a compiler would look for headers by. */
+static char **inherited_environment(void)
+{
+    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    char **environment = NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (g_getenv(variables[i]))
+            environment = g_environ_setenv(environment, variables[i], g_getenv(variables[i]), true);
+    return environment;
 }
 
 Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
@@ -337,14 +391,17 @@ Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
     Flags *flags = g_new0(Flags, 1);
     flags->arguments = g_ptr_array_new_with_free_func(g_free);
     flags->forced = g_ptr_array_new_with_free_func(g_free);
-    Cleaning cleaning = {.cleaner = cleaner, .directory = command->directory, .flags = flags};
-    char *const *compiler = words_skip_launchers(command->words);
+    flags->link = g_strdup(command->link);
+    Cleaning cleaning = {
+        .cleaner = cleaner, .directory = command->directory, .move = command->move, .flags = flags};
+    g_auto(GStrv) environment = inherited_environment();
+    char *const *compiler = words_skip_launchers(command->words, &environment);
     cleaning.toolchain = find_toolchain(&cleaning, *compiler ? *compiler : "cc");
 
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     WordSource source = {command->directory, cleaning.toolchain->is_nvcc, &flags->trouble};
     words_flatten(&source, (const char *const *)compiler + (*compiler != NULL), words);
-    bool is_inner_step = has_word(words, "-cc1") || has_word(words, "-emit-pch");
+    bool is_inner_step = words_have(words, "-cc1") || words_have(words, "-emit-pch");
     guint own_count = words->len;
     if (cleaner->edits->add)
         words_flatten(&source, cleaner->edits->add, words);
@@ -357,6 +414,7 @@ Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
         cleaning.standard ? language_standard(flags->language, cleaning.standard) : NULL;
     if (standard)
         add(&cleaning, "-std=", standard);
+    add_environment(&cleaning, environment);
     toolchain_add_flags(cleaning.toolchain, flags->language, cleaning.has_sysroot, flags->arguments);
     return flags;
 }
@@ -373,13 +431,10 @@ static guint64 digest_word(guint64 digest, const char *word, const char *root)
 
 guint64 flags_digest(const Flags *flags, const char *root)
 {
-    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
     guint64 digest = digest_word(flags->language, flags->trouble ? flags->trouble : "", root);
-    for (guint i = 0; i < G_N_ELEMENTS(variables); i++)
-        digest = digest_word(digest, g_getenv(variables[i]) ? g_getenv(variables[i]) : "", root);
     for (guint i = 0; i < flags->arguments->len; i++)
         digest = digest_word(digest, flags->arguments->pdata[i], root);
     for (guint i = 0; i < flags->forced->len; i++)
         digest = digest_word(digest + 1, flags->forced->pdata[i], root);
-    return digest;
+    return flags->link ? digest_word(digest + 2, flags->link, root) : digest;
 }

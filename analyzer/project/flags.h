@@ -19,7 +19,8 @@ typedef struct {
     GPtrArray *arguments; /* char *: without the language and the source */
     GPtrArray *forced;    /* char *: the headers of -include */
     char *output;         /* the value of -o, or NULL */
-    char *trouble;        /* why some flags may be missing, or NULL */
+    char *link;    /* the source is opened by this symbolic link, and includes what lies beside it; or NULL */
+    char *trouble; /* why some flags may be missing, or NULL */
 } Flags;
 
 /* Remembers what it has looked up on the disk. `edits` must outlive it. */

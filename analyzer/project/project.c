@@ -1,18 +1,19 @@
 #include "analyzer/project/project.h"
 
 #include "analyzer/project/compile_db.h"
+#include "analyzer/project/files.h"
 #include "analyzer/project/language.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
 #include "db/base/text.h"
 
-#include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
 
 struct Project {
     char *root;
     GPtrArray *commands;
+    Move *move;
 };
 
 static const char how_to_get_one[] =
@@ -32,52 +33,19 @@ static const char *const usual_places[] = {
     "compile_flags.txt",
 };
 
-static bool has_entry(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-/* Cuts the last component off. False at the top. */
-static bool go_up(char *folder)
-{
-    char *slash = strrchr(folder, '/');
-    if (!slash || !slash[1])
-        return false;
-    slash[slash == folder] = '\0';
-    return true;
-}
-
-static char *git_top_level(const char *start)
-{
-    g_autofree char *folder = g_strdup(start);
-    do {
-        if (has_entry(folder, ".git"))
-            return g_steal_pointer(&folder);
-    } while (go_up(folder));
-    return NULL;
-}
-
 static char *newest_match(const char *folder, const char *pattern)
 {
-    g_autoptr(GString) whole = g_string_new(NULL);
-    for (const char *at = folder; *at; at++)
-        g_string_append_printf(whole, *at == '/' ? "%c" : "\\%c", *at);
-    g_string_append_printf(whole, "/%s", pattern);
-    glob_t matches = {0};
-    glob(whole->str, GLOB_BRACE, NULL, &matches);
+    g_auto(GStrv) matches = files_matching(folder, pattern);
     const char *newest = NULL;
     time_t newest_time = 0;
-    for (size_t i = 0; i < matches.gl_pathc; i++) {
+    for (char **match = matches; *match; match++) {
         struct stat status;
-        if (stat(matches.gl_pathv[i], &status) == 0 && (!newest || status.st_mtime > newest_time)) {
-            newest = matches.gl_pathv[i];
+        if (stat(*match, &status) == 0 && (!newest || status.st_mtime > newest_time)) {
+            newest = *match;
             newest_time = status.st_mtime;
         }
     }
-    char *match = g_strdup(newest);
-    globfree(&matches);
-    return match;
+    return g_strdup(newest);
 }
 
 static char *database_in(const char *folder)
@@ -96,7 +64,7 @@ static char *search_database(GError **error)
         char *path = database_in(folder);
         if (path)
             return path;
-    } while (top && !g_str_equal(folder, top) && go_up(folder));
+    } while (top && !g_str_equal(folder, top) && folder_go_up(folder));
     g_set_error(error, EXITLINT_ERROR, 0,
                 "found no compile database (compile_commands.json) in %s or its build folders. %s", folder,
                 how_to_get_one);
@@ -127,11 +95,11 @@ static void widen(char **common, const char *folder)
 {
     if (!*common)
         *common = g_strdup(folder);
-    while (!path_below(*common, folder) && go_up(*common))
+    while (!path_below(*common, folder) && folder_go_up(*common))
         continue;
 }
 
-static char *cmake_source_folder(const char *build)
+static char *cmake_source_folder(const char *build, const Move *move)
 {
     static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
     g_autofree char *path = g_build_filename(build, "CMakeCache.txt", NULL);
@@ -141,7 +109,8 @@ static char *cmake_source_folder(const char *build)
         return NULL;
     value += strlen(key);
     value[strcspn(value, "\r\n")] = '\0';
-    g_autofree char *folder = path_real(build, value);
+    g_autofree char *declared = path_real(build, value);
+    g_autofree char *folder = move_path(move, declared);
     return g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&folder) : NULL;
 }
 
@@ -182,13 +151,13 @@ static char *parent_of_both(const char *build, const char *sources)
     return holds_both ? g_steal_pointer(&parent) : NULL;
 }
 
-static char *find_root(const GPtrArray *commands, const char *database_folder)
+static char *find_root(const GPtrArray *commands, const char *database_folder, const Move *move)
 {
     g_autofree char *build = NULL;
     for (guint i = 0; i < commands->len; i++)
         widen(&build, ((const CompileCommand *)commands->pdata[i])->directory);
-    g_autofree char *declared = cmake_source_folder(database_folder);
-    declared = declared ? declared : cmake_source_folder(build);
+    g_autofree char *declared = cmake_source_folder(database_folder, move);
+    declared = declared ? declared : cmake_source_folder(build, move);
     g_autofree char *sources = declared ? g_strdup(declared) : source_folder(commands, build);
     sources = sources ? sources : g_strdup(build);
 
@@ -205,10 +174,12 @@ static char *find_root(const GPtrArray *commands, const char *database_folder)
     return top ? top : g_steal_pointer(&sources);
 }
 
-static Project *project_new(GPtrArray *commands, const char *folder)
+static Project *project_new(GPtrArray *commands, const char *folder, Move *move)
 {
+    for (guint i = 0; move && i < commands->len; i++)
+        compile_command_move(commands->pdata[i], move);
     Project *project = g_new(Project, 1);
-    *project = (Project){find_root(commands, folder), commands};
+    *project = (Project){find_root(commands, folder, move), commands, move};
     return project;
 }
 
@@ -219,8 +190,11 @@ Project *project_open(const char *where, GError **error)
     GPtrArray *commands = path ? compile_commands_read(path, error) : NULL;
     if (!commands)
         return NULL;
-    g_autofree char *folder = g_path_get_dirname(path);
-    return project_new(commands, folder);
+    /* A copy's database may be a link to the original's. */
+    g_autofree char *found_in = g_path_get_dirname(found);
+    Move *move = move_find(commands, found_in);
+    g_autofree char *folder = g_path_get_dirname(move ? found : path);
+    return project_new(commands, folder, move);
 }
 
 /* A header that is named outright is a unit. It is C++ if its extension or the standard says so. */
@@ -257,7 +231,7 @@ Project *project_from_files(const char *const *files, const char *const *flags, 
     GPtrArray *commands = compile_commands_new();
     for (; *files; files++)
         g_ptr_array_add(commands, compile_command_new(here, *files, NULL, words_for(*files, flags)));
-    return project_new(commands, here);
+    return project_new(commands, here, NULL);
 }
 
 void project_free(Project *project)
@@ -266,6 +240,7 @@ void project_free(Project *project)
         return;
     g_free(project->root);
     g_ptr_array_unref(project->commands);
+    move_free(project->move);
     g_free(project);
 }
 
@@ -277,6 +252,11 @@ const char *project_root(const Project *project)
 const GPtrArray *project_commands(const Project *project)
 {
     return project->commands;
+}
+
+const Move *project_move(const Project *project)
+{
+    return project->move;
 }
 
 char *project_default_store(const Project *project)

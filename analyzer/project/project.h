@@ -1,6 +1,8 @@
 /* What is to be analysed: the compile commands, and the root that stored paths are relative to. */
 #pragma once
 
+#include "analyzer/project/move.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -25,6 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 /* Absolute, with no symbolic link: the git top level of the sources, or else the folder that holds them. */
 const char *project_root(const Project *project);
+
+/* NULL unless the compile database was written for another copy of the sources. The commands are for this
+ * one. */
+const Move *project_move(const Project *project);
 
 /* ROOT/.exitlint/facts.db. Free it with g_free. */
 char *project_default_store(const Project *project);

@@ -1,5 +1,7 @@
 #include "analyzer/project/target.h"
 
+#include "db/base/paths.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -54,4 +56,12 @@ char *target_of_object(const char *object, const char *source, const char *folde
     char *target = cmake_target(object);
     target = target ? target : meson_target(object);
     return target ? target : automake_target(object, source, folder);
+}
+
+char *target_home(const char *object, const char *directory, const char *root)
+{
+    const char *end = strstr(object, "CMakeFiles/");
+    g_autofree char *start = g_strndup(object, end ? (gsize)(end - object) : 0);
+    g_autofree char *home = g_canonicalize_filename(start, directory);
+    return path_stored(root, home);
 }

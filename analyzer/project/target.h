@@ -8,3 +8,7 @@
  *     sub/libz.so.p/main.c.o             sub/libz.so      Meson
  *     .libs/libz_la-main.o               FOLDER/libz_la   Automake, for a target that has its own flags */
 char *target_of_object(const char *object, const char *source, const char *folder);
+
+/* The stored path that tells this target from another build's of the same name: the command's `directory`,
+ * and for CMake what leads from there to CMakeFiles. Free it with g_free. */
+char *target_home(const char *object, const char *directory, const char *root);

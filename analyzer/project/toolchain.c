@@ -1,5 +1,6 @@
 #include "analyzer/project/toolchain.h"
 
+#include "analyzer/project/words.h"
 #include "db/base/paths.h"
 
 #include <string.h>
@@ -16,24 +17,18 @@ static char *target_of(const char *name)
     return NULL;
 }
 
-static char *prefix_of(const char *compiler)
-{
-    g_autofree char *found = g_find_program_in_path(compiler);
-    if (!found)
-        return NULL;
-    g_autofree char *real = path_real(NULL, found);
-    return g_canonicalize_filename("../..", real);
-}
-
 Toolchain *toolchain_new(const char *compiler)
 {
     g_autofree char *name = g_path_get_basename(compiler);
+    g_autofree char *found = g_find_program_in_path(compiler);
+    g_autofree char *program = found ? path_real(NULL, found) : NULL;
     Toolchain *toolchain = g_new(Toolchain, 1);
     *toolchain = (Toolchain){.is_cxx = strstr(name, "++") != NULL,
                              .is_nvcc = g_str_has_prefix(name, "nvcc"),
                              .is_hipcc = g_str_has_prefix(name, "hipcc"),
                              .target = target_of(name),
-                             .prefix = prefix_of(compiler)};
+                             .prefix = program ? g_canonicalize_filename("../..", program) : NULL};
+    toolchain->gcc = gcc_find(name, program, toolchain->prefix, toolchain->target);
     return toolchain;
 }
 
@@ -42,22 +37,15 @@ void toolchain_free(void *data)
     Toolchain *toolchain = data;
     g_free(toolchain->target);
     g_free(toolchain->prefix);
+    gcc_free(toolchain->gcc);
     g_free(toolchain);
-}
-
-static bool has_flag(const GPtrArray *arguments, const char *start)
-{
-    for (guint i = 0; i < arguments->len; i++)
-        if (g_str_has_prefix(arguments->pdata[i], start))
-            return true;
-    return false;
 }
 
 /* Adds `flag` with `folder`, if that has `witness` in it and the flag is not there yet. Says whether it is
  * now. */
 static bool add_folder(GPtrArray *arguments, const char *flag, const char *folder, const char *witness)
 {
-    if (has_flag(arguments, flag))
+    if (words_have_prefix(arguments, flag))
         return true;
     g_autofree char *path = folder ? g_build_filename(folder, witness, NULL) : NULL;
     if (!path || !g_file_test(path, G_FILE_TEST_EXISTS))
@@ -87,7 +75,7 @@ static void add_gpu_flags(const Toolchain *toolchain, Language language, GPtrArr
     const char *witness = is_cuda ? "include/cuda_runtime.h" : "include/hip/hip_runtime.h";
     if (!add_folder(arguments, flag, toolchain->prefix, witness) &&
         !add_folder(arguments, flag, is_cuda ? "/usr/local/cuda" : "/opt/rocm", witness) &&
-        !add_folder(arguments, flag, "/usr", witness) && !has_flag(arguments, "--hip-path="))
+        !add_folder(arguments, flag, "/usr", witness) && !words_have_prefix(arguments, "--hip-path="))
         g_ptr_array_add(arguments, g_strdup("-nogpuinc"));
     /* HIP's headers use this macro, which clang has stopped defining. */
     if (!is_cuda)
@@ -96,22 +84,37 @@ static void add_gpu_flags(const Toolchain *toolchain, Language language, GPtrArr
     g_ptr_array_add(arguments, g_strdup("-nogpulib"));
 }
 
+/* Old releases of Boost.MPL cast numbers to an enum that cannot hold them, which clang has stopped taking
+ * for a constant. These replace the header for that cast with a form that clang still folds. */
+static const char *const cxx_leniencies[] = {
+    "-DBOOST_MPL_AUX_STATIC_CAST_HPP_INCLUDED",
+    "-DBOOST_MPL_AUX_STATIC_CAST(T,x)=(__builtin_constant_p(0)?static_cast<T>(x):static_cast<T>(x))"};
+
+static void add_leniencies(Language language, GPtrArray *arguments)
+{
+    for (guint i = 0; language != LANGUAGE_C && i < G_N_ELEMENTS(cxx_leniencies); i++)
+        g_ptr_array_insert(arguments, (int)i, g_strdup(cxx_leniencies[i]));
+}
+
 void toolchain_add_flags(const Toolchain *toolchain, Language language, bool has_sysroot,
                          GPtrArray *arguments)
 {
-    if (toolchain->target && !has_flag(arguments, "--target="))
+    if (toolchain->target && !words_have_prefix(arguments, "--target="))
         g_ptr_array_add(arguments, g_strconcat("--target=", toolchain->target, NULL));
     /* libclang finds by itself what is installed in /usr. */
     if (toolchain->prefix && !g_str_equal(toolchain->prefix, "/usr")) {
-        if (!has_flag(arguments, "--gcc-install-dir="))
+        if (!words_have_prefix(arguments, "--gcc-install-dir="))
             add_folder(arguments, "--gcc-toolchain=", toolchain->prefix, "lib/gcc");
         if (toolchain->target && !has_sysroot)
             add_sysroot(toolchain, arguments);
         g_autofree char *library = g_build_filename(toolchain->prefix, "include/c++/v1", NULL);
-        if (language != LANGUAGE_C && has_flag(arguments, "-stdlib=libc++") &&
-            !has_flag(arguments, "-nostdinc"))
+        if (language != LANGUAGE_C && words_have_prefix(arguments, "-stdlib=libc++") &&
+            !words_have_prefix(arguments, "-nostdinc"))
             add_folder(arguments, "-stdlib++-isystem", library, "__config_site");
     }
     if (language == LANGUAGE_CUDA || language == LANGUAGE_HIP)
         add_gpu_flags(toolchain, language, arguments);
+    if (toolchain->gcc)
+        gcc_add_flags(toolchain->gcc, language, arguments);
+    add_leniencies(language, arguments);
 }

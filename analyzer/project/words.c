@@ -9,9 +9,8 @@
 #define MAX_RESPONSE_FILES 256 /* for one command; it also ends a file that names itself */
 #define MAX_NESTING 16
 
-static const char *const launchers[] = {"ccache",     "sccache", "distcc",    "icecc", "icerun",
-                                        "buildcache", "gomacc",  "rewrapper", "pump",  "env",
-                                        "time",       "nice",    NULL};
+static const char *const launchers[] = {"ccache", "sccache",   "distcc", "icecc", "icerun", "buildcache",
+                                        "gomacc", "rewrapper", "pump",   "time",  "nice",   NULL};
 
 typedef struct {
     const WordSource *source;
@@ -19,19 +18,70 @@ typedef struct {
     guint file_count, depth;
 } Flattening;
 
-static bool is_launcher(const char *word)
+bool words_have(const GPtrArray *words, const char *word)
 {
-    const char *slash = strrchr(word, '/');
-    bool is_assignment =
-        word[0] != '-' && strchr(word, '=') && (!slash || strchr(word, '=') < strchr(word, '/'));
-    return is_assignment || g_strv_contains(launchers, slash ? slash + 1 : word);
+    return g_ptr_array_find_with_equal_func((GPtrArray *)words, word, g_str_equal, NULL);
 }
 
-char *const *words_skip_launchers(char *const *words)
+bool words_have_prefix(const GPtrArray *words, const char *start)
 {
+    for (guint i = 0; i < words->len; i++)
+        if (g_str_has_prefix(words->pdata[i], start))
+            return true;
+    return false;
+}
+
+static const char *program_name(const char *word)
+{
+    const char *slash = strrchr(word, '/');
+    return slash ? slash + 1 : word;
+}
+
+static void unset(char ***environment, const char *name)
+{
+    if (!strchr(name, '='))
+        *environment = g_environ_unsetenv(*environment, name);
+}
+
+/* `words` are those after env. Returns the first that is not one of its options. */
+static char *const *skip_env_options(char *const *words, char ***environment)
+{
+    static const char *const clearing[] = {"-", "-i", "--ignore-environment", NULL};
+    for (; words[0] && words[0][0] == '-'; words++) {
+        if (g_strv_contains(clearing, words[0]))
+            g_clear_pointer(environment, g_strfreev);
+        else if (words[1] && (g_str_equal(words[0], "-u") || g_str_equal(words[0], "--unset")))
+            unset(environment, *++words);
+        else if (g_str_has_prefix(words[0], "--unset="))
+            unset(environment, words[0] + strlen("--unset="));
+        else if (g_str_has_prefix(words[0], "-u"))
+            unset(environment, words[0] + strlen("-u"));
+    }
+    return words;
+}
+
+/* Returns `words` itself if it starts with the compiler. */
+static char *const *skip_launcher(char *const *words, char ***environment)
+{
+    const char *name = program_name(words[0]);
+    gsize length = strcspn(words[0], "=/");
+    if (words[0][0] != '-' && words[0][length] == '=') {
+        g_autofree char *variable = g_strndup(words[0], length);
+        *environment = g_environ_setenv(*environment, variable, words[0] + length + 1, true);
+        return words + 1;
+    }
+    if (g_str_equal(name, "env"))
+        return skip_env_options(words + 1, environment);
+    if (g_str_equal(name, "cmake") && g_strcmp0(words[1], "-E") == 0 && g_strcmp0(words[2], "env") == 0)
+        return words + 2;
     /* distcc may be followed by flags at once, and then stands for cc. */
-    while (words[0] && is_launcher(words[0]) && !(words[1] && words[1][0] == '-'))
-        words++;
+    return words + (g_strv_contains(launchers, name) && !(words[1] && words[1][0] == '-'));
+}
+
+char *const *words_skip_launchers(char *const *words, char ***environment)
+{
+    for (char *const *next; words[0] && (next = skip_launcher(words, environment)) != words;)
+        words = next;
     return words;
 }
 

@@ -4,8 +4,13 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* The compiler in `words`, after any of ccache, distcc, env and their like; or the final NULL. */
-char *const *words_skip_launchers(char *const *words);
+/* Whether one of `words` (char *) is, or starts with, this. */
+bool words_have(const GPtrArray *words, const char *word);
+bool words_have_prefix(const GPtrArray *words, const char *start);
+
+/* The compiler in `words`, after any of ccache, distcc, env and their like; or the final NULL. What they set
+ * and unset is done to `environment`, a list as g_environ_setenv takes it. */
+char *const *words_skip_launchers(char *const *words, char ***environment);
 
 typedef struct {
     const char *directory;

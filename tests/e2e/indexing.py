@@ -43,6 +43,12 @@ class IndexTest(ProjectTest):
                    for name, command in commands.items()]
         self.write({"compile_commands.json": json.dumps(entries)})
 
+    def write_lines(self, *commands: str) -> None:
+        """The same from whole commands, each of which ends in its source."""
+        entries = [{"directory": str(self.root), "file": command.split()[-1], "command": command}
+                   for command in commands]
+        self.write({"compile_commands.json": json.dumps(entries)})
+
     def report(self, *words: str | Path) -> str:
         """Everything that `check` finds, as JSON."""
         return self.exitlint("check", "--rule", "all", "--min-level", "note", "--fail-level", "off",

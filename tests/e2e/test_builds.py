@@ -2,6 +2,7 @@
 import json
 import shutil
 import unittest
+from pathlib import Path
 
 from indexing import DEADLOCK_FINDINGS, IndexTest
 from support import DEADLOCK, EXITING_LOG, POOL
@@ -12,6 +13,8 @@ project(app C)
 add_executable(app pool.c log.c)
 """
 CALLER = "void callee(void);\nvoid caller(void) { callee(); }\n"
+CONFIGURED_LOG = '#include "config.h"\n' + EXITING_LOG.replace("exit(1)", "DIE")
+FATAL, HARMLESS = "#define DIE exit(1)\n", "#define DIE\n"
 
 
 def needs(program):
@@ -75,6 +78,58 @@ class BuildTools(IndexTest):
         self.write({**DEADLOCK, "log.c": EXITING_LOG.replace("exit(1)", "DIE"), "compile_flags.txt": "-DDIE=exit(1)\n"})
         self.assert_found_in(None)
 
+    def test_several_flags_on_a_line_of_compile_flags(self):
+        self.write({**DEADLOCK, "log.c": CONFIGURED_LOG, "my dir/config.h": "#define DIE exit(CODE)\n"})
+        for text in ("-Wall -DCODE=1\n-I my dir", "-std=gnu11 -I 'my dir' -D CODE=1", "-Imy dir\n-DCODE=2 - 1"):
+            with self.subTest(text):
+                self.write({"compile_flags.txt": text})
+                self.assert_found_in(None)
+
+    def test_cmake_with_several_configurations(self):
+        self.configure("-G", "Ninja Multi-Config")
+        for test in ("ifdef", "ifndef"):
+            self.write({"log.c": EXITING_LOG.replace("    exit(1);", f"#{test} NDEBUG\n    exit(1);\n#endif")})
+            self.assert_found_in("app")
+
+
+class Copies(IndexTest):
+    """The project in `root` is clean, and its copy has the deadlock."""
+
+    def copy(self):
+        self.write({"pool.c": POOL, "log.c": CONFIGURED_LOG, "include/config.h": HARMLESS})
+        self.write_database(["pool.c", "log.c"], [f"-I{self.root}/include"])
+        self.assertEqual(self.findings("--strict"), [])
+        copy = self.scratch / "copy"
+        shutil.copytree(self.root, copy, symlinks=True)
+        (copy / "include/config.h").write_text(FATAL)
+        return copy
+
+    def test_a_copy_analyses_its_own_files(self):
+        copy = self.copy()
+        self.assertEqual(self.findings("--strict", cwd=copy), DEADLOCK_FINDINGS)
+        self.assertIn(f"written for {self.root}", self.exitlint("check", cwd=copy, status=1).stderr)
+        self.assertEqual(self.findings("--strict"), [])
+
+    def test_the_original_may_be_gone(self):
+        copy = self.copy()
+        shutil.rmtree(self.root)
+        self.assertEqual(self.findings("--strict", cwd=copy), DEADLOCK_FINDINGS)
+
+    def test_a_copy_within_the_original(self):
+        copy = self.copy().rename(self.root / "trial")
+        self.assertEqual(self.findings("--strict", cwd=copy), DEADLOCK_FINDINGS)
+
+    def test_a_copy_whose_database_is_a_link_to_the_originals(self):
+        (self.root / "compile_commands.json").symlink_to(self.root / "build/compile_commands.json")
+        copy = self.copy()
+        shutil.rmtree(copy / "build")
+        self.assertEqual(self.findings("--strict", cwd=copy), DEADLOCK_FINDINGS)
+
+    def test_a_database_that_is_kept_elsewhere_is_no_copy(self):
+        copy = self.copy()
+        (copy / "build").rename(copy / "databases")
+        self.assertEqual(self.findings("--strict", "-p", copy / "databases"), [])
+
 
 class Paths(IndexTest):
     def test_relative_folders_links_spaces_and_other_alphabets(self):
@@ -87,6 +142,28 @@ class Paths(IndexTest):
         self.write({"build/compile_commands.json": json.dumps(entries, ensure_ascii=False)})
         self.assertEqual(self.findings("--strict"), [("exit-deadlock", "my%20sourc%C3%A9s/pool.c", 15)])
         self.assertEqual(self.index(cwd=self.scratch / "link").parsed, 0)
+
+    def test_a_linked_source_includes_what_lies_beside_the_link(self):
+        self.write({"pool.c": POOL, "common/log.c": CONFIGURED_LOG, "common/config.h": HARMLESS,
+                    "server/config.h": FATAL, "client/config.h": HARMLESS})
+        for folder in ("server", "client"):
+            (self.root / folder / "log.c").symlink_to("../common/log.c")
+        for folders, found in ((["client"], []), (["server"], DEADLOCK_FINDINGS), (["common"], []),
+                               (["client", "server"], DEADLOCK_FINDINGS)):
+            self.write_commands({"pool.c": "cc", **{f"{folder}/log.c": "cc" for folder in folders}})
+            self.assertEqual(self.findings("--strict"), found, folders)
+
+    def test_headers_that_the_environment_or_a_prefix_leads_to(self):
+        self.write({"pool.c": POOL, "log.c": CONFIGURED_LOG, "a/fatal/config.h": FATAL, "harmless/config.h": HARMLESS})
+        for command, variables in (("cc", {"CPATH": "none:a/fatal"}), ("cc", {"C_INCLUDE_PATH": "a/fatal"}),
+                                   ("cc -Ia/fatal", {"CPATH": "harmless"}),
+                                   ("env CPATH=a/fatal cc", {"CPATH": f"{self.root}/harmless"}),
+                                   ("C_INCLUDE_PATH=a/fatal ccache cc", {}),
+                                   ("cc -iprefix a/ -iwithprefix fatal", {}),
+                                   ("cc -isystem harmless -iprefix a/f -iwithprefixbefore atal", {})):
+            with self.subTest(command, **variables):
+                self.write_commands({"pool.c": "cc", "log.c": command})
+                self.assertEqual(self.findings("--strict", env={**self.env, **variables}), DEADLOCK_FINDINGS)
 
     def test_a_database_as_windows_tools_save_it(self):
         self.project(DEADLOCK, ["-DNAME=café"])
@@ -158,6 +235,31 @@ class Flags(IndexTest):
                                    "callee(); }\n"),
             ("enum.cc", "g++", "enum E { A = 1 };\nconstexpr E bad = static_cast<E>(-1);\nvoid callee(E);\n"
                                "void caller() { callee(bad); }\n")])
+
+    @needs("gcc")
+    def test_code_sees_the_version_of_its_gcc(self):
+        major, minor, patch = self.run_program("gcc", "-dumpfullversion").stdout.strip().split(".")
+        text = (f"#include <features.h>\n#if __GNUC__ == {major} && __GNUC_MINOR__ == {minor} && "
+                f"__GNUC_PATCHLEVEL__ == {patch} && __GNUC_PREREQ(5, 0)\n{CALLER}#endif\n")
+        self.assert_understood([("a.c", "gcc", text), ("b.cc", "g++", text),
+                                ("old.cc", "g++-7", f"#if __GNUC__ == 7 && __cplusplus == 201402\n{CALLER}#endif\n"),
+                                ("clang.c", "clang", f"#if __GNUC__ == 4\n{CALLER}#endif\n")])
+
+    @needs("gcc")
+    def test_the_systems_headers_parse_for_any_gcc(self):
+        headers = "complex.h error.h limits.h math.h omp.h stdatomic.h stdint.h stdlib.h unwind.h wchar.h".split()
+        text = "".join(f"#include <{name}>\n" for name in headers) + CALLER + (
+            "_Float128 wide; _Float32 narrow; omp_lock_t lock;\n"
+            'int test(double x) { error(0, 0, "%f", x); return iseqsig(x, 1.0) + issignaling(x); }\n')
+        atomics = "atomic_int count;\nint counted(void) { return atomic_load(&count); }\n"
+        self.assert_understood([("a.c", "gcc -O2 -D_GNU_SOURCE", text + atomics),
+                                ("b.c", "gcc-40 -O2 -D_GNU_SOURCE", text + atomics),
+                                ("c.cc", "g++ -O2", text), ("d.cc", "g++-40 -O2", text)])
+
+    @unittest.skipUnless(Path("/usr/include/boost/mpl").exists(), "Boost is not installed")
+    def test_boosts_enums_out_of_range(self):
+        text = "#include <boost/numeric/conversion/cast.hpp>\nint f(long n) { return boost::numeric_cast<int>(n); }\n"
+        self.assert_understood([("a.cc", "c++", text + CALLER)])
 
     def test_both_standard_libraries(self):
         text = "#include <utility>\n#ifndef {}\n#error\n#endif\n" + CALLER.replace("{", "{{").replace("}", "}}")

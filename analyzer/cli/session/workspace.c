@@ -71,6 +71,10 @@ static bool find_project(Workspace *workspace, const GPtrArray *files, GError **
         return true;
     }
     workspace->project = project_open(options->build_dir, error);
+    const Move *move = workspace->project ? project_move(workspace->project) : NULL;
+    if (move)
+        output_message("the compile database was written for %s; its copy in %s is analysed", move->from,
+                       move->to);
     return workspace->project != NULL;
 }
 

@@ -11,6 +11,18 @@ static const char gpu_prelude[] = {
 #include "analyzer/extract/worker/gpu_prelude.txt.inc"
 };
 
+/* A command of GCC's has this folder before clang's headers, and GCC's after them. Where it is hosted,
+ * clang's stdatomic.h would hand over to GCC's, which it cannot parse. */
+#define GCC_GUARD_FOLDER GENERATED_PREFIX "gcc"
+static const char atomics_guard[] = "#if __cplusplus > 202002L\n"
+                                    "#include <atomic>\n"
+                                    "#endif\n"
+                                    "#include <stdint.h>\n"
+                                    "#pragma push_macro(\"__STDC_HOSTED__\")\n"
+                                    "#undef __STDC_HOSTED__\n"
+                                    "#include_next <stdatomic.h>\n"
+                                    "#pragma pop_macro(\"__STDC_HOSTED__\")\n";
+
 /* -Wno-everything also turns off the warnings that are errors by default, which -w does not. */
 static const char *const own_flags[] = {"-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
                                         "-fbracket-depth=65536", "--no-default-config"};
@@ -218,6 +230,8 @@ static GString *forced_directives(const Request *request)
 /* Through -Xclang, so that the driver does not pick up a precompiled header that the build left there. */
 static void prepare_alone(const Request *request, Invocation *invocation)
 {
+    if (*request->link)
+        invocation->main_file = request->link;
     if (g_ptr_array_find_with_equal_func(request->arguments, "-nogpuinc", g_str_equal, NULL)) {
         add_unsaved(invocation, GPU_PRELUDE_FILE, gpu_prelude, sizeof gpu_prelude - 1);
         ADD_WORDS(invocation, "-Xclang", "-include", "-Xclang", GPU_PRELUDE_FILE);
@@ -256,6 +270,7 @@ static bool prepare(Parse *parse, ParseMode mode, Invocation *invocation)
         ADD_WORDS(invocation, own_flags[i]);
     if (parse->session->bundled_resources)
         ADD_WORDS(invocation, "-resource-dir", parse->session->bundled_resources);
+    add_unsaved(invocation, GCC_GUARD_FOLDER "/stdatomic.h", atomics_guard, sizeof atomics_guard - 1);
     if (mode != PARSE_ALONE)
         invocation->options |= CXTranslationUnit_DetailedPreprocessingRecord;
     /* Clang would judge the header by time stamps. The indexer has done so by content. */

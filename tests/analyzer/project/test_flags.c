@@ -1,6 +1,9 @@
 #include "analyzer/project/flags.h"
 #include "analyzer/project/target.h"
+#include "analyzer/project/words.h"
 #include "tests/support/scratch.h"
+
+#include <unistd.h>
 
 static Flags *clean_with(const char *line, const char *file, const FlagEdits *edits)
 {
@@ -16,12 +19,20 @@ static Flags *clean(const char *line, const char *file)
     return clean_with(line, file, &(FlagEdits){0});
 }
 
+/* What every command of a language gets, or what depends on this machine's GCC. */
+static bool is_boilerplate(const char *word)
+{
+    return g_regex_match_simple("^-(D(__builtin|_BITS|_Float|BOOST)|fgnuc|isystem/exitlint|idirafter/usr)",
+                                word, G_REGEX_RAW, 0);
+}
+
 /* The working folder is written as a dollar sign. */
 static void assert_words(const GPtrArray *words, const char *expected)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < words->len; i++)
-        g_string_append_printf(text, i ? " %s" : "%s", (const char *)words->pdata[i]);
+        if (!is_boilerplate(words->pdata[i]))
+            g_string_append_printf(text, text->len ? " %s" : "%s", (const char *)words->pdata[i]);
     g_autofree char *here = g_get_current_dir();
     g_string_replace(text, here, "$", 0);
     assert_string_equal(text->str, expected);
@@ -135,13 +146,63 @@ TEST(nvcc_passes_flags_on_and_its_toolkit_is_found)
 
 TEST(a_cross_compiler_gives_its_target_and_sysroot)
 {
-    assert_cleans("aarch64-linux-gnu-g++-12", "a.cc", "--target=aarch64-linux-gnu");
-    assert_cleans("gcc-12", "a.c", "");
+    assert_cleans("aarch64-linux-gnu-g++-12", "a.cc", "--target=aarch64-linux-gnu -std=gnu++17");
+    assert_cleans("gcc-12", "a.c", "-std=gnu17");
     write_file("arm/bin/arm-none-eabi-gcc", "");
     write_file("arm/lib/gcc/x", "");
     write_file("arm/arm-none-eabi/include/stdio.h", "");
     assert_cleans("arm/bin/arm-none-eabi-gcc", "a.c",
                   "--target=arm-none-eabi --gcc-toolchain=$/arm --sysroot=$/arm/arm-none-eabi");
+}
+
+static bool gets(const char *line, const char *file, const char *flag)
+{
+    g_autoptr(Flags) flags = clean(line, file);
+    return words_have(flags->arguments, flag);
+}
+
+TEST(a_gcc_gives_its_version_standard_and_headers)
+{
+    write_file("kit/bin/arm-none-eabi-gcc", "");
+    write_file("kit/bin/arm-none-eabi-g++-9", "");
+    write_file("kit/lib/gcc/arm-none-eabi/9.3.1/include/stddef.h", "");
+    write_file("kit/lib/gcc/arm-none-eabi/15.2.0/include/stddef.h", "");
+    assert_cleans("kit/bin/arm-none-eabi-gcc", "a.c",
+                  "--target=arm-none-eabi --gcc-toolchain=$/kit -std=gnu23 "
+                  "-idirafter$/kit/lib/gcc/arm-none-eabi/15.2.0/include");
+    assert_cleans("kit/bin/arm-none-eabi-g++-9 -nostdinc", "a.cc",
+                  "-nostdinc --target=arm-none-eabi --gcc-toolchain=$/kit -std=gnu++14");
+    assert_true(gets("kit/bin/arm-none-eabi-gcc", "a.c", "-fgnuc-version=15.2.0"));
+    assert_true(gets("kit/bin/arm-none-eabi-g++-9", "a.cc", "-fgnuc-version=9.3.1"));
+    assert_true(gets("gcc-4.8", "a.c", "-fgnuc-version=4.8.0"));
+    assert_false(gets("gcc-4.8 -fgnuc-version=5", "a.c", "-fgnuc-version=4.8.0"));
+}
+
+TEST(cc_is_what_it_links_to)
+{
+    write_file("bin/clang-19", "");
+    write_file("bin/gcc-41", "");
+    assert_int_equal(symlink("clang-19", "bin/cc"), 0);
+    assert_int_equal(symlink("gcc-41", "bin/c++"), 0);
+    g_autoptr(Flags) flags = clean("bin/cc", "a.c");
+    assert_int_equal(flags->arguments->len, 0);
+    assert_true(gets("bin/c++", "a.cc", "-fgnuc-version=41.1.0"));
+}
+
+TEST(search_paths_of_the_environment_become_flags)
+{
+    assert_cleans("CPATH=a::b C_INCLUDE_PATH=c CPLUS_INCLUDE_PATH=d cc -Iz", "a.c",
+                  "-I$/z -I$/a -I$ -I$/b -isystem$/c");
+    assert_cleans("cmake -E env C_INCLUDE_PATH=c CPLUS_INCLUDE_PATH=d c++", "a.c", "-isystem$/d");
+    assert_cleans("CPATH=a env -u CPATH cc -DA", "a.c", "-DA");
+    assert_cleans("CPATH=a /usr/bin/env -i C_INCLUDE_PATH=c cc", "a.c", "-isystem$/c");
+}
+
+TEST(a_prefix_is_put_before_later_folders)
+{
+    assert_cleans("clang -iwithprefix include -iprefix a/ -iwithprefix b -iprefixc -iwithprefixbefore d",
+                  "a.c", "-iwithprefixinclude -idirafter$/a/b -I$/cd");
+    assert_cleans("gcc-12 --include-prefix=a/ --include-with-prefix b", "a.c", "-isystem$/a/b -std=gnu17");
 }
 
 static bool removes_b_and_system(const char *flag, G_GNUC_UNUSED void *data)
@@ -187,6 +248,8 @@ TEST(object_paths_name_their_targets)
 
 int main(void)
 {
+    /* No compiler of this machine is to be found by its name. */
+    g_setenv("PATH", "/nonexistent", true);
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(what_changes_the_meaning_is_kept),
         IN_SCRATCH(nothing_that_writes_loads_or_runs_is_kept),
@@ -198,6 +261,10 @@ int main(void)
         IN_SCRATCH(forced_headers_are_set_apart),
         IN_SCRATCH(nvcc_passes_flags_on_and_its_toolkit_is_found),
         IN_SCRATCH(a_cross_compiler_gives_its_target_and_sysroot),
+        IN_SCRATCH(a_gcc_gives_its_version_standard_and_headers),
+        IN_SCRATCH(cc_is_what_it_links_to),
+        IN_SCRATCH(search_paths_of_the_environment_become_flags),
+        IN_SCRATCH(a_prefix_is_put_before_later_folders),
         IN_SCRATCH(the_configuration_removes_and_adds),
         IN_SCRATCH(the_digest_ignores_only_where_the_root_is),
         IN_SCRATCH(object_paths_name_their_targets),
