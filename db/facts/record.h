@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     const char *path;   /* stored path of the source file */
     const char *target; /* the CMake, Meson or Automake target that its object path names, or NULL */
+    guint64 flags;      /* a digest of its flags */
     RecordList own;
     RecordList shared; /* from its precompiled header; units that share one have the same `items` pointer */
 } FactUnit;

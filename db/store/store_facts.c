@@ -57,6 +57,7 @@ const Facts *store_load_facts(Store *store, GError **error)
         FactUnit *loaded = &units[count++];
         loaded->path = arena_string(memory, unit->path);
         loaded->target = unit->target ? arena_string(memory, unit->target) : NULL;
+        loaded->flags = unit->flags_digest;
         loaded->shared = unit->header ? load_shared(&loader, unit->header) : (RecordList){0};
         loaded->own = load_list(&loader, own);
     }

@@ -1,5 +1,6 @@
-"""Several programs in one compile database that names no targets."""
-from support import ProjectTest
+"""Several programs, builds and configurations in one compile database."""
+from indexing import DEADLOCK_FINDINGS, IndexTest
+from support import EXITING_LOG, POOL, RETURNING_LOG, ProjectTest
 
 SHARED = """#include <pthread.h>
 #include <stdlib.h>
@@ -21,9 +22,35 @@ static void stop() {{ pthread_mutex_lock(&lock); pthread_mutex_unlock(&lock); }}
 static void work(Job *job) {{ pthread_mutex_lock(&lock); job->run(); pthread_mutex_unlock(&lock); }}
 int main() {{ atexit(stop); work(new Main); }}
 """
+LIBRARY = POOL.replace("int main(", "int start(")
+ENTRY = "int start(int, char **);\nint main(int count, char **words) { return start(count, words); }\n"
+SWITCHED_LOG = RETURNING_LOG.replace("what);\n", "what);\n#ifdef FATAL\n    exit(FATAL);\n#endif\n")
+SHIM = """#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+int __real_pthread_mutex_lock(pthread_mutex_t *), __real_pthread_mutex_unlock(pthread_mutex_t *);
+static int pass(const char *name, void *lock) {{
+    int (*next)(void *) = dlsym(RTLD_NEXT, name);
+    return next ? next(lock) : -1;
+}}
+int pthread_mutex_lock(pthread_mutex_t *lock) {{ return {}; }}
+int pthread_mutex_unlock(pthread_mutex_t *lock) {{ return {}; }}
+"""
+STUBS = SHIM.format(0, 0)
+
+
+def cmake(target, *sources, flags="", folder=""):
+    return [f"cc {flags} -o {folder}CMakeFiles/{target}.dir/{source}.o -c {source}" for source in sources]
+
+
+def plain(*sources, flags=""):
+    return [f"cc {flags} -c {source}" for source in sources]
 
 
 class Programs(ProjectTest):
+    """The compile database names no targets."""
+
     def check(self, client):
         self.write({"shared.c": SHARED, "server.c": PROGRAM.format("serve(count - 1);"),
                     "client.c": PROGRAM.format(client)})
@@ -41,3 +68,125 @@ class Programs(ProjectTest):
             with self.subTest(guilty):
                 self.write({name: TOOL_WITH_A_JOB.format("exit(1);" if name == guilty else "") for name in names})
                 self.assertEqual(self.findings(*names, "--"), [("exit-deadlock", guilty, 7)])
+
+
+class Targets(IndexTest):
+    def assert_found_with_either(self, *commands):
+        for guilty, innocent in (("a.c", "far/b.c"), ("far/b.c", "a.c")):
+            with self.subTest(guilty):
+                self.write({"pool.c": LIBRARY, guilty: EXITING_LOG + ENTRY, innocent: RETURNING_LOG + ENTRY})
+                self.write_lines(*commands)
+                self.assertEqual(self.findings(), DEADLOCK_FINDINGS)
+
+    def test_a_source_in_two_targets_is_in_both_programs(self):
+        self.assert_found_with_either(*cmake("a", "a.c", "pool.c"), *cmake("b", "far/b.c", "pool.c"))
+
+    def test_a_library_calls_the_definition_of_each_program(self):
+        self.assert_found_with_either(*cmake("a", "a.c"), *cmake("b", "far/b.c"), *cmake("pool", "pool.c"))
+
+    def test_so_does_an_object_that_two_mains_pull_in(self):
+        self.assert_found_with_either(*plain("a.c", "far/b.c", "pool.c"))
+
+    def test_however_many_programs_there_are(self):
+        names = [f"tool{i}.c" for i in range(12)]
+        self.write_lines(*cmake("pool", "pool.c"), *(cmake(name, name)[0] for name in names))
+        for guilty in names:
+            self.write({name: (EXITING_LOG if name == guilty else RETURNING_LOG) + ENTRY for name in names})
+            self.write({"pool.c": LIBRARY})
+            self.assertEqual(self.findings(), DEADLOCK_FINDINGS, guilty)
+
+    def test_one_programs_exit_does_not_meet_the_handler_of_another(self):
+        pool = LIBRARY.replace("atexit(pool_close);", "").replace("static void pool_close", "void pool_close")
+        careful = "void pool_close(void);\n" + ENTRY.replace("{", "{ atexit(pool_close);")
+        self.write({"pool.c": pool, "a.c": EXITING_LOG + ENTRY, "b.c": RETURNING_LOG + careful})
+        self.write_lines(*cmake("a", "a.c", "pool.c"), *cmake("b", "b.c", "pool.c"))
+        self.assertNotIn(DEADLOCK_FINDINGS[0], self.findings())
+
+    def test_the_same_command_in_two_targets_is_parsed_once(self):
+        self.write({"pool.c": LIBRARY})
+        self.write_lines(*cmake("a", "pool.c", flags="-g"), *cmake("b", "pool.c", flags="-Wall"))
+        self.assertEqual(self.index().parsed, 1)
+        self.assertEqual(sorted(self.query("SELECT target, state FROM units")), [("a", "complete"), ("b", "complete")])
+        self.assertEqual(self.index().parsed, 0)
+        self.write({"pool.c": '#include "gone.h"\n'})
+        self.assertEqual(self.index().parsed, 1)
+        self.assertEqual(self.query("SELECT state FROM units"), [("incomplete",)] * 2)
+
+    def test_targets_of_one_name_in_two_builds_stay_apart(self):
+        self.write({"safe/pool.c": POOL, "safe/log.c": RETURNING_LOG, "loud/log.c": EXITING_LOG,
+                    "loud/main.c": 'void log_failure(const char *);\nint main(void) { log_failure(""); }\n'})
+        self.write_lines(*cmake("app", "safe/pool.c", "safe/log.c", folder="out/safe/"),
+                         *cmake("app", "loud/main.c", "loud/log.c", folder="out/loud/"))
+        self.assertEqual(self.findings(), [])
+        self.assertEqual(sorted(self.query("SELECT DISTINCT target FROM units")),
+                         [("out/loud/app",), ("out/safe/app",)])
+        self.write({"safe/log.c": EXITING_LOG, "loud/log.c": RETURNING_LOG})
+        self.assertEqual(self.findings(), [("exit-deadlock", "safe/pool.c", 14)])
+
+
+class Configurations(IndexTest):
+    LAYOUTS = {
+        "one target": lambda flags: cmake("app", "main.c", "pool.c", "log.c", flags=flags),
+        "a library": lambda flags: cmake("app", "main.c", flags=flags)
+        + cmake("pool", "pool.c", "log.c", flags=f"{flags} -fPIC"),
+        "two libraries": lambda flags: cmake("app", "main.c") + cmake("pool", "pool.c")
+        + cmake("log", "log.c", flags=flags),
+        "one file": lambda flags: cmake("app", "main.c", "pool.c") + cmake("app", "log.c", flags=flags),
+        "no targets": lambda flags: plain("main.c", "pool.c", "log.c", flags=flags),
+    }
+
+    def check(self, layout, *configurations):
+        self.write_lines(*(line for flags in configurations for line in self.LAYOUTS[layout](flags)))
+        return self.findings()
+
+    def test_a_bug_of_any_configuration_is_found_once(self):
+        self.write({"main.c": ENTRY, "pool.c": LIBRARY, "log.c": SWITCHED_LOG})
+        # The order of units and definitions follows from hashes, so several are tried.
+        pairs = [(f"-DFATAL={i}", f"-DQUIET={i}") for i in range(4)] + [("-DFATAL=1", "-DFATAL=2")]
+        for layout in self.LAYOUTS:
+            with self.subTest(layout):
+                self.assertEqual([self.check(layout, *pair) for pair in pairs], [DEADLOCK_FINDINGS] * len(pairs))
+                self.assertEqual(self.check(layout, "-DQUIET=1", "-DQUIET=2"), [])
+
+    def test_a_static_helper_that_differs(self):
+        pool = LIBRARY.replace("void log_failure(const char *what);", '#include "log.h"')
+        self.write({"main.c": ENTRY, "pool.c": pool, "log.c": "", "log.h": SWITCHED_LOG.replace("void", "static void")})
+        for layout in ("one target", "a library", "no targets"):
+            for i in range(4):
+                self.assertEqual(self.check(layout, f"-DFATAL={i}", f"-DQUIET={i}"), DEADLOCK_FINDINGS, layout)
+
+    def test_a_holder_that_differs_is_one_finding(self):
+        self.write({"main.c": ENTRY, "pool.c": LIBRARY.replace("pool, size", "pool, size + MORE"),
+                    "log.c": EXITING_LOG})
+        for layout in ("one target", "a library", "no targets"):
+            self.assertEqual(self.check(layout, "-DMORE=1", "-DMORE=2"), DEADLOCK_FINDINGS, layout)
+
+    def test_two_configurations_are_not_mixed(self):
+        pool = LIBRARY.replace("    atexit(pool_close);", "#ifndef FATAL\n    atexit(pool_close);\n#endif")
+        self.write({"main.c": ENTRY, "pool.c": pool, "log.c": SWITCHED_LOG})
+        for layout in ("one target", "no targets"):
+            self.assertNotIn(DEADLOCK_FINDINGS[0], self.check(layout, "-DFATAL=1", "-DQUIET"), layout)
+
+
+class Shims(IndexTest):
+    def check(self, shim, *commands):
+        self.write({"pool.c": POOL, "log.c": EXITING_LOG, "shim.c": shim})
+        self.write_lines(*commands)
+        return self.findings("--strict")
+
+    def test_a_shim_that_hands_calls_on_leaves_a_lock_a_lock(self):
+        for form in ('pass("pthread_mutex_{}", lock)', "__real_pthread_mutex_{}(lock)"):
+            shim = SHIM.format(form.format("lock"), form.format("unlock"))
+            for commands in (cmake("app", "pool.c", "log.c") + cmake("shim", "shim.c"),
+                             cmake("app", "pool.c", "log.c", "shim.c"), plain("pool.c", "log.c", "shim.c")):
+                self.assertEqual(self.check(shim, *commands), DEADLOCK_FINDINGS, commands)
+
+    def test_stubs_count_only_in_the_target_that_has_them(self):
+        self.assertEqual(self.check(STUBS, *cmake("app", "pool.c", "log.c"), *cmake("stubs", "shim.c")),
+                         DEADLOCK_FINDINGS)
+        self.assertEqual(self.check(STUBS, *cmake("app", "pool.c", "log.c", "shim.c")), [])
+
+    def test_a_shim_of_exit(self):
+        shim = SHIM.split("int pthread")[0] + 'void exit(int status) { pass("exit", &status); abort(); }\n'
+        self.assertEqual(self.check(shim, *cmake("app", "pool.c", "log.c"), *cmake("shim", "shim.c")),
+                         DEADLOCK_FINDINGS)

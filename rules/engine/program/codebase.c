@@ -71,7 +71,7 @@ Function *codebase_add_function(Codebase *codebase, FunctionKind kind, Sym *sym)
     function->index = codebase->functions->len;
     function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
     function->has_attributes = sym && *sym->symbol.attributes;
-    const Model *model = sym ? find_model(codebase, sym) : NULL;
+    const Model *model = sym ? sym_model(codebase, sym) : NULL;
     function->model = model && model->is_builtin && function_is_project(function) ? NULL : model;
     g_ptr_array_add(codebase->functions, function);
     return function;

@@ -52,6 +52,7 @@ struct Sym {
     bool has_presets;      /* a class of which a static has constant initial values */
     bool may_start_at_one, starts_otherwise; /* a semaphore, by the calls that name it */
     Symbol symbol;
+    bool is_of_system; /* some unit knows it from a system header alone */
     Sym *type;
     const Model *model;   /* see sym_model */
     const Writes *alone;  /* see writes_of_sym */
@@ -117,7 +118,7 @@ struct Function {
     guint64 id; /* unlike the index, it stays the same when other code changes */
     guint64 record_hash, own_digest;
 
-    GArray *units; /* guint, sorted: all that define it, if its symbol has several definitions */
+    GArray *units; /* guint, sorted: all that define it, where that matters to the link; else NULL */
     guint unit;    /* the first that does */
 
     guint context_count;

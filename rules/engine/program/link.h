@@ -12,8 +12,9 @@ void link_programs(Codebase *codebase);
  * one. With no `from`, what any program gets. */
 Function *link_function(Codebase *codebase, const Function *from, Sym *sym);
 
-/* The programs that are in both sets. */
+/* The programs that are in both sets, and those in either. */
 ProgramSet programs_meet(Codebase *codebase, ProgramSet a, ProgramSet b);
+ProgramSet programs_join(Codebase *codebase, ProgramSet a, ProgramSet b);
 
 /* A set's number depends on the order of the questions, and its digest does not. */
 guint64 programs_digest(const Codebase *codebase, ProgramSet programs);

@@ -61,6 +61,7 @@ static void add_symbol(Codebase *codebase, const Symbol *symbol)
 {
     gsize known = codebase->syms.count;
     Sym *sym = codebase_sym(codebase, symbol->key);
+    sym->is_of_system |= (symbol->flags & SYMBOL_SYSTEM) != 0;
     if (codebase->syms.count > known) {
         sym->symbol = *symbol;
         g_ptr_array_add(codebase->sym_list, sym);
