@@ -11,7 +11,7 @@
 typedef struct {
     guint64 identity;
     guint32 index, weight;
-    char *spelling; /* or NULL */
+    char *directive;
 } Header;
 
 typedef struct {
@@ -36,7 +36,7 @@ struct Plan {
 
 static void header_free(void *data)
 {
-    g_free(((Header *)data)->spelling);
+    g_free(((Header *)data)->directive);
     g_free(data);
 }
 
@@ -94,12 +94,11 @@ static const Header *intern(Plan *plan, const ScannedHeader *scanned)
     Header *header = g_hash_table_lookup(plan->by_identity, &scanned->identity);
     if (!header) {
         header = g_new(Header, 1);
-        *header = (Header){scanned->identity, plan->headers->len, scanned->weight, NULL};
+        *header =
+            (Header){scanned->identity, plan->headers->len, scanned->weight, g_strdup(scanned->directive)};
         g_ptr_array_add(plan->headers, header);
         g_hash_table_insert(plan->by_identity, &header->identity, header);
     }
-    if (!header->spelling && *scanned->spelling)
-        header->spelling = g_strdup(scanned->spelling);
     return header;
 }
 
@@ -172,7 +171,7 @@ static const Header *best_split(const Plan *plan, const GPtrArray *members, cons
     double best_gain = 0;
     for (guint32 i = 0; i < plan->headers->len; i++) {
         const Header *header = plan->headers->pdata[i];
-        guint count = header->spelling && !has(covered, i) ? intersect(plan, members, step, i, common) : 0;
+        guint count = has(covered, i) ? 0 : intersect(plan, members, step, i, common);
         double gain = count < 2 ? 0 : gain_of(plan, count * step, common, covered);
         if (gain > best_gain) {
             best = header;
@@ -182,7 +181,6 @@ static const Header *best_split(const Plan *plan, const GPtrArray *members, cons
     return best;
 }
 
-/* The order of the directives is that of one member, where it is known to work. */
 static void add_node(Plan *plan, const GPtrArray *members, const guint64 *common)
 {
     Node *node = plan_add_node(plan, g_array_new(false, false, sizeof(guint64)));
@@ -193,8 +191,7 @@ static void add_node(Plan *plan, const GPtrArray *members, const guint64 *common
         if (!has(common, header->index))
             continue;
         g_array_append_val(node->identities, header->identity);
-        if (header->spelling)
-            g_string_append_printf(includes, "#include %s\n", header->spelling);
+        g_string_append(includes, header->directive);
     }
     node->includes = g_string_free(includes, false);
     node->model = model->choice;

@@ -1,9 +1,10 @@
 /* Chooses precompiled headers for units that share a set of flags.
  *
- * A node holds the headers that its units have in common. No node is compiled on top of another: libclang
- * does not show an implicit destructor or constructor that one link of such a chain declares for a class of
- * an earlier link. The plan only aims to be fast: a worker proves for each unit that the header does not
- * change its meaning. */
+ * A node holds the headers that its units have in common. A header's identity stands for all that comes
+ * before it too, so those are a prefix of each unit. No node is compiled on top of another: libclang does not
+ * show an implicit destructor or constructor that one link of such a chain declares for a class of an earlier
+ * link. The plan only aims to be fast: a worker proves for each unit that the header does not change its
+ * meaning. */
 #pragma once
 
 #include "analyzer/index/protocol.h"
@@ -24,7 +25,7 @@ struct Node {
     Node *fallback;         /* for its units if it is unusable: a node with some of its headers, or NULL */
     char *includes;         /* its directives; NULL if an earlier run built it */
     GArray *identities;     /* guint64: its headers */
-    const PchChoice *model; /* the unit whose order the directives follow */
+    const PchChoice *model; /* the unit that it is tried on */
     const PchChoice *spare; /* another of its units, or NULL once that has become the model */
     guint unit_count;       /* that it was planned for */
 

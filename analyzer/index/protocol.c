@@ -248,7 +248,7 @@ GByteArray *reply_encode(const Reply *reply)
         const ScannedHeader *header = &g_array_index(reply->headers, ScannedHeader, i);
         bytes_put_key(bytes, header->identity);
         bytes_put_number(bytes, header->weight);
-        bytes_put_string(bytes, header->spelling);
+        bytes_put_string(bytes, header->directive);
     }
     bytes_put_number(bytes, reply->parse_microseconds);
     bytes_put_number(bytes, reply->extract_microseconds);
@@ -271,7 +271,7 @@ bool reply_decode(const GByteArray *message, Reply *reply)
         ScannedHeader *header = &g_array_index(reply->headers, ScannedHeader, i);
         header->identity = reader_key(&reader);
         header->weight = (guint32)reader_number(&reader);
-        header->spelling = reader_string(&reader);
+        header->directive = reader_string(&reader);
     }
     reply->parse_microseconds = reader_number(&reader);
     reply->extract_microseconds = reader_number(&reader);

@@ -16,7 +16,7 @@ guint64 worker_identity(void);
 
 typedef enum {
     JOB_PARSE,      /* extract a unit's facts */
-    JOB_SCAN,       /* only preprocess it, to learn which headers it has and what they mean there */
+    JOB_SCAN,       /* only preprocess it, to learn which headers it starts with and what it means */
     JOB_PRECOMPILE, /* build a precompiled header and extract its facts */
 } JobKind;
 
@@ -40,12 +40,12 @@ typedef struct {
     GArray *known_errors; /* guint64: errors that have been seen without a precompiled header */
 } Request;
 
-/* A header with an include guard. Where two units agree on `identity`, it and all that it includes were
- * preprocessed alike. */
+/* One of the headers that a unit starts with. Two units that agree on `identity` have read the same headers
+ * up to this one, in the same order, and nothing else. */
 typedef struct {
     guint64 identity;
-    guint32 weight;       /* an estimate of the work to parse it, without its includes */
-    const char *spelling; /* "<vector>": how a precompiled header can include it; or "" */
+    guint32 weight;        /* an estimate of the work that it adds to the headers before it */
+    const char *directive; /* the line that includes it in a precompiled header; "" if it is forced */
 } ScannedHeader;
 
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
     GArray *records;    /* Record */
     GArray *errors;     /* guint64, from a parse without a precompiled header */
     guint64 meaning;
-    GArray *headers; /* ScannedHeader, in the order of inclusion */
+    GArray *headers; /* ScannedHeader, in the order in which they end */
     guint64 parse_microseconds, extract_microseconds;
 } Reply;
 

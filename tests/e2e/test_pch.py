@@ -1,5 +1,6 @@
 """Precompiled headers are used where they pay, and never change what a unit means."""
 import os
+import shutil
 
 from indexing import DATABASE, IndexTest
 
@@ -12,6 +13,7 @@ ODD_ONE_OUT = len(PLAIN)
 class PrecompiledHeaders(IndexTest):
     def compare(self, shared, files, flags=()):
         """Indexes with and without. Returns how many units used a precompiled header."""
+        shutil.rmtree(self.root / ".exitlint", ignore_errors=True)
         self.project({"shared.h": f"#pragma once\n{shared}\n{WEIGHT}", **PLAIN, **files}, flags)
         counts = self.index("-j1")
         self.assertEqual(self.index("--no-pch", "--db", "plain.db").with_pch, 0)
@@ -85,6 +87,132 @@ class PrecompiledHeaders(IndexTest):
         larger = {name: text + "// longer, so parsed first and taken as the model\n" for name, text in PLAIN.items()}
         self.assertEqual(self.compare("#define LATE\n" + WEIGHT * 2, {**larger, **odd, "early.h": early}), 7)
 
+    def test_a_macro_that_the_header_tests_or_calls_by_a_pasted_name(self):
+        used = self.compare("void a(), b(), CALL_X();\n#define PASTE(x, y) x##y\n#define PASS(x, y) PASTE(x, y)\n"
+                            "inline void f() { PASS(CALL_, X)(); }\n"
+                            "#if PASS(CONFIG_, X)\ninline void g() { b(); }\n#endif",
+                            {"odd.cc": '#define CONFIG_X 1\n#include "shared.h"\n',
+                             "other.cc": '#include "option.h"\n',
+                             "option.h": '#pragma once\n#ifndef CALL_X\n#define CALL_X a\n#endif\n'
+                                         '#include "shared.h"\n'})
+        self.assertEqual(used, ODD_ONE_OUT)
+        self.assertLessEqual({("f", "a"), ("g", "b")}, self.calls())
+
+    def test_a_condition_before_the_header_that_the_header_would_turn(self):
+        for test in ("defined LATE", "PASS(LA, TE)"):
+            with self.subTest(test):
+                self.compare("#define LATE 1",
+                             {"paste.h": "#pragma once\n#define PASTE(x, y) x##y\n#define PASS(x, y) PASTE(x, y)\n",
+                              **dict.fromkeys(PLAIN, '#include "paste.h"\n#include "shared.h"\n'),
+                              "odd.cc": f'#include "paste.h"\n#if {test}\nvoid wrong() {{}}\n#endif\n'
+                                        '#include "shared.h"\n'})
+                self.assertEqual(self.query("SELECT name FROM functions"), [])
+
+    def assert_order_is_kept(self, shared, first, second, call):
+        """Most units include the second header before the first, and one unit does not."""
+        usual = '#include "shared.h"\n#include "second.h"\n#include "first.h"\n// longer, so taken as the model\n'
+        self.compare(f"void a(), b();\n{shared}",
+                     {**dict.fromkeys(PLAIN, usual), "first.h": f"#pragma once\n{first}\n{WEIGHT}",
+                      "second.h": f"#pragma once\n{second}\n{WEIGHT}",
+                      "odd.cc": '#include "shared.h"\n#include "first.h"\n#include "second.h"\n'})
+        self.assertIn(call, self.calls())
+
+    def test_the_order_of_an_overload_and_its_caller(self):
+        self.assert_order_is_kept("namespace n { void report(long); }",
+                                  "inline void f() { using namespace n; report(1); }", "void report(int);",
+                                  ("f", "n::report"))
+
+    def test_the_order_of_a_using_declaration_and_its_user(self):
+        self.assert_order_is_kept("void report(long);\nnamespace n { void report(int); }", "using n::report;",
+                                  "inline void f() { report(1); }", ("f", "n::report"))
+
+    def test_the_order_of_a_specialisation_and_its_user(self):
+        self.assert_order_is_kept("template <class T> struct Way { static void go() { b(); } };",
+                                  "template <class T> struct Way<T *> { static void go() { a(); } };",
+                                  "inline void f() { Way<int *>::go(); }", ("Way::go", "a"))
+
+    def test_the_order_of_two_counters(self):
+        self.assert_order_is_kept("#define PASTE(x, y) x##y\n#define PASS(x, y) PASTE(x, y)\nvoid n0(), n1();",
+                                  "inline void f() { PASS(n, __COUNTER__)(); }", "enum { N = __COUNTER__ };",
+                                  ("f", "n0"))
+
+    def test_a_standard_header_is_not_moved_before_the_project_s(self):
+        self.assert_order_is_kept("namespace n { void exit(long); }\nusing namespace n;",
+                                  "inline void f() { exit(1); }", "#include <stdlib.h>", ("f", "n::exit"))
+
+    def test_the_headers_that_a_header_starts_with_are_shared(self):
+        own = {f"own{i}.h": f'// own\n#ifndef OWN{i}\n#define OWN{i}\n#ifdef _WIN32\nint x;\n#elif 1\n'
+                            f'#include "shared.h"\n#endif\nint own{i}();\n#endif\n' for i in range(len(PLAIN))}
+        sources = {name: f'#include "own{i}.h"\n' for i, name in enumerate(PLAIN)}
+        self.assertEqual(self.compare("inline void f() {}", {**own, **sources}), len(PLAIN))
+
+    def test_headers_that_include_each_other(self):
+        self.compare('#include "inner.h"\nvoid report(int);',
+                     {"inner.h": '#pragma once\n#include "shared.h"\nnamespace n { void report(long); }\n'
+                                 "using namespace n;\ninline void f() { report(1); }\n" + WEIGHT})
+        self.assertIn(("f", "n::report"), self.calls())
+
+    def test_a_header_without_a_guard_before_the_shared_one(self):
+        used = self.compare("void report(long);\ninline void f() { report(1); }",
+                            {"odd.cc": '#include "bare.h"\n#include "shared.h"\n',
+                             "bare.h": "namespace n { void report(int); }\nusing namespace n;\n"})
+        self.assertEqual(used, ODD_ONE_OUT)
+        self.assertIn(("f", "n::report"), self.calls())
+
+    def test_assert_keeps_the_meaning_that_it_had_when_it_was_included(self):
+        source = '#include <cassert>\n#include "shared.h"\nbool ok();\nvoid f() { assert(ok()); }\n'
+        self.compare("#define NDEBUG", dict.fromkeys(PLAIN, source))
+        self.assertIn(("f", "ok"), self.calls())
+
+    def test_a_pragma_that_the_header_leaves_pushed(self):
+        source = '#include "shared.h"\n#pragma pop_macro("CALL")\nvoid f() { CALL(); }\n'
+        self.compare('void a(), b();\n#define CALL a\n#pragma push_macro("CALL")\n#undef CALL\n#define CALL b',
+                     dict.fromkeys(PLAIN, source))
+        self.assertIn(("f", "a"), self.calls())
+
+    def test_a_pragma_before_the_header(self):
+        used = self.compare("struct S { char c; int i; };\nvoid a(), b();\n"
+                            "inline void f() { if (sizeof(S) == 5) a(); else b(); }",
+                            {"odd.cc": '#pragma pack(1)\n#include "shared.h"\n'})
+        self.assertEqual(used, ODD_ONE_OUT)
+
+    def test_what_is_declared_after_the_header_and_found_by_its_templates(self):
+        shared = """
+            void a(), b();
+            namespace n { struct Base {}; struct S : Base {}; enum E { ONE }; }
+            template <class T> void handle(T, long) { b(); }
+            template <class T> struct Way { static void go() { b(); } };
+            template <class T> void run(T t, n::E e) { handle(t, 1); Way<T *>::go(); }
+            template <class T> void compare(T t) { (void)(t == t); }
+            inline void f() { run(n::S(), n::ONE); compare(n::ONE); }
+            """
+        later = {"namespace n { void handle(S, int) { a(); } }": ("run", "n::handle"),
+                 "namespace n { template <class T> void handle(T, int) { a(); } }": ("run", "n::handle"),
+                 "namespace m { void handle(n::S, int); }\nnamespace n { using m::handle; }": ("run", "m::handle"),
+                 "namespace n { inline namespace v1 { void handle(S, int); } }": ("run", "n::handle"),
+                 "namespace n { struct O {}; void handle(S, int, O = O()); }": ("run", "n::handle"),
+                 "namespace n { bool operator==(E, E); }": ("compare", "n::operator=="),
+                 "template <class T> struct Way<T *> { static void go() { a(); } };": ("Way::go", "a"),
+                 "template <> struct Way<n::S *> { static void go() { a(); } };": ("Way::go", "a"),
+                 "template <> void handle(n::S, long) { a(); }": ("handle", "a")}
+        for text, call in later.items():
+            with self.subTest(text):
+                self.assertEqual(self.compare(shared, {"odd.cc": f'#include "shared.h"\n{text}\n'}), len(PLAIN))
+                self.assertIn(call, self.calls())
+
+    def test_a_later_overload_for_another_class_is_no_obstacle(self):
+        used = self.compare("struct S {};\nvoid handle(S);\ntemplate <class T> void run(T t) { handle(t); }\n"
+                            "inline void f() { run(S()); }",
+                            {"odd.cc": '#include "shared.h"\nstruct Own {};\nvoid handle(Own);\n'})
+        self.assertEqual(used, len(PLAIN) + 1)
+
+    def test_a_template_that_only_some_units_can_instantiate(self):
+        self.compare("struct Late;\ntemplate <class T> void run(T *t) { t->run(); }\n"
+                     "inline void f(Late *l) { run(l); }",
+                     {**{name: text + "// longer, so parsed first\n" * 3 for name, text in PLAIN.items()},
+                      "odd.cc": '#include "shared.h"\nstruct Late { void run(); };\n'})
+        self.assertEqual(set(self.problems()), set(PLAIN))
+
     def test_a_header_that_is_only_included_on_a_false_condition(self):
         used = self.compare("inline void f() {}", {"odd.cc": '#if 0\n#include "shared.h"\n#endif\nvoid f() {}\n'})
         self.assertEqual(used, ODD_ONE_OUT)
@@ -117,6 +245,19 @@ class PrecompiledHeaders(IndexTest):
         self.write({"shared.h": f"#pragma once\n{WEIGHT}"})
         self.assertEqual(self.index(), (len(PLAIN), len(PLAIN), 1))
         self.assertEqual(len(list((self.root / f"{DATABASE}-pch").glob("*.pch"))), 1)
+
+    def test_a_header_that_hides_one_of_the_precompiled_ones(self):
+        self.compare("#include <x.h>\ninline void f() { CALL(); }\n",
+                     {"first/other.h": "", "second/x.h": "void a();\n#define CALL a\n"},
+                     [f"-I{self.root}/first", f"-I{self.root}/second"])
+        self.write({"first/x.h": "void b();\n#define CALL b\n"})
+        self.assertEqual(self.index(), (len(PLAIN), len(PLAIN), 1))
+        self.assertEqual(self.calls(), {("f", "b")})
+
+    def test_nothing_is_parsed_again_when_the_headers_are_deleted(self):
+        self.assertEqual(self.compare("inline void f() {}", {}), len(PLAIN))
+        shutil.rmtree(self.root / f"{DATABASE}-pch")
+        self.assertEqual(self.index().parsed, 0)
 
     def test_a_damaged_or_missing_file_falls_back_silently(self):
         self.compare("inline void f() {}", {})

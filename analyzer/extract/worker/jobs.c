@@ -3,6 +3,7 @@
 #include "analyzer/extract/extract.h"
 #include "analyzer/extract/worker/inputs.h"
 #include "analyzer/extract/worker/pinned.h"
+#include "analyzer/extract/worker/prefix.h"
 #include "analyzer/extract/worker/summary.h"
 #include "db/base/paths.h"
 
@@ -123,7 +124,7 @@ static GByteArray *scan(const Job *job)
         return refuse(job);
     g_autoptr(Meaning) meaning = meaning_new();
     guint64 digest = meaning_add(meaning, parse);
-    g_autoptr(GArray) headers = meaning_headers(meaning, parse);
+    g_autoptr(GArray) headers = prefix_find(parse);
     return finish(job, (Reply){.meaning = digest, .headers = headers});
 }
 
@@ -156,10 +157,11 @@ static GByteArray *precompile(Job *job)
         g_strdup_printf("<header %" G_GINT64_MODIFIER "x>", meaning_add(summary.meaning, parse));
     g_autoptr(Extraction) extraction = extract(job, parse, name, NULL);
     summary.covered = g_array_ref(extraction->covered);
-    summary.pending = pending_find(extraction->records);
+    summary.pending = pending_find(parse, extraction->records);
     summary.errors = errors_collect(parse, NULL);
     summary.inputs = inputs_collect(parse, NULL);
-    if (extraction->needs_all_declarations || !summary_write(request->output, &summary))
+    if (extraction->needs_all_declarations || pending_has_failed(parse) ||
+        !summary_write(request->output, &summary))
         return refuse(job);
     return finish(job, (Reply){.inputs = summary.inputs, .records = extraction->records});
 }

@@ -1,9 +1,11 @@
-/* What the preprocessor made of a unit, in a form that does not depend on the order of its headers.
+/* What the preprocessor made of a unit, as a check on its precompiled header.
  *
- * A precompiled header moves headers to the front. The unit's meaning is the same if the same project files
- * are read, in the same surroundings, and every use or test of a macro in them meets the same definition; and
- * if the toolchain's headers meet the same macros of the project. Each such fact is a mark. A scan of the
- * unit as it is written and a parse on top of a precompiled header must arrive at the same set of marks. */
+ * That header is a prefix of the unit (prefix.h), but the directives that led to it are run after it: guards,
+ * conditions, and the #include of a header such as <cassert>. The unit's meaning is the same if the same
+ * project files are read, the same branches are taken in them, and every use or test of a macro in them meets
+ * the same definition; and if the toolchain's headers meet the same macros of the project. Each such fact is
+ * a mark. A scan of the unit as it is written and a parse on top of a precompiled header must arrive at the
+ * same set of marks. */
 #pragma once
 
 #include "analyzer/extract/worker/parse.h"
@@ -20,6 +22,3 @@ void meaning_read(Meaning *meaning, Reader *reader);
 
 /* Adds the marks of a parse that recorded its preprocessing, once. Returns a digest of all marks. */
 guint64 meaning_add(Meaning *meaning, Parse *parse);
-
-/* ScannedHeader, for the parse that was added. The strings live as long as it does. */
-GArray *meaning_headers(const Meaning *meaning, Parse *parse);

@@ -3,15 +3,17 @@
 
 #define HEAVY 5000000
 
-/* Each letter is a header; a lower-case one weighs nothing. */
+/* Each letter is a header of a unit's prefix; a lower-case one weighs nothing. */
 static void add_units(Plan *plan, const char *const *units, PchChoice *choices)
 {
     for (guint i = 0; units[i]; i++) {
         g_autoptr(GArray) headers = g_array_new(false, false, sizeof(ScannedHeader));
-        g_autoptr(GStringChunk) spellings = g_string_chunk_new(64);
+        g_autoptr(GStringChunk) directives = g_string_chunk_new(64);
+        guint64 identity = 0;
         for (const char *letter = units[i]; *letter; letter++) {
-            ScannedHeader header = {(guint64)*letter, g_ascii_isupper(*letter) ? HEAVY : 1,
-                                    g_string_chunk_insert_len(spellings, letter, 1)};
+            identity = identity << 8 | (guchar)*letter;
+            ScannedHeader header = {identity, g_ascii_isupper(*letter) ? HEAVY : 1,
+                                    g_string_chunk_insert_len(directives, letter, 1)};
             g_array_append_val(headers, header);
         }
         plan_add_unit(plan, headers, &choices[i]);
@@ -23,10 +25,10 @@ TEST(units_with_more_in_common_get_a_node_of_their_own)
 {
     Plan *plan = plan_new();
     PchChoice choices[9];
-    add_units(plan, WORDS("BACF", "ABCF", "FCAB", "AFBC", "AB", "ABD", "BA", "AB", "E"), choices);
+    add_units(plan, WORDS("ABCF", "ABCF", "ABCFG", "ABCFH", "AB", "ABD", "ABF", "AB", "BA"), choices);
     assert_int_equal(plan_nodes(plan)->len, 2);
-    assert_string_equal(choices[0].node->includes, "#include B\n#include A\n#include C\n#include F\n");
-    assert_string_equal(choices[4].node->includes, "#include A\n#include B\n");
+    assert_string_equal(choices[0].node->includes, "ABCF");
+    assert_string_equal(choices[4].node->includes, "AB");
     assert_ptr_equal(choices[2].node, choices[0].node);
     assert_ptr_equal(choices[5].node, choices[4].node);
     assert_ptr_equal(choices[0].node->fallback, choices[4].node);
@@ -60,7 +62,7 @@ TEST(a_later_unit_gets_only_a_node_whose_headers_it_has)
     PchChoice later[2];
     add_units(plan, WORDS("AB", "AB", "AB"), first);
     first[0].node->state = NODE_READY;
-    add_units(plan, WORDS("BCA", "AD"), later);
+    add_units(plan, WORDS("ABC", "AD"), later);
     assert_ptr_equal(later[0].node, first[0].node);
     assert_null(later[1].node);
     plan_free(plan);
