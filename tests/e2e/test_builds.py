@@ -165,6 +165,12 @@ class Paths(IndexTest):
                 self.write_commands({"pool.c": "cc", "log.c": command})
                 self.assertEqual(self.findings("--strict", env={**self.env, **variables}), DEADLOCK_FINDINGS)
 
+    def test_a_command_may_unset_a_search_path(self):
+        self.write({"log.c": CONFIGURED_LOG, "fatal/config.h": FATAL})
+        self.write_commands({"log.c": "env -u CPATH cc"})
+        self.index(env={**self.env, "CPATH": f"{self.root}/fatal"})
+        self.assertIn("'config.h' file not found", self.problems()["log.c"])
+
     def test_a_database_as_windows_tools_save_it(self):
         self.project(DEADLOCK, ["-DNAME=café"])
         text = json.dumps(json.loads((self.root / "build/compile_commands.json").read_text()), indent="\t",

@@ -72,21 +72,19 @@ static void forbid_programs(void)
         syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter);
 }
 
-/* The digest of a unit's flags covers these variables. Any other could change a parse unnoticed, as HIP_PATH
- * does, or make clang's driver write a file. */
-static void reduce_environment(void)
+/* A unit's flags already say what CPATH and its like did. A variable could change a parse unnoticed, as
+ * HIP_PATH does, or make clang's driver write a file. */
+static void clear_environment(void)
 {
-    static const char *const kept[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", NULL};
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (!g_strv_contains(kept, *name))
-            g_unsetenv(*name);
+        g_unsetenv(*name);
 }
 
 static void prepare_process(void)
 {
     forbid_programs();
-    reduce_environment();
+    clear_environment();
     /* Parse on our thread, and let a crash end the process: the indexer recovers better than libclang can. */
     g_setenv("LIBCLANG_NOTHREADS", "1", true);
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
