@@ -1,121 +1,12 @@
 #include "rules/engine/program/link.h"
 
+#include "rules/engine/program/program_sets.h"
 #include "rules/engine/program/shim.h"
-
-#include <string.h>
-#include <xxhash.h>
 
 enum { MAX_AMBIGUOUS = 8 };
 
 /* The affinities that outweigh, or are outweighed by, any nearness of folders. */
 enum { OTHER_CONFIGURATION = 1, SAME_TARGET = 1 << 24, STRONG = 1 << 25 };
-
-struct ProgramSets {
-    gsize size;          /* of one set, in bytes */
-    GPtrArray *sets;     /* GBytes *, by ProgramSet */
-    GArray *digests;     /* guint64, by ProgramSet */
-    GHashTable *ids;     /* GBytes * to ProgramSet + 1 */
-    ProgramSet *of_unit; /* PROGRAMS_NONE until some main claims the unit */
-    guint *alike;        /* by unit: the first that has the same programs, target and configuration */
-};
-
-static ProgramSet intern(ProgramSets *sets, const guint8 *bits)
-{
-    g_autoptr(GBytes) set = g_bytes_new(bits, sets->size);
-    guint id = GPOINTER_TO_UINT(g_hash_table_lookup(sets->ids, set));
-    if (!id) {
-        g_ptr_array_add(sets->sets, g_bytes_ref(set));
-        id = sets->sets->len;
-        guint64 digest = id - 1 <= PROGRAMS_NONE ? id - 1 : XXH3_64bits(bits, sets->size);
-        g_array_append_val(sets->digests, digest);
-        g_hash_table_insert(sets->ids, set, GUINT_TO_POINTER(id));
-    }
-    return id - 1;
-}
-
-static ProgramSets *program_sets_new(guint program_count, guint unit_count)
-{
-    ProgramSets *sets = g_new0(ProgramSets, 1);
-    sets->size = program_count / 8 + 1;
-    sets->sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    sets->digests = g_array_new(FALSE, FALSE, sizeof(guint64));
-    sets->ids = g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    sets->of_unit = g_new(ProgramSet, unit_count + 1);
-    g_autofree guint8 *bits = g_malloc(sets->size);
-    intern(sets, memset(bits, 0xff, sets->size));
-    intern(sets, memset(bits, 0, sets->size));
-    for (guint i = 0; i < unit_count; i++)
-        sets->of_unit[i] = PROGRAMS_NONE;
-    return sets;
-}
-
-void program_sets_free(ProgramSets *sets)
-{
-    if (!sets)
-        return;
-    g_hash_table_unref(sets->ids);
-    g_ptr_array_unref(sets->sets);
-    g_array_unref(sets->digests);
-    g_free(sets->of_unit);
-    g_free(sets->alike);
-    g_free(sets);
-}
-
-static ProgramSet combine_bits(ProgramSets *sets, ProgramSet a, ProgramSet b, bool is_union)
-{
-    const guint8 *left = g_bytes_get_data(sets->sets->pdata[a], NULL);
-    const guint8 *right = g_bytes_get_data(sets->sets->pdata[b], NULL);
-    g_autofree guint8 *bits = g_malloc(sets->size);
-    for (gsize i = 0; i < sets->size; i++)
-        bits[i] = is_union ? left[i] | right[i] : left[i] & right[i];
-    if (memcmp(bits, left, sets->size) == 0)
-        return a;
-    return memcmp(bits, right, sets->size) == 0 ? b : intern(sets, bits);
-}
-
-static ProgramSet combine(ProgramSets *sets, ProgramSet a, ProgramSet b, bool is_union)
-{
-    ProgramSet neutral = is_union ? PROGRAMS_NONE : PROGRAMS_ALL;
-    if (a == b || b == neutral)
-        return a;
-    if (a == neutral)
-        return b;
-    if (a <= PROGRAMS_NONE || b <= PROGRAMS_NONE)
-        return is_union ? PROGRAMS_ALL : PROGRAMS_NONE;
-    return combine_bits(sets, a, b, is_union);
-}
-
-ProgramSet programs_meet(Codebase *codebase, ProgramSet a, ProgramSet b)
-{
-    return combine(codebase->sets, a, b, false);
-}
-
-ProgramSet programs_join(Codebase *codebase, ProgramSet a, ProgramSet b)
-{
-    return combine(codebase->sets, a, b, true);
-}
-
-guint64 programs_digest(const Codebase *codebase, ProgramSet programs)
-{
-    return g_array_index(codebase->sets->digests, guint64, programs);
-}
-
-GBytes *programs_to_bits(const Codebase *codebase, ProgramSet programs)
-{
-    return codebase->sets->sets->pdata[programs];
-}
-
-ProgramSet programs_from_bits(Codebase *codebase, const guint8 *bits, gsize size)
-{
-    return size == codebase->sets->size ? intern(codebase->sets, bits) : PROGRAMS_NONE;
-}
-
-static ProgramSet only(ProgramSets *sets, guint index)
-{
-    g_autofree guint8 *bits = g_malloc0(sets->size);
-    bits[index / 8] = (guint8)(1U << index % 8);
-    return intern(sets, bits);
-}
 
 /* A list of records, and the units that have it. Those that share a precompiled header share its list, which
  * has thousands of functions. */
@@ -365,7 +256,7 @@ static Function *for_any_program(Codebase *codebase, Function *first)
     ProgramSet covered = PROGRAMS_NONE;
     for (Function *candidate = first; candidate && covered != PROGRAMS_ALL;
          candidate = candidate->next_definition) {
-        ProgramSet more = combine(codebase->sets, covered, candidate->programs, true);
+        ProgramSet more = programs_join(codebase, covered, candidate->programs);
         if (more != covered || candidate == first)
             g_ptr_array_add(needed, candidate);
         covered = more;
@@ -461,7 +352,7 @@ static GHashTable **find_needs(Codebase *codebase)
 static void pull_in(Codebase *codebase, GHashTable **needs, const bool *has_main, guint unit, ProgramSet main)
 {
     ProgramSet *programs = codebase->sets->of_unit;
-    programs[unit] = combine(codebase->sets, programs[unit], main, true);
+    programs[unit] = programs_join(codebase, programs[unit], main);
     GHashTableIter iterator;
     gpointer key;
     for (g_hash_table_iter_init(&iterator, needs[unit]); g_hash_table_iter_next(&iterator, &key, NULL);) {
@@ -480,7 +371,7 @@ static void pull_into_mains(Codebase *codebase, const guint *mains, guint main_c
         has_main[mains[i]] = true;
     g_autofree GHashTable **needs = find_needs(codebase);
     for (guint i = 0; i < main_count; i++)
-        pull_in(codebase, needs, has_main, mains[i], only(codebase->sets, i));
+        pull_in(codebase, needs, has_main, mains[i], program_sets_only(codebase->sets, i));
     for (guint unit = 0; unit < unit_count; unit++)
         g_hash_table_unref(needs[unit]);
 }
@@ -518,7 +409,7 @@ static void claim_units(Codebase *codebase, const guint *mains, guint main_count
     bool any_unnamed = false;
     for (guint i = 0; i < main_count; i++) {
         const char *target = codebase->facts->units[mains[i]].target;
-        codebase->sets->of_unit[mains[i]] = only(codebase->sets, i);
+        codebase->sets->of_unit[mains[i]] = program_sets_only(codebase->sets, i);
         any_unnamed |= !target;
         if (target && !g_hash_table_contains(targets, target))
             g_hash_table_insert(targets, (char *)target, g_array_new(FALSE, FALSE, sizeof(guint)));
@@ -554,11 +445,11 @@ static void note_programs(Codebase *codebase, const Holding *holding)
     ProgramSets *sets = codebase->sets;
     ProgramSet programs = PROGRAMS_NONE;
     for (guint i = 0; i < holding->units->len; i++)
-        programs = combine(sets, programs, sets->of_unit[g_array_index(holding->units, guint, i)], true);
+        programs = programs_join(codebase, programs, sets->of_unit[g_array_index(holding->units, guint, i)]);
     for (guint i = 0; i < holding->list.count; i++) {
         Function *function = codebase->by_record[holding->list.items[i]];
         if (function)
-            function->programs = combine(sets, function->programs, programs, true);
+            function->programs = programs_join(codebase, function->programs, programs);
     }
 }
 
