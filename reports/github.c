@@ -93,6 +93,19 @@ static void annotate_gaps(GString *out, const char *coverage, const GPtrArray *g
     append_message(out, text->str);
 }
 
+static void append_blind_spots(GString *out, const Report *report)
+{
+    g_autofree char *count = summary_blind_spots(report);
+    append_log_line(out, count);
+    for (guint i = 0; report->lists_blind_spots && i < report->results->blind_spots->len; i++) {
+        const BlindSpot *spot = report->results->blind_spots->pdata[i];
+        g_autoptr(GString) line = g_string_new(NULL);
+        append_place(line, report, &((const Step *)spot->places->pdata[0])->at);
+        append_printable(g_string_append(line, ": "), spot->text);
+        append_log_line(out, line->str);
+    }
+}
+
 static void append_summary(GString *out, const Report *report, guint left_out)
 {
     g_autofree char *headline = summary_headline(report);
@@ -105,6 +118,7 @@ static void append_summary(GString *out, const Report *report, guint left_out)
     g_string_append_printf(out, "exitlint: %s %s\n", headline, coverage);
     for (guint i = 0; complete && i < gaps->len; i++)
         append_log_line(out, gaps->pdata[i]);
+    append_blind_spots(out, report);
     append_log_line(out, omissions);
     if (left_out)
         g_string_append_printf(

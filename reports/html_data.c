@@ -159,6 +159,16 @@ static json_t *handler_data(Tables *tables, const Handler *handler)
                      printable_json(handler->phase), "at", at, "locks", locks);
 }
 
+static json_t *blind_spot_data(Tables *tables, const BlindSpot *spot)
+{
+    g_auto(GStrv) lines = g_strsplit(spot->remedy, "\n", -1);
+    json_t *remedy = json_array();
+    for (guint i = 0; lines[i]; i++)
+        json_array_append_new(remedy, printable_json(lines[i]));
+    return json_pack("{so so so so}", "kind", printable_json(spot->kind), "text", printable_json(spot->text),
+                     "remedy", remedy, "places", intern_steps(tables, spot->places, 0));
+}
+
 static json_t *rules_data(const Report *report)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
@@ -215,8 +225,12 @@ json_t *html_data(const Report *report, Sources *sources)
     json_t *handlers = json_array();
     for (guint i = 0; i < results->handlers->len; i++)
         json_array_append_new(handlers, handler_data(&tables, results->handlers->pdata[i]));
+    json_t *blind_spots = json_array();
+    for (guint i = 0; i < results->blind_spots->len; i++)
+        json_array_append_new(blind_spots, blind_spot_data(&tables, results->blind_spots->pdata[i]));
 
     json_t *data = overview_data(report);
+    json_object_set_new(data, "blind_spots", blind_spots);
     json_object_set_new(data, "files", tables.files);
     json_object_set_new(data, "steps", tables.steps);
     json_object_set_new(data, "findings", findings);

@@ -12,6 +12,7 @@
  *             `at`, `declared`, `steps`, `trigger` and `places` are indices of steps, and `explained` is the
  *             verdict with its meaning
  *   handlers: [{name, phase, at, locks: [{lock, at, exits}]}], likewise
+ *   blind_spots: [{kind, text, remedy, places}], where `remedy` is a list of lines
  *
  * A field that would be empty may be absent. */
 #pragma once

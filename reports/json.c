@@ -40,6 +40,12 @@ static void add_to_handler(Sources *sources, json_t *object, const Handler *hand
     }
 }
 
+static void add_to_blind_spot(Sources *sources, json_t *object, const BlindSpot *spot)
+{
+    add_character(sources, object, "location", &((const Step *)spot->places->pdata[0])->at);
+    add_to_steps(sources, json_object_get(object, "places"), spot->places);
+}
+
 void write_json(GString *out, const Report *report, Sources *sources)
 {
     const Results *results = report->results;
@@ -50,6 +56,9 @@ void write_json(GString *out, const Report *report, Sources *sources)
     for (guint i = 0; i < results->handlers->len; i++)
         add_to_handler(sources, json_array_get(json_object_get(tree, "handlers"), i),
                        results->handlers->pdata[i]);
+    for (guint i = 0; i < results->blind_spots->len; i++)
+        add_to_blind_spot(sources, json_array_get(json_object_get(tree, "blind_spots"), i),
+                          results->blind_spots->pdata[i]);
 
     g_autoptr(json_t) document =
         json_pack("{si s{ss ss} so}", "version", RESULTS_JSON_VERSION, "tool", "name", "exitlint", "version",

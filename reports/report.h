@@ -43,8 +43,9 @@ typedef struct {
     /* ... because they are unproven and --unproven was not given: those that the baseline lacks, and has. */
     guint unproven_count, known_unproven_count;
 
-    bool is_refused; /* the run ends with status 2, since --strict allows no gap */
-    bool colour;     /* text only */
+    bool lists_blind_spots; /* text and github, which otherwise only count them */
+    bool is_refused;        /* the run ends with status 2, since --strict allows no gap */
+    bool colour;            /* text only */
 } Report;
 
 /* False, with an error that lists the formats, for an unknown name. */

@@ -254,7 +254,26 @@ static json_t *problem_notification(const Report *report, const UnitProblem *pro
     return object;
 }
 
-static json_t *invocation(const Report *report, guint left_out)
+static json_t *blind_notification(Sources *sources, const BlindSpot *spot)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_sentence(text, "Blind spot: ", spot->text);
+    g_auto(GStrv) remedy = g_strsplit(spot->remedy, "\n", -1);
+    for (guint i = 0; remedy[i]; i++)
+        append_literal(g_string_append_c(text, '\n'), remedy[i]);
+    json_t *places = json_array();
+    for (guint i = 0; i < MIN(spot->places->len, MOST_RELATED); i++) {
+        const Step *step = spot->places->pdata[i];
+        json_t *place = location(sources, &step->at, step->function);
+        json_object_set_new(place, "id", json_integer(i));
+        json_array_append_new(places, place);
+    }
+    return json_pack("{ss s{so} s{ss} so s{sI}}", "level", "note", "descriptor", "id",
+                     printable_json(spot->kind), "message", "text", text->str, "locations", places,
+                     "properties", "count", (json_int_t)spot->places->len);
+}
+
+static json_t *invocation(const Report *report, Sources *sources, guint left_out)
 {
     const Results *results = report->results;
     json_t *notes = json_array();
@@ -262,6 +281,8 @@ static json_t *invocation(const Report *report, guint left_out)
         json_array_append_new(notes, problem_notification(report, results->problems->pdata[i]));
     for (guint i = 0; i < results->limitations->len; i++)
         json_array_append_new(notes, notification("warning", "limited", results->limitations->pdata[i]));
+    for (guint i = 0; i < results->blind_spots->len; i++)
+        json_array_append_new(notes, blind_notification(sources, results->blind_spots->pdata[i]));
     if (left_out) {
         g_autofree char *text =
             g_strdup_printf("the last %u findings are left out; --format json has all", left_out);
@@ -278,9 +299,10 @@ void write_sarif(GString *out, const Report *report, Sources *sources)
     json_t *results = json_array();
     for (guint i = 0; i < count; i++)
         json_array_append_new(results, result(report, sources, findings->pdata[i]));
-    json_t *run = json_pack("{so s[o] ss so s{so}}", "tool", tool(report), "invocations",
-                            invocation(report, findings->len - count), "columnKind", "unicodeCodePoints",
-                            "results", results, "properties", "summary", summary_json(report));
+    json_t *run =
+        json_pack("{so s[o] ss so s{so}}", "tool", tool(report), "invocations",
+                  invocation(report, sources, findings->len - count), "columnKind", "unicodeCodePoints",
+                  "results", results, "properties", "summary", summary_json(report));
     g_autoptr(json_t) log = json_pack("{ss ss s[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
     append_json(out, log, JSON_INDENT(2));
     g_string_append_c(out, '\n');

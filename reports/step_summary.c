@@ -4,6 +4,8 @@
 #include "reports/summary.h"
 #include "reports/terminal.h"
 
+#include <string.h>
+
 /* GitHub drops a summary of over 1 MiB. */
 enum { MOST_BYTES = 1000 * 1000, GAPS_OF_A_KIND = 20, GAP_CHARACTERS = 1000, OPEN_FINDINGS = 5 };
 
@@ -47,6 +49,9 @@ static void append_overview(GString *out, const Report *report)
     g_autofree char *omissions = summary_omissions(report);
     g_autoptr(GPtrArray) gaps = summary_gap_lines(report, GAPS_OF_A_KIND);
     g_string_append_printf(out, "## exitlint\n\n**%s** %s\n", headline, coverage);
+    g_autofree char *blind_spots = summary_blind_spots(report);
+    if (blind_spots)
+        g_string_append_printf(out, "%s\n", blind_spots);
     if (omissions)
         g_string_append_printf(out, "%s\n", omissions);
     if (!gaps->len)
@@ -60,11 +65,25 @@ static void append_overview(GString *out, const Report *report)
     g_string_append(out, "```\n");
 }
 
+/* They come last, and only if all of them fit. A path could close a fence, so this is an element. */
+static void append_blind_spots(const Terminal *terminal)
+{
+    const GPtrArray *spots = terminal->report->results->blind_spots;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < spots->len; i++)
+        terminal_put_blind_spot(&(Terminal){text, terminal->report, terminal->sources}, spots->pdata[i]);
+    g_autofree char *escaped = g_markup_escape_text(text->str, -1);
+    if (spots->len && terminal->out->len + strlen(escaped) <= MOST_BYTES)
+        g_string_append_printf(
+            terminal->out, "\n<details><summary>Blind spots</summary><pre>\n%s</pre></details>\n", escaped);
+}
+
 GString *report_step_summary(const Report *report)
 {
     Report view = *report;
     view.cwd = NULL;
     view.colour = false;
+    view.lists_blind_spots = true;
     g_autoptr(Sources) sources = sources_new(&view);
     g_autoptr(GPtrArray) findings = summary_new_findings(&view);
     const Terminal terminal = {g_string_new(NULL), &view, sources};
@@ -80,5 +99,6 @@ GString *report_step_summary(const Report *report)
             break;
         }
     }
+    append_blind_spots(&terminal);
     return terminal.out;
 }

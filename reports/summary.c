@@ -92,7 +92,7 @@ char *summary_headline(const Report *report)
     return g_strdup_printf("%s, from %u cause%s.", list->str, causes, plural(causes));
 }
 
-char *summary_coverage(const Report *report)
+static char *units_analysed(const Report *report)
 {
     Tally tally = summary_tally(report);
     guint total = report->results->unit_count;
@@ -105,6 +105,27 @@ char *summary_coverage(const Report *report)
     if (!total)
         return g_strdup("No source files were analysed.");
     return g_strdup_printf("Analysed %u unit%s.", total, plural(total));
+}
+
+char *summary_coverage(const Report *report)
+{
+    const Results *results = report->results;
+    g_autofree char *units = units_analysed(report);
+    if (!results->has_survey)
+        return g_steal_pointer(&units);
+    return g_strdup_printf("%s Saw %u lock%s and %u exit handler%s.", units, results->lock_count,
+                           plural(results->lock_count), results->handlers->len,
+                           plural(results->handlers->len));
+}
+
+char *summary_blind_spots(const Report *report)
+{
+    guint count = report->results->blind_spots->len;
+    if (!count)
+        return NULL;
+    const char *option = count == 1 ? " (--blind-spots shows it)" : " (--blind-spots lists them)";
+    return g_strdup_printf("%u blind spot%s could hide a finding%s.", count, plural(count),
+                           report->lists_blind_spots ? "" : option);
 }
 
 char *summary_omissions(const Report *report)
@@ -227,5 +248,11 @@ json_t *summary_json(const Report *report)
     set_count(summary, "suppressed", report->suppressed_count);
     set_count(summary, "elsewhere", report->elsewhere_count);
     set_count(summary, "below_level", report->below_level_count);
+    const Results *results = report->results;
+    json_object_set_new(summary, "locks",
+                        results->has_survey ? json_integer(results->lock_count) : json_null());
+    set_count(summary, "exit_handlers", results->handlers->len);
+    json_object_set_new(summary, "blind_spots",
+                        results->has_survey ? json_integer(results->blind_spots->len) : json_null());
     return summary;
 }

@@ -23,11 +23,14 @@ GPtrArray *summary_new_findings(const Report *report);
  * whether anything went unanalysed. */
 char *summary_headline(const Report *report);
 
-/* "Analysed 14 of 16 units in full: 1 incomplete, 1 failed." */
+/* "Analysed 14 of 16 units in full: 1 incomplete, 1 failed. Saw 3 locks and 1 exit handler." */
 char *summary_coverage(const Report *report);
 
 /* "Not shown: 3 in the baseline, 1 suppressed. 2 baseline entries are fixed.", or NULL for nothing to say. */
 char *summary_omissions(const Report *report);
+
+/* "2 blind spots could hide a finding (--blind-spots lists them).", or NULL if there are none. */
+char *summary_blind_spots(const Report *report);
 
 /* Something that was not analysed in full: one failed unit, the other units that share a kind and a cause, or
  * a limitation. */

@@ -7,6 +7,7 @@
 
 enum {
     GUTTER_DIGITS = 5,
+    BLIND_PLACES = 4,
     LABEL_GAP = 2,
     PLACE_GAP = 3,
     WIDEST_ALIGNED_PLACE = 52, /* a longer one sticks out, so that it does not push every row to the right */
@@ -110,6 +111,41 @@ void terminal_put_assumptions(const Terminal *terminal, const Finding *finding)
 {
     for (guint i = 0; i < finding->assumptions->len; i++)
         terminal_put_note(terminal, "assumes", finding->assumptions->pdata[i]);
+}
+
+static void put_blind_places(const Terminal *terminal, const GPtrArray *places)
+{
+    for (guint i = 1; i < MIN(places->len, BLIND_PLACES); i++) {
+        const Step *step = places->pdata[i];
+        g_autoptr(GString) text = g_string_new(NULL);
+        append_place(text, terminal->report, &step->at);
+        g_string_append_printf(text, " in %s", step->function ? step->function : "no function");
+        terminal_put_note(terminal, "also at", text->str);
+    }
+    if (places->len <= BLIND_PLACES)
+        return;
+    g_autofree char *rest = g_strdup_printf("%u more, which --format json lists", places->len - BLIND_PLACES);
+    terminal_put_note(terminal, "also at", rest);
+}
+
+void terminal_put_blind_spot(const Terminal *terminal, const BlindSpot *spot)
+{
+    const Location *at = &((const Step *)spot->places->pdata[0])->at;
+    terminal_put_location(terminal, at);
+    terminal_put(terminal, STYLE_LABEL, "blind spot:");
+    g_string_append_c(terminal->out, ' ');
+    terminal_put(terminal, STYLE_BOLD, spot->text);
+    g_string_append(terminal->out, " [");
+    terminal_put(terminal, STYLE_PLAIN, spot->kind);
+    g_string_append(terminal->out, "]\n");
+    put_excerpt(terminal, at);
+    put_blind_places(terminal, spot->places);
+    g_auto(GStrv) remedy = g_strsplit(spot->remedy, "\n", -1);
+    terminal_put_note(terminal, "remedy", remedy[0]);
+    for (guint i = 1; remedy[0] && remedy[i]; i++) {
+        terminal_put(terminal, STYLE_PLAIN, remedy[i]);
+        g_string_append_c(terminal->out, '\n');
+    }
 }
 
 void terminal_put_story(const Terminal *terminal, const Finding *const *group, guint count)

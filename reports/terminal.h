@@ -34,6 +34,9 @@ void terminal_put_rows(const Terminal *terminal, const GPtrArray *rows);
 void terminal_put_note(const Terminal *terminal, const char *label, const char *text);
 void terminal_put_assumptions(const Terminal *terminal, const Finding *finding);
 
+/* Its place and cause, its next places and its remedy. A model's rows are not indented, for pasting. */
+void terminal_put_blind_spot(const Terminal *terminal, const BlindSpot *spot);
+
 /* All that follows a headline: the story of the first of the `count` findings of `group`, and the other
  * places of them all. */
 void terminal_put_story(const Terminal *terminal, const Finding *const *group, guint count);

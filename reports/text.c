@@ -43,7 +43,7 @@ static Style summary_style(const Report *report)
             return level_style(level);
     if (!tally.complete)
         return STYLE_WARNING;
-    return tally.unproven ? level_style(LEVEL_NOTE) : STYLE_GOOD;
+    return tally.unproven || report->results->blind_spots->len ? level_style(LEVEL_NOTE) : STYLE_GOOD;
 }
 
 static void put_summary(const Terminal *terminal)
@@ -52,10 +52,13 @@ static void put_summary(const Terminal *terminal)
     g_autofree char *coverage = summary_coverage(terminal->report);
     g_autoptr(GPtrArray) gaps = summary_gap_lines(terminal->report, GAPS_OF_A_KIND);
     g_autofree char *omissions = summary_omissions(terminal->report);
+    g_autofree char *blind_spots = summary_blind_spots(terminal->report);
     terminal_put(terminal, summary_style(terminal->report), headline);
     g_string_append_printf(terminal->out, " %s\n", coverage);
     for (guint i = 0; i < gaps->len; i++)
         g_string_append_printf(terminal->out, "  %s\n", (const char *)gaps->pdata[i]);
+    if (blind_spots)
+        g_string_append_printf(terminal->out, "%s\n", blind_spots);
     if (omissions)
         g_string_append_printf(terminal->out, "%s\n", omissions);
 }
@@ -67,5 +70,9 @@ void write_text(GString *out, const Report *report, Sources *sources)
     g_autoptr(GPtrArray) groups = findings_by_cause(findings);
     for (guint i = 0; i < groups->len; i++)
         put_cause(&terminal, groups->pdata[i]);
+    for (guint i = 0; report->lists_blind_spots && i < report->results->blind_spots->len; i++) {
+        terminal_put_blind_spot(&terminal, report->results->blind_spots->pdata[i]);
+        g_string_append_c(out, '\n');
+    }
     put_summary(&terminal);
 }

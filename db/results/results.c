@@ -72,6 +72,16 @@ static void problem_free(gpointer data)
     g_free(problem);
 }
 
+static void blind_spot_free(gpointer data)
+{
+    BlindSpot *spot = data;
+    g_free(spot->kind);
+    g_free(spot->text);
+    g_free(spot->remedy);
+    g_ptr_array_unref(spot->places);
+    g_free(spot);
+}
+
 Results *results_new(void)
 {
     Results *results = g_new0(Results, 1);
@@ -79,6 +89,7 @@ Results *results_new(void)
     results->handlers = g_ptr_array_new_with_free_func(handler_free);
     results->problems = g_ptr_array_new_with_free_func(problem_free);
     results->limitations = g_ptr_array_new_with_free_func(g_free);
+    results->blind_spots = g_ptr_array_new_with_free_func(blind_spot_free);
     results->rules_off = g_ptr_array_new_with_free_func(g_free);
     return results;
 }
@@ -91,6 +102,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->handlers);
     g_ptr_array_unref(results->problems);
     g_ptr_array_unref(results->limitations);
+    g_ptr_array_unref(results->blind_spots);
     g_ptr_array_unref(results->rules_off);
     g_free(results);
 }
@@ -142,6 +154,15 @@ HandlerLock *handler_add_lock(Handler *handler, const char *lock)
     entry->exits = g_ptr_array_new_with_free_func(step_free);
     g_ptr_array_add(handler->locks, entry);
     return entry;
+}
+
+BlindSpot *results_add_blind_spot(Results *results, const char *kind, const char *text, const char *remedy)
+{
+    BlindSpot *spot = g_new(BlindSpot, 1);
+    *spot = (BlindSpot){g_strdup(kind), g_strdup(text), g_strdup(remedy),
+                        g_ptr_array_new_with_free_func(step_free)};
+    g_ptr_array_add(results->blind_spots, spot);
+    return spot;
 }
 
 void results_add_problem(Results *results, ProblemKind kind, const char *file, const char *cause)

@@ -80,6 +80,14 @@ typedef struct {
     GPtrArray *locks; /* HandlerLock * */
 } Handler;
 
+/* One cause of something that was not seen, where that could hide a finding. */
+typedef struct {
+    char *kind; /* "unknown-call" */
+    char *text;
+    char *remedy;      /* a sentence; any further lines are for .exitlint.yml */
+    GPtrArray *places; /* Step *: at least one, the worst first */
+} BlindSpot;
+
 typedef enum { UNIT_INCOMPLETE, UNIT_FAILED, UNIT_UNCHECKED, UNIT_SKIPPED } ProblemKind;
 
 typedef struct {
@@ -94,6 +102,9 @@ typedef struct {
     guint unit_count;       /* every unit of the project, with or without a problem */
     GPtrArray *problems;    /* UnitProblem *, sorted by file */
     GPtrArray *limitations; /* char *: each place where the analysis fell back to a coarser one */
+    GPtrArray *blind_spots; /* BlindSpot *, the worst first */
+    guint lock_count;
+    bool has_survey;        /* those two are known, which they are not in what an older release stored */
     guint suppressed_count; /* findings that a comment silenced; analyzer/cli sets it */
     GPtrArray *rules_off;   /* char *: the rules that did not run; analyzer/cli sets it */
 } Results;
@@ -111,6 +122,7 @@ StoryPart *finding_add_part(Finding *finding, const char *label, guint thread);
 Step *steps_add(GPtrArray *steps);
 Handler *results_add_handler(Results *results, const char *name, const char *phase);
 HandlerLock *handler_add_lock(Handler *handler, const char *lock);
+BlindSpot *results_add_blind_spot(Results *results, const char *kind, const char *text, const char *remedy);
 void results_add_problem(Results *results, ProblemKind kind, const char *file, const char *cause);
 
 /* Best first: level, verdict, rank, number of steps, then place, rule and message. */

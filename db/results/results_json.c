@@ -117,6 +117,16 @@ static json_t *write_problem(gconstpointer item)
                      write_string(problem->file), "cause", write_string(problem->cause));
 }
 
+static json_t *write_blind_spot(gconstpointer item)
+{
+    const BlindSpot *spot = item;
+    const Step *first = spot->places->pdata[0];
+    return json_pack("{so so so so sI so}", "kind", write_string(spot->kind), "location",
+                     write_location(&first->at), "text", write_string(spot->text), "remedy",
+                     write_string(spot->remedy), "count", (json_int_t)spot->places->len, "places",
+                     write_list(spot->places, write_step));
+}
+
 json_t *results_to_json_tree(const Results *results)
 {
     json_t *object = json_object();
@@ -126,6 +136,7 @@ json_t *results_to_json_tree(const Results *results)
     json_object_set_new(object, "unit_count", json_integer(results->unit_count));
     json_object_set_new(object, "problems", write_list(results->problems, write_problem));
     json_object_set_new(object, "limitations", write_list(results->limitations, write_text));
+    json_object_set_new(object, "blind_spots", write_list(results->blind_spots, write_blind_spot));
     return object;
 }
 
@@ -145,6 +156,8 @@ char *results_to_json(const Results *results)
     g_autoptr(json_t) tree = results_to_json_tree(results);
     json_object_set_new(tree, "suppressed_count", json_integer(results->suppressed_count));
     json_object_set_new(tree, "rules_off", write_list(results->rules_off, write_text));
+    if (results->has_survey)
+        json_object_set_new(tree, "lock_count", json_integer(results->lock_count));
     GString *out = g_string_new(NULL);
     append_json(out, tree, JSON_COMPACT);
     return g_string_free(out, FALSE);
@@ -315,6 +328,16 @@ static void read_problem(Reader *reader, const json_t *item, gpointer results)
         results_add_problem(results, (ProblemKind)kind, file, cause);
 }
 
+static void read_blind_spot(Reader *reader, const json_t *item, gpointer results)
+{
+    g_autofree char *kind = read_string(reader, item, "kind");
+    g_autofree char *text = read_string(reader, item, "text");
+    g_autofree char *remedy = read_string(reader, item, "remedy");
+    BlindSpot *spot = results_add_blind_spot(results, kind, text, remedy);
+    read_list(reader, item, "places", read_step, spot->places);
+    expect(reader, spot->places->len, "places");
+}
+
 static bool read_results(const json_t *tree, Results *results, GError **error)
 {
     Reader reader = {0};
@@ -327,7 +350,11 @@ static bool read_results(const json_t *tree, Results *results, GError **error)
     results->unit_count = read_number(&reader, tree, "unit_count");
     read_list(&reader, tree, "problems", read_problem, results);
     read_list(&reader, tree, "limitations", read_text, results->limitations);
+    if (json_object_get(tree, "blind_spots"))
+        read_list(&reader, tree, "blind_spots", read_blind_spot, results);
     /* Only the stored form has these. */
+    results->has_survey = json_object_get(tree, "lock_count");
+    results->lock_count = results->has_survey ? read_number(&reader, tree, "lock_count") : 0;
     if (json_object_get(tree, "rules_off")) {
         results->suppressed_count = read_number(&reader, tree, "suppressed_count");
         read_list(&reader, tree, "rules_off", read_text, results->rules_off);

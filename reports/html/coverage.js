@@ -1,8 +1,9 @@
 /* How much of the project the findings speak for. */
-/* global data, el, number, counted, inBatches */
+/* global data, el, number, counted, inBatches, prose, place, within */
 /* exported coverageBar, coveragePage */
 
 const PROBLEMS_AT_FIRST = 20;
+const BLIND_PLACES_AT_FIRST = 3;
 
 const UNIT_STATES = [
     ["analysed", "Analysed in full", ""],
@@ -37,6 +38,19 @@ function listSection(title, lines) {
         el("div.table", inBatches(lines, PROBLEMS_AT_FIRST, (line) => el("div", line))));
 }
 
+function blindSpot({kind, text, remedy, places}) {
+    const [sentence, ...model] = remedy;
+    const row = (step) => el("div.where", {title: step.text}, place(step), within(step));
+    return el("div.blind", el("p", el("span.badge", kind), " ", prose(text)),
+        inBatches(places.map((index) => data.steps[index]), BLIND_PLACES_AT_FIRST, row),
+        el("p.lead", sentence), model.length > 0 && el("pre", model.join("\n")));
+}
+
+function blindSection() {
+    return data.blind_spots.length > 0 && el("section", el("h3", "Blind spots"),
+        el("p.lead", "Each could hide a finding. The worst is first."), el("div.table", data.blind_spots.map(blindSpot)));
+}
+
 function coveragePage() {
     const {summary} = data;
     const tile = ([state, title]) => el(`div.tile.${state}${summary.units[state] ? "" : ".zero"}`,
@@ -48,6 +62,7 @@ function coveragePage() {
         coverageBar(), el("div.tiles", UNIT_STATES.map(tile)),
         UNIT_STATES.map(problemSection),
         listSection("Where the analysis was coarser", data.limitations),
+        blindSection(),
         listSection("Not in this report", omitted),
         el("p.colophon", `Written by exitlint ${data.version}.`));
 }

@@ -115,6 +115,7 @@ static Results *run_rules(Engine *engine, const AnalysisInput *input, GArray *ca
     run_each_rule(engine, input, results, candidates);
     overview_add_handlers(engine, results);
     add_limitations(engine->codebase, results->limitations);
+    blind_survey(engine, input->exclusion, results);
     results_sort(results);
     return results;
 }

@@ -4,6 +4,7 @@
 #include "db/facts/library.h"
 #include "db/facts/record.h"
 #include "db/results/rule_info.h"
+#include "rules/blind/blind.h"
 #include "rules/engine/solver/journal/summaries.h"
 #include "rules/models/models.h"
 
@@ -24,11 +25,12 @@ typedef struct {
     Summaries *summaries;
     bool asserts;         /* check the engine's invariants, and abort on a breach */
     double *look_seconds; /* set to the time that the second look took; may be NULL */
+    Exclusion exclusion;  /* the files that get no blind spot */
 } AnalysisInput;
 
-/* Runs the rules. The result has its findings, sorted, its handlers and its limitations; the caller fills in
- * the units. It depends on the input alone, not on the order of the records. NULL with `error` set when a
- * record is damaged or a pattern passes its limit. */
+/* Runs the rules. The result has its findings, sorted, its handlers, its limitations and its blind spots; the
+ * caller fills in the units. It depends on the input alone, not on the order of the records. NULL with
+ * `error` set when a record is damaged or a pattern passes its limit. */
 Results *analysis_run(const AnalysisInput *input, GError **error);
 
 /* Answers `exitlint why`: one note for each function called `name` (qualified, or the end of a qualified

@@ -55,6 +55,12 @@ class Releases(ProjectTest):
                              [(finding.get("verdict"), finding.get("trigger")) for finding in old["findings"]])
             self.assertEqual((self.root / "facts.db").read_bytes(), before)
 
+    def test_a_report_invents_no_count_of_locks(self):
+        for old in self.each_release():
+            summary = self.report("report", status=1)["summary"]
+            self.assertEqual((summary["locks"], summary["blind_spots"], summary["exit_handlers"]),
+                             (old["summary"].get("locks"), old["summary"].get("blind_spots"), len(old["handlers"])))
+
     def test_a_migration_keeps_the_findings_and_their_columns(self):
         for old in self.each_release():
             rows = self.query("SELECT * FROM findings")

@@ -83,8 +83,14 @@ def awkward() -> Json:
                    assumptions=[AWKWARD], flows=[flow(AWKWARD, step(at, AWKWARD, AWKWARD), step(None, AWKWARD))])
 
 
+def blind_spot() -> Json:
+    places = [step(location(AWKWARD, 1), AWKWARD, AWKWARD), *[step(location("src/pool.c", 5), "take")] * 4]
+    return {"kind": "unmodelled-lock", "text": AWKWARD, "remedy": f"Add this.\nmodels:\n  - match: {AWKWARD}",
+            "places": places}
+
+
 def varied() -> Json:
-    """Ten findings of every shape, handlers, and each kind of problem."""
+    """Ten findings of every shape, handlers, each kind of problem, and a blind spot."""
     at = location("src/pool.c", 5)
     cycle = finding("c1c1e", "lock-order", "warning", "three locks are taken in a cycle", at, subject="pool",
                     verdict="plausible", trigger=trigger("always", "on every call"),
@@ -98,7 +104,8 @@ def varied() -> Json:
     problems = [{"kind": kind, "file": f"{kind}.c", "cause": AWKWARD}
                 for kind in ("failed", "incomplete", "skipped", "unchecked")]
     return results([deadlock(), *map(throwing, range(5)), cycle, clash, nowhere, awkward()], handlers=handlers,
-                   problems=problems, limitations=["too many branches in parse"])
+                   problems=problems, limitations=["too many branches in parse"], blind_spots=[blind_spot()],
+                   lock_count=4)
 
 
 def render(folder: Path, form: str, stored: Json, baseline: bool = False) -> str:

@@ -261,6 +261,14 @@ class BrowserTest(unittest.TestCase):
         self.expect(".manual h4, .manual pre, .manual td", "Example", "if (a < b) {\n\n    exit(1);\n}\n", "1", "2")
         self.assertEqual(len(self.texts(".manual li")), 2)
 
+    def test_a_blind_spot_has_its_places_and_a_model_to_paste(self):
+        self.open()
+        self.browser.find_element(By.LINK_TEXT, "1 blind spot").click()
+        self.expect(".blind pre", f"models:\n  - match: {fixtures.AWKWARD}")
+        self.assertIn("Saw 4 locks and 6 exit handlers.", self.one("#view-coverage .lead").text)
+        self.one(".blind .more").click()
+        self.expect(".blind .place", f"{fixtures.AWKWARD}:1", *["src/pool.c:5"] * 4)
+
     def test_five_thousand_findings_make_no_more_of_a_page_than_a_hundred(self):
         many = [{**fixtures.throwing(number), "cause": None} for number in range(5000)]
         self.open(fixtures.results(many), "#finding=7h4999")

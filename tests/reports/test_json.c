@@ -18,6 +18,10 @@ static void fill(Sample *sample)
     sample_gaps(sample);
     HandlerLock *lock = handler_add_lock(results_add_handler(sample->results, "stop", "atexit"), "pool");
     steps_add(lock->exits)->text = g_strdup("calls die");
+    BlindSpot *spot = results_add_blind_spot(sample->results, "bound", "too deep", "Split it.\nmodels:");
+    steps_add(spot->places)->at = (Location){g_strdup("deep.c"), 3, 1, 0};
+    sample->results->lock_count = 8;
+    sample->results->has_survey = true;
 }
 
 static void stored_results_come_back_whole(void **state)
@@ -40,6 +44,7 @@ static void stored_results_come_back_whole(void **state)
     assert_int_equal(((const Step *)at_exit->steps->pdata[0])->last_line, 20);
     assert_int_equal(((const UnitProblem *)back->problems->pdata[2])->kind, UNIT_UNCHECKED);
     assert_int_equal(back->suppressed_count, 6);
+    assert_true(back->has_survey && back->lock_count == 8 && back->blind_spots->len == 1);
 }
 
 static void bytes_that_are_not_utf8_come_back_too(void **state)
@@ -68,7 +73,8 @@ static void damage_is_named(void **state)
         {"\"trigger\":", "\"tigger\":", "'trigger'"},
         {"\"steps\":", "\"stops\":", "'steps'"},
         {"\"findings\":[", "\"findings\":[3,", "'rule'"},
-        {"]}", "", "bad JSON"},
+        {"\"places\":[", "\"places\":[],\"rest\":[", "'places'"},
+        {"8}", "", "bad JSON"},
     };
     fill(*state);
     g_autofree char *whole = results_to_json(((Sample *)*state)->results);

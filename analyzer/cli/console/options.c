@@ -134,6 +134,7 @@ static const OptionRow rows[] = {
      "lowest level shown: note, warning (default) or error"},
     {OPTIONS_FILTER, 0, "unproven", SWITCH(unproven),
      "also list the unproven findings, as notes that never fail"},
+    {OPTIONS_FILTER, 0, "blind-spots", SWITCH(blind_spots), "list what was not seen, with remedies"},
     {OPTIONS_FILTER, 0, "fail-level", "LEVEL", set_fail_level, 0,
      "lowest level that makes the status 1: note, warning, error (default) or off"},
     {OPTIONS_FILTER, 0, "baseline", STRING("FILE", baseline), "fail only on findings that this file lacks"},

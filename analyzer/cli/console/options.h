@@ -11,12 +11,12 @@ typedef enum {
     OPTIONS_OUTPUT = 1 << 4,   /* --output */
     OPTIONS_COLOR = 1 << 5,    /* --color */
     OPTIONS_FORMAT = 1 << 6,   /* --format */
-    OPTIONS_FILTER = 1 << 7,   /* --min-level --unproven --fail-level --baseline --no-baseline */
-    OPTIONS_STAGED = 1 << 8,   /* --staged */
-    OPTIONS_SHARD = 1 << 9,    /* --shard */
-    OPTIONS_SINCE = 1 << 10,   /* --changed-since */
-    OPTIONS_BUDGET = 1 << 11,  /* --time-budget */
-    OPTIONS_STORED = 1 << 12,  /* -p --strict, for a command that parses nothing */
+    OPTIONS_FILTER = 1 << 7,  /* --min-level --unproven --blind-spots --fail-level --baseline --no-baseline */
+    OPTIONS_STAGED = 1 << 8,  /* --staged */
+    OPTIONS_SHARD = 1 << 9,   /* --shard */
+    OPTIONS_SINCE = 1 << 10,  /* --changed-since */
+    OPTIONS_BUDGET = 1 << 11, /* --time-budget */
+    OPTIONS_STORED = 1 << 12, /* -p --strict, for a command that parses nothing */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
@@ -44,7 +44,7 @@ typedef struct {
     ColorMode color;
 
     Level min_level, fail_level; /* fail_level is LEVEL_OFF when no finding fails the run */
-    bool unproven;
+    bool unproven, blind_spots;
     char *baseline;
     bool no_baseline;
     char *changed_since;

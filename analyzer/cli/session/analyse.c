@@ -67,6 +67,13 @@ static Results *ask_engine(const Job *job, const AnalysisInput *input, GError **
     return job->function ? analysis_why(input, job->function, error) : analysis_run(input, error);
 }
 
+static bool is_excluded(const char *file, void *data)
+{
+    const Workspace *workspace = data;
+    g_autofree char *path = g_canonicalize_filename(file, workspace->checkout->root);
+    return config_excludes(workspace->config, path);
+}
+
 static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier, GError **error)
 {
     Workspace *workspace = job->workspace;
@@ -77,7 +84,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            job->levels,
                            &summaries,
                            wants_assertions(),
-                           &workspace->timings.look_seconds};
+                           &workspace->timings.look_seconds,
+                           {is_excluded, workspace}};
     progress_note("applying the rules");
     Results *results = ask_engine(job, &input, error);
     progress_clear();

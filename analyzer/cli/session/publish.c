@@ -186,6 +186,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         report.fixed_count = baseline_apply(publication->baseline, results, workspace->checkout);
     }
     narrow(workspace, results, &report);
+    report.lists_blind_spots = options->blind_spots;
     report.is_refused = !workspace_check_strict(workspace, results, NULL);
     if (!write_report(workspace, report, NULL, publication->format, error))
         return STATUS_ERROR;

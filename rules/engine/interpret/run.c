@@ -145,14 +145,17 @@ static State *leave(Run *run, State *states, const Op *op)
     return states;
 }
 
-static void tell_holds(const Run *run, const State *state, guint32 site)
+/* A home-made lock may have no call under it, not even its release. */
+static void tell_holds(const Run *run, const State *state, const Op *op, guint32 site)
 {
     for (guint i = 0; i < state->hold_count && function_is_project(run->function); i++) {
         const Hold *hold = &state->holds[i];
-        Sym *atomic = hold->mode & HOLD_SPIN ? term_sym(hold->lock) : NULL;
-        Question news = {TELL_HOLD, site, .sym = atomic, .terms = &hold->lock, .term_count = 1};
-        if (!hold->leak && !(hold->mode & (HOLD_CHILD | HOLD_UNPROVEN)))
-            run_ask(run, news);
+        bool is_told = op->kind == OP_CALL || op->kind == OP_UNSEEN ||
+                       (op->kind == OP_STORE && (hold->mode & HOLD_HOME_MADE));
+        if (!is_told || hold->leak)
+            continue;
+        const Term *terms[] = {hold->lock, term_constant(run->terms, hold->mode)};
+        run_ask(run, (Question){TELL_HOLD, site, .terms = terms, .term_count = G_N_ELEMENTS(terms)});
     }
 }
 
@@ -165,8 +168,8 @@ static State *step(Run *run, State *state, const Op *op, guint32 site)
     run->site = site;
     if (run->frame)
         replay_pass(run, state, site);
-    else if (op->kind == OP_CALL || op->kind == OP_UNSEEN)
-        tell_holds(run, state, site);
+    else
+        tell_holds(run, state, op, site);
     switch ((OpKind)op->kind) {
     case OP_CALL:
         return run_call_op(run, state, op, site);

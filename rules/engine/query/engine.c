@@ -14,8 +14,7 @@ static bool starts_at_one(const Engine *engine, const Term *semaphore)
     return lock_is_recursive(engine, term_field(engine->solver->terms, semaphore, field), 0);
 }
 
-/* What no taker gives back is a signal or a state, and some other thread resets it. */
-static bool holds_lock(const Engine *engine, const Hold *hold)
+bool engine_holds_lock(const Engine *engine, const Hold *hold)
 {
     if (!(hold->mode & HOLD_HOME_MADE))
         return true;
@@ -28,7 +27,7 @@ bool engine_takes_lock(const Engine *engine, const Effect *take)
 {
     const Function *taker = trace_end(take->path)->callee;
     return !taker || !model_action(taker->model, ACTION_TAKE_ONE) ||
-           holds_lock(engine, &(Hold){take->subject, .mode = HOLD_SEMAPHORE});
+           engine_holds_lock(engine, &(Hold){take->subject, .mode = HOLD_SEMAPHORE});
 }
 
 static void collect_mark(const Effect *effect, void *data)
@@ -42,7 +41,7 @@ static void collect_hazard(const Effect *effect, void *data)
 {
     Engine *engine = data;
     if (effect->kind != EFFECT_RECURSIVE && effect->kind != EFFECT_TERMINATE &&
-        holds_lock(engine, &effect->held) &&
+        engine_holds_lock(engine, &effect->held) &&
         (effect->kind != EFFECT_TAKE || engine_takes_lock(engine, effect)))
         g_ptr_array_add(engine->hazards, (void *)effect);
 }
@@ -54,7 +53,7 @@ static void collect_leaks(Engine *engine)
         const Summary *summary = &((const Instance *)instances->pdata[i])->summary;
         for (guint k = 0; k < summary->leak_count; k++) {
             Leak *leak = summary->leaks[k];
-            if (holds_lock(engine, &leak->hold) &&
+            if (engine_holds_lock(engine, &leak->hold) &&
                 (hold_word(&leak->hold) || !(leak->hold.mode & HOLD_HOME_MADE)))
                 g_ptr_array_add(engine->leaks, leak);
         }

@@ -74,6 +74,9 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
          name##_at != (summary)->effects + (summary)->effect_count && (name = *name##_at); name##_at++)      \
         if (name->kind == (wanted) && !effect_rises(name) && !name->exception.is_current)
 
+/* What no taker gives back is a signal or a state, and some other thread resets it. */
+bool engine_holds_lock(const Engine *engine, const Hold *hold);
+
 /* False for an EFFECT_TAKE of a semaphore that is not used as a lock. */
 bool engine_takes_lock(const Engine *engine, const Effect *take);
 

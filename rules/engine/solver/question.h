@@ -24,7 +24,7 @@ typedef enum {
     TELL_REACHED,     /* `leak` */
     TELL_HANDED_OVER, /* `leak` */
     TELL_GIVEN_BACK,  /* the asker has taken the home-made lock `sym` and given it back */
-    TELL_HOLD,        /* site `number` runs under the one lock in `terms`; `sym` is its atomic, if it spins */
+    TELL_HOLD,        /* site `number` runs under a lock; `terms` has that and its HoldMode */
     QUESTION_KIND_COUNT,
 } QuestionKind;
 

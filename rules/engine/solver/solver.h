@@ -35,12 +35,13 @@ struct Instance {
     List *dependents;
 };
 
-/* A call, or code that the facts lack, that runs while its own function holds a lock. */
+/* A call, code that the facts lack, or a store under a home-made lock, that runs while its own function holds
+ * a lock. */
 typedef struct {
     Function *function;
     guint site;
     const Term *lock;
-    const Sym *atomic; /* if it spins; see Solver.given_back */
+    guint mode;
 } HeldSite;
 
 /* One run of an instance. All that it learns about other code comes through the dialogue. */

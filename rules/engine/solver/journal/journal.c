@@ -59,7 +59,7 @@ static void pass_question(Codec *codec, Question *question)
     if (kind == ASK_SUMMARY || kind == ASK_REFINABLE)
         pass_context(codec, &question->context);
     if ((kind >= ASK_LINK && kind <= ASK_METHOD) || kind == ASK_WRITES || kind == ASK_WRITERS ||
-        kind == TELL_GIVEN_BACK || kind == TELL_HOLD) {
+        kind == TELL_GIVEN_BACK) {
         question->sym = pass_sym(codec, question->sym);
         question->type = pass_sym(codec, question->type);
     }

@@ -1,0 +1,61 @@
+/* Constructs that the facts do not have. */
+#include "rules/blind/survey.h"
+#include "rules/engine/program/control_flow.h"
+
+static const char *remedy_for(Unseen unseen)
+{
+    switch (unseen) {
+    case UNSEEN_INVALID:
+        return "Correct the unit's flags, or generate its headers, until it parses with no error.";
+    case UNSEEN_ASM_CALL:
+    case UNSEEN_ASM_ATOMIC:
+        return "If it locks, waits or exits, put it in a function of its own and give that a model.";
+    default:
+        return "If it locks, exits or throws, write its call as a plain statement.";
+    }
+}
+
+static bool calls_in_loop(const Function *caller, const Function *callee)
+{
+    for (guint site = 0; site < caller->body.op_count; site++)
+        if (caller->callees[site] == callee && op_is_in_loop(caller, function_site(caller, site)))
+            return true;
+    return false;
+}
+
+/* An atomic that is tried again and again may be a lock. Any other can hide nothing. */
+static bool is_retried(const Function *function, const Op *op)
+{
+    FOR_EACH (const Function, caller, function->callers)
+        if (function_is_surveyed(caller) && calls_in_loop(caller, function))
+            return true;
+    return op_is_in_loop(function, op);
+}
+
+static void visit(const Survey *survey, Groups *groups, Function *function, guint site)
+{
+    const Op *op = function_site(function, site);
+    SpotPlace place = {function, op, unseen_text(op->unseen),
+                       exposure_of_site(survey->exposures, function, site)};
+    if (op->unseen == UNSEEN_ASM_ATOMIC ? is_retried(function, op) : place.exposure.stake != STAKE_NONE)
+        groups_add(survey, groups, place.subject, place);
+}
+
+void find_hidden_code(Survey *survey)
+{
+    const Codebase *codebase = survey->engine->codebase;
+    g_auto(Groups) groups = groups_new();
+    for (guint i = 0; i < codebase->body_count; i++) {
+        Function *function = codebase->functions->pdata[i];
+        for (guint site = 0; function_is_surveyed(function) && site < function->body.op_count; site++)
+            if (function->body.ops[site].kind == OP_UNSEEN)
+                visit(survey, &groups, function, site);
+    }
+    for (guint i = 0; i < groups.lists->len; i++) {
+        GArray *places = groups.lists->pdata[i];
+        places_sort(places);
+        const SpotPlace *first = (const SpotPlace *)places->data;
+        spots_add(survey->spots, SPOT_HIDDEN_CODE, places, g_strconcat("this is ", first->subject, NULL),
+                  g_strdup(remedy_for(first->op->unseen)));
+    }
+}
