@@ -160,6 +160,69 @@ guint32 function_exception_flags(CXCursor function, Arena *arena)
     }
 }
 
+/* The string that the attribute is given, or NULL. */
+static const char *quoted_argument(Entities *entities, CXCursor declaration, const char *name)
+{
+    const char *text = printed_argument(declaration, name, entities->scratch);
+    gsize length = *text == '"' ? strcspn(text + 1, "\"") : 0;
+    return length ? copy_text(text + 1, length, entities->arena) : NULL;
+}
+
+static bool has_attribute(Entities *entities, Cursors children, const char *name)
+{
+    for (guint i = 0; i < children.count; i++)
+        if (children.at[i].kind == CXCursor_UnexposedAttr &&
+            strcmp(attribute_name(entities, children.at[i]), name) == 0)
+            return true;
+    return false;
+}
+
+const char *function_linker_name(Entities *entities, CXCursor declaration)
+{
+    if (!clang_Cursor_hasAttrs(declaration) || !clang_Cursor_isNull(clang_getCursorDefinition(declaration)))
+        return NULL;
+    Cursors children = cursor_children(declaration, entities->arena);
+    for (guint i = 0; i < children.count; i++)
+        if (children.at[i].kind == CXCursor_AsmLabelAttr)
+            return take_string(clang_getCursorSpelling(children.at[i]), entities->arena);
+    if (clang_getCursorLinkage(declaration) == CXLinkage_External ||
+        !has_attribute(entities, children, "weakref"))
+        return NULL;
+    const char *name = quoted_argument(entities, declaration, "alias");
+    return name ? name : quoted_argument(entities, declaration, "weakref");
+}
+
+/* The declaration that the pragma makes stands at its first name, and shows no attributes. */
+static const char *pragma_weak_target(Entities *entities, CXCursor declaration)
+{
+    const char *text = entities_text_spelled(entities, clang_getCursorLocation(declaration), NULL);
+    text += identifier_length(text);
+    text += strspn(text, " \t");
+    if (*text != '=')
+        return NULL;
+    text += 1 + strspn(text + 1, " \t");
+    return copy_text(text, identifier_length(text), entities->arena);
+}
+
+Forward function_alias(Entities *entities, CXCursor declaration)
+{
+    Forward none = {.kind = FORWARD_NONE};
+    if (!clang_Cursor_hasAttrs(declaration))
+        return none;
+    Forward found = {FORWARD_DIRECT, declaration, pragma_weak_target(entities, declaration), true};
+    if (found.target_name)
+        return found;
+    Cursors children = cursor_children(declaration, entities->scratch);
+    bool is_resolved = has_attribute(entities, children, "ifunc");
+    if ((!is_resolved && !has_attribute(entities, children, "alias")) ||
+        has_attribute(entities, children, "weakref"))
+        return none;
+    found.kind = is_resolved ? FORWARD_RESOLVED : FORWARD_DIRECT;
+    found.target_name = quoted_argument(entities, declaration, is_resolved ? "ifunc" : "alias");
+    found.is_weak = has_attribute(entities, children, "weak");
+    return found.target_name ? found : none;
+}
+
 Entity *variable_cleanup(Entities *entities, CXCursor variable)
 {
     if (!clang_Cursor_hasAttrs(variable))
@@ -191,10 +254,13 @@ guint32 variable_priority(CXCursor variable, Arena *arena)
     return clang_Cursor_hasAttrs(variable) ? priority_of(variable, "init_priority", arena) : 0;
 }
 
+bool declaration_is_constexpr(CXCursor declaration, Arena *arena)
+{
+    const char *text = printed(declaration, arena);
+    return g_str_has_prefix(text, "constexpr ") || strstr(text, " constexpr ");
+}
+
 bool variable_is_constexpr(CXCursor variable, Arena *arena)
 {
-    if (!clang_isConstQualifiedType(cursor_type(variable)))
-        return false;
-    const char *text = printed(variable, arena);
-    return g_str_has_prefix(text, "constexpr ") || strstr(text, " constexpr ");
+    return clang_isConstQualifiedType(cursor_type(variable)) && declaration_is_constexpr(variable, arena);
 }

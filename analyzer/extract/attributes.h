@@ -14,6 +14,12 @@ FunctionAttributes function_attributes(Entities *entities, CXCursor function);
 /* SYMBOL_NOEXCEPT, SYMBOL_MAY_THROW or 0. */
 guint32 function_exception_flags(CXCursor function, Arena *arena);
 
+/* The other function that a weak reference or an asm label makes this declaration name, or NULL. */
+const char *function_linker_name(Entities *entities, CXCursor declaration);
+
+/* What an alias, an ifunc or `#pragma weak a = b` makes of a declaration. FORWARD_NONE for any other. */
+Forward function_alias(Entities *entities, CXCursor declaration);
+
 /* The function that a variable's cleanup attribute names, or NULL. */
 Entity *variable_cleanup(Entities *entities, CXCursor variable);
 
@@ -24,3 +30,4 @@ bool variable_is_replaceable(Entities *entities, CXCursor variable);
 guint32 variable_priority(CXCursor variable, Arena *arena);
 
 bool variable_is_constexpr(CXCursor variable, Arena *arena);
+bool declaration_is_constexpr(CXCursor declaration, Arena *arena);

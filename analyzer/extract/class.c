@@ -8,10 +8,6 @@ static void note_named_method(Class *class, CXCursor method)
     const char *name = clang_getCString(string);
     if (strcmp(name, "operator()") == 0)
         class->is_callable = true;
-    else if (strcmp(name, "operator delete") == 0 && clang_Cursor_isNull(class->operator_delete))
-        class->operator_delete = method;
-    else if (strcmp(name, "operator new") == 0 && clang_Cursor_getNumArguments(method) == 1)
-        class->operator_new = method;
     else if (strcmp(name, "lock") == 0 && clang_Cursor_getNumArguments(method) == 0)
         class->lock = method;
     else if (strcmp(name, "unlock") == 0 && clang_Cursor_getNumArguments(method) == 0)
@@ -19,8 +15,21 @@ static void note_named_method(Class *class, CXCursor method)
     clang_disposeString(string);
 }
 
+static void note_written_method(Class *class, CXCursor method)
+{
+    class->has_constructors |= method.kind == CXCursor_Constructor;
+    if (class->entity->is_system || clang_CXXMethod_isDeleted(method))
+        return;
+    class->has_own_copy |=
+        clang_CXXConstructor_isCopyConstructor(method) || clang_CXXConstructor_isMoveConstructor(method);
+    class->has_own_assignment |=
+        clang_CXXMethod_isCopyAssignmentOperator(method) || clang_CXXMethod_isMoveAssignmentOperator(method);
+}
+
 static void note_method(Class *class, CXCursor method)
 {
+    if (!clang_CXXMethod_isDefaulted(method))
+        note_written_method(class, method);
     class->is_polymorphic |= clang_CXXMethod_isVirtual(method) != 0;
     if (clang_CXXMethod_isDeleted(method))
         return;
@@ -38,19 +47,24 @@ static void note_method(Class *class, CXCursor method)
     }
 }
 
+static void include_part(Class *class, const Class *part)
+{
+    if (!part)
+        return;
+    class->needs_destruction |= part->needs_destruction && !class->is_union;
+    class->has_own_copy |= part->has_own_copy;
+    class->has_own_assignment |= part->has_own_assignment;
+}
+
 static void inherit(Class *class, const Class *base)
 {
-    class->needs_destruction |= base->needs_destruction;
+    include_part(class, base);
     class->is_polymorphic |= base->is_polymorphic;
     class->is_callable |= base->is_callable;
     if (clang_Cursor_isNull(class->lock))
         class->lock = base->lock;
     if (clang_Cursor_isNull(class->unlock))
         class->unlock = base->unlock;
-    if (clang_Cursor_isNull(class->operator_new))
-        class->operator_new = base->operator_new;
-    if (clang_Cursor_isNull(class->operator_delete))
-        class->operator_delete = base->operator_delete;
 }
 
 static bool has_code_argument(Entities *entities, CXType type)
@@ -71,7 +85,7 @@ static void describe(Entities *entities, Class *class, CXType type)
 {
     CXCursor declaration = class->entity->cursor;
     class->destructor = class->default_constructor = class->copy_constructor = class->move_constructor =
-        class->lock = class->unlock = class->operator_new = class->operator_delete = clang_getNullCursor();
+        class->lock = class->unlock = clang_getNullCursor();
     class->is_union = declaration.kind == CXCursor_UnionDecl;
     class->is_callable = class->is_closure = cursor_is_closure(declaration);
     class->fields = type_fields(type, entities->arena);
@@ -84,10 +98,8 @@ static void describe(Entities *entities, Class *class, CXType type)
         if (base)
             inherit(class, base);
     }
-    for (guint i = 0; i < class->fields.count && !class->is_union && !class->needs_destruction; i++) {
-        const Class *member = class_of(entities, cursor_type(class->fields.at[i]));
-        class->needs_destruction = member && member->needs_destruction;
-    }
+    for (guint i = 0; i < class->fields.count; i++)
+        include_part(class, class_of(entities, cursor_type(class->fields.at[i])));
     class->holds_code = class->is_callable;
     if (class->entity->is_system && class->is_callable && !class->is_closure)
         class->holds_code = class->fields.count || has_code_argument(entities, type);
@@ -115,18 +127,26 @@ const Class *class_of_member(Entities *entities, CXCursor member)
     return cursor_is_class(parent) ? class_of(entities, cursor_type(parent)) : NULL;
 }
 
-CXCursor class_method(Entities *entities, const Class *class, const char *name)
+CXCursor class_method(Entities *entities, const Class *class, const char *name, guint parameter_count)
 {
     CXCursor found = clang_getNullCursor();
     for (guint i = 0; class && i < class->methods.count; i++) {
         CXCursor method = class->methods.at[i];
-        if (clang_Cursor_getNumArguments(method) == 0 && cursor_is_named(method, name) &&
-            clang_Cursor_isNull(clang_getCursorDefinition(found)))
+        if (clang_Cursor_getNumArguments(method) == (int)parameter_count && cursor_is_named(method, name) &&
+            !clang_CXXMethod_isDeleted(method) && clang_Cursor_isNull(clang_getCursorDefinition(found)))
             found = method;
     }
     for (guint i = 0; class && i < class->bases.count && clang_Cursor_isNull(found); i++)
-        found = class_method(entities, class_of(entities, cursor_type(class->bases.at[i])), name);
+        found = class_method(entities, class_of(entities, cursor_type(class->bases.at[i])), name,
+                             parameter_count);
     return found;
+}
+
+CXCursor class_copier(const Class *class, bool moves)
+{
+    bool prefers_move =
+        moves ? !clang_Cursor_isNull(class->move_constructor) : clang_Cursor_isNull(class->copy_constructor);
+    return prefers_move ? class->move_constructor : class->copy_constructor;
 }
 
 bool type_holds_code(Entities *entities, CXType canonical)

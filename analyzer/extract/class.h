@@ -9,8 +9,12 @@ struct Class {
     bool is_union;
     Cursors bases, fields, methods;
     CXCursor destructor, default_constructor, copy_constructor, move_constructor;
-    CXCursor lock, unlock, operator_new, operator_delete;
+    CXCursor lock, unlock;
     bool needs_destruction;
+    bool has_constructors; /* that the compiler did not write, so a braced list calls one */
+    /* Whether to copy or move it, or some part of it, runs a constructor or an assignment of the project's.
+     */
+    bool has_own_copy, has_own_assignment;
     bool is_polymorphic;
     bool is_callable; /* has an operator(), or is a closure */
     bool is_closure;
@@ -23,9 +27,12 @@ const Class *class_of(Entities *entities, CXType canonical);
 /* The class that a member belongs to, or NULL. */
 const Class *class_of_member(Entities *entities, CXCursor member);
 
-/* The first method of this name with no parameters, in the class or a base, or a null cursor. One that has a
- * body is preferred. */
-CXCursor class_method(Entities *entities, const Class *class, const char *name);
+/* The first method of this name with so many parameters, in the class or a base, or a null cursor. One that
+ * has a body is preferred. */
+CXCursor class_method(Entities *entities, const Class *class, const char *name, guint parameter_count);
+
+/* The one that makes a copy, or with `moves` a move. A null cursor if the class has neither. */
+CXCursor class_copier(const Class *class, bool moves);
 
 /* Whether a value of this type can hold a function. */
 bool type_holds_code(Entities *entities, CXType canonical);

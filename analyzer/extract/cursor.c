@@ -27,7 +27,7 @@ static enum CXChildVisitResult collect_child(CXCursor cursor, CXCursor parent, C
 {
     (void)parent;
     Collector *collector = data;
-    if (!collector->expressions_only || clang_isExpression(cursor.kind))
+    if (!collector->expressions_only || cursor_is_expression(cursor))
         collect(collector, cursor);
     return CXChildVisit_Continue;
 }
@@ -110,6 +110,17 @@ static bool spelling_is(CXCursor cursor, const char *text, bool as_prefix)
 bool cursor_is_named(CXCursor cursor, const char *name)
 {
     return spelling_is(cursor, name, false);
+}
+
+bool cursor_is_expression(CXCursor cursor)
+{
+    return clang_isExpression(cursor.kind) || cursor.kind == CXCursor_BuiltinBitCastExpr;
+}
+
+/* clang_equalCursors also compares the declarations that they were reached from. */
+bool cursor_is_same_expression(CXCursor a, CXCursor b)
+{
+    return clang_hashCursor(a) == clang_hashCursor(b);
 }
 
 bool cursor_is_function(CXCursor cursor)
@@ -257,10 +268,9 @@ const char *text_skip_quoted(const char *text)
     return *text == '"' || is_character ? skip_literal(text) : text;
 }
 
-guint statement_header_parts(CXCursor statement, guint *filled)
+guint statement_header_parts(const char *text, guint *filled)
 {
-    const char *at = strchr(
-        text_spelled_at(clang_Cursor_getTranslationUnit(statement), clang_getCursorLocation(statement)), '(');
+    const char *at = strchr(text, '(');
     guint parts = 1;
     *filled = 0;
     at = at ? at + 1 : "";
@@ -303,6 +313,20 @@ bool type_is_function(CXType canonical)
 bool type_is_object(CXType canonical)
 {
     return canonical.kind == CXType_Record || type_is_array(canonical);
+}
+
+bool type_has_variable_size(CXType type)
+{
+    while (type.kind == CXType_Pointer || (type_is_array(type) && type.kind != CXType_VariableArray))
+        type = clang_getCanonicalType(type.kind == CXType_Pointer ? clang_getPointeeType(type)
+                                                                  : clang_getArrayElementType(type));
+    return type.kind == CXType_VariableArray;
+}
+
+CXType type_referent(CXType type)
+{
+    type = clang_getCanonicalType(type);
+    return type_is_reference(type) ? clang_getCanonicalType(clang_getPointeeType(type)) : type;
 }
 
 CXType type_element(CXType canonical)

@@ -24,6 +24,8 @@ Cursors type_methods(CXType type, Arena *arena);
 const char *take_string(CXString string, Arena *arena);
 
 bool cursor_is_named(CXCursor cursor, const char *name);
+bool cursor_is_expression(CXCursor cursor);
+bool cursor_is_same_expression(CXCursor a, CXCursor b); /* however each was reached */
 bool cursor_is_function(CXCursor cursor);
 bool cursor_is_class(CXCursor cursor);
 bool cursor_is_closure(CXCursor cursor);
@@ -51,15 +53,17 @@ gsize identifier_length(const char *text);
 /* The first token of the cursor, through macros. */
 const char *cursor_first_token(CXCursor cursor, Arena *arena);
 
-/* For an `if` or `for`, how many parts its parentheses have, and in `filled` a bit for each that is not
- * empty. */
-guint statement_header_parts(CXCursor statement, guint *filled);
+/* For the text of a statement such as `if` or `for`, how many parts its parentheses have, and in `filled` a
+ * bit for each that is not empty. */
+guint statement_header_parts(const char *text, guint *filled);
 
 CXType cursor_type(CXCursor cursor); /* canonical */
 bool type_is_reference(CXType canonical);
 bool type_is_array(CXType canonical);
+bool type_has_variable_size(CXType type); /* a variable-length array, or a pointer to one */
 bool type_is_function(CXType canonical);
 bool type_is_object(CXType canonical); /* a class or an array: a thing that is named by its address */
+CXType type_referent(CXType type);     /* canonical, and without a reference */
 CXType type_element(CXType canonical); /* without its array dimensions */
 CXType type_core(CXType canonical);    /* without any array, pointer or reference */
 bool type_same(CXType a, CXType b);    /* apart from qualifiers */

@@ -16,7 +16,8 @@ typedef struct {
     Op op; /* but for its symbol, place and origin */
     Entity *entity;
     CXCursor at;
-    bool at_end;  /* the place is the cursor's last character */
+    const CXSourceLocation *location; /* if not NULL, the place instead of the cursor's */
+    bool at_end;                      /* the place is the cursor's last character */
     guint32 next; /* the next op of the same block; op 0 is a placeholder, so 0 ends the list */
 } DraftOp;
 

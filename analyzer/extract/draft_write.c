@@ -172,7 +172,9 @@ static Op write_op(Writer *writer, const DraftOp *from)
                                       : write_value(writer, op.target);
     op.value = write_value(writer, op.value);
     op.symbol = from->entity ? write_key(writer, from->entity) : 0;
-    op.place = place_of(writer, from->at, from->at_end);
+    op.place = from->location
+                   ? place_between(writer, position_of(*from->location), position_of(*from->location))
+                   : place_of(writer, from->at, from->at_end);
     if (op.kind == OP_THROW)
         write_origin(writer, from->at, &op);
     op.first_argument = writer->arguments->len;

@@ -1,5 +1,7 @@
 #include "analyzer/extract/entity.h"
 
+#include "analyzer/extract/attributes.h"
+
 #include <string.h>
 
 static guint hash_entity(gconstpointer entity)
@@ -25,6 +27,8 @@ Entities *entities_new(CXTranslationUnit unit, const ExtractOptions *options)
     entities->manglings = g_hash_table_new(g_str_hash, g_str_equal);
     entities->top_level = g_hash_table_new(g_str_hash, g_str_equal);
     entities->functions = g_ptr_array_new();
+    entities->hidden_callees = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+    entities->mistakes = g_array_new(FALSE, FALSE, sizeof(Mistake));
     return entities;
 }
 
@@ -38,6 +42,9 @@ void entities_free(Entities *entities)
     g_hash_table_unref(entities->by_file);
     g_hash_table_unref(entities->manglings);
     g_hash_table_unref(entities->top_level);
+    g_array_unref(entities->hidden_callees);
+    g_array_unref(entities->mistakes);
+    g_clear_pointer(&entities->indexed, g_array_unref);
     arena_free(entities->arena);
     arena_free(entities->scratch);
     g_free(entities);
@@ -60,6 +67,21 @@ static bool is_system(CXCursor declaration)
     return cursor_is_system(clang_Cursor_isNull(definition) ? declaration : definition);
 }
 
+/* A weak reference, or a declaration with an asm label, is another name for a function. Models know the
+ * linker's. */
+static void take_linker_name(Entities *entities, Entity *function, CXCursor declaration)
+{
+    const char *name = function_linker_name(entities, declaration);
+    if (!name)
+        return;
+    function->key = key_of(0, name);
+    function->flags = SYMBOL_EXTERNAL;
+    if (!g_str_has_prefix(name, "_Z")) {
+        function->name = name;
+        function->flags |= SYMBOL_C_LINKAGE;
+    }
+}
+
 Entity *entity_of(Entities *entities, SymbolKind kind, CXCursor declaration)
 {
     Entity probe = {.cursor = clang_getCanonicalCursor(declaration)};
@@ -69,6 +91,8 @@ Entity *entity_of(Entities *entities, SymbolKind kind, CXCursor declaration)
     entity = entity_new(entities, kind, probe.cursor);
     entity->is_system = is_system(entity->cursor);
     g_hash_table_add(entities->by_cursor, entity);
+    if (declaration.kind == CXCursor_FunctionDecl && !entity->is_system)
+        take_linker_name(entities, entity, declaration);
     if (kind == SYMBOL_VARIABLE && !entity->is_system &&
         !cursor_is_function(clang_getCursorSemanticParent(entity->cursor)))
         entity_of_initialiser(entities, entity);
@@ -105,6 +129,33 @@ Entity *entity_of_file(Entities *entities, CXFile file)
 }
 
 /* libclang searches all of the unit's files and macro expansions for a file's text, so it is asked once. */
+static const char *text_in(Entities *entities, CXFile handle, unsigned offset, const char **start)
+{
+    Entity *file = entity_of_file(entities, handle);
+    if (handle && !file->text)
+        file->text = clang_getFileContents(entities->unit, handle, &file->text_size);
+    const char *text = file->text && offset < file->text_size ? file->text + offset : "";
+    if (start)
+        *start = *text ? file->text : text;
+    return text;
+}
+
+const char *entities_text_spelled(Entities *entities, CXSourceLocation location, const char **start)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
+    return text_in(entities, file, offset, start);
+}
+
+const char *entities_text_expanded(Entities *entities, CXSourceLocation location, const char **start)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    return text_in(entities, file, offset, start);
+}
+
 const char *entities_macro_at(Entities *entities, CXCursor cursor)
 {
     CXSourceLocation location = clang_getCursorLocation(cursor);
@@ -116,10 +167,8 @@ const char *entities_macro_at(Entities *entities, CXCursor cursor)
     clang_getSpellingLocation(location, &spelled_in, NULL, NULL, &spelled);
     if (!used_in || (used_in == spelled_in && used == spelled))
         return NULL;
-    Entity *file = entity_of_file(entities, used_in);
-    if (!file->text)
-        file->text = clang_getFileContents(entities->unit, used_in, &file->text_size);
-    return file->text && used < file->text_size ? file->text + used : NULL;
+    const char *text = text_in(entities, used_in, used, NULL);
+    return *text ? text : NULL;
 }
 
 Entity *entity_of_type(Entities *entities, CXType canonical)
@@ -170,8 +219,44 @@ Entity *entity_of_initialiser(Entities *entities, Entity *variable)
     if (!variable->initialiser) {
         variable->initialiser = entity_new(entities, SYMBOL_FUNCTION, clang_getNullCursor());
         variable->initialiser->variable = variable;
+        /* Its users call it, and may not know whether it has a body. */
+        if (clang_getCursorTLSKind(variable->cursor) == CXTLS_Dynamic)
+            variable->initialiser->flags = SYMBOL_INERT;
     }
     return variable->initialiser;
+}
+
+Entity *entity_of_guard(Entities *entities, Entity *variable)
+{
+    if (!variable->guard) {
+        g_autofree char *name = g_strdup_printf("%s is built", entity_name(entities, variable));
+        variable->guard = entity_new(entities, SYMBOL_VARIABLE, clang_getNullCursor());
+        variable->guard->name = arena_string(entities->arena, name);
+        variable->guard->key = key_of(entity_key(entities, variable), "guard");
+        variable->guard->flags = SYMBOL_THREAD_LOCAL | SYMBOL_PRESET;
+    }
+    return variable->guard;
+}
+
+Entity *entity_of_dispatcher(Entities *entities, CXCursor method)
+{
+    Entity *target = entity_of(entities, SYMBOL_FUNCTION, method);
+    if (!target->dispatcher) {
+        Entity *made = target->dispatcher = entity_new(entities, SYMBOL_FUNCTION, clang_getNullCursor());
+        made->name = entity_name(entities, target);
+        made->key = key_of(entity_key(entities, target), "dispatcher");
+        made->flags = SYMBOL_METHOD | SYMBOL_INLINE | SYMBOL_IMPLICIT;
+        made->is_system = target->is_system;
+        made->forward = (Forward){.kind = FORWARD_VIRTUAL, .declaration = target->cursor};
+    }
+    return target->dispatcher;
+}
+
+Entity *entity_of_replaceable(Entities *entities, const char *name)
+{
+    Entity *entity = entity_named(entities, SYMBOL_FUNCTION, name);
+    entity->flags = SYMBOL_EXTERNAL | SYMBOL_INERT;
+    return entity;
 }
 
 /* libclang numbers every lambda and unnamed type of a function that is not inline as "$_0". */
@@ -211,7 +296,8 @@ static Key key_of_type(Entities *entities, CXCursor cursor)
 static Key key_of_field(Entities *entities, CXCursor cursor)
 {
     CXCursor type = clang_getTypeDeclaration(cursor_type(cursor));
-    if (cursor_is_class(type) && clang_Cursor_isAnonymousRecordDecl(type))
+    if ((cursor_is_class(type) && clang_Cursor_isAnonymousRecordDecl(type)) ||
+        cursor_is_closure(clang_getCursorSemanticParent(cursor)))
         return key_of_position(entities, key_of_parent(entities, cursor) + 1, cursor);
     return key_of(key_of_parent(entities, cursor) ^ file_key(entities, cursor),
                   take_string(clang_getCursorSpelling(cursor), entities->arena));
@@ -242,7 +328,7 @@ Key entity_key(Entities *entities, Entity *entity)
 
 bool entity_is_inert(const Entity *entity)
 {
-    return entity->kind == SYMBOL_FUNCTION && entity->is_system && !entity->leads;
+    return entity->kind == SYMBOL_FUNCTION && entity->is_system && !entity->leads && !entity->flags;
 }
 
 /* The cursor's own name, or NULL if it adds nothing to a qualified one. */

@@ -2,6 +2,7 @@
  * anywhere, and write those and the project's own. */
 #include "analyzer/extract/extract.h"
 
+#include "analyzer/extract/attributes.h"
 #include "analyzer/extract/lower/lower.h"
 #include "analyzer/extract/symbols.h"
 
@@ -47,6 +48,68 @@ static bool is_pattern(CXCursor cursor)
     return false;
 }
 
+static void note_alias(Entities *entities, CXCursor declaration)
+{
+    Forward forward = function_alias(entities, declaration);
+    if (forward.kind == FORWARD_NONE)
+        return;
+    Entity *alias = entity_of(entities, SYMBOL_FUNCTION, declaration);
+    alias->forward = forward;
+    alias->is_system = false;
+}
+
+static void replace(Entities *entities, const char *name, CXCursor definition, bool is_weak)
+{
+    Entity *replaced = entity_of_replaceable(entities, name);
+    if (replaced->forward.kind == FORWARD_NONE || (replaced->forward.is_weak && !is_weak))
+        replaced->forward = (Forward){FORWARD_DIRECT, definition, NULL, is_weak};
+    replaced->is_system = false;
+}
+
+/* The library's array forms call the plain ones, and its sized `delete` the one without a size. */
+static void note_replacement(Entities *entities, CXCursor definition, const char *name)
+{
+    int count = clang_Cursor_getNumArguments(definition);
+    CXType second = clang_getCanonicalType(clang_getArgType(cursor_type(definition), 1));
+    bool is_sized = count == 2 && g_str_has_prefix(name, "operator delete") &&
+                    (second.kind == CXType_ULong || second.kind == CXType_UInt);
+    if (count != 1 && !is_sized)
+        return;
+    replace(entities, name, definition, is_sized);
+    g_autofree char *for_arrays = g_strconcat(name, "[]", NULL);
+    if (!g_str_has_suffix(name, "[]"))
+        replace(entities, for_arrays, definition, true);
+}
+
+/* The functions that the language calls with no cursor to name them. */
+static void note_hidden_callee(Entities *entities, CXCursor function)
+{
+    const char *name = take_string(clang_getCursorSpelling(function), entities->scratch);
+    bool is_free = function.kind == CXCursor_FunctionDecl;
+    bool allocates = g_str_has_prefix(name, "operator new") || g_str_has_prefix(name, "operator delete");
+    bool is_instance = (function.kind == CXCursor_Constructor || strcmp(name, "get") == 0) &&
+                       clang_getSpecializedCursorTemplate(function).kind == CXCursor_FunctionTemplate;
+    if (is_instance ||
+        (is_free && (allocates || strcmp(name, "end") == 0 || strcmp(name, "operator++") == 0)))
+        g_array_append_val(entities->hidden_callees, function);
+    if (is_free && allocates && clang_isCursorDefinition(function))
+        note_replacement(entities, function, name);
+}
+
+static void note_root(Entities *entities, CXCursor cursor, CXCursor parent)
+{
+    if (cursor.kind == CXCursor_VarDecl && parent.kind == CXCursor_TranslationUnit &&
+        !clang_isCursorDefinition(cursor) && clang_Cursor_hasVarDeclExternalStorage(cursor) != 1)
+        entity_of(entities, SYMBOL_VARIABLE, cursor)->is_tentative = true;
+    if ((!cursor_is_function(cursor) && cursor.kind != CXCursor_VarDecl) ||
+        !clang_isCursorDefinition(cursor) || is_pattern(cursor))
+        return;
+    if (cursor.kind == CXCursor_VarDecl)
+        entity_of(entities, SYMBOL_VARIABLE, cursor);
+    else if (!clang_CXXMethod_isDefaulted(cursor) || !clang_Cursor_isFunctionInlined(cursor))
+        entity_of(entities, SYMBOL_FUNCTION, cursor);
+}
+
 static enum CXChildVisitResult visit_root(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     Entities *entities = data;
@@ -58,16 +121,11 @@ static enum CXChildVisitResult visit_root(CXCursor cursor, CXCursor parent, CXCl
         return CXChildVisit_Continue;
     if (is_scope || cursor_is_class(cursor))
         return CXChildVisit_Recurse;
-    if (cursor.kind == CXCursor_VarDecl && parent.kind == CXCursor_TranslationUnit &&
-        !clang_isCursorDefinition(cursor) && clang_Cursor_hasVarDeclExternalStorage(cursor) != 1)
-        entity_of(entities, SYMBOL_VARIABLE, cursor)->is_tentative = true;
-    if ((!cursor_is_function(cursor) && cursor.kind != CXCursor_VarDecl) ||
-        !clang_isCursorDefinition(cursor) || is_pattern(cursor))
-        return CXChildVisit_Continue;
-    if (cursor.kind == CXCursor_VarDecl)
-        entity_of(entities, SYMBOL_VARIABLE, cursor);
-    else if (!clang_CXXMethod_isDefaulted(cursor) || !clang_Cursor_isFunctionInlined(cursor))
-        entity_of(entities, SYMBOL_FUNCTION, cursor);
+    if (cursor.kind == CXCursor_FunctionDecl)
+        note_alias(entities, cursor);
+    if (cursor_is_function(cursor))
+        note_hidden_callee(entities, cursor);
+    note_root(entities, cursor, parent);
     return CXChildVisit_Continue;
 }
 
@@ -221,6 +279,7 @@ Extraction *extract_unit(CXTranslationUnit unit, const ExtractOptions *options)
     out->records = g_array_new(FALSE, FALSE, sizeof(Record));
     out->covered = g_array_new(FALSE, FALSE, sizeof(guint64));
     Entities *entities = entities_new(unit, options);
+    find_mistakes(entities);
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_root, entities);
     /* Writing a symbol can mention a function for the first time, which then takes another round. */
     GPtrArray *functions = entities->functions;

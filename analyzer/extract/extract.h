@@ -20,14 +20,15 @@ typedef struct {
      * the unit's facts are its own records and the header's together. */
     const guint64 *covered;
     gsize covered_count;
+    bool has_openmp; /* the build honours OpenMP's directives, though the parse did not */
 } ExtractOptions;
 
 typedef struct {
     Arena *arena;    /* owns the records' data */
     GArray *records; /* Record, each hash once, in a deterministic order */
     GArray *covered; /* guint64, sorted: an opaque list of the functions that were walked */
-    /* A cleanup attribute names a function that is not among the top-level cursors. If a precompiled header
-     * hides it, only a parse without that header gives all the facts. */
+    /* An attribute or an implicit call needs a function that is not among the top-level cursors. If a
+     * precompiled header hides it, only a parse without that header gives all the facts. */
     bool needs_all_declarations;
 } Extraction;
 

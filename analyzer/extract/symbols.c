@@ -248,7 +248,7 @@ Key symbol_write(Entities *entities, Entity *entity, Extraction *out)
         return entity->written_as = write_inert(entities, entity, out);
     Symbol symbol = {.key = entity_key(entities, entity),
                      .kind = entity->kind,
-                     .flags = entity->is_system ? SYMBOL_SYSTEM : 0,
+                     .flags = entity->flags | (entity->is_system ? SYMBOL_SYSTEM : 0),
                      .name = entity_name(entities, entity)};
     entity->written_as = symbol.key;
     if (entity->variable)

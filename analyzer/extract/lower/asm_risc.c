@@ -69,7 +69,7 @@ static bool is_power(const Instruction *at)
 
 static ValueId read_word(Asm *code, const char *word)
 {
-    bool is_zero = strcmp(word, "wzr") == 0 || strcmp(word, "xzr") == 0;
+    bool is_zero = g_strcmp0(word, "wzr") == 0 || g_strcmp0(word, "xzr") == 0;
     return is_zero ? draft_constant(code->in->draft, 0) : asm_read(code, word);
 }
 

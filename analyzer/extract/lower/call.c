@@ -58,10 +58,17 @@ static void add_argument(Call *call, ValueId value, bool is_written)
     call->arguments[call->count++] = value;
 }
 
-static bool points_to_mutable(CXType type)
+bool points_to_mutable(CXType type)
 {
     return (type.kind == CXType_Pointer || type_is_reference(type)) &&
            !clang_isConstQualifiedType(clang_getPointeeType(type));
+}
+
+/* A null cursor if the parameter has none. */
+static CXCursor default_argument(Lowering *in, CXCursor function, guint parameter)
+{
+    Cursors given = cursor_operands(clang_Cursor_getArgument(function, parameter), in->arena);
+    return given.count ? given.at[given.count - 1] : clang_getNullCursor();
 }
 
 /* A default argument has no children and no place; its expression stands under the parameter. */
@@ -70,8 +77,8 @@ static CXCursor written_argument(Lowering *in, const Call *call, CXCursor argume
     if (argument.kind != CXCursor_UnexposedExpr || clang_Cursor_isNull(call->function) ||
         !clang_Range_isNull(clang_getCursorExtent(argument)))
         return argument;
-    Cursors given = cursor_operands(clang_Cursor_getArgument(call->function, parameter), in->arena);
-    return given.count ? given.at[given.count - 1] : argument;
+    CXCursor given = default_argument(in, call->function, parameter);
+    return clang_Cursor_isNull(given) ? argument : given;
 }
 
 /* An object that is passed by value is built by the caller, and destroyed by it. */
@@ -108,8 +115,7 @@ static DraftOp call_op(Lowering *in, const Call *call)
     return op;
 }
 
-/* Whether the compiler's own copy is a copy of the bytes. */
-static bool copies_bytes(Lowering *in, CXCursor method)
+bool copies_bytes(Lowering *in, CXCursor method)
 {
     if (!clang_CXXMethod_isDefaulted(method) ||
         !(clang_CXXConstructor_isCopyConstructor(method) || clang_CXXConstructor_isMoveConstructor(method) ||
@@ -117,7 +123,10 @@ static bool copies_bytes(Lowering *in, CXCursor method)
           clang_CXXMethod_isMoveAssignmentOperator(method)))
         return false;
     const Class *class = class_of_member(in->entities, method);
-    return class && (class->is_closure || (!class->needs_destruction && !class->is_polymorphic));
+    if (!class || class->is_closure)
+        return class;
+    bool runs_code = method.kind == CXCursor_Constructor ? class->has_own_copy : class->has_own_assignment;
+    return !runs_code && !class->needs_destruction && !class->is_polymorphic;
 }
 
 static Lowered lower_construction(Lowering *in, Call *call, ValueId into)
@@ -128,6 +137,8 @@ static Lowered lower_construction(Lowering *in, Call *call, ValueId into)
     lower_arguments(in, call);
     if (call->count == 2 && copies_bytes(in, call->function)) {
         draft_store(in->draft, call->cursor, object, call->arguments[1], OP_OBJECT);
+        copy_implicitly(in, call->cursor, type, object, call->arguments[1],
+                        clang_CXXConstructor_isMoveConstructor(call->function));
     } else {
         call->callee = function_value(in, call->function);
         DraftOp op = call_op(in, call);
@@ -144,7 +155,7 @@ static CXCursor callee_expression(Lowering *in, CXCursor call, bool *is_operator
 {
     Cursors operands = cursor_operands(call, in->arena);
     *is_operator = operands.count && clang_Cursor_getNumArguments(call) > 0 &&
-                   clang_equalCursors(operands.at[0], clang_Cursor_getArgument(call, 0));
+                   cursor_is_same_expression(operands.at[0], clang_Cursor_getArgument(call, 0));
     guint index = *is_operator ? 1 : 0;
     return index < operands.count ? operands.at[index] : clang_getNullCursor();
 }
@@ -314,6 +325,72 @@ Lowered lower_call(Lowering *in, CXCursor cursor, ValueId into, bool is_discarde
     if (!clang_Cursor_isNull(call.function) && lower_transparent(in, &call, &transparent))
         return transparent;
     return emit_call(in, &call, into, is_discarded);
+}
+
+static void add_given(Lowering *in, Call *call, guint parameter, CXCursor argument)
+{
+    CXType type = clang_getCanonicalType(clang_getArgType(call->type, parameter));
+    add_argument(call, clang_Cursor_isNull(argument) ? 0 : lower_argument(in, argument, type),
+                 points_to_mutable(type));
+}
+
+ValueId call_hidden(Lowering *in, CXCursor at, CXCursor function, ValueId first, Cursors given, guint8 flags)
+{
+    if (clang_Cursor_isNull(function))
+        return 0;
+    Call call = {.cursor = at, .function = function, .type = cursor_type(function)};
+    guint count = (guint)MAX(clang_Cursor_getNumArguments(function), 0);
+    guint taken = cursor_has_this(function) ? 0 : 1;
+    call.callee = function_value(in, function);
+    call.arguments = ARENA_NEW(in->arena, ValueId, count + 1);
+    add_argument(&call, first, !clang_CXXMethod_isConst(function));
+    for (guint i = taken; i < count; i++)
+        add_given(in, &call, i,
+                  i - taken < given.count ? given.at[i - taken] : default_argument(in, function, i));
+    DraftOp op = call_op(in, &call);
+    const Class *class = clang_CXXMethod_isVirtual(function) ? class_of_member(in->entities, function) : NULL;
+    op.entity = class ? class->entity : NULL;
+    op.op.flags = OP_IMPLICIT | flags | (class ? OP_VIRTUAL : 0);
+    CXType result = clang_getCanonicalType(clang_getResultType(call.type));
+    op.op.flags |= type_holds_code(in->entities, result) ? OP_CODE : 0;
+    if (result.kind == CXType_Record)
+        return emit_object_call(in, &call, op, 0).id;
+    op.op.target = result.kind == CXType_Void ? 0 : draft_new_local(in->draft);
+    draft_emit(in->draft, op);
+    return draft_load(in->draft, op.op.target);
+}
+
+/* The one function that the name can mean, or a null cursor. */
+static CXCursor only_candidate(CXCursor callee)
+{
+    if (callee.kind != CXCursor_DeclRefExpr)
+        return clang_getNullCursor();
+    CXCursor named = clang_getCursorReferenced(callee);
+    if (named.kind == CXCursor_OverloadedDeclRef && clang_getNumOverloadedDecls(named) == 1)
+        named = clang_getOverloadedDecl(named, 0);
+    if (named.kind == CXCursor_UsingDeclaration || named.kind == CXCursor_UnexposedDecl)
+        named = clang_getCursorDefinition(named);
+    return named.kind == CXCursor_FunctionDecl ? named : clang_getNullCursor();
+}
+
+/* Of a call that did not compile, clang keeps the name and the arguments that did. */
+Lowered lower_broken_call(Lowering *in, CXCursor expression, Cursors operands)
+{
+    CXCursor function = only_candidate(cursor_strip(operands.at[0], in->arena));
+    Call call = {.cursor = expression, .function = function, .type = cursor_type(function)};
+    bool is_whole = clang_Cursor_getNumArguments(function) + 1 == (int)operands.count;
+    call.arguments = ARENA_NEW(in->arena, ValueId, operands.count);
+    for (guint i = clang_Cursor_isNull(function) ? 0 : 1; i < operands.count; i++) {
+        if (is_whole)
+            add_given(in, &call, i - 1, operands.at[i]);
+        else
+            lower(in, operands.at[i], 0);
+    }
+    if (!clang_Cursor_isNull(function)) {
+        call.callee = function_value(in, function);
+        draft_emit(in->draft, call_op(in, &call));
+    }
+    return (Lowered){0};
 }
 
 /* The compiler keeps an atomic's operands as pointer, order, first value, failure order, second value. */

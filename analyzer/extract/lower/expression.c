@@ -88,6 +88,10 @@ static bool is_integral(CXType type)
 
 static Lowered lower_name(Lowering *in, CXCursor expression, CXCursor declaration)
 {
+    if (expression.kind == CXCursor_DeclRefExpr && clang_CXXMethod_isVirtual(declaration)) {
+        Entity *dispatcher = entity_of_dispatcher(in->entities, declaration);
+        return value(draft_as_code(in->draft, draft_symbol(in->draft, VALUE_FUNCTION, 0, dispatcher)));
+    }
     if (cursor_is_function(declaration))
         return value(function_value(in, declaration));
     if (declaration.kind == CXCursor_EnumConstantDecl)
@@ -175,8 +179,8 @@ static Lowered lower_operands(Lowering *in, Cursors operands)
 /* GNU `a ?: b` lists `a` three times. */
 static bool is_short_conditional(Lowering *in, Cursors operands)
 {
-    return operands.count == 4 && clang_hashCursor(cursor_strip(operands.at[0], in->arena)) ==
-                                      clang_hashCursor(cursor_strip(operands.at[1], in->arena));
+    return operands.count == 4 && cursor_is_same_expression(cursor_strip(operands.at[0], in->arena),
+                                                            cursor_strip(operands.at[1], in->arena));
 }
 
 /* va_arg looks like a conversion of its list. */
@@ -187,11 +191,23 @@ static bool is_va_arg(CXCursor expression, CXCursor operand)
            cursor_is_named(clang_getTypeDeclaration(clang_getPointeeType(list)), "__va_list_tag");
 }
 
+/* What did not compile has a type that is not known, or a name that was never resolved. */
+static bool is_broken(Lowering *in, CXCursor expression, Cursors operands)
+{
+    if (!in->entities->mistakes->len)
+        return false;
+    CXType first = cursor_type(operands.at[0]);
+    return cursor_type(expression).kind == CXType_Dependent || first.kind == CXType_Overload ||
+           (type_is_function(first) && (operands.count > 1 || cursor_type(expression).kind == CXType_Void));
+}
+
 static Lowered lower_unexposed(Lowering *in, CXCursor expression, ValueId into)
 {
     Cursors operands = cursor_operands(expression, in->arena);
     if (operands.count == 0)
         return is_integral(cursor_type(expression)) ? lower_constant(in, expression) : value(0);
+    if (is_broken(in, expression, operands))
+        return lower_broken_call(in, expression, operands);
     if (operands.count == 1 && !is_va_arg(expression, operands.at[0]))
         return lower_conversion(in, expression, operands.at[0], into);
     if (is_short_conditional(in, operands))
@@ -211,6 +227,8 @@ static Lowered lower_cast(Lowering *in, CXCursor expression, ValueId into)
     Cursors operands = cursor_operands(expression, in->arena);
     if (!operands.count)
         return value(0);
+    if (operands.count > 1 && type_has_variable_size(cursor_type(expression)))
+        lower_operands(in, (Cursors){operands.at, operands.count - 1});
     Lowered lowered = lower_conversion(in, expression, operands.at[operands.count - 1], into);
     if (expression.kind == CXCursor_CXXDynamicCastExpr && !lowered.is_address)
         return value(0);
@@ -251,17 +269,22 @@ static Lowered lower_throw(Lowering *in, CXCursor expression)
     return value(0);
 }
 
-/* The association that _Generic chose is not exposed; its type is. */
-static Lowered lower_generic(Lowering *in, CXCursor expression, ValueId into)
+/* Only the size of a variable-length array is evaluated. A type's size is listed twice. */
+static Lowered lower_size(Lowering *in, CXCursor expression)
+{
+    Lowered size = lower_constant(in, expression);
+    Cursors operands = size.id ? (Cursors){0} : cursor_operands(expression, in->arena);
+    operands.count = (operands.count + 1) / 2;
+    lower_operands(in, operands);
+    return size;
+}
+
+/* Its operand is evaluated only to find an object's dynamic type. */
+static Lowered lower_typeid(Lowering *in, CXCursor expression)
 {
     Cursors operands = cursor_operands(expression, in->arena);
-    for (guint i = 1; i < operands.count; i++) {
-        if (type_same(cursor_type(operands.at[i]), cursor_type(expression))) {
-            Lowered lowered = lower(in, operands.at[i], into);
-            return is_integral(cursor_type(expression)) ? lower_constant(in, expression) : lowered;
-        }
-    }
-    return value(0);
+    const Class *class = operands.count ? class_of(in->entities, cursor_type(operands.at[0])) : NULL;
+    return class && class->is_polymorphic ? lower_operands(in, operands) : value(0);
 }
 
 Lowered lower(Lowering *in, CXCursor expression, ValueId into)
@@ -287,11 +310,12 @@ Lowered lower(Lowering *in, CXCursor expression, ValueId into)
     case CXCursor_IntegerLiteral:
     case CXCursor_CharacterLiteral:
     case CXCursor_CXXBoolLiteralExpr:
-    case CXCursor_UnaryExpr:
     case CXCursor_SizeOfPackExpr:
     case CXCursor_ConceptSpecializationExpr:
     case CXCursor_RequiresExpr:
         return lower_constant(in, expression);
+    case CXCursor_UnaryExpr:
+        return lower_size(in, expression);
     case CXCursor_CXXNullPtrLiteralExpr:
     case CXCursor_GNUNullExpr:
         return value(draft_constant(in->draft, 0));
@@ -328,6 +352,7 @@ Lowered lower(Lowering *in, CXCursor expression, ValueId into)
         note_label_address(in, expression);
         return value(0);
     case CXCursor_CXXTypeidExpr:
+        return lower_typeid(in, expression);
     case CXCursor_FloatingLiteral:
         return value(0);
     default:
@@ -342,7 +367,7 @@ void lower_discarded(Lowering *in, CXCursor expression)
     if (stripped.kind == CXCursor_CallExpr)
         lower_call(in, stripped, 0, true);
     else
-        lower(in, stripped, 0);
+        lower(in, stripped.kind == CXCursor_DeclRefExpr ? expression : stripped, 0);
     draft_close(in->draft, scope, expression);
 }
 

@@ -46,12 +46,6 @@ static void initialise_fully(Lowering *in, ValueId address, CXType type, CXCurso
     draft_close(in->draft, scope, expression);
 }
 
-static CXCursor memberwise_constructor(const Written *written, const Class *class)
-{
-    return written->is_move && !clang_Cursor_isNull(class->move_constructor) ? class->move_constructor
-                                                                             : class->copy_constructor;
-}
-
 static ValueId copied_object(Lowering *in)
 {
     return draft_load(in->draft, draft_local(in->draft, 1));
@@ -74,6 +68,12 @@ static CXCursor inherited_constructor(Lowering *in, const Class *base)
     for (guint i = 0; base && i < base->methods.count; i++)
         if (base->methods.at[i].kind == CXCursor_Constructor && has_same_parameters(own, base->methods.at[i]))
             return base->methods.at[i];
+    for (guint i = 0; base && i < in->entities->hidden_callees->len; i++) {
+        CXCursor instance = g_array_index(in->entities->hidden_callees, CXCursor, i);
+        if (instance.kind == CXCursor_Constructor && has_same_parameters(own, instance) &&
+            class_of_member(in->entities, instance) == base)
+            return instance;
+    }
     return clang_getNullCursor();
 }
 
@@ -85,6 +85,15 @@ static bool is_inherited(CXCursor constructor, Cursors children)
         return false;
     CXSourceRange body = clang_getCursorExtent(children.at[children.count - 1]);
     return clang_equalLocations(clang_getRangeStart(body), clang_getCursorLocation(constructor));
+}
+
+static bool inherits_from_any(Lowering *in, const Class *class)
+{
+    for (guint i = 0; i < class->bases.count; i++)
+        if (!clang_Cursor_isNull(
+                inherited_constructor(in, class_of(in->entities, cursor_type(class->bases.at[i])))))
+            return true;
+    return false;
 }
 
 static void forward_parameters(Lowering *in, CXCursor constructor)
@@ -116,7 +125,7 @@ static void construct_base(Lowering *in, const Written *written, CXType type)
     else if (!clang_Cursor_isNull(inherited))
         forward_parameters(in, inherited);
     else if (base && (written->is_copy || written->is_move))
-        call_implicitly(in, at, memberwise_constructor(written, base), self, copied_object(in), OP_PART);
+        call_implicitly(in, at, class_copier(base, written->is_move), self, copied_object(in), OP_PART);
     else if (base)
         call_implicitly(in, at, base->default_constructor, self, 0, OP_PART);
     push_destruction(in, at, self, type, OP_PART);
@@ -137,11 +146,11 @@ static void construct_field(Lowering *in, const Written *written, CXCursor field
         initialise_fully(in, address, type, expression);
     else if (in_union)
         return;
-    else if (!written->is_copy && !written->is_move)
-        initialise_by_default(in, lower_this(in), field);
-    else if (class && class->needs_destruction)
-        call_implicitly(in, field, memberwise_constructor(written, class), address,
-                        field_address(in, copied_object(in), field), 0);
+    else if (written->is_copy || written->is_move)
+        copy_implicitly(in, field, type, address, field_address(in, copied_object(in), field),
+                        written->is_move);
+    else if (!initialise_as_declared(in, lower_this(in), field) && class)
+        call_implicitly(in, field, class->default_constructor, address, 0, 0);
     if (!in_union)
         push_destruction(in, field, address, type, 0);
 }
@@ -154,6 +163,10 @@ static void construct_parts(Lowering *in, const Class *class, Cursors children)
     Written written = {children, is_defaulted && clang_CXXConstructor_isCopyConstructor(constructor),
                        is_defaulted && clang_CXXConstructor_isMoveConstructor(constructor)};
     CXType type = cursor_type(class->entity->cursor);
+    if (!in->function->is_system && is_inherited(constructor, children) && !inherits_from_any(in, class)) {
+        in->entities->missed_declaration = true;
+        note_unseen(in, constructor, UNSEEN_HIDDEN_CALL);
+    }
     if (!clang_Cursor_isNull(written_for_class(&written, type))) {
         construct_base(in, &written, type);
     } else {
@@ -167,14 +180,16 @@ static void construct_parts(Lowering *in, const Class *class, Cursors children)
     in->return_scope = in->draft->scope;
 }
 
+/* What a closure captures is followed by its address, so the models of system classes would not know the
+ * copy. */
 static void push_parts(Lowering *in, const Class *class)
 {
     for (guint i = 0; i < class->bases.count; i++)
         push_destruction(in, in->draft->definition, lower_this(in), cursor_type(class->bases.at[i]), OP_PART);
-    for (guint i = 0; i < class->fields.count && !class->is_union && !class->is_closure; i++) {
+    for (guint i = 0; i < class->fields.count && !class->is_union; i++) {
         CXCursor field = class->fields.at[i];
         const Class *member = class_of(in->entities, cursor_type(field));
-        if (member && member->needs_destruction)
+        if (member && member->needs_destruction && !(class->is_closure && member->entity->is_system))
             push_destruction(in, field, field_address(in, lower_this(in), field), cursor_type(field), 0);
     }
 }
@@ -185,6 +200,8 @@ static void declare_parameters(Lowering *in, CXCursor definition)
     in->draft->parameter_count = in->draft->local_count = count + in->has_this;
     for (guint32 i = 0; i < count; i++)
         declare_parameter(in, clang_Cursor_getArgument(definition, i), i + in->has_this);
+    for (guint32 i = 0; i < count; i++)
+        lower_array_sizes(in, clang_Cursor_getArgument(definition, i));
 }
 
 static void note_attributes(Lowering *in, CXCursor definition)
@@ -201,6 +218,7 @@ static void lower_definition(Lowering *in, CXCursor definition)
     in->has_this = cursor_has_this(definition);
     in->is_lambda = class && class->is_closure;
     declare_parameters(in, definition);
+    mistakes_begin(in);
     if (!in->function->is_system)
         note_attributes(in, definition);
     Cursors children = cursor_children(definition, in->arena);
@@ -218,7 +236,7 @@ static void lower_definition(Lowering *in, CXCursor definition)
     draft_leave(in->draft, in->return_scope, definition);
 }
 
-/* A template member that nothing uses is declared but never instantiated, and an alias has no statements. */
+/* A template member that nothing uses is declared but never instantiated. */
 static CXCursor definition_of(Entities *entities, const Entity *function)
 {
     if (function->variable) {
@@ -239,6 +257,9 @@ static CXCursor definition_of(Entities *entities, const Entity *function)
 
 Draft *lower_function(Entities *entities, Entity *function)
 {
+    if (function->forward.kind != FORWARD_NONE)
+        return lower_forwarder(
+            &(Lowering){.entities = entities, .arena = entities->scratch, .function = function});
     CXCursor definition = definition_of(entities, function);
     if (clang_Cursor_isNull(definition))
         return NULL;

@@ -32,6 +32,8 @@ typedef struct {
     guint clause, clause_count; /* the catch clause being lowered, numbered from 1 */
     guint32 last_use_block;     /* with last_use, to leave out a repeated dereference */
     gint64 last_use;
+    const Mistake *mistakes, *mistakes_end; /* those of the function that are still to be marked */
+    const char *critical;                   /* the text of the innermost statement under `omp critical` */
 } Lowering;
 
 /* What an expression gives: the address of an lvalue or of any object, or else a plain value. */
@@ -49,6 +51,36 @@ void lower_try(Lowering *in, CXCursor statement, bool rethrows_at_end);
 void resolve_gotos(Lowering *in);
 void note_label_address(Lowering *in, CXCursor expression);
 void jump_to_named_labels(Lowering *in, CXCursor statement); /* to any that an asm goto lists */
+
+/* forward.c. NULL if the target is not in the unit. */
+Draft *lower_forwarder(Lowering *in);
+
+/* hidden.c: code that has no cursors. */
+void find_mistakes(Entities *entities);
+void mistakes_begin(Lowering *in);
+void mark_mistakes(Lowering *in, CXSourceLocation before);
+void lower_hidden_init(Lowering *in, CXCursor statement, CXCursor first_shown);
+
+/* The project's function of this name whose first parameter is of this class, or a null cursor. */
+CXCursor find_free_function(Lowering *in, const char *name, CXType class);
+
+/* openmp.c. If a directive makes the statement critical, takes its lock and pushes the release. */
+void enter_critical(Lowering *in, CXCursor statement);
+
+/* range.c: the calls that a range-based loop makes. */
+typedef struct {
+    CXCursor variable, expression;
+    ValueId object, iterator;
+    CXType iterator_type;
+} Range;
+
+Range range_begin(Lowering *in, CXCursor variable, CXCursor expression);
+void range_compare(Lowering *in, const Range *range);
+void range_take(Lowering *in, const Range *range); /* defines the variable */
+void range_advance(Lowering *in, const Range *range);
+
+/* generic.c */
+Lowered lower_generic(Lowering *in, CXCursor expression, ValueId into);
 
 /* asm.c */
 void lower_asm(Lowering *in, CXCursor statement);
@@ -77,6 +109,13 @@ Lowered lower_conditional(Lowering *in, CXCursor expression, Cursors operands, V
 /* call.c */
 Lowered lower_call(Lowering *in, CXCursor cursor, ValueId into, bool is_discarded);
 Lowered lower_atomic(Lowering *in, CXCursor expression, const char *name, Cursors operands);
+Lowered lower_broken_call(Lowering *in, CXCursor expression, Cursors operands);
+bool points_to_mutable(CXType type);
+bool copies_bytes(Lowering *in, CXCursor method); /* it is the compiler's own, and runs nothing */
+
+/* A call that libclang does not show. `first` is the object, or a function's first argument; the others are
+ * `given` and then the defaults. An object that it returns is a temporary, whose address comes back. */
+ValueId call_hidden(Lowering *in, CXCursor at, CXCursor function, ValueId first, Cursors given, guint8 flags);
 ValueId function_value(Lowering *in, CXCursor function);
 ValueId builtin_value(Lowering *in, const char *name); /* a function that only a model speaks for */
 void note_unseen(Lowering *in, CXCursor at, Unseen why);
@@ -86,7 +125,10 @@ ValueId with_type(Lowering *in, ValueId address, CXType type);
 ValueId variable_address(Lowering *in, CXCursor declaration, CXCursor use);
 void declare_parameter(Lowering *in, CXCursor parameter, guint32 index);
 void lower_variable(Lowering *in, CXCursor declaration);
-void lower_loop_variable(Lowering *in, CXCursor declaration, ValueId range);
+void lower_array_sizes(Lowering *in, CXCursor declaration);
+ValueId define_as_element(Lowering *in, CXCursor declaration,
+                          ValueId element); /* gives the variable's cell */
+void bind_names(Lowering *in, CXCursor declaration, ValueId object);
 void lower_static(Lowering *in, CXCursor declaration);
 Lowered lower_lambda(Lowering *in, CXCursor expression, ValueId into);
 
@@ -97,13 +139,23 @@ void presets_note(Lowering *in, ValueId address, ValueId value, CXCursor express
 void presets_abandon(Lowering *in);
 void presets_end(Lowering *in, Entity *variable, guint32 first_op);
 
-/* object.c. `initialise` stores or builds the expression's value in the variable or member at `address`. */
-void initialise(Lowering *in, ValueId address, CXType type, CXCursor expression);
-void initialise_by_default(Lowering *in, ValueId object, CXCursor field);
+/* list.c */
 Lowered lower_list(Lowering *in, CXCursor list, ValueId into);
-void lower_list_as(Lowering *in, CXCursor list, ValueId object, CXType type);
+
+/* allocation.c */
 Lowered lower_new(Lowering *in, CXCursor expression);
 void lower_delete(Lowering *in, CXCursor expression);
+
+/* object.c. `initialise` stores or builds the expression's value in the variable or member at `address`. If
+ * that copies the bytes of an object that was there before, it gives that object. */
+ValueId initialise(Lowering *in, ValueId address, CXType type, CXCursor expression);
+bool initialise_as_declared(Lowering *in, ValueId object,
+                            CXCursor field); /* false if it has no initialiser */
+
+/* Calls the constructor that copies or moves an object of this type, if that can run anything. */
+void copy_implicitly(Lowering *in, CXCursor at, CXType type, ValueId to, ValueId from, bool moves);
+void destroy_now(Lowering *in, CXCursor at, ValueId object,
+                 const Class *class); /* as its own class, by dispatch */
 ValueId field_address(Lowering *in, ValueId object, CXCursor field);
 void push_destruction(Lowering *in, CXCursor at, ValueId address, CXType type, guint8 flags);
 void call_implicitly(Lowering *in, CXCursor at, CXCursor method, ValueId object, ValueId other, guint8 flags);

@@ -52,20 +52,25 @@ static CXCursor take_variable(Cursors *children)
     return clang_getNullCursor();
 }
 
-static bool has_init(CXCursor statement, Cursors children)
+static const char *text_of(Lowering *in, CXCursor statement)
+{
+    return entities_text_spelled(in->entities, clang_getCursorLocation(statement), NULL);
+}
+
+static bool has_init(Lowering *in, CXCursor statement, Cursors children)
 {
     guint filled;
     if (children.count != 3)
         return children.count > 3;
     return !clang_isExpression(children.at[0].kind) ||
-           (clang_isExpression(children.at[1].kind) && statement_header_parts(statement, &filled) == 2);
+           (clang_isExpression(children.at[1].kind) &&
+            statement_header_parts(text_of(in, statement), &filled) == 2);
 }
 
 /* Only the arm for run time counts: the else, or the first after `if !consteval`. */
 static void lower_if_consteval(Lowering *in, CXCursor statement, Cursors arms)
 {
-    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(statement);
-    const char *text = text_spelled_at(unit, clang_getCursorLocation(statement));
+    const char *text = text_of(in, statement);
     text += g_str_has_prefix(text, "if") ? 2 : 0;
     while (g_ascii_isspace(*text))
         text++;
@@ -78,7 +83,7 @@ static void lower_if(Lowering *in, CXCursor statement)
 {
     Cursors children = cursor_children(statement, in->arena);
     CXCursor variable = take_variable(&children);
-    guint first = has_init(statement, children) ? 1 : 0;
+    guint first = has_init(in, statement, children) ? 1 : 0;
     if (first)
         lower_statement(in, children.at[0]);
     lower_statement(in, variable);
@@ -102,34 +107,22 @@ typedef struct {
     CXCursor variable, condition, step, body; /* any but the body may be null */
     const char *macro;                        /* that wrote a while loop, or NULL */
     bool tests_last;
-    bool is_range; /* `variable` is an element of `range`, and the loop may end at any test */
-    ValueId range;
-    const Class *iterator; /* of the range, or NULL */
+    const Range *range; /* of a range-based loop, which may end at any test; else NULL */
 } Loop;
-
-/* libclang hides the calls that a range-based loop makes. Returns the class of the result, or NULL. */
-static const Class *call_hidden(Lowering *in, CXCursor at, const Class *class, const char *name,
-                                ValueId object)
-{
-    if (!class || class->entity->is_system)
-        return NULL;
-    CXCursor method = class_method(in->entities, class, name);
-    call_implicitly(in, at, method, object, 0, 0);
-    return class_of(in->entities, clang_getCanonicalType(clang_getCursorResultType(method)));
-}
 
 static void lower_loop_test(Lowering *in, const Loop *loop, guint32 body, guint32 done)
 {
     bool in_loop_test = in->draft->in_loop_test;
     in->draft->in_loop_test = true;
-    if (loop->is_range)
+    lower_statement(in, loop->variable);
+    if (loop->range) {
+        range_compare(in, loop->range);
         draft_branch(in->draft, clang_getNullCursor(), 0, body, done);
-    else
-        lower_statement(in, loop->variable);
-    if (!clang_Cursor_isNull(loop->condition))
+    } else if (!clang_Cursor_isNull(loop->condition)) {
         lower_test(in, loop->macro, loop->condition, body, done);
-    else if (!loop->is_range)
+    } else {
         draft_jump(in->draft, body);
+    }
     in->draft->in_loop_test = in_loop_test;
 }
 
@@ -149,14 +142,14 @@ static void lower_loop(Lowering *in, const Loop *loop)
     draft_leave(draft, in->on_break.scope, loop->body);
     draft_jump(draft, in->on_break.block);
     draft_enter(draft, body);
-    call_hidden(in, loop->variable, loop->iterator, "operator*", 0);
-    if (loop->is_range)
-        lower_loop_variable(in, loop->variable, loop->range);
+    if (loop->range)
+        range_take(in, loop->range);
     lower_statement(in, loop->body);
     draft_close(draft, in->on_break.scope, loop->body);
     draft_fall_into(draft, in->on_continue.block);
     lower_statement(in, loop->step);
-    call_hidden(in, loop->variable, loop->iterator, "operator++", 0);
+    if (loop->range)
+        range_advance(in, loop->range);
     draft_jump(draft, test);
     draft_enter(draft, in->on_break.block);
     in->on_break = outer[0];
@@ -184,13 +177,14 @@ static void lower_while(Lowering *in, CXCursor statement, bool tests_last)
 }
 
 /* Missing parts leave no trace among the children, so the text says which are there. */
-static guint for_parts(CXCursor statement, Cursors children)
+static guint for_parts(Lowering *in, CXCursor statement, Cursors children)
 {
     guint count = children.count - 1;
     guint filled = 0;
     if (count == 0 || count == 3)
         return count ? 7 : 0;
-    if (statement_header_parts(statement, &filled) == 3 && (guint)__builtin_popcount(filled) == count)
+    if (statement_header_parts(text_of(in, statement), &filled) == 3 &&
+        (guint)__builtin_popcount(filled) == count)
         return filled;
     if (children.at[0].kind == CXCursor_DeclStmt)
         return count == 1 ? 1 : 3;
@@ -204,7 +198,7 @@ static void lower_for(Lowering *in, CXCursor statement)
     if (children.count == 0 || children.count > 4)
         return;
     Loop loop = loop_of(children.at[children.count - 1]);
-    guint parts = for_parts(statement, children);
+    guint parts = for_parts(in, statement, children);
     guint next = 0;
     if (parts & 1)
         lower_statement(in, children.at[next++]);
@@ -224,15 +218,11 @@ static void lower_range_for(Lowering *in, CXCursor statement)
         return;
     for (guint i = 0; i + 2 < children.count; i++)
         lower_statement(in, children.at[i]);
+    if (children.count == 2)
+        lower_hidden_init(in, statement, variable);
+    Range range = range_begin(in, variable, children.at[children.count - 2]);
     Loop loop = loop_of(children.at[children.count - 1]);
-    loop.variable = variable;
-    loop.is_range = true;
-    CXCursor range = children.at[children.count - 2];
-    loop.range = lower_address(in, range);
-    const Class *class =
-        cursor_type(range).kind == CXType_Record ? class_of(in->entities, cursor_type(range)) : NULL;
-    loop.iterator = call_hidden(in, range, class, "begin", loop.range);
-    call_hidden(in, range, class, "end", loop.range);
+    loop.range = &range;
     lower_loop(in, &loop);
 }
 
@@ -287,6 +277,8 @@ static void lower_switch(Lowering *in, CXCursor statement)
         return;
     for (guint i = 0; i + 2 < children.count; i++)
         lower_statement(in, children.at[i]);
+    if (children.count == 2)
+        lower_hidden_init(in, statement, clang_Cursor_isNull(variable) ? children.at[0] : variable);
     lower_statement(in, variable);
     guint32 scope = draft->scope;
     ValueId chosen = draft_new_local(draft);
@@ -388,8 +380,8 @@ static bool statement_names(const char *text, const char *name)
 void jump_to_named_labels(Lowering *in, CXCursor statement)
 {
     CXSourceLocation location = clang_getCursorLocation(statement);
-    const char *spelled = text_spelled_at(in->entities->unit, location);
-    const char *expanded = text_expanded_at(in->entities->unit, location);
+    const char *spelled = text_of(in, statement);
+    const char *expanded = entities_text_expanded(in->entities, location, NULL);
     Cursors labels = cursor_descendants(in->draft->definition, CXCursor_LabelStmt, in->arena);
     guint named = 0;
     for (guint i = 0; i < labels.count; i++) {
@@ -466,7 +458,7 @@ static DraftOp catch_op(Lowering *in, CXCursor clause, guint32 block, guint numb
                   .at = clause};
     Cursors children = cursor_children(clause, in->arena);
     if (children.count && children.at[0].kind == CXCursor_VarDecl)
-        op.entity = entity_of_type(in->entities, clang_getNonReferenceType(cursor_type(children.at[0])));
+        op.entity = entity_of_type(in->entities, type_referent(cursor_type(children.at[0])));
     else
         op.op.flags = OP_ANY;
     return op;
@@ -477,8 +469,16 @@ static void lower_clause(Lowering *in, CXCursor clause, guint number, bool rethr
     guint outer = in->clause;
     in->clause = number;
     Cursors children = cursor_children(clause, in->arena);
+    guint32 scope = in->draft->scope;
+    CXType caught = children.count > 1 ? cursor_type(children.at[0]) : (CXType){0};
+    const Class *class = class_of(in->entities, type_referent(caught));
+    if (caught.kind == CXType_Record)
+        lower_variable(in, children.at[0]);
     if (children.count)
-        lower_scoped(in, children.at[children.count - 1]);
+        lower_statement(in, children.at[children.count - 1]);
+    draft_close(in->draft, scope, clause);
+    if (class && !class->entity->is_system)
+        destroy_now(in, children.at[0], 0, class); /* the exception itself */
     in->clause = outer;
     if (!rethrows_at_end)
         return;
@@ -526,6 +526,8 @@ static bool lower_compound(Lowering *in, CXCursor statement)
     switch (statement.kind) {
     case CXCursor_CompoundStmt:
         lower_children(in, statement);
+        if (in->mistakes != in->mistakes_end)
+            mark_mistakes(in, clang_getRangeEnd(clang_getCursorExtent(statement)));
         return true;
     case CXCursor_IfStmt:
         lower_if(in, statement);
@@ -590,15 +592,34 @@ static void lower_simple(Lowering *in, CXCursor statement)
     }
 }
 
-void lower_statement(Lowering *in, CXCursor statement)
+static void lower_by_kind(Lowering *in, CXCursor statement)
 {
     guint32 scope = in->draft->scope;
     if (is_variable(statement))
         lower_variable(in, statement);
-    else if (clang_isExpression(statement.kind) || statement.kind == CXCursor_BuiltinBitCastExpr)
+    else if (statement.kind == CXCursor_TypedefDecl)
+        lower_array_sizes(in, statement);
+    else if (cursor_is_expression(statement))
         lower_discarded(in, statement);
     else if (lower_compound(in, statement))
         draft_close(in->draft, scope, statement);
     else if (clang_isStatement(statement.kind))
         lower_simple(in, statement);
+}
+
+void lower_statement(Lowering *in, CXCursor statement)
+{
+    if (in->mistakes != in->mistakes_end && !clang_Cursor_isNull(statement)) {
+        CXSourceRange extent = clang_getCursorExtent(statement);
+        bool holds_statements = clang_isStatement(statement.kind) && statement.kind != CXCursor_DeclStmt &&
+                                statement.kind != CXCursor_ReturnStmt;
+        mark_mistakes(in, holds_statements ? clang_getRangeStart(extent) : clang_getRangeEnd(extent));
+    }
+    guint32 scope = in->draft->scope;
+    const char *critical = in->critical;
+    enter_critical(in, statement);
+    lower_by_kind(in, statement);
+    if (in->critical != critical)
+        draft_close(in->draft, scope, statement);
+    in->critical = critical;
 }

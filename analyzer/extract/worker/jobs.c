@@ -43,8 +43,11 @@ static char *stored_path(const char *path, void *data)
 static Extraction *extract(Job *job, const Parse *parse, const char *name, const GArray *covered)
 {
     guint64 started = processor_microseconds();
-    ExtractOptions options = {stored_path, job, name, covered ? (const guint64 *)covered->data : NULL,
-                              covered ? covered->len : 0};
+    ExtractOptions options = {
+        stored_path, job, name, covered ? (const guint64 *)covered->data : NULL, covered ? covered->len : 0,
+        false};
+    for (guint i = 0; i < job->request->arguments->len; i++)
+        options.has_openmp |= g_str_has_prefix(job->request->arguments->pdata[i], "-D_OPENMP=");
     Extraction *extraction = extract_unit(parse->unit, &options);
     job->extracting += processor_microseconds() - started;
     return extraction;
