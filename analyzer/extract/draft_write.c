@@ -61,7 +61,10 @@ static guint32 write_value(Writer *writer, ValueId id)
     Value value = from->value;
     value.left = write_value(writer, value.left);
     value.right = write_value(writer, value.right);
-    value.symbol = from->entity ? write_key(writer, from->entity) : 0;
+    if (from->entity && value.kind == VALUE_STRING)
+        symbol_write(writer->entities, from->entity, writer->out);
+    else if (from->entity)
+        value.symbol = write_key(writer, from->entity);
     if (value.kind == VALUE_LOCAL)
         value.number = write_local(writer, value.number);
     guint32 written = GPOINTER_TO_UINT(g_hash_table_lookup(writer->equal_values, &value));

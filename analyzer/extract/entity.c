@@ -226,6 +226,19 @@ Entity *entity_of_initialiser(Entities *entities, Entity *variable)
     return variable->initialiser;
 }
 
+Entity *entity_of_text(Entities *entities, const char *literal)
+{
+    gsize length = *literal == '"' ? identifier_length(literal + 1) : 0;
+    if (length < 2 || g_ascii_isdigit(literal[1]) || strcmp(literal + 1 + length, "\"") != 0)
+        return NULL;
+    Entity *text = entity_named(entities, SYMBOL_TEXT, literal);
+    if (!text->key) {
+        text->key = key_of(0, literal);
+        text->name = memcpy(arena_alloc(entities->arena, length + 1), literal + 1, length);
+    }
+    return text;
+}
+
 Entity *entity_of_guard(Entities *entities, Entity *variable)
 {
     if (!variable->guard) {

@@ -97,6 +97,7 @@ Entity *entity_of_file(Entities *entities, CXFile file);
 Entity *entity_of_type(Entities *entities, CXType canonical);
 Entity *entity_of_capture(Entities *entities, CXCursor variable);
 Entity *entity_of_initialiser(Entities *entities, Entity *variable);
+Entity *entity_of_text(Entities *entities, const char *literal); /* NULL unless it is a quoted identifier */
 Entity *entity_of_guard(Entities *entities, Entity *variable);
 Entity *entity_of_dispatcher(Entities *entities, CXCursor method);
 

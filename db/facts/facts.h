@@ -12,7 +12,14 @@
 /* Raised whenever extraction or the encoding changes, so that stored facts are parsed again. */
 #define FACTS_VERSION 1
 
-typedef enum { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_FIELD, SYMBOL_TYPE, SYMBOL_FILE } SymbolKind;
+typedef enum {
+    SYMBOL_FUNCTION,
+    SYMBOL_VARIABLE,
+    SYMBOL_FIELD,
+    SYMBOL_TYPE,
+    SYMBOL_FILE,
+    SYMBOL_TEXT, /* a string literal that could name a function; its key is the string's hash */
+} SymbolKind;
 
 typedef enum {
     SYMBOL_SYSTEM = 1 << 0,   /* declared in a system header */

@@ -36,7 +36,7 @@ bool symbol_decode(const Record *record, Symbol *symbol, Arena *arena)
 {
     Reader reader = {record->data, record->data + record->size, record->kind != RECORD_SYMBOL};
     *symbol = (Symbol){.key = record->key};
-    symbol->kind = reader_index(&reader, SYMBOL_FILE + 1);
+    symbol->kind = reader_index(&reader, SYMBOL_TEXT + 1);
     symbol->flags = reader_index(&reader, ANY_NUMBER);
     symbol->name = reader_string(&reader);
     symbol->signature = reader_string(&reader);

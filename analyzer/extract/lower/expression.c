@@ -78,6 +78,8 @@ static ValueId lower_string(Lowering *in, CXCursor literal)
 {
     const char *text = take_string(clang_getCursorSpelling(literal), in->arena);
     ValueId string = draft_string(in->draft, g_str_has_prefix(text, "u8") ? text + 2 : text);
+    if (!in->function->is_system)
+        DRAFT_VALUE(in->draft, string)->entity = entity_of_text(in->entities, text);
     return strstr(text, "\\000") ? draft_element(in->draft, string, draft_constant(in->draft, 0)) : string;
 }
 

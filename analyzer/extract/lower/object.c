@@ -78,6 +78,19 @@ void push_destruction(Lowering *in, CXCursor at, ValueId address, CXType type, g
     draft_push(in->draft, op);
 }
 
+/* Whether the field stands beside one that points to a pointer, as in a table of functions to look up by name. */
+static bool is_beside_slot(Lowering *in, const DraftValue *field)
+{
+    const Class *class = field->value.kind == VALUE_FIELD ? class_of_member(in->entities, field->entity->cursor) : NULL;
+    for (guint i = 0; class && i < class->fields.count; i++) {
+        CXType pointee = clang_getPointeeType(cursor_type(class->fields.at[i]));
+        CXType core = type_core(pointee);
+        if (pointee.kind == CXType_Pointer && (core.kind == CXType_Void || type_is_function(core)))
+            return true;
+    }
+    return false;
+}
+
 /* In a static, only pointers matter, and the numbers inside a system's own structs, such as a mutex's kind.
  */
 static bool is_plain_data(Lowering *in, ValueId address, ValueId value)
@@ -85,7 +98,7 @@ static bool is_plain_data(Lowering *in, ValueId address, ValueId value)
     const DraftValue *stored = DRAFT_VALUE(in->draft, value);
     const DraftValue *target = DRAFT_VALUE(in->draft, address);
     if (!value || stored->value.kind == VALUE_STRING)
-        return true;
+        return !stored->entity || !is_beside_slot(in, target);
     return stored->value.kind == VALUE_CONSTANT &&
            (!stored->value.number || target->value.kind != VALUE_FIELD || !target->entity->is_system);
 }

@@ -369,6 +369,17 @@ static void pass_on(Flows *flows, FlowNode *node)
     }
 }
 
+static void add_lookups(Flows *flows)
+{
+    g_autoptr(GArray) lookups = lookups_find(flows->codebase);
+    for (guint i = 0; i < lookups->len; i++) {
+        const Lookup *lookup = &g_array_index(lookups, Lookup, i);
+        connect(flows, source_node(flows, lookup->target),
+                lookup->address == FLOW_RESULT ? local_node(flows, lookup->function, FLOW_RESULT)
+                                               : written_node(flows, lookup->function, lookup->address));
+    }
+}
+
 void flows_solve(Codebase *codebase)
 {
     Flows *flows = codebase->flows = ARENA_NEW(codebase->arena, Flows, 1);
@@ -380,6 +391,7 @@ void flows_solve(Codebase *codebase)
             track_handles(codebase->functions->pdata[i], 2);
     for (guint i = 0; i < codebase->body_count; i++)
         add_function(flows, body_in_pass(codebase, i));
+    add_lookups(flows);
     while (!g_queue_is_empty(&flows->queue))
         pass_on(flows, g_queue_pop_head_link(&flows->queue)->data);
 }

@@ -44,6 +44,16 @@ struct Flows {
     guint node_count;
 };
 
+/* A function that is found by its name, and the place that gets it. */
+typedef struct {
+    Function *function;
+    guint32 address; /* a value of `function`, or FLOW_RESULT */
+    Function *target;
+} Lookup;
+
+/* flow_lookups.c. Needs the callees and callers of the calls that name their function. The caller frees the array. */
+GArray *lookups_find(Codebase *codebase);
+
 /* The node of a value, or NULL if it can have none. */
 FlowNode *flow_node(Codebase *codebase, const Function *function, guint32 value);
 
