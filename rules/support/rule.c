@@ -11,6 +11,9 @@ enum { PATIENCE_DIVISOR = 6 };
  */
 enum { ALLOWANCES_PER_HALVING = 4, MAX_HALVINGS = 6 };
 
+/* So many stories of a cause, of at most so many calls, get further steps by the size of their functions. */
+enum { MAX_HEARINGS = 4, SHORT_STORY = 2, STEPS_PER_OP = 8 };
+
 typedef struct {
     const Function *function;
     const Op *op;
@@ -20,6 +23,8 @@ typedef struct {
 typedef struct {
     guint slot;                     /* of its finding, plus one */
     guint allowance, spent, wasted; /* steps of the second look */
+    const Op *heard[MAX_HEARINGS];  /* the places that have had more than that */
+    guint hearing_count;
     GHashTable *places;             /* char * to Site */
 } Cause;
 
@@ -89,6 +94,38 @@ static bool is_news(const Reporter *reporter, const Cause *cause, guint32 eviden
     return level > LEVEL_NOTE && (!known || known->level < level);
 }
 
+static guint steps_for(const Trace *path)
+{
+    guint ops = 0;
+    for (; path; path = path->next)
+        ops += path->function->body.op_count + path->function->body.block_count;
+    return ops * STEPS_PER_OP;
+}
+
+static bool deserves_hearing(const Reporter *reporter, const Cause *cause, const Claim *claim)
+{
+    const Finding *known = finding_of(reporter, cause);
+    const Effect *effect = &claim->effect;
+    for (guint i = 0; i < cause->hearing_count; i++)
+        if (cause->heard[i] == effect->path->op)
+            return false;
+    return effect->kind == EFFECT_EXIT && effect->held.lock && effect->path->length <= SHORT_STORY * PROJECT_STEP &&
+           (!known || known->verdict == VERDICT_UNPROVEN) && cause->hearing_count < MAX_HEARINGS &&
+           evidence_verdict(claim->evidence) != VERDICT_UNPROVEN;
+}
+
+/* A short way from a lock to an exit is heard, however much the far-fetched candidates and its own callers have
+ * spent. It is replayed from its holder, as it would be if the lock were a global. */
+static Look hear_again(Reporter *reporter, Cause *cause, Claim claim)
+{
+    const Trace *context = g_steal_pointer(&claim.effect.context);
+    cause->heard[cause->hearing_count++] = claim.effect.path->op;
+    guint budget = steps_for(claim.effect.path) + (claim.then ? steps_for(claim.then->effect.path) : 0);
+    Look look = second_look(reporter->looker, &claim, budget, 0);
+    look.effect.context = context;
+    return look;
+}
+
 /* A candidate leaves a third of what there is to the next. */
 Look look_at(Reporter *reporter, const char *cause, Claim claim)
 {
@@ -103,7 +140,7 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
     reporter->spent += look.steps;
     known->spent += look.steps;
     known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
-    return look;
+    return look.is_cut_short && deserves_hearing(reporter, known, &claim) ? hear_again(reporter, known, claim) : look;
 }
 
 Claim claim_of(const Effect *effect)
