@@ -120,7 +120,8 @@ static Look hear_again(Reporter *reporter, Cause *cause, Claim claim)
 {
     const Trace *context = g_steal_pointer(&claim.effect.context);
     cause->heard[cause->hearing_count++] = claim.effect.path->op;
-    guint budget = steps_for(claim.effect.path) + (claim.then ? steps_for(claim.then->effect.path) : 0);
+    claim.is_brief |= reporter->level < LEVEL_ERROR;
+    guint budget = allowances[LEVEL_WARNING] + steps_for(claim.effect.path) + (claim.then ? steps_for(claim.then->effect.path) : 0);
     Look look = second_look(reporter->looker, &claim, budget, 0);
     look.effect.context = context;
     return look;

@@ -110,6 +110,7 @@ static Search search_new(Looker *looker, const Claim *claim, Start start, GHashT
                    .quest = &claim_quest,
                    .visits = visits,
                    .is_alone = start.is_main && !engine_has_threads(looker->engine, start.function->programs),
+                   .is_hasty = claim->is_brief,
                    .follows_throws = effect_is_exception(&claim->effect),
                    .is_from_start = start.is_main}};
 }

@@ -368,6 +368,8 @@ static bool is_visited(Run *run, const Call *call)
     if (function_is_project(callee) && !callee->model && !tries_for_word(run, callee) &&
         (replay->is_from_start || g_hash_table_contains(replay->visits, call->op)))
         return true;
+    if (replay->is_hasty && callee->body.op_count > 2 * WRAPPER_OPS)
+        return false;
     const Summary *summary = callee->traits & TRAIT_LOCKS ? solver_summary(run->solver, callee) : NULL;
     return summary && (summary->wants_code || (summary->is_coarse && summary->sensitive_count));
 }

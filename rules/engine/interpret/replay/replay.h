@@ -119,6 +119,7 @@ struct Replay {
     bool is_from_start;
     guint width;              /* how many states that hold the same locks stay apart */
     bool is_alone;            /* no other thread can hold a lock */
+    bool is_hasty;            /* only a small callee is visited for the context that its summary wants */
     bool follows_throws;      /* out of pursued frames too */
     const Writes *background; /* what other threads may write at any time */
 
