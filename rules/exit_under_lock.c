@@ -88,9 +88,7 @@ static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
     Engine *engine = reporter->engine;
     const Term *object = term_object(hazard->held.lock);
     const Trace *at = story_anchor(hazard);
-    if (!at || object->kind == TERM_LOCAL ||
-        lock_is_recursive(engine, hazard->held.lock, hazard->held.mode) ||
-        engine_handler_takes(engine, hazard))
+    if (!at || object->kind == TERM_LOCAL || lock_is_recursive(engine, hazard->held.lock, hazard->held.mode))
         return;
     bool is_in_library = engine_programs_of(engine, hazard) == PROGRAMS_ALL;
     const Entry *entry = is_in_library ? blocked_entry(engine, entries, hazard) : NULL;
@@ -120,23 +118,66 @@ static bool is_exit_under_lock(const Effect *hazard)
            !function_is_main(hazard->subject->function) && hold_is_intended(&hazard->held);
 }
 
+/* exit-deadlock speaks for these, unless it cannot show that the handler's lock is this object's. */
+static void remove_unproven(Reporter *reporter, GHashTable *deadlocks)
+{
+    Reporter other = reporter_new(reporter->engine, reporter->looker, "exit-deadlock", LEVEL_ERROR);
+    exit_deadlock(&other);
+    GHashTableIter causes;
+    gpointer cause;
+    gpointer match;
+    for (g_hash_table_iter_init(&causes, deadlocks); g_hash_table_iter_next(&causes, &cause, &match);)
+        if (GPOINTER_TO_INT(match) == MATCH_BY_TYPE && reporter_is_unproven(&other, cause))
+            g_hash_table_iter_replace(&causes, GINT_TO_POINTER(MATCH_NONE));
+    reporter_clear(&other);
+}
+
+/* For each cause whose lock a handler can wait for, how well the two match. */
+static GHashTable *find_deadlocks(Reporter *reporter)
+{
+    Engine *engine = reporter->engine;
+    GHashTable *deadlocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool has_doubt = false;
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        if (!is_exit_under_lock(hazard) || !engine_blocks_handler(engine, hazard))
+            continue;
+        char *cause = cause_of_hold(&hazard->held);
+        int match = (int)engine_handler_match(engine, hazard);
+        has_doubt |= match == MATCH_BY_TYPE;
+        match = MAX(match, GPOINTER_TO_INT(g_hash_table_lookup(deadlocks, cause)));
+        g_hash_table_insert(deadlocks, cause, GINT_TO_POINTER(match));
+    }
+    if (has_doubt)
+        remove_unproven(reporter, deadlocks);
+    return deadlocks;
+}
+
+/* Whether a handler takes the lock, even if this exit lets it pass. */
+static bool is_left_to_handlers(Engine *engine, GHashTable *deadlocks, const Effect *hazard)
+{
+    g_autofree char *cause = cause_of_hold(&hazard->held);
+    gpointer match;
+    return g_hash_table_lookup_extended(deadlocks, cause, NULL, &match)
+               ? match != NULL
+               : engine_handler_match(engine, hazard) != MATCH_NONE;
+}
+
 void exit_under_lock(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
-    g_autoptr(GHashTable) deadlocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) deadlocks = find_deadlocks(reporter);
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) hazards = g_ptr_array_new();
     for (guint i = 0; i < engine->hazards->len; i++) {
-        const Effect *hazard = engine->hazards->pdata[i];
-        if (is_exit_under_lock(hazard) && engine_blocks_handler(engine, hazard))
-            g_hash_table_add(deadlocks, cause_of_hold(&hazard->held));
-        else if (is_exit_under_lock(hazard) && lock_sym(hazard->held.lock))
+        Effect *hazard = engine->hazards->pdata[i];
+        if (!is_exit_under_lock(hazard) || is_left_to_handlers(engine, deadlocks, hazard))
+            continue;
+        g_ptr_array_add(hazards, hazard);
+        if (lock_sym(hazard->held.lock))
             g_hash_table_add(wanted, lock_sym(hazard->held.lock));
     }
     g_autoptr(GHashTable) entries = index_entries(engine, wanted);
-    for (guint i = 0; i < engine->hazards->len; i++) {
-        const Effect *hazard = engine->hazards->pdata[i];
-        g_autofree char *cause = is_exit_under_lock(hazard) ? cause_of_hold(&hazard->held) : NULL;
-        if (cause && !g_hash_table_contains(deadlocks, cause))
-            check(reporter, entries, hazard);
-    }
+    for (guint i = 0; i < hazards->len; i++)
+        check(reporter, entries, hazards->pdata[i]);
 }

@@ -37,6 +37,8 @@ static const char *remedy_for(Loss loss)
     case LOSS_ROUTINES:
     case LOSS_GUESSED_ORDER:
         return "Check the targets by hand; `exitlint dump FUNCTION` lists them.";
+    case LOSS_CALLBACK_OBJECT:
+        return "Check whether the callback can be given this object, or unlock before the callbacks run.";
     case LOSS_LOCK_CYCLES:
     case LOSS_COUNT:
         break;

@@ -25,7 +25,7 @@ typedef struct {
     guint allowance, spent, wasted; /* steps of the second look */
     const Op *heard[MAX_HEARINGS];  /* the places that have had more than that */
     guint hearing_count;
-    GHashTable *places;             /* char * to Site */
+    GHashTable *places; /* char * to Site */
 } Cause;
 
 static void cause_free(gpointer data)
@@ -86,6 +86,12 @@ static Finding *finding_of(const Reporter *reporter, const Cause *cause)
     return cause->slot ? reporter->findings->pdata[cause->slot - 1] : NULL;
 }
 
+bool reporter_is_unproven(const Reporter *reporter, const char *cause)
+{
+    const Cause *known = g_hash_table_lookup(reporter->causes, cause);
+    return known && known->slot && finding_of(reporter, known)->verdict == VERDICT_UNPROVEN;
+}
+
 /* Whether a story with this evidence would be shown, and at a higher level than the cause has so far. */
 static bool is_news(const Reporter *reporter, const Cause *cause, guint32 evidence)
 {
@@ -109,19 +115,21 @@ static bool deserves_hearing(const Reporter *reporter, const Cause *cause, const
     for (guint i = 0; i < cause->hearing_count; i++)
         if (cause->heard[i] == effect->path->op)
             return false;
-    return effect->kind == EFFECT_EXIT && effect->held.lock && effect->path->length <= SHORT_STORY * PROJECT_STEP &&
+    return effect->kind == EFFECT_EXIT && effect->held.lock &&
+           effect->path->length <= SHORT_STORY * PROJECT_STEP &&
            (!known || known->verdict == VERDICT_UNPROVEN) && cause->hearing_count < MAX_HEARINGS &&
            evidence_verdict(claim->evidence) != VERDICT_UNPROVEN;
 }
 
-/* A short way from a lock to an exit is heard, however much the far-fetched candidates and its own callers have
- * spent. It is replayed from its holder, as it would be if the lock were a global. */
+/* A short way from a lock to an exit is heard, however much the far-fetched candidates and its own callers
+ * have spent. It is replayed from its holder, as it would be if the lock were a global. */
 static Look hear_again(Reporter *reporter, Cause *cause, Claim claim)
 {
     const Trace *context = g_steal_pointer(&claim.effect.context);
     cause->heard[cause->hearing_count++] = claim.effect.path->op;
     claim.is_brief |= reporter->level < LEVEL_ERROR;
-    guint budget = allowances[LEVEL_WARNING] + steps_for(claim.effect.path) + (claim.then ? steps_for(claim.then->effect.path) : 0);
+    guint budget = allowances[LEVEL_WARNING] + steps_for(claim.effect.path) +
+                   (claim.then ? steps_for(claim.then->effect.path) : 0);
     Look look = second_look(reporter->looker, &claim, budget, 0);
     look.effect.context = context;
     return look;
@@ -141,7 +149,8 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
     reporter->spent += look.steps;
     known->spent += look.steps;
     known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
-    return look.is_cut_short && deserves_hearing(reporter, known, &claim) ? hear_again(reporter, known, claim) : look;
+    return look.is_cut_short && deserves_hearing(reporter, known, &claim) ? hear_again(reporter, known, claim)
+                                                                          : look;
 }
 
 Claim claim_of(const Effect *effect)

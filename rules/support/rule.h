@@ -42,6 +42,8 @@ Claim claim_of_path(const Trace *path); /* that its last op is reached */
 Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
                 const Op *op);
 
+bool reporter_is_unproven(const Reporter *reporter, const char *cause); /* it has a finding, and that is */
+
 /* A cause for `report`: a place in the source, so that all copies and instantiations of it are one. */
 char *cause_at(const Function *function, const Op *op, const char *detail);
 char *cause_of_hold(const Hold *hold);

@@ -37,6 +37,9 @@ typedef struct {
 
 typedef struct Orders Orders;
 
+/* How sure it is that two paths name one lock; see lock_identity.h. */
+typedef enum { MATCH_NONE, MATCH_BY_TYPE, MATCH_EXACT } Match;
+
 typedef struct {
     Codebase *codebase;
     Solver *solver;
@@ -124,8 +127,8 @@ bool handler_is_over_in(const Engine *engine, const ExitHandler *handler, const 
 /* The Evidence that such a wait rests on, the two paths aside. */
 guint32 handler_take_evidence(const Effect *hazard, const Effect *take);
 
-/* Whether a handler takes the lock at all, even if this exit lets it pass. */
-bool engine_handler_takes(Engine *engine, const Effect *hazard);
+/* How well the lock matches one that a handler takes, even if this exit lets that pass. */
+Match engine_handler_match(Engine *engine, const Effect *hazard);
 
 typedef bool HandlerFilter(const Effect *take, void *data);
 

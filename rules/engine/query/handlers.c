@@ -149,12 +149,14 @@ bool handler_is_over_in(const Engine *engine, const ExitHandler *handler, const 
     return false;
 }
 
-bool engine_handler_takes(Engine *engine, const Effect *hazard)
+Match engine_handler_match(Engine *engine, const Effect *hazard)
 {
-    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock))
-        if (lock_match(hazard->held.lock, entry->take->subject) && runs_after(engine, entry, hazard))
-            return true;
-    return false;
+    Match best = MATCH_NONE;
+    FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock)) {
+        Match match = lock_match(hazard->held.lock, entry->take->subject);
+        best = match > best && runs_after(engine, entry, hazard) ? match : best;
+    }
+    return best;
 }
 
 const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, ProgramSet programs,

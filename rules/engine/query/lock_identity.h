@@ -3,8 +3,6 @@
 
 #include "rules/engine/query/engine.h"
 
-typedef enum { MATCH_NONE, MATCH_BY_TYPE, MATCH_EXACT } Match;
-
 /* Paths that lead to different owners differ. Where one has no known owner, they match by their class and
  * field, unless so many objects of that class exist that this says nothing. */
 Match lock_match(const Term *a, const Term *b);

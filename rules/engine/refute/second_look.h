@@ -36,12 +36,12 @@ typedef struct {
 } Spark;
 
 typedef struct {
-    bool is_refuted;  /* no way to the fault can run, and no replay that showed it lost a path */
+    bool is_refuted;   /* no way to the fault can run, and no replay that showed it lost a path */
     bool is_cut_short; /* it ran out of steps before it found a way */
-    guint32 evidence; /* Evidence */
-    Spark trigger;    /* or, if it is refuted, the proof */
-    Effect effect;    /* the claim's, or that of a better way */
-    Effect then;      /* likewise */
+    guint32 evidence;  /* Evidence */
+    Spark trigger;     /* or, if it is refuted, the proof */
+    Effect effect;     /* the claim's, or that of a better way */
+    Effect then;       /* likewise */
     guint steps;
     const char *account; /* a line for each replay and for each test that it depends on, or NULL */
 } Look;

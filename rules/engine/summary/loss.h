@@ -29,6 +29,7 @@ typedef enum {
     LOSS_REACH,
     LOSS_ROUTINES,
     LOSS_LOCK_CYCLES,
+    LOSS_CALLBACK_OBJECT,
     LOSS_COUNT,
 } Loss;
 

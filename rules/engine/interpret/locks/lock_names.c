@@ -146,10 +146,30 @@ bool order_needs_caller(const Effect *order)
     return is_open(held) || is_open(taken) || may_coincide(held, taken);
 }
 
+static bool passes_pointer_call(const Trace *path)
+{
+    for (; path; path = path->next)
+        if (path->op && path->op->kind == OP_CALL &&
+            path->function->body.values[path->op->value].kind != VALUE_FUNCTION)
+            return true;
+    return false;
+}
+
+/* A callback gets its object from where it was registered, which no run follows. */
+static bool may_be_called_back(const Effect *hazard)
+{
+    const Term *held = hazard->held.lock;
+    return held->kind == TERM_FIELD && held->sym == hazard->subject->sym &&
+           hazard->subject->left->kind == TERM_FRESH &&
+           !((hazard->held.mode | hazard->mode) & HOLD_RECURSIVE) && passes_pointer_call(hazard->path);
+}
+
 bool take_under_lock_matters(Run *run, const Effect *hazard)
 {
     if (hazard->held.lock == hazard->subject || may_coincide(hazard->held.lock, hazard->subject))
         return true;
+    if (may_be_called_back(hazard))
+        run_note_loss(run, LOSS_CALLBACK_OBJECT);
     bool is_guess = hazard->path->evidence & EVIDENCE_GUESSED_TARGET;
     if (run->solver->options.tracks_orders && is_guess)
         run_note_loss(run, LOSS_GUESSED_ORDER);
