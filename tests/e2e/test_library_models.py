@@ -354,5 +354,12 @@ class LibraryModelsTest(ProjectTest):
         for mark, register in (("python", "Py_AtExit(f)"), ("tcl", "Tcl_CreateExitHandler(f, 0)")):
             self.check("uses.c", HOOKS.replace(f"// {mark}", "// self-deadlock"), f"-DREGISTER(f)={register}")
 
+    def test_a_handler_that_another_file_adds_is_seen_by_a_warm_run(self):
+        ending = HOOKS.replace("static void tidy", "void tidy")
+        adding = "void tidy(void), Py_AtExit(void (*)(void));\nvoid add(void) { %s; }\n"
+        for call, count in (("", 0), ("Py_AtExit(tidy)", 2), ("", 0)):
+            self.project({"end.c": ending, "add.c": adding % call}, ["-DREGISTER(f)="])
+            self.assertEqual(len(self.findings("--rule", RULES)), count)
+
     def test_throws_and_drivers(self):
         self.check("uses.cpp", THROWS_AND_DRIVERS, "-std=c++17")

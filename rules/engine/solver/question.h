@@ -14,9 +14,9 @@ typedef enum {
     ASK_OVERRIDER,    /* what method `sym` means on an object that is exactly a `type` */
     ASK_FUNCTOR,      /* what calling a `type` runs */
     ASK_POINTEE,      /* what destroying the object of smart pointer `type` runs */
+    ASK_HOOKS,        /* the functions on the list that the made-up `sym` stands for */
     ASK_METHOD,       /* the method of `type` that LinkKind `number` names */
     ASK_FLOW,         /* what the asker's value `number` can hold */
-    ASK_HOOKS,        /* the functions on the list that the made-up `sym` stands for */
     ASK_TABLE,        /* what a constant table holds at the address in `terms` */
     ASK_WRITES,       /* whether `function` may write `sym` */
     ASK_WRITERS,      /* which of the callees that the asker's body names may write `sym`; only as a digest */
