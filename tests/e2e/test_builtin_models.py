@@ -179,6 +179,9 @@ using Owner = std::unique_ptr<User>;
 using Threads = std::vector<std::jthread>;
 using Tasks = std::vector<std::future<void>>;
 
+void assigned(Owner &p, Owner &q) { Hold h(m); p = std::move(q); } // self-deadlock
+void closed(std::unique_ptr<Handle, Close> &p, decltype(p) q) { Hold h(m); p = std::move(q); } // self-deadlock
+void overwritten(std::map<int, Owner> &t, Owner &p) { Hold h(m); t[1] = std::move(p); } // self-deadlock
 void first(Owner &q) { Owner p; Hold h(m); p = std::move(q); }
 void kept(std::unique_ptr<User, Keep> &p, decltype(p) q) { Hold h(m); p = std::move(q); }
 void emptied(std::optional<User> &o) { Hold h(m); o = std::nullopt; } // self-deadlock

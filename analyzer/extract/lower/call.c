@@ -126,6 +126,10 @@ bool copies_bytes(Lowering *in, CXCursor method)
     if (!class || class->is_closure)
         return class;
     bool runs_code = method.kind == CXCursor_Constructor ? class->has_own_copy : class->has_own_assignment;
+    /* A system class that defaults its assignment may leave the work to a part, as libstdc++'s unique_ptr
+     * does. */
+    runs_code |= method.kind != CXCursor_Constructor && in->function->is_system &&
+                 clang_CXXMethod_isDefaulted(in->draft->definition);
     return !runs_code && !class->needs_destruction && !class->is_polymorphic;
 }
 
