@@ -290,6 +290,33 @@ static void index_edge(Search *search, Effect *edge)
     lock_index_add(codebase, search->edges, edge->held.lock, edge);
 }
 
+/* Drops each edge that no other leads to or from, and says whether there was one. */
+static bool drop_loose_ends(GPtrArray *edges)
+{
+    g_autoptr(GHashTable) held = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    guint count = edges->len;
+    for (guint i = 0; i < count; i++) {
+        g_hash_table_add(held, (void *)((const Effect *)edges->pdata[i])->held.lock);
+        g_hash_table_add(taken, (void *)((const Effect *)edges->pdata[i])->subject);
+    }
+    for (guint i = count; i-- > 0;) {
+        const Effect *edge = edges->pdata[i];
+        if (!g_hash_table_contains(taken, edge->held.lock) || !g_hash_table_contains(held, edge->subject))
+            g_ptr_array_remove_index_fast(edges, i);
+    }
+    return edges->len < count;
+}
+
+/* These edges are in no short cycle, so those that still close one are in a longer. */
+static void note_long_cycles(GPtrArray *edges)
+{
+    while (drop_loose_ends(edges))
+        continue;
+    for (guint i = 0; i < edges->len; i++)
+        function_note_loss(story_anchor(edges->pdata[i])->function, LOSS_LOCK_CYCLES);
+}
+
 void lock_order(Reporter *reporter)
 {
     g_autoptr(GPtrArray) edges = collect_edges(reporter->engine);
@@ -311,4 +338,5 @@ void lock_order(Reporter *reporter)
         }
         g_ptr_array_set_size(edges, (gint)kept);
     }
+    note_long_cycles(edges);
 }

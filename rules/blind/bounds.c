@@ -1,5 +1,7 @@
 /* The ledger's losses, where they could hide a finding. Each kind of loss is one cause. */
 #include "rules/blind/survey.h"
+#include "rules/engine/graph/graph.h"
+#include "rules/engine/query/reach.h"
 #include "rules/support/story.h"
 
 static const char *remedy_for(Loss loss)
@@ -55,7 +57,7 @@ static bool calls_few_targets(const Function *function, guint site)
 {
     const Function *callee = function->callees[site];
     return callee && callee->kind == FUNCTION_CHOICE && callee->choice == CHOICE_POINTER &&
-           callee->target_count > 2 && !function_is_wide(callee);
+           !reach_follows(callee) && !function_is_wide(callee);
 }
 
 /* A number that is lost only adds paths. */
@@ -123,14 +125,27 @@ static void add_spot(Survey *survey, GArray *places)
               g_strdup(remedy_for(loss)));
 }
 
+/* The ledger lacks a call of what very many callers supply, which is not followed even for its exits. */
+static guint32 losses_of(const Function *function)
+{
+    for (guint site = 0; function->has_special_calls && site < function_site_count(function); site++) {
+        const Function *callee = function->callees[site];
+        if (graph_is_given_code(function, function_site(function, site)->value, callee) &&
+            (callee->traits & TRAIT_EXITS))
+            return function->losses | 1U << LOSS_WIDE;
+    }
+    return function->losses;
+}
+
 void find_bounds(Survey *survey)
 {
     const Codebase *codebase = survey->engine->codebase;
     g_auto(Groups) groups = groups_new();
     for (guint i = 0; i < codebase->body_count; i++) {
         Function *function = codebase->functions->pdata[i];
-        for (Loss loss = 0; function->losses >> loss && function_is_surveyed(function); loss++)
-            if (function->losses >> loss & 1)
+        guint32 losses = function_is_surveyed(function) ? losses_of(function) : 0;
+        for (Loss loss = 0; losses >> loss; loss++)
+            if (losses >> loss & 1)
                 add_places(survey, &groups, function, loss);
     }
     for (guint i = 0; i < groups.lists->len; i++)

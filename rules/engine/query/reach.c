@@ -12,7 +12,7 @@ typedef struct {
     GPtrArray *queue;
 } Search;
 
-static bool is_followed(const Function *function)
+bool reach_follows(const Function *function)
 {
     return !function_is_wide(function) &&
            (function->kind != FUNCTION_CHOICE || function->choice != CHOICE_POINTER ||
@@ -22,9 +22,9 @@ static bool is_followed(const Function *function)
 static void add(Search *search, Function *from, const Op *op, Function *callee, Function *through)
 {
     Codebase *codebase = search->engine->codebase;
-    if (from && callee && !is_followed(callee))
+    if (from && callee && !reach_follows(callee))
         function_note_loss(from, LOSS_REACH);
-    if (!callee || callee->kind == FUNCTION_OUTSIDE || !is_followed(callee) ||
+    if (!callee || callee->kind == FUNCTION_OUTSIDE || !reach_follows(callee) ||
         reach_contains(search->reach, callee))
         return;
     const Trace *above = from ? g_hash_table_lookup(search->reach->entries, from) : NULL;

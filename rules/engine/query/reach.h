@@ -13,6 +13,7 @@ typedef struct {
 const Reach *reach_from(Engine *engine, Function *start);
 void reach_free(Reach *reach);
 
+bool reach_follows(const Function *function);
 bool reach_contains(const Reach *reach, const Function *function);
 
 /* The path from the start to a site of one of the functions. */

@@ -1,0 +1,103 @@
+"""Each bound of docs/limits.md that can hide a finding is silent at its size, and a blind spot one past it."""
+import json
+import re
+
+from support import ProjectTest
+
+PRELUDE = """\
+#include <pthread.h>
+#include <stdlib.h>
+#define LOCK(m) pthread_mutex_lock(&m);
+#define UNLOCK(m) pthread_mutex_unlock(&m);
+#define USE(m) LOCK(m) UNLOCK(m)
+typedef pthread_mutex_t Mutex;
+Mutex a, b;
+struct Node { struct Node *next; Mutex m; };
+"""
+HOOKS = "`static void g#(void) { USE(b) }` static void (*hook)(void); void pick(int x) {`if (x == #) hook = g#;`}"
+
+# The text between two backquotes is repeated, with # for 1, 2 and so on, @ for the number before, and $ for the last.
+# Each row has the words of the blind spot, the greatest count that has none, and the source.
+BOUNDS = {
+    "locks held at once": ("too many locks at once", 12, "`Mutex m#;` void f(void) {`LOCK(m#)` `UNLOCK(m#)`}"),
+    "locks reached": ("reaches too many locks", 512, "`Mutex m#;` void f(void) {`USE(m#)`}"),
+    "combinations at a return": (
+        "combinations of locks|merges paths", 12,
+        "`Mutex m#;` int f(int x) {`if (x == #) { LOCK(m#) return #; }` abort(); }"),
+    "combinations at a point": (
+        "combinations of locks|merges paths", 15,
+        "`Mutex m#;` void f(int x) { switch (x) {`case #: LOCK(m#) break;`} rand(); abort(); }"),
+    "names from parameters": ("shortens the name", 6, "void f(int x`, struct Node *p#`) {`USE(p#->next->m)`}"),
+    "names from globals": ("shortens the name", 24, "`struct Node *p#;` void f(void) {`USE(p#->m)`}"),
+    "far names": (
+        "shortens the name", 2,
+        "struct B { struct Node *n; }; struct A { struct B *b; };"
+        "void f(int x`, struct A *p#`) {`USE(p#->b->n->next->m)`}"),
+    "one field twice": ("shortens the name", 2, "void f(struct Node *p) { USE(p`->next`->m) }"),
+    "arguments": (
+        "too many arguments", 15,
+        "static void g(`int x#, `Mutex *m) { USE(*m) } void f(void) { LOCK(b) g(`#, `&a); UNLOCK(b) }"),
+    "sets of releases": (
+        "sets of releases", 4,
+        "`Mutex m#;` void f(void) { switch (rand()) {`case #: UNLOCK(m#) break;` default: return; } exit(1); }"),
+    "places": (
+        "too many places", 8,
+        "static void g(int x) { if (x) exit(1); } void f(int x) { LOCK(a) `g(x == #);` UNLOCK(a) }"),
+    "calls above a take": (
+        "only some ways out", 4,
+        "void f0(void) { if (rand()) LOCK(a) } `void f#(void) { f@(); }`"),
+    "calls above a release": (
+        "only some ways out", 3,
+        "int n; void f0(void) { if (rand()) UNLOCK(a) } `void f#(void) { f@(); " + "n = rand();" * 30 + "}`"
+        "void f(void) { LOCK(a) f$(); }"),
+    "events of callees": (
+        "very many events", 50,
+        "".join(f"Mutex m{i};" for i in range(100)) + "void g(void) {" + "".join(f"USE(m{i})" for i in range(100))
+        + "} void f(int x) { if (x) UNLOCK(a) `g();` }"),
+    "passes over a loop": (  # which nested loops add up
+        "before it settled", 35,
+        "void f(void) { LOCK(a) `for (int i# = 0; i# < 9; i#++)` rand(); UNLOCK(a) }"),
+    "passes for a cycle's locks": (  # each of which finds one more
+        "whose locks did not settle", 2,
+        "void f(Mutex *p0`, Mutex *p#`) { USE(*p0) if (rand()) f(`p#, `p0); }"),
+    "targets": ("very many targets", 12, HOOKS + "void f(void) { LOCK(a) hook(); UNLOCK(a) }"),
+    "targets that callers supply": (
+        "very many targets", 12,
+        "struct List { void (*drop)(void); }; void init(struct List *l, void (*drop)(void)) { l->drop = drop; }"
+        "`static void g#(void) { exit(#); } void make#(struct List *l) { init(l, g#); }`"
+        "void f(struct List *l) { LOCK(a) l->drop(); UNLOCK(a) }"),
+    "targets for statics": (
+        "uses of statics", 2, HOOKS + "static void stop(void) { hook(); } void start(void) { atexit(stop); }"),
+    "routines": (
+        "too many routines", 3,
+        "pthread_t t; `static void *r#(void *p) { USE(a) return p; } void s#(void) { pthread_create(&t, 0, r#, 0); }`"
+        "void f(void) { LOCK(a) pthread_join(t, 0); UNLOCK(a) }"),
+    "locks in a cycle": (
+        "search for cycles", 3,
+        "Mutex m0; `Mutex m#; void f#(void) { LOCK(m@) USE(m#) UNLOCK(m@) }`"
+        "void f(void) { LOCK(m$) USE(m0) UNLOCK(m$) }"),
+    "tries for a cycle": (
+        "search for cycles", 513,
+        "void f(void) { LOCK(a) USE(b) UNLOCK(a) } `Mutex m#; void f#(void) { LOCK(b) USE(m#) UNLOCK(b) }`"),
+}
+
+
+def expand(source, count):
+    def repeated(match):
+        return "".join(match[1].replace("#", str(turn + 1)).replace("@", str(turn)) + "\n" for turn in range(count))
+
+    return re.sub(r"`(.*?)`", repeated, source).replace("$", str(count))
+
+
+class Bounds(ProjectTest):
+    def is_blind(self, words, source):
+        self.project({"main.c": PRELUDE + source})
+        done = self.exitlint("check", "--strict", "--rule", "all", "--format", "json", "--fail-level", "off")
+        return any(spot["kind"] == "bound" and re.search(words, spot["text"]) and spot["remedy"]
+                   for spot in json.loads(done.stdout)["blind_spots"])
+
+    def test_each_at_its_size_and_one_past_it(self):
+        for name, (words, size, source) in BOUNDS.items():
+            with self.subTest(name):
+                self.assertEqual([self.is_blind(words, expand(source, count)) for count in (size, size + 1)],
+                                 [False, True])
