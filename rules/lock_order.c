@@ -233,10 +233,8 @@ static bool find_cycle(Search *search, guint length, guint wanted, Match weakest
             ? g_hash_table_lookup(search->pairs, pair_of(last->subject, search->cycle[0]->held.lock))
             : lock_index_find(search->edges, last->subject);
     FOR_EACH (const Effect, next, candidates) {
-        if (wanted > 2 && search->visits++ > MAX_VISITS) {
-            function_note_loss(search->cycle[0]->path->function, LOSS_LOCK_CYCLES);
+        if (wanted > 2 && search->visits++ > MAX_VISITS)
             return found;
-        }
         Match match = waits_for(last, next);
         if (match < (wanted > 2 ? MATCH_EXACT : MATCH_BY_TYPE))
             continue;
@@ -290,6 +288,12 @@ static void index_edge(Search *search, Effect *edge)
     lock_index_add(codebase, search->edges, edge->held.lock, edge);
 }
 
+/* A variable is one with the pointer that only ever leads to it. */
+static void *node_of(const Term *lock)
+{
+    return term_is_part(lock) ? (void *)lock : lock_sym(lock);
+}
+
 /* Drops each edge that no other leads to or from, and says whether there was one. */
 static bool drop_loose_ends(GPtrArray *edges)
 {
@@ -297,18 +301,19 @@ static bool drop_loose_ends(GPtrArray *edges)
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     guint count = edges->len;
     for (guint i = 0; i < count; i++) {
-        g_hash_table_add(held, (void *)((const Effect *)edges->pdata[i])->held.lock);
-        g_hash_table_add(taken, (void *)((const Effect *)edges->pdata[i])->subject);
+        g_hash_table_add(held, node_of(((const Effect *)edges->pdata[i])->held.lock));
+        g_hash_table_add(taken, node_of(((const Effect *)edges->pdata[i])->subject));
     }
     for (guint i = count; i-- > 0;) {
         const Effect *edge = edges->pdata[i];
-        if (!g_hash_table_contains(taken, edge->held.lock) || !g_hash_table_contains(held, edge->subject))
+        if (!g_hash_table_contains(taken, node_of(edge->held.lock)) ||
+            !g_hash_table_contains(held, node_of(edge->subject)))
             g_ptr_array_remove_index_fast(edges, i);
     }
     return edges->len < count;
 }
 
-/* These edges are in no short cycle, so those that still close one are in a longer. */
+/* No cycle was found through these edges. One that they still close is too long, or took too many tries. */
 static void note_long_cycles(GPtrArray *edges)
 {
     while (drop_loose_ends(edges))

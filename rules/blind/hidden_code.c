@@ -32,12 +32,22 @@ static bool is_retried(const Function *function, const Op *op)
     return op_is_in_loop(function, op);
 }
 
+/* What stays hidden in a template is mostly the init statement of a switch or a range-for that declares a
+ * variable which nothing uses. That is a guard. */
+static bool could_hide_finding(const SpotPlace *place)
+{
+    if (place->op->unseen == UNSEEN_ASM_ATOMIC)
+        return is_retried(place->function, place->op);
+    return place->exposure.stake != STAKE_NONE ||
+           (place->op->unseen == UNSEEN_HIDDEN_CALL && function_has(place->function, SYMBOL_INSTANTIATED));
+}
+
 static void visit(const Survey *survey, Groups *groups, Function *function, guint site)
 {
     const Op *op = function_site(function, site);
     SpotPlace place = {function, op, unseen_text(op->unseen),
                        exposure_of_site(survey->exposures, function, site)};
-    if (op->unseen == UNSEEN_ASM_ATOMIC ? is_retried(function, op) : place.exposure.stake != STAKE_NONE)
+    if (could_hide_finding(&place))
         groups_add(survey, groups, place.subject, place);
 }
 

@@ -76,9 +76,6 @@ BOUNDS = {
         "search for cycles", 3,
         "Mutex m0; `Mutex m#; void f#(void) { LOCK(m@) USE(m#) UNLOCK(m@) }`"
         "void f(void) { LOCK(m$) USE(m0) UNLOCK(m$) }"),
-    "tries for a cycle": (
-        "search for cycles", 513,
-        "void f(void) { LOCK(a) USE(b) UNLOCK(a) } `Mutex m#; void f#(void) { LOCK(b) USE(m#) UNLOCK(b) }`"),
 }
 
 
@@ -101,3 +98,21 @@ class Bounds(ProjectTest):
             with self.subTest(name):
                 self.assertEqual([self.is_blind(words, expand(source, count)) for count in (size, size + 1)],
                                  [False, True])
+
+    def test_running_out_of_tries_hides_nothing_where_there_is_no_cycle(self):
+        source = "void f(void) { LOCK(a) USE(b) UNLOCK(a) } `Mutex m#; void f#(void) { LOCK(b) USE(m#) UNLOCK(b) }`"
+        self.assertFalse(self.is_blind("", expand(source, 600)))
+
+    def test_the_losses_that_have_no_size(self):
+        for words, source in (
+                ("behind a guessed call", HOOKS + "void f(void) { LOCK(a) hook(); UNLOCK(a) }"),
+                ("table of lock functions",
+                 "static void real(Mutex *m) { LOCK(*m) } static void none(Mutex *m) {} static void (*take)(Mutex *);"
+                 "void pick(int x) { take = x ? real : none; } void f(void) { take(&a); UNLOCK(a) }"),
+                ("guard goes out of sight",
+                 "void drop(Mutex **);"
+                 "void f(void) { __attribute__((cleanup(drop))) Mutex *held = &a; LOCK(*held) }"),
+                ("each turn of a loop",
+                 "void f(struct Node *p) { for (; p->next; p = p->next) { LOCK(p->m) if (rand()) UNLOCK(p->m) } }")):
+            with self.subTest(words):
+                self.assertTrue(self.is_blind(words, expand(source, 2)))

@@ -83,16 +83,20 @@ class Code(ProjectTest):
         self.assertEqual(self.check(locks + holding(uses)), [])
         self.assertIn("limited: big.c:6: hold holds too many locks at once", self.exitlint("report").stdout)
 
-    def test_the_init_statements_that_libclang_hides_are_those_that_the_manual_names(self):
+    def test_an_init_statement_that_libclang_hides_is_recovered_or_is_a_blind_spot(self):
         self.project({"init.cpp": """\
             #include <stdlib.h>
             static int die() { exit(1); }
             void in_if(int y) { if (int x = die(); y) {} }
             void in_switch(int y) { switch (int x = die(); y) {} }
             void in_for(int (&all)[2]) { for (int x = die(); int y : all) {} }
+            struct Guard { Guard() { die(); } };
+            template <class T> void in_template(T y) { switch (Guard unused; y) {} }
+            void use() { in_template(1); }
             """}, ["-std=c++20"])
-        seen = [name for name in ("in_if", "in_switch", "in_for") if "can exit" in self.exitlint("why", name).stdout]
-        self.assertEqual(seen, ["in_if"])
+        for name in ("in_if", "in_switch", "in_for"):
+            self.assertIn("can exit", self.exitlint("why", name).stdout)
+        self.assertRegex(self.exitlint("check", "--blind-spots").stdout, r"init\.cpp:7:\d+: blind spot: .*libclang")
 
 
 class Configuration(ProjectTest):
