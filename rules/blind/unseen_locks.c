@@ -269,14 +269,15 @@ static void add_member(GPtrArray *members, const Called *called)
         g_ptr_array_add(members, (void *)called);
 }
 
-/* The first take, the others that a model should cover with it, and their releases. */
+/* The first take, the others and their releases. One that is understood needs a row too, or it would name
+ * the lock otherwise than the rest. */
 static GPtrArray *family_of(const Search *search, const Called *first)
 {
     GPtrArray *members = g_ptr_array_new();
     add_member(members, first);
     for (guint i = 0; i < search->takes->len; i++) {
         const Called *take = search->takes->pdata[i];
-        if (take->words.family == first->words.family && (take->is_unseen || take->words.is_try))
+        if (take->words.family == first->words.family && (take->words.pairs & first->words.pairs))
             add_member(members, take);
     }
     FOR_EACH (const Called, release, (List *)g_hash_table_lookup(search->releases, first->words.family))

@@ -72,6 +72,13 @@ class Locks(BlindTest):
         self.assertIn("'peterson_lock'", self.spots(source)[0]["text"])
         self.assert_remedied("unrecognised-lock", source)
 
+    def test_a_model_covers_the_functions_of_the_lock_that_were_understood(self):
+        declared = HEADERS + """struct box { int users; pthread_mutex_t m; } box; int box_timedlock(struct box *);
+            static void box_lock(struct box *b) { pthread_mutex_lock(&b->m); }
+            static void box_unlock(struct box *b) { pthread_mutex_unlock(&b->m); }"""
+        source = program(declared, "box_lock(&box);", "box_unlock(&box);", "")
+        self.assert_remedied("unmodelled-lock", source + "void late(void) { if (!box_timedlock(&box)) exit(1); }\n")
+
     def test_what_only_looks_like_a_lock(self):
         pairs = (("read_block", "read_unblock"), ("start_clock", "stop_clock"), ("lock_file", "unlock_file"),
                  ("mlock_all", "munlock_all"), ("buffer_acquire", "buffer_release"), ("init_lock", "free_lock"),

@@ -113,6 +113,7 @@ class Bounds(ProjectTest):
                  "void drop(Mutex **);"
                  "void f(void) { __attribute__((cleanup(drop))) Mutex *held = &a; LOCK(*held) }"),
                 ("each turn of a loop",
-                 "void f(struct Node *p) { for (; p->next; p = p->next) { LOCK(p->m) if (rand()) UNLOCK(p->m) } }")):
+                 "struct Node *any(void); void g(struct Node *p) { LOCK(p->m) if (rand()) UNLOCK(p->m) }"
+                 "void f(void) { while (rand()) g(any()); }")):
             with self.subTest(words):
                 self.assertTrue(self.is_blind(words, expand(source, 2)))
