@@ -16,6 +16,8 @@ typedef struct {
 #define THREADS                                                                                              \
     "extern \"C\" { void *pthread_getspecific(int); int pthread_setspecific(int, void *); void "             \
     "pthread_exit(void *); }\n"
+#define SEMAPHORE "extern \"C\" { int sem_wait(void *); int sem_init(void *, int, unsigned); }\n"
+#define CONDITION "extern \"C\" int pthread_cond_wait(void *, void *);\n"
 /* Makes a function too long for its callers to follow what it stores. */
 #define BUSY "h(); h(); h(); h(); h(); h(); h(); h(); h(); h(); h(); h();"
 /* Whether a function writes anything at all is in its digest, so `g` must write something from the start. */
@@ -105,6 +107,12 @@ static const Change changes[] = {
      "void f() { exit(1); } void g() { f(); }"},
     {"the program of a callee", "void f(); void watched() { f(); }", "void f() { exit(1); }",
      "void f() { exit(1); } int main() {}", ""},
+    {"the count that a semaphore starts at", SEMAPHORE "long s; void watched() { sem_wait(&s); }",
+     SEMAPHORE "extern long s; void f() { sem_init(&s, 0, 1); }",
+     SEMAPHORE "extern long s; void f() { sem_init(&s, 0, 2); }", ""},
+    {"a variable that becomes a monitor's gate", "int busy; void watched() { busy = 0; }",
+     CONDITION "extern int busy; void f() { busy = 1; }",
+     CONDITION "extern int busy; void f() { while (busy) pthread_cond_wait(&b, &a); busy = 1; }", ""},
     {"a lookup behind a wrapper", "char *f(); char watched() { return *f(); }",
      "char *f() { return getenv(\"A\"); }", "char *f() { static char c; return &c; }", ""},
 };
