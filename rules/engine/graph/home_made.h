@@ -7,7 +7,7 @@
 
 #include "rules/engine/program/codebase.h"
 
-typedef enum { MONITOR_TAKE, MONITOR_TRY, MONITOR_RELEASE } MonitorStepKind;
+typedef enum { MONITOR_TAKE, MONITOR_TRY, MONITOR_RELEASE, MONITOR_START } MonitorStepKind;
 
 /* A store that takes or releases a monitor. */
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     Sym *gate; /* a global, or a field of the object that is stored in */
     MonitorStepKind kind;
     bool is_shared;
+    bool is_semaphore; /* its gate is closed at zero, and MONITOR_START sets its count */
 } MonitorStep;
 
 /* Fills in Function.monitor_steps, and how semaphores start. Needs the callees. */

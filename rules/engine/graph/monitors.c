@@ -5,7 +5,8 @@ enum { TAKER_OPS = 96 };
 
 typedef struct {
     Sym *variable;
-    gint64 closed; /* what a taker stores */
+    gint64 closed; /* what a taker leaves in it */
+    bool is_count;
 } Gate;
 
 typedef struct {
@@ -37,8 +38,15 @@ static gint64 count_of(const Function *function, const Op *store)
     return amount != 1 && amount != -1 ? 0 : sum->number == OPERATOR_ADD ? amount : -amount;
 }
 
+static bool stores_zero(const Function *function, const Op *store)
+{
+    const Value *value = &function->body.values[store->value];
+    return value->kind == VALUE_CONSTANT && !value->number;
+}
+
 static void add_step(Monitors *monitors, Function *function, MonitorStep step)
 {
+    step.gate->may_start_at_one |= step.kind == MONITOR_START;
     list_push(monitors->codebase, &function->monitor_steps,
               arena_copy(monitors->codebase->arena, &step, sizeof step));
 }
@@ -51,18 +59,17 @@ static bool add_take(Monitors *monitors, Function *function, const Op *store, co
     if (closed.reaches_op || !closed.waits)
         return false;
     add_step(monitors, function,
-             (MonitorStep){store, gate->variable, closed.gives_up ? MONITOR_TRY : MONITOR_TAKE, is_shared});
+             (MonitorStep){store, gate->variable, closed.gives_up ? MONITOR_TRY : MONITOR_TAKE, is_shared, !gate->closed});
     return true;
 }
 
+/* A gate that counts down, or is cleared, is closed at zero: it is a semaphore. */
 static void find_gate(Monitors *monitors, Function *function, const Op *store)
 {
     const Value *value = &function->body.values[store->value];
-    Gate gate = {stored_sym(function, store),
-                 value->kind == VALUE_CONSTANT ? value->number : count_of(function, store) > 0};
-    if (gate.closed && add_take(monitors, function, store, &gate, false))
-        g_hash_table_insert(monitors->gates, gate.variable,
-                            arena_copy(monitors->codebase->arena, &gate, sizeof gate));
+    Gate gate = {stored_sym(function, store), value->kind == VALUE_CONSTANT ? value->number : count_of(function, store) >= 0, count_of(function, store)};
+    if (add_take(monitors, function, store, &gate, false))
+        g_hash_table_insert(monitors->gates, gate.variable, arena_copy(monitors->codebase->arena, &gate, sizeof gate));
 }
 
 /* Whether some taker of the gate waits while the count is one. */
@@ -86,7 +93,7 @@ static void find_sharer(Monitors *monitors, Function *function, const Op *store)
                                  : NULL;
     for (const GList *at = gates; at; at = at->next) {
         Gate *gate = at->data;
-        if (gate->variable->owner == count->owner && keeps_takers_out(monitors, gate, count) &&
+        if (gate->closed && gate->variable->owner == count->owner && keeps_takers_out(monitors, gate, count) &&
             add_take(monitors, function, store, gate, true)) {
             g_hash_table_insert(monitors->gates, count, gate);
             return;
@@ -94,19 +101,29 @@ static void find_sharer(Monitors *monitors, Function *function, const Op *store)
     }
 }
 
+static bool opens(const Function *function, const Op *store, const Gate *gate)
+{
+    const Value *value = &function->body.values[store->value];
+    if (value->kind != VALUE_CONSTANT)
+        return count_of(function, store) == (gate->closed ? -1 : 1);
+    return stored_sym(function, store) == gate->variable && value->number == !gate->closed && (gate->closed || !gate->is_count);
+}
+
 /* One that first waits for the gate to close takes something out of a box, and was never its holder. */
 static void find_release(Monitors *monitors, Function *function, const Op *store)
 {
     Sym *variable = stored_sym(function, store);
     const Gate *gate = g_hash_table_lookup(monitors->gates, variable);
-    if (!gate || function_has(function, SYMBOL_CONSTRUCTOR))
+    if (!gate || monitor_step(function, store))
         return;
-    const Value *value = &function->body.values[store->value];
-    bool opens = value->kind == VALUE_CONSTANT ? variable == gate->variable && !value->number
-                                               : count_of(function, store) < 0;
-    if (opens &&
-        (function->monitor_steps || !suppose(monitors->codebase, function, store, variable, 0).waits))
-        add_step(monitors, function, (MonitorStep){store, gate->variable, MONITOR_RELEASE, false});
+    MonitorStep step = {store, gate->variable, MONITOR_RELEASE, .is_semaphore = !gate->closed};
+    if (function_has(function, SYMBOL_CONSTRUCTOR) || !opens(function, store, gate)) {
+        step.kind = MONITOR_START;
+        if (step.is_semaphore && !count_of(function, store) && !stores_zero(function, store))
+            add_step(monitors, function, step);
+    } else if (function->monitor_steps || !suppose(monitors->codebase, function, store, variable, !gate->closed).waits) {
+        add_step(monitors, function, step);
+    }
 }
 
 static void each_store(Monitors *monitors, const GPtrArray *functions, guint count,
@@ -130,6 +147,24 @@ static bool is_waiter(const Function *function)
     return false;
 }
 
+static bool is_preset_to_one(const Sym *gate)
+{
+    const Symbol *symbol = &gate->symbol;
+    return symbol->kind == SYMBOL_FIELD ? gate->owner && gate->owner->has_presets : symbol->preset_count == 1 && symbol->presets[0].number == 1;
+}
+
+/* A count that nothing starts at one is that of a queue, or an event. */
+static void drop_signals(Function *function)
+{
+    for (List **at = &function->monitor_steps; *at;) {
+        const MonitorStep *step = (*at)->item;
+        if (step->is_semaphore && !step->gate->may_start_at_one && !is_preset_to_one(step->gate))
+            *at = (*at)->next;
+        else
+            at = &(*at)->next;
+    }
+}
+
 void monitors_find(Codebase *codebase)
 {
     g_autoptr(GPtrArray) waiters = g_ptr_array_new();
@@ -143,6 +178,8 @@ void monitors_find(Codebase *codebase)
         return;
     each_store(&monitors, waiters, waiters->len, find_sharer);
     each_store(&monitors, codebase->functions, codebase->body_count, find_release);
+    for (guint i = 0; i < codebase->body_count; i++)
+        drop_signals(codebase->functions->pdata[i]);
 }
 
 const MonitorStep *monitor_step(const Function *function, const Op *op)

@@ -124,7 +124,7 @@ static void store(Run *run, State *state, const Op *op, guint32 site)
         store_object(run, state, &at, address, value);
         return;
     }
-    monitors_store(run, state, op, address);
+    monitors_store(run, state, op, address, value);
     run_store(run, state, address, value);
     note_recursive_tag(run, state, &at, address, value);
     run_note_stored_mutex(run, state, &at, address, value);

@@ -304,6 +304,8 @@ void tickets_branch(Run *run, State *state, const Term *condition, guint edge);
 /* semaphores.c */
 State *run_semaphore_action(Run *run, State *state, const Call *call, const Action *action);
 
+void semaphore_start(Run *run, const State *state, const Call *at, const Term *semaphore, const Term *count);
+
 /* It is known to start at another count than one. */
 static inline bool semaphore_is_signal(const Term *semaphore)
 {
@@ -311,7 +313,7 @@ static inline bool semaphore_is_signal(const Term *semaphore)
 }
 
 /* monitors.c. For a store of the body, before it is made. */
-void monitors_store(Run *run, State *state, const Op *op, const Term *address);
+void monitors_store(Run *run, State *state, const Op *op, const Term *address, const Term *value);
 
 /* guards.c. Each forgets the holds whose guard has gone out of sight: the first where a function returns, the
  * second where a callee may destroy a guard. */

@@ -1,6 +1,8 @@
 #include "rules/engine/query/engine.h"
 
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/graph/home_made.h"
+#include "rules/engine/graph/initial.h"
 #include "rules/engine/interpret/interpret.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
@@ -11,7 +13,10 @@
 static bool starts_at_one(const Engine *engine, const Term *semaphore)
 {
     Sym *field = named_made_up(engine->codebase, STARTS_AT_ONE);
-    return lock_is_recursive(engine, term_field(engine->solver->terms, semaphore, field), 0);
+    Terms *terms = engine->solver->terms;
+    if (term_object(semaphore)->kind == TERM_GLOBAL && initial_content(engine->codebase, terms, semaphore) == term_constant(terms, 1))
+        return true;
+    return lock_is_recursive(engine, term_field(terms, semaphore, field), 0);
 }
 
 bool engine_holds_lock(const Engine *engine, const Hold *hold)
@@ -25,9 +30,10 @@ bool engine_holds_lock(const Engine *engine, const Hold *hold)
 
 bool engine_takes_lock(const Engine *engine, const Effect *take)
 {
-    const Function *taker = trace_end(take->path)->callee;
-    return !taker || !model_action(taker->model, ACTION_TAKE_ONE) ||
-           engine_holds_lock(engine, &(Hold){take->subject, .mode = HOLD_SEMAPHORE});
+    const Trace *end = trace_end(take->path);
+    const MonitorStep *step = monitor_step(end->function, end->op);
+    bool is_semaphore = step ? step->is_semaphore : end->callee && model_action(end->callee->model, ACTION_TAKE_ONE);
+    return engine_holds_lock(engine, &(Hold){take->subject, .mode = is_semaphore ? HOLD_SEMAPHORE : step ? HOLD_MONITOR : 0});
 }
 
 static void collect_mark(const Effect *effect, void *data)

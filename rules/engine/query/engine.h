@@ -80,7 +80,7 @@ const Summary *engine_summary(Engine *engine, Function *function, guint32 traits
 /* What no taker gives back is a signal or a state, and some other thread resets it. */
 bool engine_holds_lock(const Engine *engine, const Hold *hold);
 
-/* False for an EFFECT_TAKE of a semaphore that is not used as a lock. */
+/* False for an EFFECT_TAKE of a semaphore or a monitor that is not used as a lock. */
 bool engine_takes_lock(const Engine *engine, const Effect *take);
 
 /* The action of this kind in the model of what a site calls, or NULL. */

@@ -23,18 +23,23 @@ static void forget_tests(State *state, const Sym *gate)
     }
 }
 
-void monitors_store(Run *run, State *state, const Op *op, const Term *address)
+void monitors_store(Run *run, State *state, const Op *op, const Term *address, const Term *value)
 {
     const MonitorStep *step = monitor_step(run->function, op);
     if (!step)
         return;
     const Term *gate = address->kind == TERM_FIELD ? term_field(run->terms, address->left, step->gate)
                                                    : term_global(run->terms, step->gate);
+    if (step->kind == MONITOR_START) {
+        semaphore_start(run, state, &(Call){.op = op}, gate, value);
+        return;
+    }
     if (step->kind == MONITOR_RELEASE) {
         run_release(run, state, gate);
         return;
     }
-    Hold hold = run_hold(run, &(Call){.op = op}, gate, HOLD_MONITOR | (step->is_shared ? HOLD_SHARED : 0));
+    guint mode = step->is_semaphore ? HOLD_SEMAPHORE : HOLD_MONITOR;
+    Hold hold = run_hold(run, &(Call){.op = op}, gate, mode | (step->is_shared ? HOLD_SHARED : 0));
     forget_tests(state, step->gate);
     if (step->kind == MONITOR_TAKE)
         wait_for_gate(run, state, hold);

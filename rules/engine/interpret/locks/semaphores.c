@@ -9,14 +9,13 @@ static bool is_one(Run *run, const Call *call, Operand amount)
     return !is_given || run_operand(run, call, amount) == term_constant(run->terms, 1);
 }
 
-static void mark_if_one(Run *run, const State *state, const Call *call, const Action *action)
+void semaphore_start(Run *run, const State *state, const Call *at, const Term *semaphore, const Term *count)
 {
-    const Term *start = term_field(run->terms, run_operand(run, call, action->a),
-                                   named_made_up(run->codebase, STARTS_AT_ONE));
-    Trace step = run_step(run, call, NULL);
+    const Term *start = term_field(run->terms, semaphore, named_made_up(run->codebase, STARTS_AT_ONE));
+    Trace step = run_step(run, at, NULL);
     State *marked = run_copy(run, state);
-    if (run_assume(run, marked, run_operand(run, call, action->b), range_between(run->terms, 1, 1)) &&
-        term_object(start)->kind != TERM_LOCAL && operand_index(call->callee, action->b) < call->count)
+    bool can_be_known = count->kind == TERM_CONSTANT || term_operand(count)->kind == TERM_PARAMETER;
+    if (can_be_known && term_object(start)->kind != TERM_LOCAL && run_assume(run, marked, count, range_between(run->terms, 1, 1)))
         run_emit_rising(run, marked, (Effect){.kind = EFFECT_RECURSIVE, .subject = start, .path = &step});
     run_drop(run, marked);
 }
@@ -25,7 +24,7 @@ State *run_semaphore_action(Run *run, State *state, const Call *call, const Acti
 {
     const Term *semaphore = run_operand(run, call, action->a);
     if (action->kind == ACTION_START_COUNT) {
-        mark_if_one(run, state, call, action);
+        semaphore_start(run, state, call, semaphore, run_operand(run, call, action->b));
         return state;
     }
     if (!is_one(run, call, action->b) || semaphore_is_signal(semaphore))
