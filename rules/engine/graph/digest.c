@@ -88,10 +88,10 @@ guint64 function_own_digest(Codebase *codebase, Function *function)
     for (guint site = 0; site < function->body.op_count; site++)
         hash = hash_mix(hash, draws_ticket(function, site));
     FOR_EACH (const MonitorStep, step, function->monitor_steps)
-        hash = mix_sym(
-            codebase,
-            hash_mix(hash, (guint64)(step->op - function->body.ops) << 8 | step->kind << 2 | step->is_semaphore << 1 | step->is_shared),
-            step->gate);
+        hash = mix_sym(codebase,
+                       hash_mix(hash, (guint64)(step->op - function->body.ops) << 8 | step->kind << 2 |
+                                          step->is_semaphore << 1 | step->is_shared),
+                       step->gate);
     for (guint i = 0; i < function->target_count; i++)
         hash = mix_function(codebase, hash, function->targets[i]);
     return function->own_digest = hash | 1;

@@ -59,7 +59,8 @@ static bool add_take(Monitors *monitors, Function *function, const Op *store, co
     if (closed.reaches_op || !closed.waits)
         return false;
     add_step(monitors, function,
-             (MonitorStep){store, gate->variable, closed.gives_up ? MONITOR_TRY : MONITOR_TAKE, is_shared, !gate->closed});
+             (MonitorStep){store, gate->variable, closed.gives_up ? MONITOR_TRY : MONITOR_TAKE, is_shared,
+                           !gate->closed});
     return true;
 }
 
@@ -67,9 +68,12 @@ static bool add_take(Monitors *monitors, Function *function, const Op *store, co
 static void find_gate(Monitors *monitors, Function *function, const Op *store)
 {
     const Value *value = &function->body.values[store->value];
-    Gate gate = {stored_sym(function, store), value->kind == VALUE_CONSTANT ? value->number : count_of(function, store) >= 0, count_of(function, store)};
+    Gate gate = {stored_sym(function, store),
+                 value->kind == VALUE_CONSTANT ? value->number : count_of(function, store) >= 0,
+                 count_of(function, store)};
     if (add_take(monitors, function, store, &gate, false))
-        g_hash_table_insert(monitors->gates, gate.variable, arena_copy(monitors->codebase->arena, &gate, sizeof gate));
+        g_hash_table_insert(monitors->gates, gate.variable,
+                            arena_copy(monitors->codebase->arena, &gate, sizeof gate));
 }
 
 /* Whether some taker of the gate waits while the count is one. */
@@ -93,8 +97,8 @@ static void find_sharer(Monitors *monitors, Function *function, const Op *store)
                                  : NULL;
     for (const GList *at = gates; at; at = at->next) {
         Gate *gate = at->data;
-        if (gate->closed && gate->variable->owner == count->owner && keeps_takers_out(monitors, gate, count) &&
-            add_take(monitors, function, store, gate, true)) {
+        if (gate->closed && gate->variable->owner == count->owner &&
+            keeps_takers_out(monitors, gate, count) && add_take(monitors, function, store, gate, true)) {
             g_hash_table_insert(monitors->gates, count, gate);
             return;
         }
@@ -106,7 +110,8 @@ static bool opens(const Function *function, const Op *store, const Gate *gate)
     const Value *value = &function->body.values[store->value];
     if (value->kind != VALUE_CONSTANT)
         return count_of(function, store) == (gate->closed ? -1 : 1);
-    return stored_sym(function, store) == gate->variable && value->number == !gate->closed && (gate->closed || !gate->is_count);
+    return stored_sym(function, store) == gate->variable && value->number == !gate->closed &&
+           (gate->closed || !gate->is_count);
 }
 
 /* One that first waits for the gate to close takes something out of a box, and was never its holder. */
@@ -121,7 +126,8 @@ static void find_release(Monitors *monitors, Function *function, const Op *store
         step.kind = MONITOR_START;
         if (step.is_semaphore && !count_of(function, store) && !stores_zero(function, store))
             add_step(monitors, function, step);
-    } else if (function->monitor_steps || !suppose(monitors->codebase, function, store, variable, !gate->closed).waits) {
+    } else if (function->monitor_steps ||
+               !suppose(monitors->codebase, function, store, variable, !gate->closed).waits) {
         add_step(monitors, function, step);
     }
 }
@@ -150,7 +156,8 @@ static bool is_waiter(const Function *function)
 static bool is_preset_to_one(const Sym *gate)
 {
     const Symbol *symbol = &gate->symbol;
-    return symbol->kind == SYMBOL_FIELD ? gate->owner && gate->owner->has_presets : symbol->preset_count == 1 && symbol->presets[0].number == 1;
+    return symbol->kind == SYMBOL_FIELD ? gate->owner && gate->owner->has_presets
+                                        : symbol->preset_count == 1 && symbol->presets[0].number == 1;
 }
 
 /* A count that nothing starts at one is that of a queue, or an event. */

@@ -8,6 +8,8 @@ static const Term *load(Run *run, const State *state, const Term *address, guint
         term_object(address)->kind != TERM_LOCAL &&
         state_range(&run->memory, state, state_load(&run->memory, state, address)))
         return run_fresh(run, site, address->hash, 0);
+    if (spin_is_polled(run, state, address))
+        return run_fresh(run, site, address->hash, 0);
     return state_load(&run->memory, state, address);
 }
 

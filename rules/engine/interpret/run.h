@@ -286,6 +286,11 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
 /* spins.c */
 State *run_update(Run *run, State *state, const Call *call, const Action *action);
 State *run_spin(Run *run, State *state, const Call *call, const Action *action);
+/* Whether a loop reads the word of a lock that is held. It goes on to take it, as if the holder had let go.
+ */
+bool spin_is_polled(const Run *run, const State *state, const Term *word);
+/* A taker comes to its take whatever it first read in the word. */
+void spin_forget_tests(State *state, const Term *word);
 bool spin_is_retried(const Run *run, const Term *word);
 /* For a hold of the callee's outcome that awaits its mark. False if the call stores no lock's mark. */
 bool spin_learn_mark(Run *run, const State *before, const Call *call, const Snapshot *outcome, Hold *hold);

@@ -121,7 +121,7 @@ void run_value_action(Run *run, State *state, const Call *call, const Action *ac
     case ACTION_LOAD: {
         bool is_polled =
             run->function->kind == FUNCTION_BODY && run->function->body.blocks[run->block].is_loop_test;
-        if (!is_polled)
+        if (!is_polled && !spin_is_polled(run, state, run_operand(run, call, action->a)))
             give_result(run, state, call, state_load(&run->memory, state, run_operand(run, call, action->a)));
         break;
     }

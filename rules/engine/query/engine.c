@@ -14,7 +14,8 @@ static bool starts_at_one(const Engine *engine, const Term *semaphore)
 {
     Sym *field = named_made_up(engine->codebase, STARTS_AT_ONE);
     Terms *terms = engine->solver->terms;
-    if (term_object(semaphore)->kind == TERM_GLOBAL && initial_content(engine->codebase, terms, semaphore) == term_constant(terms, 1))
+    if (term_object(semaphore)->kind == TERM_GLOBAL &&
+        initial_content(engine->codebase, terms, semaphore) == term_constant(terms, 1))
         return true;
     return lock_is_recursive(engine, term_field(terms, semaphore, field), 0);
 }
@@ -32,8 +33,11 @@ bool engine_takes_lock(const Engine *engine, const Effect *take)
 {
     const Trace *end = trace_end(take->path);
     const MonitorStep *step = monitor_step(end->function, end->op);
-    bool is_semaphore = step ? step->is_semaphore : end->callee && model_action(end->callee->model, ACTION_TAKE_ONE);
-    return engine_holds_lock(engine, &(Hold){take->subject, .mode = is_semaphore ? HOLD_SEMAPHORE : step ? HOLD_MONITOR : 0});
+    bool is_semaphore =
+        step ? step->is_semaphore : end->callee && model_action(end->callee->model, ACTION_TAKE_ONE);
+    return engine_holds_lock(engine, &(Hold){take->subject, .mode = is_semaphore ? HOLD_SEMAPHORE
+                                                                    : step       ? HOLD_MONITOR
+                                                                                 : 0});
 }
 
 static void collect_mark(const Effect *effect, void *data)

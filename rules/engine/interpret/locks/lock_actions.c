@@ -20,8 +20,10 @@ const Term *run_operand(Run *run, const Call *call, Operand operand)
     return index < call->count ? call->arguments[index] : run_fresh(run, call->site, 128, 0);
 }
 
-static void emit_take(Run *run, const State *state, const Hold *hold)
+static void emit_take(Run *run, State *state, const Hold *hold)
 {
+    if (hold->mode & HOLD_SPIN)
+        spin_forget_tests(state, hold->lock);
     guint mode = hold->mode & (HOLD_SHARED | HOLD_RECURSIVE | HOLD_ONCE);
     run_emit(run, state,
              (Effect){.kind = EFFECT_TAKE, .mode = (guint8)mode, .subject = hold->lock, .path = hold->taken});

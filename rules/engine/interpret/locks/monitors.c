@@ -18,7 +18,7 @@ static void forget_tests(State *state, const Sym *gate)
     for (guint i = state->constraint_count; i-- > 0;) {
         const Term *tested = term_operand(state->constraints[i].term);
         const Sym *sym = term_is_content(tested) ? tested->left->sym : NULL;
-        if (sym && sym->owner == gate->owner && !(sym->symbol.flags & SYMBOL_POINTER))
+        if (sym && sym->owner == gate->owner && (sym == gate || !(sym->symbol.flags & SYMBOL_POINTER)))
             state_remove_constraint(state, i);
     }
 }

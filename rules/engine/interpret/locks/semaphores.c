@@ -15,7 +15,8 @@ void semaphore_start(Run *run, const State *state, const Call *at, const Term *s
     Trace step = run_step(run, at, NULL);
     State *marked = run_copy(run, state);
     bool can_be_known = count->kind == TERM_CONSTANT || term_operand(count)->kind == TERM_PARAMETER;
-    if (can_be_known && term_object(start)->kind != TERM_LOCAL && run_assume(run, marked, count, range_between(run->terms, 1, 1)))
+    if (can_be_known && term_object(start)->kind != TERM_LOCAL &&
+        run_assume(run, marked, count, range_between(run->terms, 1, 1)))
         run_emit_rising(run, marked, (Effect){.kind = EFFECT_RECURSIVE, .subject = start, .path = &step});
     run_drop(run, marked);
 }

@@ -39,6 +39,23 @@ bool spin_is_retried(const Run *run, const Term *word)
             (run->layout.blocks[run->block].in_tight_loop && !is_in_array(word)));
 }
 
+bool spin_is_polled(const Run *run, const State *state, const Term *word)
+{
+    guint place = holds_find(state->holds, state->hold_count, word);
+    return place < state->hold_count && run->function->kind == FUNCTION_BODY &&
+           run->layout.blocks[run->block].in_loop && (state->holds[place].mode & HOLD_HOME_MADE) &&
+           !(state->holds[place].mode & HOLD_UNPROVEN);
+}
+
+void spin_forget_tests(State *state, const Term *word)
+{
+    for (guint i = state->constraint_count; i-- > 0;) {
+        const Term *tested = term_operand(state->constraints[i].term);
+        if (term_is_content(tested) && tested->left == word)
+            state_remove_constraint(state, i);
+    }
+}
+
 /* What a wrapper is given to store, its caller knows. */
 static bool is_left_to_caller(const Run *run, const Term *value)
 {
