@@ -81,6 +81,20 @@ static bool has_code_argument(Entities *entities, CXType type)
     return false;
 }
 
+/* Templates are not among a class's methods. */
+static bool has_constructor_template(Entities *entities, CXCursor declaration)
+{
+    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+    Cursors members = cursor_children(clang_getCursorDefinition(declaration), entities->scratch);
+    if (!members.count && !clang_Cursor_isNull(pattern))
+        members = cursor_children(clang_getCursorDefinition(pattern), entities->scratch);
+    for (guint i = 0; i < members.count; i++)
+        if (members.at[i].kind == CXCursor_FunctionTemplate &&
+            clang_getTemplateCursorKind(members.at[i]) == CXCursor_Constructor)
+            return true;
+    return false;
+}
+
 static void describe(Entities *entities, Class *class, CXType type)
 {
     CXCursor declaration = class->entity->cursor;
@@ -93,6 +107,8 @@ static void describe(Entities *entities, Class *class, CXType type)
     class->methods = type_methods(type, entities->arena);
     for (guint i = 0; i < class->methods.count; i++)
         note_method(class, class->methods.at[i]);
+    if (!class->has_constructors && !class->entity->is_system && class->methods.count)
+        class->has_constructors = has_constructor_template(entities, declaration);
     for (guint i = 0; i < class->bases.count; i++) {
         const Class *base = class_of(entities, cursor_type(class->bases.at[i]));
         if (base)

@@ -119,6 +119,13 @@ static guint32 kind_flags(CXCursor function)
     return flags;
 }
 
+/* The declaration that C makes up at a call has no text. */
+static bool is_undeclared(CXCursor function)
+{
+    return cursor_type(function).kind == CXType_FunctionNoProto &&
+           clang_Range_isNull(clang_getCursorExtent(function));
+}
+
 static void describe_function(Entities *entities, const Entity *entity, Symbol *symbol)
 {
     CXCursor function = clang_getCursorDefinition(entity->cursor);
@@ -135,7 +142,7 @@ static void describe_function(Entities *entities, const Entity *entity, Symbol *
         symbol->flags |= SYMBOL_NORETURN;
     if (symbol->flags & SYMBOL_INERT)
         return;
-    symbol->flags |= linkage_flags(function);
+    symbol->flags |= linkage_flags(function) | (is_undeclared(function) ? SYMBOL_UNDECLARED : 0);
     if (is_instantiation(function))
         symbol->flags |= SYMBOL_INLINE | SYMBOL_INSTANTIATED;
     else if (clang_Cursor_isFunctionInlined(function))

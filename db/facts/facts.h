@@ -44,8 +44,9 @@ typedef enum {
     SYMBOL_INSTANTIATED = 1 << 19, /* made from a template */
     SYMBOL_VOLATILE = 1 << 20,     /* a volatile or atomic variable or field, or an array of those */
     SYMBOL_UNION = 1 << 21,
-    SYMBOL_PRESET = 1 << 22,    /* a static that starts as its presets say, and as zero elsewhere */
-    SYMBOL_UNSETTLED = 1 << 23, /* a static with a definition whose start is not known; overrules the last */
+    SYMBOL_PRESET = 1 << 22,     /* a static that starts as its presets say, and as zero elsewhere */
+    SYMBOL_UNSETTLED = 1 << 23,  /* a static with a definition whose start is not known; overrules the last */
+    SYMBOL_UNDECLARED = 1 << 24, /* a C function that some unit calls with no declaration */
 } SymbolFlag;
 
 typedef enum {

@@ -2,9 +2,11 @@
 #include "rules/blind/survey.h"
 #include "rules/engine/program/control_flow.h"
 
-static const char *remedy_for(Unseen unseen)
+static const char *remedy_for(const Op *op)
 {
-    switch (unseen) {
+    if (op->kind == OP_CALL)
+        return "Correct the unit's flags until a header declares it, or give it a model.";
+    switch (op->unseen) {
     case UNSEEN_INVALID:
         return "Correct the unit's flags, or generate its headers, until it parses with no error.";
     case UNSEEN_ASM_CALL:
@@ -51,6 +53,19 @@ static void visit(const Survey *survey, Groups *groups, Function *function, guin
         groups_add(survey, groups, place.subject, place);
 }
 
+/* It may be a macro whose header was not read. */
+static void visit_call(const Survey *survey, Groups *groups, Function *function, guint site)
+{
+    const Function *callee = site_special_callee(function, site);
+    if (!callee || callee->kind != FUNCTION_OUTSIDE || callee->model ||
+        !function_has(callee, SYMBOL_UNDECLARED))
+        return;
+    SpotPlace place = {function, function_site(function, site), "a call of a function that is never declared",
+                       exposure_of_site(survey->exposures, function, site)};
+    if (place.exposure.stake != STAKE_NONE)
+        groups_add(survey, groups, place.subject, place);
+}
+
 void find_hidden_code(Survey *survey)
 {
     const Codebase *codebase = survey->engine->codebase;
@@ -60,12 +75,14 @@ void find_hidden_code(Survey *survey)
         for (guint site = 0; function_is_surveyed(function) && site < function->body.op_count; site++)
             if (function->body.ops[site].kind == OP_UNSEEN)
                 visit(survey, &groups, function, site);
+            else
+                visit_call(survey, &groups, function, site);
     }
     for (guint i = 0; i < groups.lists->len; i++) {
         GArray *places = groups.lists->pdata[i];
         places_sort(places);
         const SpotPlace *first = (const SpotPlace *)places->data;
         spots_add(survey->spots, SPOT_HIDDEN_CODE, places, g_strconcat("this is ", first->subject, NULL),
-                  g_strdup(remedy_for(first->op->unseen)));
+                  g_strdup(remedy_for(first->op)));
     }
 }

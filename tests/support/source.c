@@ -10,17 +10,24 @@ static char *same_path(const char *name, void *data)
     return g_strdup(name);
 }
 
-Extraction *extract_source(const char *name, const char *text)
+Extraction *extract_source_with(const char *name, const char *text, const char *flag)
 {
-    const char *flags[] = {"-w", "-fno-builtin"};
+    const char *flags[] = {"-w", "-fno-builtin", flag};
     struct CXUnsavedFile file = {name, text, strlen(text)};
-    CXIndex index = clang_createIndex(0, 1);
-    CXTranslationUnit unit = clang_parseTranslationUnit(index, name, flags, G_N_ELEMENTS(flags), &file, 1,
+    CXIndex index = clang_createIndex(flag != NULL, !flag);
+    CXTranslationUnit unit = clang_parseTranslationUnit(index, name, flags, flag ? 3 : 2, &file, 1,
                                                         CXTranslationUnit_VisitImplicitAttributes);
     assert_non_null(unit);
-    assert_int_equal(clang_getNumDiagnostics(unit), 0);
-    Extraction *extraction = extract_unit(unit, &(ExtractOptions){.stored_path = same_path, .name = name});
+    assert_true(flag || clang_getNumDiagnostics(unit) == 0);
+    ExtractOptions options = {
+        .stored_path = same_path, .name = name, .has_openmp = g_strcmp0(flag, "-D_OPENMP") == 0};
+    Extraction *extraction = extract_unit(unit, &options);
     clang_disposeTranslationUnit(unit);
     clang_disposeIndex(index);
     return extraction;
+}
+
+Extraction *extract_source(const char *name, const char *text)
+{
+    return extract_source_with(name, text, NULL);
 }

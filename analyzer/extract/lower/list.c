@@ -231,20 +231,23 @@ static CXCursor choose_conversion(Lowering *in, const Class *class, CXType to)
     return chosen;
 }
 
-/* Builds the member with one of the project's constructors or conversions, if it takes one. */
-static bool convert_item(Lowering *in, const Slot *member, CXCursor item)
+static bool convert_by_operator(Lowering *in, const Slot *member, CXCursor item)
 {
     CXType type = cursor_type(item);
     const Class *from = type.kind == CXType_Record ? class_of(in->entities, type) : NULL;
-    const Class *to = member->type.kind == CXType_Record ? class_of(in->entities, member->type) : NULL;
-    if (type_is_reference(member->type) || is_or_derives(in, type, member->type))
+    if (!from || from->entity->is_system || from->is_closure)
         return false;
-    CXCursor conversion = choose_conversion(in, from && !from->entity->is_system ? from : NULL, member->type);
-    if (!clang_Cursor_isNull(conversion) && !from->is_closure) {
-        ValueId result = call_hidden(in, item, conversion, lower_address(in, item), (Cursors){0}, 0);
-        draft_store(in->draft, item, member->address, result, to ? OP_OBJECT : 0);
-        return true;
-    }
+    CXCursor conversion = choose_conversion(in, from, member->type);
+    if (clang_Cursor_isNull(conversion))
+        return false;
+    ValueId result = call_hidden(in, item, conversion, lower_address(in, item), (Cursors){0}, 0);
+    draft_store(in->draft, item, member->address, result, type_is_object(member->type) ? OP_OBJECT : 0);
+    return true;
+}
+
+static bool convert_by_constructor(Lowering *in, const Slot *member, CXCursor item)
+{
+    const Class *to = member->type.kind == CXType_Record ? class_of(in->entities, member->type) : NULL;
     if (!to || to->entity->is_system || !to->has_constructors)
         return false;
     Cursors items =
@@ -269,7 +272,8 @@ static bool is_moved(Lowering *in, CXCursor item)
 
 static void initialise_member(Lowering *in, const Slot *member, CXCursor item)
 {
-    if (convert_item(in, member, item))
+    bool converts = !type_is_reference(member->type) && !is_or_derives(in, cursor_type(item), member->type);
+    if (converts && (convert_by_operator(in, member, item) || convert_by_constructor(in, member, item)))
         return;
     if (type_is_object(member->type) && item.kind == CXCursor_InitListExpr) {
         lower_list_as(in, item, member->address, member->type);

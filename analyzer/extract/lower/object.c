@@ -78,10 +78,12 @@ void push_destruction(Lowering *in, CXCursor at, ValueId address, CXType type, g
     draft_push(in->draft, op);
 }
 
-/* Whether the field stands beside one that points to a pointer, as in a table of functions to look up by name. */
+/* Whether the field stands beside one that points to a pointer, as in a table of functions to look up by
+ * name. */
 static bool is_beside_slot(Lowering *in, const DraftValue *field)
 {
-    const Class *class = field->value.kind == VALUE_FIELD ? class_of_member(in->entities, field->entity->cursor) : NULL;
+    const Class *class =
+        field->value.kind == VALUE_FIELD ? class_of_member(in->entities, field->entity->cursor) : NULL;
     for (guint i = 0; class && i < class->fields.count; i++) {
         CXType pointee = clang_getPointeeType(cursor_type(class->fields.at[i]));
         CXType core = type_core(pointee);

@@ -2,7 +2,8 @@
  *
  * Functions flow from where they are named through assignments, arguments and results. A field is one place
  * for all objects of its class, and a pointer or a container is the same place as what it holds. A thread's
- * handle holds the thread's routine. What a lookup such as dlsym gives holds the function that its text names.
+ * handle holds the thread's routine. What a lookup such as dlsym gives holds the function that its text
+ * names.
  *
  * The unknown comes from outside code, from an address that escapes, and from a bound. Only a set without it
  * is a proof; any other is the part that was seen. */

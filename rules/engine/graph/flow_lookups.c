@@ -1,8 +1,8 @@
 /* Functions that are found by name, as dlsym finds them.
  *
- * The flows keep one place for all calls of a wrapper and all uses of a local, which would mix a lock with its
- * unlock. So each lookup is followed on its own: back to the texts that its name can be, and on to the places
- * where its result stays. */
+ * The flows keep one place for all calls of a wrapper and all uses of a local, which would mix a lock with
+ * its unlock. So each lookup is followed on its own: back to the texts that its name can be, and on to the
+ * places where its result stays. */
 #include "rules/engine/graph/flow_node.h"
 #include "rules/engine/program/link.h"
 
@@ -47,7 +47,8 @@ static gint64 local_at(const Function *function, guint32 address)
 
 static bool reads_local(const Function *function, guint32 id, gint64 local)
 {
-    return value_at(function, id)->kind == VALUE_LOAD && local_at(function, value_at(function, id)->left) == local;
+    return value_at(function, id)->kind == VALUE_LOAD &&
+           local_at(function, value_at(function, id)->left) == local;
 }
 
 /* The ways on from a store, until its local is given another value. */
@@ -193,7 +194,8 @@ static GArray *sinks_in_caller(Sink sink, CallSite call)
                         : op_argument(call.caller, op, value_parameter(sink.function, sink.address)));
 }
 
-/* Whether the function calls what the sink gets, as one does that stands in for a library's function of its name. */
+/* Whether the function calls what the sink gets, as one does that stands in for a library's function of its
+ * name. */
 static bool passes_on_to(const Function *function, Sink sink, GHashTable *entered)
 {
     if (!function || !g_hash_table_add(entered, (Function *)function))
@@ -267,7 +269,8 @@ static void follow_parameter(Finder *finder, Function *function, guint parameter
         g_autoptr(GArray) sinks =
             sink.function == function && goes_to_caller(sink) ? sinks_in_caller(sink, call) : NULL;
         if (!sinks)
-            follow_name(finder, call.caller, name, (Sink){sink.function, sink.address, sink.is_mixed || calls->len > 1});
+            follow_name(finder, call.caller, name,
+                        (Sink){sink.function, sink.address, sink.is_mixed || calls->len > 1});
         for (guint k = 0; sinks && k < sinks->len; k++)
             follow_name(finder, call.caller, name, g_array_index(sinks, Sink, k));
     }
@@ -283,7 +286,8 @@ static guint32 text_given(const Function *function, guint site, gint64 local)
     if (!callee || callee->kind == FUNCTION_CHOICE || !function_has(callee, SYMBOL_SYSTEM))
         return 0;
     if (function_has(callee, SYMBOL_CONSTRUCTOR))
-        return value_is_local(function, op_argument(function, op, 0), local) ? op_argument(function, op, 1) : 0;
+        return value_is_local(function, op_argument(function, op, 0), local) ? op_argument(function, op, 1)
+                                                                             : 0;
     bool is_accessor = function_has(callee, SYMBOL_CONST) && op->argument_count == 1;
     return is_accessor && value_is_local(function, op->target, local) ? op_argument(function, op, 0) : 0;
 }
@@ -318,7 +322,8 @@ static void follow_entries(Finder *finder, Function *filler, const Sym *name, co
             slots[value_at(filler, op->target)->left] = op->value;
     for (const Op *op = body->ops; op < body->ops + body->op_count; op++)
         if (stores_field(filler, op, name) && slots[value_at(filler, op->target)->left])
-            follow_name(finder, filler, op->value, (Sink){filler, slots[value_at(filler, op->target)->left], false});
+            follow_name(finder, filler, op->value,
+                        (Sink){filler, slots[value_at(filler, op->target)->left], false});
 }
 
 static void follow_presets(Finder *finder, const Sym *variable, Sink sink)
@@ -372,10 +377,12 @@ static void follow_calls(Finder *finder, const Function *callee, const Action *a
     for (guint i = 0; i < calls->len; i++) {
         CallSite call = g_array_index(calls, CallSite, i);
         const Op *op = function_site(call.caller, call.site);
-        guint32 address = action->b.kind == OPERAND_NONE ? op->target : flow_operand(call.caller, op, callee, action->b);
+        guint32 address =
+            action->b.kind == OPERAND_NONE ? op->target : flow_operand(call.caller, op, callee, action->b);
         g_autoptr(GArray) sinks = sinks_of(call.caller, call.site, address);
         for (guint k = 0; k < sinks->len; k++)
-            follow_name(finder, call.caller, flow_operand(call.caller, op, callee, action->a), g_array_index(sinks, Sink, k));
+            follow_name(finder, call.caller, flow_operand(call.caller, op, callee, action->a),
+                        g_array_index(sinks, Sink, k));
     }
 }
 

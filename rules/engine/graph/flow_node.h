@@ -51,7 +51,8 @@ typedef struct {
     Function *target;
 } Lookup;
 
-/* flow_lookups.c. Needs the callees and callers of the calls that name their function. The caller frees the array. */
+/* flow_lookups.c. Needs the callees and callers of the calls that name their function. The caller frees the
+ * array. */
 GArray *lookups_find(Codebase *codebase);
 
 /* The node of a value, or NULL if it can have none. */
