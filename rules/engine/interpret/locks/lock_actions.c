@@ -53,12 +53,14 @@ void run_take(Run *run, State *state, Hold hold)
     run_acquire(run, state, hold);
 }
 
-/* One object's semaphore is often posted after a wait for another's. */
+/* One object's semaphore is often posted after a wait for another's. A count that only readers take is one of
+ * references. */
 static bool gives_back(const Hold *hold, const Term *lock)
 {
     if (hold->mode & HOLD_SEMAPHORE)
         return hold->lock->shape == lock->shape;
-    return (hold->mode & (HOLD_SPIN | HOLD_MONITOR)) && !(hold->mode & HOLD_UNPROVEN);
+    return (hold->mode & (HOLD_SPIN | HOLD_MONITOR)) && !(hold->mode & HOLD_UNPROVEN) &&
+           (hold->mode & (HOLD_SPIN | HOLD_SHARED)) != (HOLD_SPIN | HOLD_SHARED);
 }
 
 void run_release(Run *run, State *state, const Term *lock)

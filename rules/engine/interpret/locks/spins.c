@@ -72,6 +72,20 @@ static bool adds_bit(Run *run, const State *state, const Atomic *atomic)
     return state_range(&run->memory, state, bit) == run->terms->zero;
 }
 
+/* Whether it adds one to what it expects, having seen that this is not some value, as a writer's mark. */
+static bool adds_reader(Run *run, const State *state, const Atomic *atomic)
+{
+    const Term *sum = atomic->value;
+    while (sum->kind == TERM_BINARY && operator_is_conversion((Operator)sum->number))
+        sum = sum->left;
+    if (!term_applies(sum, OPERATOR_ADD) || sum->right->number != 1 || sum->left != atomic->expected)
+        return false;
+    for (guint i = 0; i < state->constraint_count; i++)
+        if (term_operand(state->constraints[i].term) == term_operand(atomic->expected))
+            return range_has(state_range(&run->memory, state, atomic->expected), 0);
+    return false;
+}
+
 static bool awaits_zero(const Run *run, const Atomic *atomic)
 {
     return atomic->expected && term_is_zero(atomic->expected) && spin_is_retried(run, atomic->word);
@@ -93,7 +107,8 @@ static bool may_take(Run *run, const State *state, const Call *call, const Atomi
         return true;
     if (sym && (sym->symbol.flags & SYMBOL_POINTER))
         return false;
-    return value->kind == TERM_CONSTANT || is_left_to_caller(run, value) || adds_bit(run, state, atomic);
+    return value->kind == TERM_CONSTANT || is_left_to_caller(run, value) || adds_bit(run, state, atomic) ||
+           adds_reader(run, state, atomic);
 }
 
 static void note_old_value(Run *run, State *state, const Call *call, const Action *action)
@@ -151,6 +166,7 @@ static State *take(Run *run, State *state, const Call *call, const Atomic *atomi
                    !atomic->expected &&
                    !(run->function->kind == FUNCTION_BODY && run->layout.blocks[run->block].in_loop);
     Hold hold = run_hold(run, call, atomic->word, HOLD_SPIN | HOLD_UNPROVEN);
+    hold.mode |= adds_reader(run, state, atomic) ? HOLD_SHARED : 0;
     hold.mark = atomic->value->kind == TERM_CONSTANT ? (guint8)atomic->value->number : 0;
     hold.awaits_mark = is_left_to_caller(run, atomic->value) && !awaits_zero(run, atomic);
     store_taken(run, state, call, atomic);
