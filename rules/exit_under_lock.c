@@ -50,7 +50,7 @@ static const Entry *blocked_entry(Engine *engine, GHashTable *entries, const Eff
         guint cost = effect_cost(entry->take) + entry->function->body.parameter_count * 4 +
                      (entry->function == hazard->held.taken->function ? 64 : 0);
         if (cost <= least && lock_match(hazard->held.lock, entry->take->subject) &&
-            lock_blocks(engine, hazard->held.lock, hazard->held.mode, entry->take->mode)) {
+            lock_blocks(engine, hazard, entry->take)) {
             best = entry;
             least = cost;
         }
@@ -88,7 +88,7 @@ static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
     Engine *engine = reporter->engine;
     const Term *object = term_object(hazard->held.lock);
     const Trace *at = story_anchor(hazard);
-    if (!at || object->kind == TERM_LOCAL || lock_is_recursive(engine, hazard->held.lock, hazard->held.mode))
+    if (!at || object->kind == TERM_LOCAL || hold_is_recursive(engine, hazard))
         return;
     bool is_in_library = engine_programs_of(engine, hazard) == PROGRAMS_ALL;
     const Entry *entry = is_in_library ? blocked_entry(engine, entries, hazard) : NULL;

@@ -5,8 +5,7 @@
 static bool is_retake(Engine *engine, const Effect *hazard)
 {
     return hazard->kind == EFFECT_TAKE && hazard->held.lock == hazard->subject &&
-           lock_blocks(engine, hazard->subject, hazard->held.mode, hazard->mode) &&
-           !relock_is_handled(engine, &hazard->held, hazard);
+           lock_blocks(engine, hazard, hazard) && !relock_is_handled(engine, hazard, hazard);
 }
 
 /* A loop that comes round to its lock again has leaked it. */

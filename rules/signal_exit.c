@@ -33,10 +33,9 @@ static void check_locks(Reporter *reporter, const Registration *signal)
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
         StoryPart *part;
         Effect told = *take;
-        Finding *finding =
-            lock_is_recursive(engine, take->subject, take->mode) || !engine_takes_lock(engine, take)
-                ? NULL
-                : start(reporter, signal, &told, &part);
+        Finding *finding = take_is_recursive(engine, take) || !engine_takes_lock(engine, take)
+                               ? NULL
+                               : start(reporter, signal, &told, &part);
         if (!finding)
             continue;
         finding_say(finding, help,
@@ -48,7 +47,7 @@ static void check_locks(Reporter *reporter, const Registration *signal)
 
 static bool is_not_recursive(const Effect *take, void *engine)
 {
-    return !lock_is_recursive(engine, take->subject, take->mode);
+    return !take_is_recursive(engine, take);
 }
 
 static const Effect *cheapest_exit(Engine *engine, Function *handler, Ending ending)

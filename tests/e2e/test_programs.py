@@ -38,6 +38,9 @@ int pthread_mutex_lock(pthread_mutex_t *lock) {{ return {}; }}
 int pthread_mutex_unlock(pthread_mutex_t *lock) {{ return {}; }}
 """
 STUBS = SHIM.format(0, 0)
+GNU = "-D_GNU_SOURCE"
+MAKE_RECURSIVE = ("pthread_mutexattr_t kind; pthread_mutexattr_init(&kind); "
+                  "pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_RECURSIVE); pthread_mutex_init(&pool_lock, &kind); ")
 
 
 def cmake(target, *sources, flags="", folder=""):
@@ -123,6 +126,38 @@ class Targets(IndexTest):
         self.write({"safe/log.c": EXITING_LOG, "loud/log.c": RETURNING_LOG})
         self.assertEqual(self.findings(), [("exit-deadlock", "safe/pool.c", 14)])
 
+    def test_a_recursive_mutex_excuses_only_its_own_program(self):
+        plain_pool = POOL.replace("static pthread_mutex_t", "pthread_mutex_t")
+        for recursive in (plain_pool.replace("MUTEX_INITIALIZER", "RECURSIVE_MUTEX_INITIALIZER_NP"),
+                          plain_pool.replace("atexit(", MAKE_RECURSIVE + "atexit(")):
+            self.write({"pool.c": plain_pool, "tool.c": recursive, "log.c": EXITING_LOG})
+            self.write_lines(*cmake("server", "pool.c", "log.c"), *cmake("tool", "tool.c", "log.c", flags=GNU))
+            self.assertEqual(self.findings(), DEADLOCK_FINDINGS)
+
+    def test_shared_code_is_excused_if_each_program_that_runs_it_has_a_recursive_mutex(self):
+        head = "#include <pthread.h>\nextern pthread_mutex_t pool_lock;\n"
+        careful = head + ENTRY.replace("{", "{ " + MAKE_RECURSIVE)
+        self.write({"pool.c": LIBRARY.replace("static pthread_mutex_t", "pthread_mutex_t"), "log.c": EXITING_LOG,
+                    "a.c": careful})
+        self.write_lines(*cmake("a", "a.c", "pool.c", "log.c"), *cmake("b", "b.c", "pool.c", "log.c"))
+        for other, found in ((careful + "int b;\n", []), (ENTRY, DEADLOCK_FINDINGS), ("int main(void) {}\n", [])):
+            self.write({"b.c": other})
+            self.assertEqual(self.findings(), found, other)
+
+    def test_targets_that_only_another_program_has_are_none(self):
+        self.write({"job.h": "struct Job { virtual void run() = 0; void (*hook)(); };\n"})
+        self.write_lines(*cmake("a", "a.cpp"), *cmake("b", "b.cpp"))
+        for name in "ab":
+            self.write({f"{name}.cpp": f"""#include "job.h"
+                static void hook_{name}() {{}}
+                struct Job_{name} : Job {{ void run() override {{}} }};
+                void work_{name}(Job *job) {{ job->run(); job->hook(); }}
+                int main() {{ Job *job = new Job_{name}; job->hook = hook_{name}; work_{name}(job); }}
+                """})
+        page = self.exitlint("dump", "work_a").stdout
+        self.assertEqual([name in page for name in ("Job_a::run", "hook_a", "Job_b::run", "hook_b")],
+                         [True, True, False, False], page)
+
 
 class Configurations(IndexTest):
     LAYOUTS = {
@@ -166,6 +201,24 @@ class Configurations(IndexTest):
         self.write({"main.c": ENTRY, "pool.c": pool, "log.c": SWITCHED_LOG})
         for layout in ("one target", "no targets"):
             self.assertNotIn(DEADLOCK_FINDINGS[0], self.check(layout, "-DFATAL=1", "-DQUIET"), layout)
+
+    def test_a_lock_meets_the_unlock_of_its_own_configuration(self):
+        wrappers = "#include <pthread.h>\nstatic pthread_mutex_t lock;\n" + "".join(
+            f"void {name}(void) {{\n#ifdef THREADS\npthread_mutex_{name}(&lock);\n#endif\n}}\n".replace(
+                f"void {name}", f"void pool_{name}") for name in ("lock", "unlock"))
+        self.write({"main.c": ENTRY, "log.c": wrappers,
+                    "pool.c": "void pool_lock(void), pool_unlock(void);\nint n;\n"
+                              "void step(void) { pool_lock(); n++; pool_unlock(); }\n"
+                              "int start(int count, char **words) { step(); step(); return n; }\n"})
+        for layout in self.LAYOUTS:
+            self.assertEqual(self.check(layout, "-DTHREADS", "-DALONE"), [], layout)
+
+    def test_a_mutex_that_is_recursive_in_one_configuration(self):
+        self.write({"main.c": ENTRY, "pool.c": LIBRARY.replace("PTHREAD_MUTEX_INITIALIZER", "KIND"),
+                    "log.c": EXITING_LOG})
+        kinds = [f"{GNU} -DKIND=PTHREAD_{kind}" for kind in ("MUTEX_INITIALIZER", "RECURSIVE_MUTEX_INITIALIZER_NP")]
+        for layout in ("one target", "no targets"):
+            self.assertEqual(self.check(layout, *kinds), DEADLOCK_FINDINGS, layout)
 
 
 class Shims(IndexTest):

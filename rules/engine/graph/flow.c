@@ -419,5 +419,6 @@ Function *flow_targets(Codebase *codebase, Function *function, guint32 value)
             g_ptr_array_add(targets, target);
         node->choice = codebase_choice(codebase, CHOICE_POINTER, targets);
     }
-    return node && node->choice ? node->choice : modelled_target(codebase, function, value);
+    return node && node->choice ? link_narrow(codebase, function, node->choice)
+                                : modelled_target(codebase, function, value);
 }

@@ -23,7 +23,8 @@ static Function *virtual_targets(Codebase *codebase, const Function *function, c
     bool is_own = function_has(function, SYMBOL_VIRTUAL) && !function->sym->is_named_in_call &&
                   function->sym->owner && value_parameter(function, op_argument(function, op, 0)) == 0;
     Function *own = is_own ? class_own_targets(codebase, method, function->sym) : NULL;
-    return own ? own : class_virtual_targets(codebase, method, function->syms[op->symbol]);
+    return link_narrow(codebase, function,
+                       own ? own : class_virtual_targets(codebase, method, function->syms[op->symbol]));
 }
 
 static void note_given(const Function *function, const Op *store)

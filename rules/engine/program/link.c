@@ -298,6 +298,27 @@ Function *link_function(Codebase *codebase, const Function *from, Sym *sym)
     return is_outside ? codebase_outside(codebase, sym) : found;
 }
 
+/* NULL if `programs` have none of it. */
+static Function *part_in(Codebase *codebase, ProgramSet programs, Function *function)
+{
+    if (function->kind != FUNCTION_CHOICE || function->choice == CHOICE_FUNCTOR)
+        return programs_meet(codebase, programs, function->programs) == PROGRAMS_NONE ? NULL : function;
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (guint i = 0; i < function->target_count; i++) {
+        Function *part = part_in(codebase, programs, function->targets[i]);
+        if (part)
+            g_ptr_array_add(kept, part);
+    }
+    return codebase_choice(codebase, function->choice, kept);
+}
+
+Function *link_narrow(Codebase *codebase, const Function *from, Function *targets)
+{
+    Function *part =
+        targets && from->programs != PROGRAMS_ALL ? part_in(codebase, from->programs, targets) : NULL;
+    return part ? part : targets;
+}
+
 static guint nearest_unit(Codebase *codebase, guint from, const Function *function)
 {
     guint best = function->unit;

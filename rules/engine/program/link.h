@@ -12,9 +12,16 @@ void link_programs(Codebase *codebase);
  * one. With no `from`, what any program gets. */
 Function *link_function(Codebase *codebase, const Function *from, Sym *sym);
 
+/* The targets of a virtual or pointer call of `from`, less those that only other programs have. All of them
+ * if that leaves none. `targets` may be NULL. */
+Function *link_narrow(Codebase *codebase, const Function *from, Function *targets);
+
 /* The programs that are in both sets, and those in either. */
 ProgramSet programs_meet(Codebase *codebase, ProgramSet a, ProgramSet b);
 ProgramSet programs_join(Codebase *codebase, ProgramSet a, ProgramSet b);
+
+/* Those of `a` that are not in `b`. `a` is not PROGRAMS_ALL. */
+ProgramSet programs_without(Codebase *codebase, ProgramSet a, ProgramSet b);
 
 /* A set's number depends on the order of the questions, and its digest does not. */
 guint64 programs_digest(const Codebase *codebase, ProgramSet programs);

@@ -79,6 +79,17 @@ ProgramSet programs_join(Codebase *codebase, ProgramSet a, ProgramSet b)
     return combine(codebase->sets, a, b, true);
 }
 
+ProgramSet programs_without(Codebase *codebase, ProgramSet a, ProgramSet b)
+{
+    ProgramSets *sets = codebase->sets;
+    const guint8 *left = g_bytes_get_data(sets->sets->pdata[a], NULL);
+    const guint8 *right = g_bytes_get_data(sets->sets->pdata[b], NULL);
+    g_autofree guint8 *bits = g_malloc(sets->size);
+    for (gsize i = 0; i < sets->size; i++)
+        bits[i] = left[i] & ~right[i];
+    return intern(sets, bits);
+}
+
 guint64 programs_digest(const Codebase *codebase, ProgramSet programs)
 {
     return g_array_index(codebase->sets->digests, guint64, programs);

@@ -17,7 +17,7 @@ static bool starts_at_one(const Engine *engine, const Term *semaphore)
     if (term_object(semaphore)->kind == TERM_GLOBAL &&
         initial_content(engine->codebase, terms, semaphore) == term_constant(terms, 1))
         return true;
-    return lock_is_recursive(engine, term_field(terms, semaphore, field), 0);
+    return lock_is_marked(engine, term_field(terms, semaphore, field));
 }
 
 bool engine_holds_lock(const Engine *engine, const Hold *hold)

@@ -89,8 +89,8 @@ static bool may_wait_forever(Engine *engine, const HandlerTake *entry, const Eff
 {
     const Hold *held = &hazard->held;
     return lock_may_match(held->lock, entry->take->subject) && runs_after(engine, entry, hazard) &&
-           lock_blocks(engine, held->lock, held->mode, entry->take->mode) && !is_own_hold(hazard, entry) &&
-           !relock_is_handled(engine, held, entry->take);
+           lock_blocks(engine, hazard, entry->take) && !is_own_hold(hazard, entry) &&
+           !relock_is_handled(engine, hazard, entry->take);
 }
 
 guint32 handler_take_evidence(const Effect *hazard, const Effect *take)

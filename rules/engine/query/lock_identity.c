@@ -1,7 +1,9 @@
 #include "rules/engine/query/lock_identity.h"
 
+#include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
 #include "rules/engine/program/status.h"
+#include "rules/engine/query/usage.h"
 
 #include <string.h>
 
@@ -120,24 +122,62 @@ guint32 lock_match_evidence(const Term *a, const Term *b)
     return strict == MATCH_EXACT ? 0 : EVIDENCE_BY_TYPE | (strict ? 0 : EVIDENCE_MANY_OWNERS);
 }
 
-static bool is_marked(const Engine *engine, const Term *lock, bool through_attributes)
+static ProgramSet programs_that_mark(const Engine *engine, const Term *lock, bool through_attributes)
 {
-    FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, lock))
-        if (match(mark->subject, lock, true) &&
-            (!mark->attributes || (through_attributes && is_marked(engine, mark->attributes, false))))
-            return true;
-    return false;
+    ProgramSet programs = PROGRAMS_NONE;
+    FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, lock)) {
+        if (!match(mark->subject, lock, true) || (mark->attributes && !through_attributes))
+            continue;
+        ProgramSet more = programs_meet(engine->codebase, mark->path->programs,
+                                        mark->context ? mark->context->programs : PROGRAMS_ALL);
+        if (mark->attributes)
+            more = programs_meet(engine->codebase, more, programs_that_mark(engine, mark->attributes, false));
+        programs = programs_join(engine->codebase, programs, more);
+    }
+    return programs;
 }
 
-bool lock_is_recursive(const Engine *engine, const Term *lock, guint mode)
+/* Whether each of `programs` that can run `user` marks the lock. A library may leave that to its program. */
+static bool is_marked(Engine *engine, const Term *lock, ProgramSet programs, const Function *user)
 {
-    return (mode & (HOLD_RECURSIVE | HOLD_COUNTED)) || is_marked(engine, lock, true);
+    ProgramSet marking = programs_that_mark(engine, lock, true);
+    if (marking == PROGRAMS_NONE || programs == PROGRAMS_ALL)
+        return marking != PROGRAMS_NONE;
+    ProgramSet others = programs_without(engine->codebase, programs, marking);
+    return others == PROGRAMS_NONE || !programs_use(engine, others, user);
 }
 
-bool lock_blocks(const Engine *engine, const Term *lock, guint held_mode, guint take_mode)
+bool lock_is_marked(const Engine *engine, const Term *lock)
 {
-    return !(held_mode & take_mode & (HOLD_SHARED | HOLD_COUNTED)) &&
-           !lock_is_recursive(engine, lock, (held_mode | take_mode) & HOLD_RECURSIVE);
+    return programs_that_mark(engine, lock, true) != PROGRAMS_NONE;
+}
+
+bool hold_is_recursive(Engine *engine, const Effect *hazard)
+{
+    const Hold *held = &hazard->held;
+    return (held->mode & (HOLD_RECURSIVE | HOLD_COUNTED)) ||
+           is_marked(engine, held->lock, engine_programs_of(engine, hazard), held->taken->function);
+}
+
+bool take_is_recursive(Engine *engine, const Effect *take)
+{
+    return (take->mode & (HOLD_RECURSIVE | HOLD_COUNTED)) ||
+           is_marked(engine, take->subject, take->path->programs, take->path->function);
+}
+
+static bool is_marked_for_both(Engine *engine, const Term *lock, const Effect *hazard, const Effect *take)
+{
+    ProgramSet programs =
+        programs_meet(engine->codebase, engine_programs_of(engine, hazard), take->path->programs);
+    return is_marked(engine, lock, programs, hazard->held.taken->function);
+}
+
+bool lock_blocks(Engine *engine, const Effect *hazard, const Effect *take)
+{
+    const Hold *held = &hazard->held;
+    return !(held->mode & take->mode & (HOLD_SHARED | HOLD_COUNTED)) &&
+           !((held->mode | take->mode) & HOLD_RECURSIVE) &&
+           !is_marked_for_both(engine, held->lock, hazard, take);
 }
 
 static bool never_returns(Function *callee, void *engine)
@@ -156,18 +196,19 @@ static StatusFate fate_on_path(Engine *engine, const Trace *step, gint64 status)
     return status_fate(step->function, step->op, status, never_returns, engine);
 }
 
-static bool checks_errors(const Engine *engine, const Term *lock)
+static bool checks_errors(Engine *engine, const Effect *hazard, const Effect *take)
 {
     Sym *field = named_made_up(engine->codebase, ERROR_CHECKING);
-    return is_marked(engine, term_field(engine->solver->terms, lock, field), true);
+    return is_marked_for_both(engine, term_field(engine->solver->terms, hazard->held.lock, field), hazard,
+                              take);
 }
 
-bool relock_is_handled(Engine *engine, const Hold *held, const Effect *take)
+bool relock_is_handled(Engine *engine, const Effect *hazard, const Effect *take)
 {
     const Function *taker = trace_end(take->path)->callee;
     const Action *refusal = taker ? model_action(taker->model, ACTION_REFUSE) : NULL;
-    if (!refusal || (held->mode & HOLD_SHARED) ||
-        (refusal->if_checking && !checks_errors(engine, held->lock)))
+    if (!refusal || (hazard->held.mode & HOLD_SHARED) ||
+        (refusal->if_checking && !checks_errors(engine, hazard, take)))
         return false;
     if (refusal->always)
         return true;

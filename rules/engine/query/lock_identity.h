@@ -20,13 +20,19 @@ Sym *lock_sym(const Term *lock);
 void lock_index_add(Codebase *codebase, GHashTable *index, const Term *lock, void *item);
 const List *lock_index_find(GHashTable *index, const Term *lock);
 
-bool lock_is_recursive(const Engine *engine, const Term *lock, guint mode);
+/* Whether any program makes it recursive. */
+bool lock_is_marked(const Engine *engine, const Term *lock);
 
-/* Whether a thread that holds the lock in one mode waits for itself when it takes it in another. */
-bool lock_blocks(const Engine *engine, const Term *lock, guint held_mode, guint take_mode);
+/* Whether the lock that a hazard holds, or that a take waits for, is recursive in each program that has it.
+ */
+bool hold_is_recursive(Engine *engine, const Effect *hazard);
+bool take_is_recursive(Engine *engine, const Effect *take);
+
+/* Whether the thread that holds the hazard's lock waits for itself when it comes to `take` of that lock. */
+bool lock_blocks(Engine *engine, const Effect *hazard, const Effect *take);
 
 /* Whether such a take returns an error in place of waiting, and the code looks for that error and goes on. */
-bool relock_is_handled(Engine *engine, const Hold *held, const Effect *take);
+bool relock_is_handled(Engine *engine, const Effect *hazard, const Effect *take);
 
 /* False for a hold that is itself the result of a leak, which has its own finding. */
 bool hold_is_intended(const Hold *hold);

@@ -51,7 +51,7 @@ static GHashTable *find_used(Codebase *codebase, ProgramSet programs)
         bool is_linked = !function_is_library(function) &&
                          programs_meet(codebase, function->programs, programs) != PROGRAMS_NONE;
         if (is_linked && function->is_live &&
-            (is_own(codebase, programs, function) || runs_at_load(function)))
+            (is_own(codebase, programs, function) || function_is_main(function) || runs_at_load(function)))
             mark(codebase, used, function);
     }
     return used;
