@@ -269,7 +269,6 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_TAKE_ONE:
     case ACTION_GIVE_ONE:
     case ACTION_START_COUNT:
-    case ACTION_UPDATE:
     case ACTION_RUN_HOOKS:
         return false;
     default:

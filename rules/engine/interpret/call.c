@@ -75,6 +75,8 @@ static void havoc_local(Run *run, State *state, const Call *call, guint index)
 static void havoc_shared(Run *run, State *state, const Term *address)
 {
     const Sym *sym = term_sym(address);
+    if (state->hold_count)
+        spin_note_store(run, state, address, run_changed(run, address));
     if (sym && (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM)))
         state_store(&run->memory, state, address, run_changed(run, address));
     else if (!sym && term_object(address)->kind == TERM_PARAMETER &&

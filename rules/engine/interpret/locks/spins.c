@@ -125,11 +125,12 @@ static State *update_only(Run *run, State *state, const Call *call, const Atomic
         action->update == UPDATE_SWAP &&
         (term_is_zero(atomic->value) || (!atomic->expected && atomic->value->kind == TERM_PARAMETER));
     const Term *value = is_known ? atomic->value : run_changed(run, atomic->word);
-    run_havoc(run, state, call);
-    if (action->update == UPDATE_OR)
+    if (action->update == UPDATE_OR) {
         state_store(&run->memory, state, atomic->word, value); /* a holder may note that others wait */
-    else
-        run_store(run, state, atomic->word, value);
+        return state;
+    }
+    run_havoc(run, state, call);
+    run_store(run, state, atomic->word, value);
     note_old_value(run, state, call, action);
     return state;
 }
@@ -151,10 +152,9 @@ static bool give_result(Run *run, State *state, const Call *call, const Atomic *
                         has_taken ? terms->nonzero : terms->zero);
 }
 
-static void store_taken(Run *run, State *state, const Call *call, const Atomic *atomic)
+static void store_taken(Run *run, State *state, const Atomic *atomic)
 {
     bool is_whole = atomic->action->update == UPDATE_SWAP;
-    run_havoc(run, state, call);
     state_store(&run->memory, state, atomic->word, is_whole ? atomic->value : run_changed(run, atomic->word));
 }
 
@@ -169,7 +169,7 @@ static State *take(Run *run, State *state, const Call *call, const Atomic *atomi
     hold.mode |= adds_reader(run, state, atomic) ? HOLD_SHARED : 0;
     hold.mark = atomic->value->kind == TERM_CONSTANT ? (guint8)atomic->value->number : 0;
     hold.awaits_mark = is_left_to_caller(run, atomic->value) && !awaits_zero(run, atomic);
-    store_taken(run, state, call, atomic);
+    store_taken(run, state, atomic);
     run_acquire(run, state, hold);
     if (give_result(run, state, call, atomic, true) &&
         (!is_flag || run_assume(run, state, old, run->terms->zero)))
@@ -183,7 +183,7 @@ static State *fail_to_take(Run *run, State *state, const Call *call, const Atomi
     bool is_free = run->frame && replay_is_alone(run) && !state_may_hold(state, atomic->word);
     const Term *old = state_load(&run->memory, state, atomic->word);
     is_free &= range_has(state_range(&run->memory, state, old), 0);
-    store_taken(run, state, call, atomic);
+    store_taken(run, state, atomic);
     note_old_value(run, state, call, atomic->action);
     if (!is_free && give_result(run, state, call, atomic, false))
         return state;
@@ -194,7 +194,7 @@ static State *fail_to_take(Run *run, State *state, const Call *call, const Atomi
 /* A wrapper's way to succeed for a caller that expects something other than zero. */
 static State *change_state(Run *run, State *state, const Call *call, const Atomic *atomic)
 {
-    store_taken(run, state, call, atomic);
+    store_taken(run, state, atomic);
     if (run_assume(run, state, atomic->expected, run->terms->nonzero) &&
         give_result(run, state, call, atomic, true))
         return state;
