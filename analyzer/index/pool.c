@@ -163,20 +163,10 @@ static void set_lost(JobResult *result, char *failure)
     result->is_lost = true;
 }
 
-/* A worker that runs out of memory cannot say so. Returns "" if there is no cap. */
-static char *describe_cap(void)
-{
-    MemoryCap cap = memory_cap();
-    if (!cap.command)
-        return g_strdup("");
-    return g_strdup_printf("; memory is capped at %" G_GUINT64_FORMAT " MiB by `%s`, which may be too little",
-                           cap.bytes >> 20, cap.command);
-}
-
 static bool read_greeting(const Pool *pool, Worker *worker, GError **error)
 {
     g_autoptr(GByteArray) message = message_receive(worker->socket);
-    g_autofree char *cap = describe_cap();
+    g_autofree char *cap = memory_cap_note();
     if (!message)
         return FAIL(error, "%s does not start%s; run it by hand to see why, such as a missing libclang",
                     pool->program, cap);
@@ -196,7 +186,7 @@ static void read_reply(Pool *pool, Worker *worker, JobResult *result)
         return;
     }
     int status = stop(worker, true);
-    g_autofree char *cap = describe_cap();
+    g_autofree char *cap = memory_cap_note();
     set_lost(result, WIFSIGNALED(status)
                          ? g_strdup_printf("the parser crashed (%s)%s", g_strsignal(WTERMSIG(status)), cap)
                          : g_strdup_printf("the parser crashed (status %d)%s", WEXITSTATUS(status), cap));

@@ -25,3 +25,12 @@ gsize large_stack_size(void)
     guint64 spare = MAX(memory_cap().bytes, RESERVED) - RESERVED;
     return CLAMP(spare / 2, MIN_STACK, MAX_STACK);
 }
+
+char *memory_cap_note(void)
+{
+    MemoryCap cap = memory_cap();
+    if (!cap.command)
+        return g_strdup("");
+    return g_strdup_printf("; memory is capped at %" G_GUINT64_FORMAT " MiB by `%s`, which may be too little",
+                           cap.bytes >> 20, cap.command);
+}

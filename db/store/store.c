@@ -239,6 +239,11 @@ const char *store_root(const Store *store)
     return store->origin.root;
 }
 
+guint64 store_project_digest(const Store *store)
+{
+    return store->origin.project_digest;
+}
+
 guint64 store_digest(const Store *store)
 {
     return store->digest;

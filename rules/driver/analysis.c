@@ -1,6 +1,7 @@
 #include "rules/driver/analysis.h"
 
 #include "db/base/error.h"
+#include "db/base/memory.h"
 #include "rules/driver/overview.h"
 #include "rules/dump/dump.h"
 #include "rules/engine/solver/journal/journal.h"
@@ -12,10 +13,6 @@
 #include <string.h>
 
 #include "rules/pages.inc"
-
-/* The engine recurses as deep as the analysed code's calls go. Only the pages that are touched cost memory.
- */
-#define STACK_SIZE ((gsize)1 << 30)
 
 static const struct {
     RuleInfo info;
@@ -174,22 +171,22 @@ static void *run_job(void *data)
 }
 
 /* Under a cap on address space, a smaller stack is better than none. */
+/* The engine recurses as deep as the analysed code's calls go. Only the pages that are touched cost memory.
+ */
 static Results *run_on_large_stack(Job job)
 {
-    int status = 0;
-    for (gsize size = STACK_SIZE; size >= STACK_SIZE / 16; size /= 4) {
-        pthread_attr_t attributes;
-        pthread_t thread;
-        pthread_attr_init(&attributes);
-        pthread_attr_setstacksize(&attributes, size);
-        status = pthread_create(&thread, &attributes, run_job, &job);
-        pthread_attr_destroy(&attributes);
-        if (status == 0) {
-            pthread_join(thread, NULL);
-            return job.results;
-        }
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, large_stack_size());
+    int status = pthread_create(&thread, &attributes, run_job, &job);
+    pthread_attr_destroy(&attributes);
+    if (status == 0) {
+        pthread_join(thread, NULL);
+        return job.results;
     }
-    (void)FAIL(job.error, "cannot start the analysis thread: %s", g_strerror(status));
+    g_autofree char *cap = memory_cap_note();
+    (void)FAIL(job.error, "cannot start the analysis thread: %s%s", g_strerror(status), cap);
     return NULL;
 }
 

@@ -27,4 +27,4 @@ class MemoryCap(ProjectTest):
         self.assert_one_threshold(resource.RLIMIT_AS, "ulimit -v", [64, *range(256, 640, 32), 800, 1300])
 
     def test_on_data(self):
-        self.assert_one_threshold(resource.RLIMIT_DATA, "ulimit -d", [16, *range(112, 320, 48)])
+        self.assert_one_threshold(resource.RLIMIT_DATA, "ulimit -d", range(16, 320, 48))
