@@ -55,6 +55,6 @@ typedef struct {
     guint32 local; /* or FLOW_RESULT */
 } FlowPlace;
 
-/* flow_route.c. The places (FlowPlace) on a shortest way by which `target` gets from where it is named into
+/* The places (FlowPlace) on a shortest way by which `target` gets from where it is named into
  * the value, or NULL if it does not. The caller frees the array. */
 GArray *flow_route(Codebase *codebase, const Function *function, guint32 value, const Function *target);

@@ -1,4 +1,4 @@
-/* The graph that flow.c and flow_contents.c build, and flow_route.c reads. */
+/* The graph that flow.c, flow_lookups.c and flow_contents.c build. */
 #pragma once
 
 #include "rules/engine/graph/flow.h"
