@@ -75,8 +75,6 @@ static void havoc_local(Run *run, State *state, const Call *call, guint index)
 static void havoc_shared(Run *run, State *state, const Term *address)
 {
     const Sym *sym = term_sym(address);
-    if (state->hold_count)
-        spin_note_store(run, state, address, run_changed(run, address));
     if (sym && (!sym->type || (sym->type->symbol.flags & SYMBOL_SYSTEM)))
         state_store(&run->memory, state, address, run_changed(run, address));
     else if (!sym && term_object(address)->kind == TERM_PARAMETER &&
@@ -109,6 +107,9 @@ static State *skip(Run *run, State *state, const Call *call)
     if (callee && callee->kind == FUNCTION_OUTSIDE && call->count && call->op &&
         (call->op->flags & OP_IMPLICIT))
         guards_end_unseen(run, state, call->arguments[0]);
+    for (guint i = 0; callee && callee->kind == FUNCTION_BODY && state->hold_count && i < call->count; i++)
+        if (call->written >> i & 1)
+            spin_note_store(run, state, call->arguments[i], run_changed(run, call->arguments[i]));
     run_havoc(run, state, call);
     run_invalidate(run, state, call);
     run_note_writes(run, call);
