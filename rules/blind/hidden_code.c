@@ -35,13 +35,14 @@ static bool is_retried(const Function *function, const Op *op)
 }
 
 /* What stays hidden in a template is mostly the init statement of a switch or a range-for that declares a
- * variable which nothing uses. That is a guard. */
+ * variable which nothing uses. That is a guard. Elsewhere it can be the take of a lock that is released. */
 static bool could_hide_finding(const SpotPlace *place)
 {
     if (place->op->unseen == UNSEEN_ASM_ATOMIC)
         return is_retried(place->function, place->op);
-    return place->exposure.stake != STAKE_NONE ||
-           (place->op->unseen == UNSEEN_HIDDEN_CALL && function_has(place->function, SYMBOL_INSTANTIATED));
+    bool may_lock =
+        function_has(place->function, SYMBOL_INSTANTIATED) || (place->function->traits & TRAIT_LOCKS);
+    return place->exposure.stake != STAKE_NONE || (place->op->unseen == UNSEEN_HIDDEN_CALL && may_lock);
 }
 
 static void visit(const Survey *survey, Groups *groups, Function *function, guint site)

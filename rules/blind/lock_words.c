@@ -16,6 +16,8 @@ static const char other_things[] =
 static const char other_verbs[] =
     " get set is has have holds owns need needs init create new make alloc destroy "
     "free delete del fini check assert test find add remove print dump to no ";
+static const char upkeep_verbs[] =
+    " initialize initialise setup deinit cleanup clear reset open close register unregister ref unref ";
 
 enum { LOCK = 1, ACQUIRE = 2, ENTER = 4, TAKE = 8, GET = 16, WAIT = 32, DOWN = 64, BEGIN = 128 };
 
@@ -150,6 +152,12 @@ bool names_a_lock(const char *name)
 {
     g_auto(GStrv) words = split_words(name);
     return has_any(words, nouns);
+}
+
+bool names_upkeep(const char *name)
+{
+    g_auto(GStrv) words = split_words(name);
+    return has_any(words, other_verbs) || has_any(words, upkeep_verbs);
 }
 
 bool names_a_guard(const char *class_name)

@@ -22,6 +22,9 @@ LockWords lock_words(const char *name);
 /* Whether it has a word such as "mutex". */
 bool names_a_lock(const char *name);
 
+/* Whether it has a verb such as "init" or "destroy". */
+bool names_upkeep(const char *name);
+
 /* Whether it is such as ScopedLock or MutexLocker. */
 bool names_a_guard(const char *class_name);
 

@@ -27,6 +27,18 @@ void groups_add(const Survey *survey, Groups *groups, const void *cause, SpotPla
     g_array_append_val(places, place);
 }
 
+guint32 operand_value(const Function *function, guint site, Operand operand)
+{
+    return op_argument(function, function_site(function, site),
+                       operand_index(function->callees[site], operand));
+}
+
+guint32 registered_value(const Function *function, guint site)
+{
+    const Action *action = site_action(function, site, ACTION_REGISTER);
+    return action ? operand_value(function, site, action->a) : 0;
+}
+
 void append_match(GString *rows, const char *name)
 {
     g_autofree char *escaped = g_regex_escape_string(name, -1);

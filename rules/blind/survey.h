@@ -31,6 +31,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Groups, groups_clear)
 /* Does nothing for a place in an excluded file. Causes are compared as pointers. */
 void groups_add(const Survey *survey, Groups *groups, const void *cause, SpotPlace place);
 
+/* The argument that an operand of the site's model stands for, or 0. */
+guint32 operand_value(const Function *function, guint site, Operand operand);
+
+/* The exit handler that a site registers, or 0. */
+guint32 registered_value(const Function *function, guint site);
+
 /* Appends the start of a model's row for this name: its `match` line. */
 void append_match(GString *rows, const char *name);
 
@@ -39,6 +45,9 @@ char *remedy_with_models(const char *sentence, const GString *rows);
 
 void find_unseen_locks(Survey *survey);  /* unseen_locks.c */
 void find_unknown_calls(Survey *survey); /* unknown_calls.c */
+void find_partial_calls(Survey *survey); /* partial_calls.c */
+void find_long_jumps(Survey *survey);    /* long_jumps.c */
+void find_semaphores(Survey *survey);    /* semaphores.c */
 void find_hidden_code(Survey *survey);   /* hidden_code.c */
 void find_bounds(Survey *survey);        /* bounds.c */
 

@@ -9,23 +9,19 @@
 
 enum { NAMES_IN_A_SENTENCE = 3 };
 
+/* No function flows from one member of a union to another. */
 static bool is_unknown_pointer(Codebase *codebase, Function *function, guint32 value)
 {
-    return value && !flow_targets(codebase, function, value) && !flow_is_complete(codebase, function, value);
+    const Sym *sym = value_sym(function, value);
+    bool is_in_union = sym && sym->owner && (sym->owner->symbol.flags & SYMBOL_UNION);
+    return value && !flow_targets(codebase, function, value) &&
+           (is_in_union || !flow_is_complete(codebase, function, value));
 }
 
 static bool is_undefined_virtual(const Op *op, const Function *callee)
 {
     return (op->flags & OP_VIRTUAL) && callee->kind == FUNCTION_OUTSIDE && !callee->model &&
            !function_has(callee, SYMBOL_SYSTEM | SYMBOL_DESTRUCTOR);
-}
-
-static guint32 registered_value(const Function *function, guint site)
-{
-    const Action *action = site_action(function, site, ACTION_REGISTER);
-    return action ? op_argument(function, function_site(function, site),
-                                operand_index(function->callees[site], action->a))
-                  : 0;
 }
 
 /* The value that a site calls or registers, if no target is known for it; or 0. */

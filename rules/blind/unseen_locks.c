@@ -1,6 +1,7 @@
 /* What reads like taking a lock, but leaves the engine with no lock held: a function with no body and no
  * model, a pointer with no target, or a body that is not understood. A take and its release are one family,
  * and one cause. */
+#include "rules/blind/lock_pairs.h"
 #include "rules/blind/lock_words.h"
 #include "rules/blind/survey.h"
 #include "rules/engine/graph/flow.h"
@@ -25,6 +26,7 @@ typedef struct {
     GHashTable *by_sym;   /* Sym * to Called *, or to NULL if it reads like nothing */
     GPtrArray *takes;     /* Called * */
     GHashTable *releases; /* a family to a List of Called */
+    GHashTable *pairs;    /* see lock_pairs_find */
 } Search;
 
 static void called_free(gpointer data)
@@ -41,10 +43,24 @@ static bool is_bodiless_guard(const Function *function)
            function->sym->owner && names_a_guard(sym_short_name(function->sym->owner));
 }
 
+static LockWords words_by_use(const Sym *sym, const Sym *release)
+{
+    LockWords named = lock_words(sym->symbol.name);
+    return (LockWords){sym == release ? READS_LIKE_RELEASE : READS_LIKE_TAKE,
+                       g_intern_string(release->symbol.name),
+                       .pairs = 1,
+                       .has_noun = true,
+                       .is_shared = named.is_shared,
+                       .is_try = named.is_try};
+}
+
 static Called *read_name(Search *search, const Sym *sym, Function *function)
 {
     Called read = {sym, function, .is_guard = is_bodiless_guard(function)};
-    if (read.is_guard)
+    const Sym *release = g_hash_table_lookup(search->pairs, sym);
+    if (release)
+        read.words = words_by_use(sym, release);
+    else if (read.is_guard)
         read.words = (LockWords){READS_LIKE_TAKE, .family = g_intern_string(sym->symbol.name)};
     else if (!(sym->symbol.flags & (SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_LAMBDA)))
         read.words = lock_words(sym->symbol.name);
@@ -312,7 +328,8 @@ static void add_spot(const Search *search, const Called *first, GArray *places)
         g_hash_table_add(search->survey->lock_pointers, (void *)((const Called *)members->pdata[i])->sym);
     places_sort(places);
     spots_add(search->survey->spots, has_body(first) ? SPOT_UNRECOGNISED_LOCK : SPOT_UNMODELLED_LOCK, places,
-              g_strdup_printf("'%s' reads like a lock, but %s", first->sym->symbol.name,
+              g_strdup_printf("'%s' %s like a lock, but %s", first->sym->symbol.name,
+                              g_hash_table_contains(search->pairs, first->sym) ? "is used" : "reads",
                               first->function ? why : "it has no known target and no model"),
               remedy_for(members));
 }
@@ -340,7 +357,8 @@ void find_unseen_locks(Survey *survey)
     g_autoptr(GHashTable) by_sym = g_hash_table_new_full(NULL, NULL, NULL, called_free);
     g_autoptr(GPtrArray) takes = g_ptr_array_new();
     g_autoptr(GHashTable) releases = g_hash_table_new(NULL, NULL);
-    Search search = {survey, by_sym, takes, releases};
+    g_autoptr(GHashTable) pairs = lock_pairs_find(codebase);
+    Search search = {survey, by_sym, takes, releases, pairs};
     for (guint i = 0; i < codebase->body_count; i++)
         if (function_is_surveyed(codebase->functions->pdata[i]))
             note_calls(&search, codebase->functions->pdata[i]);

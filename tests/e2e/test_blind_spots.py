@@ -79,6 +79,53 @@ class Locks(BlindTest):
         source = program(declared, "box_lock(&box);", "box_unlock(&box);", "")
         self.assert_remedied("unmodelled-lock", source + "void late(void) { if (!box_timedlock(&box)) exit(1); }\n")
 
+    def test_a_spin_lock_that_is_neither_understood_nor_named_like_one(self):
+        node = "struct node { struct node *next; volatile int busy; }; static struct node first, mine, *tail = &first;"
+        for name, take, release in (
+                ("MCS", "struct node *p = __atomic_exchange_n(&tail, &mine, 5); mine.busy = 1;"
+                        "if (p) { p->next = &mine; while (__atomic_load_n(&mine.busy, 5)); }",
+                 "if (mine.next) __atomic_store_n(&mine.next->busy, 0, 5); else tail = 0;"),
+                ("CLH", "mine.busy = 1; struct node *p = __atomic_exchange_n(&tail, &mine, 5); while (p->busy);",
+                 "mine.busy = 0;"),
+                ("free at one", "while (!__sync_bool_compare_and_swap(&word, 1, 0));", "word = 1;"),
+                ("backs out", "while (__sync_fetch_and_add(&word, 1) > 1) __sync_fetch_and_sub(&word, 1);",
+                 "__sync_fetch_and_sub(&word, 1);")):
+            with self.subTest(name):
+                self.assert_remedied("unrecognised-lock", program(
+                    f"{HEADERS}{node} static int word = 1; static void seize(void) {{ {take} }}"
+                    f"static void cede(void) {{ {release} }}", "seize();", "cede();"))
+
+    def test_two_bodiless_functions_that_are_given_one_mutex(self):
+        declared = MUTEX + "void seize(pthread_mutex_t *), cede(pthread_mutex_t *);"
+        self.assert_remedied("unmodelled-lock", program(declared, "seize(&mutex);", "cede(&mutex);"))
+
+    def test_what_is_only_used_a_little_like_a_lock(self):
+        self.assertEqual(self.spots(MUTEX + """void os_init(void *), os_destroy(void *), work(int);
+            static int top, next;
+            static void push(void) { int old; do old = top; while (!__sync_bool_compare_and_swap(&top, old, old + 1)); }
+            static void empty(void) { top = 0; }
+            static void drain(void) { for (int i; (i = __sync_fetch_and_add(&next, 1)) < 9;) work(i); }
+            static void rewind_jobs(void) { next = 0; }
+            void use(void) { os_init(&mutex); push(); empty(); drain(); rewind_jobs(); os_destroy(&mutex); }"""), [])
+
+    def test_a_semaphore_whose_first_count_is_not_known(self):
+        declared = HEADERS + """#include <semaphore.h>
+            static sem_t *named, own; static void seize(void) { sem_wait(named); }
+            static void cede(void) { sem_post(named); } void start(void) { named = sem_open("/name", 0); }"""
+        for more, take, release, count in (
+                ("", "sem_wait(named);", "sem_post(named);", 1), ("", "seize();", "cede();", 1),
+                ("void init(void) { sem_init(&own, 0, rand()); }", "sem_wait(&own);", "sem_post(&own);", 1),
+                ("void init(void) { sem_init(&own, 0, 1); }", "sem_wait(&own);", "sem_post(&own);", 0),
+                ("void init(void) { sem_init(&own, 0, 4); }", "sem_wait(&own);", "sem_post(&own);", 0),
+                ("void wake(void) { cede(); }", "sem_wait(named);", "sem_post(&own);", 0)):
+            with self.subTest(more=more, take=take):
+                self.assertEqual([spot["kind"] for spot in self.spots(program(declared + more, take, release))],
+                                 ["unrecognised-lock"] * count)
+
+    def test_a_lock_in_an_init_statement(self):
+        source = MUTEX + f"void run(int state) {{ switch ({LOCK} state) {{ case 1: exit(1); }} {UNLOCK} }}"
+        self.assertEqual([spot["kind"] for spot in self.spots(source, "main.cpp")], ["hidden-code"])
+
     def test_what_only_looks_like_a_lock(self):
         pairs = (("read_block", "read_unblock"), ("start_clock", "stop_clock"), ("lock_file", "unlock_file"),
                  ("mlock_all", "munlock_all"), ("buffer_acquire", "buffer_release"), ("init_lock", "free_lock"),
@@ -127,6 +174,39 @@ class Calls(BlindTest):
         library = MUTEX + f"void each(void (*visit)(void)) {{ {LOCK} visit(); {UNLOCK} }}\n"
         self.assertIn("through a pointer in each", self.spots(library)[0]["text"])
         self.assertEqual(self.spots(library + "static void idle(void) {} void all(void) { each(idle); }"), [])
+
+    def test_a_bodiless_function_that_never_returns_or_is_given_an_exit(self):
+        for declared, call in (("_Noreturn void die(void);", "if (argc > 1) die();"),
+                               ("void each(int, void (*)(void)); static void fail(void) { exit(1); }",
+                                "each(argc, fail);")):
+            with self.subTest(call):
+                self.assert_remedied("unknown-call", under_lock(declared, call))
+                self.write({".exitlint.yml": "models: []\n"})
+                self.assertEqual(self.spots(f"{HEADERS}{declared} void alone(int argc) {{ {call} }}"), [])
+
+    def test_a_default_counts_if_something_unknown_can_replace_it(self):
+        declared = "#include <stdarg.h>\nstatic void idle(void) {} static void (*hook)(void) = idle;"
+        for setter, count in (("void set(void (*given)(void)) { hook = given; }", 1),
+                              ("static void other(void) {} void set(void) { hook = other; }", 0),
+                              ("void set(va_list all) { hook = va_arg(all, void (*)(void)); }", 1)):
+            with self.subTest(setter):
+                self.assertEqual([spot["kind"] for spot in self.spots(under_lock(declared + setter, "hook();"))],
+                                 ["unknown-call"] * count)
+
+    def test_a_function_that_is_stored_in_another_member_of_a_union(self):
+        self.assert_remedied("unknown-call", under_lock(
+            "static union { void *data; void (*code)(void); } pun; static void fail(void) { exit(1); }",
+            "pun.data = fail; pun.code();"))
+
+    def test_a_longjmp_counts_if_it_leaves_the_lock(self):
+        declared = MUTEX + "#include <setjmp.h>\nstatic jmp_buf back; static void fail(void) { longjmp(back, 1); }"
+        for body, count in ((f"void run(void) {{ if (setjmp(back)) exit(1); {LOCK} if (rand()) fail(); {UNLOCK} }}", 1),
+                            (f"void run(void) {{ {LOCK} if (rand()) siglongjmp(back, 1); {UNLOCK} }}", 1),
+                            (f"void run(void) {{ {LOCK} if (!setjmp(back)) fail(); {UNLOCK} }}", 0),
+                            ("static void attempt(void) { if (!setjmp(back)) fail(); }"
+                             f"void run(void) {{ {LOCK} attempt(); {UNLOCK} fail(); }}", 0)):
+            with self.subTest(body):
+                self.assertEqual([spot["kind"] for spot in self.spots(declared + body)], ["hidden-code"] * count)
 
     def test_a_thousand_are_a_short_list_that_keeps_every_place(self):
         numbers = range(1000)

@@ -380,6 +380,15 @@ static void add_lookups(Flows *flows)
     }
 }
 
+static void mark_cut(FlowNode *node)
+{
+    if (node->is_cut)
+        return;
+    node->is_cut = true;
+    FOR_EACH (FlowNode, successor, node->successors)
+        mark_cut(successor);
+}
+
 void flows_solve(Codebase *codebase)
 {
     Flows *flows = codebase->flows = ARENA_NEW(codebase->arena, Flows, 1);
@@ -394,11 +403,19 @@ void flows_solve(Codebase *codebase)
     add_lookups(flows);
     while (!g_queue_is_empty(&flows->queue))
         pass_on(flows, g_queue_pop_head_link(&flows->queue)->data);
+    FOR_EACH (FlowNode, node, flows->full)
+        mark_cut(node);
 }
 
 FlowNode *flow_node(Codebase *codebase, const Function *function, guint32 value)
 {
     return function->kind == FUNCTION_BODY ? node_of(codebase->flows, function, value) : NULL;
+}
+
+bool flow_is_cut(Codebase *codebase, const Function *function, guint32 value)
+{
+    const FlowNode *node = codebase->flows->full ? flow_node(codebase, function, value) : NULL;
+    return node && node->is_cut;
 }
 
 /* A model can speak for a variable or field in which no function is seen. */

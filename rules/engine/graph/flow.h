@@ -20,6 +20,9 @@ void flows_solve_contents(Codebase *codebase);
 /* The function, functor or choice that a value of `function` can hold, or NULL. */
 Function *flow_targets(Codebase *codebase, Function *function, guint32 value);
 
+/* Whether so many functions flow towards the value that some may be missing from flow_targets. */
+bool flow_is_cut(Codebase *codebase, const Function *function, guint32 value);
+
 /* Whether the value holds nothing unknown, so that a call of it runs one of flow_targets or nothing. False
  * for what is read through a pointer or kept in a system class, and for a field that is named on any object
  * that outside code makes or can change. */

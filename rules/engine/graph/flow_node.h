@@ -8,6 +8,7 @@ struct FlowNode {
     FlowPlace place; /* all zeros for a source, an address, and what is behind a place */
     guint id, target_count;
     bool is_source, is_queued, is_full;
+    bool is_cut;        /* it is full, or gets functions from one that is */
     GList link;         /* its place in the queue */
     List *targets;      /* Function */
     const List *sent;   /* the tail of `targets` that has been passed on */
