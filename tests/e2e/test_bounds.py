@@ -15,6 +15,7 @@ Mutex a, b;
 struct Node { struct Node *next; Mutex m; };
 """
 HOOKS = "`static void g#(void) { USE(b) }` static void (*hook)(void); void pick(int x) {`if (x == #) hook = g#;`}"
+SETTER = "static void (*hook)(void); static void set(void (*given)(void)) { hook = given; }"
 
 # The text between two backquotes is repeated, with # for 1, 2 and so on, @ for the number before, and $ for the last.
 # Each row has the words of the blind spot, the greatest count that has none, and the source.
@@ -76,6 +77,37 @@ BOUNDS = {
         "search for cycles", 3,
         "Mutex m0; `Mutex m#; void f#(void) { LOCK(m@) USE(m#) UNLOCK(m@) }`"
         "void f(void) { LOCK(m$) USE(m0) UNLOCK(m$) }"),
+    "tries for a cycle": (
+        "search for cycles", 511,
+        "Mutex c; void f(void) { LOCK(a) USE(b) UNLOCK(a) LOCK(b) USE(c) UNLOCK(b) LOCK(c) USE(a) UNLOCK(c) }\n"
+        "`Mutex m#, n#, o#; void f#(void) {"
+        "LOCK(a) USE(m#) UNLOCK(a) LOCK(b) USE(n#) UNLOCK(b) LOCK(c) USE(o#) UNLOCK(c) }`"),
+    "functions in one place": (
+        "too many functions flow", 128,
+        SETTER + "`static void g#(void) {} void s#(void) { set(g#); }` void f(void) { LOCK(a) hook(); UNLOCK(a) }"),
+    "handlers in one place": (
+        "too many functions flow", 128,
+        SETTER + "`static void g#(void) {} void s#(void) { set(g#); }` void f(void) { atexit(hook); }"),
+    "contexts": (
+        "too many contexts", 4096,
+        "static void g(void (*h)(void)) { LOCK(a) h(); UNLOCK(a) }"
+        "`static void h#(void) { exit(1); } void f#(void) { g(h#); }`"),
+}
+
+CXX_BOUNDS = {
+    "virtual targets for exceptions": (  # and the base's own
+        "very many targets", 31,
+        "struct B { virtual void f() { throw 1; } }; B *make() { return new B; }"
+        "`struct D# : B { void f() override {} }; B *make#() { return new D#; }`"
+        "struct S { B *p; ~S(); }; S::~S() { p->f(); }"),
+    "effects": (
+        "too many exits and exceptions", 4096,
+        "`struct E# {};` void f() { switch (rand()) {`case #: throw E#();`} } struct S { ~S(); }; S::~S() { f(); }"),
+    "passes over a cycle": (  # each of which takes the exception one call further
+        "calls that did not settle", 15,
+        "void f0(), hub(); static void back0() { throw 1; } `void f#(); static void back#() { if (rand()) f@(); }`"
+        "`void f@() { if (rand()) f#(); if (rand()) back@(); }` void f$() { hub(); back$(); }"
+        "void hub() { try { `f@();` } catch (...) {} } struct S { ~S(); }; S::~S() { f0(); }"),
 }
 
 
@@ -87,17 +119,24 @@ def expand(source, count):
 
 
 class Bounds(ProjectTest):
-    def is_blind(self, words, source):
-        self.project({"main.c": PRELUDE + source})
+    def is_blind(self, words, source, name="main.c"):
+        self.project({name: PRELUDE + source})
         done = self.exitlint("check", "--strict", "--rule", "all", "--format", "json", "--fail-level", "off")
         return any(spot["kind"] == "bound" and re.search(words, spot["text"]) and spot["remedy"]
                    for spot in json.loads(done.stdout)["blind_spots"])
 
     def test_each_at_its_size_and_one_past_it(self):
-        for name, (words, size, source) in BOUNDS.items():
-            with self.subTest(name):
-                self.assertEqual([self.is_blind(words, expand(source, count)) for count in (size, size + 1)],
-                                 [False, True])
+        for file, bounds in (("main.c", BOUNDS), ("main.cpp", CXX_BOUNDS)):
+            for name, (words, size, source) in bounds.items():
+                with self.subTest(name):
+                    self.assertEqual([self.is_blind(words, expand(source, count), file) for count in (size, size + 1)],
+                                     [False, True])
+
+    def test_the_size_of_a_function_just_below_its_bound_and_just_above(self):
+        """Each turn is ten stores on sixteen paths, so 25,000 turns are the bound."""
+        source = (expand("`Mutex m#;` void f(int x) { switch (x) {`case #: LOCK(m#) break;`}", 15)
+                  + "`" + "x = 1; x = 2;" * 5 + "` abort(); }")
+        self.assertEqual([self.is_blind("too large", expand(source, count)) for count in (24990, 25000)], [False, True])
 
     def test_running_out_of_tries_hides_nothing_where_there_is_no_cycle(self):
         source = "void f(void) { LOCK(a) USE(b) UNLOCK(a) } `Mutex m#; void f#(void) { LOCK(b) USE(m#) UNLOCK(b) }`"
