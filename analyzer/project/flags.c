@@ -418,6 +418,8 @@ Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
     return flags;
 }
 
+enum { WEIGHT_BITS = 24, MAX_WORD_WEIGHT = 1 << 14 };
+
 static guint64 digest_word(guint64 digest, const char *word, const char *root)
 {
     const char *path = root ? strstr(word, root) : NULL;
@@ -428,6 +430,16 @@ static guint64 digest_word(guint64 digest, const char *word, const char *root)
     return XXH3_64bits_withSeed(word, strlen(word), digest);
 }
 
+/* A sum, so that the same flags more add the same. Paths are left out, as each target has its own. */
+static guint64 weight_of(const GPtrArray *words)
+{
+    guint64 weight = 0;
+    for (guint i = 0; i < words->len; i++)
+        if (!strchr(words->pdata[i], '/'))
+            weight += digest_word(0, words->pdata[i], NULL) % MAX_WORD_WEIGHT;
+    return weight;
+}
+
 guint64 flags_digest(const Flags *flags, const char *root)
 {
     guint64 digest = digest_word(flags->language, flags->trouble ? flags->trouble : "", root);
@@ -435,5 +447,6 @@ guint64 flags_digest(const Flags *flags, const char *root)
         digest = digest_word(digest, flags->arguments->pdata[i], root);
     for (guint i = 0; i < flags->forced->len; i++)
         digest = digest_word(digest + 1, flags->forced->pdata[i], root);
-    return flags->link ? digest_word(digest + 2, flags->link, root) : digest;
+    digest = flags->link ? digest_word(digest + 2, flags->link, root) : digest;
+    return weight_of(flags->arguments) << (64 - WEIGHT_BITS) | digest >> WEIGHT_BITS;
 }

@@ -34,5 +34,7 @@ Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command);
 void flags_free(Flags *flags);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flags, flags_free)
 
-/* Differs when the flags do, but not when only the place of `root` does. `root` may be NULL. */
+/* Differs when the flags do, but not when only the place of `root` does. `root` may be NULL.
+ * Two digests keep their order when both get the same further flags, so Debug and Release have one order in
+ * all targets. */
 guint64 flags_digest(const Flags *flags, const char *root);

@@ -185,10 +185,8 @@ static int compare_numbers(guint a, guint b)
     return (a > b) - (a < b);
 }
 
-static int compare_findings(gconstpointer left, gconstpointer right)
+int finding_compare(const Finding *a, const Finding *b)
 {
-    const Finding *a = *(Finding *const *)left;
-    const Finding *b = *(Finding *const *)right;
     const int orders[] = {
         compare_numbers(b->level, a->level),         compare_numbers(a->verdict, b->verdict),
         compare_numbers(a->rank, b->rank),           compare_numbers(step_count(a), step_count(b)),
@@ -200,6 +198,11 @@ static int compare_findings(gconstpointer left, gconstpointer right)
         if (orders[i])
             return orders[i];
     return 0;
+}
+
+static int compare_findings(gconstpointer a, gconstpointer b)
+{
+    return finding_compare(*(Finding *const *)a, *(Finding *const *)b);
 }
 
 void results_sort(Results *results)

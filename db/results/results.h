@@ -126,6 +126,7 @@ BlindSpot *results_add_blind_spot(Results *results, const char *kind, const char
 void results_add_problem(Results *results, ProblemKind kind, const char *file, const char *cause);
 
 /* Best first: level, verdict, rank, number of steps, then place, rule and message. */
+int finding_compare(const Finding *a, const Finding *b);
 void results_sort(Results *results);
 
 const char *level_name(Level level);

@@ -239,9 +239,9 @@ const char *store_root(const Store *store)
     return store->origin.root;
 }
 
-guint64 store_project_digest(const Store *store)
+guint64 store_flags_digest(Store *store)
 {
-    return store->origin.project_digest;
+    return meta_get(store, "flags_digest");
 }
 
 guint64 store_digest(const Store *store)

@@ -32,8 +32,8 @@ const Facts *store_load_facts(Store *store, GError **error);
 /* Changes whenever the facts do, or a unit's problem, or a file that holds the word "exitlint". It is cheap.
  * Source text can change without changing it, as when a comment is reworded. */
 guint64 store_digest(const Store *store);
-/* Of the units' flags, which say which of them are built together. */
-guint64 store_project_digest(const Store *store);
+/* Of which facts go with which flags, since flags say which units are built together. */
+guint64 store_flags_digest(Store *store);
 
 /* Replaces `unit_count` and `problems` in `results` with those of the last indexing. */
 bool store_describe_units(Store *store, Results *results, GError **error);

@@ -54,6 +54,16 @@ guint64 store_digest_rows(const Store *store)
     return digest;
 }
 
+static guint64 digest_flags(const Store *store)
+{
+    guint64 digest = 0;
+    for (guint i = 0; i < store->units->len; i++) {
+        const StoredUnit *unit = store->units->pdata[i];
+        digest += input_digest(unit->path, digest_unit(unit) ^ unit->flags_digest);
+    }
+    return digest;
+}
+
 void store_end_index(Store *store)
 {
     if (meta_get(store, "is_untidy")) {
@@ -64,6 +74,7 @@ void store_end_index(Store *store)
     store->is_indexing = false;
     store->digest = store_digest_rows(store);
     meta_set(store, "digest", store->digest);
+    meta_set(store, "flags_digest", digest_flags(store));
 }
 
 bool store_describe_units(Store *store, Results *results, GError **error)

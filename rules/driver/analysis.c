@@ -2,8 +2,10 @@
 
 #include "db/base/error.h"
 #include "db/base/memory.h"
+#include "db/results/results_merge.h"
 #include "rules/driver/overview.h"
 #include "rules/dump/dump.h"
+#include "rules/engine/configurations/configurations.h"
 #include "rules/engine/solver/journal/journal.h"
 #include "rules/rules.h"
 #include "rules/support/by_name.h"
@@ -28,7 +30,9 @@ typedef struct {
     const AnalysisInput *input;
     const char *function_name; /* for `why` and `dump`, else NULL */
     GPtrArray *dump;           /* for `dump`, else NULL */
+    guint configuration_count;
     Results *results;
+    GError *absence; /* from the first configuration that lacks the function */
     GError **error;
 } Job;
 
@@ -79,7 +83,7 @@ static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *r
         reporter_clear(&reporter);
     }
     if (input->look_seconds)
-        *input->look_seconds = looker_seconds(looker);
+        *input->look_seconds += looker_seconds(looker);
     looker_free(looker);
 }
 
@@ -139,38 +143,89 @@ static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *
     return results;
 }
 
-static Results *answer(Engine *engine, const Job *job)
+/* NULL if the function that is asked about is not there. */
+static Results *answer(Engine *engine, Job *job)
 {
     if (!job->function_name)
         return run_rules(engine, job->input, NULL);
-    g_autoptr(GPtrArray) functions = functions_by_name(engine->codebase, job->function_name, job->error);
+    g_autoptr(GPtrArray) functions =
+        functions_by_name(engine->codebase, job->function_name, job->absence ? NULL : &job->absence);
     if (!functions)
         return NULL;
+    if (job->dump && job->configuration_count > 1)
+        g_ptr_array_add(job->dump,
+                        g_strdup_printf("configuration %u of %u", engine->solver->options.configuration + 1,
+                                        job->configuration_count));
     return job->dump ? dump_functions(engine, job, functions) : overview_why(engine, functions);
+}
+
+/* Either may be NULL. */
+static GBytes *join_bytes(GBytes *first, GBytes *second)
+{
+    if (!first || !second)
+        return first || second ? g_bytes_ref(first ? first : second) : NULL;
+    GByteArray *both = g_byte_array_new();
+    g_byte_array_append(both, g_bytes_get_data(first, NULL), (guint)g_bytes_get_size(first));
+    g_byte_array_append(both, g_bytes_get_data(second, NULL), (guint)g_bytes_get_size(second));
+    return g_byte_array_free_to_bytes(both);
+}
+
+static void finish_journal(Journal *journal, Summaries *all)
+{
+    Summaries own = {0};
+    journal_finish(journal, &own);
+    g_autoptr(GBytes) before = all->added;
+    g_autoptr(GBytes) added = own.added;
+    all->added = join_bytes(before, added);
+    all->computed += own.computed;
+    all->reused += own.reused;
+}
+
+/* Adds to the job's results. It takes the summaries of the configurations before it, where they hold. */
+static bool analyse_configuration(Job *job, const Facts *facts, guint number)
+{
+    const AnalysisInput *input = job->input;
+    g_autoptr(Imports) imports = imports_new(input->libraries, input->models);
+    Codebase *codebase = codebase_load(facts, input->models, imports, job->error);
+    if (!codebase)
+        return false;
+    g_autoptr(GBytes) earlier = join_bytes(input->summaries->earlier, input->summaries->added);
+    SolverOptions options = {.earlier = earlier,
+                             .configuration = number,
+                             .tracks_orders = wants_orders(input),
+                             .asserts = input->asserts};
+    Engine *engine = engine_new(codebase, input->libraries, options);
+    Results *results = answer(engine, job);
+    if (results && job->results)
+        results_merge(job->results, results);
+    else if (results)
+        job->results = results;
+    finish_journal(engine->solver->journal, input->summaries);
+    engine_free(engine);
+    codebase_free(codebase);
+    return true;
 }
 
 static void *run_job(void *data)
 {
     Job *job = data;
-    const AnalysisInput *input = job->input;
-    g_autoptr(Imports) imports = imports_new(input->libraries, input->models);
-    Codebase *codebase = codebase_load(input->facts, input->models, imports, job->error);
-    if (!codebase)
-        return NULL;
-    SolverOptions options = {.earlier = input->summaries->earlier,
-                             .tracks_orders = wants_orders(input),
-                             .asserts = input->asserts};
-    Engine *engine = engine_new(codebase, input->libraries, options);
-    job->results = answer(engine, job);
-    journal_finish(engine->solver->journal, input->summaries);
-    engine_free(engine);
-    codebase_free(codebase);
-    if (job->results && !models_check(input->models, job->error))
+    g_autoptr(GPtrArray) configurations = configurations_find(job->input->facts);
+    job->configuration_count = configurations->len;
+    bool is_sound = true;
+    for (guint i = 0; i < configurations->len && is_sound; i++) {
+        Arena *arena = arena_new();
+        Facts facts = facts_of_units(job->input->facts, configurations->pdata[i], arena);
+        is_sound = analyse_configuration(job, &facts, i);
+        arena_free(arena);
+    }
+    if (is_sound && !job->results)
+        g_propagate_error(job->error, g_steal_pointer(&job->absence));
+    else if (!is_sound || !models_check(job->input->models, job->error))
         g_clear_pointer(&job->results, results_free);
+    g_clear_error(&job->absence);
     return NULL;
 }
 
-/* Under a cap on address space, a smaller stack is better than none. */
 /* The engine recurses as deep as the analysed code's calls go. Only the pages that are touched cost memory.
  */
 static Results *run_on_large_stack(Job job)

@@ -24,11 +24,11 @@ typedef struct {
     const Level *levels;
     Summaries *summaries;
     bool asserts;         /* check the engine's invariants, and abort on a breach */
-    double *look_seconds; /* set to the time that the second look took; may be NULL */
+    double *look_seconds; /* gains the time that the second look takes; may be NULL */
     Exclusion exclusion;  /* the files that get no blind spot */
 } AnalysisInput;
 
-/* Runs the rules. The result has its findings, sorted, its handlers, its limitations and its blind spots; the
+/* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations and its blind spots; the
  * caller fills in the units. It depends on the input alone, not on the order of the records. NULL with
  * `error` set when a record is damaged or a pattern passes its limit. */
 Results *analysis_run(const AnalysisInput *input, GError **error);

@@ -1,4 +1,7 @@
 """Several programs, builds and configurations in one compile database."""
+import json
+import re
+
 from indexing import DEADLOCK_FINDINGS, IndexTest
 from support import EXITING_LOG, POOL, RETURNING_LOG, ProjectTest
 
@@ -25,6 +28,11 @@ int main() {{ atexit(stop); work(new Main); }}
 LIBRARY = POOL.replace("int main(", "int start(")
 ENTRY = "int start(int, char **);\nint main(int count, char **words) { return start(count, words); }\n"
 SWITCHED_LOG = RETURNING_LOG.replace("what);\n", "what);\n#ifdef FATAL\n    exit(FATAL);\n#endif\n")
+LOCK_UNLESS_FATAL = "#include <pthread.h>\nstatic pthread_mutex_t mutex;\n" + "".join(
+    f"void {name}(void) {{\n#if !FATAL || ALWAYS\npthread_mutex_{name}(&mutex);\n#endif\n}}\n"
+    for name in ("lock", "unlock"))
+WRAPPED = re.sub(r"pthread_mutex_(\w+)\(&pool_lock\)", r"\1()", LIBRARY).replace(
+    "static void *pool;", "static void *pool; void lock(void), unlock(void);")
 SHIM = """#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
@@ -49,6 +57,14 @@ def cmake(target, *sources, flags="", folder=""):
 
 def plain(*sources, flags=""):
     return [f"cc {flags} -c {source}" for source in sources]
+
+
+def registering(condition):
+    return LIBRARY.replace("    atexit(pool_close);", f"#{condition}\natexit(pool_close);\n#endif")
+
+
+def folder_for(flags):
+    return re.sub(r"\W", "", flags) + "/"
 
 
 class Programs(ProjectTest):
@@ -166,9 +182,16 @@ class Configurations(IndexTest):
         + cmake("pool", "pool.c", "log.c", flags=f"{flags} -fPIC"),
         "two libraries": lambda flags: cmake("app", "main.c") + cmake("pool", "pool.c")
         + cmake("log", "log.c", flags=flags),
+        "two build folders": lambda flags: cmake("app", "main.c", flags=flags, folder=folder_for(flags))
+        + cmake("pool", "pool.c", "log.c", flags=f"{flags} -fPIC", folder=folder_for(flags)),
         "one file": lambda flags: cmake("app", "main.c", "pool.c") + cmake("app", "log.c", flags=flags),
         "no targets": lambda flags: plain("main.c", "pool.c", "log.c", flags=flags),
     }
+    WHOLE = ("one target", "a library", "two build folders", "no targets")
+
+    def verdicts(self, layout, *configurations):
+        self.check(layout, *configurations)
+        return [(found["rule"], found["verdict"], found["count"]) for found in json.loads(self.report())["findings"]]
 
     def check(self, layout, *configurations):
         self.write_lines(*(line for flags in configurations for line in self.LAYOUTS[layout](flags)))
@@ -199,7 +222,7 @@ class Configurations(IndexTest):
     def test_two_configurations_are_not_mixed(self):
         pool = LIBRARY.replace("    atexit(pool_close);", "#ifndef FATAL\n    atexit(pool_close);\n#endif")
         self.write({"main.c": ENTRY, "pool.c": pool, "log.c": SWITCHED_LOG})
-        for layout in ("one target", "no targets"):
+        for layout in self.WHOLE:
             self.assertNotIn(DEADLOCK_FINDINGS[0], self.check(layout, "-DFATAL=1", "-DQUIET"), layout)
 
     def test_a_lock_meets_the_unlock_of_its_own_configuration(self):
@@ -217,8 +240,103 @@ class Configurations(IndexTest):
         self.write({"main.c": ENTRY, "pool.c": LIBRARY.replace("PTHREAD_MUTEX_INITIALIZER", "KIND"),
                     "log.c": EXITING_LOG})
         kinds = [f"{GNU} -DKIND=PTHREAD_{kind}" for kind in ("MUTEX_INITIALIZER", "RECURSIVE_MUTEX_INITIALIZER_NP")]
-        for layout in ("one target", "no targets"):
+        for layout in self.WHOLE:
             self.assertEqual(self.check(layout, *kinds), DEADLOCK_FINDINGS, layout)
+
+    def test_a_shared_caller_does_not_lock_in_one_and_exit_in_the_other(self):
+        self.write({"main.c": ENTRY, "log.c": SWITCHED_LOG + LOCK_UNLESS_FATAL, "pool.c": WRAPPED})
+        for layout in self.LAYOUTS:
+            self.assertEqual(self.check(layout, "-DFATAL=1", "-DQUIET"), [], layout)
+            self.assertEqual(self.check(layout, "-DFATAL=1 -DALWAYS", "-DQUIET"), DEADLOCK_FINDINGS, layout)
+
+    def test_a_lock_that_one_configuration_lacks_is_followed_through_many_wrappers(self):
+        layers = "".join(f"void {name}{i or ''}(void) {{ {name}{i + 1}(); }}\n"
+                         for i in reversed(range(8)) for name in ("lock", "unlock"))
+        self.write({"main.c": ENTRY, "pool.c": WRAPPED,
+                    "log.c": EXITING_LOG + LOCK_UNLESS_FATAL.replace("lock(void)", "lock8(void)") + layers})
+        for layout in self.WHOLE:
+            self.assertEqual(self.verdicts(layout, "-DFATAL", "-DQUIET"), self.verdicts(layout, "-DQUIET"), layout)
+            self.assertEqual(self.findings(), DEADLOCK_FINDINGS)
+
+    def test_targets_with_flags_of_their_own_are_lined_up(self):
+        self.write({"main.c": ENTRY, "log.c": SWITCHED_LOG})
+        for test, found in (("ifndef", []), ("ifdef", DEADLOCK_FINDINGS)):
+            self.write({"pool.c": registering(f"{test} FATAL")})
+            for i in range(6):
+                self.write_lines(*(line for flags in ("-DFATAL=1", "-DQUIET -O2") for name in ("main", "pool", "log")
+                                   for line in cmake(name, f"{name}.c", flags=f"-D{name}_{i} {flags} -I{name}")))
+                self.assertEqual(self.findings("--rule", "-all,exit-deadlock"), found, i)
+
+    def test_a_value_that_another_configuration_stores_does_not_count(self):
+        self.write({"main.c": ENTRY, "log.c": EXITING_LOG, "pool.c": LIBRARY.replace(
+            "static void *pool;", "static void *pool; static int is_strict = STRICT;").replace(
+            "if (!pool)", "if (!pool && is_strict)")})
+        for layout in self.WHOLE:
+            self.assertEqual(self.verdicts(layout, "-DSTRICT=0", "-DSTRICT=1"), self.verdicts(layout, "-DSTRICT=1"))
+            self.assertEqual(self.findings(), DEADLOCK_FINDINGS)
+
+    def test_a_file_that_only_one_configuration_has(self):
+        self.write({"main.c": ENTRY, "loud.c": EXITING_LOG, "quiet.c": RETURNING_LOG, "more.c": ""})
+        for test, found in (("ifndef", []), ("ifdef", DEADLOCK_FINDINGS)):
+            self.write({"pool.c": registering(f"{test} LOUD")})
+            self.write_lines(*cmake("app", "main.c", flags="-DLOUD"), *cmake("app", "main.c", flags="-DQUIET"),
+                             *cmake("pool", "pool.c", "more.c", "loud.c", flags="-DLOUD"),
+                             *cmake("pool", "pool.c", "more.c", "quiet.c", flags="-DQUIET"))
+            self.assertEqual(self.findings("--rule", "-all,exit-deadlock"), found)
+
+    def test_a_file_that_is_built_once_serves_each_configuration_that_calls_it(self):
+        self.write({"main.c": ENTRY, "log.c": EXITING_LOG,
+                    "pool.c": registering("ifdef LATE")})
+        self.write_lines(*cmake("app", "main.c", "pool.c", "log.c"), *cmake("app", "main.c", "pool.c", flags="-DLATE"))
+        self.assertEqual(self.findings(), DEADLOCK_FINDINGS)
+
+    def test_more_configurations_than_are_kept_apart(self):
+        self.write({"main.c": ENTRY, "pool.c": LIBRARY, "log.c": SWITCHED_LOG})
+        for guilty in range(10):
+            self.write({"log.c": SWITCHED_LOG.replace("ifdef FATAL", f"if FATAL == {guilty}")})
+            self.assertEqual(self.check("one file", *(f"-DFATAL={i}" for i in range(10))), DEADLOCK_FINDINGS, guilty)
+
+    def test_what_needs_no_second_analysis(self):
+        self.write({"pool.c": POOL, "tool.c": "int main(void) {}\n", "log.c": SWITCHED_LOG})
+        for name, commands in {
+            "the same code": plain("pool.c", "log.c", flags="-DFATAL=1") + plain("log.c", flags="-DFATAL=1 -fPIC"),
+            "two programs": plain("pool.c", "log.c", flags="-DFATAL=1") + plain("tool.c", "log.c"),
+            "two targets": cmake("a", "pool.c", "log.c", flags="-DFATAL=1") + cmake("b", "log.c"),
+            "other names": plain("pool.c", "log.c", flags="-DFATAL=1") + plain("log.c", flags="-Dlog_failure=warn"),
+        }.items():
+            self.write_lines(*commands)
+            self.assertEqual(self.findings(), DEADLOCK_FINDINGS, name)
+            self.assertNotIn("configuration 1", self.exitlint("dump", "pool_grow").stdout, name)
+
+    def test_why_dump_and_handlers_speak_of_all(self):
+        extra = "#ifdef QUIET\nstatic void hush(void) {}\nvoid set_up(void) { atexit(hush); }\n#endif\n"
+        self.write({"main.c": ENTRY, "pool.c": LIBRARY, "log.c": SWITCHED_LOG + extra})
+        self.check("a library", "-DFATAL=1", "-DQUIET")
+        why = self.exitlint("why", "pool_grow").stdout
+        self.assertEqual([why.count(text) for text in ("can exit through", "reaches no known exit")], [1, 1], why)
+        self.assertEqual(self.exitlint("why", "pool_close").stdout.count("reaches no known exit"), 1)
+        self.assertIn("set_up", self.exitlint("why", "set_up").stdout)
+        self.assertIn("set_down", self.exitlint("why", "set_down", status=2).stderr)
+        self.assertIn("configuration 2 of 2", self.exitlint("dump", "pool_grow").stdout)
+        handlers = {handler["name"]: handler["locks"] for handler in json.loads(self.report())["handlers"]}
+        self.assertEqual({name: [len(lock["exits"]) for lock in locks] for name, locks in handlers.items()},
+                         {"pool_close": [1], "hush": []})
+
+    def test_the_places_of_one_cause_are_one_finding(self):
+        calls = 'log_failure("out of memory");\n#ifdef EARLY\nif (size == 1) exit(1);\n#endif\nif (size == 2) exit(2);'
+        self.write({"main.c": ENTRY, "log.c": RETURNING_LOG,
+                    "pool.c": LIBRARY.replace('log_failure("out of memory");', calls)})
+        self.assertEqual(self.verdicts("a library", "-DEARLY", "-DLATE"), self.verdicts("a library", "-DEARLY"))
+        self.assertEqual(len(self.findings("--rule", "-all,exit-deadlock")), 1)
+
+    def test_each_configuration_keeps_its_summaries(self):
+        self.write({"main.c": ENTRY, "pool.c": LIBRARY, "log.c": SWITCHED_LOG})
+        self.check("a library", "-DFATAL=1", "-DQUIET")
+        cold = self.report()
+        self.write({"main.c": ENTRY + "int unused;\n"})
+        timings = self.exitlint("check", "--rule", "all", "--timings", status=1).stderr
+        self.assertRegex(timings, r"computed 0\b")
+        self.assertEqual(self.report(), cold)
 
 
 class Shims(IndexTest):

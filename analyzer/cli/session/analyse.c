@@ -50,7 +50,7 @@ static guint64 engine_digest_of(const Job *job)
 
 static guint64 digest_of(const Job *job)
 {
-    const guint64 parts[] = {store_digest(job->workspace->store), store_project_digest(job->workspace->store),
+    const guint64 parts[] = {store_digest(job->workspace->store), store_flags_digest(job->workspace->store),
                              job->engine_digest, XXH3_64bits(job->levels, rule_count() * sizeof(Level))};
     return XXH3_64bits(parts, sizeof parts);
 }

@@ -50,6 +50,7 @@ typedef Summary Interpreter(Instance *instance, Dialogue *dialogue);
 typedef struct {
     Interpreter *interpret; /* engine_new sets it */
     GBytes *earlier;        /* as in Summaries */
+    guint configuration;    /* its number, where the analysis has several */
     bool tracks_orders;     /* taking one lock under another is a hazard */
     bool asserts;           /* see SOLVER_ASSERT */
 } SolverOptions;

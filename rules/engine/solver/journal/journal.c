@@ -134,11 +134,14 @@ static void record(Journal *journal, guint64 key, Instance *instance, const Dial
     codec_finish(&codec, ENTRY_RUN, NULL);
 }
 
+/* A later configuration may take the run of the first, but keeps its own under another key. */
 static void reuse_or_record(Journal *journal, Instance *instance, Dialogue *dialogue)
 {
     guint64 name = name_run(journal, instance);
-    guint64 key = hash_mix(name, function_own_digest(journal->solver->codebase, instance->function));
-    if (reuse(journal, key, instance, dialogue)) {
+    guint64 first = hash_mix(name, function_own_digest(journal->solver->codebase, instance->function));
+    guint64 key = first + journal->solver->options.configuration;
+    bool has_own = key == first || g_hash_table_contains(journal->runs, GSIZE_TO_POINTER(key));
+    if (reuse(journal, has_own ? key : first, instance, dialogue)) {
         journal->reused++;
         return;
     }

@@ -1,0 +1,165 @@
+#include "db/results/results_merge.h"
+
+#include <string.h>
+
+static int compare_locations(const Location *a, const Location *b)
+{
+    int order = g_strcmp0(a->file, b->file);
+    if (order)
+        return order;
+    return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
+                              : (a->column > b->column) - (a->column < b->column);
+}
+
+static int compare_steps(gconstpointer a, gconstpointer b)
+{
+    return compare_locations(&(*(Step *const *)a)->at, &(*(Step *const *)b)->at);
+}
+
+static gboolean is_step_at(gconstpointer step, gconstpointer at)
+{
+    return compare_locations(&((const Step *)step)->at, at) == 0;
+}
+
+static bool has_place(GPtrArray *steps, const Location *at)
+{
+    return g_ptr_array_find_with_equal_func(steps, at, is_step_at, NULL);
+}
+
+/* Moves each item of `more` to `items`, unless that has the same. Then `join`, if any, gets the two. */
+static void merge_items(GPtrArray *items, GPtrArray *more, GEqualFunc is_same, void (*join)(void *, void *))
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    g_ptr_array_extend(known, items, NULL, NULL);
+    for (guint i = 0; i < more->len;) {
+        guint index;
+        if (!g_ptr_array_find_with_equal_func(known, more->pdata[i], is_same, &index)) {
+            g_ptr_array_add(items, g_ptr_array_steal_index(more, i));
+            continue;
+        }
+        if (join)
+            join(known->pdata[index], more->pdata[i]);
+        i++;
+    }
+}
+
+static gboolean same_step(gconstpointer a, gconstpointer b)
+{
+    return is_step_at(a, &((const Step *)b)->at);
+}
+
+static gboolean same_lock(gconstpointer a, gconstpointer b)
+{
+    return g_str_equal(((const HandlerLock *)a)->lock, ((const HandlerLock *)b)->lock);
+}
+
+static void join_locks(void *lock, void *other)
+{
+    merge_items(((HandlerLock *)lock)->exits, ((HandlerLock *)other)->exits, same_step, NULL);
+}
+
+static gboolean same_handler(gconstpointer left, gconstpointer right)
+{
+    const Handler *a = left;
+    const Handler *b = right;
+    return compare_locations(&a->at, &b->at) == 0 && g_str_equal(a->name, b->name);
+}
+
+static void join_handlers(void *handler, void *other)
+{
+    merge_items(((Handler *)handler)->locks, ((Handler *)other)->locks, same_lock, join_locks);
+}
+
+/* The text says how its worst place can run, which may differ for one cause. */
+static gboolean same_spot(gconstpointer left, gconstpointer right)
+{
+    const BlindSpot *a = left;
+    const BlindSpot *b = right;
+    return g_str_equal(a->kind, b->kind) &&
+           (g_str_equal(a->text, b->text) ||
+            (g_str_equal(a->remedy, b->remedy) && has_place(a->places, &((Step *)b->places->pdata[0])->at)));
+}
+
+static void join_spots(void *spot, void *other)
+{
+    merge_items(((BlindSpot *)spot)->places, ((BlindSpot *)other)->places, same_step, NULL);
+}
+
+/* How sure it is that two findings are one. */
+typedef enum { LIKE_NOT, LIKE_IN_OTHER_PLACE, LIKE_IN_PLACE, LIKE_IN_WORDS } Likeness;
+
+/* An answer to `why` has no verdict, and its words are all that it says. */
+static Likeness likeness(const Finding *a, const Finding *b)
+{
+    if (!g_str_equal(a->rule, b->rule) || g_strcmp0(a->subject, b->subject) != 0)
+        return LIKE_NOT;
+    bool is_same_place = compare_locations(&a->at, &b->at) == 0;
+    if (is_same_place && g_strcmp0(a->message, b->message) == 0)
+        return LIKE_IN_WORDS;
+    if (!a->at.file || !finding_verdict_name(a))
+        return LIKE_NOT;
+    if (is_same_place)
+        return LIKE_IN_PLACE;
+    return has_place(a->other_places, &b->at) || has_place(b->other_places, &a->at) ? LIKE_IN_OTHER_PLACE
+                                                                                    : LIKE_NOT;
+}
+
+/* A finding that is shown does not stand for places that would not be. */
+static void take_places(Finding *finding, Finding *other)
+{
+    if (other->verdict == VERDICT_UNPROVEN && finding->verdict != VERDICT_UNPROVEN)
+        return;
+    Step *first = steps_add(other->other_places);
+    first->at = other->at;
+    other->at.file = NULL;
+    first->function = g_steal_pointer(&other->function);
+    guint own;
+    if (g_ptr_array_find_with_equal_func(other->other_places, &finding->at, is_step_at, &own))
+        g_ptr_array_remove_index(other->other_places, own);
+    merge_items(finding->other_places, other->other_places, same_step, NULL);
+    g_ptr_array_sort(finding->other_places, compare_steps);
+    finding->count = MAX(MAX(finding->count, other->count), finding->other_places->len + 1);
+}
+
+/* Returns the better, and frees the other. */
+static Finding *join_findings(Finding *a, Finding *b)
+{
+    bool is_first = finding_compare(a, b) <= 0;
+    take_places(is_first ? a : b, is_first ? b : a);
+    finding_free(is_first ? b : a);
+    return is_first ? a : b;
+}
+
+/* Each finding pairs with at most one of the other side, since one side's own are all distinct. */
+static void merge_findings(GPtrArray *findings, GPtrArray *more)
+{
+    guint count = findings->len;
+    g_autofree bool *is_paired = g_new0(bool, count + 1);
+    for (Likeness wanted = LIKE_IN_WORDS; wanted > LIKE_NOT; wanted--)
+        for (guint i = 0; i < more->len; i++)
+            for (guint k = 0; k < count && more->pdata[i]; k++)
+                if (!is_paired[k] && likeness(findings->pdata[k], more->pdata[i]) == wanted) {
+                    findings->pdata[k] = join_findings(findings->pdata[k], g_steal_pointer(&more->pdata[i]));
+                    is_paired[k] = true;
+                }
+    for (guint i = 0; i < more->len; i++)
+        if (more->pdata[i])
+            g_ptr_array_add(findings, g_steal_pointer(&more->pdata[i]));
+}
+
+static int compare_strings(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void results_merge(Results *results, Results *more)
+{
+    merge_findings(results->findings, more->findings);
+    results_sort(results);
+    merge_items(results->handlers, more->handlers, same_handler, join_handlers);
+    merge_items(results->blind_spots, more->blind_spots, same_spot, join_spots);
+    merge_items(results->limitations, more->limitations, g_str_equal, NULL);
+    g_ptr_array_sort(results->limitations, compare_strings);
+    results->lock_count = MAX(results->lock_count, more->lock_count);
+    results_free(more);
+}
