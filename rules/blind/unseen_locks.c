@@ -187,7 +187,8 @@ static bool spins_or_retries(const Function *function)
 {
     for (guint site = 0; site < function->body.op_count; site++) {
         const Op *op = &function->body.ops[site];
-        if (op->kind == OP_UNSEEN || site_action(function, site, ACTION_SPIN))
+        if (op->kind == OP_UNSEEN || site_action(function, site, ACTION_SPIN) ||
+            site_action(function, site, ACTION_UPDATE))
             return true;
     }
     for (guint i = 0; i < function->body.block_count; i++) {

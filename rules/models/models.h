@@ -153,6 +153,13 @@ typedef struct {
     guint first_action, action_count; /* among its row's */
 } ModelCase;
 
+/* Whether it atomically puts the value B in A. */
+static inline bool action_exchanges(const Action *action)
+{
+    return action->kind == ACTION_SPIN ||
+           (action->kind == ACTION_UPDATE && action->update == UPDATE_SWAP && !action->b_is_address);
+}
+
 /* A row: `match` (PCRE2, the whole qualified name), optional `signature` and `unless_signature` (PCRE2,
  * searched in Symbol.signature), `because`, `source`, `follow_body`, and the actions in the order written. */
 typedef struct {

@@ -28,11 +28,9 @@ static bool is_about_flag(CXDiagnostic diagnostic, const char *message)
     return false;
 }
 
-/* The x.h of "'x.h' file not found", or NULL. */
-static char *missing_header(const char *message)
+static bool is_missing_header(const char *message)
 {
-    const char *end = strstr(message, "' file not found");
-    return message[0] == '\'' && end ? g_strndup(message + 1, (gsize)(end - message - 1)) : NULL;
+    return message[0] == '\'' && strstr(message, "' file not found");
 }
 
 static void add_error(Parse *parse, Errors *errors, CXSourceLocation location, const char *message)
@@ -44,10 +42,7 @@ static void add_error(Parse *parse, Errors *errors, CXSourceLocation location, c
     const SourceFile *file = parse_file(parse, handle);
     bool has_place = file && !file->is_generated;
     const char *path = has_place ? file->stored : "";
-    char *missing = missing_header(message);
-    if (missing)
-        g_ptr_array_add(errors->missing, missing);
-
+    bool missing = is_missing_header(message);
     bool is_in_source = has_place && g_str_equal(file->real, parse->request->source);
     g_autofree char *rank =
         g_strdup_printf("%d%d%s:%09u:%09u %s", !missing, is_in_source, path, line, column, message);
@@ -65,8 +60,7 @@ static void add_error(Parse *parse, Errors *errors, CXSourceLocation location, c
 
 Errors errors_collect(Parse *parse, const Errors *inherited)
 {
-    Errors errors = {g_array_new(false, false, sizeof(guint64)), g_ptr_array_new_with_free_func(g_free), "",
-                     ""};
+    Errors errors = {g_array_new(false, false, sizeof(guint64)), "", ""};
     if (inherited) {
         g_array_append_vals(errors.hashes, inherited->hashes->data, inherited->hashes->len);
         errors.cause = inherited->cause;
@@ -87,5 +81,4 @@ Errors errors_collect(Parse *parse, const Errors *inherited)
 void errors_clear(Errors *errors)
 {
     g_clear_pointer(&errors->hashes, g_array_unref);
-    g_clear_pointer(&errors->missing, g_ptr_array_unref);
 }

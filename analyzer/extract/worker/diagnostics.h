@@ -4,8 +4,7 @@
 #include "analyzer/extract/worker/parse.h"
 
 typedef struct {
-    GArray *hashes;     /* guint64, one for each error, up to a limit */
-    GPtrArray *missing; /* char *: the names of headers that were not found */
+    GArray *hashes; /* guint64, one for each error, up to a limit */
     /* The error to show: a missing header if there is one, else the first by file and line. That does not
      * depend on the order of the headers. `rank` sorts as text. Both are "" when there is no error. */
     const char *cause, *rank;

@@ -31,8 +31,8 @@ guint64 sym_digest(Codebase *codebase, Sym *sym)
         return sym->digest;
     const Symbol *symbol = &sym->symbol;
     guint64 hash =
-        hash_mix(symbol->key, (guint64)symbol->flags << 8 | symbol->kind << 3 | sym->may_start_at_one << 2 |
-                                  sym->starts_otherwise << 1 | sym->is_given);
+        hash_mix(symbol->key, (guint64)symbol->flags << 8 | symbol->kind << 4 | sym->is_spun_on << 3 |
+                                  sym->may_start_at_one << 2 | sym->starts_otherwise << 1 | sym->is_given);
     sym->digest = hash | 1; /* stored facts could describe a class that is its own base */
     hash = mix_text(mix_text(mix_text(hash, symbol->name), symbol->signature), symbol->attributes);
     if (symbol->kind != SYMBOL_TYPE)

@@ -65,11 +65,11 @@ guint32 flow_operand(const Function *caller, const Op *op, const Function *calle
 /* Whether the call returns what operand A held. */
 static inline bool action_loads(const Action *action)
 {
-    return action->kind == ACTION_LOAD || action->kind == ACTION_SPIN;
+    return action->kind == ACTION_LOAD || action_exchanges(action);
 }
 
 /* Whether operand A comes to hold the value of operand B. */
 static inline bool action_stores(const Action *action)
 {
-    return action->kind == ACTION_SET || action->kind == ACTION_SPIN;
+    return action->kind == ACTION_SET || action_exchanges(action);
 }

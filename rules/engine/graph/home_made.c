@@ -49,12 +49,49 @@ static void note_start(const Function *function, guint site)
     }
 }
 
+/* The variable or field that a site changes atomically by this kind of action, or NULL. */
+static Sym *atomic_word(const Function *function, guint site, ActionKind kind)
+{
+    const Function *callee = site_special_callee(function, site);
+    const Action *action = callee ? model_action(callee->model, kind) : NULL;
+    if (!action || function_has(callee, SYMBOL_CONSTRUCTOR))
+        return NULL;
+    const Value *word =
+        &function->body
+             .values[op_argument(function, function_site(function, site), operand_index(callee, action->a))];
+    word = word->kind == VALUE_TYPED ? &function->body.values[word->left] : word;
+    return word->kind == VALUE_FIELD || word->kind == VALUE_GLOBAL ? function->syms[word->symbol] : NULL;
+}
+
+static void note_spin(const Function *function, guint site)
+{
+    Sym *word = function->body.op_count <= TAKER_OPS ? atomic_word(function, site, ACTION_UPDATE) : NULL;
+    if (!word || (word->symbol.flags & SYMBOL_POINTER))
+        return;
+    const Op *op = function_site(function, site);
+    const Function *callee = function->callees[site];
+    const Action *update = model_action(callee->model, ACTION_UPDATE);
+    const Value *value = &function->body.values[op_argument(function, op, operand_index(callee, update->b))];
+    bool sets_mark = !update->b.kind || (value->kind == VALUE_CONSTANT && value->number);
+    word->is_spun_on |=
+        update->update == UPDATE_SWAP && sets_mark && op->target && op_is_in_loop(function, op);
+}
+
+bool changes_spin_word(const Function *function, guint site)
+{
+    const Sym *updated = atomic_word(function, site, ACTION_UPDATE);
+    const Sym *word = updated ? updated : atomic_word(function, site, ACTION_SET);
+    return word && word->is_spun_on;
+}
+
 void home_made_find(Codebase *codebase)
 {
     for (guint i = 0; i < codebase->body_count; i++) {
         const Function *function = codebase->functions->pdata[i];
-        for (guint site = 0; function->has_special_calls && site < function->body.op_count; site++)
+        for (guint site = 0; function->has_special_calls && site < function->body.op_count; site++) {
             note_start(function, site);
+            note_spin(function, site);
+        }
     }
     monitors_find(codebase);
 }

@@ -18,7 +18,7 @@ typedef struct {
     bool is_semaphore; /* its gate is closed at zero, and MONITOR_START sets its count */
 } MonitorStep;
 
-/* Fills in Function.monitor_steps, and how semaphores start. Needs the callees. */
+/* Fills in Function.monitor_steps, Sym.is_spun_on, and how semaphores start. Needs the callees. */
 void home_made_find(Codebase *codebase);
 
 /* NULL if the op is none. */
@@ -26,6 +26,8 @@ const MonitorStep *monitor_step(const Function *function, const Op *op);
 
 /* Whether the site adds to an atomic once, and keeps the result for a loop that follows. */
 bool draws_ticket(const Function *function, guint site);
+
+bool changes_spin_word(const Function *function, guint site); /* atomically */
 
 /* monitors.c */
 void monitors_find(Codebase *codebase);

@@ -162,6 +162,8 @@ static void add_own(Codebase *codebase, Function *function, guint site)
     function->calls_pointer |= !is_named || graph_indirect_callee(codebase, function, site);
     if (function->callees[site])
         function->traits |= call_traits(function->callees[site]);
+    if (changes_spin_word(function, site))
+        function->traits |= TRAIT_LOCKS | TRAIT_ROOT;
     if (draws_ticket(function, site))
         function->traits |= TRAIT_THREADS | TRAIT_ROOT;
 }

@@ -130,7 +130,7 @@ static bool makes_hazard(const Effect *effect, const Hold *hold)
 {
     if (hold->mode & HOLD_CHILD)
         return effect->kind == EFFECT_EXIT;
-    if (hold->mode & HOLD_UNPROVEN)
+    if ((hold->mode & HOLD_UNPROVEN) && !(hold->lock->sym && hold->lock->sym->is_spun_on))
         return false;
     if (effect->kind != EFFECT_TAKE)
         return effect->kind == EFFECT_EXIT || effect->kind == EFFECT_JOIN;

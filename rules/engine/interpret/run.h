@@ -296,6 +296,9 @@ bool spin_is_retried(const Run *run, const Term *word);
 bool spin_learn_mark(Run *run, const State *before, const Call *call, const Snapshot *outcome, Hold *hold);
 /* Whether a call in a loop tries for the word that the term reads, so that its present value says nothing. */
 bool spin_waits_for(const Run *run, const Snapshot *outcome, const Term *term);
+/* An atomic store. If it clears or lowers a word that is spun on, it releases a caller's hold, or one by
+ * another name. */
+void spin_store(Run *run, State *state, const Call *call, const Term *word, const Term *value);
 void spin_note_store(Run *run, State *state, const Term *address, const Term *value);
 /* The state can leave the present block only by this edge. */
 void spins_decided(Run *run, State *state, guint edge);

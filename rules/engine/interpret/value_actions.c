@@ -79,7 +79,7 @@ static void transfer(Run *run, State *state, const Call *call, const Action *act
     if (action->a.kind == OPERAND_RESULT && !call->result)
         state->returned = value;
     else
-        run_store(run, state, to, value);
+        spin_store(run, state, call, to, value);
 }
 
 static void give_result(Run *run, State *state, const Call *call, const Term *value)

@@ -51,6 +51,7 @@ struct Sym {
     bool is_given;         /* a field that holds whichever function a caller passes */
     bool has_presets;      /* a class of which a static has constant initial values */
     bool may_start_at_one, starts_otherwise; /* a semaphore, by the calls that name it */
+    bool is_spun_on;                         /* a loop in a small function exchanges it atomically */
     Symbol symbol;
     bool is_of_system; /* some unit knows it from a system header alone */
     Sym *type;

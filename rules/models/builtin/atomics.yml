@@ -12,23 +12,17 @@
   sets: 1
   source: *builtins
 - match: __atomic_test_and_set
-  spins: 1
-  try: zero
   updates: 1
   by: swap
   yields: old
   source: *builtins
 - match: __atomic_exchange_n|__c11_atomic_exchange
-  spins: 1
-  try: zero
   value: 2
   updates: 1
   by: swap
   yields: old
   source: *builtins
 - match: __atomic_compare_exchange_n|__c11_atomic_compare_exchange_(strong|weak)
-  spins: 1
-  try: nonzero
   value: 3
   updates: 1
   by: swap
@@ -39,16 +33,12 @@
   sets: 1
   source: &sync the GCC manual, "Legacy __sync Built-in Functions for Atomic Memory Access"
 - match: __sync_(lock_test_and_set|swap)(_\d+)?
-  spins: 1
-  try: zero
   value: 2
   updates: 1
   by: swap
   yields: old
   source: *sync
 - match: __sync_bool_compare_and_swap(_\d+)?
-  spins: 1
-  try: nonzero
   value: 3
   updates: 1
   by: swap
@@ -56,8 +46,6 @@
   yields: success
   source: *sync
 - match: __sync_val_compare_and_swap(_\d+)?
-  spins: 1
-  try: zero
   value: 3
   updates: 1
   by: swap
@@ -174,23 +162,17 @@
   sets: this
   source: *cxx
 - match: std::atomic_flag::test_and_set
-  spins: this
-  try: zero
   updates: this
   by: swap
   yields: old
   source: *cxx
 - match: std::(atomic|__atomic_base)::exchange
-  spins: this
-  try: zero
   value: 1
   updates: this
   by: swap
   yields: old
   source: *cxx
 - match: std::(atomic|__atomic_base)::compare_exchange_(strong|weak)
-  spins: this
-  try: nonzero
   value: 2
   updates: this
   by: swap

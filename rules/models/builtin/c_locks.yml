@@ -132,8 +132,6 @@
 
 # libatomic_ops
 - match: AO_test_and_set(_\w+)?
-  spins: 1
-  try: zero
   updates: 1
   by: swap
   yields: old

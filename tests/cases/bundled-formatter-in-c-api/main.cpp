@@ -14,7 +14,7 @@ struct fstring {
   }
   const char *text;
 };
-inline void print(fstring format, int value) {
+inline void printf(fstring format, int value) {
   for (const char *at = format.text; *at; at++) {
     if (*at != '{') std::putchar(*at);
     else if (*++at == '}') std::printf("%d", value);
@@ -25,7 +25,7 @@ inline void print(fstring format, int value) {
 } // namespace fmt
 
 extern "C" int reserve_slots(int count) {
-  fmt::print("reserving {} slots\n", count);
+  fmt::printf("reserving {} slots\n", count);
 #ifdef FIXED
   if (count < 0) return -1;
 #else

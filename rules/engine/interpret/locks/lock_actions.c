@@ -255,7 +255,7 @@ State *run_lock_action(Run *run, State *state, const Call *call, const Action *a
         state->returned = term_constant(run->terms, 0);
         return state;
     case ACTION_SPIN:
-        return model_action(call->callee->model, ACTION_UPDATE) ? state : run_spin(run, state, call, action);
+        return run_spin(run, state, call, action);
     case ACTION_UPDATE:
         return run_update(run, state, call, action);
     case ACTION_TAKE_ONE:

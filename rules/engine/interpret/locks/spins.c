@@ -130,7 +130,7 @@ static State *update_only(Run *run, State *state, const Call *call, const Atomic
         return state;
     }
     run_havoc(run, state, call);
-    run_store(run, state, atomic->word, value);
+    spin_store(run, state, call, atomic->word, value);
     note_old_value(run, state, call, action);
     return state;
 }
@@ -257,6 +257,31 @@ void spin_note_store(Run *run, State *state, const Term *address, const Term *va
         run_release(run, state, address);
     else if ((guint8)value->number != state->holds[place].mark)
         state_remove_hold(state, place);
+}
+
+static bool counts_up(Run *run, const Call *call, const Action *update)
+{
+    const Term *amount = update->b.kind ? run_operand(run, call, update->b) : term_constant(run->terms, 1);
+    return update->update == UPDATE_ADD && (amount->kind != TERM_CONSTANT || (gint32)amount->number > 0);
+}
+
+/* For a hold that the store itself will not find. A function that has taken locks is releasing its own. */
+static void release_unheld(Run *run, State *state, const Call *call, const Term *word)
+{
+    bool is_new = term_object(word)->kind == TERM_LOCAL || (term_object(word)->flags & TERM_IS_NEW) ||
+                  function_has(run->function, SYMBOL_CONSTRUCTOR) ||
+                  function_has(call->callee, SYMBOL_CONSTRUCTOR);
+    if (word->sym && word->sym->is_spun_on && !is_new && !state_holds(state, word) &&
+        (!run->has_locked || state_may_hold(state, word)))
+        run_release(run, state, word);
+}
+
+void spin_store(Run *run, State *state, const Call *call, const Term *word, const Term *value)
+{
+    const Action *update = model_action(call->callee->model, ACTION_UPDATE);
+    if (term_is_zero(value) || (update && update->update != UPDATE_SWAP && !counts_up(run, call, update)))
+        release_unheld(run, state, call, word);
+    run_store(run, state, word, value);
 }
 
 static bool leads_to(const Body *body, guint32 block, const Op *op)
