@@ -28,7 +28,7 @@ static guint64 key_of_effect(const Run *run, const Effect *effect)
 {
     guint64 key = key_of_event(run, effect, effect->path);
     for (guint i = 0; i < effect->when.released_count && !effect_rises(effect); i++)
-        key += effect->when.released[i]->shape;
+        key += release_shape(effect->when.released[i]);
     for (guint i = 0; i < effect->when.hold_count && !effect_rises(effect); i++)
         key += hash_mix(1, effect->when.holds[i].lock->shape);
     if (!effect_rises(effect))

@@ -342,17 +342,32 @@ static guint released_hold(const State *state, const Term *lock)
     return best;
 }
 
+guint64 release_shape(const Term *lock)
+{
+    const Term *object = term_object(lock);
+    bool is_near =
+        term_is_entry(lock) && (!term_is_content(object) || !term_is_content(term_object(object->left)));
+    if (is_near || !term_sym(lock) || object->kind == TERM_GLOBAL)
+        return lock->shape;
+    guint64 shape = 0;
+    for (; term_is_part(lock); lock = lock->left)
+        shape = lock->sym ? hash_mix(shape, lock->sym->symbol.key) : shape;
+    return shape;
+}
+
 bool state_has_released(const State *state, const Term *lock)
 {
+    guint64 shape = state->released_count ? release_shape(lock) : 0;
     for (guint i = 0; i < state->released_count; i++)
-        if (state->released[i]->shape == lock->shape)
+        if (state->released[i] == lock || release_shape(state->released[i]) == shape)
             return true;
     return false;
 }
 
 static void note_released(State *state, const Term *lock)
 {
-    if (state->released_count < MAX_RELEASED && !state_has_released(state, lock))
+    bool can_be_callers = !(term_object(lock)->flags & TERM_IS_NEW);
+    if (can_be_callers && state->released_count < MAX_RELEASED && !state_has_released(state, lock))
         state->released[state->released_count++] = lock;
 }
 

@@ -165,6 +165,9 @@ guint holds_find(const Hold *holds, guint count, const Term *lock);
 bool state_holds(const State *state, const Term *lock);
 bool state_holds_part_of(const State *state, const Term *object);
 
+/* Releases with one shape count as one. Of an object that is unknown, or two pointers away, only the field
+ * tells. */
+guint64 release_shape(const Term *lock);
 bool state_has_released(const State *state, const Term *lock);
 
 /* Whether state_release would find a hold. */
