@@ -1,19 +1,15 @@
 /* A longjmp ends its path, so a lock that it leaves held is not seen where it lands. */
 #include "rules/blind/survey.h"
 
-#include <string.h>
-
-/* The C library spells each with several prefixes and suffixes, as in __sigsetjmp and __longjmp_chk. */
-static bool is_library_call(const Function *function, const char *name)
+static bool acts(const Function *function, ActionKind kind)
 {
-    return function && function->kind == FUNCTION_OUTSIDE && function_has(function, SYMBOL_SYSTEM) &&
-           !function->model && strstr(function->sym->symbol.name, name);
+    return function && model_action(function->model, kind);
 }
 
 static bool has_landing(const Function *function)
 {
     for (guint site = 0; site < function_site_count(function); site++)
-        if (is_library_call(site_special_callee(function, site), "setjmp"))
+        if (acts(site_special_callee(function, site), ACTION_LANDING))
             return true;
     return false;
 }
@@ -21,8 +17,8 @@ static bool has_landing(const Function *function)
 /* A jump is taken to land in the nearest caller that has a setjmp. */
 static void add_jumper(GHashTable *jumpers, Function *function)
 {
-    if (function_is_wide(function) || !function_body_runs(function) || has_landing(function) ||
-        !g_hash_table_add(jumpers, function))
+    if (function_is_wide(function) || !(function_body_runs(function) || acts(function, ACTION_JUMP)) ||
+        has_landing(function) || !g_hash_table_add(jumpers, function))
         return;
     FOR_EACH (Function, caller, function->callers)
         add_jumper(jumpers, caller);
@@ -32,7 +28,7 @@ static bool lands_under_lock(const Survey *survey, const Function *holder)
 {
     for (guint site = 0; site < function_site_count(holder); site++) {
         Exposure exposure = exposure_of_site(survey->exposures, holder, site);
-        if (is_library_call(holder->callees[site], "setjmp") && exposure.origin == holder)
+        if (acts(holder->callees[site], ACTION_LANDING) && exposure.origin == holder)
             return true;
     }
     return false;
@@ -45,7 +41,7 @@ void find_long_jumps(Survey *survey)
     g_autoptr(GHashTable) jumpers = g_hash_table_new(NULL, NULL);
     g_auto(Groups) groups = groups_new();
     for (guint i = 0; i < functions->len; i++)
-        if (is_library_call(functions->pdata[i], "longjmp"))
+        if (acts(functions->pdata[i], ACTION_JUMP))
             add_jumper(jumpers, functions->pdata[i]);
     for (guint i = 0; i < sites->len; i++) {
         const HeldSite *held = &g_array_index(sites, HeldSite, i);

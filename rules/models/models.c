@@ -154,7 +154,8 @@ bool model_describes_call(const Model *model)
 {
     for (guint i = 0; model && i < model->action_count; i++)
         if (model->actions[i].kind != ACTION_RELIABLE && model->actions[i].kind != ACTION_COMPUTE &&
-            model->actions[i].kind != ACTION_REPORT && model->actions[i].kind != ACTION_JOIN_HELD)
+            model->actions[i].kind != ACTION_REPORT && model->actions[i].kind != ACTION_JOIN_HELD &&
+            model->actions[i].kind != ACTION_LANDING)
             return true;
     return model && !model->action_count;
 }

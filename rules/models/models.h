@@ -89,6 +89,8 @@ typedef enum {
     ACTION_CALL_FIELD,   /* calls_field: [F, A, S]. In what parameter 1 points to, calls F with A unless S is
                             zero */
     ACTION_SHIELD,       /* catches_thread_end: true. Its caller's own code runs when the thread ends */
+    ACTION_LANDING,      /* jump_lands: true. A long jump can come back to its call */
+    ACTION_JUMP,         /* jumps: true. Leaves for such a call, and releases nothing on the way */
     ACTION_END_THREAD,   /* ends_thread: true. Unwinds the calling thread */
     ACTION_CHECKING,     /* checking_when: N. In place of the recursive value, N asks for error checks */
     ACTION_REFUSE,  /* refuses_relock: N [if_checking, always]. Returns N to the lock's exclusive holder */

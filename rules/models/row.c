@@ -143,6 +143,8 @@ static const ActionKey action_keys[] = {
     {"runs_deferred", ACTION_RUN_DEFERRED, TAKES_TRUE, Q(UNLESS_ZERO), 0},
     {"calls_field", ACTION_CALL_FIELD, TAKES_NAME, 0, 0},
     {"catches_thread_end", ACTION_SHIELD, TAKES_TRUE, 0, 0},
+    {"jump_lands", ACTION_LANDING, TAKES_TRUE, 0, 0},
+    {"jumps", ACTION_JUMP, TAKES_TRUE, 0, 0},
     {"ends_thread", ACTION_END_THREAD, TAKES_TRUE, 0, 0},
     {"checking_when", ACTION_CHECKING, TAKES_NUMBER, 0, 0},
     {"refuses_relock", ACTION_REFUSE, TAKES_NUMBER, Q(IF_CHECKING) | Q(ALWAYS), 0},

@@ -270,6 +270,7 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_GIVE_ONE:
     case ACTION_START_COUNT:
     case ACTION_RUN_HOOKS:
+    case ACTION_LANDING:
         return false;
     default:
         return true;

@@ -160,3 +160,11 @@
   dereferences: [1, 2]
   computes: true
   source: *nonnull
+
+# Long jumps
+- match: _{0,2}(sig)?setjmp
+  jump_lands: true
+  source: &jumps glibc <setjmp.h> and <bits/setjmp2.h>
+- match: _{0,2}(sig)?longjmp(_chk)?
+  jumps: true
+  source: *jumps
