@@ -282,6 +282,18 @@ static void keep_sensitive(Run *run, Summary *summary)
     summary->is_coarse = run->is_coarse;
 }
 
+/* Recursion can move an argument to another parameter, and so give an exit a further condition each time. */
+static guint64 tested_parameters(const Effect *effect)
+{
+    guint64 tested = 0;
+    for (guint i = 0; effect->kind == EFFECT_EXIT && !effect->held.lock && i < effect->when.constraint_count;
+         i++) {
+        const Term *term = effect->when.constraints[i].term;
+        tested |= term->kind == TERM_PARAMETER && term->number < MAX_ARGUMENTS ? 1U << term->number : 0;
+    }
+    return tested;
+}
+
 static Outline outline_of(const Summary *summary)
 {
     Outline outline = {summary->outcome_count > 0, summary->wants_code * 2ULL + summary->wants_type};
@@ -289,6 +301,7 @@ static Outline outline_of(const Summary *summary)
         const Effect *effect = summary->effects[i];
         if ((effect->kind == EFFECT_EXIT || effect->kind == EFFECT_THROW) && !effect->held.lock)
             outline.major |= 2U << (effect->kind * 2 + effect->mode);
+        outline.major |= tested_parameters(effect) << 32;
         if (!effect->same_key)
             outline.minor += effect->key;
     }
