@@ -110,7 +110,6 @@ static Search search_new(Looker *looker, const Claim *claim, Start start, GHashT
                    .quest = &claim_quest,
                    .visits = visits,
                    .is_alone = start.is_main && !engine_has_threads(looker->engine, start.function->programs),
-                   .is_hasty = claim->is_brief,
                    .follows_throws = effect_is_exception(&claim->effect),
                    .is_from_start = start.is_main}};
 }
@@ -144,8 +143,9 @@ static bool is_worth_refining(const Looker *looker, const Claim *claim, const Ar
 }
 
 /* The first replay is narrow: it merges wherever paths meet. The next keeps them apart. More follow for as
- * long as the best way tests something that a callee, if it were visited, could explain. A replay that runs
- * out of steps takes nothing back. */
+ * long as the best way tests something that a callee, if it were visited, could explain. Large callees are
+ * entered for their locks only if nothing is found without. A replay that runs out of steps takes nothing
+ * back. */
 static Outcome search_from(Looker *looker, const Claim *claim, Start start, guint budget)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -155,9 +155,11 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
     const Writes *meanwhile = start.is_main ? written_meanwhile(looker->engine, arena, start.function) : NULL;
     const Term *object = claim->handler && !start.approach ? claim->handler->bound->object : NULL;
     Outcome outcome = {0};
+    bool is_hasty = true;
     for (bool is_narrow = !start.is_main; outcome.steps < budget; is_narrow = false) {
         Search search = search_new(looker, claim, start, visits, unexplained);
         search.replay.data = &search;
+        search.replay.is_hasty = is_hasty;
         search.replay.background = meanwhile;
         search.replay.budget = budget - outcome.steps;
         search.replay.width = is_narrow ? 1 : REPLAY_WIDTH;
@@ -173,6 +175,10 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         outcome.arrival = search.best;
         outcome.is_finished = !is_spent;
         outcome.is_clean = search.replay.is_clean;
+        if (!search.best.is_found && search.replay.has_skipped && !claim->is_brief) {
+            is_hasty = false;
+            continue;
+        }
         bool can_learn = visit_more(visits, unexplained) || (is_narrow && search.replay.is_blurred);
         if (!can_learn || !is_worth_refining(looker, claim, &outcome.arrival))
             break;

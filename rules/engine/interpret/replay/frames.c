@@ -187,7 +187,7 @@ void replay_run(Replay *replay, Function *function, const Leg *leg, const Term *
     replay->steps = 0;
     replay->names = 2;
     replay->is_clean = true;
-    replay->is_blurred = false;
+    replay->is_blurred = replay->has_skipped = false;
     replay->stop = NULL;
     Call call = {.callee = function, .count = MIN(function->body.parameter_count, MAX_ARGUMENTS)};
     for (guint i = 0; i < call.count; i++)
@@ -362,16 +362,19 @@ static bool tries_for_word(Run *run, Function *callee)
 static bool is_visited(Run *run, const Call *call)
 {
     Function *callee = call->callee;
-    const Replay *replay = run->frame->replay;
+    Replay *replay = run->frame->replay;
     if (callee->kind != FUNCTION_BODY || frame_repeats(run->frame, call, NULL))
         return false;
     if (function_is_project(callee) && !callee->model && !tries_for_word(run, callee) &&
         (replay->is_from_start || g_hash_table_contains(replay->visits, call->op)))
         return true;
-    if (replay->is_hasty && callee->body.op_count > 2 * WRAPPER_OPS)
-        return false;
     const Summary *summary = callee->traits & TRAIT_LOCKS ? solver_summary(run->solver, callee) : NULL;
-    return summary && (summary->wants_code || (summary->is_coarse && summary->sensitive_count));
+    if (!summary || !(summary->wants_code || (summary->is_coarse && summary->sensitive_count)))
+        return false;
+    bool is_skipped = replay->is_hasty && callee->body.op_count > 2 * WRAPPER_OPS;
+    replay->has_skipped |= is_skipped;
+    replay->is_clean &= !is_skipped;
+    return !is_skipped;
 }
 
 State *replay_call(Run *run, State *state, const Call *call)

@@ -128,6 +128,7 @@ struct Replay {
     guint steps;
     guint32 names;
     bool is_clean;       /* it has lost no path, and has not run out of steps */
+    bool has_skipped;    /* a callee, since it is hasty */
     bool is_blurred;     /* states that knew different things were merged */
     const Test *stop;    /* the last branch that a state had to take away from what it was after, or NULL */
     GHashTable *passed;  /* a site to its Passed */
