@@ -37,7 +37,7 @@ static void names_have_their_actions(void **state)
         {"sem_post", "_", ACTION_WAKE},
         {"__pthread_mutex_s::__kind", "", ACTION_RECURSIVE_TAG},
         {"sigaction::sa_sigaction", "", ACTION_SIGNAL_FIELD},
-        {"__sync_lock_test_and_set_4", "", ACTION_SPIN},
+        {"__sync_lock_test_and_set_4", "", ACTION_UPDATE},
         {"std::__atomic_base::operator int", "", ACTION_LOAD},
         {"std::shared_timed_mutex::unlock_shared", "", ACTION_UNLOCK},
         {"std::unique_lock::~unique_lock", "", ACTION_GUARD},
