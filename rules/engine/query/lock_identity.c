@@ -3,6 +3,7 @@
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
 #include "rules/engine/program/status.h"
+#include "rules/engine/query/creation.h"
 #include "rules/engine/query/usage.h"
 
 #include <string.h>
@@ -126,7 +127,8 @@ static ProgramSet programs_that_mark(const Engine *engine, const Term *lock, boo
 {
     ProgramSet programs = PROGRAMS_NONE;
     FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, lock)) {
-        if (!match(mark->subject, lock, true) || (mark->attributes && !through_attributes))
+        if (!match(mark->subject, lock, true) || (mark->attributes && !through_attributes) ||
+            lock_is_made_without(lock, mark))
             continue;
         ProgramSet more = programs_meet(engine->codebase, mark->path->programs,
                                         mark->context ? mark->context->programs : PROGRAMS_ALL);
