@@ -80,7 +80,7 @@ static void assign(const Walk *walk, Way *way, guint32 address, Number number)
     way->telling = is_truth && number.is_telling ? way->telling | bit : way->telling & ~bit;
 }
 
-static void enter(Walk *walk, Way way, guint32 block);
+static void enter(Walk *walk, Way way, guint32 id);
 
 static void walk_body(Walk *walk)
 {

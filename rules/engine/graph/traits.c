@@ -258,10 +258,24 @@ static bool can_wait(const Function *lock)
     return false;
 }
 
+/* A lock() may be a loop round its class's try_lock(), which is known in the same way. */
+static bool shows_lock(const Function *function)
+{
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Function *callee = function->callees[site];
+        if (callee && callee->is_inferred && !callee->has_attributes &&
+            callee->sym->owner == function->sym->owner)
+            return false;
+    }
+    return function->traits & TRAIT_LOCKS;
+}
+
 /* An unlock() that only clears a flag belongs to a real lock if its lock() takes one. */
 static bool needs_inferred_model(Search *search, const Function *function)
 {
-    if (!function->sym || (function->traits & TRAIT_LOCKS) || function->model)
+    if (!function->sym || function->model ||
+        ((function->traits & TRAIT_LOCKS) &&
+         (!function->sym->owner || !function->sym->owner->is_guarded || shows_lock(function))))
         return false;
     if (function->has_attributes)
         return true;

@@ -142,6 +142,11 @@ static bool is_worth_refining(const Looker *looker, const Claim *claim, const Ar
     return !claim->is_brief && arrival->is_found && looker->doubt(arrival->evidence & ~REFINABLE) < HOPELESS;
 }
 
+static const Term *first_object(const Claim *claim, Start start)
+{
+    return claim->handler && !start.approach ? claim->handler->bound->object : NULL;
+}
+
 /* The first replay is narrow: it merges wherever paths meet. The next keeps them apart. More follow for as
  * long as the best way tests something that a callee, if it were visited, could explain. Large callees are
  * entered for their locks only if nothing is found without. A replay that runs out of steps takes nothing
@@ -153,7 +158,6 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
     g_autoptr(GPtrArray) unexplained = g_ptr_array_new();
     const Writes *before = start.is_main ? written_before_main(looker->engine, arena, start.function) : NULL;
     const Writes *meanwhile = start.is_main ? written_meanwhile(looker->engine, arena, start.function) : NULL;
-    const Term *object = claim->handler && !start.approach ? claim->handler->bound->object : NULL;
     Outcome outcome = {0};
     bool is_hasty = true;
     for (bool is_narrow = !start.is_main; outcome.steps < budget; is_narrow = false) {
@@ -164,7 +168,7 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         search.replay.budget = budget - outcome.steps;
         search.replay.width = is_narrow ? 1 : REPLAY_WIDTH;
         g_ptr_array_set_size(unexplained, 0);
-        replay_run(&search.replay, start.function, start.leg, object, before);
+        replay_run(&search.replay, start.function, start.leg, first_object(claim, start), before);
         bool is_spent = search.replay.budget && search.replay.steps > search.replay.budget;
         outcome.steps = MIN(outcome.steps + search.replay.steps, budget);
         outcome.stop = stop_of(&search.replay);
@@ -175,12 +179,10 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         outcome.arrival = search.best;
         outcome.is_finished = !is_spent;
         outcome.is_clean = search.replay.is_clean;
-        if (!search.best.is_found && search.replay.has_skipped && !claim->is_brief) {
-            is_hasty = false;
-            continue;
-        }
+        bool was_too_hasty = !search.best.is_found && search.replay.has_skipped && !claim->is_brief;
+        is_hasty &= !was_too_hasty;
         bool can_learn = visit_more(visits, unexplained) || (is_narrow && search.replay.is_blurred);
-        if (!can_learn || !is_worth_refining(looker, claim, &outcome.arrival))
+        if (!was_too_hasty && (!can_learn || !is_worth_refining(looker, claim, &outcome.arrival)))
             break;
     }
     return outcome;
