@@ -118,7 +118,7 @@ static bool is_exit_under_lock(const Effect *hazard)
            !function_is_main(hazard->subject->function) && hold_is_intended(&hazard->held);
 }
 
-/* exit-deadlock speaks for these, unless it cannot show that the handler's lock is this object's. */
+/* exit-deadlock speaks for these, unless it cannot show that a handler takes this very lock. */
 static void remove_unproven(Reporter *reporter, GHashTable *deadlocks)
 {
     Reporter other = reporter_new(reporter->engine, reporter->looker, "exit-deadlock", LEVEL_ERROR);

@@ -258,35 +258,37 @@ static bool can_wait(const Function *lock)
     return false;
 }
 
-/* A lock() may be a loop round its class's try_lock(), which is known in the same way. */
+/* Whether its body takes a lock that is known. A loop round its class's try_lock() is known no better than
+ * that. */
 static bool shows_lock(const Function *function)
 {
+    if (function->is_inferred || !(function->traits & TRAIT_LOCKS))
+        return false;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Function *callee = function->callees[site];
         if (callee && callee->is_inferred && !callee->has_attributes &&
             callee->sym->owner == function->sym->owner)
             return false;
     }
-    return function->traits & TRAIT_LOCKS;
+    return true;
 }
 
 /* An unlock() that only clears a flag belongs to a real lock if its lock() takes one. */
 static bool needs_inferred_model(Search *search, const Function *function)
 {
-    if (!function->sym || function->model ||
-        ((function->traits & TRAIT_LOCKS) &&
-         (!function->sym->owner || !function->sym->owner->is_guarded || shows_lock(function))))
+    if (!function->sym || function->model)
         return false;
     if (function->has_attributes)
-        return true;
+        return !(function->traits & TRAIT_LOCKS);
     const Sym *class = function->sym->owner;
-    Sym *lock = class && class->is_guarded ? sym_link(search->codebase, class, LINK_LOCK) : NULL;
+    Sym *lock = class && class->is_guarded && !shows_lock(function)
+                    ? sym_link(search->codebase, class, LINK_LOCK)
+                    : NULL;
     if (!lock || !lock->definitions)
         return lock;
     if (!lock->definitions->order)
         visit(search, lock->definitions);
-    return can_wait(lock->definitions) &&
-           (lock->definitions->is_inferred || !(lock->definitions->traits & TRAIT_LOCKS));
+    return can_wait(lock->definitions) && !shows_lock(lock->definitions);
 }
 
 static void add_slot_write(Codebase *codebase, Function *function)

@@ -127,7 +127,8 @@ bool handler_is_over_in(const Engine *engine, const ExitHandler *handler, const 
 /* The Evidence that such a wait rests on, the two paths aside. */
 guint32 handler_take_evidence(const Effect *hazard, const Effect *take);
 
-/* How well the lock matches one that a handler takes, even if this exit lets that pass. */
+/* How well the lock matches one that a handler takes, even if this exit lets that pass. A take behind a wide
+ * call is no exact match. */
 Match engine_handler_match(Engine *engine, const Effect *hazard);
 
 typedef bool HandlerFilter(const Effect *take, void *data);

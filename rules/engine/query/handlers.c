@@ -154,6 +154,7 @@ Match engine_handler_match(Engine *engine, const Effect *hazard)
     Match best = MATCH_NONE;
     FOR_EACH (const HandlerTake, entry, lock_index_find(engine->handler_takes, hazard->held.lock)) {
         Match match = lock_match(hazard->held.lock, entry->take->subject);
+        match = entry->take->path->evidence & EVIDENCE_WIDE ? MIN(match, MATCH_BY_TYPE) : match;
         best = match > best && runs_after(engine, entry, hazard) ? match : best;
     }
     return best;
