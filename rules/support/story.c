@@ -263,7 +263,7 @@ void story_add_hold(Finding *finding, StoryPart *part, const Effect *hazard)
     g_autofree char *name = lock_name(hazard->held.lock);
     const Function *choice;
     const Function *wrapper = entered(taken, &choice);
-    g_autofree char *through = function_is_project(wrapper) ? story_name(wrapper) : NULL;
+    g_autofree char *through = wrapper && function_is_project(wrapper) ? story_name(wrapper) : NULL;
     const char *verb = hazard->held.mode & HOLD_ONCE     ? "runs a routine under"
                        : hazard->held.mode & HOLD_SHARED ? "read-locks"
                                                          : "locks";
