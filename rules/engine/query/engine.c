@@ -10,14 +10,19 @@
 #include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 
-static bool starts_at_one(const Engine *engine, const Term *semaphore)
+/* A mark on an object that has no name would speak for every semaphore of its class. */
+static bool starts_at_one(const Engine *engine, const Hold *hold)
 {
-    Sym *field = named_made_up(engine->codebase, STARTS_AT_ONE);
     Terms *terms = engine->solver->terms;
-    if (term_object(semaphore)->kind == TERM_GLOBAL &&
-        initial_content(engine->codebase, terms, semaphore) == term_constant(terms, 1))
+    if (term_object(hold->lock)->kind == TERM_GLOBAL &&
+        initial_content(engine->codebase, terms, hold->lock) == term_constant(terms, 1))
         return true;
-    return lock_is_marked(engine, term_field(terms, semaphore, field));
+    const Term *start = term_field(terms, hold->lock, named_made_up(engine->codebase, STARTS_AT_ONE));
+    FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, start))
+        if (lock_may_match(mark->subject, start) &&
+            hold_word(&(Hold){mark->subject->left, .mode = HOLD_SEMAPHORE}) == hold_word(hold))
+            return true;
+    return false;
 }
 
 bool engine_holds_lock(const Engine *engine, const Hold *hold)
@@ -26,7 +31,7 @@ bool engine_holds_lock(const Engine *engine, const Hold *hold)
         return true;
     if (hold_word(hold) && !g_hash_table_contains(engine->solver->given_back, hold_word(hold)))
         return false;
-    return !(hold->mode & HOLD_SEMAPHORE) || starts_at_one(engine, hold->lock);
+    return !(hold->mode & HOLD_SEMAPHORE) || starts_at_one(engine, hold);
 }
 
 bool engine_takes_lock(const Engine *engine, const Effect *take)

@@ -149,11 +149,6 @@ static bool is_marked(Engine *engine, const Term *lock, ProgramSet programs, con
     return others == PROGRAMS_NONE || !programs_use(engine, others, user);
 }
 
-bool lock_is_marked(const Engine *engine, const Term *lock)
-{
-    return programs_that_mark(engine, lock, true) != PROGRAMS_NONE;
-}
-
 bool hold_is_recursive(Engine *engine, const Effect *hazard)
 {
     const Hold *held = &hazard->held;

@@ -20,9 +20,6 @@ Sym *lock_sym(const Term *lock);
 void lock_index_add(Codebase *codebase, GHashTable *index, const Term *lock, void *item);
 const List *lock_index_find(GHashTable *index, const Term *lock);
 
-/* Whether any program makes it recursive. */
-bool lock_is_marked(const Engine *engine, const Term *lock);
-
 /* Whether the lock that a hazard holds, or that a take waits for, is recursive in each program that has it.
  */
 bool hold_is_recursive(Engine *engine, const Effect *hazard);
