@@ -28,9 +28,9 @@ typedef struct {
     Exclusion exclusion;  /* the files that get no blind spot */
 } AnalysisInput;
 
-/* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations and its blind spots; the
- * caller fills in the units. It depends on the input alone, not on the order of the records. NULL with
- * `error` set when a record is damaged or a pattern passes its limit. */
+/* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations
+ * and its blind spots; the caller fills in the units. It depends on the input alone, not on the order of
+ * the records. NULL with `error` set when a record is damaged or a pattern passes its limit. */
 Results *analysis_run(const AnalysisInput *input, GError **error);
 
 /* Answers `exitlint why`: one note for each function called `name` (qualified, or the end of a qualified
