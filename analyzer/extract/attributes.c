@@ -25,8 +25,9 @@ static char *copy_text(const char *text, gsize length, Arena *arena)
 /* Without its vendor prefix and its optional underscores. */
 static const char *attribute_name(Entities *entities, CXCursor attribute)
 {
-    const char *name = cursor_first_token(attribute, entities->arena);
-    const char *text = text_spelled_at(entities->unit, clang_getRangeStart(clang_getCursorExtent(attribute)));
+    CXSourceLocation start = clang_getCursorLocation(attribute);
+    const char *name = token_at(entities->unit, start, entities->arena);
+    const char *text = entities_text_spelled(entities, start, NULL);
     text += identifier_length(text);
     if (g_str_has_prefix(text, "::"))
         name = copy_text(text + 2, identifier_length(text + 2), entities->arena);
@@ -74,10 +75,8 @@ static void append_lock_operand(GString *out, CXCursor function, const char *tex
 }
 
 /* The arguments have no cursors, so they are read from where the attribute or its macro is written. */
-static void append_thread_safety(GString *out, CXCursor function, CXCursor attribute, const char *meaning)
+static void append_thread_safety(GString *out, CXCursor function, const char *text, const char *meaning)
 {
-    const char *text = text_expanded_at(clang_Cursor_getTranslationUnit(function),
-                                        clang_getRangeStart(clang_getCursorExtent(attribute)));
     text += strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_: ");
     g_autofree char *list = *text == '(' ? g_strndup(text + 1, strcspn(text + 1, "()")) : g_strdup("");
     g_auto(GStrv) arguments = g_strsplit(list, ",", -1);
@@ -115,7 +114,9 @@ static void add_attribute(Entities *entities, CXCursor function, CXCursor attrib
         found->priority = priority_of(function, name, entities->arena);
     for (gsize i = 0; i < G_N_ELEMENTS(thread_safety_names); i++)
         if (strcmp(name, thread_safety_names[i].spelled) == 0)
-            append_thread_safety(locks, function, attribute, thread_safety_names[i].meaning);
+            append_thread_safety(locks, function,
+                                 entities_text_expanded(entities, cursor_start(attribute), NULL),
+                                 thread_safety_names[i].meaning);
 }
 
 FunctionAttributes function_attributes(Entities *entities, CXCursor function)

@@ -142,22 +142,13 @@ bool cursor_is_closure(CXCursor cursor)
            spelling_is(cursor, "(lambda", true);
 }
 
+/* What a system header's macro writes in the project's own file is the project's: libclang goes by where a
+ * macro is expanded. */
 bool cursor_is_system(CXCursor cursor)
 {
     CXSourceLocation location = clang_getCursorLocation(cursor);
-    if (clang_equalLocations(location, clang_getNullLocation()))
-        return true;
-    if (!clang_Location_isInSystemHeader(location))
-        return false;
-    /* A system header's macro can write a declaration in the project's own file. */
-    CXFile file;
-    unsigned offset;
-    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
-    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
-    unsigned spelled;
-    clang_getSpellingLocation(location, NULL, NULL, NULL, &spelled);
-    return !file || spelled == offset ||
-           clang_Location_isInSystemHeader(clang_getLocationForOffset(unit, file, offset));
+    return clang_equalLocations(location, clang_getNullLocation()) ||
+           clang_Location_isInSystemHeader(location);
 }
 
 bool cursor_has_this(CXCursor function)
@@ -199,29 +190,6 @@ bool cursor_constant(CXCursor expression, gint64 *number)
     return is_integer;
 }
 
-static const char *text_at(CXTranslationUnit unit, CXFile file, unsigned offset)
-{
-    size_t size = 0;
-    const char *text = file ? clang_getFileContents(unit, file, &size) : NULL;
-    return text && offset < size ? text + offset : "";
-}
-
-const char *text_spelled_at(CXTranslationUnit unit, CXSourceLocation location)
-{
-    CXFile file;
-    unsigned offset;
-    clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
-    return text_at(unit, file, offset);
-}
-
-const char *text_expanded_at(CXTranslationUnit unit, CXSourceLocation location)
-{
-    CXFile file;
-    unsigned offset;
-    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
-    return text_at(unit, file, offset);
-}
-
 gsize identifier_length(const char *text)
 {
     gsize length = 0;
@@ -230,19 +198,21 @@ gsize identifier_length(const char *text)
     return length;
 }
 
-const char *cursor_first_token(CXCursor cursor, Arena *arena)
+/* An empty range gives one token. In a macro, clang_getToken would read on to where the next one is spelled,
+ * which can be most of the file away. */
+const char *token_at(CXTranslationUnit unit, CXSourceLocation location, Arena *arena)
 {
-    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
-    CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(cursor));
-    CXToken *token = clang_getToken(unit, start);
-    if (token) {
-        const char *text = take_string(clang_getTokenSpelling(unit, *token), arena);
-        clang_disposeTokens(unit, token, 1);
-        return text;
-    }
-    const char *text = text_spelled_at(unit, start);
-    gsize length = identifier_length(text);
-    return memcpy(arena_alloc(arena, length + 1), text, length);
+    CXToken *tokens;
+    unsigned count;
+    clang_tokenize(unit, clang_getRange(location, location), &tokens, &count);
+    const char *text = count ? take_string(clang_getTokenSpelling(unit, *tokens), arena) : "";
+    clang_disposeTokens(unit, tokens, count);
+    return text;
+}
+
+CXSourceLocation cursor_start(CXCursor cursor)
+{
+    return clang_getRangeStart(clang_getCursorExtent(cursor));
 }
 
 static const char *skip_comment(const char *text)

@@ -41,17 +41,14 @@ CXCursor cursor_strip(CXCursor expression, Arena *arena);
 /* Whether the expression folds to an integer. Its side effects are not looked at. */
 bool cursor_constant(CXCursor expression, gint64 *number);
 
-/* The source text from where `location` is spelled (in a macro's definition, if need be), or from where it is
- * expanded, to the end of that file. Empty if there is none. It belongs to the unit and ends in a NUL. */
-const char *text_spelled_at(CXTranslationUnit unit, CXSourceLocation location);
-const char *text_expanded_at(CXTranslationUnit unit, CXSourceLocation location);
-
 /* The end of the comment or literal that starts at `text`, or `text` itself. */
 const char *text_skip_quoted(const char *text);
 gsize identifier_length(const char *text);
 
-/* The first token of the cursor, through macros. */
-const char *cursor_first_token(CXCursor cursor, Arena *arena);
+CXSourceLocation cursor_start(CXCursor cursor);
+
+/* The token that is spelled there, through macros. */
+const char *token_at(CXTranslationUnit unit, CXSourceLocation location, Arena *arena);
 
 /* For the text of a statement such as `if` or `for`, how many parts its parentheses have, and in `filled` a
  * bit for each that is not empty. */

@@ -104,8 +104,9 @@ Entity *entity_of_dispatcher(Entities *entities, CXCursor method);
 /* A function such as "operator new[]", which does nothing unless some unit replaces it. */
 Entity *entity_of_replaceable(Entities *entities, const char *name);
 
-/* As text_spelled_at and text_expanded_at, but fast. `start`, unless NULL, gets the whole text of the file.
- */
+/* The source text from where `location` is spelled (in a macro's definition, if need be), or from where it is
+ * expanded, to the end of that file. Empty if there is none. It belongs to the unit and ends in a NUL.
+ * `start`, unless NULL, gets the whole text of the file. */
 const char *entities_text_spelled(Entities *entities, CXSourceLocation location, const char **start);
 const char *entities_text_expanded(Entities *entities, CXSourceLocation location, const char **start);
 

@@ -7,8 +7,7 @@
 /* The text after the keyword, and whether that has `::` before it. */
 static const char *after_keyword(Lowering *in, CXCursor expression, bool *is_global)
 {
-    const char *text =
-        entities_text_spelled(in->entities, clang_getRangeStart(clang_getCursorExtent(expression)), NULL);
+    const char *text = entities_text_spelled(in->entities, cursor_start(expression), NULL);
     *is_global = g_str_has_prefix(text, "::");
     text += strspn(text, ": \t\n");
     text += identifier_length(text);
@@ -19,8 +18,7 @@ static const char *after_keyword(Lowering *in, CXCursor expression, bool *is_glo
 static char sign_before(Lowering *in, CXCursor operand)
 {
     const char *start;
-    const char *text =
-        entities_text_expanded(in->entities, clang_getRangeStart(clang_getCursorExtent(operand)), &start);
+    const char *text = entities_text_expanded(in->entities, cursor_start(operand), &start);
     while (text > start && g_ascii_isspace(text[-1]))
         text--;
     return (char)(text > start ? text[-1] : '\0');

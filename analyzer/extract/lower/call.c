@@ -75,7 +75,7 @@ static CXCursor default_argument(Lowering *in, CXCursor function, guint paramete
 static CXCursor written_argument(Lowering *in, const Call *call, CXCursor argument, guint parameter)
 {
     if (argument.kind != CXCursor_UnexposedExpr || clang_Cursor_isNull(call->function) ||
-        !clang_Range_isNull(clang_getCursorExtent(argument)))
+        !clang_equalLocations(clang_getCursorLocation(argument), clang_getNullLocation()))
         return argument;
     CXCursor given = default_argument(in, call->function, parameter);
     return clang_Cursor_isNull(given) ? argument : given;

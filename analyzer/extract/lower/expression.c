@@ -214,7 +214,7 @@ static Lowered lower_unexposed(Lowering *in, CXCursor expression, ValueId into)
         return lower_conversion(in, expression, operands.at[0], into);
     if (is_short_conditional(in, operands))
         return lower_conditional(in, expression, operands, into);
-    const char *token = cursor_first_token(expression, in->arena);
+    const char *token = token_at(in->entities->unit, cursor_start(expression), in->arena);
     if (g_str_has_prefix(token, "__atomic_") || g_str_has_prefix(token, "__c11_atomic_"))
         return lower_atomic(in, expression, token, operands);
     gint64 chosen;

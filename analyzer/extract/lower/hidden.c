@@ -203,7 +203,7 @@ void lower_hidden_init(Lowering *in, CXCursor statement, CXCursor first_shown)
         return;
     g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(CXCursor));
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-    Init init = {start, clang_getRangeStart(clang_getCursorExtent(first_shown)), variables, calls};
+    Init init = {start, cursor_start(first_shown), variables, calls};
     Cursors names = cursor_descendants(statement, CXCursor_DeclRefExpr, in->arena);
     for (guint i = 0; i < names.count; i++)
         add_variable(in, &init, clang_getCursorReferenced(names.at[i]));

@@ -48,8 +48,7 @@ void enter_critical(Lowering *in, CXCursor statement)
         (!clang_isStatement(statement.kind) && !clang_isExpression(statement.kind)))
         return;
     const char *file;
-    const char *text =
-        entities_text_expanded(in->entities, clang_getRangeStart(clang_getCursorExtent(statement)), &file);
+    const char *text = entities_text_expanded(in->entities, cursor_start(statement), &file);
     g_autofree char *name = text == in->critical ? NULL : directive_above(file, text);
     if (!name)
         return;
