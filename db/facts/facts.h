@@ -288,6 +288,9 @@ Record body_encode(const Body *body, Arena *arena);
 bool symbol_decode(const Record *record, Symbol *symbol, Arena *arena);
 bool body_decode(const Record *record, Body *body, Arena *arena);
 
+/* A hash of a body's record that stays the same when the whole body moves up or down its file. */
+guint64 body_hash_unplaced(const Record *record);
+
 /* Decodes no more of a body than its header, keys and place. */
 bool body_decode_head(const Record *record, Body *body, Arena *arena);
 

@@ -2,6 +2,8 @@
 #include "db/base/bytes.h"
 #include "db/facts/facts.h"
 
+#include <xxhash.h>
+
 #define ANY_NUMBER ((guint64)G_MAXUINT32 + 1)
 
 enum { MAX_LOCALS = 1 << 24 };
@@ -252,4 +254,14 @@ bool body_decode(const Record *record, Body *body, Arena *arena)
     body->blocks = blocks;
     return !in.reader.failed && in.reader.at == in.reader.end && in.op_count == body->op_count &&
            in.argument_count == body->argument_count;
+}
+
+/* Its first and last line follow its flags, and the other places are counted from the first. */
+guint64 body_hash_unplaced(const Record *record)
+{
+    Reader reader = {record->data, record->data + record->size, false};
+    guint64 flags = reader_number(&reader);
+    reader_number(&reader);
+    reader_number(&reader);
+    return XXH3_64bits_withSeed(reader.at, (gsize)(reader.end - reader.at), flags);
 }

@@ -82,8 +82,9 @@ static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *r
         run_rule(&reporter, i, levels[i], results);
         reporter_clear(&reporter);
     }
-    if (input->look_seconds)
-        *input->look_seconds += looker_seconds(looker);
+    input->costs->looks += looker_costs(looker).microseconds;
+    input->costs->replayed += looker_costs(looker).replayed;
+    input->costs->reused += looker_costs(looker).reused;
     looker_free(looker);
 }
 
@@ -116,7 +117,9 @@ static Results *run_rules(Engine *engine, const AnalysisInput *input, GArray *ca
     run_each_rule(engine, input, results, candidates);
     overview_add_handlers(engine, results);
     add_limitations(engine->codebase, results->limitations);
+    input->costs->survey -= g_get_monotonic_time() - engine->solver->microseconds;
     blind_survey(engine, input->exclusion, results);
+    input->costs->survey += g_get_monotonic_time() - engine->solver->microseconds;
     results_sort(results);
     return results;
 }
@@ -186,7 +189,9 @@ static bool analyse_configuration(Job *job, const Facts *facts, guint number)
 {
     const AnalysisInput *input = job->input;
     g_autoptr(Imports) imports = imports_new(input->libraries, input->models);
+    gint64 start = g_get_monotonic_time();
     Codebase *codebase = codebase_load(facts, input->models, imports, job->error);
+    input->costs->link += g_get_monotonic_time() - start;
     if (!codebase)
         return false;
     g_autoptr(GBytes) earlier = join_bytes(input->summaries->earlier, input->summaries->added);
@@ -200,6 +205,8 @@ static bool analyse_configuration(Job *job, const Facts *facts, guint number)
         results_merge(job->results, results);
     else if (results)
         job->results = results;
+    input->costs->link += engine->graph_microseconds;
+    input->costs->summaries += engine->solver->microseconds;
     finish_journal(engine->solver->journal, input->summaries);
     engine_free(engine);
     codebase_free(codebase);
@@ -230,6 +237,10 @@ static void *run_job(void *data)
  */
 static Results *run_on_large_stack(Job job)
 {
+    AnalysisCosts unwanted = {0};
+    AnalysisInput input = *job.input;
+    input.costs = input.costs ? input.costs : &unwanted;
+    job.input = &input;
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);

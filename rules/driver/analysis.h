@@ -15,6 +15,12 @@ const RuleInfo *rule_info(guint index);
 /* What `explain verdicts` prints. The caller frees it. */
 char *analysis_verdict_table(void);
 
+/* Where an analysis spent its time, in microseconds, and how many searches the second look had. */
+typedef struct {
+    gint64 link, summaries, looks, survey;
+    guint replayed, reused;
+} AnalysisCosts;
+
 typedef struct {
     const Facts *facts;         /* may have no units */
     Models *models;             /* built-in and the user's */
@@ -24,7 +30,7 @@ typedef struct {
     const Level *levels;
     Summaries *summaries;
     bool asserts;         /* check the engine's invariants, and abort on a breach */
-    double *look_seconds; /* gains the time that the second look takes; may be NULL */
+    AnalysisCosts *costs; /* gains those of this analysis; may be NULL */
     Exclusion exclusion;  /* the files that get no blind spot */
 } AnalysisInput;
 

@@ -15,6 +15,16 @@ static void print_row(const char *name, double seconds)
     fprintf(stderr, "  %-34s %9.3f\n", name, seconds);
 }
 
+static void print_rule_parts(const AnalysisCosts *costs, double whole)
+{
+    gint64 parts = costs->link + costs->summaries + costs->looks + costs->survey;
+    print_row("  link and resolve calls", (double)costs->link / G_USEC_PER_SEC);
+    print_row("  summarise", (double)costs->summaries / G_USEC_PER_SEC);
+    print_row("  find candidates and tell them", whole - (double)parts / G_USEC_PER_SEC);
+    print_row("  take a second look", (double)costs->looks / G_USEC_PER_SEC);
+    print_row("  survey the blind spots", (double)costs->survey / G_USEC_PER_SEC);
+}
+
 static void print_wall_time(const Timings *timings, const IndexReport *index)
 {
     fputs("Wall-clock seconds:\n", stderr);
@@ -26,7 +36,7 @@ static void print_wall_time(const Timings *timings, const IndexReport *index)
     print_row("  store facts", index->store_seconds);
     print_row("load facts and summaries", timings->seconds[TIMED_LOAD]);
     print_row("apply the rules", timings->seconds[TIMED_RULES]);
-    print_row("  take a second look", timings->look_seconds);
+    print_rule_parts(&timings->rules, timings->seconds[TIMED_RULES]);
     print_row(timings->reused_results ? "reuse stored results" : "store results",
               timings->seconds[TIMED_RESULTS]);
     print_row("report", timings->seconds[TIMED_REPORT]);
@@ -48,6 +58,8 @@ void timings_print(const Timings *timings, const IndexReport *index)
             index->units, index->parsed, index->with_pch, index->pch_built);
     fprintf(stderr, "Summaries: computed %u, reused %u\n", timings->computed_summaries,
             timings->reused_summaries);
+    fprintf(stderr, "Searches of the second look: replayed %u, reused %u\n", timings->rules.replayed,
+            timings->rules.reused);
     struct rusage self = {0}, workers = {0};
     getrusage(RUSAGE_SELF, &self);
     getrusage(RUSAGE_CHILDREN, &workers);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/index/index.h"
+#include "rules/driver/analysis.h"
 
 typedef enum {
     TIMED_SETUP,
@@ -16,7 +17,7 @@ typedef enum {
 typedef struct {
     gint64 lap_start; /* g_get_monotonic_time */
     double seconds[TIMED_COUNT];
-    double look_seconds; /* a part of TIMED_RULES */
+    AnalysisCosts rules; /* parts of TIMED_RULES */
     bool reused_results;
     guint computed_summaries, reused_summaries;
 } Timings;

@@ -84,7 +84,7 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            job->levels,
                            &summaries,
                            wants_assertions(),
-                           &workspace->timings.look_seconds,
+                           &workspace->timings.rules,
                            {is_excluded, workspace}};
     progress_note("applying the rules");
     Results *results = ask_engine(job, &input, error);

@@ -1,11 +1,13 @@
 #include "rules/engine/graph/digest.h"
 
+#include "rules/engine/graph/flow.h"
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/graph/home_made.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/named.h"
 #include "rules/engine/program/prefetch.h"
 #include "rules/engine/program/writes.h"
+#include "rules/engine/values/term.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -58,6 +60,9 @@ static guint64 mix_model(Codebase *codebase, guint64 hash, const Function *funct
     for (guint i = 0; model && i < model->action_count; i++) {
         hash = mix_operand(codebase, hash, function, model->actions[i].a);
         hash = mix_operand(codebase, hash, function, model->actions[i].b);
+        const Sym *field =
+            model->actions[i].replaced_by ? named_field(codebase, model->actions[i].replaced_by) : NULL;
+        hash = hash_mix(hash, field && flow_holds(field, FLOW_CODE));
     }
     return hash_mix(hash, (model != NULL) + function->is_inferred);
 }
@@ -80,7 +85,8 @@ guint64 function_own_digest(Codebase *codebase, Function *function)
     if (function->own_digest)
         return function->own_digest;
     prefetch_named(function);
-    guint64 hash = mix_function(codebase, function->record_hash, function);
+    guint64 hash =
+        mix_function(codebase, function->record ? body_hash_unplaced(function->record) : 0, function);
     for (guint i = 0; i < function->body.key_count; i++)
         hash = mix_sym(codebase, hash, function->syms[i]);
     for (guint site = 0; site < function_site_count(function); site++)
@@ -95,6 +101,15 @@ guint64 function_own_digest(Codebase *codebase, Function *function)
     for (guint i = 0; i < function->target_count; i++)
         hash = mix_function(codebase, hash, function->targets[i]);
     return function->own_digest = hash | 1;
+}
+
+guint64 term_digest(Codebase *codebase, const Term *term)
+{
+    if (!term)
+        return 0;
+    guint64 hash = hash_mix((guint64)term->site << 16 | term->flags << 8 | term->kind, (guint64)term->number);
+    hash = mix_function(codebase, mix_sym(codebase, hash, term->sym), term->function);
+    return hash_mix(hash_mix(hash, term_digest(codebase, term->left)), term_digest(codebase, term->right));
 }
 
 guint64 op_position(const Function *function, const Op *op)

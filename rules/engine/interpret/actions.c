@@ -39,7 +39,7 @@ static bool skips_abort(Run *run, State *state, const Call *call, const Action *
            run_assume(run, state, run_operand(run, call, action->b), run->terms->zero);
 }
 
-/* Only a replay may look at the whole codebase. */
+/* Only a replay looks at this. It is in the digest of a function that has the model. */
 static guint16 replacement_evidence(Run *run, const Action *action)
 {
     const Sym *field =

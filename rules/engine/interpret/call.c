@@ -240,7 +240,7 @@ static Function *narrowed_targets(Run *run, Sym *method, const Term *object, Fun
     if (!pointer || !(pointer->symbol.flags & SYMBOL_POINTER) || !pointer->type || !targets ||
         !class_derives(run->codebase, pointer->type, method->owner))
         return targets;
-    Function *fewer = class_virtual_targets(run->codebase, method, pointer->type);
+    Function *fewer = replay_virtual_targets(run, method, pointer->type);
     return fewer->target_count < targets->target_count ? fewer : targets;
 }
 

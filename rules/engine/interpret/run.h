@@ -99,11 +99,15 @@ typedef struct {
     bool keeps_objects; /* what the callee's body destroys has been moved from */
 } Call;
 
+/* replay/reads.c */
+Answer replay_ask(const Run *run, const Question *question);
+Function *replay_virtual_targets(const Run *run, Sym *method, Sym *type);
+
 static inline Answer run_ask(const Run *run, Question question)
 {
     if (run->dialogue)
         return dialogue_ask(run->dialogue, question);
-    return question.kind < TELL_CALL ? solver_answer(run->solver, run->function, &question) : (Answer){0};
+    return question.kind < TELL_CALL ? replay_ask(run, &question) : (Answer){0};
 }
 
 /* replay/: what the interpreter hands over in a replay. */

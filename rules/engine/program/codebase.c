@@ -151,6 +151,18 @@ guint32 function_passes(const Function *function, guint32 traits)
            (traits & TRAIT_LOCKS ? TRAIT_DISPATCHES : 0);
 }
 
+guint32 function_op_number(const Function *function, const Op *op)
+{
+    if (!op)
+        return 0;
+    const Body *body = &function->body;
+    gsize index = (GPOINTER_TO_SIZE(op) - GPOINTER_TO_SIZE(body->ops)) / sizeof(Op);
+    if (index < body->op_count)
+        return (guint32)index + 1;
+    return body->op_count +
+           (guint32)((GPOINTER_TO_SIZE(op) - GPOINTER_TO_SIZE(body->scopes)) / sizeof(Scope));
+}
+
 guint operand_index(const Function *callee, Operand operand)
 {
     if (operand.kind == OPERAND_PARAMETER)

@@ -117,7 +117,8 @@ struct Function {
     Function **callees; /* for each site; NULL where that is no call, or has no known target */
     Body body;
     guint64 id; /* unlike the index, it stays the same when other code changes */
-    guint64 record_hash, own_digest;
+    guint64 own_digest;
+    const Record *record;
 
     GArray *units; /* guint, sorted: all that define it, where that matters to the link; else NULL */
     guint unit;    /* the first that does */
@@ -149,7 +150,7 @@ typedef struct {
     GPtrArray *sym_list;  /* in no particular order */
     GPtrArray *functions; /* those with a body first, in source order */
     guint body_count;
-    guint32 written_count; /* of the symbols that have a write_number */
+    GArray *written; /* Key: of the symbol that has each write_number, from 1 on */
     Function **by_record;
     GHashTable *choices, *virtual_calls;
     GHashTable *named_locks; /* see named.h; NULL until it is needed */
@@ -231,6 +232,9 @@ static inline const Op *function_site(const Function *function, guint site)
     const Body *body = &function->body;
     return site < body->op_count ? &body->ops[site] : &body->scopes[site - body->op_count + 1].op;
 }
+
+/* The op's site plus one, or 0 for NULL. */
+guint32 function_op_number(const Function *function, const Op *op);
 
 /* What a site calls, for a pass that looks for models and functions with no body. NULL throughout a function
  * that calls neither, which spares the pass a visit to each callee. */

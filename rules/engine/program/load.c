@@ -135,7 +135,7 @@ static bool load_body(Codebase *codebase, guint record)
         prefetch(key_map_home(&codebase->syms, body.keys[i]));
     Function *function = codebase_add_function(codebase, FUNCTION_BODY, codebase_sym(codebase, body.key));
     function->body = body;
-    function->record_hash = codebase->facts->records[record].hash;
+    function->record = &codebase->facts->records[record];
 
     function->syms = ARENA_NEW(codebase->arena, Sym *, body.key_count);
     for (guint i = 0; i < body.key_count; i++)
@@ -238,6 +238,7 @@ Codebase *codebase_load(const Facts *facts, Models *models, const Imports *impor
     codebase->imports = imports;
     codebase->nodes = arena_new();
     codebase->syms = key_map_new(facts->record_count * 2 / 3);
+    codebase->written = g_array_new(FALSE, FALSE, sizeof(Key));
     codebase->sym_list = g_ptr_array_new();
     codebase->functions = g_ptr_array_new();
     codebase->by_record = ARENA_NEW(codebase->arena, Function *, facts->record_count);
@@ -264,6 +265,7 @@ void codebase_free(Codebase *codebase)
     g_hash_table_unref(codebase->choices);
     g_hash_table_unref(codebase->virtual_calls);
     g_clear_pointer(&codebase->named_locks, g_hash_table_unref);
+    g_array_unref(codebase->written);
     g_ptr_array_unref(codebase->sym_list);
     g_ptr_array_unref(codebase->functions);
     arena_free(codebase->nodes);

@@ -5,6 +5,7 @@ enum { PAGE_WORDS = 4, PAGE_BITS = PAGE_WORDS * 64 };
 
 typedef struct {
     guint64 words[PAGE_WORDS];
+    guint64 digest; /* 0 until it is asked for */
 } Bits;
 
 typedef struct {
@@ -79,7 +80,7 @@ const Writes *writes_of_sym(Codebase *codebase, Sym *sym)
 {
     if (sym->alone)
         return sym->alone;
-    sym->write_number = ++codebase->written_count;
+    sym->write_number = g_array_append_val(codebase->written, sym->symbol.key)->len;
     Bits *bits = ARENA_NEW(codebase->arena, Bits, 1);
     bits->words[sym->write_number % PAGE_BITS / 64] = (guint64)1 << sym->write_number % 64;
     Page page = {sym->write_number / PAGE_BITS, bits};
@@ -137,6 +138,28 @@ bool writes_overlap(const Writes *a, const Writes *b, const Sym *except)
         k += right.number <= left.number;
     }
     return count > (writes_include(a, except) && writes_include(b, except));
+}
+
+/* A sum, as the numbers of the symbols differ from one analysis to the next. */
+static guint64 page_digest(const Codebase *codebase, Page page)
+{
+    Bits *bits = (Bits *)page.bits;
+    if (bits->digest)
+        return bits->digest;
+    for (guint i = 0; i < PAGE_WORDS; i++)
+        for (guint64 rest = bits->words[i]; rest; rest &= rest - 1) {
+            guint number = page.number * PAGE_BITS + i * 64 + (guint)__builtin_ctzll(rest);
+            bits->digest += g_array_index(codebase->written, Key, number - 1);
+        }
+    return bits->digest;
+}
+
+guint64 writes_digest(const Codebase *codebase, const Writes *writes)
+{
+    guint64 digest = writes ? writes->unnamed + 1 : 0;
+    for (guint i = 0; writes && i < writes->count; i++)
+        digest += page_digest(codebase, writes->pages[i]);
+    return digest;
 }
 
 bool writes_name_any(const Writes *writes)

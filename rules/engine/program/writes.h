@@ -22,5 +22,7 @@ const Writes *writes_join(Arena *arena, const Writes *a, const Writes *b);
 bool writes_include(const Writes *writes, const Sym *sym);
 /* Whether both name some symbol other than `except`, which may be NULL. */
 bool writes_overlap(const Writes *a, const Writes *b, const Sym *except);
+/* The same for the same set in any analysis. */
+guint64 writes_digest(const Codebase *codebase, const Writes *writes);
 bool writes_name_any(const Writes *writes);
 bool writes_have(const Writes *writes, UnnamedWrites unnamed);

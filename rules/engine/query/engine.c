@@ -112,7 +112,9 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     engine->outer_locks = g_hash_table_new(NULL, NULL);
     engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
     engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    gint64 start = g_get_monotonic_time();
     graph_build(codebase);
+    engine->graph_microseconds = g_get_monotonic_time() - start;
     registry_build(engine);
     solver_run_roots(engine->solver);
     handlers_index_locks(engine);

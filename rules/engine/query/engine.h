@@ -56,6 +56,7 @@ typedef struct {
     GHashTable *outer_locks;   /* cache: Function * to a List of Term */
     GHashTable *reaches;       /* cache: Function * to Reach * */
     GHashTable *usage;         /* cache: a ProgramSet to a set of Function * */
+    gint64 graph_microseconds; /* that graph_build took */
     Orders *orders;            /* cache: see order.c */
 } Engine;
 

@@ -117,6 +117,19 @@ bool lock_may_match(const Term *a, const Term *b)
     return match(a, b, true);
 }
 
+guint64 lock_digest(const Term *lock)
+{
+    guint64 hash = 0;
+    for (; lock; lock = lock->left) {
+        const Sym *sym = lock->sym;
+        if (!sym)
+            continue;
+        hash = hash_mix(hash, sym->only_target ? sym->only_target->symbol.key : 0);
+        hash = hash_mix(hash, sym->is_alias * 2U + (sym->owner && sym->owner->owner_count > MAX_OWNERS));
+    }
+    return hash;
+}
+
 guint32 lock_match_evidence(const Term *a, const Term *b)
 {
     Match strict = lock_match(a, b);

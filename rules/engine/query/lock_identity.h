@@ -43,3 +43,6 @@ const List *lock_add_held_at_calls(Engine *engine, const List *locks, const Func
 
 /* "hub.mutex", "Device::globalsMutex". The caller frees it. */
 char *lock_name(const Term *lock);
+
+/* Of what lock_sym, lock_match and lock_may_match know about the symbols of a lock, which may be NULL. */
+guint64 lock_digest(const Term *lock);

@@ -1,8 +1,6 @@
 /* The tests on the way to a fault that the program probably never takes that way. */
 #include "rules/engine/graph/stored.h"
 #include "rules/engine/program/control_flow.h"
-#include "rules/engine/query/plain_hold.h"
-#include "rules/engine/query/thread_order.h"
 #include "rules/engine/refute/reading.h"
 
 /* A test in the holder's callee counts three times. */
@@ -37,20 +35,18 @@ static bool repeats_last(const Reading *reading, guint index)
 static bool tests_setting(const Test *test)
 {
     Sym *field = test_sym(test);
-    const Solver *solver = test->frame->replay->solver;
-    const Stored *stored = field && field->symbol.kind == SYMBOL_FIELD
-                               ? stored_in(solver->codebase, solver->terms, field)
-                               : NULL;
+    const Stored *stored =
+        field && field->symbol.kind == SYMBOL_FIELD ? replay_stored(test->frame->replay, field) : NULL;
     return stored && stored->is_set_by_constructor && !stored->is_exposed && !stored->is_set_by_others;
 }
 
 /* A thread that blocks itself does so every time, so code in use has some reason why it never goes that way.
  * The likeliest is a callee's test of data that the holder knows more about than the analysis does. The same
  * goes for a use of what is gone. */
-void read_guards(Reading *reading, const Arrival *arrival)
+void read_guards(Reading *reading)
 {
     const Claim *claim = reading->search->claim;
-    if (!claim->is_use && (claim->kind != CLAIM_EVENT || needs_failure(&arrival->effect)))
+    if (!claim->is_use && (claim->kind != CLAIM_EVENT || needs_failure(reading->effect)))
         return;
     guint count = 0;
     guint in_callees = 0;
@@ -58,14 +54,14 @@ void read_guards(Reading *reading, const Arrival *arrival)
         const Decider *decider = decider_at(reading, i);
         bool is_guard = is_within(decider->test->frame, reading->start) && !decider->is_failure &&
                         !test_is_of_loop(decider->test) && !repeats_last(reading, i) &&
-                        !is_in_wrapper(decider, &arrival->effect.held) &&
+                        !is_in_wrapper(decider, &reading->effect->held) &&
                         test_origin(decider->test).kind == ORIGIN_DATA;
         count += is_guard;
         bool is_in_callee = is_guard && !is_routine(decider) &&
-                            (claim->is_use || arrival->effect.held.lock) &&
+                            (claim->is_use || reading->effect->held.lock) &&
                             is_below_start(reading, pursued(decider->test->frame));
         in_callees += is_in_callee;
-        reading->evidence |= is_in_callee && arrival->effect.held.lock && tests_setting(decider->test)
+        reading->evidence |= is_in_callee && reading->effect->held.lock && tests_setting(decider->test)
                                  ? EVIDENCE_ALLOWED_FOR
                                  : 0;
     }
@@ -75,11 +71,11 @@ void read_guards(Reading *reading, const Arrival *arrival)
 
 static bool may_choose_locks(const Test *test)
 {
-    const Function *callee =
+    Function *callee =
         test->kind == TEST_SPLIT ? replay_passed(test->frame->replay, test->site)->call.callee : NULL;
-    if (!callee || !callee->instance)
+    if (!callee || callee->kind == FUNCTION_OUTSIDE || (callee->model && !callee->model->follow_body))
         return false;
-    const Summary *summary = &callee->instance->summary;
+    const Summary *summary = replay_summary(test->frame->replay, callee);
     for (guint i = 1; i < summary->outcome_count; i++)
         if (summary->outcomes[i].hold_count != summary->outcomes[0].hold_count ||
             summary->outcomes[i].released_count != summary->outcomes[0].released_count)
@@ -96,7 +92,7 @@ static bool ignores_failed_take(const Reading *reading, const Test *test)
         return false;
     return test_operand_range(test) == test->frame->replay->solver->terms->zero &&
            test_origin(test).kind == ORIGIN_DATA &&
-           zero_means_unlocked(reading->search->engine, hold->taken->callee);
+           search_read(reading->search, (Topic){READ_UNLOCKED, .function = hold->taken->callee});
 }
 
 void read_history(Reading *reading, const Test *history, GPtrArray *unexplained)
@@ -107,8 +103,9 @@ void read_history(Reading *reading, const Test *history, GPtrArray *unexplained)
             test_add_unexplained(test, unexplained);
         reading->evidence |= ignores_failed_take(reading, test) ? EVIDENCE_KEPT_HOLD : 0;
         Sym *flag = claim->joined && test->kind == TEST_OPEN ? test_sym(test) : NULL;
-        if (flag && thread_says_done(reading->search->engine, claim->joined, claim->effect.held.lock, flag,
-                                     test_operand_range(test)))
+        if (flag && search_read(reading->search,
+                                (Topic){READ_DONE, .function = claim->joined, .sym = flag,
+                                        .term = claim->effect.held.lock, .range = test_operand_range(test)}))
             reading->evidence |= EVIDENCE_THREAD_DONE;
     }
 }

@@ -160,7 +160,7 @@ void term_add_unexplained(const Replay *replay, const Term *term, GPtrArray *ops
     const Passed *passed = term->site ? replay_passed(replay, term->site) : NULL;
     const Function *callee = passed ? passed->call.callee : NULL;
     if (callee && (term->kind == TERM_FRESH || is_filled_in_by(passed, term->left) ||
-                   writes_include(callee->writes, term_sym(term->left))))
+                   writes_include(replay_writes(replay, callee), term_sym(term->left))))
         add_call(passed, ops);
     if (term->kind != TERM_CURRENT || !passed || term_sym(term->left))
         term_add_unexplained(replay, term->left, ops);

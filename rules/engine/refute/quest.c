@@ -1,8 +1,6 @@
 /* Where a replay goes for a claim, and when it has got there. */
 #include "rules/engine/graph/graph.h"
-#include "rules/engine/program/writes.h"
 #include "rules/engine/query/lock_identity.h"
-#include "rules/engine/query/order.h"
 #include "rules/engine/refute/search.h"
 
 enum { FEW_CHOICES = 2 };
@@ -10,6 +8,13 @@ enum { FEW_CHOICES = 2 };
 static Search *search_of(const Frame *frame)
 {
     return frame->replay->data;
+}
+
+/* Says that lock_identity.h is about to be asked about a lock. */
+static const Term *read_lock(const Run *run, const Term *lock)
+{
+    reads_get(run->frame->replay->reads, (Topic){READ_LOCK, .term = lock});
+    return lock;
 }
 
 static bool may_be_same_lock(const Term *a, const Term *b)
@@ -21,7 +26,7 @@ static bool may_be_same_lock(const Term *a, const Term *b)
 }
 
 /* A replay knows more than the claim's summary did, and so may have another name for a held lock. */
-static bool is_like_claimed(const Claim *claim, const State *state, const Effect *effect)
+static bool is_like_claimed(const Run *run, const Claim *claim, const State *state, const Effect *effect)
 {
     const Effect *claimed = &claim->effect;
     if (effect_is_exception(claimed))
@@ -31,7 +36,7 @@ static bool is_like_claimed(const Claim *claim, const State *state, const Effect
     if (effect->kind == EFFECT_TAKE && (effect->mode & ~claimed->mode & HOLD_SHARED))
         return false;
     if (effect->kind == EFFECT_TAKE)
-        return may_be_same_lock(effect->subject, claimed->subject) ||
+        return may_be_same_lock(read_lock(run, effect->subject), claimed->subject) ||
                (term_is_content(claimed->subject) && state_holds(state, effect->subject));
     return effect->kind != EFFECT_EXIT || effect->mode == claimed->mode;
 }
@@ -45,7 +50,7 @@ static bool may_be_claimed(Run *run, const State *state, const Call *call, const
     Effect told = *effect;
     if (effect->kind == EFFECT_TAKE && claim->effect.kind == EFFECT_TAKE && term_is_content(effect->subject))
         told.subject = run_translate(run, state, call, effect->subject);
-    return (is_like_claimed(claim, state, effect) || is_like_claimed(claim, state, &told)) &&
+    return (is_like_claimed(run, claim, state, effect) || is_like_claimed(run, claim, state, &told)) &&
            run_allows(run, state, call, effect);
 }
 
@@ -61,9 +66,10 @@ static guint32 traits_wanted(const Claim *claim)
     return effect_is_exception(&claim->effect) ? TRAIT_THROWS : effect_traits((EffectKind)claim->effect.kind);
 }
 
-static bool site_is_below(const Search *search, const Claim *claim, const Function *callee)
+static bool site_is_below(const Search *search, const Claim *claim, Function *callee)
 {
-    return function_can_reach(search->engine, callee, trace_end(claim->effect.path)->function);
+    return search_read(
+        search, (Topic){READ_REACHES, .function = callee, .other = trace_end(claim->effect.path)->function});
 }
 
 static bool passes_code(const Function *function, const Op *op)
@@ -109,7 +115,7 @@ static bool may_lead(const Frame *frame, guint32 site)
 
 static bool summary_leads(Run *run, const State *state, const Call *call, const Claim *claim)
 {
-    const Summary *summary = solver_summary(run->solver, call->callee);
+    const Summary *summary = replay_summary(run->frame->replay, call->callee);
     if (summary->wants_code || summary->called_count)
         return true;
     if (summary->lost & (claim->effect.kind == EFFECT_TAKE ? LOST_TAKES : LOST_EVENTS))
@@ -131,14 +137,14 @@ static bool is_under_way(Run *run, const Call *call, const Leg *leg)
 }
 
 /* The state's hold that the claim is about, or NULL. */
-static const Hold *claimed_hold(const Claim *claim, const State *state)
+static const Hold *claimed_hold(const Run *run, const Claim *claim, const State *state)
 {
     const Hold *claimed = &claim->effect.held;
     const Hold *found = NULL;
     for (guint i = 0; i < state->hold_count; i++) {
         const Hold *hold = &state->holds[i];
         if (hold->taken->function != claimed->taken->function ||
-            !(may_be_same_lock(hold->lock, claimed->lock) ||
+            !(may_be_same_lock(read_lock(run, hold->lock), claimed->lock) ||
               (term_is_content(claimed->lock) && hold->taken->op == claimed->taken->op)) ||
             ((hold->mode ^ claimed->mode) & (HOLD_CHILD | HOLD_ONCE)))
             continue;
@@ -148,11 +154,11 @@ static const Hold *claimed_hold(const Claim *claim, const State *state)
 }
 
 /* A hazard's path starts under its hold. */
-static bool lacks_hold(const Leg *leg, const State *state)
+static bool lacks_hold(const Run *run, const Leg *leg, const State *state)
 {
     const Effect *effect = &leg->claim->effect;
     return leg->starts_path && effect->held.lock && effect->path->op != effect->held.taken->op &&
-           !(effect->held.mode & HOLD_ONCE) && !claimed_hold(leg->claim, state);
+           !(effect->held.mode & HOLD_ONCE) && !claimed_hold(run, leg->claim, state);
 }
 
 static const Leg *lead(Run *run, const State *state, const Call *call)
@@ -160,7 +166,7 @@ static const Leg *lead(Run *run, const State *state, const Call *call)
     const Search *search = search_of(run->frame);
     const Leg *leg = run->frame->leg;
     const Leg *next = leg->next;
-    if (lacks_hold(leg, state))
+    if (lacks_hold(run, leg, state))
         return NULL;
     if (next && next->function == call->callee)
         return next;
@@ -177,10 +183,10 @@ static const Leg *lead(Run *run, const State *state, const Call *call)
     return leads && !is_under_way(run, call, next) ? next : NULL;
 }
 
-static guint cost(const Leg *leg, const Call *call)
+static guint cost(const Replay *replay, const Leg *leg, const Call *call)
 {
     const Summary *summary =
-        leg->kind == LEG_OPEN && call->callee->instance ? &call->callee->instance->summary : NULL;
+        leg->kind == LEG_OPEN && leg->claim->kind != CLAIM_SITE ? replay_summary(replay, call->callee) : NULL;
     guint least = G_MAXUINT16;
     for (guint i = 0; summary && i < summary->effect_count; i++)
         if (summary->effects[i]->kind == leg->claim->effect.kind && !effect_rises(summary->effects[i]))
@@ -212,33 +218,44 @@ static bool has_many_choices(const Trace *path)
     return count > FEW_CHOICES;
 }
 
+Effect way_effect(const Way *way, const Claim *claim)
+{
+    Effect effect = claim->effect;
+    effect.context = way->lacks_context ? NULL : effect.context;
+    if (!way->path)
+        return effect;
+    effect.path = way->path;
+    effect.exception = way->exception;
+    effect.tests = way->tests;
+    effect.subject = effect.kind == EFFECT_TAKE ? effect.subject : way->subject;
+    return effect;
+}
+
 /* The way from the start of the claim's path, and what the whole story's links rest on. */
-static Effect effect_from_start(Run *run, const Effect *event, guint32 *links)
+static Way way_from_start(Run *run, const Effect *event, guint32 *links)
 {
     const Frame *frame = run->frame;
-    Effect effect = frame->leg->claim->effect;
+    const Effect *claimed = &frame->leg->claim->effect;
     const Trace *path = run_keep_step(run, event->path);
     bool is_witness = true;
     for (; !frame->leg->starts_path; frame = frame->parent) {
         is_witness &= frame->leg->kind == LEG_GUIDED;
         path = frame_step(frame, path);
     }
-    if (frame->leg->is_first)
-        effect.context = NULL; /* the way came by other callers */
+    bool lacks_context = frame->leg->is_first;
     for (*links = path->evidence; !frame->leg->is_first; frame = frame->parent)
         *links |= frame->call.evidence;
     *links |= has_many_choices(path) ? EVIDENCE_WIDE : 0;
-    if (effect.kind == EFFECT_EXIT)
+    if (claimed->kind == EFFECT_EXIT)
         *links &=
             ~(guint32)EVIDENCE_WIDE; /* a dispatcher under a lock comes to each of its targets some time */
-    const Trace *end = trace_end(effect.path);
-    if (is_witness && trace_end(path)->op == end->op)
-        return effect;
-    effect.path = path;
-    effect.exception = event->exception;
-    effect.tests = event->tests;
-    effect.subject = effect.kind == EFFECT_TAKE ? effect.subject : event->subject;
-    return effect;
+    is_witness &= trace_end(path)->op == trace_end(claimed->path)->op;
+    for (const Trace *step = is_witness ? claimed->path : path; step; step = step->next)
+        if (step->function->kind != FUNCTION_BOUND)
+            replay_read_body(frame->replay, step->function);
+    if (is_witness)
+        return (Way){.lacks_context = lacks_context};
+    return (Way){lacks_context, path, event->subject, event->exception, event->tests};
 }
 
 static bool is_better(const Search *search, const Arrival *arrival)
@@ -247,49 +264,50 @@ static bool is_better(const Search *search, const Arrival *arrival)
     return !best->is_found || search->doubt(arrival->evidence) < search->doubt(best->evidence);
 }
 
-static bool always_takes(Solver *solver, Function *function, const Term *lock)
+static bool always_takes(const Run *run, Function *function, const Term *lock)
 {
-    const Summary *summary = solver_summary(solver, function);
+    const Summary *summary = replay_summary(run->frame->replay, function);
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
         if (!(take->path->evidence & EVIDENCE_GUESSED_TARGET) &&
-            lock_match(take->subject, lock) == MATCH_EXACT)
+            lock_match(read_lock(run, take->subject), lock) == MATCH_EXACT)
             return true;
     return false;
 }
 
 /* Whether each pointer on the way leads to the lock whichever function it holds. */
-static bool is_taken_by_any_target(Solver *solver, const Effect *take)
+static bool is_taken_by_any_target(const Run *run, const Effect *take)
 {
     for (const Trace *step = take->path; step; step = step->next)
         for (guint i = 0;
              (choice_evidence(step->function) & EVIDENCE_POINTER) && i < step->function->target_count; i++)
-            if (!always_takes(solver, step->function->targets[i], take->subject))
+            if (!always_takes(run, step->function->targets[i], take->subject))
                 return false;
     return true;
 }
 
 /* A handler is meant to stop everything, so it comes to each of a few targets. */
-static bool is_guessed_take(Solver *solver, const Effect *take, guint32 links, bool is_in_handler)
+static bool is_guessed_take(const Run *run, const Effect *take, guint32 links, bool is_in_handler)
 {
     if (take->kind != EFFECT_TAKE || is_in_handler)
         return take->kind == EFFECT_TAKE && (links & EVIDENCE_WIDE) && !trace_sweeps(take->path);
     guint32 guesses = links & EVIDENCE_GUESSED_TARGET;
     return guesses && (guesses != EVIDENCE_POINTER || !(take->path->evidence & EVIDENCE_POINTER) ||
-                       !is_taken_by_any_target(solver, take));
+                       !is_taken_by_any_target(run, take));
 }
 
 static void arrive(Run *run, const State *state, const Effect *event, guint32 evidence)
 {
     Search *search = search_of(run->frame);
     guint32 links;
-    Effect effect = effect_from_start(run, event, &links);
+    Way way = way_from_start(run, event, &links);
+    Effect effect = way_effect(&way, run->frame->leg->claim);
     bool is_then = run->frame->leg->claim != search->claim;
     Arrival arrival = {.is_found = true,
                        .evidence =
                            evidence | links | search->claim->evidence | (is_then ? search->exit_links : 0),
-                       .effect = is_then ? search->exit : effect,
-                       .then = effect};
-    if (is_guessed_take(run->solver, &effect, links, is_then))
+                       .way = is_then ? search->exit : way,
+                       .then = way};
+    if (is_guessed_take(run, &effect, links, is_then))
         arrival.evidence |= EVIDENCE_GUESSED_TAKE;
     if (search->claim->is_use && (links & (EVIDENCE_GUESSED_TARGET | EVIDENCE_VIRTUAL)))
         arrival.evidence |= EVIDENCE_GUESSED_USE;
@@ -306,40 +324,26 @@ static void arrive(Run *run, const State *state, const Effect *event, guint32 ev
         search->replay.budget = 0;
 }
 
-/* What the handlers that may run earlier write. */
-static const Writes *written_before(const Search *search, const ExitHandler *handler)
-{
-    const Writes *writes = NULL;
-    const GPtrArray *handlers = search->engine->handlers;
-    for (guint i = 0; i < handlers->len; i++) {
-        const ExitHandler *other = handlers->pdata[i];
-        if (other != handler && handler_ending(other) == handler_ending(handler) &&
-            engine_same_program(search->engine, other->code->programs, handler->code->programs))
-            writes = writes_join(search->replay.arena, writes, other->code->writes);
-    }
-    return writes;
-}
-
 static void go_on_in_handler(Run *run, const State *state, const Leg *first)
 {
     const ExitHandler *handler = first->claim->handler;
     const Term *object = handler->bound->object;
     Call call = {.callee = first->function, .arguments = {object}, .count = object != NULL};
-    replay_go_on(run, state, &call, first, written_before(search_of(run->frame), handler));
+    replay_go_on(run, state, &call, first, search_of(run->frame)->before_handler);
 }
 
 static void run_handler(Run *run, const State *state, const Effect *exit)
 {
     Search *search = search_of(run->frame);
-    search->exit = effect_from_start(run, exit, &search->exit_links);
+    search->exit = way_from_start(run, exit, &search->exit_links);
     go_on_in_handler(run, state, search->then);
 }
 
 /* Another way than the witness may lead to the same field of another object. */
-static bool is_lock_claimed(const Claim *claim, const Effect *take)
+static bool is_lock_claimed(const Run *run, const Claim *claim, const Effect *take)
 {
     const Term *claimed = claim->effect.subject;
-    if (claim->effect.held.lock == claimed || !lock_sym(claimed) || !lock_sym(take->subject))
+    if (claim->effect.held.lock == claimed || !lock_sym(claimed) || !lock_sym(read_lock(run, take->subject)))
         return true;
     return term_object(claimed)->kind == TERM_GLOBAL ? lock_match(claimed, take->subject)
                                                      : lock_may_match(claimed, take->subject);
@@ -355,7 +359,7 @@ static void meet_take(Run *run, const State *state, const Effect *take, const Ho
     if (is_same || !term_is_entry(take->subject) || !take->subject->is_closed || !hold->lock->is_closed) {
         ((Search *)search)->taken = is_retake && hold->lock != take->subject ? take->subject : NULL;
         arrive(run, state, take,
-               is_same && is_lock_claimed(run->frame->leg->claim, take) ? 0 : EVIDENCE_OTHER_OBJECT);
+               is_same && is_lock_claimed(run, run->frame->leg->claim, take) ? 0 : EVIDENCE_OTHER_OBJECT);
     }
 }
 
@@ -374,7 +378,7 @@ static bool is_where_claimed(const Frame *frame, const Effect *effect)
 }
 
 /* A wait takes its mutex again. It has freed it first, so that is no deadlock with itself. */
-static bool is_claimed_retake(const Claim *claim, const State *state, const Effect *effect)
+static bool is_claimed_retake(const Run *run, const Claim *claim, const State *state, const Effect *effect)
 {
     const Effect *claimed = &claim->effect;
     if (effect->kind != EFFECT_WAIT || !effect->subject || claimed->kind != EFFECT_TAKE ||
@@ -385,14 +389,14 @@ static bool is_claimed_retake(const Claim *claim, const State *state, const Effe
         if (term_is_within(state->cells[i].address, effect->subject) &&
             state_holds(state, state->cells[i].value))
             lock = state->cells[i].value; /* the wait was given its guard */
-    return may_be_same_lock(lock, claimed->subject);
+    return may_be_same_lock(read_lock(run, lock), claimed->subject);
 }
 
 static void meet_event(Run *run, const State *state, const Effect *effect)
 {
     const Claim *story = search_of(run->frame)->claim;
     const Claim *claim = run->frame->leg->claim;
-    const Hold *hold = story->effect.held.lock ? claimed_hold(story, state) : NULL;
+    const Hold *hold = story->effect.held.lock ? claimed_hold(run, story, state) : NULL;
     if (story->effect.held.lock && !hold)
         return;
     if (claim->then)
@@ -401,7 +405,8 @@ static void meet_event(Run *run, const State *state, const Effect *effect)
         meet_take(run, state, effect, hold);
     else
         arrive(run, state, effect,
-               effect->kind == EFFECT_TAKE && !is_lock_claimed(claim, effect) ? EVIDENCE_OTHER_OBJECT : 0);
+               effect->kind == EFFECT_TAKE && !is_lock_claimed(run, claim, effect) ? EVIDENCE_OTHER_OBJECT
+                                                                                   : 0);
 }
 
 static void meet(Run *run, const State *state, const Effect *effect)
@@ -410,9 +415,9 @@ static void meet(Run *run, const State *state, const Effect *effect)
     const Claim *claim = leg->claim;
     if (leg->kind == LEG_APPROACH || claim->kind == CLAIM_LEAK)
         return;
-    if (is_claimed_retake(claim, state, effect) && is_where_claimed(run->frame, effect))
+    if (is_claimed_retake(run, claim, state, effect) && is_where_claimed(run->frame, effect))
         arrive(run, state, effect, 0);
-    if (claim->kind == CLAIM_EVENT && is_like_claimed(claim, state, effect) &&
+    if (claim->kind == CLAIM_EVENT && is_like_claimed(run, claim, state, effect) &&
         is_where_claimed(run->frame, effect))
         meet_event(run, state, effect);
 }
@@ -432,7 +437,7 @@ static void pass(Run *run, const State *state, guint32 site)
         return;
     const Trace *end = trace_end(leg->claim->effect.path);
     if (function_site(run->function, site) == end->op &&
-        (!leg->claim->effect.held.lock || claimed_hold(leg->claim, state)))
+        (!leg->claim->effect.held.lock || claimed_hold(run, leg->claim, state)))
         arrive_at(run, state, end->op, end->callee);
 }
 
@@ -441,7 +446,7 @@ static void leave(Run *run, const State *state)
     const Leg *leg = run->frame->leg;
     if (leg->kind == LEG_APPROACH && leg->claim->handler && function_is_main(run->function))
         go_on_in_handler(run, state, leg->next);
-    if (leg->claim->kind == CLAIM_LEAK && leg->starts_path && claimed_hold(leg->claim, state))
+    if (leg->claim->kind == CLAIM_LEAK && leg->starts_path && claimed_hold(run, leg->claim, state))
         arrive_at(run, state, state->returned_at, NULL);
 }
 

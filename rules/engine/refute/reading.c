@@ -116,7 +116,9 @@ bool read_arrival(const Search *search, const Frame *frame, const State *state, 
 {
     g_autoptr(GArray) deciders = g_array_new(FALSE, FALSE, sizeof(Decider));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Effect effect = way_effect(&arrival->way, search->claim);
     Reading reading = {.search = search,
+                       .effect = &effect,
                        .deciders = deciders,
                        .seen = seen,
                        .evidence = state->past.evidence,
@@ -131,7 +133,7 @@ bool read_arrival(const Search *search, const Frame *frame, const State *state, 
     find_first_uses(&reading, state->past.chain);
     read_history(&reading, state->past.history, unexplained);
     read_trigger(&reading, state, arrival);
-    read_guards(&reading, arrival);
+    read_guards(&reading);
     arrival->evidence |= reading.evidence;
     return reading.is_possible;
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     const Search *search;
+    const Effect *effect; /* the claim's, by the way that the state came */
     const Frame *start;   /* in which the claim's path starts */
     const Frame *handler; /* in which its handler starts, or NULL */
     GArray *deciders;     /* Decider, oldest first */
@@ -40,5 +41,5 @@ bool needs_failure(const Effect *effect);
 void read_trigger(Reading *reading, const State *state, Arrival *arrival);
 
 /* guesses.c. Each adds to the reading's evidence, and the second to `unexplained`. */
-void read_guards(Reading *reading, const Arrival *arrival);
+void read_guards(Reading *reading);
 void read_history(Reading *reading, const Test *history, GPtrArray *unexplained);

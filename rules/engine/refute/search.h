@@ -22,13 +22,22 @@ struct Leg {
     const Leg *next;
 };
 
+/* How a way differs from the claim's witness. */
+typedef struct {
+    bool lacks_context; /* it came by other callers */
+    const Trace *path;  /* NULL if it is the witness's, and so is the rest */
+    const Term *subject;
+    Exception exception;
+    guint8 tests;
+} Way;
+
 /* The best way found so far. */
 typedef struct {
     bool is_found;
     guint32 evidence;
     Spark trigger;
     const char *tests; /* the deciding ones, a line each, if an account is kept */
-    Effect effect, then;
+    Way way, then;
 } Arrival;
 
 typedef struct {
@@ -36,15 +45,30 @@ typedef struct {
     guint (*doubt)(guint32 evidence);
     bool keeps_account;
     const Claim *claim;
-    const Leg *then;      /* the first leg of the claim's `then` */
-    GHashTable *approach; /* a set of Function *: those that an approach may enter; may be NULL */
-    Effect exit;          /* while the handler is pursued: the way to the exit */
-    guint32 exit_links;   /* and the evidence of its steps */
-    const Term *taken;    /* a lock that is taken again under another name, or NULL */
+    const Leg *then;              /* the first leg of the claim's `then` */
+    GHashTable *approach;         /* a set of Function *: those that an approach may enter; may be NULL */
+    Way exit;                     /* while the handler is pursued: the way to the exit */
+    guint32 exit_links;           /* and the evidence of its steps */
+    const Term *taken;            /* a lock that is taken again under another name, or NULL */
+    const Writes *before_handler; /* what the handlers that may run earlier than the claim's write */
     Arrival best;
     GPtrArray *unexplained; /* Op *: the calls whose callees could tell more about the best way */
     Replay replay;
 } Search;
+
+/* For a topic that comes to a number. */
+static inline guint search_read(const Search *search, Topic topic)
+{
+    return reads_get(search->replay.reads, topic)->number;
+}
+
+/* oracle.c: an Oracle, whose data is this. */
+typedef struct {
+    Engine *engine;
+    GPtrArray *shapes; /* Shape *: gains those that it makes */
+} Oracles;
+
+void oracle_answer(Read *read, void *data);
 
 /* legs.c. They live in `arena`. With `is_open`, they leave the witness as soon as the claim allows. */
 const Leg *legs_of(Arena *arena, const Claim *claim, bool is_open, const Trace *context);
@@ -52,6 +76,7 @@ const Leg *leg_approaching(Arena *arena, const Leg *first);
 
 /* quest.c */
 extern const Quest claim_quest;
+Effect way_effect(const Way *way, const Claim *claim);
 
 /* origin.c: where a tested value comes from, in order of how freely the outside world chooses it. */
 typedef enum {
@@ -95,6 +120,9 @@ typedef struct {
 
 /* `reason` is the open test behind `test`, or that test itself. */
 FirstUse first_use_of(const Search *search, const Test *test, const Test *reason);
+
+bool has_many_users(const Function *function);
+bool is_head_of_list(const Function *tester, const Sym *pointer);
 
 /* An open test that a fault depends on. It may do so through a later branch, which its outcome decides. */
 typedef struct {

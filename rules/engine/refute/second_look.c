@@ -1,8 +1,9 @@
 /* The replays that one claim gets, and what their results come to. */
+#include "rules/engine/graph/digest.h"
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
-#include "rules/engine/refute/search.h"
+#include "rules/engine/refute/kept.h"
 
 /* In ops. A program up to this size is replayed from main. */
 enum { SMALL_PROGRAM = 2500 };
@@ -14,9 +15,12 @@ struct Looker {
     Engine *engine;
     guint (*doubt)(guint32 evidence);
     GString *account; /* of the look that is under way; NULL if none is kept */
-    GHashTable *shapes;
+    Oracles oracles;
+    Reads reads;
+    Kept kept;
     StatePool pool;
-    gint64 microseconds;
+    Arena *scratch; /* for one look */
+    LookCosts costs;
 };
 
 /* Where a search starts. */
@@ -27,25 +31,22 @@ typedef struct {
     const Leg *then;
     GHashTable *approach;
     bool is_main;
+    /* search_from sets these. */
+    bool is_alone;
+    const Writes *before_main, *meanwhile, *before_handler;
 } Start;
-
-typedef struct {
-    Arrival arrival;
-    bool is_finished; /* within its steps */
-    bool is_clean;    /* if nothing was found, nothing can be */
-    Spark stop;       /* and this is where the replay stopped */
-    guint steps;
-} Outcome;
 
 Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_accounts)
 {
     Looker *looker = g_new(Looker, 1);
-    *looker = (Looker){engine,
-                       doubt,
-                       keeps_accounts ? g_string_new(NULL) : NULL,
-                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)shape_free),
-                       {.arena = arena_new()},
-                       0};
+    *looker = (Looker){.engine = engine,
+                       .doubt = doubt,
+                       .account = keeps_accounts ? g_string_new(NULL) : NULL,
+                       .oracles = {engine, g_ptr_array_new_with_free_func((GDestroyNotify)shape_free)},
+                       .reads = reads_new(oracle_answer, &looker->oracles),
+                       .kept = kept_new(engine->solver, &looker->reads),
+                       .pool.arena = arena_new(),
+                       .scratch = arena_new()};
     return looker;
 }
 
@@ -53,8 +54,11 @@ void looker_free(Looker *looker)
 {
     if (looker->account)
         g_string_free(looker->account, TRUE);
-    g_hash_table_unref(looker->shapes);
+    g_ptr_array_unref(looker->oracles.shapes);
+    reads_clear(&looker->reads);
+    kept_clear(&looker->kept);
     arena_free(looker->pool.arena);
+    arena_free(looker->scratch);
     g_free(looker);
 }
 
@@ -85,6 +89,18 @@ static const Writes *written_before_main(Engine *engine, Arena *arena, const Fun
     return writes;
 }
 
+/* What the handlers that may run earlier write. */
+static const Writes *written_before_handler(Engine *engine, Arena *arena, const ExitHandler *handler)
+{
+    const Writes *writes = NULL;
+    for (guint i = 0; handler && i < engine->handlers->len; i++) {
+        const ExitHandler *other = engine->handlers->pdata[i];
+        if (other != handler && handler_ending(other) == handler_ending(handler))
+            writes = add_writes(engine, arena, writes, other->code, handler->code);
+    }
+    return writes;
+}
+
 static bool visit_more(GHashTable *visits, const GPtrArray *unexplained)
 {
     guint count = g_hash_table_size(visits);
@@ -96,22 +112,23 @@ static bool visit_more(GHashTable *visits, const GPtrArray *unexplained)
 static Search search_new(Looker *looker, const Claim *claim, Start start, GHashTable *visits,
                          GPtrArray *unexplained)
 {
-    return (Search){
-        .engine = looker->engine,
-        .doubt = looker->doubt,
-        .keeps_account = looker->account,
-        .claim = claim,
-        .then = start.then,
-        .approach = start.approach,
-        .unexplained = unexplained,
-        .replay = {.solver = looker->engine->solver,
-                   .shapes = looker->shapes,
-                   .pool = &looker->pool,
-                   .quest = &claim_quest,
-                   .visits = visits,
-                   .is_alone = start.is_main && !engine_has_threads(looker->engine, start.function->programs),
-                   .follows_throws = effect_is_exception(&claim->effect),
-                   .is_from_start = start.is_main}};
+    return (Search){.engine = looker->engine,
+                    .doubt = looker->doubt,
+                    .keeps_account = looker->account,
+                    .claim = claim,
+                    .then = start.then,
+                    .approach = start.approach,
+                    .before_handler = start.before_handler,
+                    .unexplained = unexplained,
+                    .replay = {.solver = looker->engine->solver,
+                               .reads = &looker->reads,
+                               .pool = &looker->pool,
+                               .quest = &claim_quest,
+                               .visits = visits,
+                               .is_alone = start.is_alone,
+                               .background = start.meanwhile,
+                               .follows_throws = effect_is_exception(&claim->effect),
+                               .is_from_start = start.is_main}};
 }
 
 static void add_to_account(const Looker *looker, const Search *search, Start start)
@@ -151,24 +168,20 @@ static const Term *first_object(const Claim *claim, Start start)
  * long as the best way tests something that a callee, if it were visited, could explain. Large callees are
  * entered for their locks only if nothing is found without. A replay that runs out of steps takes nothing
  * back. */
-static Outcome search_from(Looker *looker, const Claim *claim, Start start, guint budget)
+static Outcome replay_from(Looker *looker, const Claim *claim, Start start, guint budget)
 {
-    g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) unexplained = g_ptr_array_new();
-    const Writes *before = start.is_main ? written_before_main(looker->engine, arena, start.function) : NULL;
-    const Writes *meanwhile = start.is_main ? written_meanwhile(looker->engine, arena, start.function) : NULL;
     Outcome outcome = {0};
     bool is_hasty = true;
     for (bool is_narrow = !start.is_main; outcome.steps < budget; is_narrow = false) {
         Search search = search_new(looker, claim, start, visits, unexplained);
         search.replay.data = &search;
         search.replay.is_hasty = is_hasty;
-        search.replay.background = meanwhile;
         search.replay.budget = budget - outcome.steps;
         search.replay.width = is_narrow ? 1 : REPLAY_WIDTH;
         g_ptr_array_set_size(unexplained, 0);
-        replay_run(&search.replay, start.function, start.leg, first_object(claim, start), before);
+        replay_run(&search.replay, start.function, start.leg, first_object(claim, start), start.before_main);
         bool is_spent = search.replay.budget && search.replay.steps > search.replay.budget;
         outcome.steps = MIN(outcome.steps + search.replay.steps, budget);
         outcome.stop = stop_of(&search.replay);
@@ -185,6 +198,61 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         if (!was_too_hasty && (!can_learn || !is_worth_refining(looker, claim, &outcome.arrival)))
             break;
     }
+    return outcome;
+}
+
+static guint64 set_digest(GHashTable *functions)
+{
+    guint64 digest = 1;
+    GHashTableIter members;
+    gpointer function;
+    for (g_hash_table_iter_init(&members, functions); g_hash_table_iter_next(&members, &function, NULL);)
+        digest += function ? ((const Function *)function)->id : 0;
+    return digest;
+}
+
+static guint64 start_digest(Codebase *codebase, const Claim *claim, const Start *start)
+{
+    const guint64 parts[] = {claim_digest(codebase, claim),
+                             claim->then ? claim_digest(codebase, claim->then) : 0,
+                             start->function->id,
+                             legs_digest(start->leg),
+                             legs_digest(start->then),
+                             start->approach ? set_digest(start->approach) : 0,
+                             writes_digest(codebase, start->before_main),
+                             writes_digest(codebase, start->meanwhile),
+                             writes_digest(codebase, start->before_handler)};
+    guint64 digest = start->is_main * 2U + start->is_alone;
+    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
+        digest = hash_mix(digest, parts[i]);
+    return digest;
+}
+
+/* A kept search has no account. */
+static Outcome search_from(Looker *looker, const Claim *claim, Start start, guint budget)
+{
+    Engine *engine = looker->engine;
+    if (!budget)
+        return (Outcome){0};
+    if (start.is_main) {
+        start.is_alone = !engine_has_threads(engine, start.function->programs);
+        start.before_main = written_before_main(engine, looker->scratch, start.function);
+        start.meanwhile = written_meanwhile(engine, looker->scratch, start.function);
+    }
+    if (claim->then || start.approach)
+        start.before_handler =
+            written_before_handler(engine, looker->scratch, (claim->then ? claim->then : claim)->handler);
+    if (looker->account)
+        return replay_from(looker, claim, start, budget);
+    guint64 digest = start_digest(engine->codebase, claim, &start);
+    const Outcome *kept = kept_find(&looker->kept, digest, budget);
+    looker->costs.reused += kept != NULL;
+    if (kept)
+        return *kept;
+    reads_start_list(&looker->reads);
+    Outcome outcome = replay_from(looker, claim, start, budget);
+    kept_add(&looker->kept, digest, budget, outcome);
+    looker->costs.replayed++;
     return outcome;
 }
 
@@ -340,8 +408,8 @@ static Look look_of(const Claim *claim, const Outcome *outcome)
     if (arrival->is_found)
         return (Look){.evidence = arrival->evidence,
                       .trigger = arrival->trigger,
-                      .effect = arrival->effect,
-                      .then = arrival->then};
+                      .effect = way_effect(&arrival->way, claim),
+                      .then = way_effect(&arrival->then, claim->then ? claim->then : claim)};
     Spark unknown = {.kind = TRIGGER_INVARIANT,
                      .text = "only if there is a way that the second look did not find"};
     return (Look){.is_refuted = outcome->is_clean,
@@ -354,8 +422,10 @@ static Look look_of(const Claim *claim, const Outcome *outcome)
 
 Look second_look(Looker *looker, const Claim *claim, guint budget, guint patience)
 {
-    g_autoptr(Arena) arena = arena_new();
-    looker->microseconds -= g_get_monotonic_time();
+    Arena *arena = looker->scratch;
+    const Solver *solver = looker->engine->solver;
+    arena_clear(arena);
+    looker->costs.microseconds -= g_get_monotonic_time() - solver->microseconds;
     Outcome outcome = search_ways(looker, arena, claim, budget, patience);
     bool may_have_other_context =
         !outcome.arrival.is_found && outcome.is_finished && !outcome.is_clean && claim->effect.context;
@@ -367,13 +437,13 @@ Look second_look(Looker *looker, const Claim *claim, guint budget, guint patienc
         look.account = arena_string(looker->engine->codebase->arena, looker->account->str);
         g_string_truncate(looker->account, 0);
     }
-    looker->microseconds += g_get_monotonic_time();
+    looker->costs.microseconds += g_get_monotonic_time() - solver->microseconds;
     return look;
 }
 
-double looker_seconds(const Looker *looker)
+LookCosts looker_costs(const Looker *looker)
 {
-    return (double)looker->microseconds / G_USEC_PER_SEC;
+    return looker->costs;
 }
 
 Look look_always(const char *text)

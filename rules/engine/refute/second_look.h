@@ -59,7 +59,14 @@ void looker_free(Looker *looker);
 /* All its replays together take at most `budget` steps, and the search for another way than a hopeless
  * witness at most `patience`. */
 Look second_look(Looker *looker, const Claim *claim, guint budget, guint patience);
-double looker_seconds(const Looker *looker); /* in all its looks */
+
+/* Of all its looks. */
+typedef struct {
+    gint64 microseconds;    /* without those of the summaries that they asked for */
+    guint replayed, reused; /* searches: a look has one for each place that it starts from */
+} LookCosts;
+
+LookCosts looker_costs(const Looker *looker);
 
 /* A look at something that needs no path, or that another look's story needs besides. */
 Look look_always(const char *text);

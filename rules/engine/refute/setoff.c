@@ -128,7 +128,7 @@ static guint32 library_evidence(const Test *test)
 /* A library's throw needs a reason of its own, whatever led to the call. */
 static bool read_library_throw(Reading *reading, const Test *chain, bool is_broken_already, Arrival *arrival)
 {
-    const Test *test = library_test(chain, &arrival->effect);
+    const Test *test = library_test(chain, reading->effect);
     if (!test)
         return false;
     guint32 evidence = library_evidence(test);
@@ -144,9 +144,9 @@ bool needs_failure(const Effect *effect)
 }
 
 /* A program that looks a key up, and then chooses to exit with a status, is complaining about its input. */
-static bool read_lookup(const Decider *decider, Arrival *arrival)
+static bool read_lookup(const Reading *reading, const Decider *decider, Arrival *arrival)
 {
-    if (!decider || arrival->effect.kind != EFFECT_EXIT || !decider->is_failure || decider->is_assertion)
+    if (!decider || reading->effect->kind != EFFECT_EXIT || !decider->is_failure || decider->is_assertion)
         return false;
     const Passed *passed = test_origin(decider->test).passed;
     bool is_standard = passed && passed->call.callee && function_is_standard(passed->call.callee);
@@ -170,14 +170,14 @@ static void read_chain(Reading *reading, const Test *chain, Arrival *arrival)
 {
     bool is_event = reading->search->claim->kind == CLAIM_EVENT;
     const Decider *test = primary_decider(reading);
-    if (is_event && read_lookup(test, arrival))
+    if (is_event && read_lookup(reading, test, arrival))
         return;
     bool is_invariant = is_broken_invariant(test);
-    if (!is_invariant && is_event && read_model(reading, &arrival->effect, arrival))
+    if (!is_invariant && is_event && read_model(reading, reading->effect, arrival))
         return;
     if (is_event && read_library_throw(reading, chain, is_invariant, arrival))
         return;
-    bool is_failure = is_event && needs_failure(&arrival->effect);
+    bool is_failure = is_event && needs_failure(reading->effect);
     if (!test) {
         read_untested(reading, is_failure, arrival);
         return;

@@ -1,5 +1,4 @@
 /* The outcomes of a test that nothing rules out, and that are still not to be expected. */
-#include "rules/engine/graph/initial.h"
 #include "rules/engine/graph/stored.h"
 #include "rules/engine/refute/search.h"
 
@@ -35,21 +34,20 @@ static bool needs_change(Terms *terms, const Test *test)
 
 /* All the numbers that the analysed code can leave at an address; NULL if that is any, or if it leaves none.
  */
-static const Range *possible_at(Codebase *codebase, Terms *terms, const Term *address)
+static const Range *possible_at(const Replay *replay, const Term *address)
 {
+    Terms *terms = replay->solver->terms;
     Sym *sym = address->sym;
-    const Stored *stored =
-        sym && !(sym->symbol.flags & SYMBOL_SYSTEM) ? stored_in(codebase, terms, sym) : NULL;
+    const Stored *stored = sym && !(sym->symbol.flags & SYMBOL_SYSTEM) ? replay_stored(replay, sym) : NULL;
     if (!stored || stored->is_exposed)
         return NULL;
-    if (address->kind == TERM_GLOBAL && !initial_content(codebase, terms, address))
+    if (address->kind == TERM_GLOBAL && !replay_initial(replay, address))
         return NULL;
     if (address->kind == TERM_FIELD && range_is_empty(stored->range))
         return NULL;
     if (term_object(address)->kind != TERM_GLOBAL && sym->owner && sym->owner->has_presets)
         return NULL;
-    const Term *initial =
-        term_object(address)->kind == TERM_GLOBAL ? initial_content(codebase, terms, address) : NULL;
+    const Term *initial = term_object(address)->kind == TERM_GLOBAL ? replay_initial(replay, address) : NULL;
     if (initial && initial->kind == TERM_CONSTANT)
         return range_join(terms, stored->range, range_between(terms, initial->number, initial->number));
     return initial || stored->is_set_by_constructor ? stored->range
@@ -70,11 +68,12 @@ static bool is_users_to_set(const Test *test, const Term *address)
            (object->number || !function_has(first->function, SYMBOL_METHOD));
 }
 
-static bool needs_unstored_value(Codebase *codebase, Terms *terms, const Test *test)
+static bool needs_unstored_value(const Replay *replay, const Test *test)
 {
     const Term *operand = term_operand(test->term);
     return term_is_content(operand) && !is_users_to_set(test, operand->left) &&
-           !agrees(terms, operand, possible_at(codebase, terms, operand->left), test->term, test->range);
+           !agrees(replay->solver->terms, operand, possible_at(replay, operand->left), test->term,
+                   test->range);
 }
 
 /* A timed or tried call fails with the code for "not now", which its caller singles out, or else on misuse.
@@ -111,6 +110,6 @@ guint32 weigh_test(Replay *replay, const Test *test)
         return evidence;
     Terms *terms = replay->solver->terms;
     evidence |= needs_change(terms, test) ? EVIDENCE_CHANGED : 0;
-    evidence |= needs_unstored_value(replay->solver->codebase, terms, test) ? EVIDENCE_NEVER_STORED : 0;
+    evidence |= needs_unstored_value(replay, test) ? EVIDENCE_NEVER_STORED : 0;
     return evidence | (is_misuse(test) ? EVIDENCE_INVARIANT : 0);
 }

@@ -181,7 +181,9 @@ static Instance *new_instance(Solver *solver, Function *function, Context contex
         function->instance = instance;
     function->context_count++;
     traits_compute(solver->codebase, function);
+    solver->microseconds -= solver->current ? 0 : g_get_monotonic_time();
     solve(solver, instance);
+    solver->microseconds += solver->current ? 0 : g_get_monotonic_time();
     return instance;
 }
 

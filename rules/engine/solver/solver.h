@@ -66,6 +66,7 @@ typedef struct {
     GPtrArray *unfinished;  /* the members of cycles that are still open, callees first */
     Instance *current;
     guint counter;
+    gint64 microseconds; /* spent on summaries */
     StatePool states;
 
     GHashTable *held_at_calls; /* see solver_note_call */

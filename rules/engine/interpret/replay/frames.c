@@ -3,16 +3,6 @@
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/writes.h"
 
-static Shape *shape_of(Replay *replay, Function *function)
-{
-    Shape *shape = g_hash_table_lookup(replay->shapes, function);
-    if (!shape) {
-        shape = shape_new(replay->solver, function);
-        g_hash_table_insert(replay->shapes, function, shape);
-    }
-    return shape;
-}
-
 static bool block_may_lead(const Frame *frame, const Block *block)
 {
     for (guint32 site = block->first_op; site < block->first_op + block->op_count; site++)
@@ -44,6 +34,7 @@ static Frame *frame_new(Replay *replay, Run *caller, const Call *call, const Leg
 {
     const Body *body = &call->callee->body;
     const Frame *parent = caller ? caller->frame : NULL;
+    replay_read_body(replay, call->callee);
     Frame *frame = ARENA_NEW(replay->arena, Frame, 1);
     *frame = (Frame){.replay = replay,
                      .caller = caller,
@@ -51,7 +42,7 @@ static Frame *frame_new(Replay *replay, Run *caller, const Call *call, const Leg
                      .function = call->callee,
                      .call = *call,
                      .leg = leg,
-                     .shape = shape_of(replay, call->callee),
+                     .shape = reads_get(replay->reads, (Topic){READ_SHAPE, .function = call->callee})->shape,
                      .first = replay->names,
                      .depth = parent ? parent->depth + 1 : 0,
                      .ways = ARENA_NEW(replay->arena, List *, body->block_count * (gsize)2)};
@@ -249,7 +240,7 @@ static void wait_to_enter(Run *run, const State *state, const Call *call, const 
     if (!*at) {
         *at = frame_new(run->frame->replay, run, call, leg);
         (*at)->choice = choice;
-        (*at)->cost = run->frame->replay->quest->cost(leg, call);
+        (*at)->cost = run->frame->replay->quest->cost(run->frame->replay, leg, call);
     }
     State *entering = run_copy(run, state);
     if (call->through && model_action(call->through->model, ACTION_ONCE)) {
@@ -296,6 +287,8 @@ static Call call_of_target(Run *run, const Call *call, Function *target)
 static void offer(Run *run, const State *state, const Call *call, Function *choice)
 {
     Function *callee = call->callee;
+    if (callee->target_count)
+        replay_read_body(run->frame->replay, callee);
     for (guint i = 0; i < callee->target_count; i++) {
         Call inner = call_of_target(run, call, callee->targets[i]);
         if (inner.callee->model || inner.callee->kind == FUNCTION_OUTSIDE)
@@ -349,7 +342,7 @@ static State *visit(Run *run, State *state, const Call *call)
 static bool tries_for_word(Run *run, Function *callee)
 {
     const Summary *summary = callee->traits & TRAIT_THREADS && callee->body.op_count <= WRAPPER_OPS
-                                 ? solver_summary(run->solver, callee)
+                                 ? replay_summary(run->frame->replay, callee)
                                  : NULL;
     for (guint i = 0; summary && i < summary->outcome_count; i++)
         for (guint k = 0; k < summary->outcomes[i].hold_count; k++)
@@ -368,7 +361,7 @@ static bool is_visited(Run *run, const Call *call)
     if (function_is_project(callee) && !callee->model && !tries_for_word(run, callee) &&
         (replay->is_from_start || g_hash_table_contains(replay->visits, call->op)))
         return true;
-    const Summary *summary = callee->traits & TRAIT_LOCKS ? solver_summary(run->solver, callee) : NULL;
+    const Summary *summary = callee->traits & TRAIT_LOCKS ? replay_summary(run->frame->replay, callee) : NULL;
     if (!summary || !(summary->wants_code || (summary->is_coarse && summary->sensitive_count)))
         return false;
     bool is_skipped = replay->is_hasty && callee->body.op_count > 2 * WRAPPER_OPS;

@@ -171,7 +171,7 @@ void replay_throw(Run *run, const State *state, const Call *call, Effect thrown)
                        .is_failure = true,
                        .thrown_on = thrown.tests});
     throwing->past.chain = throwing->past.history;
-    memory_clobber(run, throwing, call->callee->writes, call->site);
+    memory_clobber(run, throwing, replay_writes(run->frame->replay, call->callee), call->site);
     thrown.is_summarised = true;
     run_throw(run, throwing, call->op, &thrown);
     run_drop(run, throwing);

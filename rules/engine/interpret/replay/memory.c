@@ -1,7 +1,6 @@
 /* Memory in a replay. A summary's run takes what a call may have changed to be one value from then on, and
  * two paths to be two objects. That would not do for a proof. Here each state has a list of what may have
  * been overwritten, and an address with no cell is named after the last entry that covers it. */
-#include "rules/engine/graph/initial.h"
 #include "rules/engine/graph/stored.h"
 #include "rules/engine/interpret/replay/replay.h"
 #include "rules/engine/program/writes.h"
@@ -29,7 +28,7 @@ static bool writes_cover(Run *run, const Writes *writes, const Term *address)
     bool is_private = object->kind == TERM_GLOBAL && !(object->sym->symbol.flags & SYMBOL_EXTERNAL);
     if (!sym || (writes_have(writes, WRITES_UNKNOWN) && !is_private))
         return true;
-    return stored_in(run->codebase, run->terms, sym)->is_exposed;
+    return replay_stored(run->frame->replay, sym)->is_exposed;
 }
 
 static bool covers(Run *run, const Clobber *clobber, const Term *address)
@@ -46,7 +45,7 @@ static bool is_never_written(Run *run, const Term *address)
     Sym *variable = term_object(address)->sym;
     if (variable->symbol.flags & SYMBOL_CONST)
         return true;
-    const Stored *stored = stored_in(run->codebase, run->terms, variable);
+    const Stored *stored = replay_stored(run->frame->replay, variable);
     return !(variable->symbol.flags & SYMBOL_EXTERNAL) && address->kind == TERM_GLOBAL &&
            !stored->is_exposed && range_is_empty(stored->later);
 }
@@ -55,7 +54,7 @@ static const Term *read_unstored(const Memory *memory, const State *state, const
 {
     Run *run = memory->data;
     bool is_static = term_object(address)->kind == TERM_GLOBAL;
-    const Term *initial = is_static ? initial_content(run->codebase, run->terms, address) : NULL;
+    const Term *initial = is_static ? replay_initial(run->frame->replay, address) : NULL;
     if (initial && is_never_written(run, address))
         return initial;
     for (const Clobber *clobber = state->past.clobbers; clobber; clobber = clobber->earlier)
@@ -177,7 +176,7 @@ void memory_clobber(Run *run, State *state, const Writes *writes, guint32 site)
 static const Writes *writes_of(Run *run, const State *state, const Call *call)
 {
     const Function *callee = call->callee;
-    const Writes *writes = callee ? callee->writes : NULL;
+    const Writes *writes = callee ? replay_writes(run->frame->replay, callee) : NULL;
     bool is_unseen = !callee || (callee->traits & TRAIT_THREADS) ||
                      (callee->kind == FUNCTION_OUTSIDE && !callee->model &&
                       !function_has(callee, SYMBOL_SYSTEM | SYMBOL_INERT));
@@ -185,7 +184,9 @@ static const Writes *writes_of(Run *run, const State *state, const Call *call)
         bool is_code = call->values[i] && run->function->body.values[call->values[i]].is_code;
         const Function *code =
             is_code ? run_resolve_code(run, state, call->arguments[i], call->values[i]) : NULL;
-        writes = code ? writes_join(run->frame->replay->arena, writes, code->writes) : writes;
+        writes = code
+                     ? writes_join(run->frame->replay->arena, writes, replay_writes(run->frame->replay, code))
+                     : writes;
     }
     return is_unseen ? writes_add_unnamed(run->frame->replay->arena, writes, WRITES_UNKNOWN) : writes;
 }

@@ -5,22 +5,24 @@
  * summaries.
  *
  * Whatever a replay forgets, it forgets towards "can happen". So what it does not reach cannot happen, unless
- * it has lost a path: see `is_clean`. It tells the solver nothing, and is in no journal. */
+ * it has lost a path: see `is_clean`. It tells the solver nothing, and notes all that it reads: see reads.h.
+ */
 #pragma once
 
+#include "rules/engine/interpret/replay/reads.h"
 #include "rules/engine/interpret/run.h"
 
 typedef struct Replay Replay;
 typedef struct Leg Leg; /* what a pursued frame is after; the Quest defines it */
 
 /* shape.c: what a replay needs of a body. */
-typedef struct {
+struct Shape {
     Function *function;
     Layout layout;
     bool *is_doomed; /* for each block: every way on ends in a throw, or in a call that does not return */
     guint32 *joins;  /* see shape_join */
     bool has_clauses;
-} Shape;
+};
 
 enum { NO_JOIN = G_MAXUINT32 };
 
@@ -93,7 +95,8 @@ typedef struct {
 typedef struct {
     /* The leg of the call's callee, which has a body, or NULL if it leads nowhere. */
     const Leg *(*lead)(Run *run, const State *state, const Call *call);
-    guint (*cost)(const Leg *leg, const Call *call); /* of the best way that it may lead to */
+    guint (*cost)(const Replay *replay, const Leg *leg,
+                  const Call *call); /* of the best way that it may lead to */
     /* False only for a site at which no `lead`, `meet` or `pass` can succeed. */
     bool (*may_lead)(const Frame *frame, guint32 site);
     /* What a call through a pointer is taken to reach, given what it can hold. Either may be NULL. */
@@ -108,7 +111,7 @@ typedef struct {
 
 struct Replay {
     Solver *solver;
-    GHashTable *shapes; /* Function * to Shape *; it may outlive the replay */
+    Reads *reads;
     StatePool *pool;
     const Quest *quest;
     void *data;
@@ -147,6 +150,13 @@ void replay_go_on(Run *run, const State *state, const Call *call, const Leg *leg
 bool frame_repeats(const Frame *frame, const Call *call, const Leg *leg);
 /* The step by which a frame was entered, followed by `path`. */
 const Trace *frame_step(const Frame *frame, const Trace *path);
+
+/* reads.c: the common topics. */
+const Summary *replay_summary(const Replay *replay, Function *function);
+const Writes *replay_writes(const Replay *replay, const Function *function);
+const Stored *replay_stored(const Replay *replay, Sym *sym);
+const Term *replay_initial(const Replay *replay, const Term *address);
+void replay_read_body(const Replay *replay, Function *function);
 
 /* history.c */
 const Passed *replay_passed(const Replay *replay, guint32 site); /* NULL if no call made that name */

@@ -33,12 +33,22 @@ void entries_index(Journal *journal)
     }
 }
 
-Codec codec_reading(Journal *journal, guint32 number)
+static Codec codec_reading(Journal *journal, guint32 number)
 {
     Reader reader = journal->earlier;
     reader.at += entry_at(journal, number)->start;
     EntryKind kind;
     return (Codec){journal, journal->solver, true, read_entry(&reader, &kind), number, 0, 0};
+}
+
+bool codec_open_run(Journal *journal, guint64 key, Codec *codec)
+{
+    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(journal->runs, GSIZE_TO_POINTER(key)));
+    if (!number)
+        return false;
+    *codec = codec_reading(journal, number);
+    pass_key(codec, key);
+    return true;
 }
 
 Codec codec_writing(Journal *journal)

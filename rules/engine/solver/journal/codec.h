@@ -17,7 +17,8 @@ typedef enum {
     ENTRY_TERM,
     ENTRY_TRACE,
     ENTRY_LEAK,
-    ENTRY_RUN,
+    ENTRY_READ,
+    ENTRY_RUN, /* of a function, or of a search */
     ENTRY_KIND_COUNT,
 } EntryKind;
 
@@ -54,7 +55,8 @@ typedef struct {
 /* Lists the earlier entries, and the runs among them by the key that each starts with. */
 void entries_index(Journal *journal);
 
-Codec codec_reading(Journal *journal, guint32 number);
+/* Starts to read the latest earlier run with this key, after the key. False if there is none. */
+bool codec_open_run(Journal *journal, guint64 key, Codec *codec);
 Codec codec_writing(Journal *journal);
 
 /* Adds what was written as an entry, and returns its number. */
@@ -104,6 +106,7 @@ const Trace *pass_trace(Codec *codec, const Trace *trace);
 
 /* summary.c */
 Leak *pass_leak(Codec *codec, Leak *leak);
+void pass_exception(Codec *codec, Exception *exception);
 
 /* Returns the digest of what callers can read off the summary. */
 guint64 pass_summary(Codec *codec, Summary *summary);

@@ -102,12 +102,8 @@ static bool gets_same_answers(Codec *codec, Dialogue *dialogue)
 
 static bool reuse(Journal *journal, guint64 key, Instance *instance, Dialogue *dialogue)
 {
-    guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(journal->runs, GSIZE_TO_POINTER(key)));
-    if (!number)
-        return false;
-    Codec codec = codec_reading(journal, number);
-    pass_key(&codec, key);
-    if (!gets_same_answers(&codec, dialogue))
+    Codec codec;
+    if (!codec_open_run(journal, key, &codec) || !gets_same_answers(&codec, dialogue))
         return false;
     Summary summary = {0};
     guint64 digest = pass_summary(&codec, &summary);

@@ -97,19 +97,10 @@ ProgramSet pass_programs(Codec *codec, ProgramSet programs)
     return GPOINTER_TO_UINT(pass_shared(codec, &shared, GUINT_TO_POINTER(programs)));
 }
 
-static guint32 site_of(const Body *body, const Op *op)
-{
-    gsize index = (GPOINTER_TO_SIZE(op) - GPOINTER_TO_SIZE(body->ops)) / sizeof(Op);
-    if (index < body->op_count)
-        return (guint32)index;
-    return body->op_count +
-           (guint32)((GPOINTER_TO_SIZE(op) - GPOINTER_TO_SIZE(body->scopes)) / sizeof(Scope)) - 1;
-}
-
 const Op *pass_op(Codec *codec, const Function *function, const Op *op)
 {
     guint32 number =
-        pass_index(codec, op ? site_of(&function->body, op) + 1 : 0, function_site_count(function) + 1ULL);
+        pass_index(codec, function_op_number(function, op), function_site_count(function) + 1ULL);
     op = number ? function_site(function, number - 1) : NULL;
     codec_mix(codec, op ? op_position(function, op) : 0);
     return op;

@@ -64,7 +64,7 @@ static void pass_snapshot(Codec *codec, Snapshot *snapshot)
     snapshot->released = pass_terms(codec, snapshot->released, snapshot->released_count);
 }
 
-static void pass_exception(Codec *codec, Exception *exception)
+void pass_exception(Codec *codec, Exception *exception)
 {
     exception->type = pass_sym(codec, exception->type);
     exception->names = pass_names(codec, exception->names);

@@ -197,7 +197,7 @@ static void a_change_is_followed_up_as_far_as_summaries_differ(void **state)
 {
     (void)state;
     assert_int_equal(computed_after(low), 0);
-    assert_int_equal(computed_after("\n\nvoid low(int x) { if (x) exit(1); }"), 1);
+    assert_int_equal(computed_after("\n\nvoid low(int x) { if (x) exit(1); }"), 0);
     assert_int_equal(computed_after("void low(int x) { if (x) exit(2); }"), 1);
     assert_int_equal(computed_after("void low(int x) { if (!x) exit(1); }"), 3);
 }
