@@ -15,8 +15,15 @@ char *results_to_json(const Results *results);
 /* Reads what results_to_json() wrote. NULL with `error` set when it is damaged or of another version. */
 Results *results_from_json(const char *text, gsize length, GError **error);
 
-/* The same document as a new tree, for the json format to add to. */
-json_t *results_to_json_tree(const Results *results);
+typedef struct {
+    bool is_indented;
+    guint (*character)(const Location *at, void *data); /* a further field of each location; may be NULL */
+    void *data;
+} JsonStyle;
+
+/* Appends an object with the fields of `head`, which has some, and then those that the json format shares
+ * with the stored form. */
+void results_append_json(GString *out, const json_t *head, const Results *results, const JsonStyle *style);
 
 /* "incomplete", "failed", "unchecked" or "skipped". */
 const char *problem_kind_name(ProblemKind kind);
