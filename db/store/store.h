@@ -38,6 +38,9 @@ guint64 store_flags_digest(Store *store);
 /* Replaces `unit_count` and `problems` in `results` with those of the last indexing. */
 bool store_describe_units(Store *store, Results *results, GError **error);
 
+/* The same, for results that the rules did not finish: each unit with facts is unchecked, for `cause`. */
+bool store_describe_unjudged(Store *store, Results *results, const char *cause, GError **error);
+
 /* The stored paths (char *, sorted) of the sources and headers that hold the word "exitlint", and so may have
  * suppression comments. The caller frees the array. */
 GPtrArray *store_marked_files(Store *store, GError **error);
@@ -47,8 +50,10 @@ GPtrArray *store_marked_files(Store *store, GError **error);
  * set on failure. `digest` is the caller's, of all that they depend on besides the facts. */
 GBytes *store_load_summaries(Store *store, guint64 digest, GError **error);
 
-/* Puts `added` after `earlier`, which store_load_summaries gave. store_save_results commits them. */
-void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *added);
+/* Puts `added` after `earlier`, which store_load_summaries gave. store_save_results or
+ * store_save_summaries commits them. Until an analysis ends (`is_whole`), all count as the first. */
+void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *added, bool is_whole);
+bool store_save_summaries(Store *store, GError **error);
 
 /* Keeps `results` in place of the last ones. `digest` is the caller's, of all that they depend on. */
 bool store_save_results(Store *store, const Results *results, guint64 digest, GError **error);

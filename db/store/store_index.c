@@ -77,7 +77,7 @@ void store_end_index(Store *store)
     meta_set(store, "flags_digest", digest_flags(store));
 }
 
-bool store_describe_units(Store *store, Results *results, GError **error)
+bool store_describe_unjudged(Store *store, Results *results, const char *cause, GError **error)
 {
     if (!store_read_rows(store, error))
         return false;
@@ -88,6 +88,8 @@ bool store_describe_units(Store *store, Results *results, GError **error)
         const StoredUnit *unit = units->pdata[i];
         if (unit->is_unchecked || unit->state == STATE_NEW)
             results_add_problem(results, UNIT_UNCHECKED, unit->path, "the run ended before it was parsed");
+        else if (cause && unit_has_facts(unit))
+            results_add_problem(results, UNIT_UNCHECKED, unit->path, cause);
         else if (unit->state == STATE_INCOMPLETE)
             results_add_problem(results, UNIT_INCOMPLETE, unit->path, unit->cause);
         else if (unit->state != STATE_COMPLETE)
@@ -95,6 +97,11 @@ bool store_describe_units(Store *store, Results *results, GError **error)
                                 unit->cause);
     }
     return true;
+}
+
+bool store_describe_units(Store *store, Results *results, GError **error)
+{
+    return store_describe_unjudged(store, results, NULL, error);
 }
 
 GPtrArray *store_marked_files(Store *store, GError **error)

@@ -41,7 +41,7 @@ GBytes *store_load_summaries(Store *store, guint64 digest, GError **error)
     return store_succeeded(store, error) ? g_steal_pointer(&bytes) : NULL;
 }
 
-void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *added)
+void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *added, bool is_whole)
 {
     gsize start = g_bytes_get_size(earlier);
     gsize size = 0;
@@ -49,7 +49,10 @@ void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *
     if (!start) {
         sql_change(store, "DELETE FROM summaries", "");
         meta_set(store, "summaries_digest", digest);
-        meta_set(store, "summaries_first_size", size);
+    }
+    if (!start || meta_get(store, "summaries_are_partial")) {
+        meta_set(store, "summaries_first_size", start + size);
+        meta_set(store, "summaries_are_partial", !is_whole);
     }
     meta_set(store, "summaries_size", start + size);
     for (gsize at = 0; at < size && start + size <= MAX_SIZE; at += PIECE_SIZE) {
@@ -57,4 +60,9 @@ void store_add_summaries(Store *store, guint64 digest, GBytes *earlier, GBytes *
         sql_change(store, "INSERT INTO summaries VALUES (?, ?, ?)", "iib", (guint64)(start + at),
                    XXH3_64bits_withSeed(data + at, length, start + at), data + at, length);
     }
+}
+
+bool store_save_summaries(Store *store, GError **error)
+{
+    return store_commit(store, error);
 }

@@ -60,6 +60,8 @@ char *analysis_verdict_table(void)
 static void run_rule(Reporter *reporter, guint index, Level level, Results *results)
 {
     rules[index].run(reporter);
+    if (pace_has_stopped(reporter->engine->solver->options.pace))
+        return;
     reporter_finish(reporter);
     for (guint i = 0; i < reporter->findings->len; i++) {
         Finding *finding = g_steal_pointer(&reporter->findings->pdata[i]);
@@ -75,7 +77,7 @@ static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *r
     const Level *levels = input->levels;
     Looker *looker = looker_new(engine, evidence_doubt, candidates);
     for (guint i = 0; i < rule_count(); i++) {
-        if (levels[i] == LEVEL_OFF)
+        if (levels[i] == LEVEL_OFF || !pace_reach(input->pace, rules[i].info.id, i, rule_count()))
             continue;
         Reporter reporter = reporter_new(engine, looker, rules[i].info.id, rules[i].info.level);
         reporter.candidates = candidates;
@@ -115,11 +117,13 @@ static Results *run_rules(Engine *engine, const AnalysisInput *input, GArray *ca
 {
     Results *results = results_new();
     run_each_rule(engine, input, results, candidates);
-    overview_add_handlers(engine, results);
-    add_limitations(engine->codebase, results->limitations);
-    input->costs->survey -= g_get_monotonic_time() - engine->solver->microseconds;
-    blind_survey(engine, input->exclusion, results);
-    input->costs->survey += g_get_monotonic_time() - engine->solver->microseconds;
+    if (pace_reach(input->pace, "blind spots", rule_count(), rule_count())) {
+        overview_add_handlers(engine, results);
+        add_limitations(engine->codebase, results->limitations);
+        input->costs->survey -= g_get_monotonic_time() - engine->solver->microseconds;
+        blind_survey(engine, input->exclusion, results);
+        input->costs->survey += g_get_monotonic_time() - engine->solver->microseconds;
+    }
     results_sort(results);
     return results;
 }
@@ -198,7 +202,8 @@ static bool analyse_configuration(Job *job, const Facts *facts, guint number)
     SolverOptions options = {.earlier = earlier,
                              .configuration = number,
                              .tracks_orders = wants_orders(input),
-                             .asserts = input->asserts};
+                             .asserts = input->asserts,
+                             .pace = input->pace};
     Engine *engine = engine_new(codebase, input->libraries, options);
     Results *results = answer(engine, job);
     if (results && job->results)
@@ -213,17 +218,32 @@ static bool analyse_configuration(Job *job, const Facts *facts, guint number)
     return true;
 }
 
+static void keep_only_findings(Results *results)
+{
+    g_ptr_array_set_size(results->handlers, 0);
+    g_ptr_array_set_size(results->limitations, 0);
+    g_ptr_array_set_size(results->blind_spots, 0);
+    results->lock_count = 0;
+    results->has_survey = false;
+}
+
 static void *run_job(void *data)
 {
     Job *job = data;
     g_autoptr(GPtrArray) configurations = configurations_find(job->input->facts);
     job->configuration_count = configurations->len;
     bool is_sound = true;
-    for (guint i = 0; i < configurations->len && is_sound; i++) {
+    Pace *pace = job->input->pace;
+    for (guint i = 0;
+         i < configurations->len && is_sound && pace_reach(pace, "linking", i, configurations->len); i++) {
         Arena *arena = arena_new();
         Facts facts = facts_of_units(job->input->facts, configurations->pdata[i], arena);
         is_sound = analyse_configuration(job, &facts, i);
         arena_free(arena);
+    }
+    if (is_sound && pace_has_stopped(pace)) {
+        job->results = job->results ? job->results : results_new();
+        keep_only_findings(job->results);
     }
     if (is_sound && !job->results)
         g_propagate_error(job->error, g_steal_pointer(&job->absence));

@@ -6,6 +6,7 @@
 #include "db/results/rule_info.h"
 #include "rules/blind/blind.h"
 #include "rules/engine/solver/journal/summaries.h"
+#include "rules/engine/solver/pace.h"
 #include "rules/models/models.h"
 
 /* The table of rules. */
@@ -32,11 +33,13 @@ typedef struct {
     bool asserts;         /* check the engine's invariants, and abort on a breach */
     AnalysisCosts *costs; /* gains those of this analysis; may be NULL */
     Exclusion exclusion;  /* the files that get no blind spot */
+    Pace *pace;           /* may be NULL; only analysis_run may be stopped by it */
 } AnalysisInput;
 
 /* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations
  * and its blind spots; the caller fills in the units. It depends on the input alone, not on the order of
- * the records. NULL with `error` set when a record is damaged or a pattern passes its limit. */
+ * the records. NULL with `error` set when a record is damaged or a pattern passes its limit. If the pace
+ * stops it, the result has only the findings of the rules that ended, and the summaries so far are added. */
 Results *analysis_run(const AnalysisInput *input, GError **error);
 
 /* Answers `exitlint why`: one note for each function called `name` (qualified, or the end of a qualified

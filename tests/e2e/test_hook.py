@@ -102,6 +102,23 @@ class PlainHook(HookTest):
         self.exitlint("index")
         self.assertIn("Analysed 10 units.", self.exitlint("check", "--staged").stdout)
 
+    def test_a_budget_that_is_spent_before_the_rules_end_is_not_a_clean_result(self):
+        lockers = "".join(f"void f{i}(pthread_mutex_t *m) {{ pthread_mutex_lock(m); pthread_mutex_unlock(m); }}\n"
+                          for i in range(1000))
+        self.write({"log.c": EXITING_LOG + "#include <pthread.h>\n" + lockers})
+        self.exitlint("index")
+        spent = ("check", "--time-budget", "1e-9")
+        done = self.exitlint(*spent)
+        self.assertIn("No findings, but the analysis is incomplete.", done.stdout)
+        self.assertIn("2 unchecked", done.stdout)
+        self.assertRegex(done.stderr, r"ran out before the rules ended.*`exitlint check` finishes")
+        self.assertFalse(json.loads(self.exitlint(*spent, "--format", "json").stdout)["summary"]["complete"])
+        self.assertIn("before the rules ended", self.exitlint(*spent, "--strict", status=2).stderr)
+        self.assertIn("no results yet", self.exitlint("report", status=2).stderr)
+        self.assertRegex(self.exitlint(*spent, "--timings").stderr, r"Summaries.* reused [1-9]")
+        whole = self.exitlint("check", status=1).stdout
+        self.assertEqual(self.exitlint(*spent, status=1).stdout, whole)
+
 
 class PreCommit(HookTest):
     def use(self, hook):

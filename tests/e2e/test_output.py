@@ -37,6 +37,10 @@ class Output(ProjectTest):
         self.assertRegex(self.on_terminal("check"), r"\[#+\.+\] 1/2 \w+\.c")
         self.assertNotIn("/2", self.on_terminal("check"))
 
+    def test_the_bar_goes_on_through_the_rules(self):
+        self.exitlint("index")
+        self.assertRegex(self.on_terminal("check"), r"\[\.+\] 0/1 linking")
+
     def test_a_pipe_gets_neither_progress_nor_colour(self):
         done = self.exitlint("check", status=1)
         self.assertEqual(done.stderr, "")

@@ -6,7 +6,7 @@ static Status run_index(const Options *options, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(options, options->arguments, error);
     g_autoptr(Results) units = results_new();
-    if (!workspace || !workspace_index(workspace, error) ||
+    if (!workspace || !workspace_index(workspace, false, error) ||
         (workspace->store && !store_describe_units(workspace->store, units, error)))
         return STATUS_ERROR;
     workspace_warn_of_gaps(units);

@@ -145,7 +145,7 @@ static const OptionRow rows[] = {
     {OPTIONS_STAGED, 0, "staged", SWITCH(staged),
      "judge the staged content, and report only what it touches"},
     {OPTIONS_BUDGET, 0, "time-budget", "SECONDS", set_budget, 0,
-     "stop parsing after this long; 0 is no limit (default: 30 with --staged, else 0)"},
+     "stop after this long; 0 is no limit (default: 30 with --staged, else 0)"},
     {OPTIONS_SHARD, 0, "shard", "K/N", set_shard, 0, "parse only the K-th of N shares of the units"},
     {OPTIONS_PROJECT | OPTIONS_STORED, 0, "strict", SWITCH(strict),
      "end with status 2 unless every unit is fully analysed"},

@@ -31,7 +31,7 @@ char *progress_line(guint done, guint total, const char *path, guint columns)
     return g_string_free(line, FALSE);
 }
 
-void progress_note(const char *note)
+static void progress_note(const char *note)
 {
     /* The cursor goes back to the start, so that the line stays tidy if anything else is printed. */
     if (is_on_terminal())

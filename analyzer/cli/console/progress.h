@@ -3,11 +3,8 @@
 
 #include <glib.h>
 
-/* Draws the bar, with the file that was parsed last, if any. */
+/* Draws the bar, with the file that was parsed last or what the rules are doing, if any. */
 void progress_show(guint done, guint total, const char *path);
-
-/* Draws a note in its place. */
-void progress_note(const char *note);
 void progress_clear(void);
 
 /* The bar as text of fewer than `columns` characters. The caller frees it. */

@@ -18,6 +18,7 @@ typedef struct {
     const Level *levels;
     const GPtrArray *libraries;
     guint64 engine_digest; /* of what summaries depend on, besides the facts */
+    Pace *pace;
 } Job;
 
 static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
@@ -85,8 +86,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            &summaries,
                            wants_assertions(),
                            &workspace->timings.rules,
-                           {is_excluded, workspace}};
-    progress_note("applying the rules");
+                           {is_excluded, workspace},
+                           job->pace};
     Results *results = ask_engine(job, &input, error);
     progress_clear();
     timings_lap(&workspace->timings, TIMED_RULES);
@@ -94,7 +95,7 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
     workspace->timings.reused_summaries = summaries.reused;
     g_autoptr(GBytes) added = summaries.added;
     if (results && earlier && job->keep)
-        store_add_summaries(workspace->store, job->engine_digest, earlier, added);
+        store_add_summaries(workspace->store, job->engine_digest, earlier, added, !job->pace->has_stopped);
     return results;
 }
 
@@ -110,7 +111,9 @@ static Results *run_engine(const Job *job, GError **error)
         return NULL;
     timings_lap(&job->workspace->timings, TIMED_LOAD);
     g_autoptr(Results) results = apply_rules(job, facts, earlier, error);
-    return results && store_describe_units(store, results, error) ? g_steal_pointer(&results) : NULL;
+    const char *unjudged = job->pace->has_stopped ? BUDGET_STOPPED_RULES : NULL;
+    return results && store_describe_unjudged(store, results, unjudged, error) ? g_steal_pointer(&results)
+                                                                               : NULL;
 }
 
 static GBytes *read_source(const char *path, void *checkout)
@@ -138,6 +141,14 @@ static bool finish_results(const Job *job, Results *results, GError **error)
     return config_check(workspace->config, error);
 }
 
+/* Of rules that were stopped, only the summaries are kept. */
+static bool keep_results(const Job *job, const Results *results, guint64 digest, GError **error)
+{
+    Store *store = job->workspace->store;
+    return job->pace->has_stopped ? store_save_summaries(store, error)
+                                  : store_save_results(store, results, digest, error);
+}
+
 static Results *find_results(const Job *job, GError **error)
 {
     Workspace *workspace = job->workspace;
@@ -151,7 +162,7 @@ static Results *find_results(const Job *job, GError **error)
         results = run_engine(job, error);
         if (!results || !finish_results(job, results, error))
             return NULL;
-        if (store && job->keep && !store_save_results(store, results, digest, error))
+        if (store && job->keep && !keep_results(job, results, digest, error))
             return NULL;
     }
     timings_lap(&workspace->timings, TIMED_RESULTS);
@@ -160,7 +171,7 @@ static Results *find_results(const Job *job, GError **error)
 
 static Results *attempt(const Job *job, GError **error)
 {
-    if (!workspace_index(job->workspace, error))
+    if (!workspace_index(job->workspace, true, error))
         return NULL;
     return job->function ? run_engine(job, error) : find_results(job, error);
 }
@@ -172,6 +183,8 @@ static Results *run_job(Job job, GError **error)
     g_autoptr(GPtrArray) libraries = levels ? read_libraries(workspace, error) : NULL;
     if (!libraries)
         return NULL;
+    Pace pace = budget_pace(&workspace->budget);
+    job.pace = &pace;
     job.levels = levels;
     job.libraries = libraries;
     job.engine_digest = engine_digest_of(&job);

@@ -6,7 +6,8 @@
 
 /* The findings of the whole project, less the excluded and suppressed ones, with their fingerprints. Stored
  * results are reused when the facts, settings, libraries and this executable are all unchanged. With `keep`,
- * new results replace the stored ones. */
+ * new results replace the stored ones, unless the time budget stopped the rules: then all units are
+ * unchecked, and the findings are those of the rules that ended. */
 Results *analyse_project(Workspace *workspace, bool keep, GError **error);
 
 /* The notes of analysis_why for a function. */

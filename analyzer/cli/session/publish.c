@@ -197,7 +197,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
     if (is_in_file || publication->format != FORMAT_TEXT)
         workspace_warn_of_gaps(results);
     else
-        workspace_warn_of_unchecked(results);
+        budget_warn(results);
     if (!workspace_check_strict(workspace, results, error))
         return STATUS_ERROR;
     return fails_the_run(results, options->fail_level) ? STATUS_FINDINGS : STATUS_OK;

@@ -14,7 +14,7 @@ static Workspace *workspace_new(const Options *options)
     Workspace *workspace = g_new0(Workspace, 1);
     workspace->options = options;
     workspace->named = g_ptr_array_new_with_free_func(g_free);
-    workspace->timings.lap_start = g_get_monotonic_time();
+    workspace->timings.lap_start = workspace->budget.started = g_get_monotonic_time();
     return workspace;
 }
 
@@ -218,7 +218,7 @@ static double time_budget(const Workspace *workspace)
     return workspace->options->staged ? workspace->config->hook_seconds : 0;
 }
 
-static bool update_store(Workspace *workspace, GError **error)
+static bool update_store(Workspace *workspace, bool rules_follow, GError **error)
 {
     const Options *options = workspace->options;
     const Change *change = workspace->change;
@@ -234,7 +234,7 @@ static bool update_store(Workspace *workspace, GError **error)
         .add_flags = (const char *const *)add_flags,
         .removes_flag = removes_flag,
         .is_excluded = is_excluded,
-        .budget_seconds = time_budget(workspace),
+        .budget_seconds = budget_for_parsing(&workspace->budget, rules_follow),
         .changed_files = (const char *const *)changed_files,
         .new_files = (const char *const *)new_files,
         .overlay = workspace->checkout->overlay,
@@ -280,35 +280,25 @@ static bool require_facts(const Workspace *workspace, GError **error)
                 "the project has no C or C++ unit to analyse; check -p, and `exclude` in " CONFIG_FILE_NAME);
 }
 
-bool workspace_index(Workspace *workspace, GError **error)
+bool workspace_index(Workspace *workspace, bool rules_follow, GError **error)
 {
     if (!workspace->project)
         return true;
+    workspace->budget.seconds = time_budget(workspace);
     if (!workspace->store)
         workspace->store = store_open(workspace->store_path, STORE_UPDATE, error);
     if (!workspace->store)
         return false;
-    bool is_updated = update_store(workspace, error);
+    bool is_updated = update_store(workspace, rules_follow, error);
     if (!is_updated && store_recover(workspace->store)) {
         g_clear_error(error);
-        is_updated = update_store(workspace, error);
+        is_updated = update_store(workspace, rules_follow, error);
     }
     timings_lap(&workspace->timings, TIMED_INDEX);
     return is_updated && require_facts(workspace, error);
 }
 
 static const ProblemKind gaps[] = {UNIT_FAILED, UNIT_INCOMPLETE, UNIT_UNCHECKED};
-
-void workspace_warn_of_unchecked(const Results *results)
-{
-    const UnitProblem *first = NULL;
-    guint count = count_problems(results, UNIT_UNCHECKED, &first);
-    if (count)
-        output_message(
-            "warning: the time budget ran out with %u of %u units unchecked; the progress is kept, and "
-            "`exitlint index` finishes it",
-            count, results->unit_count);
-}
 
 void workspace_warn_of_gaps(const Results *results)
 {
@@ -319,7 +309,7 @@ void workspace_warn_of_gaps(const Results *results)
             output_message("warning: %u of %u units %s; the first is %s: %s", count, results->unit_count,
                            problem_kind_name(gaps[i]), first->file, first->cause);
     }
-    workspace_warn_of_unchecked(results);
+    budget_warn(results);
 }
 
 bool workspace_check_strict(const Workspace *workspace, const Results *results, GError **error)

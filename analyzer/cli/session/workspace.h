@@ -4,6 +4,7 @@
 
 #include "analyzer/cli/console/options.h"
 #include "analyzer/cli/console/timings.h"
+#include "analyzer/cli/session/budget.h"
 #include "analyzer/cli/session/config.h"
 #include "analyzer/git/change.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     char *store_path;  /* NULL when there are only libraries */
     Store *store;      /* NULL until workspace_index */
     IndexReport index; /* of workspace_index */
+    Budget budget;     /* has no limit until workspace_index, or without a project */
     Timings timings;
 } Workspace;
 
@@ -35,14 +37,11 @@ void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
 /* Opens the database and brings it up to date, with a progress bar. It is an error if no unit can be parsed.
- */
-bool workspace_index(Workspace *workspace, GError **error);
+ * With `rules_follow`, it leaves them a share of the time budget. */
+bool workspace_index(Workspace *workspace, bool rules_follow, GError **error);
 
 /* Says on standard error how many units of `results` were not fully analysed, and the first cause. */
 void workspace_warn_of_gaps(const Results *results);
-
-/* The part of that which says how to finish after the time budget ran out. */
-void workspace_warn_of_unchecked(const Results *results);
 
 /* False with `error` set if --strict was given and a unit was not fully analysed. */
 bool workspace_check_strict(const Workspace *workspace, const Results *results, GError **error);

@@ -4,11 +4,13 @@
 #include "rules/engine/interpret/interpret.h"
 #include "rules/engine/values/fixed.h"
 
-enum { MAX_STEPS = 4000000 };
+enum { MAX_STEPS = 4000000, STEPS_PER_PACE = 256 };
 
 /* False once the run has had its share. */
 static bool take_step(Run *run, const State *state)
 {
+    if (run->steps % STEPS_PER_PACE == 0 && !pace_go_on(run->solver->options.pace))
+        return false;
     run->steps++;
     return run->frame ? replay_step(run, state) : run->steps < MAX_STEPS;
 }

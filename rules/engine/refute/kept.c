@@ -200,6 +200,8 @@ void kept_add(Kept *kept, guint64 digest, guint budget, Outcome outcome)
 {
     guint64 key = key_of_search(kept, digest, outcome.steps < budget ? 0 : budget);
     remember(kept, key, &outcome);
+    if (pace_has_stopped(kept->solver->options.pace))
+        return;
     Codec codec = codec_writing(kept->solver->journal);
     pass_key(&codec, key);
     pass_number(&codec, outcome.steps);

@@ -424,6 +424,8 @@ Look second_look(Looker *looker, const Claim *claim, guint budget, guint patienc
 {
     Arena *arena = looker->scratch;
     const Solver *solver = looker->engine->solver;
+    if (!pace_go_on(solver->options.pace))
+        return look_of(claim, &(Outcome){.is_clean = true});
     arena_clear(arena);
     looker->costs.microseconds -= g_get_monotonic_time() - solver->microseconds;
     Outcome outcome = search_ways(looker, arena, claim, budget, patience);

@@ -119,7 +119,8 @@ static void evaluate(Solver *solver, Instance *instance)
     instance->is_dirty = false;
     instance->runs++;
     Outline before = instance->summary.outline;
-    journal_run(solver->journal, instance);
+    if (pace_go_on(solver->options.pace))
+        journal_run(solver->journal, instance);
     solver->current = outer;
     SOLVER_ASSERT(solver, instance->function, summary_breach(&instance->summary, instance->function));
     bool major = instance->summary.outline.major != before.major;
@@ -238,7 +239,8 @@ void solver_run_roots(Solver *solver)
     for (guint i = 0; i < codebase->body_count; i++) {
         Function *function = codebase->functions->pdata[i];
         const Model *model = function->model;
-        if ((function->traits & TRAIT_ROOT) && (!model || model->follow_body))
+        if ((function->traits & TRAIT_ROOT) && (!model || model->follow_body) &&
+            pace_reach(solver->options.pace, "summarising functions", i, codebase->body_count))
             solver_summary(solver, function);
     }
     for (guint i = 0; i < solver->instances->len; i++) {

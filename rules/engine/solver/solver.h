@@ -3,6 +3,7 @@
  * run again until they agree. */
 #pragma once
 
+#include "rules/engine/solver/pace.h"
 #include "rules/engine/summary/summary.h"
 
 enum { MAX_ARGUMENTS = 16 };
@@ -53,6 +54,7 @@ typedef struct {
     guint configuration;    /* its number, where the analysis has several */
     bool tracks_orders;     /* taking one lock under another is a hazard */
     bool asserts;           /* see SOLVER_ASSERT */
+    Pace *pace;             /* or NULL */
 } SolverOptions;
 
 typedef struct {

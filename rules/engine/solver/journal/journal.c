@@ -144,6 +144,8 @@ static void reuse_or_record(Journal *journal, Instance *instance, Dialogue *dial
     instance->summary = journal->solver->options.interpret(instance, dialogue);
     for (guint i = 0; i < instance->summary.leak_count; i++)
         instance->summary.leaks[i]->id = hash_mix(name, i);
+    if (pace_has_stopped(journal->solver->options.pace))
+        return;
     record(journal, key, instance, dialogue);
     journal->computed++;
 }

@@ -1,0 +1,24 @@
+/* The time budget: how parsing and the rules share it, and what is said when it runs out. */
+#pragma once
+
+#include "db/results/results.h"
+#include "rules/engine/solver/pace.h"
+
+/* Why a unit that was parsed is unchecked. */
+#define BUDGET_STOPPED_RULES "the time budget ran out before the rules ended"
+
+typedef struct {
+    double seconds; /* 0 is no limit */
+    gint64 started; /* on the monotonic clock */
+    gint64 drawn;   /* when the rules' progress bar last was */
+    guint64 turns;  /* how often the rules have asked to go on */
+} Budget;
+
+/* What parsing may take, or 0 for no limit. It leaves time for the rules to judge what was parsed. */
+double budget_for_parsing(const Budget *budget, bool rules_follow);
+
+/* Draws the rules' progress, and stops them when the time is up. `budget` must outlive it. */
+Pace budget_pace(Budget *budget);
+
+/* Says on standard error what the budget left undone, if anything, and how to finish it. */
+void budget_warn(const Results *results);
