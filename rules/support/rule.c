@@ -7,6 +7,10 @@
 static const guint allowances[] = {[LEVEL_NOTE] = 2000, [LEVEL_WARNING] = 12000, [LEVEL_ERROR] = 48000};
 enum { PATIENCE_DIVISOR = 6 };
 
+/* Whenever a rule has spent a full allowance on stories that stay unproven, that part is halved, so many
+ * times. */
+enum { MAX_PATIENCE_HALVINGS = 3 };
+
 /* Whenever a rule has spent so many full allowances, those of its further causes are halved, so many times.
  */
 enum { ALLOWANCES_PER_HALVING = 4, MAX_HALVINGS = 6 };
@@ -21,9 +25,9 @@ typedef struct {
 } Site;
 
 typedef struct {
-    guint slot;                     /* of its finding, plus one */
-    guint allowance, spent, wasted; /* steps of the second look */
-    const Op *heard[MAX_HEARINGS];  /* the places that have had more than that */
+    guint slot;                               /* of its finding, plus one */
+    guint allowance, patience, spent, wasted; /* steps of the second look */
+    const Op *heard[MAX_HEARINGS];            /* the places that have had more than that */
     guint hearing_count;
     GHashTable *places; /* char * to Site */
 } Cause;
@@ -69,12 +73,20 @@ static guint next_allowance(const Reporter *reporter)
     return full >> MIN(reporter->spent / full / ALLOWANCES_PER_HALVING, MAX_HALVINGS);
 }
 
+static guint next_patience(const Reporter *reporter)
+{
+    guint full = allowances[reporter->level];
+    guint left = full >> MIN(reporter->spent_in_vain / full, MAX_PATIENCE_HALVINGS);
+    return MIN(left, next_allowance(reporter)) / PATIENCE_DIVISOR;
+}
+
 static Cause *cause_named(Reporter *reporter, const char *name)
 {
     Cause *cause = g_hash_table_lookup(reporter->causes, name);
     if (!cause) {
         cause = g_new0(Cause, 1);
         cause->allowance = next_allowance(reporter);
+        cause->patience = next_patience(reporter);
         cause->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         g_hash_table_insert(reporter->causes, g_strdup(name), cause);
     }
@@ -140,13 +152,18 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
 {
     Cause *known = cause_named(reporter, cause);
     guint allowance = known->allowance;
-    guint patience = allowance / PATIENCE_DIVISOR - MIN(known->wasted, allowance / PATIENCE_DIVISOR);
+    guint patience = known->patience - MIN(known->wasted, known->patience);
     claim.is_brief |= !is_news(reporter, known, claim.evidence);
     claim.fair_doubt = reporter->level == LEVEL_ERROR ? 0 : HOPELESS - 1;
-    bool is_in_earnest = !known->spent || (patience && !claim.is_brief);
+    bool is_in_earnest =
+        known->spent ? patience && !claim.is_brief : evidence_doubt(claim.evidence) < HOPELESS;
     guint budget = MIN((allowance - known->spent) * 2 / 3, is_in_earnest ? allowance : patience);
     Look look = second_look(reporter->looker, &claim, budget, patience);
     reporter->spent += look.steps;
+    reporter->spent_in_vain +=
+        !claim.is_brief && !look.is_refuted && !look.is_cut_short && evidence_doubt(look.evidence) >= HOPELESS
+            ? look.steps
+            : 0;
     known->spent += look.steps;
     known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
     return look.is_cut_short && deserves_hearing(reporter, known, &claim) ? hear_again(reporter, known, claim)

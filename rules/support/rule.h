@@ -23,7 +23,8 @@ typedef struct {
     GPtrArray *findings;
     GHashTable *causes; /* char * to what is known of that cause */
     GArray *candidates; /* Candidate: all that were reported, for a dump; may be NULL */
-    guint spent;        /* steps of the second look */
+    guint spent,
+        spent_in_vain; /* steps of the second look: all, and those for stories that stayed unproven */
 } Reporter;
 
 Reporter reporter_new(Engine *engine, Looker *looker, const char *rule, Level level);

@@ -8,6 +8,9 @@
 /* In ops. A program up to this size is replayed from main. */
 enum { SMALL_PROGRAM = 2500 };
 
+/* In steps. A story that knowing more can clear of its doubt is nearly always cleared early. */
+enum { MAX_HOPE = 8000 };
+
 /* What knowing more can take back. */
 enum { REFINABLE = EVIDENCE_CHANGED | EVIDENCE_OTHER_OBJECT | EVIDENCE_GUARDED | EVIDENCE_MANY_GUARDS };
 
@@ -159,6 +162,11 @@ static bool is_worth_refining(const Looker *looker, const Claim *claim, const Ar
     return !claim->is_brief && arrival->is_found && looker->doubt(arrival->evidence & ~REFINABLE) < HOPELESS;
 }
 
+static bool is_unproven(const Looker *looker, const Arrival *arrival)
+{
+    return arrival->is_found && looker->doubt(arrival->evidence) >= HOPELESS;
+}
+
 static const Term *first_object(const Claim *claim, Start start)
 {
     return claim->handler && !start.approach ? claim->handler->bound->object : NULL;
@@ -174,11 +182,12 @@ static Outcome replay_from(Looker *looker, const Claim *claim, Start start, guin
     g_autoptr(GPtrArray) unexplained = g_ptr_array_new();
     Outcome outcome = {0};
     bool is_hasty = true;
-    for (bool is_narrow = !start.is_main; outcome.steps < budget; is_narrow = false) {
+    guint limit = budget;
+    for (bool is_narrow = !start.is_main; outcome.steps < limit; is_narrow = false) {
         Search search = search_new(looker, claim, start, visits, unexplained);
         search.replay.data = &search;
         search.replay.is_hasty = is_hasty;
-        search.replay.budget = budget - outcome.steps;
+        search.replay.budget = limit - outcome.steps;
         search.replay.width = is_narrow ? 1 : REPLAY_WIDTH;
         g_ptr_array_set_size(unexplained, 0);
         replay_run(&search.replay, start.function, start.leg, first_object(claim, start), start.before_main);
@@ -197,6 +206,7 @@ static Outcome replay_from(Looker *looker, const Claim *claim, Start start, guin
         bool can_learn = visit_more(visits, unexplained) || (is_narrow && search.replay.is_blurred);
         if (!was_too_hasty && (!can_learn || !is_worth_refining(looker, claim, &outcome.arrival)))
             break;
+        limit = is_unproven(looker, &outcome.arrival) ? MIN(budget, MAX_HOPE) : budget;
     }
     return outcome;
 }
@@ -393,7 +403,9 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
     g_autoptr(GPtrArray) starts = find_starts(looker->engine, arena, claim, &start);
     if (!starts || (!start.is_main && !is_worth_refining(looker, claim, &outcome->arrival)))
         return;
-    Outcome best = search_from_each(looker, arena, claim, start, starts, budget - outcome->steps);
+    guint left = budget - outcome->steps;
+    left = !start.is_main && is_unproven(looker, &outcome->arrival) ? MIN(left, MAX_HOPE) : left;
+    Outcome best = search_from_each(looker, arena, claim, start, starts, left);
     outcome->steps += best.steps;
     if (!best.arrival.is_found && best.is_finished)
         outcome->arrival.evidence |= EVIDENCE_NO_CALLER;
