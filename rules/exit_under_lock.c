@@ -42,7 +42,7 @@ static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
 }
 
 /* The holder itself would do, but a function that an application calls at its end makes the point better. */
-static const Entry *blocked_entry(Engine *engine, GHashTable *entries, const Effect *hazard)
+static const Entry *find_blocked_entry(Engine *engine, GHashTable *entries, const Effect *hazard)
 {
     const Entry *best = NULL;
     guint least = G_MAXUINT;
@@ -56,6 +56,25 @@ static const Entry *blocked_entry(Engine *engine, GHashTable *entries, const Eff
         }
     }
     return best;
+}
+
+typedef struct {
+    GHashTable *by_lock; /* see index_entries */
+    GHashTable *blocked; /* a hash of a hold to its Entry, or to NULL */
+} Entries;
+
+/* For a hazard of a library. One hold can have very many. */
+static const Entry *blocked_entry(Engine *engine, const Entries *entries, const Effect *hazard)
+{
+    const Hold *held = &hazard->held;
+    guint64 hash = hash_mix(hash_mix(0, GPOINTER_TO_SIZE(held->lock)),
+                            (guint64)held->mode << 32 | held->taken->function->index);
+    gpointer entry;
+    if (!g_hash_table_lookup_extended(entries->blocked, GSIZE_TO_POINTER(hash), NULL, &entry)) {
+        entry = (gpointer)find_blocked_entry(engine, entries->by_lock, hazard);
+        g_hash_table_insert(entries->blocked, GSIZE_TO_POINTER(hash), entry);
+    }
+    return entry;
 }
 
 static void add_consequence(Finding *finding, const Entry *entry, const ExitHandler *destroyer,
@@ -83,7 +102,7 @@ static void add_consequence(Finding *finding, const Entry *entry, const ExitHand
     }
 }
 
-static void check(Reporter *reporter, GHashTable *entries, const Effect *hazard)
+static void check(Reporter *reporter, const Entries *entries, const Effect *hazard)
 {
     Engine *engine = reporter->engine;
     const Term *object = term_object(hazard->held.lock);
@@ -177,7 +196,8 @@ void exit_under_lock(Reporter *reporter)
         if (lock_sym(hazard->held.lock))
             g_hash_table_add(wanted, lock_sym(hazard->held.lock));
     }
-    g_autoptr(GHashTable) entries = index_entries(engine, wanted);
+    g_autoptr(GHashTable) by_lock = index_entries(engine, wanted);
+    g_autoptr(GHashTable) blocked = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < hazards->len; i++)
-        check(reporter, entries, hazards->pdata[i]);
+        check(reporter, &(Entries){by_lock, blocked}, hazards->pdata[i]);
 }

@@ -196,10 +196,11 @@ static GArray *sinks_in_caller(Sink sink, CallSite call)
 
 /* Whether the function calls what the sink gets, as one does that stands in for a library's function of its
  * name. */
-static bool passes_on_to(const Function *function, Sink sink, GHashTable *entered)
+static bool passes_on_to(const Function *function, Sink sink, bool *entered)
 {
-    if (!function || !g_hash_table_add(entered, (Function *)function))
+    if (!function || entered[function->index])
         return false;
+    entered[function->index] = true;
     const Sym *place = sink.address == FLOW_RESULT ? NULL : value_sym(sink.function, sink.address);
     bool passes = function == sink.function ||
                   (place && function->kind == FUNCTION_BODY && function_mentions(function, place));
@@ -212,7 +213,7 @@ static bool passes_on_to(const Function *function, Sink sink, GHashTable *entere
 
 static bool can_be_found(Codebase *codebase, const Function *definition, Sink sink)
 {
-    g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
+    g_autofree bool *entered = g_new0(bool, codebase->functions->len);
     return function_has(definition, SYMBOL_EXTERNAL) && !function_has(definition, SYMBOL_HIDDEN) &&
            programs_meet(codebase, sink.function->programs, definition->programs) != PROGRAMS_NONE &&
            !passes_on_to(definition, sink, entered);

@@ -110,6 +110,7 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     engine->handler_takes = g_hash_table_new(NULL, NULL);
     engine->destroyers = g_hash_table_new(NULL, NULL);
     engine->outer_locks = g_hash_table_new(NULL, NULL);
+    engine->marking = g_hash_table_new(NULL, NULL);
     engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
     engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     gint64 start = g_get_monotonic_time();
@@ -139,6 +140,7 @@ void engine_free(Engine *engine)
     g_hash_table_unref(engine->handler_takes);
     g_hash_table_unref(engine->destroyers);
     g_hash_table_unref(engine->outer_locks);
+    g_hash_table_unref(engine->marking);
     g_hash_table_unref(engine->reaches);
     g_hash_table_unref(engine->usage);
     orders_free(engine->orders);

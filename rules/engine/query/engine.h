@@ -54,6 +54,7 @@ typedef struct {
     GHashTable *handler_takes; /* a lock's last Sym to a List of HandlerTake */
     GHashTable *destroyers;    /* a static's Sym to its ExitHandler */
     GHashTable *outer_locks;   /* cache: Function * to a List of Term */
+    GHashTable *marking;       /* cache: a lock's Term to the ProgramSet that makes it recursive */
     GHashTable *reaches;       /* cache: Function * to Reach * */
     GHashTable *usage;         /* cache: a ProgramSet to a set of Function * */
     gint64 graph_microseconds; /* that graph_build took */

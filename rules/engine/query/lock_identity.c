@@ -152,10 +152,20 @@ static ProgramSet programs_that_mark(const Engine *engine, const Term *lock, boo
     return programs;
 }
 
+static ProgramSet marking_programs(Engine *engine, const Term *lock)
+{
+    gpointer known;
+    if (g_hash_table_lookup_extended(engine->marking, lock, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    ProgramSet programs = programs_that_mark(engine, lock, true);
+    g_hash_table_insert(engine->marking, (void *)lock, GUINT_TO_POINTER(programs));
+    return programs;
+}
+
 /* Whether each of `programs` that can run `user` marks the lock. A library may leave that to its program. */
 static bool is_marked(Engine *engine, const Term *lock, ProgramSet programs, const Function *user)
 {
-    ProgramSet marking = programs_that_mark(engine, lock, true);
+    ProgramSet marking = marking_programs(engine, lock);
     if (marking == PROGRAMS_NONE || programs == PROGRAMS_ALL)
         return marking != PROGRAMS_NONE;
     ProgramSet others = programs_without(engine->codebase, programs, marking);

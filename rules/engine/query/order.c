@@ -1,20 +1,21 @@
 #include "rules/engine/query/order.h"
 
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/graph/reachers.h"
 #include "rules/engine/program/control_flow.h"
 
 /* What is known about one event. */
 typedef struct {
     Engine *engine;
     Moment event;
-    GHashTable *reachers; /* a set of Function * */
+    const FunctionSet *reachers;
     GHashTable *surely;   /* Function * to whether each call of it that returns passes the event, plus 1 */
     GHashTable *on_entry; /* Function * to its Order, plus 1 */
 } Known;
 
 struct Orders {
-    GHashTable *reachers; /* Function * to the set of those that can reach it */
-    GHashTable *known;    /* an event's op, or else its function, to Known */
+    Reachers *reachers;
+    GHashTable *known; /* an event's op, or else its function, to Known */
 };
 
 static void known_free(gpointer data)
@@ -29,8 +30,7 @@ static Orders *orders_of(Engine *engine)
 {
     if (!engine->orders) {
         engine->orders = g_new(Orders, 1);
-        engine->orders->reachers =
-            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+        engine->orders->reachers = reachers_new(engine->codebase);
         engine->orders->known = g_hash_table_new_full(NULL, NULL, NULL, known_free);
     }
     return engine->orders;
@@ -41,31 +41,13 @@ void orders_free(Orders *orders)
     if (!orders)
         return;
     g_hash_table_unref(orders->known);
-    g_hash_table_unref(orders->reachers);
+    reachers_free(orders->reachers);
     g_free(orders);
-}
-
-static void add_reachers(GHashTable *reachers, const Function *function)
-{
-    if (g_hash_table_add(reachers, (void *)function))
-        FOR_EACH (const Function, caller, function->callers)
-            add_reachers(reachers, caller);
-}
-
-static GHashTable *reachers_of(Engine *engine, Function *target)
-{
-    GHashTable *reachers = g_hash_table_lookup(orders_of(engine)->reachers, target);
-    if (!reachers) {
-        reachers = g_hash_table_new(NULL, NULL);
-        add_reachers(reachers, target);
-        g_hash_table_insert(engine->orders->reachers, target, reachers);
-    }
-    return reachers;
 }
 
 bool function_can_reach(Engine *engine, const Function *function, Function *target)
 {
-    return g_hash_table_contains(reachers_of(engine, target), function);
+    return function_set_has(reachers_of(orders_of(engine)->reachers, target), function);
 }
 
 static Known *known_of(Engine *engine, Moment event)
@@ -74,8 +56,8 @@ static Known *known_of(Engine *engine, Moment event)
     Known *known = g_hash_table_lookup(orders_of(engine)->known, key);
     if (!known) {
         known = g_new(Known, 1);
-        *known = (Known){engine, event, reachers_of(engine, event.function), g_hash_table_new(NULL, NULL),
-                         g_hash_table_new(NULL, NULL)};
+        *known = (Known){engine, event, reachers_of(engine->orders->reachers, event.function),
+                         g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
         g_hash_table_insert(engine->orders->known, key, known);
     }
     return known;
@@ -87,12 +69,13 @@ static bool site_may_pass(const Known *known, Function *function, guint site)
     const Function *callee = function->callees[site];
     if (function_site(function, site) == known->event.op)
         return true;
-    if (callee && (function_has(callee, SYMBOL_NORETURN) ||
-                   (callee->instance && !callee->instance->summary.outcome_count)))
-        return false;
-    return g_hash_table_contains(known->reachers, callee) ||
-           g_hash_table_contains(known->reachers,
-                                 graph_indirect_callee(known->engine->codebase, function, site));
+    bool leads =
+        callee &&
+        (function_set_has(known->reachers, callee) ||
+         (callee->model &&
+          function_set_has(known->reachers, graph_indirect_callee(known->engine->codebase, function, site))));
+    return leads && !function_has(callee, SYMBOL_NORETURN) &&
+           (!callee->instance || callee->instance->summary.outcome_count);
 }
 
 static bool surely_passes(const Known *known, Function *function);
@@ -135,7 +118,7 @@ static bool all_surely_pass(const Known *known, const Function *choice)
 
 static bool surely_passes(const Known *known, Function *function)
 {
-    if (!g_hash_table_contains(known->reachers, function))
+    if (!function_set_has(known->reachers, function))
         return false;
     gpointer answer = g_hash_table_lookup(known->surely, function);
     if (answer)
@@ -151,7 +134,7 @@ static bool surely_passes(const Known *known, Function *function)
 
 static Order order_within(const Known *known, Function *function, const Op *op)
 {
-    if (!op || !g_hash_table_contains(known->reachers, function))
+    if (!op || !function_set_has(known->reachers, function))
         return ORDER_NEVER;
     if (is_behind(known, function, op, site_may_pass))
         return is_behind(known, function, op, site_surely_passes) ? ORDER_ALWAYS : ORDER_LIKELY;
@@ -215,7 +198,7 @@ static Order order_at_start(const Known *known, const Function *function)
     Order order = ORDER_NEVER;
     for (guint i = 0; i < initialisers->len; i++) {
         Function *earlier = initialisers->pdata[i];
-        if (earlier == function || !g_hash_table_contains(known->reachers, earlier) ||
+        if (earlier == function || !function_set_has(known->reachers, earlier) ||
             !engine_same_program(known->engine, earlier->programs, function->programs))
             continue;
         bool is_before = function_is_main(function) ||
@@ -237,7 +220,7 @@ static Order order_after_constructors(const Known *known, const Sym *class)
         if (!function_has(function, SYMBOL_CONSTRUCTOR) || function->sym->owner != class ||
             (function_has(function, SYMBOL_IMPLICIT) && function->body.parameter_count > 1))
             continue;
-        bool may = g_hash_table_contains(known->reachers, function);
+        bool may = function_set_has(known->reachers, function);
         order = MIN(order, surely_passes(known, function) ? ORDER_ALWAYS : may ? ORDER_LIKELY : ORDER_NEVER);
     }
     return order == (Order)NO_ORDER ? ORDER_NEVER : order;
@@ -272,8 +255,8 @@ static bool another_thread_may_pass(const Known *known)
 {
     for (Role role = 0; role < ROLE_COUNT; role++)
         for (guint i = 0; i < known->engine->roles[role]->len; i++)
-            if (g_hash_table_contains(known->reachers,
-                                      ((const Registration *)known->engine->roles[role]->pdata[i])->code))
+            if (function_set_has(known->reachers,
+                                 ((const Registration *)known->engine->roles[role]->pdata[i])->code))
                 return true;
     return false;
 }

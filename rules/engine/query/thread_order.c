@@ -9,8 +9,10 @@ typedef struct {
     Engine *engine;
     const Sym *lock, *flag;
     const Range *seen;
-    GHashTable *entered; /* a set of Function * */
+    guint8 *marks; /* Mark, by a function's index */
 } Signal;
+
+typedef enum { IS_ENTERED = 1, NAMES_FLAG = 2, CALLS_NAMER = 4 } Mark;
 
 static bool site_takes(const Signal *signal, const Function *function, guint site)
 {
@@ -51,7 +53,7 @@ static bool calls_setter(const Signal *signal, const Function *function, guint s
     const Op *op = function_site(function, site);
     const Function *callee = function->callees[site];
     gint64 seen;
-    if (!callee || !function_mentions(callee, signal->flag) ||
+    if (!callee || !(signal->marks[callee->index] & NAMES_FLAG) ||
         !writes_include(callee->writes, signal->flag) || !range_is_single(signal->seen, &seen))
         return false;
     for (guint i = 0; i < op->argument_count; i++) {
@@ -64,17 +66,19 @@ static bool calls_setter(const Signal *signal, const Function *function, guint s
 
 static bool signals_last(const Signal *signal, Function *function)
 {
-    if (!function || !writes_include(function->writes, signal->flag) ||
-        !g_hash_table_add(signal->entered, function))
+    if (!function || (signal->marks[function->index] & IS_ENTERED))
+        return false;
+    guint8 marks = signal->marks[function->index] |= IS_ENTERED;
+    if (!writes_include(function->writes, signal->flag))
         return false;
     for (guint i = 0; i < function->target_count; i++)
         if (signals_last(signal, function->targets[i]))
             return true;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
-        if ((op_signals(signal, function, op) || calls_setter(signal, function, site) ||
-             signals_last(signal, function->callees[site])) &&
-            !takes_later(signal, function, op))
+        bool signals = ((marks & NAMES_FLAG) && op_signals(signal, function, op)) ||
+                       ((marks & CALLS_NAMER) && calls_setter(signal, function, site));
+        if ((signals || signals_last(signal, function->callees[site])) && !takes_later(signal, function, op))
             return true;
     }
     return false;
@@ -82,8 +86,15 @@ static bool signals_last(const Signal *signal, Function *function)
 
 bool thread_says_done(Engine *engine, Function *routine, const Term *lock, const Sym *flag, const Range *seen)
 {
-    g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
-    return seen && signals_last(&(Signal){engine, lock_sym(lock), flag, seen, entered}, routine);
+    if (!seen || !writes_include(routine->writes, flag))
+        return false;
+    g_autofree guint8 *marks = g_new0(guint8, engine->codebase->functions->len);
+    FOR_EACH (const Function, namer, flag->mentions) {
+        marks[namer->index] |= NAMES_FLAG;
+        FOR_EACH (const Function, caller, namer->callers)
+            marks[caller->index] |= CALLS_NAMER;
+    }
+    return signals_last(&(Signal){engine, lock_sym(lock), flag, seen, marks}, routine);
 }
 
 /* A summary keeps one way to each lock, so ruling out that way says nothing unless it is the only one. */
