@@ -1,5 +1,6 @@
 #include "tests/support/solved.h"
 
+#include "rules/engine/solver/journal/journal.h"
 #include "tests/support/source.h"
 #include "tests/support/testing.h"
 
@@ -65,6 +66,15 @@ void solved_free(Solved *solved)
     g_ptr_array_unref(solved->extractions);
     arena_free(solved->arena);
     g_free(solved);
+}
+
+GBytes *solved_finish_journal(const Solved *solved, GBytes *earlier, Summaries *summaries)
+{
+    journal_finish(solved->engine->solver->journal, summaries);
+    g_autoptr(GBytes) added = g_steal_pointer(&summaries->added);
+    GByteArray *bytes = earlier ? g_bytes_unref_to_array(g_bytes_ref(earlier)) : g_byte_array_new();
+    g_byte_array_append(bytes, g_bytes_get_data(added, NULL), (guint)g_bytes_get_size(added));
+    return g_byte_array_free_to_bytes(bytes);
 }
 
 Function *solved_function(const Solved *solved, const char *name)

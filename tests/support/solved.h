@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/engine/query/engine.h"
+#include "rules/engine/solver/journal/summaries.h"
 
 typedef struct {
     Arena *arena;
@@ -18,6 +19,9 @@ typedef struct {
 Solved *solved_new(const char *const *texts, GBytes *earlier);
 void solved_free(Solved *solved);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solved, solved_free)
+
+/* Fills in the counts, and returns `earlier` followed by what was added. */
+GBytes *solved_finish_journal(const Solved *solved, GBytes *earlier, Summaries *summaries);
 
 /* The first function with a body by this name, which must exist. */
 Function *solved_function(const Solved *solved, const char *name);

@@ -1,5 +1,4 @@
 /* Stored summaries: an analysis that uses them ends as a cold one does, and computes little. */
-#include "rules/engine/solver/journal/journal.h"
 #include "tests/support/solved.h"
 #include "tests/support/testing.h"
 
@@ -153,13 +152,8 @@ static Analysis analyse(const char *const *texts, GBytes *earlier)
     for (guint i = 0; i < solver->instances->len; i++)
         describe(outcome, solver->instances->pdata[i]);
     Summaries summaries = {0};
-    journal_finish(solver->journal, &summaries);
-    GByteArray *bytes = earlier ? g_bytes_unref_to_array(g_bytes_ref(earlier)) : g_byte_array_new();
-    g_byte_array_append(bytes, g_bytes_get_data(summaries.added, NULL),
-                        (guint)g_bytes_get_size(summaries.added));
-    g_bytes_unref(summaries.added);
-    return (Analysis){g_string_free(outcome, FALSE), g_byte_array_free_to_bytes(bytes), summaries.computed,
-                      summaries.reused};
+    GBytes *journal = solved_finish_journal(solved, earlier, &summaries);
+    return (Analysis){g_string_free(outcome, FALSE), journal, summaries.computed, summaries.reused};
 }
 
 static void check_change(void **state)
