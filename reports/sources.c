@@ -12,7 +12,7 @@ enum { TAB_WIDTH = 8, EXCERPT_CHARACTERS = 200, EXCERPT_LEAD = 60 };
 typedef struct {
     const char *start, *end; /* without the byte order mark and the line ending */
     guint hidden;            /* bytes before `start` that columns count */
-    bool starts_in_comment;
+    bool starts_in_comment, is_ascii;
 } Line;
 
 typedef struct {
@@ -106,8 +106,8 @@ static void split_lines(SourceFile *file)
     Line line = {.hidden = text_mark_size(text, size)};
     for (const char *cursor = text + line.hidden; cursor < end;) {
         line.start = cursor;
-        while (cursor < end && *cursor != '\n' && *cursor != '\r')
-            cursor++;
+        for (line.is_ascii = true; cursor < end && *cursor != '\n' && *cursor != '\r'; cursor++)
+            line.is_ascii &= (guchar)*cursor < 0x80;
         line.end = cursor;
         g_array_append_val(file->lines, line);
         if (cursor < end)
@@ -157,6 +157,8 @@ static Span find_span(const Line *line, const Location *at)
 /* Characters of the line that start before `place`. */
 static guint characters_before(const Line *line, const char *place)
 {
+    if (line->is_ascii)
+        return (guint)(place - line->start);
     guint count = 0;
     for (const char *cursor = line->start; cursor < place; count++)
         next_character(&cursor, line->end);

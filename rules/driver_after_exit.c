@@ -87,15 +87,21 @@ static void check_call(Reporter *reporter, const ExitHandler *handler, const Rea
                  g_strdup_printf("the %s runtime's own teardown runs before this handler", driver->names[0]));
 }
 
+static bool calls_driver(G_GNUC_UNUSED Engine *engine, const Function *function, guint site)
+{
+    return site_action(function, site, ACTION_DRIVER);
+}
+
 /* A thread_local is destroyed before any runtime's handler runs. */
 void driver_after_exit(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
+    g_autoptr(Sieve) sieve = sieve_new(engine, calls_driver);
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         if (handler->phase == PHASE_THREAD_LOCAL || handler->phase == PHASE_QUICK_EXIT)
             continue;
-        const Reach *reach = reach_from(engine, handler->code);
+        const Reach *reach = sieve_reach(sieve, handler->code);
         for (guint k = 0; k < reach->functions->len; k++) {
             Function *caller = reach->functions->pdata[k];
             for (guint site = 0; site < function_site_count(caller); site++)

@@ -3,7 +3,20 @@
 #include "rules/rules.h"
 #include "rules/support/verdict.h"
 
-enum { BY_TYPE_PENALTY = 192 };
+enum { BY_TYPE_PENALTY = 192, MAX_DOUBTFUL_HANDLERS = 8 };
+
+/* The handlers that are tried for one hazard. */
+typedef struct {
+    Reporter *reporter;
+    const ExitHandler *keeper; /* the handler that returns with the lock, or NULL */
+    guint doubtful;            /* how many have given a story with some doubt */
+} Trial;
+
+static bool is_worth_another(Trial *trial, const Look *look, guint32 evidence)
+{
+    return look->is_refuted ||
+           (look->steps && evidence_doubt(evidence) && ++trial->doubtful < MAX_DOUBTFUL_HANDLERS);
+}
 
 /* A program that exits while it starts may not have registered the handler yet. */
 static bool precedes_registration(Engine *engine, const ExitHandler *handler, const Effect *hazard)
@@ -37,8 +50,9 @@ static void tell(Reporter *reporter, Finding *finding, const Look *look, const E
 }
 
 /* Returns whether another handler is worth a try. */
-static bool check_handler(Reporter *reporter, const Effect *hazard, const HandlerTake *blocked)
+static bool check_handler(const Effect *hazard, const HandlerTake *blocked, void *data)
 {
+    Reporter *reporter = ((Trial *)data)->reporter;
     Engine *engine = reporter->engine;
     const Trace *at = story_anchor(hazard);
     Claim in_handler = claim_of(blocked->take);
@@ -54,15 +68,7 @@ static bool check_handler(Reporter *reporter, const Effect *hazard, const Handle
     Finding *finding = report(reporter, cause, &look, rank, at->function, at->op);
     if (finding)
         tell(reporter, finding, &look, blocked->handler);
-    return look.is_refuted || (look.steps && evidence_doubt(look.evidence));
-}
-
-static void check(Reporter *reporter, const Effect *hazard)
-{
-    g_autoptr(GPtrArray) waits = engine_blockable_handlers(reporter->engine, hazard);
-    guint next = 0;
-    while (next < waits->len && check_handler(reporter, hazard, waits->pdata[next]))
-        next++;
+    return is_worth_another(data, &look, look.evidence);
 }
 
 static void tell_kept(Reporter *reporter, Finding *finding, const ExitHandler *keeper, const Effect *kept,
@@ -80,10 +86,16 @@ static void tell_kept(Reporter *reporter, Finding *finding, const ExitHandler *k
     story_add_take(finding, at_exit, blocked->take->path, blocked->take->subject, " again and waits forever");
 }
 
-static void check_later_handler(Reporter *reporter, const ExitHandler *keeper, const Effect *kept,
-                                HandlerTake blocked)
+/* Returns whether another handler is worth a try. */
+static bool check_later_handler(const Effect *kept, const HandlerTake *wait, void *data)
 {
+    Trial *trial = data;
+    Reporter *reporter = trial->reporter;
     Engine *engine = reporter->engine;
+    const ExitHandler *keeper = trial->keeper;
+    HandlerTake blocked = *wait;
+    if (handler_is_over_in(engine, blocked.handler, keeper->code))
+        return true;
     bool is_in_order = handler_is_over_in(engine, keeper, blocked.handler->code);
     Claim keeps = {.kind = CLAIM_LEAK, .effect = *kept, .handler = keeper};
     keeps.evidence = handler_take_evidence(kept, blocked.take) | hold_evidence(engine, kept) |
@@ -99,19 +111,14 @@ static void check_later_handler(Reporter *reporter, const ExitHandler *keeper, c
     blocked.take = &then.effect;
     if (finding)
         tell_kept(reporter, finding, keeper, kept, &blocked);
+    return is_worth_another(trial, &then, look.evidence);
 }
 
 /* A handler that returns with a lock leaves it to the handlers after it, as a call of exit would. */
 static void check_kept(Reporter *reporter, const ExitHandler *keeper, const Hold *hold)
 {
     Effect kept = {.kind = EFFECT_EXIT, .mode = handler_ending(keeper), .path = hold->taken, .held = *hold};
-    g_autoptr(GPtrArray) waits = engine_blockable_handlers(reporter->engine, &kept);
-    for (guint i = 0; i < waits->len; i++) {
-        const HandlerTake *blocked = waits->pdata[i];
-        if (blocked->handler->code != keeper->code &&
-            !handler_is_over_in(reporter->engine, blocked->handler, keeper->code))
-            check_later_handler(reporter, keeper, &kept, *blocked);
-    }
+    engine_each_blockable(reporter->engine, &kept, check_later_handler, &(Trial){reporter, keeper, 0});
 }
 
 static void check_returns(Reporter *reporter, const ExitHandler *handler)
@@ -132,7 +139,7 @@ void exit_deadlock(Reporter *reporter)
     for (guint i = 0; i < hazards->len; i++) {
         const Effect *hazard = hazards->pdata[i];
         if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held) && story_anchor(hazard))
-            check(reporter, hazard);
+            engine_each_blockable(reporter->engine, hazard, check_handler, &(Trial){reporter, NULL, 0});
     }
     const GPtrArray *handlers = reporter->engine->handlers;
     for (guint i = 0; i < handlers->len; i++)

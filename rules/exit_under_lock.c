@@ -1,11 +1,16 @@
 #include "rules/rules.h"
 
-enum { NO_CONSEQUENCE_PENALTY = 1 << 20, MAX_ENTRY_LENGTH = 32 };
+enum { NO_CONSEQUENCE_PENALTY = 1 << 20, MAX_ENTRY_LENGTH = 32, HOLDER_PENALTY = 64 };
 
 typedef struct {
     Function *function;
     const Effect *take;
 } Entry;
+
+typedef struct {
+    LockIndex *index;
+    GHashTable *by_lock; /* cache: a Term to a GPtrArray of the entries that match it */
+} Entries;
 
 /* A guess is left out, and so is a call into one program, as its plugins make: no other application can. */
 static bool is_plain_take(const Effect *take)
@@ -16,10 +21,10 @@ static bool is_plain_take(const Effect *take)
 
 /* Which exported functions take the wanted locks. The list of instances grows as their callers are
  * summarised. */
-static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
+static LockIndex *index_entries(Engine *engine, GHashTable *wanted)
 {
     Codebase *codebase = engine->codebase;
-    GHashTable *entries = g_hash_table_new(NULL, NULL);
+    LockIndex *entries = lock_index_new(codebase);
     const GPtrArray *instances = engine->solver->instances;
     for (guint i = 0; i < instances->len; i++) {
         const Instance *instance = instances->pdata[i];
@@ -31,7 +36,7 @@ static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
                 continue;
             is_near |= take->path->length <= MAX_ENTRY_LENGTH / 2;
             if (function_is_exported(function))
-                lock_index_add(codebase, entries, take->subject,
+                lock_index_add(entries, 0, take->subject,
                                arena_copy(codebase->arena, &(Entry){function, take}, sizeof(Entry)));
         }
         FOR_EACH (Function, caller, is_near && !function_is_exported(function) ? function->callers : NULL)
@@ -41,40 +46,49 @@ static GHashTable *index_entries(Engine *engine, GHashTable *wanted)
     return entries;
 }
 
-/* The holder itself would do, but a function that an application calls at its end makes the point better. */
-static const Entry *find_blocked_entry(Engine *engine, GHashTable *entries, const Effect *hazard)
+static guint entry_cost(const Entry *entry)
 {
+    return effect_cost(entry->take) + entry->function->body.parameter_count * 4;
+}
+
+static int compare_entries(gconstpointer left, gconstpointer right)
+{
+    guint a = entry_cost(*(const Entry *const *)left);
+    guint b = entry_cost(*(const Entry *const *)right);
+    return (a < b) - (a > b);
+}
+
+/* The best last. */
+static const GPtrArray *entries_of(const Entries *entries, const Term *lock)
+{
+    GPtrArray *matching = g_hash_table_lookup(entries->by_lock, lock);
+    if (matching)
+        return matching;
+    matching = g_ptr_array_new();
+    FOR_EACH_LIKE (Entry, entry, entries->index, 0, lock)
+        if (lock_match(lock, entry->take->subject))
+            g_ptr_array_add(matching, entry);
+    g_ptr_array_sort(matching, compare_entries);
+    g_hash_table_insert(entries->by_lock, (void *)lock, matching);
+    return matching;
+}
+
+/* The holder itself would do, but a function that an application calls at its end makes the point better. */
+static const Entry *blocked_entry(Engine *engine, const Entries *entries, const Effect *hazard)
+{
+    const GPtrArray *matching = entries_of(entries, hazard->held.lock);
     const Entry *best = NULL;
     guint least = G_MAXUINT;
-    FOR_EACH (const Entry, entry, lock_index_find(entries, hazard->held.lock)) {
-        guint cost = effect_cost(entry->take) + entry->function->body.parameter_count * 4 +
-                     (entry->function == hazard->held.taken->function ? 64 : 0);
-        if (cost <= least && lock_match(hazard->held.lock, entry->take->subject) &&
-            lock_blocks(engine, hazard, entry->take)) {
+    for (guint i = matching->len; i-- > 0 && entry_cost(matching->pdata[i]) < least;) {
+        const Entry *entry = matching->pdata[i];
+        guint cost =
+            entry_cost(entry) + (entry->function == hazard->held.taken->function ? HOLDER_PENALTY : 0);
+        if (cost < least && lock_blocks(engine, hazard, entry->take)) {
             best = entry;
             least = cost;
         }
     }
     return best;
-}
-
-typedef struct {
-    GHashTable *by_lock; /* see index_entries */
-    GHashTable *blocked; /* a hash of a hold to its Entry, or to NULL */
-} Entries;
-
-/* For a hazard of a library. One hold can have very many. */
-static const Entry *blocked_entry(Engine *engine, const Entries *entries, const Effect *hazard)
-{
-    const Hold *held = &hazard->held;
-    guint64 hash = hash_mix(hash_mix(0, GPOINTER_TO_SIZE(held->lock)),
-                            (guint64)held->mode << 32 | held->taken->function->index);
-    gpointer entry;
-    if (!g_hash_table_lookup_extended(entries->blocked, GSIZE_TO_POINTER(hash), NULL, &entry)) {
-        entry = (gpointer)find_blocked_entry(engine, entries->by_lock, hazard);
-        g_hash_table_insert(entries->blocked, GSIZE_TO_POINTER(hash), entry);
-    }
-    return entry;
 }
 
 static void add_consequence(Finding *finding, const Entry *entry, const ExitHandler *destroyer,
@@ -137,18 +151,28 @@ static bool is_exit_under_lock(const Effect *hazard)
            !function_is_main(hazard->subject->function) && hold_is_intended(&hazard->held);
 }
 
-/* exit-deadlock speaks for these, unless it cannot show that a handler takes this very lock. */
-static void remove_unproven(Reporter *reporter, GHashTable *deadlocks)
+/* For when that rule is off. */
+static GHashTable *find_unproven(const Reporter *reporter)
 {
     Reporter other = reporter_new(reporter->engine, reporter->looker, "exit-deadlock", LEVEL_ERROR);
     exit_deadlock(&other);
+    GHashTable *unproven = reporter_unproven_causes(&other);
+    reporter_clear(&other);
+    return unproven;
+}
+
+/* exit-deadlock speaks for these, unless it cannot show that a handler takes this very lock. */
+static void remove_unproven(Reporter *reporter, GHashTable *deadlocks)
+{
+    g_autoptr(GHashTable) unproven = reporter->unproven_deadlocks
+                                         ? g_hash_table_ref(reporter->unproven_deadlocks)
+                                         : find_unproven(reporter);
     GHashTableIter causes;
     gpointer cause;
     gpointer match;
     for (g_hash_table_iter_init(&causes, deadlocks); g_hash_table_iter_next(&causes, &cause, &match);)
-        if (GPOINTER_TO_INT(match) == MATCH_BY_TYPE && reporter_is_unproven(&other, cause))
+        if (GPOINTER_TO_INT(match) == MATCH_BY_TYPE && g_hash_table_contains(unproven, cause))
             g_hash_table_iter_replace(&causes, GINT_TO_POINTER(MATCH_NONE));
-    reporter_clear(&other);
 }
 
 /* For each cause whose lock a handler can wait for, how well the two match. */
@@ -196,8 +220,9 @@ void exit_under_lock(Reporter *reporter)
         if (lock_sym(hazard->held.lock))
             g_hash_table_add(wanted, lock_sym(hazard->held.lock));
     }
-    g_autoptr(GHashTable) by_lock = index_entries(engine, wanted);
-    g_autoptr(GHashTable) blocked = g_hash_table_new(NULL, NULL);
+    g_autoptr(LockIndex) index = index_entries(engine, wanted);
+    g_autoptr(GHashTable) by_lock =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < hazards->len; i++)
-        check(reporter, &(Entries){by_lock, blocked}, hazards->pdata[i]);
+        check(reporter, &(Entries){index, by_lock}, hazards->pdata[i]);
 }

@@ -22,6 +22,7 @@ static GHashTable *touched_by_hooks(Engine *engine)
 
 typedef struct {
     Engine *engine;
+    const GArray *joins; /* HandlerTake: the handlers that join a thread */
     const Effect *exit;
     GHashTable *touched; /* NULL to ignore all that allows for a child */
 } Child;
@@ -72,16 +73,26 @@ static bool is_thread_reset(const Child *child, const ExitHandler *handler, cons
     return g_hash_table_contains(child->touched, handler->object) || is_skipped(child, join);
 }
 
-static HandlerTake joining_handler(const Child *child, Ending ending, ProgramSet programs)
+static GArray *find_joins(Engine *engine)
 {
-    Engine *engine = child->engine;
+    GArray *joins = g_array_new(FALSE, FALSE, sizeof(HandlerTake));
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
-        const Effect *join =
-            handler_ending(handler) == ending ? engine_effect(engine, handler->bound, EFFECT_JOIN) : NULL;
-        if (join && engine_same_program(engine, programs, join->path->programs) &&
-            !(child->touched && is_thread_reset(child, handler, join)))
-            return (HandlerTake){handler, join};
+        HandlerTake join = {handler, engine_effect(engine, handler->bound, EFFECT_JOIN)};
+        if (join.take)
+            g_array_append_val(joins, join);
+    }
+    return joins;
+}
+
+static HandlerTake joining_handler(const Child *child, Ending ending, ProgramSet programs)
+{
+    for (guint i = 0; i < child->joins->len; i++) {
+        HandlerTake join = g_array_index(child->joins, HandlerTake, i);
+        if (handler_ending(join.handler) == ending &&
+            engine_same_program(child->engine, programs, join.take->path->programs) &&
+            !(child->touched && is_thread_reset(child, join.handler, join.take)))
+            return join;
     }
     return (HandlerTake){0};
 }
@@ -112,7 +123,7 @@ static bool is_refused_by_then(Engine *engine, const Effect *hazard, const ExitH
     return false;
 }
 
-static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
+static void check(Reporter *reporter, const Effect *hazard, const GArray *joins, GHashTable *touched)
 {
     Engine *engine = reporter->engine;
     ProgramSet programs = engine_programs_of(engine, hazard);
@@ -120,10 +131,10 @@ static void check(Reporter *reporter, const Effect *hazard, GHashTable *touched)
     if (!at || !engine_has_threads(engine, programs))
         return;
     Claim claim = claim_of(hazard);
-    HandlerTake needs = find_need((Child){engine, hazard, touched}, programs);
+    HandlerTake needs = find_need((Child){engine, joins, hazard, touched}, programs);
     if (!needs.take) {
         claim.evidence = EVIDENCE_ALLOWED_FOR;
-        needs = find_need((Child){engine, hazard, NULL}, programs);
+        needs = find_need((Child){engine, joins, hazard, NULL}, programs);
     }
     if (!needs.take)
         return;
@@ -159,9 +170,10 @@ void fork_exit(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     g_autoptr(GHashTable) touched = touched_by_hooks(engine);
+    g_autoptr(GArray) joins = find_joins(engine);
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         if (hazard->kind == EFFECT_EXIT && (hazard->held.mode & HOLD_CHILD))
-            check(reporter, hazard, touched);
+            check(reporter, hazard, joins, touched);
     }
 }

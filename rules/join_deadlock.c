@@ -39,12 +39,9 @@ static bool is_joined_by_name(const Engine *engine, const Effect *hazard, const 
     const Function *destroyer = trace_end(hazard->path)->callee;
     if (!destroyer || !model_action(destroyer->model, ACTION_JOIN_HELD))
         return false;
-    for (guint i = 0; i < engine->roles[ROLE_JOINED]->len; i++) {
-        const Registration *join = engine->roles[ROLE_JOINED]->pdata[i];
-        if (join->code == routine && function_is_project(join->from) &&
-            !(function_site(join->from, join->site)->flags & OP_IMPLICIT))
+    FOR_EACH (const Registration, join, registrations_of(engine, ROLE_JOINED, routine))
+        if (function_is_project(join->from) && !(function_site(join->from, join->site)->flags & OP_IMPLICIT))
             return true;
-    }
     return false;
 }
 
@@ -139,26 +136,35 @@ static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function
             check_take(reporter, hazard, routine, take);
 }
 
-/* A handler that first waits for a lock that the exiting thread holds never gets as far as the join. */
-static bool hangs_before(Engine *engine, const Effect *exit)
+/* The ops at which an exit starts under a lock that a handler waits for. */
+static GHashTable *find_hanging_exits(Engine *engine)
 {
+    GHashTable *ops = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
-        for (const Trace *step = exit->path; hazard->kind == EFFECT_EXIT && step; step = step->next)
-            if (step->op && step->op == hazard->path->op && engine_blocks_handler(engine, hazard))
-                return true;
+        if (hazard->kind == EFFECT_EXIT && hazard->path->op && engine_blocks_handler(engine, hazard))
+            g_hash_table_add(ops, (void *)hazard->path->op);
     }
+    return ops;
+}
+
+/* A handler that first waits for a lock that the exiting thread holds never gets as far as the join. */
+static bool hangs_before(GHashTable *hanging, const Effect *exit)
+{
+    for (const Trace *step = exit->path; step; step = step->next)
+        if (g_hash_table_contains(hanging, step->op))
+            return true;
     return false;
 }
 
-static void check_self_join(Reporter *reporter, const ExitHandler *handler, const Effect *join,
-                            Function *routine)
+static void check_self_join(Reporter *reporter, GHashTable *hanging, const ExitHandler *handler,
+                            const Effect *join, Function *routine)
 {
     Engine *engine = reporter->engine;
     const Effect *exit = function_is_project(routine) ? engine_effect(engine, routine, EFFECT_EXIT) : NULL;
     if (!exit || exit->mode != handler_ending(handler) || handler->phase == PHASE_THREAD_LOCAL ||
         !engine_same_program(engine, exit->path->programs, join->path->programs) ||
-        hangs_before(engine, exit))
+        hangs_before(hanging, exit))
         return;
     g_autofree char *cause = cause_at(routine, NULL, "joins itself");
     Claim in_handler = claim_of(join);
@@ -193,11 +199,12 @@ void join_deadlock(Reporter *reporter)
         for (guint k = 0; is_join && routine_of(hazard, k); k++)
             check_needed_lock(reporter, hazard, routine_of(hazard, k));
     }
+    g_autoptr(GHashTable) hanging = find_hanging_exits(engine);
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Summary *summary = engine_summary(engine, handler->bound, TRAIT_THREADS);
         FOR_EACH_EFFECT (join, summary, EFFECT_JOIN)
             for (guint k = 0; routine_of(join, k); k++)
-                check_self_join(reporter, handler, join, routine_of(join, k));
+                check_self_join(reporter, hanging, handler, join, routine_of(join, k));
     }
 }

@@ -9,8 +9,8 @@ enum { MAX_CYCLE = 4, MAX_WITNESSES = 6, MAX_VISITS = 512 };
 /* Each edge is a hazard: `subject` is taken while `held` is held. */
 typedef struct {
     Reporter *reporter;
-    GHashTable *edges;  /* by the held lock */
-    GHashTable *pairs;  /* pair_of both locks to a List of edges */
+    LockIndex
+        *edges; /* by the held lock: all in group 0, and again in the group_of the lock that they take */
     GHashTable *outers; /* cache: an edge to a List of the Terms that its callers hold */
     GHashTable *looks;  /* cache: an edge to its Look */
     const Effect *cycle[MAX_CYCLE];
@@ -100,12 +100,9 @@ static bool has_gate(const Search *search, guint length)
 static bool runs_on_one_thread(const Engine *engine, const Function *function)
 {
     guint starts = function_is_main(function);
-    for (guint i = 0; i < engine->roles[ROLE_THREAD]->len; i++) {
-        const Registration *start = engine->roles[ROLE_THREAD]->pdata[i];
-        if (start->code == function)
-            starts += 1 + (!function_is_project(start->from) ||
-                           op_is_in_loop(start->from, function_site(start->from, start->site)));
-    }
+    FOR_EACH (const Registration, start, registrations_of(engine, ROLE_THREAD, function))
+        starts += 1 + (!function_is_project(start->from) ||
+                       op_is_in_loop(start->from, function_site(start->from, start->site)));
     return starts == 1 && !function->callers;
 }
 
@@ -210,10 +207,9 @@ static Match waits_for(const Effect *taker, const Effect *holder)
                                                          : lock_match(taker->subject, holder->held.lock);
 }
 
-/* Pairs that collide share a list, which only costs time. */
-static gpointer pair_of(const Term *held, const Term *taken)
+static guint64 group_of(const Term *taken)
 {
-    return GSIZE_TO_POINTER(hash_mix(hash_mix(1, lock_sym(held)->symbol.key), lock_sym(taken)->symbol.key));
+    return lock_sym(taken)->symbol.key;
 }
 
 /* Only a cycle of two may rest on a match by type. */
@@ -228,11 +224,8 @@ static bool find_cycle(Search *search, guint length, guint wanted, Match weakest
         return closes;
     }
     bool found = false;
-    const List *candidates =
-        length + 1 == wanted
-            ? g_hash_table_lookup(search->pairs, pair_of(last->subject, search->cycle[0]->held.lock))
-            : lock_index_find(search->edges, last->subject);
-    FOR_EACH (const Effect, next, candidates) {
+    guint64 group = length + 1 == wanted ? group_of(search->cycle[0]->held.lock) : 0;
+    FOR_EACH_LIKE (const Effect, next, search->edges, group, last->subject) {
         if (wanted > 2 && search->visits++ > MAX_VISITS)
             return found;
         Match match = waits_for(last, next);
@@ -280,12 +273,8 @@ static bool is_exact(const Effect *edge)
 
 static void index_edge(Search *search, Effect *edge)
 {
-    Codebase *codebase = search->reporter->engine->codebase;
-    gpointer pair = pair_of(edge->held.lock, edge->subject);
-    List *same = g_hash_table_lookup(search->pairs, pair);
-    list_push(codebase, &same, edge);
-    g_hash_table_insert(search->pairs, pair, same);
-    lock_index_add(codebase, search->edges, edge->held.lock, edge);
+    lock_index_add(search->edges, group_of(edge->subject), edge->held.lock, edge);
+    lock_index_add(search->edges, 0, edge->held.lock, edge);
 }
 
 /* A variable is one with the pointer that only ever leads to it. */
@@ -294,32 +283,56 @@ static void *node_of(const Term *lock)
     return term_is_part(lock) ? (void *)lock : lock_sym(lock);
 }
 
-/* Drops each edge that no other leads to or from, and says whether there was one. */
-static bool drop_loose_ends(GPtrArray *edges)
+/* A lock, with its edges, and how many that hold it and that take it are not dropped. */
+typedef struct {
+    List *edges;
+    guint holders, takers;
+} Vertex;
+
+static Vertex *node_in(Codebase *codebase, GHashTable *nodes, const Term *lock)
 {
-    g_autoptr(GHashTable) held = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    guint count = edges->len;
-    for (guint i = 0; i < count; i++) {
-        g_hash_table_add(held, node_of(((const Effect *)edges->pdata[i])->held.lock));
-        g_hash_table_add(taken, node_of(((const Effect *)edges->pdata[i])->subject));
+    if (!g_hash_table_contains(nodes, node_of(lock)))
+        g_hash_table_insert(nodes, node_of(lock), ARENA_NEW(codebase->arena, Vertex, 1));
+    return g_hash_table_lookup(nodes, node_of(lock));
+}
+
+/* Drops the edges of a lock that none leads to or from, and so on. */
+static void drop_loose_end(Codebase *codebase, GHashTable *nodes, GHashTable *dropped, Vertex *node)
+{
+    if (node->holders && node->takers)
+        return;
+    FOR_EACH (Effect, edge, g_steal_pointer(&node->edges)) {
+        if (!g_hash_table_add(dropped, edge))
+            continue;
+        Vertex *held = node_in(codebase, nodes, edge->held.lock);
+        Vertex *taken = node_in(codebase, nodes, edge->subject);
+        held->holders--;
+        taken->takers--;
+        drop_loose_end(codebase, nodes, dropped, held == node ? taken : held);
     }
-    for (guint i = count; i-- > 0;) {
-        const Effect *edge = edges->pdata[i];
-        if (!g_hash_table_contains(taken, node_of(edge->held.lock)) ||
-            !g_hash_table_contains(held, node_of(edge->subject)))
-            g_ptr_array_remove_index_fast(edges, i);
-    }
-    return edges->len < count;
 }
 
 /* No cycle was found through these edges. One that they still close is too long, or took too many tries. */
-static void note_long_cycles(GPtrArray *edges)
+static void note_long_cycles(Codebase *codebase, const GPtrArray *edges)
 {
-    while (drop_loose_ends(edges))
-        continue;
+    g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < edges->len; i++) {
+        Effect *edge = edges->pdata[i];
+        Vertex *held = node_in(codebase, nodes, edge->held.lock);
+        Vertex *taken = node_in(codebase, nodes, edge->subject);
+        held->holders++;
+        taken->takers++;
+        list_push(codebase, &held->edges, edge);
+        list_push(codebase, &taken->edges, edge);
+    }
+    GHashTableIter each;
+    gpointer node;
+    for (g_hash_table_iter_init(&each, nodes); g_hash_table_iter_next(&each, NULL, &node);)
+        drop_loose_end(codebase, nodes, dropped, node);
     for (guint i = 0; i < edges->len; i++)
-        function_note_loss(story_anchor(edges->pdata[i])->function, LOSS_LOCK_CYCLES);
+        if (!g_hash_table_contains(dropped, edges->pdata[i]))
+            function_note_loss(story_anchor(edges->pdata[i])->function, LOSS_LOCK_CYCLES);
 }
 
 void lock_order(Reporter *reporter)
@@ -330,8 +343,7 @@ void lock_order(Reporter *reporter)
     Search search = {.reporter = reporter, .outers = outers, .looks = looks};
     /* An edge that is part of a short cycle takes no part in a longer one, which would only repeat it. */
     for (guint length = 2; length <= MAX_CYCLE; length++) {
-        g_autoptr(GHashTable) index = search.edges = g_hash_table_new(NULL, NULL);
-        g_autoptr(GHashTable) pairs = search.pairs = g_hash_table_new(NULL, NULL);
+        g_autoptr(LockIndex) index = search.edges = lock_index_new(reporter->engine->codebase);
         for (guint i = 0; i < edges->len; i++)
             index_edge(&search, edges->pdata[i]);
         guint kept = 0;
@@ -343,5 +355,5 @@ void lock_order(Reporter *reporter)
         }
         g_ptr_array_set_size(edges, (gint)kept);
     }
-    note_long_cycles(edges);
+    note_long_cycles(reporter->engine->codebase, edges);
 }

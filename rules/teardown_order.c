@@ -132,9 +132,10 @@ static void check_use(Reporter *reporter, const ExitHandler *handler, const Reac
 void teardown_order(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
+    g_autoptr(Sieve) sieve = sieve_new(engine, site_uses_destroyed);
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
-        const Reach *reach = reach_from(engine, handler->code);
+        const Reach *reach = sieve_reach(sieve, handler->code);
         for (guint k = 0; k < reach->functions->len; k++) {
             Function *user = reach->functions->pdata[k];
             for (guint site = 0; site < user->body.op_count; site++)

@@ -1,21 +1,28 @@
 #include "rules/engine/graph/flow.h"
+#include "rules/engine/program/link.h"
 #include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
-/* A handler can stop a detached thread by waiting for its signal. */
-static bool is_awaited(Engine *engine, const Registration *thread)
+static ProgramSet programs_that_wait(Engine *engine)
 {
+    ProgramSet programs = PROGRAMS_NONE;
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Effect *wait = engine_effect(engine, handler->bound, EFFECT_WAIT);
-        if (wait && engine_same_program(engine, wait->path->programs, thread->from->programs))
-            return function_reaches_action(engine, thread->code, ACTION_WAKE);
+        programs = programs_join(engine->codebase, programs, wait ? wait->path->programs : PROGRAMS_NONE);
     }
-    return false;
+    return programs;
+}
+
+/* A handler can stop a detached thread by waiting for its signal. */
+static bool is_awaited(Engine *engine, ProgramSet waiting, const Registration *thread)
+{
+    return engine_same_program(engine, waiting, thread->from->programs) &&
+           function_reaches_action(engine, thread->code, ACTION_WAKE);
 }
 
 static void check_use(Reporter *reporter, const Registration *thread, const Reach *reach, Function *user,
-                      guint site)
+                      guint site, guint32 evidence)
 {
     Engine *engine = reporter->engine;
     Sym *variable = op_static_used(user, function_site(user, site));
@@ -26,7 +33,7 @@ static void check_use(Reporter *reporter, const Registration *thread, const Reac
     g_autofree char *cause = cause_at(thread->code, NULL, "");
     Claim claim = claim_of_path(path);
     claim.is_use = true;
-    claim.evidence = EVIDENCE_AT_ONCE | (is_awaited(engine, thread) ? EVIDENCE_ALLOWED_FOR : 0);
+    claim.evidence = EVIDENCE_AT_ONCE | evidence;
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, trace_cost(path), path->function, look.effect.path->op);
     if (!finding)
@@ -48,10 +55,8 @@ static const Registration *start_of(const Engine *engine, const Function *handle
 {
     while (handle && handle->target_count)
         handle = handle->targets[0];
-    for (guint i = 0; handle && i < engine->roles[ROLE_THREAD]->len; i++)
-        if (((const Registration *)engine->roles[ROLE_THREAD]->pdata[i])->code == handle)
-            return engine->roles[ROLE_THREAD]->pdata[i];
-    return NULL;
+    const List *starts = registrations_of(engine, ROLE_THREAD, handle);
+    return starts ? starts->item : NULL;
 }
 
 /* `value` of `function` is a thread object that the handler destroys. */
@@ -84,33 +89,40 @@ static bool must_be_joined(const Function *callee)
     return callee && model_action(callee->model, ACTION_MUST_JOIN);
 }
 
-static void check_static(Reporter *reporter, const ExitHandler *handler)
+static bool destroys_thread(G_GNUC_UNUSED Engine *engine, const Function *function, guint site)
+{
+    return must_be_joined(function->callees[site]) && function_has(function, SYMBOL_DESTRUCTOR) &&
+           function_is_project(function);
+}
+
+static void check_static(Reporter *reporter, Sieve *destroyers, const ExitHandler *handler)
 {
     Engine *engine = reporter->engine;
     if (must_be_joined(handler->code))
         check_joinable(reporter, handler, handler->registrar,
                        function_site(handler->registrar, handler->site)->target);
-    const Reach *reach = reach_from(engine, handler->code);
+    const Reach *reach = sieve_reach(destroyers, handler->code);
     for (guint i = 0; i < reach->functions->len; i++) {
         Function *function = reach->functions->pdata[i];
-        for (guint site = 0;
-             function_has(function, SYMBOL_DESTRUCTOR) && site < function_site_count(function); site++)
-            if (function_is_project(function) && must_be_joined(function->callees[site]))
+        for (guint site = 0; site < function_site_count(function); site++)
+            if (destroys_thread(engine, function, site))
                 check_joinable(reporter, handler, function,
                                op_argument(function, function_site(function, site), 0));
     }
 }
 
-static void check_thread(Reporter *reporter, const Registration *thread)
+static void check_thread(Reporter *reporter, Sieve *uses, ProgramSet waiting, const Registration *thread)
 {
     Engine *engine = reporter->engine;
     if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code))
         return;
-    const Reach *reach = reach_from(engine, thread->code);
+    const Reach *reach = sieve_reach(uses, thread->code);
+    guint32 evidence =
+        reach->functions->len && is_awaited(engine, waiting, thread) ? EVIDENCE_ALLOWED_FOR : 0;
     for (guint i = 0; i < reach->functions->len; i++) {
         Function *user = reach->functions->pdata[i];
         for (guint site = 0; site < user->body.op_count; site++)
-            check_use(reporter, thread, reach, user, site);
+            check_use(reporter, thread, reach, user, site, evidence);
     }
 }
 
@@ -118,9 +130,14 @@ void thread_at_exit(Reporter *reporter)
 {
     const GPtrArray *threads = reporter->engine->roles[ROLE_THREAD];
     const GPtrArray *handlers = reporter->engine->handlers;
+    if (!threads->len)
+        return;
+    g_autoptr(Sieve) uses = sieve_new(reporter->engine, site_uses_destroyed);
+    g_autoptr(Sieve) destroyers = sieve_new(reporter->engine, destroys_thread);
+    ProgramSet waiting = programs_that_wait(reporter->engine);
     for (guint i = 0; i < threads->len; i++)
-        check_thread(reporter, threads->pdata[i]);
-    for (guint i = 0; i < handlers->len && threads->len; i++)
+        check_thread(reporter, uses, waiting, threads->pdata[i]);
+    for (guint i = 0; i < handlers->len; i++)
         if (((const ExitHandler *)handlers->pdata[i])->object)
-            check_static(reporter, handlers->pdata[i]);
+            check_static(reporter, destroyers, handlers->pdata[i]);
 }

@@ -12,9 +12,10 @@ struct Exposures {
     guint spread;          /* how many of those have passed it on */
 };
 
+/* GLib hashes only the low half of a pointer. */
 static gpointer site_key(const Function *function, guint site)
 {
-    return GSIZE_TO_POINTER((guint64)function->index << 32 | site);
+    return GSIZE_TO_POINTER(hash_mix(0, (guint64)function->index << 32 | site));
 }
 
 bool hold_is_lock(const Engine *engine, const Hold *hold)

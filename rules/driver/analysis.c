@@ -60,6 +60,8 @@ char *analysis_verdict_table(void)
 static void run_rule(Reporter *reporter, guint index, Level level, Results *results)
 {
     rules[index].run(reporter);
+    if (rules[index].run == exit_deadlock)
+        reporter->unproven_deadlocks = reporter_unproven_causes(reporter);
     if (pace_has_stopped(reporter->engine->solver->options.pace))
         return;
     reporter_finish(reporter);
@@ -76,12 +78,15 @@ static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *r
 {
     const Level *levels = input->levels;
     Looker *looker = looker_new(engine, evidence_doubt, candidates);
+    g_autoptr(GHashTable) unproven_deadlocks = NULL;
     for (guint i = 0; i < rule_count(); i++) {
         if (levels[i] == LEVEL_OFF || !pace_reach(input->pace, rules[i].info.id, i, rule_count()))
             continue;
         Reporter reporter = reporter_new(engine, looker, rules[i].info.id, rules[i].info.level);
         reporter.candidates = candidates;
+        reporter.unproven_deadlocks = unproven_deadlocks;
         run_rule(&reporter, i, levels[i], results);
+        unproven_deadlocks = reporter.unproven_deadlocks;
         reporter_clear(&reporter);
     }
     input->costs->looks += looker_costs(looker).microseconds;

@@ -7,24 +7,47 @@ enum { MAX_EXITS_SHOWN = 100 };
 static const char *const phase_names[] = {"thread_local", "static", "atexit", "destructor attribute",
                                           "quick_exit"};
 
-static void add_exits(Engine *engine, const ExitHandler *handler, const Effect *take, const List *hazards,
-                      HandlerLock *out)
+typedef struct {
+    LockIndex *hazards; /* the exits that block some handler */
+    GHashTable *shown;  /* cache: a hash of what exits_for asks, to its result */
+} Exits;
+
+static GPtrArray *find_exits(Engine *engine, const LockIndex *hazards, Ending ending, const Effect *take)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (const Effect, hazard, hazards) {
-        const Trace *at = story_anchor(hazard);
-        if (out->exits->len < MAX_EXITS_SHOWN && at && hazard->mode == handler_ending(handler) &&
-            lock_match(hazard->held.lock, take->subject) &&
+    GPtrArray *anchors = g_ptr_array_new();
+    FOR_EACH_LIKE (const Effect, hazard, hazards, ending, take->subject) {
+        if (anchors->len == MAX_EXITS_SHOWN)
+            return anchors;
+        if (lock_match(hazard->held.lock, take->subject) &&
             engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs) &&
-            engine_blocks_handler(engine, hazard) && g_hash_table_add(seen, cause_of_hold(&hazard->held))) {
-            g_autofree char *name = story_name(at->function);
-            story_add_step(out->exits, at->function, at->op,
-                           g_strdup_printf("%s can exit while it holds the lock", name));
-        }
+            g_hash_table_add(seen, cause_of_hold(&hazard->held)))
+            g_ptr_array_add(anchors, (void *)story_anchor(hazard));
+    }
+    return anchors;
+}
+
+/* Trace *: the places that can exit with the lock of the take. */
+static const GPtrArray *exits_for(Engine *engine, const Exits *exits, Ending ending, const Effect *take)
+{
+    gpointer key =
+        GSIZE_TO_POINTER(hash_mix(hash_mix(GPOINTER_TO_SIZE(take->subject), ending), take->path->programs));
+    if (!g_hash_table_contains(exits->shown, key))
+        g_hash_table_insert(exits->shown, key, find_exits(engine, exits->hazards, ending, take));
+    return g_hash_table_lookup(exits->shown, key);
+}
+
+static void add_exits(const GPtrArray *anchors, HandlerLock *out)
+{
+    for (guint i = 0; i < anchors->len; i++) {
+        const Trace *at = anchors->pdata[i];
+        g_autofree char *name = story_name(at->function);
+        story_add_step(out->exits, at->function, at->op,
+                       g_strdup_printf("%s can exit while it holds the lock", name));
     }
 }
 
-static void add_locks(Engine *engine, const ExitHandler *handler, GHashTable *exits, Handler *out)
+static void add_locks(Engine *engine, const ExitHandler *handler, const Exits *exits, Handler *out)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const Summary *summary = engine_summary(engine, handler->bound, TRAIT_LOCKS | TRAIT_THREADS);
@@ -36,18 +59,20 @@ static void add_locks(Engine *engine, const ExitHandler *handler, GHashTable *ex
         g_autofree char *name = lock_name(take->subject);
         HandlerLock *lock = handler_add_lock(out, name);
         lock->taken_at = story_location(at->function, at->op);
-        add_exits(engine, handler, take, lock_index_find(exits, take->subject), lock);
+        add_exits(exits_for(engine, exits, handler_ending(handler), take), lock);
     }
 }
 
 void overview_add_handlers(Engine *engine, Results *results)
 {
-    g_autoptr(GHashTable) exits = g_hash_table_new(NULL, NULL);
+    g_autoptr(LockIndex) hazards = lock_index_new(engine->codebase);
+    g_autoptr(GHashTable) shown = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = engine->hazards->len; i-- > 0;) {
         const Effect *hazard = engine->hazards->pdata[i];
-        if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held))
-            lock_index_add(engine->codebase, exits, hazard->held.lock, (void *)hazard);
+        if (hazard->kind == EFFECT_EXIT && hold_is_intended(&hazard->held) && story_anchor(hazard) &&
+            engine_blocks_handler(engine, hazard))
+            lock_index_add(hazards, hazard->mode, hazard->held.lock, hazard);
     }
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
@@ -58,7 +83,7 @@ void overview_add_handlers(Engine *engine, Results *results)
             continue;
         Handler *out = results_add_handler(results, name, phase_names[handler->phase]);
         out->at = story_location(where, op);
-        add_locks(engine, handler, exits, out);
+        add_locks(engine, handler, &(Exits){hazards, shown}, out);
     }
 }
 

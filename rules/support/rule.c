@@ -98,10 +98,16 @@ static Finding *finding_of(const Reporter *reporter, const Cause *cause)
     return cause->slot ? reporter->findings->pdata[cause->slot - 1] : NULL;
 }
 
-bool reporter_is_unproven(const Reporter *reporter, const char *cause)
+GHashTable *reporter_unproven_causes(const Reporter *reporter)
 {
-    const Cause *known = g_hash_table_lookup(reporter->causes, cause);
-    return known && known->slot && finding_of(reporter, known)->verdict == VERDICT_UNPROVEN;
+    GHashTable *unproven = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTableIter causes;
+    gpointer name;
+    gpointer cause;
+    for (g_hash_table_iter_init(&causes, reporter->causes); g_hash_table_iter_next(&causes, &name, &cause);)
+        if (finding_of(reporter, cause) && finding_of(reporter, cause)->verdict == VERDICT_UNPROVEN)
+            g_hash_table_add(unproven, g_strdup(name));
+    return unproven;
 }
 
 /* Whether a story with this evidence would be shown, and at a higher level than the cause has so far. */

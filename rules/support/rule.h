@@ -21,10 +21,12 @@ typedef struct {
     const char *rule;
     Level level; /* the rule's own */
     GPtrArray *findings;
-    GHashTable *causes; /* char * to what is known of that cause */
-    GArray *candidates; /* Candidate: all that were reported, for a dump; may be NULL */
-    guint spent,
-        spent_in_vain; /* steps of the second look: all, and those for stories that stayed unproven */
+    GHashTable *causes;  /* char * to what is known of that cause */
+    GArray *candidates;  /* Candidate: all that were reported, for a dump; may be NULL */
+    guint spent;         /* steps of the second look */
+    guint spent_in_vain; /* of those, for stories that stayed unproven */
+    /* reporter_unproven_causes of exit-deadlock, if that has run; else NULL */
+    GHashTable *unproven_deadlocks;
 } Reporter;
 
 Reporter reporter_new(Engine *engine, Looker *looker, const char *rule, Level level);
@@ -43,7 +45,8 @@ Claim claim_of_path(const Trace *path); /* that its last op is reached */
 Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
                 const Op *op);
 
-bool reporter_is_unproven(const Reporter *reporter, const char *cause); /* it has a finding, and that is */
+/* A set of char *: the causes whose finding is unproven. The caller frees it. */
+GHashTable *reporter_unproven_causes(const Reporter *reporter);
 
 /* A cause for `report`: a place in the source, so that all copies and instantiations of it are one. */
 char *cause_at(const Function *function, const Op *op, const char *detail);

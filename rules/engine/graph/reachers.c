@@ -32,25 +32,41 @@ void reachers_free(Reachers *reachers)
     g_free(reachers);
 }
 
-static bool add(FunctionSet *set, guint index)
+FunctionSet *function_set_new(guint limit)
+{
+    FunctionSet *set = g_malloc0(sizeof *set + (limit / 64 + 1) * sizeof(guint64));
+    set->limit = limit;
+    return set;
+}
+
+guint function_sets_next(const FunctionSet *a, const FunctionSet *b, guint first)
+{
+    for (guint at = first; at < MIN(a->limit, b->limit); at = (at / 64 + 1) * 64) {
+        guint64 both = (a->words[at / 64] & b->words[at / 64]) >> at % 64;
+        if (both)
+            return at + (guint)__builtin_ctzll(both);
+    }
+    return G_MAXUINT;
+}
+
+bool function_set_add(FunctionSet *set, guint index)
 {
     guint64 bit = (guint64)1 << index % 64;
     bool is_new = !(set->words[index / 64] & bit);
     set->words[index / 64] |= bit;
+    set->size += is_new;
     return is_new;
 }
 
 static FunctionSet *search(const Reachers *reachers, guint target)
 {
-    guint limit = MAX(reachers->count, target + 1);
-    FunctionSet *set = g_malloc0(sizeof *set + (limit / 64 + 1) * sizeof(guint64));
-    set->limit = limit;
-    add(set, target);
+    FunctionSet *set = function_set_new(MAX(reachers->count, target + 1));
+    function_set_add(set, target);
     guint *queue = reachers->queue;
     queue[0] = target;
     for (guint i = 0, length = target < reachers->count; i < length; i++)
         for (guint k = reachers->firsts[queue[i]]; k < reachers->firsts[queue[i] + 1]; k++)
-            if (add(set, g_array_index(reachers->callers, guint, k)))
+            if (function_set_add(set, g_array_index(reachers->callers, guint, k)))
                 queue[length++] = g_array_index(reachers->callers, guint, k);
     return set;
 }

@@ -8,8 +8,16 @@ typedef struct Reachers Reachers;
 /* A set of functions, by their indices. */
 typedef struct {
     guint limit; /* none from here on is in it */
+    guint size;
     guint64 words[];
 } FunctionSet;
+
+/* An empty one, for g_free. */
+FunctionSet *function_set_new(guint limit);
+bool function_set_add(FunctionSet *set, guint index); /* returns whether it is new */
+
+/* The least index from `first` on that is in both sets, or G_MAXUINT. */
+guint function_sets_next(const FunctionSet *a, const FunctionSet *b, guint first);
 
 Reachers *reachers_new(const Codebase *codebase);
 void reachers_free(Reachers *reachers);

@@ -1,16 +1,24 @@
 #include "rules/engine/program/control_flow.h"
 
+#include <string.h>
+
 bool block_has_op(const Body *body, const Block *block, const Op *op)
 {
     return op >= body->ops + block->first_op && op < body->ops + block->first_op + block->op_count;
 }
 
+/* The blocks have their ops in order. */
 const Block *op_block(const Body *body, const Op *op)
 {
-    for (guint i = 0; i < body->block_count; i++)
-        if (block_has_op(body, &body->blocks[i], op))
-            return &body->blocks[i];
-    return NULL;
+    guint low = 0;
+    for (guint high = body->block_count; low < high;) {
+        const Block *middle = &body->blocks[(low + high) / 2];
+        if (op >= body->ops + middle->first_op + middle->op_count)
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    }
+    return low < body->block_count && block_has_op(body, &body->blocks[low], op) ? &body->blocks[low] : NULL;
 }
 
 typedef struct {
@@ -39,12 +47,12 @@ static void queue_successors(const Walk *walk, const Block *block)
 static bool walk_block(const Walk *walk, const Block *block, gsize first)
 {
     const bool *barriers = walk->obstacles->barriers;
-    for (gsize i = first; i < block->first_op + block->op_count; i++) {
-        if (&walk->body->ops[i] == walk->goal)
-            return true;
-        if (barriers && barriers[i])
-            return false;
-    }
+    bool has_goal = block_has_op(walk->body, block, walk->goal) && walk->goal >= walk->body->ops + first;
+    gsize end = has_goal ? (gsize)(walk->goal - walk->body->ops) : block->first_op + block->op_count;
+    if (barriers && memchr(barriers + first, true, end - first))
+        return false;
+    if (has_goal)
+        return true;
     queue_successors(walk, block);
     return !walk->goal && block->end == END_RETURN;
 }

@@ -18,7 +18,7 @@ static bool starts_at_one(const Engine *engine, const Hold *hold)
         initial_content(engine->codebase, terms, hold->lock) == term_constant(terms, 1))
         return true;
     const Term *start = term_field(terms, hold->lock, named_made_up(engine->codebase, STARTS_AT_ONE));
-    FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, start))
+    FOR_EACH_LIKE (const Effect, mark, engine->recursive, 0, start)
         if (lock_may_match(mark->subject, start) &&
             hold_word(&(Hold){mark->subject->left, .mode = HOLD_SEMAPHORE}) == hold_word(hold))
             return true;
@@ -49,7 +49,7 @@ static void collect_mark(const Effect *effect, void *data)
 {
     Engine *engine = data;
     if (effect->kind == EFFECT_RECURSIVE)
-        lock_index_add(engine->codebase, engine->recursive, effect->subject, (void *)effect);
+        lock_index_add(engine->recursive, 0, effect->subject, effect);
 }
 
 static void collect_hazard(const Effect *effect, void *data)
@@ -100,17 +100,21 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     options.interpret = run_instance;
     engine->solver = solver_new(codebase, options);
     engine->handlers = g_ptr_array_new();
-    for (guint i = 0; i < ROLE_COUNT; i++)
+    for (guint i = 0; i < ROLE_COUNT; i++) {
         engine->roles[i] = g_ptr_array_new();
+        engine->registrations[i] = g_hash_table_new(NULL, NULL);
+    }
     engine->initialisers = g_ptr_array_new();
     engine->mains = g_ptr_array_new();
     engine->hazards = g_ptr_array_new();
     engine->leaks = g_ptr_array_new();
-    engine->recursive = g_hash_table_new(NULL, NULL);
-    engine->handler_takes = g_hash_table_new(NULL, NULL);
+    engine->recursive = lock_index_new(codebase);
+    engine->handler_takes = lock_index_new(codebase);
+    engine->handlers_of = g_hash_table_new(NULL, NULL);
+    engine->marking = g_hash_table_new(NULL, NULL);
+    engine->waiters = waiters_table_new();
     engine->destroyers = g_hash_table_new(NULL, NULL);
     engine->outer_locks = g_hash_table_new(NULL, NULL);
-    engine->marking = g_hash_table_new(NULL, NULL);
     engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
     engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     gint64 start = g_get_monotonic_time();
@@ -129,18 +133,23 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
 
 void engine_free(Engine *engine)
 {
-    for (guint i = 0; i < ROLE_COUNT; i++)
+    for (guint i = 0; i < ROLE_COUNT; i++) {
         g_ptr_array_unref(engine->roles[i]);
+        g_hash_table_unref(engine->registrations[i]);
+    }
     g_ptr_array_unref(engine->handlers);
     g_ptr_array_unref(engine->initialisers);
     g_ptr_array_unref(engine->mains);
     g_ptr_array_unref(engine->hazards);
     g_ptr_array_unref(engine->leaks);
-    g_hash_table_unref(engine->recursive);
-    g_hash_table_unref(engine->handler_takes);
+    lock_index_free(engine->recursive);
+    lock_index_free(engine->handler_takes);
+    g_clear_pointer(&engine->cheapest_takes, g_ptr_array_unref);
+    g_hash_table_unref(engine->handlers_of);
+    g_hash_table_unref(engine->marking);
+    g_hash_table_unref(engine->waiters);
     g_hash_table_unref(engine->destroyers);
     g_hash_table_unref(engine->outer_locks);
-    g_hash_table_unref(engine->marking);
     g_hash_table_unref(engine->reaches);
     g_hash_table_unref(engine->usage);
     orders_free(engine->orders);
@@ -193,12 +202,7 @@ bool engine_same_program(Engine *engine, ProgramSet a, ProgramSet b)
 
 bool engine_has_threads(Engine *engine, ProgramSet programs)
 {
-    for (Role role = ROLE_THREAD; role <= ROLE_TASK; role++)
-        for (guint i = 0; i < engine->roles[role]->len; i++)
-            if (engine_same_program(engine, programs,
-                                    ((const Registration *)engine->roles[role]->pdata[i])->from->programs))
-                return true;
-    return programs == PROGRAMS_ALL;
+    return programs == PROGRAMS_ALL || engine_same_program(engine, programs, engine->threaded);
 }
 
 bool function_has_role(const Function *code, Role role)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/facts/library.h"
+#include "rules/engine/query/lock_index.h"
 #include "rules/engine/solver/solver.h"
 
 /* In the order in which they run. Statics and atexit functions share one list. */
@@ -50,15 +51,20 @@ typedef struct {
     GPtrArray *mains;             /* Function * */
     GPtrArray *hazards; /* Effect *: settled events under a lock, and uses of a null result; cheapest first */
     GPtrArray *leaks;   /* Leak * */
-    GHashTable *recursive;     /* a lock's last Sym to a List of the Effects that make it recursive */
-    GHashTable *handler_takes; /* a lock's last Sym to a List of HandlerTake */
-    GHashTable *destroyers;    /* a static's Sym to its ExitHandler */
-    GHashTable *outer_locks;   /* cache: Function * to a List of Term */
-    GHashTable *marking;       /* cache: a lock's Term to the ProgramSet that makes it recursive */
-    GHashTable *reaches;       /* cache: Function * to Reach * */
-    GHashTable *usage;         /* cache: a ProgramSet to a set of Function * */
-    gint64 graph_microseconds; /* that graph_build took */
-    Orders *orders;            /* cache: see order.c */
+    LockIndex *recursive;      /* the Effects that make a lock recursive */
+    LockIndex *handler_takes;  /* HandlerTake */
+    GPtrArray *cheapest_takes; /* cache: HandlerTake *, in order of cost */
+    GHashTable *handlers_of;   /* a handler's code to a List of its ExitHandlers that destroy no static */
+    GHashTable *registrations[ROLE_COUNT]; /* Function * to a List of its Registrations, in order */
+    ProgramSet threaded;                   /* the programs that start a thread */
+    GHashTable *marking;                   /* cache: a lock to the ProgramSet that makes it recursive */
+    GHashTable *waiters;                   /* cache: see waits.c */
+    GHashTable *destroyers;                /* a static's Sym to its ExitHandler */
+    GHashTable *outer_locks;               /* cache: Function * to a List of Term */
+    GHashTable *reaches;                   /* cache: Function * to Reach * */
+    GHashTable *usage;                     /* cache: a ProgramSet to a set of Function * */
+    gint64 graph_microseconds;             /* that graph_build took */
+    Orders *orders;                        /* cache: see order.c */
 } Engine;
 
 /* Builds the call graph and summarises all code that locks. `codebase` must outlive the result. Everything
@@ -100,6 +106,7 @@ void registry_build(Engine *engine);
 Ending handler_ending(const ExitHandler *handler);
 bool handler_is_registered_at_load(const ExitHandler *handler);
 
+const List *registrations_of(const Engine *engine, Role role, const Function *code); /* Registration */
 bool is_exit_handler(const Engine *engine, const Function *function);
 
 /* Whether the function is registered as an exit handler or as a deleter. */
@@ -114,17 +121,33 @@ typedef struct {
 
 void handlers_index_locks(Engine *engine);
 
-/* Whether a store before an exit breaks what a handler needs. `need` is about a TERM_INITIAL. */
-bool store_contradicts(const Cell *store, const Constraint *need);
-
-/* HandlerTake *: all that may wait forever for the lock of an EFFECT_EXIT hazard, the likeliest first. The
- * caller frees it. */
-GPtrArray *engine_blockable_handlers(Engine *engine, const Effect *hazard);
-/* Whether one of them rests on no more than a match by class and field. */
-bool engine_blocks_handler(Engine *engine, const Effect *hazard);
+/* Whether it runs, and can come to the take, when one of these programs ends in this way. */
+bool handler_take_runs(Engine *engine, const HandlerTake *entry, Ending ending, ProgramSet programs);
 
 /* Whether an exit from within the handler whose code is `running` finds `handler` begun or over. */
 bool handler_is_over_in(const Engine *engine, const ExitHandler *handler, const Function *running);
+
+typedef bool HandlerFilter(const Effect *take, void *data);
+
+/* A handler that runs for this ending in these programs and takes some lock that `accepts`, if given, or
+ * NULL. */
+const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, ProgramSet programs,
+                                          HandlerFilter *accepts, void *data);
+
+/* waits.c. The hazards are of EFFECT_EXIT. */
+
+/* Whether a store before an exit breaks what a handler needs. `need` is about a TERM_INITIAL. */
+bool store_contradicts(const Cell *store, const Constraint *need);
+
+/* Returns whether to go on to another. */
+typedef bool WaitVisitor(const Effect *hazard, const HandlerTake *wait, void *data);
+
+/* Visits all that may wait forever for the hazard's lock: the likeliest first, and after a few of them, first
+ * those from where the last visit for a like hazard ended. */
+void engine_each_blockable(Engine *engine, const Effect *hazard, WaitVisitor *visit, void *data);
+
+/* Whether one of them rests on no more than a match by class and field. */
+bool engine_blocks_handler(Engine *engine, const Effect *hazard);
 
 /* The Evidence that such a wait rests on, the two paths aside. */
 guint32 handler_take_evidence(const Effect *hazard, const Effect *take);
@@ -133,9 +156,4 @@ guint32 handler_take_evidence(const Effect *hazard, const Effect *take);
  * call is no exact match. */
 Match engine_handler_match(Engine *engine, const Effect *hazard);
 
-typedef bool HandlerFilter(const Effect *take, void *data);
-
-/* A handler that runs for this ending in these programs and takes some lock that `accepts`, if given, or
- * NULL. */
-const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, ProgramSet programs,
-                                          HandlerFilter *accepts, void *data);
+GHashTable *waiters_table_new(void);

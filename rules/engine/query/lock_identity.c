@@ -24,18 +24,6 @@ Sym *lock_sym(const Term *lock)
     return lock->sym && lock->sym->only_target ? lock->sym->only_target : lock->sym;
 }
 
-void lock_index_add(Codebase *codebase, GHashTable *index, const Term *lock, void *item)
-{
-    List *items = g_hash_table_lookup(index, lock_sym(lock));
-    list_push(codebase, &items, item);
-    g_hash_table_insert(index, lock_sym(lock), items);
-}
-
-const List *lock_index_find(GHashTable *index, const Term *lock)
-{
-    return lock_sym(lock) ? g_hash_table_lookup(index, lock_sym(lock)) : NULL;
-}
-
 /* The variable that an object is, by name or through a pointer that is never given another; else NULL. */
 static const Sym *variable_of(const Term *object)
 {
@@ -51,6 +39,19 @@ static const Sym *owner_of(const Term *object)
         return term_sym(object);
     const Sym *pointer = object->left->sym;
     return pointer && pointer->type && !pointer->is_alias ? pointer : NULL;
+}
+
+guint64 lock_address(const Term *lock)
+{
+    guint64 hash = 1;
+    for (; term_is_part(lock); lock = lock->left) {
+        if (lock->right && lock->right->kind != TERM_CONSTANT)
+            return 0;
+        hash = hash_mix(hash_mix(hash, GPOINTER_TO_SIZE(lock->sym)), GPOINTER_TO_SIZE(lock->right));
+    }
+    if (!owner_of(lock) || (term_is_content(lock) && (variable_of(lock) || lock->left->kind != TERM_GLOBAL)))
+        return 0;
+    return hash_mix(hash, GPOINTER_TO_SIZE(owner_of(lock)));
 }
 
 static Match match(const Term *a, const Term *b, bool is_lenient);
@@ -139,7 +140,7 @@ guint32 lock_match_evidence(const Term *a, const Term *b)
 static ProgramSet programs_that_mark(const Engine *engine, const Term *lock, bool through_attributes)
 {
     ProgramSet programs = PROGRAMS_NONE;
-    FOR_EACH (const Effect, mark, lock_index_find(engine->recursive, lock)) {
+    FOR_EACH_LIKE (const Effect, mark, engine->recursive, 0, lock) {
         if (!match(mark->subject, lock, true) || (mark->attributes && !through_attributes) ||
             lock_is_made_without(lock, mark))
             continue;

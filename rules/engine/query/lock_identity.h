@@ -16,9 +16,9 @@ guint32 lock_match_evidence(const Term *a, const Term *b);
 /* The field or variable that all matching paths end in, or NULL for a lock that can match none. */
 Sym *lock_sym(const Term *lock);
 
-/* A table from lock_sym to a List. */
-void lock_index_add(Codebase *codebase, GHashTable *index, const Term *lock, void *item);
-const List *lock_index_find(GHashTable *index, const Term *lock);
+/* A number for a path that names one place: a fixed part of a static, or of what a static pointer owns. Paths
+ * with different numbers never match. 0 for any other path. */
+guint64 lock_address(const Term *lock);
 
 /* Whether the lock that a hazard holds, or that a take waits for, is recursive in each program that has it.
  */

@@ -15,7 +15,10 @@ typedef struct {
 
 struct Orders {
     Reachers *reachers;
-    GHashTable *known; /* an event's op, or else its function, to Known */
+    FunctionSet *initialisers, *with_roles;
+    GHashTable *known;        /* an event's op, or else its function, to Known */
+    GHashTable *calls;        /* Function * to a table from each callee to a List of the Ops that call it */
+    GHashTable *constructors; /* a class's Sym to a List of Function; NULL until it is needed */
 };
 
 static void known_free(gpointer data)
@@ -28,20 +31,35 @@ static void known_free(gpointer data)
 
 static Orders *orders_of(Engine *engine)
 {
-    if (!engine->orders) {
-        engine->orders = g_new(Orders, 1);
-        engine->orders->reachers = reachers_new(engine->codebase);
-        engine->orders->known = g_hash_table_new_full(NULL, NULL, NULL, known_free);
-    }
-    return engine->orders;
+    if (engine->orders)
+        return engine->orders;
+    guint count = engine->codebase->functions->len;
+    Orders *orders = engine->orders = g_new(Orders, 1);
+    *orders = (Orders){reachers_new(engine->codebase),
+                       function_set_new(count),
+                       function_set_new(count),
+                       g_hash_table_new_full(NULL, NULL, NULL, known_free),
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+                       NULL};
+    for (guint i = 0; i < engine->initialisers->len; i++)
+        function_set_add(orders->initialisers, ((const Function *)engine->initialisers->pdata[i])->index);
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        for (guint i = 0; i < engine->roles[role]->len; i++)
+            function_set_add(orders->with_roles,
+                             ((const Registration *)engine->roles[role]->pdata[i])->code->index);
+    return orders;
 }
 
 void orders_free(Orders *orders)
 {
     if (!orders)
         return;
-    g_hash_table_unref(orders->known);
     reachers_free(orders->reachers);
+    g_free(orders->initialisers);
+    g_free(orders->with_roles);
+    g_hash_table_unref(orders->known);
+    g_hash_table_unref(orders->calls);
+    g_clear_pointer(&orders->constructors, g_hash_table_unref);
     g_free(orders);
 }
 
@@ -63,19 +81,80 @@ static Known *known_of(Engine *engine, Moment event)
     return known;
 }
 
-/* A call that does not return comes before nothing. */
+/* The first of the event's reachers in `set` from this index on, or NULL. */
+static Function *next_reacher(const Known *known, const FunctionSet *set, guint first)
+{
+    guint index = function_sets_next(known->reachers, set, first);
+    return index == G_MAXUINT ? NULL : known->engine->codebase->functions->pdata[index];
+}
+
+static void add_call(Codebase *codebase, GHashTable *calls, Function *callee, const Op *op)
+{
+    List *ops = g_hash_table_lookup(calls, callee);
+    if (!callee || (ops && ops->item == op))
+        return;
+    list_push(codebase, &ops, (void *)op);
+    g_hash_table_insert(calls, callee, ops);
+}
+
+static GHashTable *calls_of(Engine *engine, Function *function)
+{
+    GHashTable *calls = g_hash_table_lookup(engine->orders->calls, function);
+    if (calls)
+        return calls;
+    calls = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(engine->orders->calls, function, calls);
+    for (guint site = function_site_count(function); site-- > 0;) {
+        const Op *op = function_site(function, site);
+        add_call(engine->codebase, calls, function->callees[site], op);
+        add_call(engine->codebase, calls, graph_indirect_callee(engine->codebase, function, site), op);
+    }
+    return calls;
+}
+
+static int compare_sites(gconstpointer left, gconstpointer right)
+{
+    return (*(const guint *)left > *(const guint *)right) - (*(const guint *)left < *(const guint *)right);
+}
+
+static void add_sites(GArray *sites, const Function *function, const List *ops)
+{
+    FOR_EACH (const Op, op, ops) {
+        guint site = function_op_number(function, op) - 1;
+        g_array_append_val(sites, site);
+    }
+}
+
+/* The sites that are the event or call one of its reachers, in order. The caller frees them. */
+static GArray *sites_towards(const Known *known, Function *function)
+{
+    GArray *sites = g_array_new(FALSE, FALSE, sizeof(guint));
+    if (function == known->event.function)
+        add_sites(sites, function, &(List){(void *)known->event.op, NULL});
+    GHashTable *calls = calls_of(known->engine, function);
+    if (known->reachers->size + known->reachers->limit / 64 < g_hash_table_size(calls)) {
+        for (Function *at = next_reacher(known, known->reachers, 0); at;
+             at = next_reacher(known, known->reachers, at->index + 1))
+            add_sites(sites, function, g_hash_table_lookup(calls, at));
+    } else {
+        GHashTableIter each;
+        gpointer callee;
+        gpointer ops;
+        for (g_hash_table_iter_init(&each, calls); g_hash_table_iter_next(&each, &callee, &ops);)
+            add_sites(sites, function, function_set_has(known->reachers, callee) ? ops : NULL);
+    }
+    g_array_sort(sites, compare_sites);
+    return sites;
+}
+
+/* For one of sites_towards. A call that does not return comes before nothing. */
 static bool site_may_pass(const Known *known, Function *function, guint site)
 {
     const Function *callee = function->callees[site];
     if (function_site(function, site) == known->event.op)
         return true;
-    bool leads =
-        callee &&
-        (function_set_has(known->reachers, callee) ||
-         (callee->model &&
-          function_set_has(known->reachers, graph_indirect_callee(known->engine->codebase, function, site))));
-    return leads && !function_has(callee, SYMBOL_NORETURN) &&
-           (!callee->instance || callee->instance->summary.outcome_count);
+    return !callee || !(function_has(callee, SYMBOL_NORETURN) ||
+                        (callee->instance && !callee->instance->summary.outcome_count));
 }
 
 static bool surely_passes(const Known *known, Function *function);
@@ -100,8 +179,12 @@ static bool is_behind(const Known *known, Function *function, const Op *op, Site
     const Body *body = &function->body;
     g_autofree bool *barriers = g_new0(bool, body->op_count + 1);
     bool has_any = false;
-    for (guint site = 0; site < body->op_count; site++)
-        has_any |= barriers[site] = test(known, function, site);
+    g_autoptr(GArray) sites = sites_towards(known, function);
+    for (guint i = 0; i < sites->len; i++) {
+        guint site = g_array_index(sites, guint, i);
+        if (site < body->op_count)
+            has_any |= barriers[site] = test(known, function, site);
+    }
     Obstacles obstacles = {.barriers = barriers, .may_branch = builds_statics};
     /* No way leads to a catch clause or a clean-up, so nothing is known to come before one. */
     return has_any && (!op || op_can_follow(function, NULL, op)) &&
@@ -139,7 +222,9 @@ static Order order_within(const Known *known, Function *function, const Op *op)
     if (is_behind(known, function, op, site_may_pass))
         return is_behind(known, function, op, site_surely_passes) ? ORDER_ALWAYS : ORDER_LIKELY;
     bool is_on_way = op_can_follow(function, NULL, op);
-    for (guint site = 0; site < function_site_count(function); site++) {
+    g_autoptr(GArray) sites = sites_towards(known, function);
+    for (guint i = 0; i < sites->len; i++) {
+        guint site = g_array_index(sites, guint, i);
         const Op *earlier = function_site(function, site);
         if (site_may_pass(known, function, site) &&
             (is_on_way ? site >= function->body.op_count || op_can_follow(function, earlier, op)
@@ -181,11 +266,10 @@ static Order meet_calls(const Known *known, Order order, Function *caller, const
     if (caller->kind != FUNCTION_BODY)
         return order == (Order)NO_ORDER ? order_on_entry(known, caller)
                                         : meet(order, order_on_entry(known, caller));
-    for (guint site = 0; site < function_site_count(caller) && order != ORDER_UNKNOWN; site++) {
-        if (caller->callees[site] != callee &&
-            graph_indirect_callee(known->engine->codebase, caller, site) != callee)
-            continue;
-        Order one = order_at(known, caller, function_site(caller, site));
+    FOR_EACH (const Op, op, g_hash_table_lookup(calls_of(known->engine, caller), callee)) {
+        if (order == ORDER_UNKNOWN)
+            return order;
+        Order one = order_at(known, caller, op);
         order = order == (Order)NO_ORDER ? one : meet(order, one);
     }
     return order;
@@ -194,12 +278,11 @@ static Order meet_calls(const Known *known, Order order, Function *caller, const
 /* Before main, only what runs at load time can have happened. */
 static Order order_at_start(const Known *known, const Function *function)
 {
-    const GPtrArray *initialisers = known->engine->initialisers;
     Order order = ORDER_NEVER;
-    for (guint i = 0; i < initialisers->len; i++) {
-        Function *earlier = initialisers->pdata[i];
-        if (earlier == function || !function_set_has(known->reachers, earlier) ||
-            !engine_same_program(known->engine, earlier->programs, function->programs))
+    const FunctionSet *initialisers = known->engine->orders->initialisers;
+    for (Function *earlier = next_reacher(known, initialisers, 0); earlier;
+         earlier = next_reacher(known, initialisers, earlier->index + 1)) {
+        if (earlier == function || !engine_same_program(known->engine, earlier->programs, function->programs))
             continue;
         bool is_before = function_is_main(function) ||
                          (earlier->unit == function->unit && earlier->index < function->index);
@@ -211,15 +294,28 @@ static Order order_at_start(const Known *known, const Function *function)
 }
 
 /* A copy is made from an object that some other constructor has built. */
-static Order order_after_constructors(const Known *known, const Sym *class)
+static GHashTable *index_constructors(Codebase *codebase)
 {
-    Order order = (Order)NO_ORDER;
-    const Codebase *codebase = known->engine->codebase;
-    for (guint i = 0; i < codebase->body_count; i++) {
+    GHashTable *constructors = g_hash_table_new(NULL, NULL);
+    for (guint i = codebase->body_count; i-- > 0;) {
         Function *function = codebase->functions->pdata[i];
-        if (!function_has(function, SYMBOL_CONSTRUCTOR) || function->sym->owner != class ||
+        if (!function_has(function, SYMBOL_CONSTRUCTOR) ||
             (function_has(function, SYMBOL_IMPLICIT) && function->body.parameter_count > 1))
             continue;
+        List *same = g_hash_table_lookup(constructors, function->sym->owner);
+        list_push(codebase, &same, function);
+        g_hash_table_insert(constructors, function->sym->owner, same);
+    }
+    return constructors;
+}
+
+static Order order_after_constructors(const Known *known, const Sym *class)
+{
+    Orders *orders = known->engine->orders;
+    if (!orders->constructors)
+        orders->constructors = index_constructors(known->engine->codebase);
+    Order order = (Order)NO_ORDER;
+    FOR_EACH (Function, function, g_hash_table_lookup(orders->constructors, class)) {
         bool may = function_set_has(known->reachers, function);
         order = MIN(order, surely_passes(known, function) ? ORDER_ALWAYS : may ? ORDER_LIKELY : ORDER_NEVER);
     }
@@ -251,21 +347,11 @@ static Order order_on_entry(const Known *known, Function *function)
     return order;
 }
 
-static bool another_thread_may_pass(const Known *known)
-{
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        for (guint i = 0; i < known->engine->roles[role]->len; i++)
-            if (function_set_has(known->reachers,
-                                 ((const Registration *)known->engine->roles[role]->pdata[i])->code))
-                return true;
-    return false;
-}
-
 Order already_ran(Engine *engine, Moment event, Moment point)
 {
     const Known *known = known_of(engine, event);
     Order order = order_at(known, point.function, point.op);
-    return order == ORDER_NEVER && another_thread_may_pass(known) ? ORDER_UNKNOWN : order;
+    return order == ORDER_NEVER && next_reacher(known, engine->orders->with_roles, 0) ? ORDER_UNKNOWN : order;
 }
 
 static Order order_along(const Known *known, const Trace *path)
@@ -304,10 +390,11 @@ static bool add_callers(Engine *engine, const Function *function, GPtrArray *cal
 {
     if (has_unseen_callers(engine, function) || !function->callers)
         return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     FOR_EACH (Function, caller, function->callers) {
         if (caller->kind != FUNCTION_BODY)
             return false;
-        if (caller != function && !g_ptr_array_find(callers, caller, NULL))
+        if (caller != function && g_hash_table_add(seen, caller))
             g_ptr_array_add(callers, caller);
     }
     return callers->len;

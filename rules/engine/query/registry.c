@@ -224,6 +224,27 @@ static int compare_handlers(gconstpointer left, gconstpointer right)
     return compare_places(a, b);
 }
 
+static void index_handler(Engine *engine, ExitHandler *handler)
+{
+    List *same = g_hash_table_lookup(engine->handlers_of, handler->code);
+    if (handler->phase > PHASE_STATIC)
+        list_push(engine->codebase, &same, handler);
+    g_hash_table_insert(engine->handlers_of, handler->code, same);
+}
+
+static void index_role(Engine *engine, Role role)
+{
+    for (guint i = engine->roles[role]->len; i-- > 0;) {
+        Registration *registration = engine->roles[role]->pdata[i];
+        List *same = g_hash_table_lookup(engine->registrations[role], registration->code);
+        list_push(engine->codebase, &same, registration);
+        g_hash_table_insert(engine->registrations[role], registration->code, same);
+        if (role <= ROLE_TASK)
+            engine->threaded =
+                programs_join(engine->codebase, engine->threaded, registration->from->programs);
+    }
+}
+
 void registry_build(Engine *engine)
 {
     for (guint i = 0; i < engine->codebase->body_count; i++) {
@@ -234,14 +255,21 @@ void registry_build(Engine *engine)
             scan_deleters(engine, function);
     }
     g_ptr_array_sort(engine->handlers, compare_handlers);
+    for (guint i = 0; i < engine->handlers->len; i++)
+        index_handler(engine, engine->handlers->pdata[i]);
+    engine->threaded = PROGRAMS_NONE;
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        index_role(engine, role);
+}
+
+const List *registrations_of(const Engine *engine, Role role, const Function *code)
+{
+    return g_hash_table_lookup(engine->registrations[role], code);
 }
 
 bool is_exit_handler(const Engine *engine, const Function *function)
 {
-    for (guint i = 0; i < engine->handlers->len; i++)
-        if (((const ExitHandler *)engine->handlers->pdata[i])->code == function)
-            return true;
-    return false;
+    return g_hash_table_contains(engine->handlers_of, function);
 }
 
 bool is_release_code(const Engine *engine, const Function *function)

@@ -131,13 +131,9 @@ static bool waits_after_start(const Registration *start, const Term *lock)
 /* The thread takes the lock only to say that it has started, and whoever starts it waits for that. */
 static bool is_handshake(Engine *engine, Function *routine, const Effect *hazard, const Effect *take)
 {
-    const GPtrArray *starts = engine->roles[ROLE_THREAD];
-    for (guint i = 0; i < starts->len; i++) {
-        const Registration *start = starts->pdata[i];
-        if (start->code == routine &&
-            (start->from == hazard->held.taken->function || !waits_after_start(start, take->subject)))
+    FOR_EACH (const Registration, start, registrations_of(engine, ROLE_THREAD, routine))
+        if (start->from == hazard->held.taken->function || !waits_after_start(start, take->subject))
             return false;
-    }
     return function_has_role(routine, ROLE_THREAD) && is_only_user(engine, routine, routine, take->subject) &&
            locks_once(routine, take->path->op, take->subject);
 }

@@ -59,7 +59,7 @@ static GHashTable *find_used(Codebase *codebase, ProgramSet programs)
 
 bool programs_use(Engine *engine, ProgramSet programs, const Function *function)
 {
-    if (function_is_library(function) || is_own(engine->codebase, programs, function))
+    if (!function || function_is_library(function) || is_own(engine->codebase, programs, function))
         return true;
     GHashTable *used = g_hash_table_lookup(engine->usage, GUINT_TO_POINTER(programs));
     if (!used) {

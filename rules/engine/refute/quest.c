@@ -450,4 +450,9 @@ static void leave(Run *run, const State *state)
         arrive_at(run, state, state->returned_at, NULL);
 }
 
-const Quest claim_quest = {lead, cost, may_lead, expect, pass, meet, leave, weigh_test};
+static const Function *next_function(const Frame *frame)
+{
+    return frame->leg->kind == LEG_GUIDED && frame->leg->next ? frame->leg->next->function : NULL;
+}
+
+const Quest claim_quest = {lead, cost, may_lead, expect, pass, meet, leave, weigh_test, next_function};

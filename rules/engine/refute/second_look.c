@@ -3,6 +3,7 @@
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
+#include "rules/engine/refute/background.h"
 #include "rules/engine/refute/kept.h"
 
 /* In ops. A program up to this size is replayed from main. */
@@ -21,6 +22,7 @@ struct Looker {
     Oracles oracles;
     Reads reads;
     Kept kept;
+    Background background;
     StatePool pool;
     Arena *scratch; /* for one look */
     LookCosts costs;
@@ -48,6 +50,7 @@ Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_
                        .oracles = {engine, g_ptr_array_new_with_free_func((GDestroyNotify)shape_free)},
                        .reads = reads_new(oracle_answer, &looker->oracles),
                        .kept = kept_new(engine->solver, &looker->reads),
+                       .background = background_new(engine),
                        .pool.arena = arena_new(),
                        .scratch = arena_new()};
     return looker;
@@ -60,48 +63,10 @@ void looker_free(Looker *looker)
     g_ptr_array_unref(looker->oracles.shapes);
     reads_clear(&looker->reads);
     kept_clear(&looker->kept);
+    background_clear(&looker->background);
     arena_free(looker->pool.arena);
     arena_free(looker->scratch);
     g_free(looker);
-}
-
-static const Writes *add_writes(Engine *engine, Arena *arena, const Writes *writes, const Function *writer,
-                                const Function *main)
-{
-    return engine_same_program(engine, writer->programs, main->programs)
-               ? writes_join(arena, writes, writer->writes)
-               : writes;
-}
-
-/* What threads, signal handlers and callbacks write can change at any time. */
-static const Writes *written_meanwhile(Engine *engine, Arena *arena, const Function *main)
-{
-    const Writes *writes = NULL;
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        for (guint i = 0; i < engine->roles[role]->len; i++)
-            writes = add_writes(engine, arena, writes,
-                                ((const Registration *)engine->roles[role]->pdata[i])->code, main);
-    return writes;
-}
-
-static const Writes *written_before_main(Engine *engine, Arena *arena, const Function *main)
-{
-    const Writes *writes = written_meanwhile(engine, arena, main);
-    for (guint i = 0; i < engine->initialisers->len; i++)
-        writes = add_writes(engine, arena, writes, engine->initialisers->pdata[i], main);
-    return writes;
-}
-
-/* What the handlers that may run earlier write. */
-static const Writes *written_before_handler(Engine *engine, Arena *arena, const ExitHandler *handler)
-{
-    const Writes *writes = NULL;
-    for (guint i = 0; handler && i < engine->handlers->len; i++) {
-        const ExitHandler *other = engine->handlers->pdata[i];
-        if (other != handler && handler_ending(other) == handler_ending(handler))
-            writes = add_writes(engine, arena, writes, other->code, handler->code);
-    }
-    return writes;
 }
 
 static bool visit_more(GHashTable *visits, const GPtrArray *unexplained)
@@ -246,12 +211,12 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         return (Outcome){0};
     if (start.is_main) {
         start.is_alone = !engine_has_threads(engine, start.function->programs);
-        start.before_main = written_before_main(engine, looker->scratch, start.function);
-        start.meanwhile = written_meanwhile(engine, looker->scratch, start.function);
+        start.before_main = written_before_main(&looker->background, start.function);
+        start.meanwhile = written_meanwhile(&looker->background, start.function);
     }
     if (claim->then || start.approach)
         start.before_handler =
-            written_before_handler(engine, looker->scratch, (claim->then ? claim->then : claim)->handler);
+            written_before_handler(&looker->background, (claim->then ? claim->then : claim)->handler);
     if (looker->account)
         return replay_from(looker, claim, start, budget);
     guint64 digest = start_digest(engine->codebase, claim, &start);

@@ -284,13 +284,27 @@ static Call call_of_target(Run *run, const Call *call, Function *target)
     return inner;
 }
 
+/* The target of a wide call that the witness goes on in, or NULL. The others could only be turned away. */
+static Function *guided_target(const Run *run, const Function *callee)
+{
+    const Function *wanted =
+        function_is_wide(callee) ? run->frame->replay->quest->next_function(run->frame) : NULL;
+    for (guint i = 0; wanted && i < callee->target_count; i++)
+        if (callee->targets[i] == wanted)
+            return callee->targets[i];
+    return NULL;
+}
+
 static void offer(Run *run, const State *state, const Call *call, Function *choice)
 {
     Function *callee = call->callee;
     if (callee->target_count)
         replay_read_body(run->frame->replay, callee);
-    for (guint i = 0; i < callee->target_count; i++) {
-        Call inner = call_of_target(run, call, callee->targets[i]);
+    Function *guided = guided_target(run, callee);
+    if (guided && state->past.history)
+        history_turn_away(run, state, call);
+    for (guint i = 0; i < (guided ? 1 : callee->target_count); i++) {
+        Call inner = call_of_target(run, call, guided ? guided : callee->targets[i]);
         if (inner.callee->model || inner.callee->kind == FUNCTION_OUTSIDE)
             run_drop(run, run_call(run, run_copy(run, state), &inner));
         else

@@ -5,6 +5,9 @@
 #include "rules/engine/interpret/replay/replay.h"
 #include "rules/engine/program/writes.h"
 
+/* A read that looks back over so many counts as a step. */
+enum { CLOBBERS_PER_STEP = 128 };
+
 struct Clobber {
     const Clobber *earlier;
     guint depth;
@@ -57,9 +60,12 @@ static const Term *read_unstored(const Memory *memory, const State *state, const
     const Term *initial = is_static ? replay_initial(run->frame->replay, address) : NULL;
     if (initial && is_never_written(run, address))
         return initial;
-    for (const Clobber *clobber = state->past.clobbers; clobber; clobber = clobber->earlier)
+    guint passed = 0;
+    for (const Clobber *clobber = state->past.clobbers; clobber; clobber = clobber->earlier) {
         if (covers(run, clobber, address))
             return term_since(run->terms, address, clobber->site);
+        run->frame->replay->steps += ++passed % CLOBBERS_PER_STEP == 0;
+    }
     return initial && run->frame->replay->is_from_start ? initial
                                                         : term_content(run->terms, TERM_INITIAL, address);
 }

@@ -107,6 +107,8 @@ typedef struct {
     void (*leave)(Run *run, const State *state); /* a return */
     /* The Evidence that any path through a TEST_OPEN rests on. */
     guint32 (*weigh)(Replay *replay, const Test *test);
+    /* The only function that the frame's leg goes on in, or NULL. */
+    const Function *(*next_function)(const Frame *frame);
 } Quest;
 
 struct Replay {
