@@ -146,9 +146,12 @@ static Look hear_again(Reporter *reporter, Cause *cause, Claim claim)
     const Trace *context = g_steal_pointer(&claim.effect.context);
     cause->heard[cause->hearing_count++] = claim.effect.path->op;
     claim.is_brief |= reporter->level < LEVEL_ERROR;
-    guint budget = allowances[LEVEL_WARNING] + steps_for(claim.effect.path) +
+    guint halvings =
+        MIN(reporter->spent_on_hearings / allowances[LEVEL_ERROR] / ALLOWANCES_PER_HALVING, MAX_HALVINGS);
+    guint budget = (allowances[LEVEL_WARNING] >> halvings) + steps_for(claim.effect.path) +
                    (claim.then ? steps_for(claim.then->effect.path) : 0);
     Look look = second_look(reporter->looker, &claim, budget, 0);
+    reporter->spent_on_hearings += look.steps;
     look.effect.context = context;
     return look;
 }

@@ -21,10 +21,11 @@ typedef struct {
     const char *rule;
     Level level; /* the rule's own */
     GPtrArray *findings;
-    GHashTable *causes;  /* char * to what is known of that cause */
-    GArray *candidates;  /* Candidate: all that were reported, for a dump; may be NULL */
-    guint spent;         /* steps of the second look */
-    guint spent_in_vain; /* of those, for stories that stayed unproven */
+    GHashTable *causes;      /* char * to what is known of that cause */
+    GArray *candidates;      /* Candidate: all that were reported, for a dump; may be NULL */
+    guint spent;             /* steps of the second look */
+    guint spent_in_vain;     /* of those, for stories that stayed unproven */
+    guint spent_on_hearings; /* besides those */
     /* reporter_unproven_causes of exit-deadlock, if that has run; else NULL */
     GHashTable *unproven_deadlocks;
 } Reporter;
