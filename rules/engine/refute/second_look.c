@@ -226,7 +226,8 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
         return *kept;
     reads_start_list(&looker->reads);
     Outcome outcome = replay_from(looker, claim, start, budget);
-    kept_add(&looker->kept, digest, budget, outcome);
+    if (!pace_has_stopped(engine->solver->options.pace))
+        kept_add(&looker->kept, digest, budget, outcome);
     looker->costs.replayed++;
     return outcome;
 }

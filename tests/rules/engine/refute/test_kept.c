@@ -120,10 +120,8 @@ static void describe(GString *text, const Look *look)
     g_string_append_c(text, '\n');
 }
 
-static Analysis analyse(void (*rule)(Reporter *reporter), const char *fixed, const char *text,
-                        GBytes *earlier)
+static Analysis analyse_solved(void (*rule)(Reporter *reporter), const Solved *solved, GBytes *earlier)
 {
-    g_autoptr(Solved) solved = solved_new((const char *[]){fixed, text, NULL}, earlier);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     Looker *looker = looker_new(solved->engine, evidence_doubt, false);
     Reporter reporter = reporter_new(solved->engine, looker, "rule", LEVEL_ERROR);
@@ -137,6 +135,13 @@ static Analysis analyse(void (*rule)(Reporter *reporter), const char *fixed, con
     looker_free(looker);
     return (Analysis){g_string_free(looks, FALSE), solved_finish_journal(solved, earlier, &(Summaries){0}),
                       costs};
+}
+
+static Analysis analyse(void (*rule)(Reporter *reporter), const char *fixed, const char *text,
+                        GBytes *earlier)
+{
+    g_autoptr(Solved) solved = solved_new((const char *[]){fixed, text, NULL}, earlier);
+    return analyse_solved(rule, solved, earlier);
 }
 
 static void check_change(void **state)
@@ -191,13 +196,37 @@ static void a_journal_that_is_cut_short_changes_nothing(void **state)
     }
 }
 
+static bool is_before_replay(const Pace *pace)
+{
+    return (*(guint *)pace->data)++ == 0;
+}
+
+/* A look asks once before it starts, and again at its first step. */
+static void a_search_that_was_stopped_is_not_kept(void **state)
+{
+    (void)state;
+    g_auto(Analysis) cold = analyse(exit_deadlock, holders, LOW, NULL);
+    g_autoptr(Solved) solved = solved_new((const char *[]){holders, LOW, NULL}, NULL);
+    Solver *solver = solved->engine->solver;
+    for (guint i = 0; i < solver->codebase->body_count; i++)
+        solver_summary(solver, solver->codebase->functions->pdata[i]);
+    guint asked = 0;
+    Pace pace = {is_before_replay, &asked};
+    solver->options.pace = &pace;
+    g_auto(Analysis) stopped = analyse_solved(exit_deadlock, solved, NULL);
+    assert_int_equal(stopped.costs.replayed, 1);
+    g_auto(Analysis) warm = analyse(exit_deadlock, holders, LOW, stopped.journal);
+    assert_string_equal(warm.looks, cold.looks);
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[G_N_ELEMENTS(changes) + 2] = {
+    struct CMUnitTest tests[G_N_ELEMENTS(changes) + 3] = {
         cmocka_unit_test(only_the_ways_that_an_edit_touches_are_replayed),
+        cmocka_unit_test(a_search_that_was_stopped_is_not_kept),
         cmocka_unit_test(a_journal_that_is_cut_short_changes_nothing),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)
-        tests[i + 2] = (struct CMUnitTest){changes[i].name, check_change, NULL, NULL, (void *)&changes[i]};
+        tests[i + 3] = (struct CMUnitTest){changes[i].name, check_change, NULL, NULL, (void *)&changes[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
