@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
 import os
 import random
 import re
@@ -23,10 +24,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Iterator, Sequence
 
+import amalgamation
+import shapes
 from generate import generate
-from scratch import Command, Scratch, common_folder, edit, read_commands
+from scratch import Command, Scratch, add_exit, common_folder, edit, read_commands, write_project
 
-ROWS = ["tidy", "cold", "drift", "unchanged", "touched", "edit", "header", "workers", "scaling"]
+GENERATED_ROWS = ["scaling", "shapes", "amalgamation"]
+ROWS = ["tidy", "cold", "drift", "unchanged", "touched", "edit", "summary", "header", "workers", *GENERATED_ROWS]
+COLD_SHARE = 0.02  # of the cold run, which an edit may cost besides its parse
 TIDY_CONFIG = "{Checks: '-*,bugprone-exception-escape'}"
 EDIT_COUNT = 10
 DRIFT_UNITS = 10
@@ -59,6 +64,17 @@ def measure(words: Sequence[str | Path], folder: Path) -> Usage:
 
 def show(work: str, measured: str, ratio: float | None = None, of: str = "") -> None:
     print(f"{work:38} {measured:>24} {'' if ratio is None else f'{ratio:.3f}':>7} {of}".rstrip(), flush=True)
+
+
+def show_growth(work: str, small: Usage, large: Usage) -> None:
+    show(work, f"{small.cpu:.2f} s, {large.cpu:.2f} s", large.cpu / small.cpu, "times the time")
+    show("", f"{small.peak / MEBIBYTE:.0f} MiB, {large.peak / MEBIBYTE:.0f} MiB", large.peak / small.peak,
+         "times the memory")
+
+
+def summaries_computed(usage: Usage) -> int:
+    count = re.search(r"Summaries: computed (\d+)", usage.errors)
+    return int(count[1]) if count else 0
 
 
 def parsing_flags(command: Command) -> list[str]:
@@ -129,7 +145,8 @@ class Benchmark:
         return statistics.mean(usage.cpu for usage in self.baseline.values())
 
     def check(self, folder: Path, database: Path, jobs: int, parsed: int | None = None,
-              command: Sequence[str] = ("check", "--rule", "all")) -> Usage:
+              command: Sequence[str] = ()) -> Usage:
+        command = command or ["check", *["--rule", "all"] * (self.options.rules == "all")]
         usage = measure([self.options.tool, *command, "-p", folder, "--db", database, "--timings", f"-j{jobs}"], folder)
         if usage.status not in (0, 1) or (parsed is not None and f", parsed {parsed}," not in usage.errors):
             raise SystemExit(f"exitlint did not do what was to be timed:\n{usage.errors}")
@@ -206,6 +223,29 @@ class Benchmark:
         self.show_median("  without the rules", indexed)
         self.show_median("  all summaries anew", afresh)
 
+    def change_summary(self, source: Path) -> bool:
+        """Edits one of the source's functions that something calls, if it has one."""
+        with contextlib.closing(sqlite3.connect(self.database)) as connection:
+            functions = connection.execute(
+                "SELECT line, last_line FROM functions WHERE file = ? AND name IN (SELECT callee FROM calls) "
+                "ORDER BY line", [os.path.relpath(source, self.project.folder)]).fetchall()
+        random.Random(self.options.seed).shuffle(functions)
+        return any(add_exit(source, first, last, self.work) for first, last in functions)
+
+    def row_summary(self) -> None:
+        self.warm_up()
+        editable = (unit for unit in self.draw(None) if self.change_summary(self.project.commands[unit].file))
+        trials = []
+        for unit in itertools.islice(editable, EDIT_COUNT):
+            usage = self.recheck()
+            parse = self.over_units([unit], [self.options.clang, "-fsyntax-only"], [])[unit].cpu
+            trials.append((usage.cpu / (parse + COLD_SHARE * self.cold.cpu), usage.cpu, summaries_computed(usage)))
+        if not trials:
+            raise SystemExit("no source has a function that is called and can be edited")
+        works = f"a summary changed, median of {len(trials)}", "  the worst"
+        for work, (ratio, cpu, count) in zip(works, (sorted(trials)[len(trials) // 2], max(trials))):
+            show(work, f"{cpu:.3f} s", ratio, f"of its parse plus {COLD_SHARE} of the cold run; {count} computed")
+
     def includers(self) -> Counter[str]:
         """How many units read each file of the project."""
         with contextlib.closing(sqlite3.connect(self.database)) as connection:
@@ -254,9 +294,37 @@ class Benchmark:
         small, large = self.generated(count), self.generated(10 * count)
         works = f"{count} against {10 * count} units, cold", "  one source edited"
         for work, first, second in zip(works, small, large):
-            show(work, f"{first.cpu:.2f} s, {second.cpu:.2f} s", second.cpu / first.cpu, "times the time")
-            show("", f"{first.peak / MEBIBYTE:.0f} MiB, {second.peak / MEBIBYTE:.0f} MiB", second.peak / first.peak,
-                 "times the memory")
+            show_growth(work, first, second)
+
+    def check_deadlock(self, folder: Path, parsed: int | None = None) -> Usage:
+        usage = self.check(folder, folder / "facts.db", self.options.jobs, parsed)
+        if usage.status != 1:
+            raise SystemExit(f"exitlint did not find the deadlock in {folder.name}")
+        return usage
+
+    def shaped(self, name: str, count: int) -> Usage:
+        folder = self.work / f"{name}-{count}"
+        write_project(folder, shapes.sources(name, count))
+        return self.check_deadlock(folder)
+
+    def row_shapes(self) -> None:
+        for name, shape in shapes.SHAPES.items():
+            if re.search(self.options.shapes, name):
+                show_growth(f"{shape.size} {name}", self.shaped(name, shape.size), self.shaped(name, 10 * shape.size))
+
+    def row_amalgamation(self) -> None:
+        folder = self.work / "amalgamation"
+        write_project(folder, amalgamation.sources(self.options.seed))
+        parse = statistics.median(measure([self.options.clang, "-w", "-fsyntax-only", "library.c"], folder).cpu
+                                  for _ in range(QUICK_REPEATS))
+        show("an amalgamation, baseline", f"{parse:.2f} s", 1)
+        cpu = self.check_deadlock(folder, 2).cpu
+        show("  cold", f"{cpu:.2f} s", cpu / parse, "of that")
+        for work, text in amalgamation.EDITS.items():
+            with (folder / "main.c").open("a") as main:
+                print(text, file=main)
+            cpu = self.check_deadlock(folder, 1).cpu
+            show(f"  {work} beside it", f"{cpu:.2f} s", cpu / parse, "of that")
 
 
 def program_beside(tool: Path, name: str) -> str:
@@ -277,6 +345,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--tidy-sample", type=int, metavar="N", help="run clang-tidy on N units only")
     parser.add_argument("--baseline-sample", type=int, metavar="N", help="estimate the baseline from N units")
     parser.add_argument("--generated-units", type=int, default=500, metavar="N", help="compare N with 10 N")
+    parser.add_argument("--shapes", default="", metavar="REGEX", help="only the shapes whose name matches")
+    parser.add_argument("--rules", choices=["all", "default"], default="all", help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("-j", "--jobs", type=int, default=2)
     parser.add_argument("--tool", type=Path, default=Path(__file__).resolve().parents[1] / "build/exitlint")
@@ -287,7 +357,7 @@ def parse_options() -> argparse.Namespace:
     options.rows = options.rows.split(",")
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
-    if not options.database and options.rows != ["scaling"]:
+    if not options.database and set(options.rows) - set(GENERATED_ROWS):
         parser.error("name a compile database")
     options.tool = options.tool.resolve()
     options.clang = options.clang or program_beside(options.tool, "clang")
@@ -304,10 +374,11 @@ def print_version(program: str | Path) -> None:
 
 def main() -> None:
     options = parse_options()
-    has_baseline = bool(set(options.rows) - {"scaling"})
+    has_baseline = bool(set(options.rows) - {"scaling", "shapes"})
     for program in [options.tool] + [options.clang] * has_baseline + [options.tidy] * ("tidy" in options.rows):
         print_version(program)
-    print(f"Processor seconds unless stated; -j{options.jobs}, seed {options.seed}, load {os.getloadavg()[0]:.1f}")
+    print(f"Processor seconds unless stated; {options.rules} rules, -j{options.jobs}, seed {options.seed}, "
+          f"load {os.getloadavg()[0]:.1f}")
     with tempfile.TemporaryDirectory(prefix="exitlint-benchmark-") as work:
         benchmark = Benchmark(options, Path(work).resolve())
         for row in ROWS:

@@ -14,6 +14,8 @@ LAUNCHERS = {"ccache", "sccache", "distcc"}
 # CMake's cache would name the original as the project's root.
 NOT_COPIED = shutil.ignore_patterns(".git", ".exitlint", "CMakeCache.txt", "*.o", "*.a", "*.so", "*.so.*", "*.gch",
                                     "*.pch")
+# It needs no header, and means the same in C and C++.
+NEW_EXIT = b'{ extern void edited_exit(int) __asm__("exit"); extern int edited; if (edited) edited_exit(1); }'
 
 
 @dataclass
@@ -66,8 +68,34 @@ class Scratch:
             os.utime(path, follow_symlinks=False)
 
 
-def edit(path: Path, scratch: Path) -> None:
-    """Moves every line of a file down by one, which changes all the facts that it holds."""
+def write_project(folder: Path, texts: dict[str, str]) -> None:
+    """Writes files, and a compile_commands.json for those that are sources."""
+    folder.mkdir()
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    entries = [{"directory": str(folder), "file": name, "arguments": ["cc", "-c", name]}
+               for name in texts if Path(name).suffix in SOURCE_SUFFIXES]
+    (folder / "compile_commands.json").write_text(json.dumps(entries))
+
+
+def require_scratch(path: Path, scratch: Path) -> None:
     if scratch not in path.resolve().parents:
         raise SystemExit(f"{path} lies outside the scratch copy; name a folder that holds it with --root")
+
+
+def add_exit(path: Path, first_line: int, last_line: int, scratch: Path) -> bool:
+    """Lets the function on these lines exit under a new flag, which changes its summary. False if no line opens it."""
+    require_scratch(path, scratch)
+    lines = path.read_bytes().split(b"\n")
+    for number in range(first_line - 1, last_line - 1):
+        if lines[number].rstrip().endswith(b"{"):
+            lines.insert(number + 1, NEW_EXIT)
+            path.write_bytes(b"\n".join(lines))
+            return True
+    return False
+
+
+def edit(path: Path, scratch: Path) -> None:
+    """Moves every line of a file down by one, which changes all the facts that it holds."""
+    require_scratch(path, scratch)
     path.write_bytes(b"/* edited */\n" + path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
