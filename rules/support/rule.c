@@ -7,13 +7,12 @@
 static const guint allowances[] = {[LEVEL_NOTE] = 2000, [LEVEL_WARNING] = 12000, [LEVEL_ERROR] = 48000};
 enum { PATIENCE_DIVISOR = 6 };
 
-/* Whenever a rule has spent a full allowance on stories that stay unproven, that part is halved, so many
- * times. */
-enum { MAX_PATIENCE_HALVINGS = 3 };
-
 /* Whenever a rule has spent so many full allowances, those of its further causes are halved, so many times.
  */
 enum { ALLOWANCES_PER_HALVING = 4, MAX_HALVINGS = 6 };
+
+/* They are also halved for each full one that it has spent on stories that stay unproven, down to this. */
+enum { LEAST_AFTER_VAIN = 6000 };
 
 /* So many stories of a cause, of at most so many calls, get further steps by the size of their functions. */
 enum { MAX_HEARINGS = 4, SHORT_STORY = 2, STEPS_PER_OP = 8 };
@@ -25,9 +24,9 @@ typedef struct {
 } Site;
 
 typedef struct {
-    guint slot;                               /* of its finding, plus one */
-    guint allowance, patience, spent, wasted; /* steps of the second look */
-    const Op *heard[MAX_HEARINGS];            /* the places that have had more than that */
+    guint slot;                     /* of its finding, plus one */
+    guint allowance, spent, wasted; /* steps of the second look */
+    const Op *heard[MAX_HEARINGS];  /* the places that have had more than that */
     guint hearing_count;
     GHashTable *places; /* char * to Site */
 } Cause;
@@ -70,14 +69,9 @@ char *cause_of_hold(const Hold *hold)
 static guint next_allowance(const Reporter *reporter)
 {
     guint full = allowances[reporter->level];
-    return full >> MIN(reporter->spent / full / ALLOWANCES_PER_HALVING, MAX_HALVINGS);
-}
-
-static guint next_patience(const Reporter *reporter)
-{
-    guint full = allowances[reporter->level];
-    guint left = full >> MIN(reporter->spent_in_vain / full, MAX_PATIENCE_HALVINGS);
-    return MIN(left, next_allowance(reporter)) / PATIENCE_DIVISOR;
+    guint after_all = full >> MIN(reporter->spent / full / ALLOWANCES_PER_HALVING, MAX_HALVINGS);
+    guint after_vain = full >> MIN(reporter->spent_in_vain / full, MAX_HALVINGS);
+    return MIN(after_all, MAX(after_vain, LEAST_AFTER_VAIN));
 }
 
 static Cause *cause_named(Reporter *reporter, const char *name)
@@ -86,7 +80,6 @@ static Cause *cause_named(Reporter *reporter, const char *name)
     if (!cause) {
         cause = g_new0(Cause, 1);
         cause->allowance = next_allowance(reporter);
-        cause->patience = next_patience(reporter);
         cause->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         g_hash_table_insert(reporter->causes, g_strdup(name), cause);
     }
@@ -156,12 +149,19 @@ static Look hear_again(Reporter *reporter, Cause *cause, Claim claim)
     return look;
 }
 
+/* Below an error's, an allowance is so small that real stories outrun it too. */
+static bool is_in_vain(const Reporter *reporter, const Look *look)
+{
+    return !look->is_refuted && evidence_doubt(look->evidence) >= HOPELESS &&
+           (!look->is_cut_short || reporter->level == LEVEL_ERROR);
+}
+
 /* A candidate leaves a third of what there is to the next. */
 Look look_at(Reporter *reporter, const char *cause, Claim claim)
 {
     Cause *known = cause_named(reporter, cause);
     guint allowance = known->allowance;
-    guint patience = known->patience - MIN(known->wasted, known->patience);
+    guint patience = allowance / PATIENCE_DIVISOR - MIN(known->wasted, allowance / PATIENCE_DIVISOR);
     claim.is_brief |= !is_news(reporter, known, claim.evidence);
     claim.fair_doubt = reporter->level == LEVEL_ERROR ? 0 : HOPELESS - 1;
     bool is_in_earnest =
@@ -169,10 +169,7 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
     guint budget = MIN((allowance - known->spent) * 2 / 3, is_in_earnest ? allowance : patience);
     Look look = second_look(reporter->looker, &claim, budget, patience);
     reporter->spent += look.steps;
-    reporter->spent_in_vain +=
-        !claim.is_brief && !look.is_refuted && !look.is_cut_short && evidence_doubt(look.evidence) >= HOPELESS
-            ? look.steps
-            : 0;
+    reporter->spent_in_vain += is_in_vain(reporter, &look) ? look.steps : 0;
     known->spent += look.steps;
     known->wasted += look.is_refuted || !is_news(reporter, known, look.evidence) ? look.steps : 0;
     return look.is_cut_short && deserves_hearing(reporter, known, &claim) ? hear_again(reporter, known, claim)

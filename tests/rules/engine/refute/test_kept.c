@@ -196,27 +196,28 @@ static void a_journal_that_is_cut_short_changes_nothing(void **state)
     }
 }
 
-static bool is_before_replay(const Pace *pace)
+static bool has_time_left(const Pace *pace)
 {
-    return (*(guint *)pace->data)++ == 0;
+    return (*(gint *)pace->data)-- > 0;
 }
 
-/* A look asks once before it starts, and again at its first step. */
 static void a_search_that_was_stopped_is_not_kept(void **state)
 {
     (void)state;
     g_auto(Analysis) cold = analyse(exit_deadlock, holders, LOW, NULL);
-    g_autoptr(Solved) solved = solved_new((const char *[]){holders, LOW, NULL}, NULL);
-    Solver *solver = solved->engine->solver;
-    for (guint i = 0; i < solver->codebase->body_count; i++)
-        solver_summary(solver, solver->codebase->functions->pdata[i]);
-    guint asked = 0;
-    Pace pace = {is_before_replay, &asked};
-    solver->options.pace = &pace;
-    g_auto(Analysis) stopped = analyse_solved(exit_deadlock, solved, NULL);
-    assert_int_equal(stopped.costs.replayed, 1);
-    g_auto(Analysis) warm = analyse(exit_deadlock, holders, LOW, stopped.journal);
-    assert_string_equal(warm.looks, cold.looks);
+    gint allowed = 0;
+    for (bool has_stopped = true; has_stopped; allowed++) {
+        g_autoptr(Solved) solved = solved_new((const char *[]){holders, LOW, NULL}, NULL);
+        gint left = allowed;
+        Pace pace = {.may_go_on = has_time_left, .data = &left};
+        solved->engine->solver->options.pace = &pace;
+        solved->engine->solver->options.asserts = false;
+        g_auto(Analysis) stopped = analyse_solved(exit_deadlock, solved, NULL);
+        g_auto(Analysis) warm = analyse(exit_deadlock, holders, LOW, stopped.journal);
+        assert_string_equal(warm.looks, cold.looks);
+        has_stopped = pace.has_stopped;
+    }
+    assert_true(allowed > 2);
 }
 
 int main(void)
