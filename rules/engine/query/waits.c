@@ -25,6 +25,8 @@ typedef struct {
     GArray *waits;                       /* Wait, the cheapest first */
     GPtrArray *matches[MATCH_EXACT + 1]; /* HandlerTake *, whether or not they wait; none for MATCH_NONE */
     guint resume;                        /* the wait at which the last long visit ended */
+    GHashTable *tested;                  /* a set of the lock_syms of the flags that the waits depend on */
+    GHashTable *firsts;                  /* cache: from flags_digest to a GArray of the cheapest Waits */
 } Waiters;
 
 static guint hash_class(gconstpointer data)
@@ -46,6 +48,8 @@ static void waiters_free(gpointer data)
     g_array_unref(waiters->waits);
     g_ptr_array_unref(waiters->matches[MATCH_BY_TYPE]);
     g_ptr_array_unref(waiters->matches[MATCH_EXACT]);
+    g_hash_table_unref(waiters->tested);
+    g_hash_table_unref(waiters->firsts);
     g_free(waiters);
 }
 
@@ -141,24 +145,42 @@ static int compare_waits(gconstpointer left, gconstpointer right)
                               : (a->position > b->position) - (a->position < b->position);
 }
 
+/* `nowhere` is set to stand for its paths. */
+static Effect hazard_of_class(HazardClass class, Trace *nowhere)
+{
+    *nowhere = (Trace){.programs = class.programs};
+    return (Effect){.kind = EFFECT_EXIT,
+                    .mode = class.ending,
+                    .path = nowhere,
+                    .held = {.lock = class.lock, .taken = nowhere, .mode = class.mode}};
+}
+
+static void add_wait(Waiters *waiters, const HandlerTake *entry, guint64 cost)
+{
+    g_array_append_val(waiters->waits, ((Wait){entry, cost, waiters->waits->len}));
+    const Snapshot *when = &entry->take->when;
+    for (guint i = 0; i < when->constraint_count; i++)
+        if (when->constraints[i].term->kind == TERM_INITIAL)
+            g_hash_table_add(waiters->tested, lock_sym(when->constraints[i].term));
+}
+
 static Waiters *find_waiters(Engine *engine, HazardClass class)
 {
     Waiters *waiters = g_new(Waiters, 1);
-    *waiters = (Waiters){
-        class, g_array_new(FALSE, FALSE, sizeof(Wait)), {NULL, g_ptr_array_new(), g_ptr_array_new()}, 0};
-    Trace anywhere = {.programs = class.programs};
-    Effect any = {.kind = EFFECT_EXIT,
-                  .mode = class.ending,
-                  .path = &anywhere,
-                  .held = {.lock = class.lock, .taken = &anywhere, .mode = class.mode}};
+    *waiters = (Waiters){.class = class,
+                         .waits = g_array_new(FALSE, FALSE, sizeof(Wait)),
+                         .matches = {NULL, g_ptr_array_new(), g_ptr_array_new()},
+                         .tested = g_hash_table_new(NULL, NULL),
+                         .firsts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    Trace nowhere;
+    Effect any = hazard_of_class(class, &nowhere);
     FOR_EACH_LIKE (const HandlerTake, entry, engine->handler_takes, 0, class.lock) {
         Match match = lock_match(class.lock, entry->take->subject);
         match = entry->take->path->evidence & EVIDENCE_WIDE ? MIN(match, MATCH_BY_TYPE) : match;
         if (match && runs_after(engine, entry, &any))
             g_ptr_array_add(waiters->matches[match], (void *)entry);
         if (may_wait_forever(engine, entry, &any))
-            g_array_append_val(waiters->waits,
-                               ((Wait){entry, cost_of_wait(&any, entry->take), waiters->waits->len}));
+            add_wait(waiters, entry, cost_of_wait(&any, entry->take));
     }
     g_array_sort(waiters->waits, compare_waits);
     return waiters;
@@ -176,12 +198,12 @@ static Waiters *waiters_for(Engine *engine, const Effect *hazard)
     return waiters;
 }
 
-/* The hazard's condition can only add to a cost. So once `count` have kept theirs, no later one is cheaper.
+/* The hazard's condition can only add to a cost. So once enough have kept theirs, no later one is cheaper.
  */
-static GArray *cheapest_waits(Engine *engine, const Waiters *waiters, const Effect *hazard, guint count)
+static GArray *cheapest_waits(Engine *engine, const Waiters *waiters, const Effect *hazard)
 {
     GArray *waits = g_array_new(FALSE, FALSE, sizeof(Wait));
-    for (guint i = 0, kept = 0; i < waiters->waits->len && kept < count; i++) {
+    for (guint i = 0, kept = 0; i < waiters->waits->len && kept < IN_STRICT_ORDER; i++) {
         Wait wait = g_array_index(waiters->waits, Wait, i);
         if (!may_wait_forever(engine, wait.entry, hazard))
             continue;
@@ -191,7 +213,43 @@ static GArray *cheapest_waits(Engine *engine, const Waiters *waiters, const Effe
         g_array_append_val(waits, wait);
     }
     g_array_sort(waits, compare_waits);
-    return g_array_set_size(waits, MIN(waits->len, count));
+    return g_array_set_size(waits, MIN(waits->len, IN_STRICT_ORDER));
+}
+
+/* Of all that exit_contradicts can ask of a hazard's condition. */
+static guint64 flags_digest(const Waiters *waiters, const Snapshot *when)
+{
+    guint64 digest = 1;
+    for (guint i = 0; i < when->cell_count; i++) {
+        Cell cell = when->cells[i];
+        if (g_hash_table_contains(waiters->tested, lock_sym(cell.address)))
+            digest = hash_mix(hash_mix(digest, GPOINTER_TO_SIZE(cell.address)),
+                              cell.value->kind == TERM_CONSTANT ? GPOINTER_TO_SIZE(cell.value) : 0);
+    }
+    for (guint i = 0; i < when->constraint_count; i++) {
+        Constraint seen = when->constraints[i];
+        if (seen.term->kind == TERM_INITIAL && g_hash_table_contains(waiters->tested, lock_sym(seen.term)))
+            digest = hash_mix(hash_mix(digest, GPOINTER_TO_SIZE(seen.term)), GPOINTER_TO_SIZE(seen.range));
+    }
+    return digest;
+}
+
+/* Those of any hazard with the same flags, unless this one's holder rules some out. The caller frees them. */
+static GArray *first_waits(Engine *engine, Waiters *waiters, const Effect *hazard)
+{
+    gpointer key = GSIZE_TO_POINTER(flags_digest(waiters, &hazard->when));
+    GArray *waits = g_hash_table_lookup(waiters->firsts, key);
+    if (!waits) {
+        Trace nowhere;
+        Effect any = hazard_of_class(waiters->class, &nowhere);
+        any.when = hazard->when;
+        waits = cheapest_waits(engine, waiters, &any);
+        g_hash_table_insert(waiters->firsts, key, waits);
+    }
+    for (guint i = 0; i < waits->len; i++)
+        if (!may_wait_forever(engine, g_array_index(waits, Wait, i).entry, hazard))
+            return cheapest_waits(engine, waiters, hazard);
+    return g_array_ref(waits);
 }
 
 static bool is_among(const GArray *waits, const HandlerTake *entry)
@@ -205,7 +263,7 @@ static bool is_among(const GArray *waits, const HandlerTake *entry)
 void engine_each_blockable(Engine *engine, const Effect *hazard, WaitVisitor *visit, void *data)
 {
     Waiters *waiters = waiters_for(engine, hazard);
-    g_autoptr(GArray) first = cheapest_waits(engine, waiters, hazard, IN_STRICT_ORDER);
+    g_autoptr(GArray) first = first_waits(engine, waiters, hazard);
     for (guint i = 0; i < first->len; i++)
         if (!visit(hazard, g_array_index(first, Wait, i).entry, data))
             return;
@@ -222,13 +280,8 @@ void engine_each_blockable(Engine *engine, const Effect *hazard, WaitVisitor *vi
 
 bool engine_blocks_handler(Engine *engine, const Effect *hazard)
 {
-    const GArray *waits = waiters_for(engine, hazard)->waits;
-    for (guint i = 0; i < waits->len && g_array_index(waits, Wait, i).cost < G_MAXUINT32; i++) {
-        const HandlerTake *entry = g_array_index(waits, Wait, i).entry;
-        if (!is_far_fetched(hazard, entry->take) && may_wait_forever(engine, entry, hazard))
-            return true;
-    }
-    return false;
+    g_autoptr(GArray) first = first_waits(engine, waiters_for(engine, hazard), hazard);
+    return first->len && !is_far_fetched(hazard, g_array_index(first, Wait, 0).entry->take);
 }
 
 Match engine_handler_match(Engine *engine, const Effect *hazard)

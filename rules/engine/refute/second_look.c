@@ -12,6 +12,8 @@ enum { SMALL_PROGRAM = 2500 };
 /* In steps. A story that knowing more can clear of its doubt is nearly always cleared early. */
 enum { MAX_HOPE = 8000 };
 
+enum { OPS_PER_STEP = 4 };
+
 /* What knowing more can take back. */
 enum { REFINABLE = EVIDENCE_CHANGED | EVIDENCE_OTHER_OBJECT | EVIDENCE_GUARDED | EVIDENCE_MANY_GUARDS };
 
@@ -203,11 +205,19 @@ static guint64 start_digest(Codebase *codebase, const Claim *claim, const Start 
     return digest;
 }
 
+/* Entering a function costs by its size, which no step counts, and one huge caller can be above every claim.
+ */
+static bool is_too_large_to_enter(const Claim *claim, const Function *start, guint budget)
+{
+    return start != claim->effect.path->function &&
+           start->body.op_count > MAX(SMALL_PROGRAM, budget * OPS_PER_STEP);
+}
+
 /* A kept search has no account. */
 static Outcome search_from(Looker *looker, const Claim *claim, Start start, guint budget)
 {
     Engine *engine = looker->engine;
-    if (!budget)
+    if (!budget || is_too_large_to_enter(claim, start.function, budget))
         return (Outcome){0};
     if (start.is_main) {
         start.is_alone = !engine_has_threads(engine, start.function->programs);
