@@ -1,4 +1,6 @@
 """A plain finding is still shown where many others compete for the second look."""
+import json
+
 from support import ProjectTest
 
 HOLDERS = 16
@@ -39,11 +41,12 @@ def each(line):
 class ManyHandlers(ProjectTest):
     def causes(self, name, text):
         self.project({name: LOCKING + text})
-        return [finding["cause"] for finding in self.findings("--rule", "-all,exit-deadlock")]
+        report = self.exitlint("check", "--rule", "-all,exit-deadlock", "--format", "json", status=1).stdout
+        return [finding["cause"] for finding in json.loads(report)["findings"]]
 
     def test_each_exit_finds_a_handler_that_is_registered_by_then(self):
         causes = self.causes("main.c", each("static void end@(void) { UNDER(mutex, ); }") +
-                             each("static void use@(void) { UNDER(mutex, if (broken()) exit(1)); }") +
+                             each("static void use@(void) { UNDER(mutex, if (work(@)) exit(1)); }") +
                              "int main(void) {\n" + each("atexit(end@); use@();") + "}\n")
         self.assertEqual(len(causes), MANY)
 
