@@ -193,7 +193,8 @@ const char *function_linker_name(Entities *entities, CXCursor declaration)
     return name ? name : quoted_argument(entities, declaration, "weakref");
 }
 
-/* The declaration that the pragma makes stands at its first name, and shows no attributes. */
+/* The declaration that the pragma makes stands at its first name, and shows no attributes. `operator==` is
+ * none. */
 static const char *pragma_weak_target(Entities *entities, CXCursor declaration)
 {
     const char *text = entities_text_spelled(entities, clang_getCursorLocation(declaration), NULL);
@@ -202,7 +203,7 @@ static const char *pragma_weak_target(Entities *entities, CXCursor declaration)
     if (*text != '=')
         return NULL;
     text += 1 + strspn(text + 1, " \t");
-    return copy_text(text, identifier_length(text), entities->arena);
+    return identifier_length(text) ? copy_text(text, identifier_length(text), entities->arena) : NULL;
 }
 
 Forward function_alias(Entities *entities, CXCursor declaration)

@@ -94,10 +94,24 @@ static const char *signature_of(Entities *entities, CXType type)
     return arena_string(entities->arena, text->str);
 }
 
+/* Where a project hides the standard library, that depends on the order of a unit's headers. So neither the
+ * library nor a template's arguments count. */
+static bool is_hidden(CXCursor cursor)
+{
+    if (clang_getCursorVisibility(cursor) != CXVisibility_Hidden || cursor_is_standard(cursor))
+        return false;
+    for (; clang_isDeclaration(cursor.kind); cursor = clang_getCursorSemanticParent(cursor)) {
+        CXCursor pattern = clang_getSpecializedCursorTemplate(cursor);
+        if (!clang_Cursor_isNull(pattern))
+            return is_hidden(pattern);
+    }
+    return true;
+}
+
 static guint32 linkage_flags(CXCursor cursor)
 {
     guint32 flags = clang_getCursorLinkage(cursor) == CXLinkage_External ? SYMBOL_EXTERNAL : 0;
-    return flags | (clang_getCursorVisibility(cursor) == CXVisibility_Hidden ? SYMBOL_HIDDEN : 0);
+    return flags | (is_hidden(cursor) ? SYMBOL_HIDDEN : 0);
 }
 
 static bool is_instantiation(CXCursor cursor)

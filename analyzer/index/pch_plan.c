@@ -4,7 +4,7 @@
 
 /* In the scale of ScannedHeader.weight, where a million is about what <string> and <vector> cost. */
 #define NODE_COST 1500000 /* to try, write and index a file */
-#define BUILD_COST 1.6    /* precompiling a header against parsing it */
+#define BUILD_COST 1.8    /* precompiling a header against parsing it */
 #define MIN_RETRIED_UNITS 3
 #define MAX_SAMPLE 256 /* units that are looked at to compare candidates */
 
@@ -98,6 +98,9 @@ static const Header *intern(Plan *plan, const ScannedHeader *scanned)
             (Header){scanned->identity, plan->headers->len, scanned->weight, g_strdup(scanned->directive)};
         g_ptr_array_add(plan->headers, header);
         g_hash_table_insert(plan->by_identity, &header->identity, header);
+    } else if (!*header->directive) {
+        g_free(header->directive);
+        header->directive = g_strdup(scanned->directive);
     }
     return header;
 }

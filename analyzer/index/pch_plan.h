@@ -1,10 +1,9 @@
 /* Chooses precompiled headers for units that share a set of flags.
  *
- * A node holds the headers that its units have in common. A header's identity stands for all that comes
- * before it too, so those are a prefix of each unit. No node is compiled on top of another: libclang does not
- * show an implicit destructor or constructor that one link of such a chain declares for a class of an earlier
- * link. The plan only aims to be fast: a worker proves for each unit that the header does not change its
- * meaning. */
+ * A node holds the headers that its units have in common. They are in the order of one of them, its model. No
+ * node is compiled on top of another: libclang does not show an implicit destructor or constructor that one
+ * link of such a chain declares for a class of an earlier link. The plan only aims to be fast: a worker
+ * proves for each unit that the header does not change its meaning. */
 #pragma once
 
 #include "analyzer/index/protocol.h"

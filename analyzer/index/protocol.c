@@ -64,13 +64,13 @@ static GArray *read_array(Reader *reader, guint element_size)
     return g_array_set_size(g_array_new(false, true, element_size), reader_count(reader));
 }
 
-static void put_block(GByteArray *bytes, const void *data, gsize size)
+void put_block(GByteArray *bytes, const void *data, gsize size)
 {
     bytes_put_number(bytes, size);
     g_byte_array_append(bytes, data, (guint)size);
 }
 
-static const void *read_block(Reader *reader, gsize *size)
+const void *read_block(Reader *reader, gsize *size)
 {
     *size = reader_number(reader);
     if (*size > (gsize)(reader->end - reader->at)) {
@@ -138,6 +138,19 @@ GArray *read_inputs(Reader *reader)
     return inputs;
 }
 
+static void put_segments(GByteArray *bytes, const GArray *segments)
+{
+    put_block(bytes, segments ? segments->data : NULL, segments ? segments->len * sizeof(Segment) : 0);
+}
+
+static GArray *read_segments(Reader *reader)
+{
+    gsize size = 0;
+    const void *data = read_block(reader, &size);
+    return g_array_append_vals(g_array_new(false, false, sizeof(Segment)), data,
+                               (guint)(size / sizeof(Segment)));
+}
+
 static void put_words(GByteArray *bytes, const GPtrArray *words)
 {
     bytes_put_number(bytes, words->len);
@@ -172,6 +185,7 @@ GByteArray *request_encode(const Request *request)
     bytes_put_string(bytes, request->output);
     bytes_put_string(bytes, request->includes);
     bytes_put_key(bytes, request->meaning);
+    put_segments(bytes, request->order);
     put_hashes(bytes, request->known_errors);
     return bytes;
 }
@@ -196,6 +210,7 @@ bool request_decode(const GByteArray *message, Request *request)
     request->output = reader_string(&reader);
     request->includes = reader_string(&reader);
     request->meaning = reader_key(&reader);
+    request->order = read_segments(&reader);
     request->known_errors = read_hashes(&reader);
     return !reader.failed;
 }
@@ -205,6 +220,7 @@ void request_clear(Request *request)
     g_clear_pointer(&request->arguments, g_ptr_array_unref);
     g_clear_pointer(&request->forced, g_ptr_array_unref);
     g_clear_pointer(&request->overlay, g_array_unref);
+    g_clear_pointer(&request->order, g_array_unref);
     g_clear_pointer(&request->known_errors, g_array_unref);
 }
 
@@ -250,6 +266,7 @@ GByteArray *reply_encode(const Reply *reply)
         bytes_put_number(bytes, header->weight);
         bytes_put_string(bytes, header->directive);
     }
+    put_segments(bytes, reply->order);
     bytes_put_number(bytes, reply->parse_microseconds);
     bytes_put_number(bytes, reply->extract_microseconds);
     return bytes;
@@ -273,6 +290,7 @@ bool reply_decode(const GByteArray *message, Reply *reply)
         header->weight = (guint32)reader_number(&reader);
         header->directive = reader_string(&reader);
     }
+    reply->order = read_segments(&reader);
     reply->parse_microseconds = reader_number(&reader);
     reply->extract_microseconds = reader_number(&reader);
     return !reader.failed;
@@ -283,5 +301,6 @@ void reply_clear(Reply *reply)
     g_clear_pointer(&reply->inputs, g_array_unref);
     g_clear_pointer(&reply->records, g_array_unref);
     g_clear_pointer(&reply->errors, g_array_unref);
+    g_clear_pointer(&reply->order, g_array_unref);
     g_clear_pointer(&reply->headers, g_array_unref);
 }

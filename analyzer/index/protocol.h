@@ -16,7 +16,7 @@ guint64 worker_identity(void);
 
 typedef enum {
     JOB_PARSE,      /* extract a unit's facts */
-    JOB_SCAN,       /* only preprocess it, to learn which headers it starts with and what it means */
+    JOB_SCAN,       /* only preprocess it, to learn which headers it has and what it means */
     JOB_PRECOMPILE, /* build a precompiled header and extract its facts */
 } JobKind;
 
@@ -25,6 +25,12 @@ typedef struct {
     const char *data;
     gsize size;
 } OverlayFile;
+
+/* Where the parser starts to read a text, or goes on after an #include. */
+typedef struct {
+    guint64 text; /* stands for a file, or for one inclusion of a file that has no guard */
+    guint64 offset;
+} Segment;
 
 typedef struct {
     JobKind kind;
@@ -37,15 +43,17 @@ typedef struct {
     const char *header;            /* the precompiled header to use, less the ending; or "" */
     const char *output, *includes; /* of a new precompiled header: its path, and its directives */
     guint64 meaning;      /* from the unit's scan; with `header`, the parse must arrive at the same */
+    GArray *order;        /* Segment: from the same scan */
     GArray *known_errors; /* guint64: errors that have been seen without a precompiled header */
 } Request;
 
-/* One of the headers that a unit starts with. Two units that agree on `identity` have read the same headers
- * up to this one, in the same order, and nothing else. */
+/* A header of a unit. Two units that agree on `identity` have preprocessed it alike, with all that it
+ * includes.
+ */
 typedef struct {
     guint64 identity;
-    guint32 weight;        /* an estimate of the work that it adds to the headers before it */
-    const char *directive; /* the line that includes it in a precompiled header; "" if it is forced */
+    guint32 weight;        /* an estimate of the work that its own text takes */
+    const char *directive; /* the line that includes it in a precompiled header; "" if none can */
 } ScannedHeader;
 
 typedef struct {
@@ -57,7 +65,8 @@ typedef struct {
     GArray *records;    /* Record */
     GArray *errors;     /* guint64, from a parse without a precompiled header */
     guint64 meaning;
-    GArray *headers; /* ScannedHeader, in the order in which they end */
+    GArray *headers; /* ScannedHeader, in the order in which they start */
+    GArray *order;   /* Segment */
     guint64 parse_microseconds, extract_microseconds;
 } Reply;
 
@@ -73,6 +82,10 @@ bool request_decode(const GByteArray *message, Request *request);
 bool reply_decode(const GByteArray *message, Reply *reply);
 void request_clear(Request *request);
 void reply_clear(Reply *reply);
+
+/* What is read points into the reader's bytes. */
+void put_block(GByteArray *bytes, const void *data, gsize size);
+const void *read_block(Reader *reader, gsize *size);
 
 /* Arrays of guint64 and of Input. NULL is written as an empty one. */
 void put_hashes(GByteArray *bytes, const GArray *hashes);

@@ -16,6 +16,7 @@ typedef struct {
     Unit *unit;
     Group *group; /* NULL unless it is to be scanned */
     GByteArray *scan;
+    GArray *order; /* from the scan */
     PchChoice choice;
 } Task;
 
@@ -87,7 +88,8 @@ static Task *take_parse(Schedule *schedule)
 
 static bool start_task(Schedule *schedule, JobKind kind, Task *task, GError **error)
 {
-    Request request = {.kind = kind, .source = task->unit->source, .meaning = task->choice.meaning};
+    Request request = {
+        .kind = kind, .source = task->unit->source, .meaning = task->choice.meaning, .order = task->order};
     return submit(schedule, request, task->unit->flags, task->choice.node, task, error);
 }
 
@@ -225,6 +227,7 @@ static void add_to_plan(Task *task)
     Reply reply = {0};
     if (task->group && task->scan && reply_decode(task->scan, &reply)) {
         task->choice = (PchChoice){NULL, task->unit->source, reply.meaning};
+        task->order = g_steal_pointer(&reply.order);
         plan_add_unit(task->group->plan, reply.headers, &task->choice);
     }
     reply_clear(&reply);
@@ -348,6 +351,8 @@ bool schedule_run(const Indexing *indexing, const GPtrArray *units, GError **err
     if (options->progress)
         options->progress(0, units->len, ((const Unit *)units->pdata[0])->path, options->data);
     bool is_ok = run_waves(&schedule, tasks, limits.count, error);
+    for (guint i = 0; i < units->len; i++)
+        g_clear_pointer(&tasks[i].order, g_array_unref);
     g_queue_clear(&schedule.scans);
     g_queue_clear(&schedule.builds);
     g_queue_clear(&schedule.parses);

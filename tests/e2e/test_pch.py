@@ -1,4 +1,5 @@
 """Precompiled headers are used where they pay, and never change what a unit means."""
+import itertools
 import os
 import shutil
 
@@ -139,6 +140,102 @@ class PrecompiledHeaders(IndexTest):
     def test_a_standard_header_is_not_moved_before_the_project_s(self):
         self.assert_order_is_kept("namespace n { void exit(long); }\nusing namespace n;",
                                   "inline void f() { exit(1); }", "#include <stdlib.h>", ("f", "n::exit"))
+
+    def assert_either_order_is_kept(self, shared, declaration, use):
+        """One unit has the declaration on the other side of its use, in a header that is precompiled or not."""
+        usual = '#include "shared.h"\n#include "{}.h"\n#include "{}.h"\n'
+        for order, weight in itertools.product((("use", "declaration"), ("declaration", "use")), (WEIGHT, None)):
+            common = usual.format(*order) if weight else f'#include "shared.h"\n#include "{order[0]}.h"\n'
+            with self.subTest(declaration=declaration, first=order[0], is_precompiled=bool(weight)):
+                used = self.compare(f"void a(), b();\n{shared}",
+                                    {**dict.fromkeys(PLAIN, common + "// longer, so taken as the model\n" * 2),
+                                     "declaration.h": f"#pragma once\n{declaration}\n{WEIGHT}",
+                                     "use.h": f"#pragma once\n{use}\n{WEIGHT}",
+                                     "odd.cc": usual.format(*reversed(order))})
+                self.assertGreaterEqual(used, len(PLAIN))
+
+    def test_each_kind_of_lookup_in_either_order(self):
+        report = "inline void report(long) { b(); }\n"
+        classes = "namespace n { struct Base {}; struct S : Base {}; enum E { ONE }; }\n"
+        for shared, declaration, use in (
+            (report, "inline void report(int) { a(); }", "inline void f() { report(1); }"),
+            (report, "namespace n { void report(char); }", "namespace n { inline void f() { report(1); } }"),
+            (report + "namespace n { void report(int); }", "using namespace n;", "inline void f() { report(1); }"),
+            (report + "namespace n { void report(int); }", "using n::report;", "inline void f() { report(1); }"),
+            (report, "inline void report(int) { a(); }",
+             "template <class T> void run(T t) { report(t); }\ninline void f() { run(1); }"),
+            ("namespace n { void report(long); }", "namespace n { inline void report(int) { a(); } }",
+             "namespace alias = n;\ninline void f() { alias::report(1); }"),
+            ("namespace n { void report(long); }", "namespace n { inline void report(int) { a(); } }",
+             "inline void f() { using n::report; report(1); }"),
+            (classes + "void handle(n::Base);", "namespace n { void handle(S); }",
+             "inline void f() { handle(n::S()); }"),
+            (classes, "bool operator==(n::E, n::E);", "inline bool f(n::E e) { return e == e; }"),
+            (classes + "struct M : n::Base { void operator+(long); };", "void operator+(M &, int);",
+             "inline void f(M m) { m + 1; }"),
+            ("struct P {};\nvoid take(...);", "inline void take(P *) { a(); }", "inline void f() { take(0); }"),
+            ("struct X { X(int); };\nstruct Y { Y(int); };\nvoid take(X, long);", "void take(Y, int);",
+             "inline void f() { take(1, 1); }"),
+            ("struct G { ~G(); };", "namespace n { struct G { ~G(); }; }", "namespace n { inline void f() { G g; } }"),
+            ("enum { ON = 0 };", "namespace n { enum { ON = 1 }; }",
+             "namespace n { inline void f() { if constexpr (ON) a(); else b(); } }"),
+            ("namespace d { void go(); }", "namespace n::d { void go(); }",
+             "namespace n { inline void f() { d::go(); } }"),
+            ("struct Base {};\nstruct D;\nvoid take(void *);\ninline void take(Base *) { a(); }",
+             "struct D : Base {};", "inline void f(D *d) { take(d); }"),
+            ("template <class T> struct Way { static void go() { b(); } };\n"
+             "template <class T> struct Outer : Way<T *> {};",
+             "template <class T> struct Way<T *> { static void go() { a(); } };",
+             "inline void f() { Outer<int>::go(); }"),
+            ("struct S {};\ntemplate <class T> auto has(T t, int) -> decltype(probe(t)) { a(); }\n"
+             "template <class T> void has(T, long) { b(); }", "void probe(S);", "inline void f() { has(S(), 1); }"),
+        ):
+            self.assert_either_order_is_kept(shared, declaration, use)
+
+    def test_each_way_of_the_preprocessor_in_either_order(self):
+        paste = "#define PASTE(x, y) x##y\n#define PASS(x, y) PASTE(x, y)\n"
+        for shared, declaration, use in (
+            (paste + "void CALL_X();", "#define CALL_X a", "inline void f() { PASS(CALL_, X)(); }"),
+            ("void stop();\n#define APPLY(m) m()", "#define stop() a()", "inline void f() { APPLY(stop); }"),
+            ("void stop();\n#define stop a\n#define FAIL() stop()", "#undef stop", "inline void f() { FAIL(); }"),
+        ):
+            self.assert_either_order_is_kept(shared, declaration, use)
+
+    def test_a_header_that_another_header_or_a_macro_puts_under_a_pragma_or_in_a_namespace(self):
+        shared = "struct S { char c; int i; };\ntemplate <int> struct N { static void go(); };\n" \
+                 "template <> struct N<5> { static void go() { void a(); a(); } };\n" \
+                 "inline void f() { N<sizeof(S)>::go(); }"
+        for before, after in (('#include "push.h"', '#include "pop.h"'),
+                              ('#define PACK _Pragma("pack(push, 1)")\nPACK\nint x;', ""),
+                              ("#define OPEN namespace n {\n#define CLOSE }\nOPEN\nint x;", "CLOSE")):
+            with self.subTest(before):
+                used = self.compare(shared, {"push.h": "#pragma pack(push, 1)\n", "pop.h": "#pragma pack(pop)\n",
+                                             "odd.cc": f'{before}\n#include "shared.h"\n{after}\n'})
+                self.assertEqual(used, ODD_ONE_OUT)
+
+    def test_a_missing_declaration_stays_an_error(self):
+        for declaration, use in (("void late();", "late();"), ("struct S { void go(); };", "s->go();")):
+            with self.subTest(use):
+                self.compare(f"struct S;\n{declaration}",
+                             {"odd.cc": f'struct S;\nvoid f(S *s) {{ {use} }}\n#include "shared.h"\n'})
+                self.assertEqual(set(self.problems()), {"odd.cc"})
+
+    def test_headers_in_any_order_are_shared_if_no_lookup_changes(self):
+        headers = {f"{name}.h": f'#pragma once\n#include "shared.h"\n#include <{standard}>\n'
+                                f"namespace {name} {{ struct Own {{}}; void run(Own); }}\n"
+                                f"Out &operator<<(Out &, {name}::Own);\nstruct Opaque *get_{name}();\n"
+                                f"inline void {name}_print(Out &out) {{ out << {name}::Own() << 1; run({name}::Own()); }}"
+                                f"\n{WEIGHT}"
+                   for name, standard in (("x", "cstddef"), ("y", "cstdint"), ("z", "cstring"))}
+        sources = {f"order{i}.cc": "".join(f'#include "{name}"\n' for name in order)
+                   for i, order in enumerate(itertools.permutations(headers))}
+        used = self.compare("struct Out { Out &operator<<(int); };",
+                            {**headers, **sources, **dict.fromkeys(PLAIN, sources["order0.cc"])})
+        self.assertEqual((used, self.query("SELECT count(*) FROM headers")), (len(PLAIN) + len(sources), [(1,)]))
+
+    def test_an_exported_comparison_is_no_weak_alias(self):
+        used = self.compare('struct S {};\n__attribute__((visibility("default"))) bool operator==(S, S);', {})
+        self.assertEqual(used, len(PLAIN))
 
     def test_the_headers_that_a_header_starts_with_are_shared(self):
         own = {f"own{i}.h": f'// own\n#ifndef OWN{i}\n#define OWN{i}\n#ifdef _WIN32\nint x;\n#elif 1\n'

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c pch/*.c)
 add_executable(exitlint-worker ${sources})
 exitlint_embed(exitlint-worker gpu_prelude.txt)
 target_link_libraries(exitlint-worker PRIVATE exitlint_extract exitlint_protocol Threads::Threads)

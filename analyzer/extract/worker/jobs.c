@@ -2,9 +2,10 @@
 
 #include "analyzer/extract/extract.h"
 #include "analyzer/extract/worker/inputs.h"
-#include "analyzer/extract/worker/pinned.h"
-#include "analyzer/extract/worker/prefix.h"
-#include "analyzer/extract/worker/summary.h"
+#include "analyzer/extract/worker/pch/order.h"
+#include "analyzer/extract/worker/pch/pinned.h"
+#include "analyzer/extract/worker/pch/rivals.h"
+#include "analyzer/extract/worker/pch/summary.h"
 #include "db/base/paths.h"
 
 #include <time.h>
@@ -103,8 +104,11 @@ static GByteArray *parse_with_header(Job *job)
     if (has_new_error(job, &summary.errors))
         return NULL;
     g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, request, PARSE_WITH_HEADER);
-    if (!parse || meaning_add(summary.meaning, parse) != request->meaning ||
-        pending_is_supplied(summary.pending, parse))
+    if (!parse || meaning_add(summary.meaning, parse) != request->meaning)
+        return blame_header(job);
+    if (pending_is_supplied(summary.pending, parse))
+        return blame_header(job);
+    if (rivals_change_lookup(summary.names, parse, request->order))
         return blame_header(job);
     g_auto(Errors) errors = errors_collect(parse, &summary.errors);
     if (has_new_error(job, &errors))
@@ -127,8 +131,9 @@ static GByteArray *scan(const Job *job)
         return refuse(job);
     g_autoptr(Meaning) meaning = meaning_new();
     guint64 digest = meaning_add(meaning, parse);
-    g_autoptr(GArray) headers = prefix_find(parse);
-    return finish(job, (Reply){.meaning = digest, .headers = headers});
+    g_autoptr(GArray) headers = meaning_headers(meaning);
+    g_autoptr(Order) order = order_new(parse);
+    return finish(job, (Reply){.meaning = digest, .headers = headers, .order = order_segments(order)});
 }
 
 /* A scan shows at little cost whether the header would change the meaning of the unit that it is modelled on.
@@ -160,11 +165,12 @@ static GByteArray *precompile(Job *job)
         g_strdup_printf("<header %" G_GINT64_MODIFIER "x>", meaning_add(summary.meaning, parse));
     g_autoptr(Extraction) extraction = extract(job, parse, name, NULL);
     summary.covered = g_array_ref(extraction->covered);
-    summary.pending = pending_find(parse, extraction->records);
+    summary.pending = pending_find(extraction->records);
     summary.errors = errors_collect(parse, NULL);
     summary.inputs = inputs_collect(parse, NULL);
-    if (extraction->needs_all_declarations || pending_has_failed(parse) ||
-        !summary_write(request->output, &summary))
+    summary.names = rivals_gather(parse);
+    if (!summary.names || meaning_is_open(summary.meaning) || extraction->needs_all_declarations ||
+        pending_has_failed(parse) || !summary_write(request->output, &summary))
         return refuse(job);
     return finish(job, (Reply){.inputs = summary.inputs, .records = extraction->records});
 }

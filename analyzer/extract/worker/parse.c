@@ -37,6 +37,7 @@ struct Session {
     CXIndex index;
     GHashTable *real_paths;
     GHashTable *toolchain_files; /* Content *, by real path */
+    GHashTable *outlines;        /* Outline *, by the hash of the content */
     char *bundled_resources;     /* or NULL */
 };
 
@@ -61,9 +62,10 @@ Session *session_new(void)
 {
     Session *session = g_new(Session, 1);
     /* Excluding a precompiled header's declarations also puts a unit's instantiations among its children. */
-    *session = (Session){
-        clang_createIndex(true, false), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, content_free), find_bundled_resources()};
+    *session = (Session){clang_createIndex(true, false),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, content_free),
+                         g_hash_table_new_full(NULL, NULL, NULL, outline_free), find_bundled_resources()};
     return session;
 }
 
@@ -72,6 +74,7 @@ void session_free(Session *session)
     clang_disposeIndex(session->index);
     g_hash_table_unref(session->real_paths);
     g_hash_table_unref(session->toolchain_files);
+    g_hash_table_unref(session->outlines);
     g_free(session->bundled_resources);
     g_free(session);
 }
@@ -168,10 +171,23 @@ const char *file_text(Parse *parse, SourceFile *file)
     return file->text;
 }
 
+const Outline *file_outline(Parse *parse, SourceFile *file)
+{
+    if (file->outline)
+        return file->outline;
+    const char *text = file_text(parse, file);
+    Outline *outline = g_hash_table_lookup(parse->session->outlines, GSIZE_TO_POINTER(file->hash));
+    if (!outline) {
+        outline = outline_new(text, file->size);
+        g_hash_table_insert(parse->session->outlines, GSIZE_TO_POINTER(file->hash), outline);
+    }
+    return file->outline = outline;
+}
+
 static void note_inclusion(CXFile handle, CXSourceLocation *stack, unsigned depth, CXClientData data)
 {
     SourceFile *file = parse_file(data, handle);
-    if (!file || file->is_entered)
+    if (!file || file->entry_count++ > 0)
         return;
     file->is_entered = true;
     if (depth > 0) {

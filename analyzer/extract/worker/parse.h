@@ -1,6 +1,7 @@
 /* One call of libclang's parser, and the files that it read. */
 #pragma once
 
+#include "analyzer/extract/worker/pch/outline.h"
 #include "analyzer/extract/worker/watch.h"
 #include "analyzer/index/protocol.h"
 #include "db/base/arena.h"
@@ -26,6 +27,7 @@ typedef struct SourceFile {
     bool is_toolchain; /* installed with a compiler or with the system, not a part of the project */
     bool is_generated; /* text of the worker's own */
     guint index;       /* in Parse.files */
+    guint entry_count;
 
     /* Of its first inclusion. The includer is NULL for the main file and a forced header. */
     bool is_entered;
@@ -35,6 +37,7 @@ typedef struct SourceFile {
     const char *text; /* NULL until file_text */
     gsize size;
     guint64 hash;
+    const Outline *outline; /* NULL until file_outline */
 } SourceFile;
 
 typedef struct {
@@ -66,6 +69,9 @@ SourceFile *parse_file_at(Parse *parse, CXSourceLocation location, unsigned *off
 
 /* Sets `text`, `size` and `hash` to the content that was parsed, and returns `text`. */
 const char *file_text(Parse *parse, SourceFile *file);
+
+/* The session owns it. */
+const Outline *file_outline(Parse *parse, SourceFile *file);
 
 /* Cached for the session, which owns the result. */
 const char *session_real_path(Session *session, const char *path);

@@ -3,7 +3,8 @@
 
 #define HEAVY 5000000
 
-/* Each letter is a header of a unit's prefix; a lower-case one weighs nothing. */
+/* Each letter is a header of a unit, which is known by those before it too. A lower-case one weighs nothing.
+ */
 static void add_units(Plan *plan, const char *const *units, PchChoice *choices)
 {
     for (guint i = 0; units[i]; i++) {

@@ -1,4 +1,4 @@
-#include "analyzer/extract/worker/summary.h"
+#include "analyzer/extract/worker/pch/summary.h"
 
 #include "db/base/paths.h"
 
@@ -13,6 +13,8 @@ static bool read_fields(Reader *reader, PchSummary *summary)
     summary->pending = read_hashes(reader);
     summary->meaning = meaning_new();
     meaning_read(summary->meaning, reader);
+    summary->names = names_new();
+    names_read(summary->names, reader);
     return !reader->failed;
 }
 
@@ -40,6 +42,7 @@ bool summary_write(const char *path, const PchSummary *summary)
     bytes_put_string(bytes, summary->errors.rank);
     put_hashes(bytes, summary->pending);
     meaning_put(summary->meaning, bytes);
+    names_put(summary->names, bytes);
     bytes_put_key(bytes, content_hash(bytes->data, bytes->len));
     g_autofree char *name = g_strconcat(path, PCH_SUMMARY, NULL);
     return g_file_set_contents_full(name, (const char *)bytes->data, bytes->len, G_FILE_SET_CONTENTS_NONE,
@@ -54,5 +57,6 @@ void summary_clear(PchSummary *summary)
     g_clear_pointer(&summary->pinned, g_array_unref);
     errors_clear(&summary->errors);
     g_clear_pointer(&summary->meaning, meaning_free);
+    g_clear_pointer(&summary->names, names_free);
     g_clear_pointer(&summary->bytes, g_free);
 }

@@ -3,14 +3,16 @@
 #pragma once
 
 #include "analyzer/extract/worker/diagnostics.h"
-#include "analyzer/extract/worker/meaning.h"
-#include "analyzer/extract/worker/pending.h"
+#include "analyzer/extract/worker/pch/meaning.h"
+#include "analyzer/extract/worker/pch/names.h"
+#include "analyzer/extract/worker/pch/pending.h"
 
 typedef struct {
     GArray *covered;         /* guint64, as in Extraction */
     GArray *inputs, *pinned; /* Input */
     Errors errors;
     Meaning *meaning;
+    Names *names;
     GArray *pending; /* from pending_find */
     char *bytes;     /* what the strings point into, when it was read */
 } PchSummary;

@@ -1,4 +1,4 @@
-#include "analyzer/extract/worker/pinned.h"
+#include "analyzer/extract/worker/pch/pinned.h"
 
 void pinned_add(GArray *pinned, Parse *scan)
 {
