@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     GBytes *content; /* NULL when missing */
     GArray *lines;   /* Line */
+    guint scanned;   /* the last of them, from 0, whose `starts_in_comment` is set */
 } SourceFile;
 
 struct Sources {
@@ -112,7 +113,7 @@ static void split_lines(SourceFile *file)
         g_array_append_val(file->lines, line);
         if (cursor < end)
             cursor += is_pair(cursor, end, "\r\n") ? 2 : 1;
-        line = (Line){.starts_in_comment = ends_in_comment(&line)};
+        line = (Line){0};
     }
 }
 
@@ -231,5 +232,12 @@ void excerpt_clear(Excerpt *excerpt)
 bool sources_starts_in_comment(Sources *sources, const char *file, guint line)
 {
     const Line *found = find_line(sources, file, line);
-    return found && found->starts_in_comment;
+    if (!found)
+        return false;
+    SourceFile *source = g_hash_table_lookup(sources->files, file);
+    for (; source->scanned + 1 < line; source->scanned++) {
+        Line *last = &g_array_index(source->lines, Line, source->scanned);
+        last[1].starts_in_comment = ends_in_comment(last);
+    }
+    return found->starts_in_comment;
 }

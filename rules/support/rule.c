@@ -28,7 +28,7 @@ typedef struct {
     guint allowance, spent, wasted; /* steps of the second look */
     const Op *heard[MAX_HEARINGS];  /* the places that have had more than that */
     guint hearing_count;
-    GHashTable *places; /* char * to Site */
+    GHashTable *places; /* a hash of a place in the source to its Site */
 } Cause;
 
 static void cause_free(gpointer data)
@@ -80,7 +80,7 @@ static Cause *cause_named(Reporter *reporter, const char *name)
     if (!cause) {
         cause = g_new0(Cause, 1);
         cause->allowance = next_allowance(reporter);
-        cause->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        cause->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         g_hash_table_insert(reporter->causes, g_strdup(name), cause);
     }
     return cause;
@@ -205,12 +205,12 @@ static bool is_better(Verdict verdict, guint rank, const Location *at, const Fin
 
 static void add_place(Cause *cause, Site site)
 {
-    char *name = cause_at(site.function, site.op, "");
-    const Site *known = g_hash_table_lookup(cause->places, name);
-    if (known && known->verdict <= site.verdict)
-        g_free(name);
-    else
-        g_hash_table_insert(cause->places, name, g_memdup2(&site, sizeof site));
+    Place place = site.op ? site.op->place : site.function->body.place;
+    gpointer key = GSIZE_TO_POINTER(
+        hash_mix(site.function->body.keys[place.file], (guint64)place.line << 32 | place.column));
+    const Site *known = g_hash_table_lookup(cause->places, key);
+    if (!known || known->verdict > site.verdict)
+        g_hash_table_insert(cause->places, key, g_memdup2(&site, sizeof site));
 }
 
 static Trigger trigger_of(Spark spark)

@@ -11,8 +11,8 @@ char *story_name(const Function *function)
     while (!function->sym)
         function = function->targets[0];
     const char *name = function->sym->symbol.name;
-    const char *lambda = strstr(name, "(lambda)");
-    if (!lambda || !function_has(function, SYMBOL_LAMBDA))
+    const char *lambda = function_has(function, SYMBOL_LAMBDA) ? strstr(name, "(lambda)") : NULL;
+    if (!lambda)
         return g_strdup(name);
     return lambda == name ? g_strdup("a lambda")
                           : g_strdup_printf("a lambda in %.*s", (int)(lambda - name - 2), name);

@@ -34,9 +34,24 @@ class WhatIsComputed(SummaryTest):
     def move_log(self, lines=1):
         self.write({"log.c": "\n" * lines + EXITING_LOG})
 
-    def test_only_a_function_that_moved_and_its_new_place_is_reported(self):
+    def searches(self) -> tuple[int, ...]:
+        """How many searches the second look of a check replays, and how many it reuses."""
+        text = self.exitlint("check", "--timings", "--fail-level", "off").stderr
+        return tuple(map(int, re.search(r"second look: replayed (\d+), reused (\d+)", text).groups()))
+
+    def test_no_replay_for_an_edit_beside_the_way_and_some_for_one_on_it(self) -> None:
+        self.write({"log.c": "int beside(void) { return 1; }\n" + EXITING_LOG})
+        replayed, reused = self.searches()
+        self.assertEqual(replayed, 0)
+        self.assertGreater(reused, 0)
+        self.assertEqual(self.report(), self.report("--db", "cold.db"))
+        self.write({"log.c": re.sub(r"exit\(\w+\)", "exit(42)", EXITING_LOG)})
+        self.assertGreater(self.searches()[0], 0)
+        self.assertEqual(self.report(), self.report("--db", "colder.db"))
+
+    def test_nothing_for_a_function_that_moved_and_its_new_place_is_reported(self):
         self.move_log(20)
-        self.assertEqual(self.counts(), (1, self.total - 1))
+        self.assertEqual(self.counts(), (0, self.total))
         self.assertIn("log.c:27", self.exitlint("check", status=1).stdout)
 
     def test_the_callers_of_a_function_that_now_returns(self):
@@ -58,7 +73,7 @@ class WhatIsComputed(SummaryTest):
         self.root = shutil.move(self.root, self.scratch / "elsewhere")
         self.write_database(DEADLOCK)
         self.move_log()
-        self.assertEqual(self.counts(), (1, self.total - 1))
+        self.assertEqual(self.counts(), (0, self.total))
 
     def test_everything_after_damage_and_no_unit_is_parsed_for_it(self):
         for lines, damage in enumerate(["UPDATE summaries SET data = zeroblob(length(data))", "DELETE FROM summaries",

@@ -78,27 +78,49 @@ static const Range *range_of(Terms *terms, const Function *function, guint32 id,
     }
 }
 
-static bool is_address_of(const Function *function, guint32 id, const Sym *sym)
+/* The variable or field that a value is the address of, or NULL. */
+static const Sym *addressed(const Function *function, guint32 id)
 {
     const Value *at = &function->body.values[id];
     while (at->kind == VALUE_ELEMENT || at->kind == VALUE_TYPED)
         at = &function->body.values[at->left];
-    return (at->kind == VALUE_FIELD || at->kind == VALUE_GLOBAL) && function->syms[at->symbol] == sym;
+    return at->kind == VALUE_FIELD || at->kind == VALUE_GLOBAL ? function->syms[at->symbol] : NULL;
 }
 
-static bool exposes(const Function *function, const Op *op, const Sym *sym)
+/* A store to a symbol, or else a place where its address goes somewhere. A function is asked about many. */
+struct Touch {
+    const Sym *sym; /* NULL ends the list */
+    const Op *store;
+};
+
+static void add_touch(GArray *touches, Touch touch)
 {
-    for (guint i = 0; i < op->argument_count; i++)
-        if (op_writes_argument(op, i) && is_address_of(function, op_argument(function, op, i), sym))
-            return true;
-    bool keeps_value = (op->kind == OP_STORE && !(op->flags & OP_OBJECT)) || op->kind == OP_RETURN;
-    return keeps_value && is_address_of(function, op->value, sym);
+    if (touch.sym)
+        g_array_append_val(touches, touch);
 }
 
-static void note_op(Terms *terms, const Function *function, const Op *op, const Sym *sym, Stored *stored)
+static const Touch *touches_of(Codebase *codebase, Function *function)
 {
-    stored->is_exposed |= exposes(function, op, sym);
-    if (op->kind > OP_STORE || !is_address_of(function, op->target, sym))
+    if (function->touches)
+        return function->touches;
+    g_autoptr(GArray) touches = g_array_sized_new(TRUE, FALSE, sizeof(Touch), 1);
+    for (guint site = 0; site < function_site_count(function); site++) {
+        const Op *op = function_site(function, site);
+        for (guint i = 0; i < op->argument_count; i++)
+            if (op_writes_argument(op, i))
+                add_touch(touches, (Touch){addressed(function, op_argument(function, op, i)), NULL});
+        if ((op->kind == OP_STORE && !(op->flags & OP_OBJECT)) || op->kind == OP_RETURN)
+            add_touch(touches, (Touch){addressed(function, op->value), NULL});
+        if (op->kind <= OP_STORE)
+            add_touch(touches, (Touch){addressed(function, op->target), op});
+    }
+    return function->touches = arena_copy(codebase->arena, touches->data, (touches->len + 1) * sizeof(Touch));
+}
+
+static void note_touch(Terms *terms, const Function *function, const Op *op, Stored *stored)
+{
+    stored->is_exposed |= !op;
+    if (!op)
         return;
     stored->is_set_by_constructor |= function_has(function, SYMBOL_CONSTRUCTOR);
     stored->is_set_by_others |= !function_has(function, SYMBOL_CONSTRUCTOR);
@@ -117,8 +139,9 @@ const Stored *stored_in(Codebase *codebase, Terms *terms, Sym *sym)
     if (sym->stored)
         return sym->stored;
     Stored stored = {.range = nothing(terms), .later = nothing(terms)};
-    FOR_EACH (const Function, function, sym->mentions)
-        for (guint site = 0; site < function_site_count(function); site++)
-            note_op(terms, function, function_site(function, site), sym, &stored);
+    FOR_EACH (Function, function, sym->mentions)
+        for (const Touch *touch = touches_of(codebase, function); touch->sym; touch++)
+            if (touch->sym == sym)
+                note_touch(terms, function, touch->store, &stored);
     return sym->stored = arena_copy(codebase->arena, &stored, sizeof stored);
 }

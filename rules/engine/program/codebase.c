@@ -70,6 +70,7 @@ Function *codebase_add_function(Codebase *codebase, FunctionKind kind, Sym *sym)
     function->flags = sym ? sym->symbol.flags : 0;
     function->index = codebase->functions->len;
     function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
+    function->is_main = kind == FUNCTION_BODY && strcmp(sym->symbol.name, "main") == 0;
     function->has_attributes = sym && *sym->symbol.attributes;
     const Model *model = sym ? sym_model(codebase, sym) : NULL;
     function->model = model && model->is_builtin && function_is_project(function) ? NULL : model;
@@ -123,11 +124,6 @@ bool function_is_exported(const Function *function)
     return function_is_project(function) && function_is_library(function) &&
            function_has(function, SYMBOL_EXTERNAL) &&
            !function_has(function, SYMBOL_HIDDEN | SYMBOL_INLINE | SYMBOL_PRIVATE);
-}
-
-bool function_is_main(const Function *function)
-{
-    return function->kind == FUNCTION_BODY && strcmp(function->sym->symbol.name, "main") == 0;
 }
 
 bool function_is_standard(const Function *function)

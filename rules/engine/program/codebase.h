@@ -17,6 +17,8 @@ typedef struct FlowNode FlowNode;
 typedef struct FlowContents FlowContents;
 typedef struct Writes Writes;
 typedef struct Stored Stored;
+typedef struct Touch Touch;
+typedef struct Writer Writer;
 
 /* A list in the arena, newest first. */
 typedef struct List {
@@ -102,6 +104,7 @@ struct Function {
     bool is_inferred : 1;    /* its model comes from thread-safety attributes, or from use through a guard */
     bool has_namesakes : 1;  /* its symbol has several definitions */
     bool has_attributes : 1; /* for thread safety */
+    bool is_main : 1;
     bool has_special_calls : 1; /* of a pointer, or of a function that has a model or no body */
     const Model *model;         /* NULL where its body speaks for it, or nothing does */
     Sym *sym;                   /* NULL for a choice among unrelated functions */
@@ -124,12 +127,14 @@ struct Function {
     guint unit;    /* the first that does */
 
     guint context_count;
-    guint32 losses;      /* a bit for each Loss of loss.h */
-    guint32 roles;       /* a bit for each Role of engine.h */
-    Instance *instance;  /* the one with no context */
-    List *named;         /* Function: those that it names other than by calling them */
-    List *monitor_steps; /* MonitorStep; see home_made.h */
-    List *heirs;         /* Function: its callers within its cycle */
+    guint32 losses;        /* a bit for each Loss of loss.h */
+    guint32 roles;         /* a bit for each Role of engine.h */
+    Instance *instance;    /* the one with no context */
+    List *named;           /* Function: those that it names other than by calling them */
+    List *monitor_steps;   /* MonitorStep; see home_made.h */
+    const Touch *touches;  /* see stored.c; NULL until they are asked for */
+    const Writer *writers; /* see question.c; likewise */
+    List *heirs;           /* Function: its callers within its cycle */
     FlowNode *node;
 
     ChoiceKind choice;
@@ -210,8 +215,12 @@ static inline const char *function_file(const Function *function, guint32 file)
     return function->syms[file]->symbol.name;
 }
 
+static inline bool function_is_main(const Function *function)
+{
+    return function->is_main;
+}
+
 bool function_is_exported(const Function *function);
-bool function_is_main(const Function *function);
 bool function_is_standard(const Function *function);
 
 /* Whether a choice has so many targets that it says little about which one runs. */

@@ -4,12 +4,21 @@
 #include "rules/engine/graph/reachers.h"
 #include "rules/engine/program/control_flow.h"
 
+/* Few functions surely pass an event, as a rule. So many are tried from the event upwards. If that does not
+ * find them all, each other is tried when it is asked about. */
+enum { MAX_TRIED_UPWARDS = 256 };
+
+typedef struct {
+    GHashTable *answers; /* Function * to whether each call of it that returns passes the event, plus 1 */
+    bool has_begun, is_complete;
+} Surely;
+
 /* What is known about one event. */
 typedef struct {
     Engine *engine;
     Moment event;
     const FunctionSet *reachers;
-    GHashTable *surely;   /* Function * to whether each call of it that returns passes the event, plus 1 */
+    Surely *surely;
     GHashTable *on_entry; /* Function * to its Order, plus 1 */
 } Known;
 
@@ -24,7 +33,7 @@ struct Orders {
 static void known_free(gpointer data)
 {
     Known *known = data;
-    g_hash_table_unref(known->surely);
+    g_hash_table_unref(known->surely->answers);
     g_hash_table_unref(known->on_entry);
     g_free(known);
 }
@@ -75,7 +84,8 @@ static Known *known_of(Engine *engine, Moment event)
     if (!known) {
         known = g_new(Known, 1);
         *known = (Known){engine, event, reachers_of(engine->orders->reachers, event.function),
-                         g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+                         ARENA_NEW(engine->codebase->arena, Surely, 1), g_hash_table_new(NULL, NULL)};
+        known->surely->answers = g_hash_table_new(NULL, NULL);
         g_hash_table_insert(engine->orders->known, key, known);
     }
     return known;
@@ -199,19 +209,44 @@ static bool all_surely_pass(const Known *known, const Function *choice)
     return choice->target_count && choice->choice != CHOICE_POINTER;
 }
 
+static bool try_surely(const Known *known, Function *function)
+{
+    if (function->kind != FUNCTION_BODY)
+        return all_surely_pass(known, function);
+    return (function == known->event.function && !known->event.op) ||
+           is_behind(known, function, NULL, site_surely_passes);
+}
+
+static void try_upwards(const Known *known)
+{
+    Surely *surely = known->surely;
+    surely->has_begun = surely->is_complete = true;
+    g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    g_ptr_array_add(queue, known->event.function);
+    for (guint i = 0; i < queue->len && queue->len <= MAX_TRIED_UPWARDS; i++) {
+        Function *function = queue->pdata[i];
+        if (g_hash_table_contains(surely->answers, function) || !try_surely(known, function))
+            continue;
+        g_hash_table_insert(surely->answers, function, GUINT_TO_POINTER(true + 1));
+        for (const List *at = function->callers; at && queue->len <= MAX_TRIED_UPWARDS; at = at->next)
+            g_ptr_array_add(queue, at->item);
+    }
+    surely->is_complete = queue->len <= MAX_TRIED_UPWARDS;
+}
+
 static bool surely_passes(const Known *known, Function *function)
 {
+    Surely *surely = known->surely;
     if (!function_set_has(known->reachers, function))
         return false;
-    gpointer answer = g_hash_table_lookup(known->surely, function);
-    if (answer)
-        return GPOINTER_TO_UINT(answer) - 1;
-    g_hash_table_insert(known->surely, function, GUINT_TO_POINTER(1));
-    bool is_so = function->kind != FUNCTION_BODY ? all_surely_pass(known, function)
-                 : function == known->event.function && !known->event.op
-                     ? true
-                     : is_behind(known, function, NULL, site_surely_passes);
-    g_hash_table_insert(known->surely, function, GUINT_TO_POINTER(is_so + 1));
+    if (!surely->has_begun)
+        try_upwards(known);
+    gpointer answer = g_hash_table_lookup(surely->answers, function);
+    if (answer || surely->is_complete)
+        return answer == GUINT_TO_POINTER(true + 1);
+    g_hash_table_insert(surely->answers, function, GUINT_TO_POINTER(false + 1));
+    bool is_so = try_surely(known, function);
+    g_hash_table_insert(surely->answers, function, GUINT_TO_POINTER(is_so + 1));
     return is_so;
 }
 

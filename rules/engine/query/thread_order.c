@@ -12,7 +12,7 @@ typedef struct {
     guint8 *marks; /* Mark, by a function's index */
 } Signal;
 
-typedef enum { IS_ENTERED = 1, NAMES_FLAG = 2, CALLS_NAMER = 4 } Mark;
+typedef enum { IS_ENTERED = 1, NAMES_FLAG = 2, IS_SEARCHED = 4, SIGNALS = 8 } Mark;
 
 static bool site_takes(const Signal *signal, const Function *function, guint site)
 {
@@ -64,6 +64,37 @@ static bool calls_setter(const Signal *signal, const Function *function, guint s
     return false;
 }
 
+static bool site_signals(const Signal *signal, const Function *function, guint site)
+{
+    return op_signals(signal, function, function_site(function, site)) ||
+           calls_setter(signal, function, site);
+}
+
+static bool mark_if_signals(const Signal *signal, const Function *function)
+{
+    guint8 *marks = &signal->marks[function->index];
+    for (guint site = 0; site < function_site_count(function) && !(*marks & (IS_SEARCHED | SIGNALS)); site++)
+        *marks |= site_signals(signal, function, site) ? SIGNALS : 0;
+    *marks |= IS_SEARCHED;
+    return *marks & SIGNALS;
+}
+
+/* Returns whether any function signals. */
+static bool mark_signallers(const Signal *signal)
+{
+    bool has_any = false;
+    FOR_EACH (const Function, namer, signal->flag->mentions)
+        signal->marks[namer->index] |= NAMES_FLAG;
+    FOR_EACH (const Function, namer, signal->flag->mentions) {
+        if (!writes_include(namer->writes, signal->flag))
+            continue;
+        has_any |= mark_if_signals(signal, namer);
+        FOR_EACH (const Function, caller, namer->callers)
+            has_any |= mark_if_signals(signal, caller);
+    }
+    return has_any;
+}
+
 static bool signals_last(const Signal *signal, Function *function)
 {
     if (!function || (signal->marks[function->index] & IS_ENTERED))
@@ -76,8 +107,7 @@ static bool signals_last(const Signal *signal, Function *function)
             return true;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
-        bool signals = ((marks & NAMES_FLAG) && op_signals(signal, function, op)) ||
-                       ((marks & CALLS_NAMER) && calls_setter(signal, function, site));
+        bool signals = (marks & SIGNALS) && site_signals(signal, function, site);
         if ((signals || signals_last(signal, function->callees[site])) && !takes_later(signal, function, op))
             return true;
     }
@@ -89,12 +119,8 @@ bool thread_says_done(Engine *engine, Function *routine, const Term *lock, const
     if (!seen || !writes_include(routine->writes, flag))
         return false;
     g_autofree guint8 *marks = g_new0(guint8, engine->codebase->functions->len);
-    FOR_EACH (const Function, namer, flag->mentions) {
-        marks[namer->index] |= NAMES_FLAG;
-        FOR_EACH (const Function, caller, namer->callers)
-            marks[caller->index] |= CALLS_NAMER;
-    }
-    return signals_last(&(Signal){engine, lock_sym(lock), flag, seen, marks}, routine);
+    Signal signal = {engine, lock_sym(lock), flag, seen, marks};
+    return mark_signallers(&signal) && signals_last(&signal, routine);
 }
 
 /* A summary keeps one way to each lock, so ruling out that way says nothing unless it is the only one. */

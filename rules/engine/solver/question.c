@@ -65,12 +65,39 @@ static Answer truth(bool is_so)
     return (Answer){.is_so = is_so, .digest = is_so};
 }
 
-static guint64 writers_digest(const Function *asker, const Sym *sym)
+/* The sites of a function whose callees share one set of writes, as the members of a cycle do. */
+struct Writer {
+    const Writes *writes; /* NULL ends the list */
+    guint64 sites;        /* a sum of their hashes */
+};
+
+static const Writer *writers_of(Codebase *codebase, Function *asker)
+{
+    if (asker->writers)
+        return asker->writers;
+    g_autoptr(GArray) writers = g_array_sized_new(TRUE, TRUE, sizeof(Writer), 1);
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (guint site = 0; site < function_site_count(asker); site++) {
+        const Writes *writes = asker->callees[site] ? asker->callees[site]->writes : NULL;
+        if (!writes_name_any(writes))
+            continue;
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, writes));
+        if (!place) {
+            place = g_array_append_vals(writers, &(Writer){writes, 0}, 1)->len;
+            g_hash_table_insert(places, (void *)writes, GUINT_TO_POINTER(place));
+        }
+        g_array_index(writers, Writer, place - 1).sites += hash_mix(hash_mix(0, site), 0);
+    }
+    return asker->writers = arena_copy(codebase->arena, writers->data, (writers->len + 1) * sizeof(Writer));
+}
+
+/* A sum, since equal sets may be shared in one analysis and not in the next. */
+static guint64 writers_digest(Codebase *codebase, Function *asker, const Sym *sym)
 {
     guint64 digest = 0;
-    for (guint site = 0; sym->write_number && site < function_site_count(asker); site++)
-        if (asker->callees[site] && writes_include(asker->callees[site]->writes, sym))
-            digest = hash_mix(digest, site);
+    for (const Writer *writer = writers_of(codebase, asker); writer->writes; writer++)
+        if (writes_include(writer->writes, sym))
+            digest += writer->sites;
     return digest;
 }
 
@@ -89,7 +116,7 @@ Answer solver_answer(Solver *solver, Function *asker, const Question *question)
     if (question->kind == ASK_WRITES)
         return truth(writes_include(question->function->writes, question->sym));
     if (question->kind == ASK_WRITERS)
-        return (Answer){.digest = writers_digest(asker, question->sym)};
+        return (Answer){.digest = writers_digest(codebase, asker, question->sym)};
     if (question->kind >= TELL_CALL) {
         tell(solver, asker, question);
         return truth(false);

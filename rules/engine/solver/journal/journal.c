@@ -3,6 +3,8 @@
 #include "rules/engine/graph/digest.h"
 #include "rules/engine/solver/journal/codec.h"
 
+enum { BYTES_PER_ENTRY = 16 }; /* fewer than is usual, so that the list is seldom moved */
+
 Journal *journal_new(Solver *solver, GBytes *earlier)
 {
     Journal *journal = g_new0(Journal, 1);
@@ -12,7 +14,7 @@ Journal *journal_new(Solver *solver, GBytes *earlier)
     journal->earlier = (Reader){bytes, size ? bytes + size : bytes, false};
     journal->added = g_string_new(NULL);
     journal->drafts = g_string_new(NULL);
-    journal->entries = g_array_new(FALSE, TRUE, sizeof(Entry));
+    journal->entries = g_array_sized_new(FALSE, TRUE, sizeof(Entry), (guint)(size / BYTES_PER_ENTRY));
     journal->runs = g_hash_table_new(NULL, NULL);
     journal->numbers = g_hash_table_new(NULL, NULL);
     journal->leaks = g_hash_table_new(NULL, NULL);
