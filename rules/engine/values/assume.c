@@ -47,7 +47,9 @@ static const Range *own_range(Terms *terms, const State *state, const Term *term
 {
     switch (term->kind) {
     case TERM_CONSTANT:
-        return range_between(terms, term->number, term->number);
+        if (!term->single)
+            ((Term *)term)->single = range_between(terms, term->number, term->number);
+        return term->single;
     case TERM_CODE: /* a weak function may be missing */
         return term->function->kind == FUNCTION_OUTSIDE ? NULL : terms->nonzero;
     case TERM_STRING:
@@ -174,8 +176,10 @@ static Known know(const Inquiry *inquiry, const Term *term)
 {
     Terms *terms = inquiry->terms;
     Known known = term->kind == TERM_BINARY ? know_binary(inquiry, term) : (Known){0};
-    if (term->kind != TERM_CONSTANT)
-        known.bits = bits_meet(known.bits, tested_bits(inquiry, term));
+    if (term->kind == TERM_CONSTANT)
+        return (Known){own_range(terms, inquiry->state, term),
+                       {~(guint64)term->number, (guint64)term->number}};
+    known.bits = bits_meet(known.bits, tested_bits(inquiry, term));
     known.range = range_meet(terms, known.range, range_of_bits(terms, known.bits));
     known.range = range_meet(terms, known.range, own_range(terms, inquiry->state, term));
     known.bits = bits_meet(known.bits, bits_of_range(known.range));

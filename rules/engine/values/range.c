@@ -42,20 +42,37 @@ static void close_smallest_gap(Intervals *list)
     list->count--;
 }
 
-static const Range *intern(Terms *terms, Intervals *list)
+static bool lists(const Range *range, const Intervals *list)
+{
+    bool is_same = range->count == list->count;
+    for (guint i = 0; i < list->count && is_same; i++)
+        is_same = range->at[i].low == list->at[i].low && range->at[i].high == list->at[i].high;
+    return is_same;
+}
+
+static const Range *add_range(Terms *terms, const Intervals *list, guint64 key)
+{
+    Range *range = ARENA_NEW(terms->arena, Range, 1);
+    range->count = list->count;
+    memcpy(range->at, list->at, list->count * sizeof(Interval));
+    return *key_map_slot(&terms->ranges, key) = range;
+}
+
+/* Ranges whose keys collide take the keys that follow. */
+static inline const Range *intern(Terms *terms, Intervals *list)
 {
     while (list->count > MAX_INTERVALS)
         close_smallest_gap(list);
-    Range range = {.count = list->count};
-    memcpy(range.at, list->at, list->count * sizeof(Interval));
-    if (memcmp(&range, &everything, sizeof range) == 0)
+    if (lists(&everything, list))
         return NULL;
-    Range *known = g_hash_table_lookup(terms->ranges, &range);
-    if (!known) {
-        known = arena_copy(terms->arena, &range, sizeof range);
-        g_hash_table_add(terms->ranges, known);
+    guint64 key = 0;
+    for (guint i = 0; i < list->count; i++)
+        key = hash_mix(hash_mix(key, (guint64)list->at[i].low), (guint64)list->at[i].high);
+    for (;; key++) {
+        const Range *known = key_map_find(&terms->ranges, key);
+        if (!known || lists(known, list))
+            return known ? known : add_range(terms, list, key);
     }
-    return known;
 }
 
 const Range *range_like(Terms *terms, const Range *like)

@@ -38,24 +38,29 @@ typedef enum {
 /* Parameters and locals that the source does not have. */
 enum { RESULT_PARAMETER = 1 << 20, RETURN_LOCAL = -1, NO_SITE = G_MAXUINT32 };
 
+/* A load or a store reads only the first cache line. */
 struct Term {
-    guint8 kind, flags, depth;
+    _Alignas(CACHE_LINE) guint8 kind;
+    guint8 flags, depth;
     bool is_closed; /* means the same in every function, at any time */
     guint32 site;
     guint32 entry; /* in the journal, or 0 */
     /* Only for speed: where a state last had its cell and its constraint. */
     guint8 cell_hint, constraint_hint;
-    guint64 mark; /* see terms_new_mark */
-    gint64 number;
-    const Term *left, *right;
+    const Term *left;
     Sym *sym;
-    Function *function;
-    const Trace *origin;
     const Term *object;      /* see term_object */
     const Term *unknown;     /* the first local or fresh term in it, or NULL */
     const Term *contents[2]; /* its TERM_INITIAL and TERM_CURRENT, once they exist */
-    guint64 hash;            /* of its structure */
-    guint64 shape;           /* the same, with all unknowns alike */
+
+    const Term *right;
+    gint64 number;
+    Function *function;
+    const Trace *origin;
+    guint64 mark;               /* see terms_new_mark */
+    guint64 hash;               /* of its structure */
+    guint64 shape;              /* the same, with all unknowns alike */
+    const struct Range *single; /* a constant's own range, once it exists */
 };
 
 typedef struct {
@@ -65,15 +70,14 @@ typedef struct {
 enum { MAX_INTERVALS = 4 };
 
 /* A set of numbers. NULL stands for all of them. */
-typedef struct {
+typedef struct Range {
     guint64 count; /* 0 for the empty set */
     Interval at[MAX_INTERVALS];
 } Range;
 
 typedef struct {
     Arena *arena;
-    GHashTable *terms, *ranges;
-    const Term **recent; /* a small cache in front of `terms` */
+    KeyMap terms, ranges;
     const Range *zero, *nonzero;
     guint64 marks;
 } Terms;
@@ -92,7 +96,13 @@ const Term *term_fresh(Terms *terms, guint32 site, guint64 serial, guint8 flags)
 const Term *term_lookup(Terms *terms, guint32 site, guint64 serial, const Trace *origin);
 const Term *term_field(Terms *terms, const Term *object, Sym *field);
 const Term *term_element(Terms *terms, const Term *array, const Term *index);
-const Term *term_content(Terms *terms, TermKind kind, const Term *address);
+const Term *term_new_content(Terms *terms, TermKind kind, const Term *address); /* for the next alone */
+
+static inline const Term *term_content(Terms *terms, TermKind kind, const Term *address)
+{
+    const Term *known = address->contents[kind == TERM_CURRENT];
+    return known ? known : term_new_content(terms, kind, address);
+}
 
 /* simplify.c. Different spellings of one value mostly give one term. */
 const Term *term_binary(Terms *terms, Operator op, const Term *left, const Term *right);
@@ -133,10 +143,18 @@ static inline bool term_is_comparison(const Term *term)
     return term->kind == TERM_BINARY && operator_is_comparison((Operator)term->number);
 }
 
-bool term_is_zero(const Term *term);
+static inline bool term_is_zero(const Term *term)
+{
+    return term->kind == TERM_CONSTANT && term->number == 0;
+}
 
 /* What a comparison, a sum or a cast is about: its leftmost operand. NULL for NULL. */
-const Term *term_operand(const Term *term);
+static inline const Term *term_operand(const Term *term)
+{
+    while (term && term->kind == TERM_BINARY)
+        term = term->left;
+    return term;
+}
 
 bool term_contains(const Term *term, const Term *part);
 
@@ -155,13 +173,25 @@ static inline const Term *term_object(const Term *address)
 }
 
 /* Whether `address` is `object` or a part of it. */
-bool term_is_within(const Term *address, const Term *object);
+static inline bool term_is_within(const Term *address, const Term *object)
+{
+    if (address->object != object->object)
+        return false;
+    while (address != object && term_is_part(address))
+        address = address->left;
+    return address == object;
+}
 
 /* The same part of `to` as `address` is of `from`. */
 const Term *term_rebase(Terms *terms, const Term *address, const Term *from, const Term *to);
 
 /* The last field or variable in an address, or NULL. */
-Sym *term_sym(const Term *address);
+static inline Sym *term_sym(const Term *address)
+{
+    while (address->kind == TERM_ELEMENT)
+        address = address->left;
+    return address->sym;
+}
 
 /* range.c. Results that need too many intervals grow to cover their smallest gaps. */
 const Range *range_like(Terms *terms, const Range *like);
