@@ -10,17 +10,19 @@ static const char *remedy_for(Loss loss)
     case LOSS_CONTEXTS:
     case LOSS_TAKES:
     case LOSS_EFFECTS:
-    case LOSS_REPEATS:
         return "Give a model to the callees that reach the most, such as logging, or analyse a part of the "
                "project by itself.";
     case LOSS_STEPS:
     case LOSS_LOOP:
+    case LOSS_VALUES:
     case LOSS_PLACES:
         return "Split the function, or fix what is reported in it and run again.";
     case LOSS_HOLDS:
     case LOSS_STATES:
+    case LOSS_COMBINATIONS:
     case LOSS_MERGED_HOLDS:
     case LOSS_RELEASE_SETS:
+    case LOSS_MERGED_RELEASES:
         return "Move the code that takes or releases some of these locks into a function of its own.";
     case LOSS_LOOP_HOLDS:
     case LOSS_FAR_LOCK:

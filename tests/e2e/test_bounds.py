@@ -39,8 +39,11 @@ BOUNDS = {
         "too many arguments", 15,
         "static void g(`int x#, `Mutex *m) { USE(*m) } void f(void) { LOCK(b) g(`#, `&a); UNLOCK(b) }"),
     "sets of releases": (
-        "sets of releases", 4,
+        "releases its callers' locks in too many ways", 4,
         "`Mutex m#;` void f(void) { switch (rand()) {`case #: UNLOCK(m#) break;` default: return; } exit(1); }"),
+    "sets of releases before one event": (
+        "sets of releases", 4,
+        "`Mutex m#;` void f(void) { switch (rand()) {`case #: UNLOCK(m#) exit(1);`} }"),
     "places": (
         "too many places", 8,
         "static void g(int x) { if (x) exit(1); } void f(int x) { LOCK(a) `g(x == #);` UNLOCK(a) }"),
@@ -51,12 +54,15 @@ BOUNDS = {
         "only some ways out", 3,
         "int n; void f0(void) { if (rand()) UNLOCK(a) } `void f#(void) { f@(); " + "n = rand();" * 30 + "}`"
         "void f(void) { LOCK(a) f$(); }"),
-    "events of callees": (
-        "very many events", 50,
-        "".join(f"Mutex m{i};" for i in range(100)) + "void g(void) {" + "".join(f"USE(m{i})" for i in range(100))
-        + "} void f(int x) { if (x) UNLOCK(a) `g();` }"),
+    "steps before values are forgotten": (
+        "forgets values", 297,
+        "struct Node *any(void); int n; static void g(struct Node *p) { USE(p->m) }"
+        "void f(void) { `n = 1;` LOCK(a) g(any()); UNLOCK(a) }"),
+    "steps before combinations are given up": (
+        "spent its steps", 247,
+        "int n; void f(int x) { if (x & 1) LOCK(a) if (x & 2) LOCK(b) `n = 1;` if (rand()) n = 2; abort(); }"),
     "passes over a loop": (  # which nested loops add up
-        "before it settled", 35,
+        "before it settled", 47,
         "void f(void) { LOCK(a) `for (int i# = 0; i# < 9; i#++)` rand(); UNLOCK(a) }"),
     "passes for a cycle's locks": (  # each of which finds one more
         "whose locks did not settle", 2,
@@ -91,6 +97,10 @@ BOUNDS = {
     "contexts": (
         "too many contexts", 4096,
         "static void g(void (*h)(void)) { LOCK(a) h(); UNLOCK(a) }"
+        "`static void h#(void) { exit(1); } void f#(void) { g(h#); }`"),
+    "steps for contexts": (
+        "too many contexts", 497,
+        "int n; static void g(void (*h)(void)) { LOCK(a) " + "n = 1;" * 1000 + " h(); UNLOCK(a) }"
         "`static void h#(void) { exit(1); } void f#(void) { g(h#); }`"),
 }
 

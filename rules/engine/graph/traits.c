@@ -11,6 +11,7 @@
 enum {
     EXITS = TRAIT_EXITS | TRAIT_SURE_EXITS,
     INHERITED = TRAIT_LOCKS | EXITS | TRAIT_THROWS | TRAIT_THREADS | TRAIT_MARKS | TRAIT_DISPATCHES,
+    LARGE_CYCLE = 20,
     FINISHED = G_MAXUINT
 };
 
@@ -239,6 +240,7 @@ static void finish_cycle(Search *search, const Function *root)
     for (guint i = first; i < stack->len; i++) {
         Function *member = stack->pdata[i];
         member->low = FINISHED;
+        member->is_in_large_cycle = stack->len - first >= LARGE_CYCLE;
         spread_from(member);
         member->writes = root->writes;
     }

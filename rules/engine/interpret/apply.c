@@ -4,7 +4,11 @@
 
 #include "rules/engine/program/link.h"
 
-enum { FRESH_TRAITS = TERM_IS_NEW | TERM_IS_STATUS | TERM_IS_MOVED, FINE_EFFECTS = 10000 };
+enum {
+    FRESH_TRAITS = TERM_IS_NEW | TERM_IS_STATUS | TERM_IS_MOVED,
+    FINE_EFFECTS = 100, /* of callees, after which a run keeps them brief; see repeats.c */
+    FEW_EFFECTS = 8,    /* too few to be worth a glossary */
+};
 
 static const Term *translate_fresh(Run *run, const Call *call, const Term *term)
 {
@@ -21,10 +25,8 @@ static const Term *translate_fresh(Run *run, const Call *call, const Term *term)
     return run_lookup(run, is_repeatable ? NO_SITE : call->site, serial, &step);
 }
 
-const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term)
+static const Term *translate(Run *run, const State *state, const Call *call, const Term *term)
 {
-    if (term->is_closed)
-        return term;
     Terms *terms = run->terms;
     const Term *left = term->left ? run_translate(run, state, call, term->left) : NULL;
     switch ((TermKind)term->kind) {
@@ -50,6 +52,20 @@ const Term *run_translate(Run *run, const State *state, const Call *call, const 
     default:
         return term;
     }
+}
+
+const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term)
+{
+    if (term->is_closed)
+        return term;
+    if (!call->glossary)
+        return translate(run, state, call, term);
+    gsize place = hash_mix(0, GPOINTER_TO_SIZE(term)) % G_N_ELEMENTS(call->glossary->at);
+    if (call->glossary->at[place].callees != term) {
+        call->glossary->at[place].callers = translate(run, state, call, term);
+        call->glossary->at[place].callees = term;
+    }
+    return call->glossary->at[place].callers;
 }
 
 /* Assumes the constraints on the callee's entry, or else those on what it made. `before` is the state at the
@@ -101,6 +117,7 @@ static void apply_locks(Run *run, const State *before, State *state, const Call 
 
 static void apply_cells(Run *run, const State *before, State *state, const Call *call, const Snapshot *when)
 {
+    run->stored += when->cell_count;
     for (guint i = 0; i < when->cell_count; i++) {
         const Cell *cell = &when->cells[i];
         const Term *value = run_translate(run, before, call, cell->value);
@@ -196,32 +213,56 @@ static bool narrow_to(Run *run, const State *before, State *at, const Call *call
     return true;
 }
 
-static void apply_effect(Run *run, const State *state, const Call *call, const Effect *from)
+/* Its locks are in the caller's words. False if the state rules it out. */
+static bool add_effect(Run *run, const State *state, const Call *call, Effect effect, const Trace *step)
 {
-    if (!passes_call(run, call, from))
-        return;
-    Trace step = run_step(run, call, from->path);
-    if (step.programs == PROGRAMS_NONE || adds_nothing(run, state, from, &step))
-        return;
     State narrowed;
-    bool has_condition = !is_plain(&from->when);
-    if (has_condition && !narrow_to(run, state, &narrowed, call, &from->when))
-        return;
+    if (run->is_brief)
+        effect.when.cell_count = 0;
+    bool has_condition = !is_plain(&effect.when);
+    if (has_condition && !narrow_to(run, state, &narrowed, call, &effect.when))
+        return false;
     const State *at = has_condition ? &narrowed : state;
-    Effect effect = *from;
-    effect.was_parameter |= from->held.lock && (from->held.lock->flags & TERM_HAS_PARAMETER);
-    translate_terms(run, state, call, &effect);
-    if (effect_rises(from)) {
+    if (effect_rises(&effect)) {
         apply_rising(run, state, at, call, effect);
-        return;
+        return true;
     }
-    effect.path = &step;
+    effect.path = step;
     if (effect.kind == EFFECT_THROW)
         run_throw(run, at, call->op, &effect);
     else if (effect.kind == EFFECT_THREAD_END)
         run_end_thread(run, at, call->op, &effect);
     else
         run_emit(run, at, effect);
+    return true;
+}
+
+/* `occasion` is NULL while the run keeps whole conditions. */
+static void apply_effect(Run *run, const State *state, const Call *call, const Effect *from,
+                         const Occasion *occasion)
+{
+    if (!passes_call(run, call, from))
+        return;
+    Trace step = run_step(run, call, from->path);
+    bool is_brief = occasion && repeat_is_possible(state, from);
+    if (step.programs == PROGRAMS_NONE || (!is_brief && adds_nothing(run, state, from, &step)))
+        return;
+    Effect effect = *from;
+    effect.was_parameter |= from->held.lock && (from->held.lock->flags & TERM_HAS_PARAMETER);
+    translate_terms(run, state, call, &effect);
+    if (from->kind == EFFECT_TAKE && term_is_entry(from->subject))
+        lean_note_lock(run, effect.subject);
+    if (!is_brief) {
+        add_effect(run, state, call, effect, &step);
+        return;
+    }
+    Repeat repeat = repeat_of(run, state, call, &effect, &step, occasion);
+    if (repeat_is_known(run, repeat))
+        return;
+    run->is_brief = true;
+    if (add_effect(run, state, call, effect, &step))
+        repeat_note(run, repeat);
+    run->is_brief = false;
 }
 
 /* For what the callee may write through its arguments, and its outcomes do not say. */
@@ -258,31 +299,16 @@ static State *apply_outcome(Run *run, const State *before, const Call *call, con
     return NULL;
 }
 
-static bool may_meet_hold(const Run *run, const State *state, const Effect *take)
-{
-    for (guint i = 0; i < state->hold_count; i++)
-        if (run->solver->options.tracks_orders || !term_sym(take->subject) ||
-            term_sym(take->subject) == term_sym(state->holds[i].lock))
-            return true;
-    return false;
-}
-
-/* A run that has met very many effects takes a callee's locks from the first state that makes the call, and
- * from the others only where they can be a hazard. */
 static void apply_effects(Run *run, const State *state, const Call *call, const Summary *summary)
 {
     run->applied += summary->effect_count;
-    bool is_repeat =
-        run->applied > FINE_EFFECTS &&
-        !run_is_among_first(run, hash_mix(hash_mix(0, GPOINTER_TO_SIZE(summary)), call->site), 1);
-    for (guint i = 0; i < summary->effect_count; i++) {
-        const Effect *effect = summary->effects[i];
-        if (!is_repeat || effect->kind != EFFECT_TAKE || effect_rises(effect) ||
-            may_meet_hold(run, state, effect))
-            apply_effect(run, state, call, effect);
-        else
-            run_note_loss(run, LOSS_REPEATS);
-    }
+    bool is_crowded = summary->effect_count && (run->applied > FINE_EFFECTS || run_is_lean(run));
+    Occasion occasion = is_crowded ? occasion_of(state) : (Occasion){0};
+    g_autofree Glossary *glossary = summary->effect_count > FEW_EFFECTS ? g_new0(Glossary, 1) : NULL;
+    Call glossed = *call;
+    glossed.glossary = glossary;
+    for (guint i = 0; i < summary->effect_count; i++)
+        apply_effect(run, state, &glossed, summary->effects[i], is_crowded ? &occasion : NULL);
 }
 
 /* Whether the state allows an effect of a callee's summary. */
@@ -350,6 +376,8 @@ State *run_apply(Run *run, State *state, const Call *call, const Summary *summar
         apply_effects(run, state, call, summary);
     else if (replay_wants_throws(run))
         apply_throws(run, state, call, summary);
+    if (run_is_lean(run) && lean_may_blur(state, summary))
+        return lean_return(run, state, call, summary);
     guards_before_call(run, state, summary);
     State *states = NULL;
     for (guint i = 0; i < summary->outcome_count; i++)

@@ -6,7 +6,6 @@ enum {
     MAX_STATES = 16,
     WIDTH = 3,
     MAX_BLOCK_VISITS = 48,
-    FINE_STEPS = 200000, /* after which only locks keep states apart */
 };
 
 State *run_copy(Run *run, const State *state)
@@ -109,13 +108,61 @@ static void merge_into_full(Run *run, State *list, State *state, guint32 site)
     merge(run, list, state, site);
 }
 
+static bool holds_like(const State *state, const Hold *hold)
+{
+    for (guint i = 0; i < state->hold_count; i++)
+        if (term_sym(state->holds[i].lock) == term_sym(hold->lock) &&
+            (state->holds[i].lock == hold->lock || term_object(hold->lock)->kind != TERM_GLOBAL))
+            return true;
+    return false;
+}
+
+/* A state that holds some lock, if the list has a holder of each of this one's locks or of their like. */
+static State *find_like_holder(State *states, const State *state)
+{
+    State *found = NULL;
+    for (guint i = 0; i < state->hold_count; i++) {
+        State *holder = states;
+        while (holder && !holds_like(holder, &state->holds[i]))
+            holder = holder->next;
+        if (!holder)
+            return NULL;
+        found = found ? found : holder;
+    }
+    return found;
+}
+
+State *run_pool_of_releases(Run *run, State *states, const State *state)
+{
+    State *last = NULL;
+    guint count = 0;
+    for (State *other = states; other && state->released_count && !run->frame; other = other->next) {
+        if (other->released_count && states_own_the_same(other, state)) {
+            last = other;
+            count++;
+        }
+    }
+    if (count < (run_is_spent(run) ? 1 : MAX_RELEASE_SETS))
+        return NULL;
+    run_note_loss(run, LOSS_MERGED_RELEASES);
+    return last;
+}
+
 void run_merge_into(Run *run, State **list, State *state, guint width, guint32 site)
 {
     Neighbours near = find_neighbours(run, *list, state, width > 1);
+    State *pool = near.closest ? NULL : run_pool_of_releases(run, *list, state);
+    if (pool)
+        near = (Neighbours){near.total, width, pool, G_MAXUINT};
     bool loses_much = near.distance > 1;
     bool stays_apart = !near.closest || (loses_much && near.alike < width);
     state->next = NULL;
-    if (stays_apart && near.total < MAX_STATES) {
+    State *like = near.closest || !run_is_spent(run) ? NULL : find_like_holder(*list, state);
+    if (like) {
+        run_note_loss(run, LOSS_COMBINATIONS);
+        like->is_pending |= state_merge_under(&run->memory, like, state, site);
+        run_drop(run, state);
+    } else if (stays_apart && near.total < MAX_STATES) {
         state->is_pending = true;
         *list = states_append(*list, state);
     } else if (near.closest) {
@@ -166,6 +213,8 @@ static guint64 mark_reachable(const Run *run, const State *state, guint32 positi
 
 void run_collect_garbage(Run *run, State *state, guint32 position)
 {
+    if (run_is_lean(run))
+        lean_trim(run, state);
     guint64 mark = mark_reachable(run, state, position);
     for (guint i = state->cell_count; i-- > 0;)
         if (!is_reachable(run, state->cells[i].address, position, mark))
@@ -180,7 +229,7 @@ static guint width_at(const Run *run, const State *state, const BlockLayout *blo
 {
     if (run->frame)
         return replay_width(run, block->loop_end);
-    if (block->loop_end || run->steps > FINE_STEPS)
+    if (block->loop_end || run_is_lean(run))
         return 1;
     return WIDTH + (state->hold_count > 0 || run->instance->context.count > 0);
 }
@@ -204,5 +253,8 @@ void run_arrive(Run *run, State *state, guint32 block)
     run_merge_into(run, &arrivals->states, state, width_at(run, state, to),
                    function_site_count(run->function) + block);
     run_assert_states(run, arrivals->states, MAX_STATES);
-    run->next_ordinal = MIN(run->next_ordinal, to->ordinal);
+    if (run_is_lean(run) && to->ordinal < run->next_ordinal)
+        run->next_turn = MIN(run->next_turn, to->ordinal);
+    else
+        run->next_ordinal = MIN(run->next_ordinal, to->ordinal);
 }

@@ -9,11 +9,11 @@ enum { IS_ASKED = 1, HAS_LOST_CELL };
 
 static gpointer ask_about(Run *run, Sym *sym)
 {
-    gpointer known = g_hash_table_lookup(run->changes.syms, sym);
+    gpointer known = key_map_find(&run->changes.syms, GPOINTER_TO_SIZE(sym));
     if (known)
         return known;
     run_ask(run, (Question){.kind = ASK_WRITERS, .sym = sym});
-    g_hash_table_insert(run->changes.syms, sym, GUINT_TO_POINTER(IS_ASKED));
+    *key_map_slot(&run->changes.syms, GPOINTER_TO_SIZE(sym)) = GUINT_TO_POINTER(IS_ASKED);
     return GUINT_TO_POINTER(IS_ASKED);
 }
 
@@ -55,13 +55,14 @@ static void lose_cell(const Memory *memory, State *state, const Term *address)
     if (!term_sym(address))
         return;
     ask_about(run, term_sym(address));
-    g_hash_table_insert(run->changes.syms, term_sym(address), GUINT_TO_POINTER(HAS_LOST_CELL));
+    *key_map_slot(&run->changes.syms, GPOINTER_TO_SIZE(term_sym(address))) = GUINT_TO_POINTER(HAS_LOST_CELL);
+    run->changes.has_lost = true;
     run->changes.has_any = true;
 }
 
 void changes_begin(Run *run)
 {
-    run->changes = (Changes){.syms = g_hash_table_new(NULL, NULL), .others = g_ptr_array_new()};
+    run->changes = (Changes){.syms = key_map_new(0), .others = g_ptr_array_new()};
     run->memory.read = read_unstored;
     run->memory.lose = lose_cell;
     run->memory.data = run;
@@ -69,7 +70,7 @@ void changes_begin(Run *run)
 
 void changes_end(Run *run)
 {
-    g_hash_table_unref(run->changes.syms);
+    key_map_clear(&run->changes.syms);
     g_ptr_array_unref(run->changes.others);
 }
 

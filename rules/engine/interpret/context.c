@@ -121,7 +121,7 @@ static guint bind_constants(Run *run, const State *state, const Call *call, cons
         }
     }
     Question refinable = {.kind = ASK_REFINABLE, .function = call->callee, .context = {bindings, count}};
-    return !count || summary->is_coarse || run_ask(run, refinable).is_so ? count : 0;
+    return !count || run_ask(run, refinable).is_so ? count : 0;
 }
 
 /* The parameters that the callee calls. */

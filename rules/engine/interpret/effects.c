@@ -64,12 +64,23 @@ static void keep_constraints(const State *state, State *when)
             when->constraints[when->constraint_count++] = state->constraints[i];
 }
 
+static void keep_argument_tests(const State *state, State *when)
+{
+    for (guint i = 0; i < state->constraint_count && when->constraint_count < MAX_EFFECT_CONSTRAINTS; i++)
+        if (constraint_tests_argument(&state->constraints[i]) &&
+            constraint_is_kept(state->constraints[i].term))
+            when->constraints[when->constraint_count++] = state->constraints[i];
+}
+
 /* Makes `when` the part of a state that callers, or an exit handler, can make use of. */
 static void keep_condition(Run *run, const State *state, const Effect *effect, State *when)
 {
     when->constraint_count = when->cell_count = when->hold_count = when->released_count = 0;
-    keep_constraints(state, when);
-    if (effect->kind == EFFECT_EXIT) {
+    if (run->is_brief && !effect->context)
+        keep_argument_tests(state, when);
+    else
+        keep_constraints(state, when);
+    if (effect->kind == EFFECT_EXIT && !run->is_brief) {
         keep_flags(run, state, TERM_CONSTANT, when);
         keep_flags(run, state, TERM_CURRENT, when);
     }
@@ -81,9 +92,11 @@ static bool depends_on_caller(const Effect *effect)
 {
     if (effect_is_order(effect))
         return order_needs_caller(effect);
+    /* To a lock that is taken twice, it does not matter which element of an array it is. */
+    bool is_retake = effect->kind == EFFECT_TAKE && effect->held.lock;
     const Term *terms[] = {effect->held.lock, effect->subject, effect->attributes};
     for (gsize i = 0; i < G_N_ELEMENTS(terms); i++)
-        if (terms[i] && (terms[i]->flags & TERM_HAS_PARAMETER))
+        if (terms[i] && ((is_retake ? term_object(terms[i]) : terms[i])->flags & TERM_HAS_PARAMETER))
             return true;
     for (guint i = 0; i < effect->when.constraint_count; i++)
         if ((effect->when.constraints[i].term->flags & TERM_HAS_PARAMETER) &&
@@ -98,7 +111,7 @@ static bool settles(const Run *run, const Effect *effect)
         return true;
     if (!function_is_project(run->function))
         return run->function->kind == FUNCTION_BOUND;
-    if (effect->kind == EFFECT_TERMINATE)
+    if (effect->kind == EFFECT_TERMINATE || (effect->held.lock && run->effects->len >= MAX_TAKES))
         return true;
     return !depends_on_caller(effect) || effect->age >= MAX_AGE * (effect->kind == EFFECT_RECURSIVE ? 3 : 1);
 }

@@ -164,6 +164,8 @@ static State *outcome_for(Run *run, const State *state, bool keeps_conditions, g
         alike++;
         fallback = !fallback || term_is_zero(run_result(run, known)) == is_zero ? known : fallback;
     }
+    if (!alike)
+        return run_pool_of_releases(run, run->outcomes, state);
     return alike >= MAX_RESULTS || *total >= MAX_OUTCOMES ? fallback : NULL;
 }
 
@@ -252,7 +254,7 @@ static void keep_outcomes(Run *run, Summary *summary)
         summary->outcome_count++;
     Snapshot *outcome = ARENA_NEW(run->solver->arena, Snapshot, summary->outcome_count);
     summary->outcomes = outcome;
-    summary->lists_stores = !function_is_wide(run->function);
+    summary->lists_stores = !function_is_wide(run->function) && !run->changes.has_lost;
     for (State *state = run->outcomes; state; state = state->next) {
         for (guint i = state->cell_count; i-- > 0 && state->cell_count > MAX_OUTCOME_CELLS;) {
             if (state->cells[i].address->kind != TERM_LOCAL) {
@@ -337,6 +339,7 @@ Summary run_finish(Run *run)
     summary.leaks = keep_array(run, run->leaks, &summary.leak_count);
     if (run->is_coarse)
         run_note_loss(run, run->sensitive_count ? LOSS_MERGED_HOLDS : LOSS_STATES);
+    summary.work = 1 + run->steps + run->stored / 4 + run->applied / 8;
     summary.losses = run->losses;
     summary.lost = run->lost;
     keep_sensitive(run, &summary);

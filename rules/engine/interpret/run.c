@@ -197,6 +197,13 @@ static State *step(Run *run, State *state, const Op *op, guint32 site)
     return state;
 }
 
+static guint width_after_call(const Run *run)
+{
+    if (run->frame)
+        return MAX(replay_width(run, false), 2);
+    return run_is_lean(run) ? 1 : 4;
+}
+
 /* For the states that a call has split. */
 static State *merge_after(Run *run, State *states, guint32 site)
 {
@@ -205,7 +212,7 @@ static State *merge_after(Run *run, State *states, guint32 site)
     State *merged = NULL;
     for (State *state; (state = states_pop(&states));) {
         run_collect_garbage(run, state, run->position + is_block_call);
-        run_merge_into(run, &merged, state, run->frame ? MAX(replay_width(run, false), 2) : 4, site);
+        run_merge_into(run, &merged, state, width_after_call(run), site);
     }
     return merged;
 }
@@ -326,6 +333,7 @@ static void run_block(Run *run, guint32 id)
     const Block *block = &run->function->body.blocks[id];
     State *states = take_pending(run, id);
     run->arrivals[id].visits += states != NULL;
+    run->passed += states && run->arrivals[id].visits == 1 ? block->op_count + 1 : 0;
     run->block = id;
     run->position = run->layout.blocks[id].position;
     for (guint i = 0; i < block->op_count && states; i++, run->position++)
@@ -336,6 +344,17 @@ static void run_block(Run *run, guint32 id)
         run_drop(run, states);
 }
 
+/* Settling each inner loop on each turn of the one around it would multiply their turns. */
+static bool find_next_block(Run *run)
+{
+    const Layout *layout = &run->layout;
+    if (run->next_ordinal == layout->count || !layout->blocks[layout->order[run->next_ordinal]].in_loop) {
+        run->next_ordinal = MIN(run->next_ordinal, run->next_turn);
+        run->next_turn = G_MAXUINT;
+    }
+    return run->next_ordinal < layout->count;
+}
+
 void run_blocks(Run *run, State *starts)
 {
     const Body *body = &run->function->body;
@@ -343,7 +362,8 @@ void run_blocks(Run *run, State *starts)
     run->has_unwound = g_new0(bool, body->scope_count);
     for (State *start; (start = states_pop(&starts));)
         run_arrive(run, start, 0);
-    while (run->next_ordinal < run->layout.count)
+    run->next_turn = G_MAXUINT;
+    while (find_next_block(run))
         run_block(run, run->layout.order[run->next_ordinal++]);
     if (run->steps >= MAX_STEPS)
         run_note_loss(run, LOSS_STEPS);
@@ -406,8 +426,9 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
     g_autoptr(GPtrArray) effects = run.effects = g_ptr_array_new();
     g_autoptr(GPtrArray) settled = run.settled = g_ptr_array_new();
     g_autoptr(GPtrArray) lock_names = run.lock_names = g_ptr_array_new();
-    g_autoptr(GHashTable) by_key = run.by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GHashTable) offered = run.offered = g_hash_table_new(NULL, NULL);
+    KeyMap *maps[] = {&run.by_key, &run.offered, &run.repeats};
+    for (gsize i = 0; i < G_N_ELEMENTS(maps); i++)
+        *maps[i] = key_map_new(0);
     changes_begin(&run);
     if (run.function->kind == FUNCTION_BODY)
         run_body(&run, start_in_context(&run));
@@ -415,6 +436,8 @@ Summary run_instance(Instance *instance, Dialogue *dialogue)
         run_targets(&run, start_in_context(&run));
     Summary summary = run_finish(&run);
     changes_end(&run);
+    for (gsize i = 0; i < G_N_ELEMENTS(maps); i++)
+        key_map_clear(maps[i]);
     run_end(&run);
     return summary;
 }

@@ -11,7 +11,14 @@
 #include "rules/engine/solver/question.h"
 #include "rules/engine/summary/invariants.h"
 
-enum { MAX_SENSITIVE = 12, MAX_CALLED = 4, WRAPPER_OPS = 24, MAX_RELEASE_DEPTH = 3 };
+enum {
+    MAX_SENSITIVE = 12,
+    MAX_CALLED = 4,
+    WRAPPER_OPS = 24,
+    MAX_RELEASE_DEPTH = 3,
+    MAX_RELEASE_SETS = 4,
+    MAX_TAKES = 512
+};
 
 /* A path is followed on one thread, so any number will do for its identity. */
 enum { OWN_THREAD = 0x7d1d };
@@ -24,9 +31,10 @@ typedef struct {
 /* See changes.c. */
 typedef struct {
     bool has_any;
+    bool has_lost;         /* some state has given up a cell */
     const Writes *written; /* by the callees that the body names */
     GPtrArray *others;     /* Function *: the other callees that write */
-    GHashTable *syms;      /* Sym *: those that the run has asked about */
+    KeyMap syms;           /* Sym *: those that the run has asked about */
 } Changes;
 
 typedef struct Frame Frame;
@@ -47,25 +55,31 @@ typedef struct {
     StatePool *pool;
     Layout layout;
     Arrivals *arrivals; /* for each block */
-    guint next_ordinal; /* no pending state has a lower one */
+    guint next_ordinal; /* no pending state has a lower one, but for those of `next_turn` */
+    guint next_turn;    /* where a lean run goes back to when it comes to the end of the outermost loop */
     guint32 block, position, site;
     guint steps;
+    guint passed;        /* the steps that one state would have taken through the same blocks, once */
+    guint stored;        /* cells of callees' outcomes */
     guint applied;       /* effects of callees */
     guint release_depth; /* the greatest of the callees whose releases it passes on */
     bool is_unwinding;
+    bool is_brief;     /* the effect at hand keeps only the tests of arguments; see repeats.c */
     bool is_entering;  /* a loop, whose test has not waited for anything yet */
     bool *has_unwound; /* for each scope */
     bool has_locked;
-    bool is_blurred; /* states that knew different things had to be merged */
-    bool is_coarse;  /* states that hold different locks had to be merged */
+    bool handles_locks; /* since it turned lean, some state has held or released one */
+    bool is_blurred;    /* states that knew different things had to be merged */
+    bool is_coarse;     /* states that hold different locks had to be merged */
 
     guint32 losses; /* as in Summary */
     guint8 lost;
 
     State *outcomes;
     GPtrArray *effects, *settled; /* Effect * */
-    GHashTable *by_key;           /* the first Effect * of each key */
-    GHashTable *offered;          /* a group of keys to how many it has had */
+    KeyMap by_key;                /* the first Effect * of each key */
+    KeyMap offered;               /* a group of keys to how many it has had */
+    KeyMap repeats;               /* a Repeat's key to its lowest cost, plus 1 */
     GPtrArray *caught;            /* the exceptions that have entered its clauses; see unwind.c */
     GPtrArray *leaks;             /* Leak *: so far only candidates */
     GPtrArray *balanced;          /* Term *: locks that some path takes and releases */
@@ -81,6 +95,13 @@ typedef struct {
     bool wants_type, calls_under_lock;
 } Run;
 
+/* The callee's terms that were last put in the caller's words, while the caller's state stays the same. */
+typedef struct {
+    struct {
+        const Term *callees, *callers;
+    } at[256];
+} Glossary;
+
 typedef struct {
     const Op *op; /* NULL in a choice or a bound function */
     guint32 site;
@@ -91,6 +112,7 @@ typedef struct {
     const Term *result; /* where a returned object is built, or NULL */
     Function *callee;
     Function *through;
+    Glossary *glossary; /* may be NULL */
     guint16 evidence;
     bool destroys; /* the callee is a shared object's destructor */
     bool never_throws;
@@ -158,6 +180,10 @@ State *states_pop(State **states); /* takes the first off the list; NULL if ther
 /* Adds a state to a list, merging it with another if that loses little or if `width` states hold the same
  * locks. */
 void run_merge_into(Run *run, State **list, State *state, guint width, guint32 site);
+
+/* For a state whose releases differ from those of all in a list: if too many sets of releases go with its
+ * holds, the state to merge it with, which then has the releases of both. Else NULL. */
+State *run_pool_of_releases(Run *run, State *states, const State *state);
 
 /* Drops what is known about locals that are not read from `position` on. */
 void run_collect_garbage(Run *run, State *state, guint32 position);
@@ -238,6 +264,37 @@ Context run_context(Run *run, const State *state, const Call *call, const Summar
 const Term *run_translate(Run *run, const State *state, const Call *call, const Term *term);
 bool run_allows(Run *run, const State *state, const Call *call, const Effect *effect);
 State *run_apply(Run *run, State *state, const Call *call, const Summary *summary);
+
+/* lean.c */
+bool run_is_lean(const Run *run);
+bool run_is_spent(const Run *run);
+/* Gives up all but the latest of what a state knows outside its frame. */
+void lean_trim(Run *run, State *state);
+/* Notes the loss if a forgotten value could have said which lock this is. */
+void lean_note_lock(Run *run, const Term *lock);
+/* Whether one state can stand for all the outcomes of a call, and that state. */
+bool lean_may_blur(const State *state, const Summary *summary);
+State *lean_return(Run *run, State *state, const Call *call, const Summary *summary);
+
+/* repeats.c */
+typedef struct {
+    guint64 plain, holds; /* hashes of a state's argument tests and releases, and of its holds */
+} Occasion;
+
+/* Effects with one key add the same to a summary, if it keeps them brief. */
+typedef struct {
+    guint64 key;
+    guint cost;
+} Repeat;
+
+bool constraint_tests_argument(const Constraint *constraint);
+Occasion occasion_of(const State *state);
+bool repeat_is_possible(const State *state, const Effect *effect);
+/* The effect's locks are in the caller's words, and its condition in the callee's. */
+Repeat repeat_of(Run *run, const State *state, const Call *call, const Effect *effect, const Trace *step,
+                 const Occasion *occasion);
+bool repeat_is_known(const Run *run, Repeat repeat); /* at no greater cost */
+void repeat_note(Run *run, Repeat repeat);
 
 /* actions.c */
 State *run_model(Run *run, State *state, const Call *call, const Model *model);

@@ -3,7 +3,7 @@
 #include "rules/engine/interpret/run.h"
 #include "rules/engine/program/link.h"
 
-enum { MAX_VARIANTS = 3, MAX_RELEASE_SETS = 4, MAX_PLACES = 8, MAX_TAKES = 512, MAX_EFFECTS = 4096 };
+enum { MAX_VARIANTS = 3, MAX_PLACES = 8, MAX_EFFECTS = 4096 };
 
 static guint64 key_of_event(const Run *run, const Effect *effect, const Trace *path)
 {
@@ -102,16 +102,10 @@ static void fill(Run *run, Effect *slot, const Effect *effect)
         slot->path = run_keep_step(run, effect->path);
 }
 
-static bool tests_argument(const Constraint *constraint)
-{
-    const Term *term = constraint->term->kind == TERM_BINARY ? constraint->term->left : constraint->term;
-    return term->kind == TERM_PARAMETER;
-}
-
 static bool has_arguments_of(const Snapshot *a, const Snapshot *b)
 {
     for (guint i = 0; i < b->constraint_count; i++)
-        if (tests_argument(&b->constraints[i]) &&
+        if (constraint_tests_argument(&b->constraints[i]) &&
             range_in(a, b->constraints[i].term) != b->constraints[i].range)
             return false;
     return true;
@@ -197,12 +191,14 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
         return true;
     }
     guint count = count_variants(first);
-    if (count < MAX_VARIANTS)
+    /* Room that is running out is kept for other locks. */
+    bool is_crowded = effect->kind == EFFECT_TAKE && run->effects->len >= MAX_TAKES / 4;
+    if (count < MAX_VARIANTS && !is_crowded)
         return false;
     if (is_covered(first, effect, G_MAXUINT))
         return true;
     Effect *alike = closest_variant(first, effect);
-    if (!alike && count < (effect->kind == EFFECT_EXIT ? 4 : 2) * MAX_VARIANTS)
+    if (!alike && !is_crowded && count < (effect->kind == EFFECT_EXIT ? 4 : 2) * MAX_VARIANTS)
         return false;
     blend(run, alike ? alike : last_variant(first), effect);
     return true;
@@ -210,8 +206,9 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
 
 bool run_is_among_first(Run *run, guint64 group, guint limit)
 {
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(run->offered, GSIZE_TO_POINTER(group)));
-    g_hash_table_insert(run->offered, GSIZE_TO_POINTER(group), GUINT_TO_POINTER(count + 1));
+    void **slot = key_map_slot(&run->offered, group);
+    guint count = GPOINTER_TO_UINT(*slot);
+    *slot = GUINT_TO_POINTER(count + 1);
     return count < limit;
 }
 
@@ -228,7 +225,7 @@ static bool fits_or_is_lost(Run *run, guint64 group, guint limit, Loss loss)
 static bool admits_release_set(Run *run, const Effect *effect)
 {
     guint64 key = key_of_event(run, effect, effect->path);
-    for (const Effect *plain = g_hash_table_lookup(run->by_key, &key); plain; plain = plain->same_key)
+    for (const Effect *plain = key_map_find(&run->by_key, key); plain; plain = plain->same_key)
         if (has_arguments_of(&effect->when, &plain->when))
             return false;
     return fits_or_is_lost(run, key, MAX_RELEASE_SETS, LOSS_RELEASE_SETS);
@@ -238,7 +235,7 @@ static bool admits_release_set(Run *run, const Effect *effect)
 static guint64 deciding_argument(const Snapshot *when)
 {
     for (guint i = when->constraint_count; i-- > 0;)
-        if (tests_argument(&when->constraints[i]))
+        if (constraint_tests_argument(&when->constraints[i]))
             return term_operand(when->constraints[i].term)->hash;
     return 0;
 }
@@ -269,7 +266,7 @@ void run_keep_effect(Run *run, Effect *effect, GPtrArray *list)
 {
     bool is_settled = list == run->settled;
     effect->key = key_of_effect(run, effect) + is_settled;
-    Effect *first = g_hash_table_lookup(run->by_key, &effect->key);
+    Effect *first = key_map_find(&run->by_key, effect->key);
     if (first && absorb(run, first, effect))
         return;
     if (!is_settled && ((!first && !admits_key(run, effect)) || !has_room(run, effect)))
@@ -280,7 +277,7 @@ void run_keep_effect(Run *run, Effect *effect, GPtrArray *list)
     if (first)
         last_variant(first)->same_key = kept;
     else
-        g_hash_table_insert(run->by_key, &kept->key, kept);
+        *key_map_slot(&run->by_key, kept->key) = kept;
 }
 
 bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
@@ -291,7 +288,7 @@ bool run_already_has(const Run *run, const Effect *effect, const Trace *path)
     if (may_change || effect_rises(effect) || effect->when.hold_count || effect->when.released_count)
         return false;
     guint64 key = key_of_event(run, effect, path);
-    for (const Effect *known = g_hash_table_lookup(run->by_key, &key); known; known = known->same_key)
+    for (const Effect *known = key_map_find(&run->by_key, key); known; known = known->same_key)
         if (!known->when.constraint_count && !known->when.cell_count &&
             trace_cost(known->path) <= trace_cost(path))
             return true;

@@ -105,6 +105,7 @@ struct Function {
     bool has_namesakes : 1;  /* its symbol has several definitions */
     bool has_attributes : 1; /* for thread safety */
     bool is_main : 1;
+    bool is_in_large_cycle : 1; /* of calls */
     bool has_special_calls : 1; /* of a pointer, or of a function that has a model or no body */
     const Model *model;         /* NULL where its body speaks for it, or nothing does */
     Sym *sym;                   /* NULL for a choice among unrelated functions */

@@ -7,8 +7,6 @@
 #include "rules/engine/program/link.h"
 #include "rules/engine/program/writes.h"
 
-enum { MAX_REFINEMENTS = 48 };
-
 Dialogue dialogue_new(Solver *solver, Function *asker)
 {
     return (Dialogue){solver, asker, g_array_new(FALSE, FALSE, sizeof(Exchange)), NULL};
@@ -112,7 +110,7 @@ Answer solver_answer(Solver *solver, Function *asker, const Question *question)
                             hash_mix(instance->digest, instance->summary.lost * 2U + instance->is_final)};
     }
     if (question->kind == ASK_REFINABLE)
-        return truth(question->function->context_count <= MAX_REFINEMENTS);
+        return truth(solver_can_refine(solver, question->function, question->context));
     if (question->kind == ASK_WRITES)
         return truth(writes_include(question->function->writes, question->sym));
     if (question->kind == ASK_WRITERS)

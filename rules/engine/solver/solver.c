@@ -2,14 +2,22 @@
 
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/program/named.h"
+#include "rules/engine/solver/cycles.h"
 #include "rules/engine/solver/journal/journal.h"
 #include "rules/engine/summary/invariants.h"
 
 #include <string.h>
 
-/* A member of a cycle is run again for a new lock only a few times, and for a new ending or exception more
- * often. */
-enum { MAX_MINOR_RUNS = 4, MAX_RUNS = 16, MAX_CONTEXTS = 4096 };
+/* What the contexts of one function may cost, in steps, each reckoned as its run without one. */
+enum {
+    MAX_CONTEXTS = 4096,
+    CONTEXT_STEPS = 500000,
+    COARSE_STEPS = 50000, /* for constants that choose its locks */
+    OPEN_STEPS = 2000,    /* the same while its cycle is open, which each context would join */
+    MAX_REFINEMENTS = 48, /* for constants that only sharpen conditions */
+    EXIT_STEPS = 5000,    /* the same, if it can exit */
+    REFINEMENT_STEPS = 500,
+};
 
 static guint hash_instance(gconstpointer data)
 {
@@ -90,84 +98,13 @@ void solver_abort_on(const Function *function, const char *breach)
 /* What holds whenever no run is under way, and so whenever a rule reads a summary. */
 static const char *rest_breach(const Solver *solver, const Instance *instance)
 {
-    if (solver->unfinished->len || !instance->is_final || instance->is_dirty)
+    if (solver->unfinished->len || !instance->is_final || instance->awaits)
         return "a rule reads only final summaries";
     guint spare = 0;
     for (const State *state = solver->states.spare; state && spare <= solver->states.count;
          state = state->next)
         spare++;
     return spare == solver->states.count ? NULL : "a run gives each of its states back, once";
-}
-
-/* A summary that it used has changed. */
-static void run_again(Instance *instance, bool is_major)
-{
-    Loss loss = is_major ? LOSS_CYCLE : LOSS_CYCLE_TAKES;
-    if (instance->runs < (is_major ? MAX_RUNS : MAX_MINOR_RUNS)) {
-        instance->is_dirty = true;
-        return;
-    }
-    function_note_loss(instance->function, loss);
-    instance->summary.lost |= loss_removes(loss);
-}
-
-static void evaluate(Solver *solver, Instance *instance)
-{
-    SOLVER_ASSERT(solver, instance->function, instance->is_final ? "a final summary is not run again" : NULL);
-    Instance *outer = solver->current;
-    solver->current = instance;
-    instance->is_dirty = false;
-    instance->runs++;
-    Outline before = instance->summary.outline;
-    if (pace_go_on(solver->options.pace))
-        journal_run(solver->journal, instance);
-    solver->current = outer;
-    SOLVER_ASSERT(solver, instance->function, summary_breach(&instance->summary, instance->function));
-    bool major = instance->summary.outline.major != before.major;
-    bool minor = instance->summary.outline.minor != before.minor;
-    instance->function->losses |= instance->summary.losses;
-    FOR_EACH (Instance, dependent, major || minor ? instance->dependents : NULL)
-        run_again(dependent, major);
-}
-
-static void close_cycle(Solver *solver, Instance *root, guint first)
-{
-    GPtrArray *members = solver->unfinished;
-    for (bool again = true; again;) {
-        again = false;
-        for (guint i = first; i < members->len; i++) {
-            Instance *member = members->pdata[i];
-            again |= member->is_dirty;
-            if (member->is_dirty)
-                evaluate(solver, member);
-            root->low = MIN(root->low, member->low);
-        }
-    }
-    if (root->low < root->order)
-        return;
-    guint8 lost = 0;
-    for (guint i = first; i < members->len; i++)
-        lost |= ((const Instance *)members->pdata[i])->summary.lost;
-    for (guint i = first; i < members->len; i++) {
-        Instance *member = members->pdata[i];
-        member->summary.lost = lost;
-        member->is_final = true;
-    }
-    g_ptr_array_set_size(members, (gint)first);
-}
-
-/* The first guess is that the function returns and does nothing. */
-static void solve(Solver *solver, Instance *instance)
-{
-    static const Snapshot returns = {0};
-    instance->summary = (Summary){.outcomes = &returns, .outcome_count = 1, .outline.major = 1};
-    instance->order = instance->low = ++solver->counter;
-    g_ptr_array_add(solver->instances, instance);
-    guint first = solver->unfinished->len;
-    evaluate(solver, instance);
-    g_ptr_array_add(solver->unfinished, instance);
-    if (instance->low == instance->order)
-        close_cycle(solver, instance, first);
 }
 
 static Instance *new_instance(Solver *solver, Function *function, Context context)
@@ -183,16 +120,26 @@ static Instance *new_instance(Solver *solver, Function *function, Context contex
     function->context_count++;
     traits_compute(solver->codebase, function);
     solver->microseconds -= solver->current ? 0 : g_get_monotonic_time();
-    solve(solver, instance);
+    cycles_solve(solver, instance);
     solver->microseconds += solver->current ? 0 : g_get_monotonic_time();
     return instance;
+}
+
+static guint64 spent_on_contexts(const Function *function)
+{
+    return function->instance ? (guint64)function->context_count * function->instance->summary.work : 0;
+}
+
+static bool has_room_for_context(const Function *function)
+{
+    return function->context_count <= MAX_CONTEXTS && spent_on_contexts(function) <= CONTEXT_STEPS;
 }
 
 Instance *solver_instance(Solver *solver, Function *function, Context context)
 {
     Instance probe = {.function = function, .context = context};
     Instance *instance = context.count ? g_hash_table_lookup(solver->by_context, &probe) : function->instance;
-    if (!instance && function->context_count > MAX_CONTEXTS) {
+    if (!instance && context.count && !has_room_for_context(function)) {
         function_note_loss(function, LOSS_CONTEXTS);
         instance = function->instance;
     }
@@ -206,6 +153,21 @@ Instance *solver_instance(Solver *solver, Function *function, Context context)
             list_push(solver->codebase, &instance->dependents, user);
     }
     return instance;
+}
+
+bool solver_can_refine(Solver *solver, Function *function, Context constants)
+{
+    const Instance *generic = function->instance;
+    if (g_hash_table_contains(solver->by_context, &(Instance){.function = function, .context = constants}))
+        return true;
+    guint64 spent = spent_on_contexts(function);
+    if (!generic->summary.is_coarse)
+        return generic->is_final && function->context_count <= MAX_REFINEMENTS &&
+               spent <= (function->traits & TRAIT_EXITS ? EXIT_STEPS : REFINEMENT_STEPS);
+    if (spent <= (generic->is_final ? COARSE_STEPS : OPEN_STEPS))
+        return true;
+    function_note_loss(function, LOSS_CONTEXTS);
+    return false;
 }
 
 const Summary *solver_summary(Solver *solver, Function *function)
@@ -236,6 +198,7 @@ static bool concerns_callers(const Summary *summary)
 void solver_run_roots(Solver *solver)
 {
     Codebase *codebase = solver->codebase;
+    cycles_enter_large(solver);
     for (guint i = 0; i < codebase->body_count; i++) {
         Function *function = codebase->functions->pdata[i];
         const Model *model = function->model;

@@ -25,12 +25,16 @@ typedef struct {
 typedef struct Dialogue Dialogue;
 typedef struct Journal Journal;
 
+/* Which part of an Outline has changed. */
+typedef enum { NEWS_NONE, NEWS_MINOR, NEWS_MAJOR } News;
+
 struct Instance {
     Function *function;
     Context context;
     Summary summary;
     guint64 digest; /* of what callers can read off the summary; 0 for the first guess */
-    bool is_final, is_dirty;
+    News awaits;    /* a run, for the greatest change in a summary that it has used */
+    bool is_final;
     bool is_applied; /* some caller has taken over its rising effects */
     guint order, low, runs;
     List *dependents;
@@ -69,6 +73,7 @@ typedef struct {
     Instance *current;
     guint counter;
     gint64 microseconds; /* spent on summaries */
+    guint64 work;        /* of all runs so far, stored ones too */
     StatePool states;
 
     GHashTable *held_at_calls; /* see solver_note_call */
@@ -89,6 +94,8 @@ void solver_abort_on(const Function *function, const char *breach);
 
 /* While a cycle is open, the summary may be a first guess; the caller is then run again. */
 Instance *solver_instance(Solver *solver, Function *function, Context context);
+/* Whether a function that has been summarised can afford a context for these constants. */
+bool solver_can_refine(Solver *solver, Function *function, Context constants);
 const Summary *solver_summary(Solver *solver, Function *function);
 
 /* Summarises all that takes a lock or the like, and then the callers that could tell more about those. */

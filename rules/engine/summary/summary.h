@@ -140,6 +140,7 @@ typedef struct {
     guint32 wants_code;   /* parameters that it calls */
     guint32 dereferences; /* parameters that it uses before any test */
     guint32 overwrites;   /* parameters through which code that it does not follow may write */
+    guint work;           /* what its run cost, in steps */
     guint release_depth;  /* how many functions, wrappers aside, its outcomes' releases came through */
     guint32 losses;  /* a bit for each Loss of its own, or of callees with no code of the project's between */
     guint8 lost;     /* Lost */

@@ -1,6 +1,8 @@
 /* Merging two states where paths meet. */
 #include "rules/engine/values/state.h"
 
+#include <string.h>
+
 enum { DISTINCT_VALUES = 4 };
 
 static guint count_holds(const State *state, const Hold *hold)
@@ -11,13 +13,20 @@ static guint count_holds(const State *state, const Hold *hold)
     return count;
 }
 
-bool states_hold_the_same(const State *a, const State *b)
+bool states_own_the_same(const State *a, const State *b)
 {
-    if (a->hold_count != b->hold_count || a->released_count != b->released_count)
+    if (a->hold_count != b->hold_count)
         return false;
     for (guint i = 0; i < a->hold_count; i++)
         if (count_holds(a, &a->holds[i]) != count_holds(b, &a->holds[i]))
             return false;
+    return true;
+}
+
+bool states_hold_the_same(const State *a, const State *b)
+{
+    if (a->released_count != b->released_count || !states_own_the_same(a, b))
+        return false;
     for (guint i = 0; i < a->released_count; i++)
         if (!state_has_released(b, a->released[i]))
             return false;
@@ -146,6 +155,14 @@ static void merge_locks(State *merged, const State *other)
     for (guint i = 0; i < other->released_count && merged->released_count < MAX_RELEASED; i++)
         if (!state_has_released(merged, other->released[i]))
             merged->released[merged->released_count++] = other->released[i];
+}
+
+bool state_merge_under(const Memory *memory, State *into, State *other, guint32 site)
+{
+    other->hold_count = into->hold_count;
+    memcpy(other->holds, into->holds, into->hold_count * sizeof(Hold));
+    other->released_count = 0;
+    return state_merge(memory, into, other, site);
 }
 
 bool state_merge(const Memory *memory, State *into, const State *other, guint32 site)

@@ -180,18 +180,27 @@ static guint cell_worth(const Memory *memory, const Cell *cell)
     return (term_object(cell->address)->kind == TERM_LOCAL ? 2U : 0U) + term_is_entry(cell->value);
 }
 
-static void make_room(const Memory *memory, State *state)
+void state_lose_cell(const Memory *memory, State *state, guint index)
 {
-    guint worst = 0;
-    for (guint i = 1; i < state->cell_count; i++)
-        worst = cell_worth(memory, &state->cells[i]) < cell_worth(memory, &state->cells[worst]) ? i : worst;
-    const Term *address = state->cells[worst].address;
-    state_remove_cell(state, worst);
+    const Term *address = state->cells[index].address;
+    state_remove_cell(state, index);
     for (guint i = state->constraint_count; i-- > 0;)
         if (state->constraints[i].term->left == address)
             state_remove_constraint(state, i);
     if (memory->lose)
         memory->lose(memory, state, address);
+}
+
+static void make_room(const Memory *memory, State *state)
+{
+    guint worst = 0;
+    guint least = G_MAXUINT;
+    for (guint i = 0; i < state->cell_count && least; i++) {
+        guint worth = cell_worth(memory, &state->cells[i]);
+        worst = worth < least ? i : worst;
+        least = MIN(least, worth);
+    }
+    state_lose_cell(memory, state, worst);
 }
 
 static void add_cell(const Memory *memory, State *state, const Term *address, const Term *value)

@@ -156,6 +156,8 @@ bool state_tests_parameter(const State *state);
 
 void state_remove_constraint(State *state, guint index);
 void state_remove_cell(State *state, guint index);
+/* The same, and tells Memory.lose. */
+void state_lose_cell(const Memory *memory, State *state, guint index);
 void state_remove_hold(State *state, guint index);
 
 void state_hold(State *state, Hold hold);
@@ -179,6 +181,9 @@ Hold state_release(State *state, const Term *lock);
 
 /* merge.c */
 
+/* Whether they hold the same locks; the second also asks that they have released the same of their callers'.
+ */
+bool states_own_the_same(const State *a, const State *b);
 bool states_hold_the_same(const State *a, const State *b);
 
 /* How much a merge would lose. Up to 1, nothing that matters. */
@@ -187,3 +192,5 @@ guint states_distance(const Memory *memory, const State *a, const State *b);
 /* Makes `into` stand for both, with unknowns from `site`. A lock stays held only if both hold it. Returns
  * whether `into` changed. */
 bool state_merge(const Memory *memory, State *into, const State *other, guint32 site);
+/* The same, but `into` keeps its own locks, which `other` is given first. */
+bool state_merge_under(const Memory *memory, State *into, State *other, guint32 site);

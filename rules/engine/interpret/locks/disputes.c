@@ -91,10 +91,17 @@ static void forget_far_holds(Run *run, State *state)
     }
 }
 
+/* A lock of some unknown object seldom is a caller's, and would be added to by each caller in turn. */
+static bool is_far_release(const Run *run, const Term *lock)
+{
+    return run->release_depth >= MAX_RELEASE_DEPTH || (run_is_lean(run) && !term_is_entry(lock));
+}
+
 static void forget_far_releases(const Run *run, State *state)
 {
-    for (guint i = state->released_count; i-- > 0 && run->release_depth >= MAX_RELEASE_DEPTH;)
-        if (!all_have(run->outcomes, state_has_released, state->released[i]))
+    for (guint i = state->released_count; i-- > 0;)
+        if (is_far_release(run, state->released[i]) &&
+            !all_have(run->outcomes, state_has_released, state->released[i]))
             state->released[i] = state->released[--state->released_count];
 }
 

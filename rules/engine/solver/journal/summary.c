@@ -139,6 +139,7 @@ guint64 pass_summary(Codec *codec, Summary *summary)
     for (guint i = 0; i < summary->leak_count; i++)
         leaks[i] = pass_leak(codec, leaks[i]);
     summary->leaks = leaks;
+    summary->work = (guint)pass_number(codec, summary->work);
     summary->outline.major = pass_number(codec, summary->outline.major);
     summary->outline.minor = pass_number(codec, summary->outline.minor);
     return digest;
