@@ -255,7 +255,8 @@ static Way way_from_start(Run *run, const Effect *event, guint32 *links)
             replay_read_body(frame->replay, step->function);
     if (is_witness)
         return (Way){.lacks_context = lacks_context};
-    return (Way){lacks_context, path, event->subject, event->exception, event->tests};
+    return (Way){lacks_context, path, term_lasting(run->terms, event->subject), event->exception,
+                 event->tests};
 }
 
 static bool is_better(const Search *search, const Arrival *arrival)

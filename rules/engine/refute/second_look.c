@@ -50,7 +50,7 @@ Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_
                        .doubt = doubt,
                        .account = keeps_accounts ? g_string_new(NULL) : NULL,
                        .oracles = {engine, g_ptr_array_new_with_free_func((GDestroyNotify)shape_free)},
-                       .reads = reads_new(oracle_answer, &looker->oracles),
+                       .reads = reads_new(engine->solver->terms, oracle_answer, &looker->oracles),
                        .kept = kept_new(engine->solver, &looker->reads),
                        .background = background_new(engine),
                        .pool.arena = arena_new(),

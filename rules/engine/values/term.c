@@ -22,6 +22,8 @@ Terms *terms_new(void)
     Terms *terms = g_new0(Terms, 1);
     terms->arena = arena_new();
     terms->terms = key_map_new(FIRST_ROOM);
+    terms->passing_arena = arena_new();
+    terms->passing = key_map_new(FIRST_ROOM);
     terms->ranges = key_map_new(FIRST_ROOM);
     terms->zero = range_between(terms, 0, 0);
     terms->nonzero = range_compared(terms, OPERATOR_NE, 0);
@@ -32,8 +34,25 @@ void terms_free(Terms *terms)
 {
     key_map_clear(&terms->terms);
     key_map_clear(&terms->ranges);
+    key_map_clear(&terms->passing);
+    arena_free(terms->passing_arena);
     arena_free(terms->arena);
     g_free(terms);
+}
+
+void terms_drop_passing(Terms *terms)
+{
+    if (!terms->passing.count)
+        return;
+    key_map_clear(&terms->passing);
+    terms->passing = key_map_new(FIRST_ROOM);
+    arena_clear(terms->passing_arena);
+}
+
+static inline bool is_passing(const Draft *draft)
+{
+    return (draft->kind == TERM_CURRENT && draft->site) || (draft->left && draft->left->is_passing) ||
+           (draft->right && draft->right->is_passing);
 }
 
 static void take_in(Term *term, const Term *part)
@@ -70,7 +89,9 @@ static const Term *add_term(Terms *terms, const Draft *draft, guint64 key)
     if (measured.depth > MAX_TERM_DEPTH &&
         (measured.kind != TERM_FIELD || measured.depth > 2 * MAX_TERM_DEPTH))
         return term_fresh(terms, NO_SITE, measured.hash, 0);
-    Term *term = arena_alloc_aligned(terms->arena, sizeof measured, CACHE_LINE);
+    measured.is_passing = is_passing(draft);
+    Term *term = arena_alloc_aligned(measured.is_passing ? terms->passing_arena : terms->arena,
+                                     sizeof measured, CACHE_LINE);
     *term = measured;
     const Term *left = term->left;
     const Term *right = term->right;
@@ -79,7 +100,7 @@ static const Term *add_term(Terms *terms, const Draft *draft, guint64 key)
                       (!right || right->is_closed);
     if (term->flags & (TERM_HAS_FRESH | TERM_HAS_LOCAL))
         term->unknown = !left ? term : left->unknown ? left->unknown : right->unknown;
-    return *key_map_slot(&terms->terms, key) = term;
+    return *key_map_slot(term->is_passing ? &terms->passing : &terms->terms, key) = term;
 }
 
 static inline bool is_drafted(const Term *term, const Draft *draft)
@@ -100,7 +121,7 @@ __attribute__((always_inline)) static inline const Term *intern(Terms *terms, Dr
     guint64 names = (gsize)draft.right + (gsize)draft.sym + (gsize)draft.function + (gsize)draft.origin;
     guint64 key = hash_mix((guint64)draft.site << 16 | draft.kind << 8 | draft.flags, (gsize)draft.left);
     for (key = hash_mix(key + names, (guint64)draft.number);; key++) {
-        const Term *known = key_map_find(&terms->terms, key);
+        const Term *known = key_map_find(is_passing(&draft) ? &terms->passing : &terms->terms, key);
         if (!known)
             return add_term(terms, &draft, key);
         if (is_drafted(known, &draft))
@@ -119,6 +140,17 @@ const Term *term_like(Terms *terms, const Term *like)
                                  .sym = like->sym,
                                  .function = like->function,
                                  .origin = like->origin});
+}
+
+const Term *term_lasting(Terms *terms, const Term *term)
+{
+    if (!term || !term->is_passing)
+        return term;
+    Term like = *term;
+    like.site = 0;
+    like.left = term_lasting(terms, term->left);
+    like.right = term_lasting(terms, term->right);
+    return term_like(terms, &like);
 }
 
 const Term *term_constant(Terms *terms, gint64 number)

@@ -47,6 +47,7 @@ struct Term {
     guint32 entry; /* in the journal, or 0 */
     /* Only for speed: where a state last had its cell and its constraint. */
     guint8 cell_hint, constraint_hint;
+    bool is_passing; /* see terms_drop_passing */
     const Term *left;
     Sym *sym;
     const Term *object;      /* see term_object */
@@ -80,10 +81,18 @@ typedef struct {
     KeyMap terms, ranges;
     const Range *zero, *nonzero;
     guint64 marks;
+    Arena *passing_arena;
+    KeyMap passing;
 } Terms;
 
 Terms *terms_new(void);
 void terms_free(Terms *terms);
+
+/* A replay names each content anew after each call that may change it, which makes millions of terms. Those,
+ * and the terms that contain them, are passing: they last only until this is called. */
+void terms_drop_passing(Terms *terms);
+/* The same term, with contents that do not say since when. It is not passing. NULL for NULL. */
+const Term *term_lasting(Terms *terms, const Term *term);
 
 /* A term that would be too deep becomes an unknown. */
 const Term *term_constant(Terms *terms, gint64 number);

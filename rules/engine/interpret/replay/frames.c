@@ -199,6 +199,7 @@ void replay_run(Replay *replay, Function *function, const Leg *leg, const Term *
 
 void replay_clear(Replay *replay)
 {
+    terms_drop_passing(replay->solver->terms);
     g_clear_pointer(&replay->arena, arena_free);
     g_clear_pointer(&replay->passed, g_hash_table_unref);
     g_clear_pointer(&replay->classes, g_hash_table_unref);

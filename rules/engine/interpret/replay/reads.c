@@ -1,8 +1,8 @@
 #include "rules/engine/interpret/replay/replay.h"
 
-Reads reads_new(Oracle *oracle, void *data)
+Reads reads_new(Terms *terms, Oracle *oracle, void *data)
 {
-    return (Reads){oracle, data, arena_new(), key_map_new(0), g_ptr_array_new(), 1};
+    return (Reads){terms, oracle, data, arena_new(), key_map_new(0), g_ptr_array_new(), 1};
 }
 
 void reads_clear(Reads *reads)
@@ -29,6 +29,7 @@ static guint64 hash_topic(const Topic *topic)
 
 Read *reads_get(Reads *reads, Topic topic)
 {
+    topic.term = term_lasting(reads->terms, topic.term);
     void **slot = key_map_slot(&reads->by_topic, hash_topic(&topic));
     Read *read = *slot;
     if (!read) {

@@ -58,6 +58,7 @@ typedef struct {
 typedef void Oracle(Read *read, void *data);
 
 typedef struct {
+    Terms *terms;
     Oracle *oracle;
     void *data;
     Arena *arena;
@@ -66,7 +67,7 @@ typedef struct {
     guint32 list_count;
 } Reads;
 
-Reads reads_new(Oracle *oracle, void *data);
+Reads reads_new(Terms *terms, Oracle *oracle, void *data);
 void reads_clear(Reads *reads);
 void reads_start_list(Reads *reads);
 

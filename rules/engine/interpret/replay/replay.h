@@ -128,7 +128,7 @@ struct Replay {
     bool follows_throws;      /* out of pursued frames too */
     const Writes *background; /* what other threads may write at any time */
 
-    /* Set by the replay. What is in the arena lasts until replay_clear. */
+    /* Set by the replay. What is in the arena, and passing terms, last until replay_clear. */
     Arena *arena;
     guint steps;
     guint32 names;

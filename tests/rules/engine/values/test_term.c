@@ -78,12 +78,33 @@ static void walking_a_list_ends_in_an_unknown(void **state)
     assert_false(term_is_entry(node));
 }
 
+static void only_what_a_replay_names_is_dropped(void **state)
+{
+    (void)state;
+    g_autoptr(Terms) terms = terms_new();
+    Sym lock = {.symbol.key = 1};
+    const Term *address = term_parameter(terms, 0);
+    const Term *plain = term_field(terms, address, &lock);
+    const Term *first = term_field(terms, term_since(terms, address, 7), &lock);
+    const Term *second = term_field(terms, term_since(terms, address, 8), &lock);
+    assert_ptr_not_equal(first, second);
+    assert_ptr_equal(first, term_field(terms, term_since(terms, address, 7), &lock));
+    const Term *lasting = term_lasting(terms, first);
+    assert_ptr_equal(lasting, term_lasting(terms, second));
+    terms_drop_passing(terms);
+    assert_int_equal(terms->passing.count, 0);
+    assert_ptr_equal(plain, term_field(terms, address, &lock));
+    assert_ptr_equal(lasting, term_lasting(terms, term_field(terms, term_since(terms, address, 9), &lock)));
+    assert_ptr_equal(lasting->sym, &lock);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_simplified_term_keeps_its_value),
         cmocka_unit_test(two_spellings_of_one_value_are_one_term),
         cmocka_unit_test(a_path_moves_to_another_object),
+        cmocka_unit_test(only_what_a_replay_names_is_dropped),
         cmocka_unit_test(walking_a_list_ends_in_an_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
