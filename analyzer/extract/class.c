@@ -67,20 +67,6 @@ static void inherit(Class *class, const Class *base)
         class->unlock = base->unlock;
 }
 
-static bool has_code_argument(Entities *entities, CXType type)
-{
-    for (int i = 0; i < clang_Type_getNumTemplateArguments(type); i++) {
-        CXType argument = clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(type, (unsigned)i));
-        const Class *class = class_of(entities, type_core(argument));
-        /* A comparator, hasher or deleter is a policy, not something that the container holds. */
-        bool is_policy =
-            class && class->is_callable && !class->is_closure && !class->fields.count && !class->bases.count;
-        if (!is_policy && type_holds_code(entities, argument))
-            return true;
-    }
-    return false;
-}
-
 /* Templates are not among a class's methods. */
 static bool has_constructor_template(Entities *entities, CXCursor declaration)
 {
@@ -116,11 +102,6 @@ static void describe(Entities *entities, Class *class, CXType type)
     }
     for (guint i = 0; i < class->fields.count; i++)
         include_part(class, class_of(entities, cursor_type(class->fields.at[i])));
-    class->holds_code = class->is_callable;
-    if (class->entity->is_system && class->is_callable && !class->is_closure)
-        class->holds_code = class->fields.count || has_code_argument(entities, type);
-    else if (class->entity->is_system && !class->is_closure)
-        class->holds_code = has_code_argument(entities, type);
 }
 
 const Class *class_of(Entities *entities, CXType canonical)
@@ -165,11 +146,68 @@ CXCursor class_copier(const Class *class, bool moves)
     return prefers_move ? class->move_constructor : class->copy_constructor;
 }
 
+/* An instantiation is asked through its template, which spares loading its methods from a precompiled header. */
+static bool declares_call(Entities *entities, CXCursor declaration)
+{
+    Cursors members = cursor_children(clang_getCursorDefinition(declaration), entities->scratch);
+    bool has_members = false;
+    for (guint i = 0; i < members.count; i++) {
+        CXCursor member = members.at[i];
+        if (member.kind == CXCursor_CXXMethod && !clang_CXXMethod_isDeleted(member) && cursor_is_named(member, "operator()"))
+            return true;
+        has_members |= clang_isDeclaration(member.kind);
+    }
+    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+    if (has_members || clang_Cursor_isNull(pattern) ||
+        (cursor_is_class(declaration) && clang_Cursor_isNull(clang_getCursorDefinition(declaration))))
+        return false;
+    return declares_call(entities, pattern);
+}
+
+static bool is_callable(Entities *entities, CXType type)
+{
+    if (type.kind != CXType_Record)
+        return false;
+    Entity *entity = entity_of_type(entities, type);
+    if (!entity->knows_call) {
+        entity->knows_call = true;
+        entity->is_callable = cursor_is_closure(entity->cursor) || declares_call(entities, entity->cursor);
+        Cursors bases = type_bases(type, entities->scratch);
+        for (guint i = 0; i < bases.count && !entity->is_callable; i++)
+            entity->is_callable = is_callable(entities, cursor_type(bases.at[i]));
+    }
+    return entity->is_callable;
+}
+
+/* A comparator, hasher or deleter is not something that a container holds. */
+static bool is_policy(Entities *entities, CXType type)
+{
+    return is_callable(entities, type) && !cursor_is_closure(clang_getTypeDeclaration(type)) &&
+           !type_fields(type, entities->scratch).count && !type_bases(type, entities->scratch).count;
+}
+
+static bool has_code_argument(Entities *entities, CXType type)
+{
+    for (int i = 0; i < clang_Type_getNumTemplateArguments(type); i++) {
+        CXType argument = clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(type, (unsigned)i));
+        if (!is_policy(entities, type_core(argument)) && type_holds_code(entities, argument))
+            return true;
+    }
+    return false;
+}
+
 bool type_holds_code(Entities *entities, CXType canonical)
 {
     CXType core = type_core(canonical);
-    const Class *class = class_of(entities, core);
-    return class ? class->holds_code : type_is_function(core);
+    if (core.kind != CXType_Record)
+        return type_is_function(core);
+    Entity *entity = entity_of_type(entities, core);
+    if (!entity->is_system || cursor_is_closure(entity->cursor))
+        return is_callable(entities, core);
+    if (!entity->knows_code)
+        entity->holds_code = (is_callable(entities, core) && type_fields(core, entities->scratch).count) || has_code_argument(entities, core);
+    entity->knows_code = true;
+    return entity->holds_code;
 }
 
 bool class_is_guard(Entities *entities, const Class *class)

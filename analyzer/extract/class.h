@@ -18,7 +18,6 @@ struct Class {
     bool is_polymorphic;
     bool is_callable; /* has an operator(), or is a closure */
     bool is_closure;
-    bool holds_code; /* callable, or a system template over something that can hold a function */
 };
 
 /* NULL unless the type, or its array element, is a class. The table owns the result. */
@@ -34,7 +33,7 @@ CXCursor class_method(Entities *entities, const Class *class, const char *name, 
 /* The one that makes a copy, or with `moves` a move. A null cursor if the class has neither. */
 CXCursor class_copier(const Class *class, bool moves);
 
-/* Whether a value of this type can hold a function. */
+/* Whether a value of this type can hold a function: it is callable, or a system template over such a type. */
 bool type_holds_code(Entities *entities, CXType canonical);
 
 /* Whether the class keeps a pointer or reference to something that has lock() and unlock(). */
