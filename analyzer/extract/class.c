@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { NEEDS_DESTRUCTION = 1 << 0, HAS_OWN_COPY = 1 << 1, HAS_OWN_ASSIGNMENT = 1 << 2 };
+
 static void note_named_method(Class *class, CXCursor method)
 {
     CXString string = clang_getCursorSpelling(method);
@@ -20,10 +22,10 @@ static void note_written_method(Class *class, CXCursor method)
     class->has_constructors |= method.kind == CXCursor_Constructor;
     if (class->entity->is_system || clang_CXXMethod_isDeleted(method))
         return;
-    class->has_own_copy |=
-        clang_CXXConstructor_isCopyConstructor(method) || clang_CXXConstructor_isMoveConstructor(method);
-    class->has_own_assignment |=
-        clang_CXXMethod_isCopyAssignmentOperator(method) || clang_CXXMethod_isMoveAssignmentOperator(method);
+    if (clang_CXXConstructor_isCopyConstructor(method) || clang_CXXConstructor_isMoveConstructor(method))
+        class->traits |= HAS_OWN_COPY;
+    if (clang_CXXMethod_isCopyAssignmentOperator(method) || clang_CXXMethod_isMoveAssignmentOperator(method))
+        class->traits |= HAS_OWN_ASSIGNMENT;
 }
 
 static void note_method(Class *class, CXCursor method)
@@ -35,7 +37,8 @@ static void note_method(Class *class, CXCursor method)
         return;
     if (method.kind == CXCursor_Destructor) {
         class->destructor = method;
-        class->needs_destruction |= !clang_CXXMethod_isDefaulted(method) || clang_CXXMethod_isVirtual(method);
+        if (!clang_CXXMethod_isDefaulted(method) || clang_CXXMethod_isVirtual(method))
+            class->traits |= NEEDS_DESTRUCTION;
     } else if (method.kind == CXCursor_CXXMethod) {
         note_named_method(class, method);
     } else if (clang_CXXConstructor_isDefaultConstructor(method)) {
@@ -47,18 +50,8 @@ static void note_method(Class *class, CXCursor method)
     }
 }
 
-static void include_part(Class *class, const Class *part)
-{
-    if (!part)
-        return;
-    class->needs_destruction |= part->needs_destruction && !class->is_union;
-    class->has_own_copy |= part->has_own_copy;
-    class->has_own_assignment |= part->has_own_assignment;
-}
-
 static void inherit(Class *class, const Class *base)
 {
-    include_part(class, base);
     class->is_polymorphic |= base->is_polymorphic;
     class->is_callable |= base->is_callable;
     if (clang_Cursor_isNull(class->lock))
@@ -100,8 +93,6 @@ static void describe(Entities *entities, Class *class, CXType type)
         if (base)
             inherit(class, base);
     }
-    for (guint i = 0; i < class->fields.count; i++)
-        include_part(class, class_of(entities, cursor_type(class->fields.at[i])));
 }
 
 const Class *class_of(Entities *entities, CXType canonical)
@@ -113,6 +104,7 @@ const Class *class_of(Entities *entities, CXType canonical)
     if (!entity->class) {
         entity->class = ARENA_NEW(entities->arena, Class, 1);
         entity->class->entity = entity;
+        entity->class->entities = entities;
         describe(entities, entity->class, canonical);
     }
     return entity->class;
@@ -122,6 +114,45 @@ const Class *class_of_member(Entities *entities, CXCursor member)
 {
     CXCursor parent = clang_getCursorSemanticParent(member);
     return cursor_is_class(parent) ? class_of(entities, cursor_type(parent)) : NULL;
+}
+
+static bool has_trait(const Class *class, guint trait);
+
+static bool any_has_trait(Entities *entities, Cursors parts, guint trait)
+{
+    for (guint i = 0; i < parts.count; i++) {
+        const Class *part = class_of(entities, cursor_type(parts.at[i]));
+        if (part && has_trait(part, trait))
+            return true;
+    }
+    return false;
+}
+
+static bool has_trait(const Class *class, guint trait)
+{
+    Class *kept = class->entity->class;
+    if (!((kept->traits | kept->known_traits) & trait) && !(trait == NEEDS_DESTRUCTION && kept->is_union)) {
+        kept->known_traits |= trait;
+        if (any_has_trait(kept->entities, kept->bases, trait) ||
+            any_has_trait(kept->entities, kept->fields, trait))
+            kept->traits |= trait;
+    }
+    return kept->traits & trait;
+}
+
+bool class_needs_destruction(const Class *class)
+{
+    return has_trait(class, NEEDS_DESTRUCTION);
+}
+
+bool class_has_own_copy(const Class *class)
+{
+    return has_trait(class, HAS_OWN_COPY);
+}
+
+bool class_has_own_assignment(const Class *class)
+{
+    return has_trait(class, HAS_OWN_ASSIGNMENT);
 }
 
 CXCursor class_method(Entities *entities, const Class *class, const char *name, guint parameter_count)
@@ -146,14 +177,16 @@ CXCursor class_copier(const Class *class, bool moves)
     return prefers_move ? class->move_constructor : class->copy_constructor;
 }
 
-/* An instantiation is asked through its template, which spares loading its methods from a precompiled header. */
+/* An instantiation is asked through its template, which spares loading its methods from a precompiled header.
+ */
 static bool declares_call(Entities *entities, CXCursor declaration)
 {
     Cursors members = cursor_children(clang_getCursorDefinition(declaration), entities->scratch);
     bool has_members = false;
     for (guint i = 0; i < members.count; i++) {
         CXCursor member = members.at[i];
-        if (member.kind == CXCursor_CXXMethod && !clang_CXXMethod_isDeleted(member) && cursor_is_named(member, "operator()"))
+        if (member.kind == CXCursor_CXXMethod && !clang_CXXMethod_isDeleted(member) &&
+            cursor_is_named(member, "operator()"))
             return true;
         has_members |= clang_isDeclaration(member.kind);
     }
@@ -205,7 +238,8 @@ bool type_holds_code(Entities *entities, CXType canonical)
     if (!entity->is_system || cursor_is_closure(entity->cursor))
         return is_callable(entities, core);
     if (!entity->knows_code)
-        entity->holds_code = (is_callable(entities, core) && type_fields(core, entities->scratch).count) || has_code_argument(entities, core);
+        entity->holds_code = (is_callable(entities, core) && type_fields(core, entities->scratch).count) ||
+                             has_code_argument(entities, core);
     entity->knows_code = true;
     return entity->holds_code;
 }

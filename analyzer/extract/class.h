@@ -10,14 +10,14 @@ struct Class {
     Cursors bases, fields, methods;
     CXCursor destructor, default_constructor, copy_constructor, move_constructor;
     CXCursor lock, unlock;
-    bool needs_destruction;
     bool has_constructors; /* that the compiler did not write, so a braced list calls one */
-    /* Whether to copy or move it, or some part of it, runs a constructor or an assignment of the project's.
-     */
-    bool has_own_copy, has_own_assignment;
     bool is_polymorphic;
     bool is_callable; /* has an operator(), or is a closure */
     bool is_closure;
+
+    /* Private. Its fields are only looked into when it is asked for a trait that it lacks itself. */
+    Entities *entities;
+    guint traits, known_traits;
 };
 
 /* NULL unless the type, or its array element, is a class. The table owns the result. */
@@ -25,6 +25,12 @@ const Class *class_of(Entities *entities, CXType canonical);
 
 /* The class that a member belongs to, or NULL. */
 const Class *class_of_member(Entities *entities, CXCursor member);
+
+bool class_needs_destruction(const Class *class);
+
+/* Whether to copy or move it, or some part of it, runs a constructor or an assignment of the project's. */
+bool class_has_own_copy(const Class *class);
+bool class_has_own_assignment(const Class *class);
 
 /* The first method of this name with so many parameters, in the class or a base, or a null cursor. One that
  * has a body is preferred. */

@@ -63,8 +63,8 @@ struct Entity {
     bool is_tentative; /* a C variable that is defined only by a declaration without `extern` */
     bool members_mentioned;
     bool knows_call, is_callable, knows_code, holds_code; /* of a class, for type_holds_code */
-    Class *class;     /* a type's, once class_of has looked at it */
-    const char *text; /* a file's, once it has been read */
+    Class *class;                                         /* a type's, once class_of has looked at it */
+    const char *text;                                     /* a file's, once it has been read */
     gsize text_size;
 
     bool leads;         /* is project code, or leads to some, or to a function that has no body */

@@ -42,7 +42,7 @@ static GArray *links_of_type(Entities *entities, Entity *type)
             add_link(links, LINK_ARGUMENT, first->entity);
         return links;
     }
-    if (class->needs_destruction)
+    if (class_needs_destruction(class))
         add_method(entities, links, LINK_DESTRUCTOR, class->destructor);
     for (guint i = 0; i < class->methods.count; i++)
         if (clang_CXXMethod_isVirtual(class->methods.at[i]))

@@ -125,12 +125,13 @@ bool copies_bytes(Lowering *in, CXCursor method)
     const Class *class = class_of_member(in->entities, method);
     if (!class || class->is_closure)
         return class;
-    bool runs_code = method.kind == CXCursor_Constructor ? class->has_own_copy : class->has_own_assignment;
+    bool runs_code =
+        method.kind == CXCursor_Constructor ? class_has_own_copy(class) : class_has_own_assignment(class);
     /* A system class that defaults its assignment may leave the work to a part, as libstdc++'s unique_ptr
      * does. */
     runs_code |= method.kind != CXCursor_Constructor && in->function->is_system &&
                  clang_CXXMethod_isDefaulted(in->draft->definition);
-    return !runs_code && !class->needs_destruction && !class->is_polymorphic;
+    return !runs_code && !class_needs_destruction(class) && !class->is_polymorphic;
 }
 
 static Lowered lower_construction(Lowering *in, Call *call, ValueId into)

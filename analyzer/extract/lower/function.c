@@ -189,7 +189,7 @@ static void push_parts(Lowering *in, const Class *class)
     for (guint i = 0; i < class->fields.count && !class->is_union; i++) {
         CXCursor field = class->fields.at[i];
         const Class *member = class_of(in->entities, cursor_type(field));
-        if (member && member->needs_destruction && !(class->is_closure && member->entity->is_system))
+        if (member && class_needs_destruction(member) && !(class->is_closure && member->entity->is_system))
             push_destruction(in, field, field_address(in, lower_this(in), field), cursor_type(field), 0);
     }
 }

@@ -33,13 +33,13 @@ void call_implicitly(Lowering *in, CXCursor at, CXCursor method, ValueId object,
 
 static bool is_destroyed(const Class *class)
 {
-    return class && class->needs_destruction && !clang_Cursor_isNull(class->destructor);
+    return class && class_needs_destruction(class) && !clang_Cursor_isNull(class->destructor);
 }
 
 void copy_implicitly(Lowering *in, CXCursor at, CXType type, ValueId to, ValueId from, bool moves)
 {
     const Class *class = class_of(in->entities, type);
-    if (!class || (!class->has_own_copy && !class->needs_destruction))
+    if (!class || (!class_has_own_copy(class) && !class_needs_destruction(class)))
         return;
     if (!class->is_closure) {
         call_implicitly(in, at, class_copier(class, moves), to, from ? from : draft_new_local(in->draft), 0);
@@ -48,7 +48,7 @@ void copy_implicitly(Lowering *in, CXCursor at, CXType type, ValueId to, ValueId
     for (guint i = 0; i < class->fields.count; i++) {
         CXCursor field = class->fields.at[i];
         const Class *captured = class_of(in->entities, cursor_type(field));
-        if (captured && captured->has_own_copy)
+        if (captured && class_has_own_copy(captured))
             copy_implicitly(in, at, cursor_type(field), field_address(in, to, field),
                             field_address(in, from, field), moves);
     }

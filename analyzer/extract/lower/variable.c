@@ -91,7 +91,7 @@ static ValueId static_address(Lowering *in, CXCursor declaration, CXCursor use)
         clang_getCursorTLSKind(declaration) == CXTLS_Dynamic && may_be_built_late(in, declaration))
         build_on_first_use(in, variable, use);
     const Class *class = class_of(in->entities, type);
-    if (class && class->needs_destruction && !variable->is_system)
+    if (class && class_needs_destruction(class) && !variable->is_system)
         draft_emit(in->draft, (DraftOp){.op = {.kind = OP_USE, .value = cell}, .at = use});
     return type_is_reference(type) ? draft_load(in->draft, cell) : cell;
 }
@@ -244,7 +244,7 @@ void lower_static(Lowering *in, CXCursor declaration)
     initialise_static(in, declaration, cell);
     presets_end(in, DRAFT_VALUE(in->draft, cell)->entity, first_op);
     const Class *class = class_of(in->entities, type);
-    if (class && class->needs_destruction && !clang_Cursor_isNull(class->destructor)) {
+    if (class && class_needs_destruction(class) && !clang_Cursor_isNull(class->destructor)) {
         ValueId destructor = function_value(in, class->destructor);
         ValueId object = type_is_array(type) ? draft_element(in->draft, cell, 0) : cell;
         draft_emit(in->draft, (DraftOp){.op = {.kind = OP_AT_EXIT, .value = destructor, .target = object},
@@ -377,7 +377,7 @@ static void copy_captures(Lowering *in, CXCursor expression, const Class *class,
         CXCursor field = class->fields.at[i];
         CXType type = cursor_type(field);
         const Class *captured = class_of(in->entities, type);
-        if (!captured || (!captured->has_own_copy && !captured->needs_destruction))
+        if (!captured || (!class_has_own_copy(captured) && !class_needs_destruction(captured)))
             continue;
         ValueId copy = field_address(in, closure, field);
         ValueId defined = defined_at(in, children, clang_getCursorLocation(field));
