@@ -120,9 +120,12 @@ void pch_cache_free(PchCache *cache)
 
 Group *pch_cache_group(PchCache *cache, const Flags *flags)
 {
-    Group *group = find_group(cache, flags_digest(flags, NULL));
-    group->flags = flags;
-    return group;
+    Flags shared = *flags;
+    g_autoptr(GPtrArray) arguments = shared.arguments = g_ptr_array_new();
+    for (guint i = 0; i < flags->arguments->len; i++)
+        if (!is_own_macro_flag(flags->arguments->pdata[i]) && !is_own_folder_flag(flags->arguments->pdata[i]))
+            g_ptr_array_add(arguments, flags->arguments->pdata[i]);
+    return find_group(cache, flags_digest(&shared, NULL));
 }
 
 const GPtrArray *pch_cache_groups(const PchCache *cache)

@@ -5,10 +5,9 @@
 #include "analyzer/index/pch_plan.h"
 #include "analyzer/project/flags.h"
 
-/* The units that have the same flags. */
+/* The units that have the same flags, but for their own macros and folders. */
 typedef struct {
     guint64 digest;
-    const Flags *flags; /* NULL while no unit has asked for the group */
     Plan *plan;
     guint unit_count; /* for the caller to count in */
 } Group;
@@ -20,7 +19,6 @@ PchCache *pch_cache_open(Store *store, const Changes *changes, const char *root,
 void pch_cache_free(PchCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PchCache, pch_cache_free)
 
-/* `flags` must outlive the cache. */
 Group *pch_cache_group(PchCache *cache, const Flags *flags);
 const GPtrArray *pch_cache_groups(const PchCache *cache);
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analyzer/index/protocol.h"
+#include "analyzer/project/flags.h"
 #include "db/store/store_index.h"
 
 typedef enum { NODE_PLANNED, NODE_BUILDING, NODE_READY, NODE_UNUSABLE } NodeState;
@@ -17,6 +18,7 @@ typedef struct Node Node;
 typedef struct {
     Node *node; /* NULL for no precompiled header */
     const char *source;
+    const Flags *flags;
     guint64 meaning; /* from its scan */
 } PchChoice;
 

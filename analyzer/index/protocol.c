@@ -3,6 +3,7 @@
 #include "db/facts/facts.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #define MAX_MESSAGE (1U << 30)
@@ -12,6 +13,18 @@ guint64 worker_identity(void)
     return FACTS_VERSION +
 #include "analyzer/index/identity.inc"
         ;
+}
+
+bool is_own_macro_flag(const char *flag)
+{
+    return (g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-U")) && g_ascii_isalpha(flag[2]);
+}
+
+bool is_own_folder_flag(const char *flag)
+{
+    return (g_str_has_prefix(flag, "-I/") || g_str_has_prefix(flag, "-iquote/")) &&
+           !strstr(flag, "/usr/include") && !strstr(flag, "/c++/") && !strstr(flag, "/lib/clang/") &&
+           !strstr(flag, "/lib/gcc/") && !strstr(flag, "/usr/lib/");
 }
 
 static bool send_all(int socket, const void *data, gsize size)
@@ -151,14 +164,14 @@ static GArray *read_segments(Reader *reader)
                                (guint)(size / sizeof(Segment)));
 }
 
-static void put_words(GByteArray *bytes, const GPtrArray *words)
+void put_words(GByteArray *bytes, const GPtrArray *words)
 {
     bytes_put_number(bytes, words->len);
     for (guint i = 0; i < words->len; i++)
         bytes_put_string(bytes, words->pdata[i]);
 }
 
-static GPtrArray *read_words(Reader *reader)
+GPtrArray *read_words(Reader *reader)
 {
     GPtrArray *words = g_ptr_array_new();
     for (guint count = reader_count(reader); count > 0; count--)

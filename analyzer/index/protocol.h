@@ -20,6 +20,12 @@ typedef enum {
     JOB_PRECOMPILE, /* build a precompiled header and extract its facts */
 } JobKind;
 
+/* Units may share a precompiled header though they differ in such a flag: a -D or -U of a name that is not
+ * reserved, or an -I of a folder that is not the system's. A worker proves that the header does not see it.
+ */
+bool is_own_macro_flag(const char *flag);
+bool is_own_folder_flag(const char *flag);
+
 typedef struct {
     const char *path; /* real */
     const char *data;
@@ -86,6 +92,8 @@ void reply_clear(Reply *reply);
 /* What is read points into the reader's bytes. */
 void put_block(GByteArray *bytes, const void *data, gsize size);
 const void *read_block(Reader *reader, gsize *size);
+void put_words(GByteArray *bytes, const GPtrArray *words);
+GPtrArray *read_words(Reader *reader);
 
 /* Arrays of guint64 and of Input. NULL is written as an empty one. */
 void put_hashes(GByteArray *bytes, const GArray *hashes);

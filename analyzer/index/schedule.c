@@ -11,6 +11,7 @@
 #define DEFAULT_CACHE_MEGABYTES 2048
 #define MIN_GROUP 3 /* fewer units cannot gain from a new precompiled header what their scans cost */
 #define MAX_REFUSALS 2
+#define UNITS_PER_REFUSAL 16 /* a header for many units is not given up for the first few */
 
 typedef struct {
     Unit *unit;
@@ -103,7 +104,7 @@ static bool start_build(Schedule *schedule, Build *build, GError **error)
                        .output = path,
                        .includes = build->node->includes};
     build->node->state = NODE_BUILDING;
-    return submit(schedule, request, build->group->flags, NULL, build, error);
+    return submit(schedule, request, model->flags, NULL, build, error);
 }
 
 /* Scans go first, then precompiled headers, then parses. */
@@ -141,7 +142,8 @@ static void judge_node(Schedule *schedule, Node *node, const JobResult *result)
 {
     node->uses += result->reply.used_header;
     node->refusals += result->reply.blames_header || result->is_lost;
-    if (node->refusals >= MAX_REFUSALS && node->refusals > node->uses)
+    if (node->refusals >= MAX(MAX_REFUSALS, node->unit_count / UNITS_PER_REFUSAL) &&
+        node->refusals > node->uses)
         pch_cache_drop(schedule->cache, node);
 }
 
@@ -226,7 +228,7 @@ static void add_to_plan(Task *task)
 {
     Reply reply = {0};
     if (task->group && task->scan && reply_decode(task->scan, &reply)) {
-        task->choice = (PchChoice){NULL, task->unit->source, reply.meaning};
+        task->choice = (PchChoice){NULL, task->unit->source, task->unit->flags, reply.meaning};
         task->order = g_steal_pointer(&reply.order);
         plan_add_unit(task->group->plan, reply.headers, &task->choice);
     }

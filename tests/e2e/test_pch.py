@@ -233,6 +233,47 @@ class PrecompiledHeaders(IndexTest):
                             {**headers, **sources, **dict.fromkeys(PLAIN, sources["order0.cc"])})
         self.assertEqual((used, self.query("SELECT count(*) FROM headers")), (len(PLAIN) + len(sources), [(1,)]))
 
+    def test_an_error_that_only_the_other_units_have(self):
+        self.compare("inline void f() { early(); }",
+                     {**{name: text + "// longer, so parsed first\n" * 3 for name, text in PLAIN.items()},
+                      "odd.cc": 'void early();\n#include "shared.h"\n'})
+        self.assertEqual(set(self.problems()), set(PLAIN))
+
+    def compare_commands(self, shared, files, flags):
+        """Each plain unit has its own flags. Returns how many used a precompiled header, and how many there are."""
+        self.write({"shared.h": f"#pragma once\n{shared}\n{WEIGHT}", **PLAIN, **files})
+        self.write_commands({name: f"c++ {own}" for name, own in zip(PLAIN, flags)})
+        counts = self.index("-j1")
+        self.index("--no-pch", "--db", "plain.db")
+        self.assertEqual(self.calls(), self.calls("plain.db"))
+        return counts.with_pch, counts.pch_built
+
+    def test_a_macro_flag_that_no_shared_header_sees(self):
+        files = {name: f'#include "shared.h"\n#ifdef ONLY{i}\nvoid own{i}() {{ CALL(); }}\n#endif\n'
+                       f"#if defined ONLY{(i + 1) % 4}\nvoid wrong() {{ a(); }}\n#endif\n"
+                 for i, name in enumerate(PLAIN)}
+        flags = [f"-DONLY{i} -DCALL={'ab'[i % 2]}" for i in range(4)]
+        self.assertEqual(self.compare_commands("void a(), b();", files, flags), (4, 1))
+        self.assertEqual(self.calls(), {("own0", "a"), ("own1", "b"), ("own2", "a"), ("own3", "b")})
+
+    def test_a_macro_flag_that_the_shared_header_sees(self):
+        shared = "void a(), b(), CALL();\n#define INNER CALL\nstatic inline void f() { INNER(); }"
+        for odd in ("-DCALL=b", ""):
+            with self.subTest(odd):
+                shutil.rmtree(self.root / ".exitlint", ignore_errors=True)
+                self.assertEqual(self.compare_commands(shared, {}, ["-DCALL=a"] * 3 + [odd]), (3, 1))
+
+    def test_a_folder_flag_that_changes_nothing_until_a_header_is_put_there(self):
+        files = {"all/x.h": "#pragma once\nvoid a();\n#define CALL a\n",
+                 **{f"own{i}/other.h": "" for i in range(4)},
+                 **{name: f'#include "shared.h"\nvoid f{i}() {{ CALL(); }}\n' for i, name in enumerate(PLAIN)}}
+        flags = [f"-Iown{i} -Iall" for i in range(4)]
+        self.assertEqual(self.compare_commands("#include <x.h>", files, flags), (4, 1))
+        for i in (3, 2, 1, 0):
+            self.write({f"own{i}/x.h": "#pragma once\nvoid b();\n#define CALL b\n"})
+            self.index()
+            self.assertEqual(self.calls(), {(f"f{j}", "ab"[j >= i]) for j in range(4)})
+
     def test_an_exported_comparison_is_no_weak_alias(self):
         used = self.compare('struct S {};\n__attribute__((visibility("default"))) bool operator==(S, S);', {})
         self.assertEqual(used, len(PLAIN))

@@ -94,34 +94,45 @@ static GByteArray *blame_header(Job *job)
     return NULL;
 }
 
+/* Where a unit has folders of its own, only a scan of it looks in them for the precompiled files. */
+static GByteArray *finish_with_header(const Job *job, Parse *parse, const PchSummary *summary, Reply reply)
+{
+    const Request *request = job->request;
+    g_autoptr(Parse) scan = summary_has_other_folders(summary, request->arguments)
+                                ? parse_new(job->session, request, PARSE_SCAN, request->overlay)
+                                : NULL;
+    g_autoptr(GArray) own = inputs_collect(parse, summary->inputs);
+    g_autoptr(GArray) all = scan ? inputs_collect(scan, own) : NULL;
+    reply.inputs = all ? all : own;
+    return finish(job, reply);
+}
+
 /* NULL if the unit has to be parsed alone. */
 static GByteArray *parse_with_header(Job *job)
 {
-    const Request *request = job->request;
     g_auto(PchSummary) summary = {0};
-    if (!summary_read(request->header, &summary))
+    if (!summary_read(job->request->header, &summary))
         return blame_header(job);
     if (has_new_error(job, &summary.errors))
         return NULL;
-    g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, request, PARSE_WITH_HEADER);
-    if (!parse || meaning_add(summary.meaning, parse) != request->meaning)
-        return blame_header(job);
-    if (pending_is_supplied(summary.pending, parse))
-        return blame_header(job);
-    if (rivals_change_lookup(summary.names, parse, request->order))
+    Request request = *job->request;
+    g_autoptr(GPtrArray) flags = request.arguments = summary_flags_for(&summary, request.arguments);
+    g_autoptr(Parse) parse = pinned_parse(summary.pinned, job->session, &request, PARSE_WITH_HEADER);
+    if (!parse || meaning_add(summary.meaning, parse) != request.meaning ||
+        pending_is_supplied(summary.pending, parse))
         return blame_header(job);
     g_auto(Errors) errors = errors_collect(parse, &summary.errors);
     if (has_new_error(job, &errors))
         return NULL;
-    g_autofree char *name = stored_path(request->source, job);
+    if (rivals_change_lookup(summary.names, parse, request.order, errors.hashes->len > 0))
+        return blame_header(job);
+    g_autofree char *name = stored_path(request.source, job);
     g_autoptr(Extraction) extraction = extract(job, parse, name, summary.covered);
     if (extraction->needs_all_declarations)
         return NULL;
-    g_autoptr(GArray) inputs = inputs_collect(parse, summary.inputs);
-    return finish(job, (Reply){.cause = errors.cause,
-                               .used_header = true,
-                               .inputs = inputs,
-                               .records = extraction->records});
+    return finish_with_header(
+        job, parse, &summary,
+        (Reply){.cause = errors.cause, .used_header = true, .records = extraction->records});
 }
 
 static GByteArray *scan(const Job *job)
@@ -169,6 +180,7 @@ static GByteArray *precompile(Job *job)
     summary.errors = errors_collect(parse, NULL);
     summary.inputs = inputs_collect(parse, NULL);
     summary.names = rivals_gather(parse);
+    summary_take_flags(&summary, request);
     if (!summary.names || meaning_is_open(summary.meaning) || extraction->needs_all_declarations ||
         pending_has_failed(parse) || !summary_write(request->output, &summary))
         return refuse(job);

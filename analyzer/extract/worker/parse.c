@@ -36,9 +36,9 @@ typedef struct {
 struct Session {
     CXIndex index;
     GHashTable *real_paths;
-    GHashTable *toolchain_files; /* Content *, by real path */
-    GHashTable *outlines;        /* Outline *, by the hash of the content */
-    char *bundled_resources;     /* or NULL */
+    GHashTable *disk_files;  /* Content *, by real path */
+    GHashTable *outlines;    /* Outline *, by the hash of the content */
+    char *bundled_resources; /* or NULL */
 };
 
 static void content_free(void *data)
@@ -73,7 +73,7 @@ void session_free(Session *session)
 {
     clang_disposeIndex(session->index);
     g_hash_table_unref(session->real_paths);
-    g_hash_table_unref(session->toolchain_files);
+    g_hash_table_unref(session->disk_files);
     g_hash_table_unref(session->outlines);
     g_free(session->bundled_resources);
     g_free(session);
@@ -140,26 +140,26 @@ SourceFile *parse_file_at(Parse *parse, CXSourceLocation location, unsigned *off
     return parse_file(parse, handle);
 }
 
-static const Content *toolchain_content(Session *session, const char *path)
+static const Content *disk_content(Session *session, const char *path)
 {
-    Content *content = g_hash_table_lookup(session->toolchain_files, path);
+    Content *content = g_hash_table_lookup(session->disk_files, path);
     if (!content) {
         content = g_new0(Content, 1);
         if (g_file_get_contents(path, &content->text, &content->size, NULL))
             content->hash = content_hash(content->text, content->size);
-        g_hash_table_insert(session->toolchain_files, g_strdup(path), content);
+        g_hash_table_insert(session->disk_files, g_strdup(path), content);
     }
     return content;
 }
 
 /* libclang searches the whole unit for a file's buffer, so the many that nobody edits are read once instead.
- */
+ * So are the headers of a scan: if one is edited meanwhile, the parse does not agree with it. */
 const char *file_text(Parse *parse, SourceFile *file)
 {
     if (file->text)
         return file->text;
-    if (file->is_toolchain) {
-        const Content *content = toolchain_content(parse->session, file->real);
+    if (file->is_toolchain || (parse->is_scan_of_disk && file->includer && !file->includer->is_generated)) {
+        const Content *content = disk_content(parse->session, file->real);
         file->text = content->text;
         file->size = content->size;
         file->hash = content->hash;
@@ -332,7 +332,8 @@ Parse *parse_new(Session *session, const Request *request, ParseMode mode, const
                      g_ptr_array_new(),
                      g_hash_table_new(NULL, NULL),
                      g_hash_table_new(g_str_hash, g_str_equal),
-                     g_array_new(false, false, sizeof(Access))};
+                     g_array_new(false, false, sizeof(Access)),
+                     mode == PARSE_SCAN && overlay->len == 0};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GArray) unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile));
     Invocation invocation = {request->source, words, unsaved, CXTranslationUnit_KeepGoing};

@@ -47,7 +47,8 @@ typedef struct {
     Arena *arena;
     GPtrArray *files; /* SourceFile *: those entered, in that order, then any other that was asked about */
     GHashTable *files_by_handle, *files_by_path;
-    GArray *accesses; /* Access: all that libclang asked of the file system */
+    GArray *accesses;     /* Access: all that libclang asked of the file system */
+    bool is_scan_of_disk; /* a scan, with no file in memory */
 } Parse;
 
 typedef enum {

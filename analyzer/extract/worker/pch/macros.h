@@ -12,6 +12,7 @@ typedef struct {
     guint32 offset;
     guint64 file;       /* SourceFile.key, or 0 */
     bool is_projects;   /* or the command line's */
+    bool is_flag;       /* from -D or -U */
     bool is_visibility; /* the toolchain's for that attribute alone, or a project's in its place */
     bool is_removed;    /* by an #undef */
     guint32 doubts;     /* how often a pop_macro, or an #undef that may be inactive, has named it since */

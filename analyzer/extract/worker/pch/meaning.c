@@ -226,6 +226,9 @@ static void note_definition(Meaning *meaning, CXCursor cursor, SourceFile *file,
     } else {
         macro.text = parse_string(meaning->parse, clang_getCursorSpelling(cursor));
         macro.size = (guint32)strlen(macro.text);
+        const Macro *flag = macros_find(meaning->macros, macro.text);
+        if (flag && flag->is_flag)
+            return;
     }
     macro.is_visibility = is_visibility(meaning, &macro);
     macros_define(meaning->macros, &macro);
@@ -396,9 +399,22 @@ static void note_branches(Meaning *meaning)
     clang_disposeSourceRangeList(skipped);
 }
 
+/* Clang does not tell their values. It defines them again after a precompiled header. */
+static void note_flags(const Meaning *meaning)
+{
+    const GPtrArray *flags = meaning->parse->request->arguments;
+    for (guint i = 0; i < flags->len; i++) {
+        const char *flag = flags->pdata[i];
+        if (is_own_macro_flag(flag))
+            macros_define(meaning->macros, &(Macro){flag + 2, (guint32)strlen(flag + 2), .is_projects = true,
+                                                    .is_flag = true, .is_removed = flag[1] == 'U'});
+    }
+}
+
 guint64 meaning_add(Meaning *meaning, Parse *parse)
 {
     meaning->parse = parse;
+    note_flags(meaning);
     for (guint i = 0; i < parse->files->len; i++)
         g_hash_table_insert(meaning->files, &((SourceFile *)parse->files->pdata[i])->key,
                             parse->files->pdata[i]);

@@ -358,7 +358,16 @@ static bool judge_unit(Judge *judge, Parse *unit)
     return changes_any_ask(judge, count);
 }
 
-bool rivals_change_lookup(Names *names, Parse *unit, const GArray *written)
+static bool has_any_moved(const Judge *judge)
+{
+    for (Spot one = {0}; one.piece < judge->standings->len; one.piece++)
+        for (Spot other = {0}; other.piece < one.piece; other.piece++)
+            if (are_swapped(judge, one, other))
+                return true;
+    return false;
+}
+
+bool rivals_change_lookup(Names *names, Parse *unit, const GArray *written, bool has_errors)
 {
     g_autoptr(Ranks) written_ranks = ranks_new(written);
     g_autoptr(Ranks) precompiled_ranks = ranks_new(names->segments);
@@ -374,7 +383,7 @@ bool rivals_change_lookup(Names *names, Parse *unit, const GArray *written)
                    .doubts = doubts,
                    .is_nominated = is_nominated,
                    .reached = {reached_written, reached_parsed}};
-    return judge_unit(&judge, unit);
+    return judge_unit(&judge, unit) || (has_errors && has_any_moved(&judge));
 }
 
 Names *rivals_gather(Parse *header)

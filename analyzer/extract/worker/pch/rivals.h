@@ -12,6 +12,5 @@
 Names *rivals_gather(Parse *header);
 
 /* `names` are the header's, and get the unit's added. `written` is the unit's order, as Segments from its
- * scan.
- */
-bool rivals_change_lookup(Names *names, Parse *unit, const GArray *written);
+ * scan. A lookup that failed leaves no trace, so with errors nothing may have moved. */
+bool rivals_change_lookup(Names *names, Parse *unit, const GArray *written, bool has_errors);

@@ -2,11 +2,14 @@
 
 #include "db/base/paths.h"
 
+#include <string.h>
+
 static bool read_fields(Reader *reader, PchSummary *summary)
 {
     summary->covered = read_hashes(reader);
     summary->inputs = read_inputs(reader);
     summary->pinned = read_inputs(reader);
+    summary->own_flags = read_words(reader);
     summary->errors.hashes = read_hashes(reader);
     summary->errors.cause = reader_string(reader);
     summary->errors.rank = reader_string(reader);
@@ -37,6 +40,7 @@ bool summary_write(const char *path, const PchSummary *summary)
     put_hashes(bytes, summary->covered);
     put_inputs(bytes, summary->inputs);
     put_inputs(bytes, summary->pinned);
+    put_words(bytes, summary->own_flags);
     put_hashes(bytes, summary->errors.hashes);
     bytes_put_string(bytes, summary->errors.cause);
     bytes_put_string(bytes, summary->errors.rank);
@@ -49,12 +53,48 @@ bool summary_write(const char *path, const PchSummary *summary)
                                     0666, NULL);
 }
 
+void summary_take_flags(PchSummary *summary, const Request *request)
+{
+    summary->own_flags = g_ptr_array_new();
+    for (guint i = 0; i < request->arguments->len; i++)
+        if (is_own_macro_flag(request->arguments->pdata[i]) ||
+            is_own_folder_flag(request->arguments->pdata[i]))
+            g_ptr_array_add(summary->own_flags, request->arguments->pdata[i]);
+}
+
+GPtrArray *summary_flags_for(const PchSummary *summary, const GPtrArray *flags)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < summary->own_flags->len; i++) {
+        const char *flag = summary->own_flags->pdata[i];
+        if (flag[1] == 'D' && !g_ptr_array_find_with_equal_func((GPtrArray *)flags, flag, g_str_equal, NULL))
+            g_ptr_array_add(all, g_strdup_printf("-U%.*s", (int)strcspn(flag + 2, "=("), flag + 2));
+    }
+    for (guint i = 0; i < flags->len; i++)
+        g_ptr_array_add(all, g_strdup(flags->pdata[i]));
+    return all;
+}
+
+static guint64 hash_folders(const GPtrArray *flags)
+{
+    guint64 hash = 0;
+    for (guint i = 0; i < flags->len; i++)
+        hash = is_own_folder_flag(flags->pdata[i]) ? input_digest(flags->pdata[i], hash) : hash;
+    return hash;
+}
+
+bool summary_has_other_folders(const PchSummary *summary, const GPtrArray *flags)
+{
+    return hash_folders(summary->own_flags) != hash_folders(flags);
+}
+
 void summary_clear(PchSummary *summary)
 {
     g_clear_pointer(&summary->covered, g_array_unref);
     g_clear_pointer(&summary->inputs, g_array_unref);
     g_clear_pointer(&summary->pending, g_array_unref);
     g_clear_pointer(&summary->pinned, g_array_unref);
+    g_clear_pointer(&summary->own_flags, g_ptr_array_unref);
     errors_clear(&summary->errors);
     g_clear_pointer(&summary->meaning, meaning_free);
     g_clear_pointer(&summary->names, names_free);

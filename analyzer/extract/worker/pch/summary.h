@@ -10,6 +10,7 @@
 typedef struct {
     GArray *covered;         /* guint64, as in Extraction */
     GArray *inputs, *pinned; /* Input */
+    GPtrArray *own_flags;    /* char *: those of its flags that its users need not have */
     Errors errors;
     Meaning *meaning;
     Names *names;
@@ -21,5 +22,15 @@ typedef struct {
  * clear it either way. */
 bool summary_read(const char *path, PchSummary *summary);
 bool summary_write(const char *path, const PchSummary *summary);
+
+/* Sets `own_flags`, which then points into the request. */
+void summary_take_flags(PchSummary *summary, const Request *request);
+
+/* A unit's flags, after a -U for each of the header's own macros that it lacks. */
+GPtrArray *summary_flags_for(const PchSummary *summary, const GPtrArray *flags);
+
+/* Whether a unit searches other folders than the header did. */
+bool summary_has_other_folders(const PchSummary *summary, const GPtrArray *flags);
+
 void summary_clear(PchSummary *summary);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PchSummary, summary_clear)
