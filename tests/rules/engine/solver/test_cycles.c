@@ -118,10 +118,11 @@ static void a_long_function_keeps_the_test_that_chose_its_lock(void **state)
 {
     (void)state;
     g_autoptr(GString) source = g_string_new("struct S { int kind;");
-    repeat(source, 400, "int n#;");
+    repeat(source, 20, "int n#;");
     g_string_append(source, "}; void work(S *s) { s->kind = *getenv(\"\");"
                             "if (s->kind) pthread_mutex_lock(&a); else pthread_mutex_lock(&b);");
-    repeat(source, 400, "s->n# = 1;");
+    for (guint i = 0; i < 20; i++)
+        repeat(source, 20, "s->n# = 1;");
     g_string_append(source, "if (s->kind) pthread_mutex_unlock(&a); else pthread_mutex_unlock(&b); }");
     g_autoptr(Solved) solved = solve(source);
     const Summary *work = summary_of(solved, "work");
