@@ -286,6 +286,8 @@ static void branch(Run *run, State *state, const Block *block)
         return;
     }
     const Term *condition = block->condition ? run_evaluate(run, state, block->condition, site) : NULL;
+    if (condition && counted_is_only_asserted(run, block, condition))
+        condition = NULL;
     State *ways[] = {run_copy(run, state), state};
     bool is_possible[2];
     for (guint i = 0; i < 2; i++)

@@ -425,6 +425,10 @@ bool constraint_is_kept(const Term *term);
 void counted_recognise(Run *run);
 void counted_release(Run *run, const State *before, State *after, const Call *call, const Summary *summary);
 
+/* Whether the block asserts which thread owns something. That prevents no fault of a lock: it is the fault,
+ * found a moment earlier, and only in a build that has assertions. */
+bool counted_is_only_asserted(Run *run, const Block *block, const Term *condition);
+
 /* sweeps.c. The first is for a state that comes to a loop's head, the second for the states after a call. */
 void sweeps_arrive(Run *run, State *state, guint32 head);
 void sweeps_release(State *after, const Summary *summary);

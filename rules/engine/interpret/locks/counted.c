@@ -80,3 +80,14 @@ void counted_release(Run *run, const State *before, State *after, const Call *ca
             release_if_kept(run, before, after,
                             run_translate(run, before, call, summary->outcomes[i].released[k]));
 }
+
+bool counted_is_only_asserted(Run *run, const Block *block, const Term *condition)
+{
+    if (!block->is_assertion)
+        return false;
+    for (guint32 site = block->first_op; site < block->first_op + block->op_count; site++)
+        if (run->function->callees[site] &&
+            model_action(run->function->callees[site]->model, ACTION_OWN_THREAD))
+            return true;
+    return term_contains(condition, term_constant(run->terms, OWN_THREAD));
+}
