@@ -1,5 +1,5 @@
 /* Symbolic values. */
-#include "rules/engine/values/term.h"
+#include "rules/engine/values/state.h"
 #include "tests/support/testing.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Terms, terms_free)
