@@ -107,6 +107,7 @@ class Benchmark:
         self.options = options
         self.work = work
         self.database = work / "facts.db"
+        self.checking = ["check", "--rule", "all"] if options.rules == "all" else ["check"]
 
     @cached_property
     def project(self) -> Scratch:
@@ -146,7 +147,7 @@ class Benchmark:
 
     def check(self, folder: Path, database: Path, jobs: int, parsed: int | None = None,
               command: Sequence[str] = ()) -> Usage:
-        command = command or ["check", *["--rule", "all"] * (self.options.rules == "all")]
+        command = command or self.checking
         usage = measure([self.options.tool, *command, "-p", folder, "--db", database, "--timings", f"-j{jobs}"], folder)
         if usage.status not in (0, 1) or (parsed is not None and f", parsed {parsed}," not in usage.errors):
             raise SystemExit(f"exitlint did not do what was to be timed:\n{usage.errors}")
@@ -297,8 +298,9 @@ class Benchmark:
             show_growth(work, first, second)
 
     def check_deadlock(self, folder: Path, parsed: int | None = None) -> Usage:
-        usage = self.check(folder, folder / "facts.db", self.options.jobs, parsed)
-        if usage.status != 1:
+        report = folder / "report.txt"
+        usage = self.check(folder, folder / "facts.db", self.options.jobs, parsed, [*self.checking, "-o", str(report)])
+        if "[exit-deadlock]" not in report.read_text():
             raise SystemExit(f"exitlint did not find the deadlock in {folder.name}")
         return usage
 

@@ -262,6 +262,8 @@ static bool is_among(const GArray *waits, const HandlerTake *entry)
 
 void engine_each_blockable(Engine *engine, const Effect *hazard, WaitVisitor *visit, void *data)
 {
+    if (!pace_go_on(engine->solver->options.pace))
+        return;
     Waiters *waiters = waiters_for(engine, hazard);
     g_autoptr(GArray) first = first_waits(engine, waiters, hazard);
     for (guint i = 0; i < first->len; i++)
