@@ -71,10 +71,12 @@ def library(seed: int) -> Iterator[str]:
         yield from statements(pick, STATEMENTS, 0)
         yield "return " + " + ".join(f"v{k}" for k in range(LOCALS)) + ";\n}"
     for i in range(FUNCTIONS):
-        yield f"int library_call{i}(Node *p) {{ enter(p->mutex); int r = step{i}(p, 1, 0); leave(p->mutex); return r; }}"
+        yield f"int library_call{i}(Node *p) {{ enter(p->mutex); int r = step{i}(p, 1, 0);"
+        yield "leave(p->mutex); return r; }"
     # Most of a real library is plain code, which costs the compiler as much as the rest.
     for i in range(LEAVES):
-        yield f"int leaf{i}(Node *p) {{ int s = 0; for (int i = 0; i < p->f0; i++) s += p->f{i % FIELDS} * i; return s; }}"
+        yield f"int leaf{i}(Node *p) {{ int s = 0;"
+        yield f"for (int i = 0; i < p->f0; i++) s += p->f{i % FIELDS} * i; return s; }}"
 
 
 def sources(seed: int) -> dict[str, str]:

@@ -74,9 +74,11 @@ def statics_with_many_methods(count: int) -> Iterator[str]:
 
 @shape(".cpp")
 def statics_that_use_one_log(count: int) -> Iterator[str]:
-    yield "struct Log { int *lines = new int; ~Log() { delete lines; } }; Log &the_log() { static Log log; return log; }"
+    yield "struct Log { int *lines = new int; ~Log() { delete lines; } };"
+    yield "Log &the_log() { static Log log; return log; }"
     for i in range(count):
-        yield f"struct User{i} {{ User{i}() {{ if (rand()) the_log(); }} ~User{i}() {{ ++*the_log().lines; }} }} user{i};"
+        yield f"struct User{i} {{ User{i}() {{ if (rand()) the_log(); }}"
+        yield f"~User{i}() {{ ++*the_log().lines; }} }} user{i};"
 
 
 @shape(".cpp")
@@ -137,7 +139,8 @@ def handlers_that_keep_a_lock(count: int) -> Iterator[str]:
 @shape(".c")
 def handlers_registered_in_a_row(count: int) -> Iterator[str]:
     for i in range(count):
-        yield f"MUTEX(m{i}); static void end{i}(void) {{ UNDER(m{i}, ); }} void use{i}(int bad) {{ UNDER(m{i}, FAIL); }}"
+        yield f"MUTEX(m{i}); static void end{i}(void) {{ UNDER(m{i}, ); }}"
+        yield f"void use{i}(int bad) {{ UNDER(m{i}, FAIL); }}"
     yield "int main(void) {"
     yield from (f"if (atexit(end{i})) return 1; use{i}(rand());" for i in range(count))
     yield "}"
@@ -209,7 +212,8 @@ def forks_with_hooks(count: int) -> Iterator[str]:
         yield f"MUTEX(m{i}); static void end{i}(void) {{ UNDER(m{i}, ); }}"
         yield f"static void reset{i}(void) {{ pthread_mutex_init(&m{i}, 0); }}"
         yield f"void start{i}(void) {{ atexit(end{i}); pthread_atfork(0, 0, reset{i}); if (!fork()) exit(0); }}"
-    yield "static void reset(void) { pthread_mutex_init(&log_mutex, 0); } void start(void) { pthread_atfork(0, 0, reset); }"
+    yield "static void reset(void) { pthread_mutex_init(&log_mutex, 0); }"
+    yield "void start(void) { pthread_atfork(0, 0, reset); }"
 
 
 @shape(".c")

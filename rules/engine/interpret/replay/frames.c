@@ -285,32 +285,43 @@ static Call call_of_target(Run *run, const Call *call, Function *target)
     return inner;
 }
 
-/* The target of a wide call that the witness goes on in, or NULL. The others could only be turned away. */
-static Function *guided_target(const Run *run, const Function *callee)
+/* The number of the target of a wide call that the witness goes on in, or else the count of its targets. */
+static guint guided_target(const Run *run, const Function *callee)
 {
     const Function *wanted =
         function_is_wide(callee) ? run->frame->replay->quest->next_function(run->frame) : NULL;
-    for (guint i = 0; wanted && i < callee->target_count; i++)
-        if (callee->targets[i] == wanted)
-            return callee->targets[i];
-    return NULL;
+    guint number = wanted ? 0 : callee->target_count;
+    while (number < callee->target_count && callee->targets[number] != wanted)
+        number++;
+    return number;
+}
+
+static void offer(Run *run, const State *state, const Call *call, Function *choice);
+
+/* Beside the witness's target, all the others could only be turned away. */
+static void offer_targets(Run *run, const State *state, const Call *call, Function *choice)
+{
+    Function *callee = call->callee;
+    replay_read_body(run->frame->replay, callee);
+    guint guided = guided_target(run, callee);
+    bool is_guided = guided < callee->target_count;
+    if (is_guided && state->past.history)
+        history_turn_away(run, state, call);
+    guint end = MIN(guided + 1, callee->target_count);
+    for (guint i = is_guided ? guided : 0; i < end; i++) {
+        Call inner = call_of_target(run, call, callee->targets[i]);
+        if (inner.callee->model || inner.callee->kind == FUNCTION_OUTSIDE)
+            run_drop(run, run_call(run, run_copy(run, state), &inner));
+        else
+            offer(run, state, &inner, choice);
+    }
 }
 
 static void offer(Run *run, const State *state, const Call *call, Function *choice)
 {
     Function *callee = call->callee;
     if (callee->target_count)
-        replay_read_body(run->frame->replay, callee);
-    Function *guided = guided_target(run, callee);
-    if (guided && state->past.history)
-        history_turn_away(run, state, call);
-    for (guint i = 0; i < (guided ? 1 : callee->target_count); i++) {
-        Call inner = call_of_target(run, call, guided ? guided : callee->targets[i]);
-        if (inner.callee->model || inner.callee->kind == FUNCTION_OUTSIDE)
-            run_drop(run, run_call(run, run_copy(run, state), &inner));
-        else
-            offer(run, state, &inner, choice ? choice : callee);
-    }
+        offer_targets(run, state, call, choice ? choice : callee);
     const Leg *leg = callee->kind == FUNCTION_BODY ? run->frame->replay->quest->lead(run, state, call) : NULL;
     if (leg)
         wait_to_enter(run, state, call, leg, choice);
