@@ -144,12 +144,33 @@ static void descend(const Walk *walk, CXCursor cursor, const Ask *call)
     clang_visitChildren(cursor, visit, &inner);
 }
 
-/* As in `decltype(a + b)` and `declval<T>() + 1`, and unlike the constants of a template's condition. */
-static bool has_object(Cursors operands)
+static bool names_operator(CXCursor operand, Arena *arena)
+{
+    CXCursor named = operand.kind == CXCursor_DeclRefExpr ? first_child(operand) : operand;
+    return named.kind == CXCursor_OverloadedDeclRef &&
+           g_str_has_prefix(take_string(clang_getCursorSpelling(named), arena), "operator");
+}
+
+/* A parameter or a call, as in `decltype(a + b)` and `declval<T>() + 1`, and unlike the constants of a
+ * template's condition. */
+static bool is_object(CXCursor operand, Arena *arena)
+{
+    if (operand.kind != CXCursor_CallExpr && operand.kind != CXCursor_ParenExpr)
+        return clang_getCursorReferenced(operand).kind == CXCursor_ParmDecl;
+    Cursors parts = cursor_operands(operand, arena);
+    bool is_call = operand.kind == CXCursor_CallExpr;
+    for (guint i = 0; i < parts.count; i++) {
+        if (is_object(parts.at[i], arena))
+            return true;
+        is_call &= !names_operator(parts.at[i], arena);
+    }
+    return is_call;
+}
+
+static bool has_object(Cursors operands, Arena *arena)
 {
     for (guint i = 0; i < operands.count; i++)
-        if (operands.at[i].kind == CXCursor_CallExpr ||
-            clang_getCursorReferenced(operands.at[i]).kind == CXCursor_ParmDecl)
+        if (is_object(operands.at[i], arena))
             return true;
     return false;
 }
@@ -169,7 +190,8 @@ static void note_call(const Walk *walk, CXCursor call)
         (ask.name == naming_name("operator==") || ask.name == naming_name("operator<=>")))
         ask.flags |= ASK_REVERSIBLE;
     Walk around = *walk;
-    around.has_objects = !walk->is_in_body && has_object(cursor_operands(call, walk->gatherer->scratch));
+    around.has_objects = !walk->is_in_body &&
+                         has_object(cursor_operands(call, walk->gatherer->scratch), walk->gatherer->scratch);
     descend(&around, call, is_looked_up ? &ask : NULL);
 }
 
@@ -191,7 +213,7 @@ static void note_operator(const Walk *walk, CXCursor operation)
                     gatherer->scratch);
     g_autofree char *name = g_strconcat("operator", symbol, NULL);
     Ask ask = open_ask(walk, name, is_dependent);
-    if (!has_object(operands))
+    if (!has_object(operands, gatherer->scratch))
         ask.flags &= ~ASK_PROBE;
     if (!is_dependent) {
         ask.flags = ASK_FUNCTION | (operands.count == 2 ? ASK_REVERSIBLE : 0);
