@@ -275,7 +275,8 @@ static void note_use(Meaning *meaning, CXCursor cursor, SourceFile *file, unsign
 }
 
 /* A file that its includer finds beside itself is named by its path. That would make it no system header. */
-static const char *directive_for(Parse *parse, CXCursor include, SourceFile *includer, const SourceFile *file)
+static const char *directive_for(Parse *parse, CXCursor include, SourceFile *includer, const SourceFile *file,
+                                 bool is_system)
 {
     const char *name = parse_string(parse, clang_getCursorSpelling(include));
     unsigned end = end_of(include);
@@ -287,7 +288,7 @@ static const char *directive_for(Parse *parse, CXCursor include, SourceFile *inc
         directive = g_strdup_printf("#include <%s>\n", name);
     else if (!g_str_equal(session_real_path(parse->session, beside), file->real))
         directive = g_strdup_printf("#include \"%s\"\n", name);
-    else if (!clang_Location_isInSystemHeader(clang_getCursorLocation(include)))
+    else if (!is_system && !clang_Location_isInSystemHeader(clang_getCursorLocation(include)))
         directive = g_strdup_printf("#include \"%s\"\n", beside);
     return directive ? arena_string(parse->arena, directive) : NULL;
 }
@@ -333,7 +334,8 @@ static void note_include(Meaning *meaning, CXCursor cursor, SourceFile *file, un
         return;
     mark(meaning, file, offset, included ? included->key : 0);
     if (included && meaning->parse->request->kind == JOB_SCAN && !notes_of(meaning, included)->directive)
-        notes_of(meaning, included)->directive = directive_for(meaning->parse, cursor, file, included);
+        notes_of(meaning, included)->directive =
+            directive_for(meaning->parse, cursor, file, included, notes_of(meaning, included)->is_system);
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor parent, CXClientData data)
