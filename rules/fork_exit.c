@@ -21,18 +21,23 @@ static GHashTable *touched_by_hooks(Engine *engine)
 }
 
 typedef struct {
-    Engine *engine;
-    const GArray *joins; /* HandlerTake: the handlers that join a thread */
-    const Effect *exit;
-    GHashTable *touched; /* NULL to ignore all that allows for a child */
+    const Snapshot *exit; /* what the child has stored */
+    GHashTable *touched;
 } Child;
+
+/* HandlerTake *: what handlers need and a child lacks. The threads that they join come before their locks. */
+typedef struct {
+    GPtrArray *all;
+    GPtrArray *not_reset; /* by a hook */
+    GHashTable *touched;
+} Needs;
 
 /* Whether a hook, or the child itself, has changed a flag that the handler tests. */
 static bool is_changed_in_child(const Child *child, const Constraint *need)
 {
     if (need->term->kind != TERM_INITIAL)
         return false;
-    const Snapshot *exit = &child->exit->when;
+    const Snapshot *exit = child->exit;
     for (guint i = 0; i < exit->cell_count; i++)
         if (store_contradicts(&exit->cells[i], need))
             return true;
@@ -48,15 +53,12 @@ static bool is_skipped(const Child *child, const Effect *effect)
     return path_calls_first(effect->path, ACTION_OWN_PROCESS);
 }
 
-static bool is_not_reset(const Effect *take, void *data)
+static bool is_lock_reset(const Child *child, const Effect *take)
 {
-    const Child *child = data;
     const Term *object = term_object(take->subject);
-    if (!child->touched)
-        return true;
-    return !g_hash_table_contains(child->touched,
-                                  object->kind == TERM_GLOBAL ? object->sym : lock_sym(take->subject)) &&
-           !is_skipped(child, take);
+    return g_hash_table_contains(child->touched,
+                                 object->kind == TERM_GLOBAL ? object->sym : lock_sym(take->subject)) ||
+           is_skipped(child, take);
 }
 
 /* A hook that touches the handler's object, or anything that the joining function does, is taken to deal with
@@ -73,38 +75,39 @@ static bool is_thread_reset(const Child *child, const ExitHandler *handler, cons
     return g_hash_table_contains(child->touched, handler->object) || is_skipped(child, join);
 }
 
-static GArray *find_joins(Engine *engine)
+static bool is_not_reset(const HandlerTake *need, void *child)
 {
-    GArray *joins = g_array_new(FALSE, FALSE, sizeof(HandlerTake));
+    return need->take->kind == EFFECT_JOIN ? !is_thread_reset(child, need->handler, need->take)
+                                           : !is_lock_reset(child, need->take);
+}
+
+static GPtrArray *list_needs(Engine *engine)
+{
+    GPtrArray *needs = g_ptr_array_new();
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         HandlerTake join = {handler, engine_effect(engine, handler->bound, EFFECT_JOIN)};
         if (join.take)
-            g_array_append_val(joins, join);
+            g_ptr_array_add(needs, arena_copy(engine->codebase->arena, &join, sizeof join));
     }
-    return joins;
+    g_ptr_array_extend_and_steal(needs, engine_handler_takes(engine));
+    return needs;
 }
 
-static HandlerTake joining_handler(const Child *child, Ending ending, ProgramSet programs)
+/* With no `child`, all that allows for one is ignored. */
+static HandlerTake find_need(Engine *engine, const GPtrArray *needs, const Effect *hazard, Child *child)
 {
-    for (guint i = 0; i < child->joins->len; i++) {
-        HandlerTake join = g_array_index(child->joins, HandlerTake, i);
-        if (handler_ending(join.handler) == ending &&
-            engine_same_program(child->engine, programs, join.take->path->programs) &&
-            !(child->touched && is_thread_reset(child, join.handler, join.take)))
-            return join;
+    ProgramSet programs = engine_programs_of(engine, hazard);
+    for (guint i = 0; i < needs->len; i++) {
+        const HandlerTake *need = needs->pdata[i];
+        bool runs = need->take->kind == EFFECT_JOIN
+                        ? handler_ending(need->handler) == hazard->mode &&
+                              engine_same_program(engine, programs, need->take->path->programs)
+                        : handler_take_runs(engine, need, (Ending)hazard->mode, programs);
+        if (runs && (!child || is_not_reset(need, child)))
+            return *need;
     }
     return (HandlerTake){0};
-}
-
-/* What a handler needs and the child lacks: a thread, or else a lock. */
-static HandlerTake find_need(Child child, ProgramSet programs)
-{
-    Ending ending = (Ending)child.exit->mode;
-    HandlerTake join = joining_handler(&child, ending, programs);
-    const HandlerTake *locking =
-        join.take ? NULL : engine_locking_handler(child.engine, ending, programs, is_not_reset, &child);
-    return locking ? *locking : join;
 }
 
 /* Whether the fork needs a flag to be clear that registering the handler sets. */
@@ -123,7 +126,7 @@ static bool is_refused_by_then(Engine *engine, const Effect *hazard, const ExitH
     return false;
 }
 
-static void check(Reporter *reporter, const Effect *hazard, const GArray *joins, GHashTable *touched)
+static void check(Reporter *reporter, const Effect *hazard, const Needs *known)
 {
     Engine *engine = reporter->engine;
     ProgramSet programs = engine_programs_of(engine, hazard);
@@ -131,10 +134,10 @@ static void check(Reporter *reporter, const Effect *hazard, const GArray *joins,
     if (!at || !engine_has_threads(engine, programs))
         return;
     Claim claim = claim_of(hazard);
-    HandlerTake needs = find_need((Child){engine, joins, hazard, touched}, programs);
+    HandlerTake needs = find_need(engine, known->not_reset, hazard, &(Child){&hazard->when, known->touched});
     if (!needs.take) {
         claim.evidence = EVIDENCE_ALLOWED_FOR;
-        needs = find_need((Child){engine, joins, hazard, NULL}, programs);
+        needs = find_need(engine, known->all, hazard, NULL);
     }
     if (!needs.take)
         return;
@@ -170,10 +173,11 @@ void fork_exit(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     g_autoptr(GHashTable) touched = touched_by_hooks(engine);
-    g_autoptr(GArray) joins = find_joins(engine);
+    g_autoptr(GPtrArray) all = list_needs(engine);
+    g_autoptr(GPtrArray) not_reset = handler_takes_that(all, is_not_reset, &(Child){&(Snapshot){0}, touched});
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         if (hazard->kind == EFFECT_EXIT && (hazard->held.mode & HOLD_CHILD))
-            check(reporter, hazard, joins, touched);
+            check(reporter, hazard, &(Needs){all, not_reset, touched});
     }
 }

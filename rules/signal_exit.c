@@ -45,9 +45,18 @@ static void check_locks(Reporter *reporter, const Registration *signal)
     }
 }
 
-static bool is_not_recursive(const Effect *take, void *engine)
+static bool is_not_recursive(const HandlerTake *entry, void *engine)
 {
-    return !take_is_recursive(engine, take);
+    return !take_is_recursive(engine, entry->take);
+}
+
+static const HandlerTake *first_to_run(Engine *engine, const GPtrArray *takes, Ending ending,
+                                       ProgramSet programs)
+{
+    for (guint i = 0; i < takes->len; i++)
+        if (handler_take_runs(engine, takes->pdata[i], ending, programs))
+            return takes->pdata[i];
+    return NULL;
 }
 
 static const Effect *cheapest_exit(Engine *engine, Function *handler, Ending ending)
@@ -60,14 +69,13 @@ static const Effect *cheapest_exit(Engine *engine, Function *handler, Ending end
     return best;
 }
 
-static void check_exit(Reporter *reporter, const Registration *signal, Ending ending)
+static void check_exit(Reporter *reporter, const Registration *signal, Ending ending, const GPtrArray *takes)
 {
     Engine *engine = reporter->engine;
     const Effect *exit = cheapest_exit(engine, signal->code, ending);
     if (!exit)
         return;
-    const HandlerTake *locking =
-        engine_locking_handler(engine, ending, signal->from->programs, is_not_recursive, engine);
+    const HandlerTake *locking = first_to_run(engine, takes, ending, signal->from->programs);
     StoryPart *part;
     Effect told = *exit;
     Finding *finding = locking ? start(reporter, signal, &told, &part) : NULL;
@@ -85,9 +93,11 @@ static void check_exit(Reporter *reporter, const Registration *signal, Ending en
 void signal_exit(Reporter *reporter)
 {
     const GPtrArray *signals = reporter->engine->roles[ROLE_SIGNAL];
+    g_autoptr(GPtrArray) takes = engine_handler_takes(reporter->engine);
+    g_autoptr(GPtrArray) plain = handler_takes_that(takes, is_not_recursive, reporter->engine);
     for (guint i = 0; i < signals->len; i++) {
         check_locks(reporter, signals->pdata[i]);
-        check_exit(reporter, signals->pdata[i], ENDING_EXIT);
-        check_exit(reporter, signals->pdata[i], ENDING_QUICK_EXIT);
+        check_exit(reporter, signals->pdata[i], ENDING_EXIT, plain);
+        check_exit(reporter, signals->pdata[i], ENDING_QUICK_EXIT, plain);
     }
 }

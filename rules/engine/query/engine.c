@@ -144,7 +144,6 @@ void engine_free(Engine *engine)
     g_ptr_array_unref(engine->leaks);
     lock_index_free(engine->recursive);
     lock_index_free(engine->handler_takes);
-    g_clear_pointer(&engine->cheapest_takes, g_ptr_array_unref);
     g_hash_table_unref(engine->handlers_of);
     g_hash_table_unref(engine->marking);
     g_hash_table_unref(engine->waiters);

@@ -51,10 +51,9 @@ typedef struct {
     GPtrArray *mains;             /* Function * */
     GPtrArray *hazards; /* Effect *: settled events under a lock, and uses of a null result; cheapest first */
     GPtrArray *leaks;   /* Leak * */
-    LockIndex *recursive;      /* the Effects that make a lock recursive */
-    LockIndex *handler_takes;  /* HandlerTake */
-    GPtrArray *cheapest_takes; /* cache: HandlerTake *, in order of cost */
-    GHashTable *handlers_of;   /* a handler's code to a List of its ExitHandlers that destroy no static */
+    LockIndex *recursive;     /* the Effects that make a lock recursive */
+    LockIndex *handler_takes; /* HandlerTake */
+    GHashTable *handlers_of;  /* a handler's code to a List of its ExitHandlers that destroy no static */
     GHashTable *registrations[ROLE_COUNT]; /* Function * to a List of its Registrations, in order */
     ProgramSet threaded;                   /* the programs that start a thread */
     GHashTable *marking;                   /* cache: a lock to the ProgramSet that makes it recursive */
@@ -127,12 +126,12 @@ bool handler_take_runs(Engine *engine, const HandlerTake *entry, Ending ending, 
 /* Whether an exit from within the handler whose code is `running` finds `handler` begun or over. */
 bool handler_is_over_in(const Engine *engine, const ExitHandler *handler, const Function *running);
 
-typedef bool HandlerFilter(const Effect *take, void *data);
+/* HandlerTake *: the locks in the handlers' own summaries, the cheapest first. The caller frees the array. */
+GPtrArray *engine_handler_takes(Engine *engine);
 
-/* A handler that runs for this ending in these programs and takes some lock that `accepts`, if given, or
- * NULL. */
-const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, ProgramSet programs,
-                                          HandlerFilter *accepts, void *data);
+/* Those of an array that `accepts`, in a new one. */
+typedef bool HandlerFilter(const HandlerTake *entry, void *data);
+GPtrArray *handler_takes_that(const GPtrArray *takes, HandlerFilter *accepts, void *data);
 
 /* waits.c. The hazards are of EFFECT_EXIT. */
 

@@ -50,7 +50,7 @@ static int compare_takes(gconstpointer left, gconstpointer right)
     return (a > b) - (a < b);
 }
 
-static GPtrArray *find_cheapest_takes(Engine *engine)
+GPtrArray *engine_handler_takes(Engine *engine)
 {
     GPtrArray *takes = g_ptr_array_new();
     for (guint i = 0; i < engine->handlers->len; i++) {
@@ -65,15 +65,11 @@ static GPtrArray *find_cheapest_takes(Engine *engine)
     return takes;
 }
 
-const HandlerTake *engine_locking_handler(Engine *engine, Ending ending, ProgramSet programs,
-                                          HandlerFilter *accepts, void *data)
+GPtrArray *handler_takes_that(const GPtrArray *takes, HandlerFilter *accepts, void *data)
 {
-    if (!engine->cheapest_takes)
-        engine->cheapest_takes = find_cheapest_takes(engine);
-    for (guint i = 0; i < engine->cheapest_takes->len; i++) {
-        const HandlerTake *entry = engine->cheapest_takes->pdata[i];
-        if (handler_take_runs(engine, entry, ending, programs) && (!accepts || accepts(entry->take, data)))
-            return entry;
-    }
-    return NULL;
+    GPtrArray *accepted = g_ptr_array_new();
+    for (guint i = 0; i < takes->len; i++)
+        if (accepts(takes->pdata[i], data))
+            g_ptr_array_add(accepted, takes->pdata[i]);
+    return accepted;
 }

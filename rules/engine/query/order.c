@@ -19,7 +19,8 @@ typedef struct {
     Moment event;
     const FunctionSet *reachers;
     Surely *surely;
-    GHashTable *on_entry; /* Function * to its Order, plus 1 */
+    GHashTable *on_entry;   /* Function * to its Order, plus 1 */
+    GHashTable *first_runs; /* a unit's number to FirstRun; NULL until it is needed */
 } Known;
 
 struct Orders {
@@ -35,6 +36,7 @@ static void known_free(gpointer data)
     Known *known = data;
     g_hash_table_unref(known->surely->answers);
     g_hash_table_unref(known->on_entry);
+    g_clear_pointer(&known->first_runs, g_hash_table_unref);
     g_free(known);
 }
 
@@ -83,8 +85,12 @@ static Known *known_of(Engine *engine, Moment event)
     Known *known = g_hash_table_lookup(orders_of(engine)->known, key);
     if (!known) {
         known = g_new(Known, 1);
-        *known = (Known){engine, event, reachers_of(engine->orders->reachers, event.function),
-                         ARENA_NEW(engine->codebase->arena, Surely, 1), g_hash_table_new(NULL, NULL)};
+        *known = (Known){engine,
+                         event,
+                         reachers_of(engine->orders->reachers, event.function),
+                         ARENA_NEW(engine->codebase->arena, Surely, 1),
+                         g_hash_table_new(NULL, NULL),
+                         NULL};
         known->surely->answers = g_hash_table_new(NULL, NULL);
         g_hash_table_insert(engine->orders->known, key, known);
     }
@@ -310,20 +316,60 @@ static Order meet_calls(const Known *known, Order order, Function *caller, const
     return order;
 }
 
+/* The first reachers that one unit runs at load time. */
+typedef struct {
+    const Function *any, *sure;
+} FirstRun;
+
+static GHashTable *find_first_runs(const Known *known)
+{
+    GHashTable *firsts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const FunctionSet *initialisers = known->engine->orders->initialisers;
+    for (Function *at = next_reacher(known, initialisers, 0); at;
+         at = next_reacher(known, initialisers, at->index + 1)) {
+        FirstRun *first = g_hash_table_lookup(firsts, GUINT_TO_POINTER(at->unit));
+        if (!first) {
+            first = g_memdup2(&(FirstRun){at, NULL}, sizeof *first);
+            g_hash_table_insert(firsts, GUINT_TO_POINTER(at->unit), first);
+        }
+        if (!first->sure && surely_passes(known, at))
+            first->sure = at;
+    }
+    return firsts;
+}
+
+static bool runs_earlier(const Known *known, const Function *earlier, const Function *function)
+{
+    return earlier && earlier->index < function->index &&
+           engine_same_program(known->engine, earlier->programs, function->programs);
+}
+
+/* What the initialisers before this one in its own unit have done. */
+static Order order_in_unit(const Known *known, const Function *function)
+{
+    if (!known->first_runs)
+        ((Known *)known)->first_runs = find_first_runs(known);
+    const FirstRun *first = g_hash_table_lookup(known->first_runs, GUINT_TO_POINTER(function->unit));
+    if (!first || !runs_earlier(known, first->any, function))
+        return ORDER_NEVER;
+    return runs_earlier(known, first->sure, function) ? ORDER_ALWAYS : ORDER_LIKELY;
+}
+
 /* Before main, only what runs at load time can have happened. */
 static Order order_at_start(const Known *known, const Function *function)
 {
-    Order order = ORDER_NEVER;
+    bool is_main = function_is_main(function);
+    Order order = is_main ? ORDER_NEVER : order_in_unit(known, function);
     const FunctionSet *initialisers = known->engine->orders->initialisers;
     for (Function *earlier = next_reacher(known, initialisers, 0); earlier;
          earlier = next_reacher(known, initialisers, earlier->index + 1)) {
         if (earlier == function || !engine_same_program(known->engine, earlier->programs, function->programs))
             continue;
-        bool is_before = function_is_main(function) ||
-                         (earlier->unit == function->unit && earlier->index < function->index);
-        order = MAX(order, !is_before                      ? ORDER_UNKNOWN
-                           : surely_passes(known, earlier) ? ORDER_ALWAYS
-                                                           : ORDER_LIKELY);
+        if (!is_main)
+            return MAX(order, ORDER_UNKNOWN);
+        if (surely_passes(known, earlier))
+            return ORDER_ALWAYS;
+        order = ORDER_LIKELY;
     }
     return order;
 }
