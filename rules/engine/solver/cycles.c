@@ -6,7 +6,7 @@
 /* A member of a cycle is run again for a new lock only a few times, and for a new ending or exception more
  * often. */
 enum { MAX_MINOR_RUNS = 4, MAX_RUNS = 16 };
-enum { CYCLE_STEPS = 60000, STEPS_PER_SITE = 4, MAJOR_FACTOR = 4 };
+enum { CYCLE_STEPS = 60000, STEPS_PER_SITE = 4, MAJOR_FACTOR = 4, MAX_WRAPPER_OPS = 48 };
 
 static void give_up(Instance *instance, Loss loss)
 {
@@ -94,10 +94,19 @@ static void close_cycle(Solver *solver, Instance *root, guint first)
     g_ptr_array_set_size(members, (gint)first);
 }
 
-void cycles_solve(Solver *solver, Instance *instance)
+/* That it returns and does nothing is nearly right for most. For a lock's wrapper it would leave each unlock
+ * without its lock, and the cycle would hand those releases round for ever. */
+static Summary first_guess(const Function *function)
 {
     static const Snapshot returns = {0};
-    instance->summary = (Summary){.outcomes = &returns, .outcome_count = 1, .outline.major = 1};
+    bool may_wrap_lock = (function->traits & TRAIT_ROOT) && (function->traits & TRAIT_LOCKS) &&
+                         function->body.op_count <= MAX_WRAPPER_OPS;
+    return (Summary){.outcomes = &returns, .outcome_count = !may_wrap_lock, .outline.major = !may_wrap_lock};
+}
+
+void cycles_solve(Solver *solver, Instance *instance)
+{
+    instance->summary = first_guess(instance->function);
     instance->order = instance->low = ++solver->counter;
     g_ptr_array_add(solver->instances, instance);
     guint first = solver->unfinished->len;

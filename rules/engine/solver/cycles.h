@@ -4,7 +4,7 @@
 
 #include "rules/engine/solver/solver.h"
 
-/* For a new instance. The first guess is that it returns and does nothing. It is final afterwards, unless it
+/* For a new instance. It is final afterwards, unless it
  * is in a cycle with an instance whose run is under way. */
 void cycles_solve(Solver *solver, Instance *instance);
 

@@ -78,6 +78,19 @@ static void a_cycle_past_its_budget_is_not_run_again_and_says_so(void **state)
     assert_true(has_loss(solved, LOSS_CYCLE_TAKES));
 }
 
+static void a_wrapper_of_a_lock_in_a_cycle_leaves_no_release_behind(void **state)
+{
+    (void)state;
+    g_autoptr(GString) source =
+        g_string_new("void say(); void take(long *m) { if (getenv(\"\")) say(); pthread_mutex_lock(m); }"
+                     "void say() { take(&a); pthread_mutex_unlock(&a); }");
+    g_autoptr(Solved) solved = solve(source);
+    const Summary *say = summary_of(solved, "say");
+    assert_true(say->outcome_count > 0);
+    for (guint i = 0; i < say->outcome_count; i++)
+        assert_int_equal(say->outcomes[i].hold_count + say->outcomes[i].released_count, 0);
+}
+
 static void constants_that_change_round_a_cycle_make_few_contexts(void **state)
 {
     (void)state;
@@ -152,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cycle_within_its_budget_settles),
         cmocka_unit_test(a_cycle_past_its_budget_is_not_run_again_and_says_so),
+        cmocka_unit_test(a_wrapper_of_a_lock_in_a_cycle_leaves_no_release_behind),
         cmocka_unit_test(constants_that_change_round_a_cycle_make_few_contexts),
         cmocka_unit_test(a_long_function_keeps_what_its_arguments_say),
         cmocka_unit_test(a_long_function_keeps_the_test_that_chose_its_lock),
