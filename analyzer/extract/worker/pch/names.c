@@ -10,7 +10,7 @@
 
 static GArray *array_of(gsize size)
 {
-    return g_array_new(false, false, (guint)size);
+    return g_array_sized_new(false, false, (guint)size, 1);
 }
 
 Names *names_new(void)
