@@ -60,11 +60,25 @@ static Entity *entity_new(Entities *entities, SymbolKind kind, CXCursor cursor)
     return entity;
 }
 
+/* Clang declares one where it is first used, which may be in any header. */
+static bool is_built_in(CXCursor declaration)
+{
+    CXString spelling = clang_getCursorSpelling(declaration);
+    const char *name = clang_getCString(spelling);
+    bool is_named_so = g_str_has_prefix(name, "__builtin_") || g_str_has_prefix(name, "__sync_") ||
+                       g_str_has_prefix(name, "__atomic_");
+    clang_disposeString(spelling);
+    return is_named_so;
+}
+
 /* What the project defines is its own, even if a system header declares it first. */
 static bool is_system(CXCursor declaration)
 {
     CXCursor definition = clang_getCursorDefinition(declaration);
-    return cursor_is_system(clang_Cursor_isNull(definition) ? declaration : definition);
+    if (!clang_Cursor_isNull(definition))
+        return cursor_is_system(definition);
+    return cursor_is_system(declaration) ||
+           (declaration.kind == CXCursor_FunctionDecl && is_built_in(declaration));
 }
 
 /* A weak reference, or a declaration with an asm label, is another name for a function. Models know the

@@ -224,8 +224,8 @@ class PrecompiledHeaders(IndexTest):
         headers = {f"{name}.h": f'#pragma once\n#include "shared.h"\n#include <{standard}>\n'
                                 f"namespace {name} {{ struct Own {{}}; void run(Own); }}\n"
                                 f"Out &operator<<(Out &, {name}::Own);\nstruct Opaque *get_{name}();\n"
-                                f"inline void {name}_print(Out &out) {{ out << {name}::Own() << 1; run({name}::Own()); }}"
-                                f"\n{WEIGHT}"
+                                f"inline void {name}_print(Out &out)\n"
+                                f"{{ out << {name}::Own() << 1; run({name}::Own()); }}\n{WEIGHT}"
                    for name, standard in (("x", "cstddef"), ("y", "cstdint"), ("z", "cstring"))}
         sources = {f"order{i}.cc": "".join(f'#include "{name}"\n' for name in order)
                    for i, order in enumerate(itertools.permutations(headers))}
@@ -273,6 +273,14 @@ class PrecompiledHeaders(IndexTest):
             self.write({f"own{i}/x.h": "#pragma once\nvoid b();\n#define CALL b\n"})
             self.index()
             self.assertEqual(self.calls(), {(f"f{j}", "ab"[j >= i]) for j in range(4)})
+
+    def test_a_built_in_function_that_a_system_header_uses_first(self):
+        early = "#pragma once\n#pragma GCC system_header\ninline int early(int x) { return __builtin_clz(x); }\n"
+        source = '#include "early.h"\n#include "shared.h"\n'
+        sources = {name: source.replace("early", f"early{i}") for i, name in enumerate(PLAIN)}
+        used = self.compare("inline int f(int x) { return __builtin_clz(x); }",
+                            {**sources, **{f"early{i}.h": early for i in range(len(PLAIN))}})
+        self.assertEqual(used, len(PLAIN))
 
     def test_an_exported_comparison_is_no_weak_alias(self):
         used = self.compare('struct S {};\n__attribute__((visibility("default"))) bool operator==(S, S);', {})
