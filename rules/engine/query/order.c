@@ -1,8 +1,8 @@
 #include "rules/engine/query/order.h"
 
 #include "rules/engine/graph/graph.h"
-#include "rules/engine/graph/reachers.h"
 #include "rules/engine/program/control_flow.h"
+#include "rules/engine/program/reachers.h"
 
 /* Few functions surely pass an event, as a rule. So many are tried from the event upwards. If that does not
  * find them all, each other is tried when it is asked about. */

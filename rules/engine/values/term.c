@@ -99,7 +99,7 @@ static const Term *add_term(Terms *terms, const Draft *draft, guint64 key)
     term->is_closed = !term->flags && term->kind != TERM_INITIAL && (!left || left->is_closed) &&
                       (!right || right->is_closed);
     if (term->flags & (TERM_HAS_FRESH | TERM_HAS_LOCAL))
-        term->unknown = !left ? term : left->unknown ? left->unknown : right->unknown;
+        term->unknown = !left ? term : left->unknown || !right ? left->unknown : right->unknown;
     return *key_map_slot(term->is_passing ? &terms->passing : &terms->terms, key) = term;
 }
 
@@ -114,7 +114,7 @@ static inline bool is_drafted(const Term *term, const Draft *draft)
 
 /* Inline, so that each kind of term pays only for the parts that it has. Terms whose keys collide take the
  * keys that follow. */
-__attribute__((always_inline)) static inline const Term *intern(Terms *terms, Draft draft)
+static inline __attribute__((always_inline)) const Term *intern(Terms *terms, Draft draft)
 {
     draft.flags |=
         ((draft.left ? draft.left->flags : 0) | (draft.right ? draft.right->flags : 0)) & SPREADING;

@@ -1,4 +1,4 @@
-#include "rules/engine/graph/reachers.h"
+#include "rules/engine/program/reachers.h"
 
 /* The callers are copied into one array of indices, as each search goes through much of a large graph. */
 struct Reachers {

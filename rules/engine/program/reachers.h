@@ -1,4 +1,4 @@
-/* Which functions have a chain of calls to another. Needs the callers that graph_build finds. */
+/* Which functions have a chain of calls to another. Needs every function's callers to be known. */
 #pragma once
 
 #include "rules/engine/program/codebase.h"
