@@ -282,6 +282,12 @@ class PrecompiledHeaders(IndexTest):
                             {**sources, **{f"early{i}.h": early for i in range(len(PLAIN))}})
         self.assertEqual(used, len(PLAIN))
 
+    def test_a_standard_header_that_another_brings_into_a_namespace(self):
+        usual = '#include <fcntl.h>\n#include "shared.h"\n// longer, so taken as the model\n'
+        used = self.compare("namespace n {\n#include <sys/file.h>\ninline void f() { creat(nullptr, 0); } }",
+                            {**dict.fromkeys(PLAIN, usual), "odd.cc": '#include "shared.h"\n'})
+        self.assertEqual(used, ODD_ONE_OUT)
+
     def test_an_exported_comparison_is_no_weak_alias(self):
         used = self.compare('struct S {};\n__attribute__((visibility("default"))) bool operator==(S, S);', {})
         self.assertEqual(used, len(PLAIN))

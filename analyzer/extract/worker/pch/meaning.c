@@ -313,7 +313,10 @@ static void enter(Meaning *meaning, SourceFile *includer, unsigned offset, Sourc
 {
     bool is_first = !notes_of(meaning, file)->is_met;
     notes_of(meaning, file)->is_met = true;
-    if (is_first && !includer->is_toolchain && !includer->is_generated)
+    guint64 outer = notes_of(meaning, includer)->context;
+    if (is_first && includer->is_toolchain)
+        notes_of(meaning, file)->context = outer;
+    else if (is_first && !includer->is_generated)
         note_context(meaning, includer, offset, file);
     if (file->is_toolchain || (!is_first && file_is_read_once(meaning->parse, file)))
         return;
