@@ -83,6 +83,15 @@ static Term measure(const Draft *draft)
     return term;
 }
 
+static const Term *first_unknown(const Term *term)
+{
+    if (!(term->flags & (TERM_HAS_FRESH | TERM_HAS_LOCAL)))
+        return NULL;
+    if (!term->left)
+        return term;
+    return term->left->unknown || !term->right ? term->left->unknown : term->right->unknown;
+}
+
 static const Term *add_term(Terms *terms, const Draft *draft, guint64 key)
 {
     Term measured = measure(draft);
@@ -98,8 +107,7 @@ static const Term *add_term(Terms *terms, const Draft *draft, guint64 key)
     term->object = term_is_part(term) ? left->object : term;
     term->is_closed = !term->flags && term->kind != TERM_INITIAL && (!left || left->is_closed) &&
                       (!right || right->is_closed);
-    if (term->flags & (TERM_HAS_FRESH | TERM_HAS_LOCAL))
-        term->unknown = !left ? term : left->unknown || !right ? left->unknown : right->unknown;
+    term->unknown = first_unknown(term);
     return *key_map_slot(term->is_passing ? &terms->passing : &terms->terms, key) = term;
 }
 
