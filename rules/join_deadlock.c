@@ -107,7 +107,9 @@ static void check_take(Reporter *reporter, const Effect *hazard, Function *routi
     Look look = are_of_other_classes(engine->codebase, hazard, take)
                     ? look_refuted("the two locks are in objects of different classes")
                     : look_at(reporter, cause, claim);
-    Look on_thread = look_at(reporter, cause, (Claim){.kind = CLAIM_EVENT, .effect = *take, .is_use = true});
+    /* The thread's side is worth no more steps than the holder's leaves it hope for. */
+    Claim use = {.kind = CLAIM_EVENT, .effect = *take, .evidence = look.evidence, .is_use = true};
+    Look on_thread = look.is_refuted ? (Look){.effect = *take} : look_at(reporter, cause, use);
     look_add(&look, &on_thread);
     Finding *finding =
         report(reporter, cause, &look, effect_cost(hazard) + effect_cost(take), at->function, at->op);

@@ -156,6 +156,13 @@ static bool is_in_vain(const Reporter *reporter, const Look *look)
            (!look->is_cut_short || reporter->level == LEVEL_ERROR);
 }
 
+/* No replay can have such a candidate shown. It could only refute it. */
+static bool is_given_up(const Reporter *reporter, const Claim *claim)
+{
+    return evidence_doubt(claim->evidence) >= HOPELESS &&
+           reporter->spent_in_vain > allowances[reporter->level];
+}
+
 /* A candidate leaves a third of what there is to the next. */
 Look look_at(Reporter *reporter, const char *cause, Claim claim)
 {
@@ -167,6 +174,7 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
     bool is_in_earnest =
         known->spent ? patience && !claim.is_brief : evidence_doubt(claim.evidence) < HOPELESS;
     guint budget = MIN((allowance - known->spent) * 2 / 3, is_in_earnest ? allowance : patience);
+    budget = is_given_up(reporter, &claim) ? 0 : budget;
     Look look = second_look(reporter->looker, &claim, budget, patience);
     reporter->spent += look.steps;
     reporter->spent_in_vain += is_in_vain(reporter, &look) ? look.steps : 0;
