@@ -5,6 +5,7 @@
 #include "analyzer/extract/attributes.h"
 #include "analyzer/extract/lower/lower.h"
 #include "analyzer/extract/symbols.h"
+#include "analyzer/extract/unused.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,14 +49,16 @@ static bool is_pattern(CXCursor cursor)
     return false;
 }
 
-static void note_alias(Entities *entities, CXCursor declaration)
+/* False if it is none. */
+static bool note_alias(Entities *entities, CXCursor declaration)
 {
     Forward forward = function_alias(entities, declaration);
     if (forward.kind == FORWARD_NONE)
-        return;
+        return false;
     Entity *alias = entity_of(entities, SYMBOL_FUNCTION, declaration);
     alias->forward = forward;
     alias->is_system = false;
+    return true;
 }
 
 static void replace(Entities *entities, const char *name, CXCursor definition, bool is_weak)
@@ -96,8 +99,27 @@ static void note_hidden_callee(Entities *entities, CXCursor function)
         note_replacement(entities, function, name);
 }
 
-static void note_root(Entities *entities, CXCursor cursor, CXCursor parent)
+typedef struct {
+    Entities *entities;
+    GArray *waiting;    /* CXCursor; see unused.h */
+    GHashTable *marked; /* the same */
+    bool has_function;  /* other than those */
+    bool has_alias;     /* which uses a function without a cursor for it */
+} Roots;
+
+static void note_function(Roots *roots, CXCursor definition)
 {
+    if (function_waits_for_use(roots->entities, definition, roots->marked)) {
+        g_array_append_val(roots->waiting, definition);
+        return;
+    }
+    entity_of(roots->entities, SYMBOL_FUNCTION, definition);
+    roots->has_function = true;
+}
+
+static void note_root(Roots *roots, CXCursor cursor, CXCursor parent)
+{
+    Entities *entities = roots->entities;
     if (cursor.kind == CXCursor_VarDecl && parent.kind == CXCursor_TranslationUnit &&
         !clang_isCursorDefinition(cursor) && clang_Cursor_hasVarDeclExternalStorage(cursor) != 1)
         entity_of(entities, SYMBOL_VARIABLE, cursor)->is_tentative = true;
@@ -107,12 +129,13 @@ static void note_root(Entities *entities, CXCursor cursor, CXCursor parent)
     if (cursor.kind == CXCursor_VarDecl)
         entity_of(entities, SYMBOL_VARIABLE, cursor);
     else if (!clang_CXXMethod_isDefaulted(cursor) || !clang_Cursor_isFunctionInlined(cursor))
-        entity_of(entities, SYMBOL_FUNCTION, cursor);
+        note_function(roots, cursor);
 }
 
 static enum CXChildVisitResult visit_root(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    Entities *entities = data;
+    Roots *roots = data;
+    Entities *entities = roots->entities;
     note_top_level(entities, cursor);
     bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec;
     if (cursor.kind == CXCursor_LinkageSpec)
@@ -122,11 +145,22 @@ static enum CXChildVisitResult visit_root(CXCursor cursor, CXCursor parent, CXCl
     if (is_scope || cursor_is_class(cursor))
         return CXChildVisit_Recurse;
     if (cursor.kind == CXCursor_FunctionDecl)
-        note_alias(entities, cursor);
+        roots->has_alias |= note_alias(entities, cursor);
     if (cursor_is_function(cursor))
         note_hidden_callee(entities, cursor);
-    note_root(entities, cursor, parent);
+    note_root(roots, cursor, parent);
     return CXChildVisit_Continue;
+}
+
+/* A unit with no function of its own is there to have its headers checked. */
+static void find_roots(Entities *entities)
+{
+    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+    g_autoptr(GHashTable) marked = g_hash_table_new(NULL, NULL);
+    Roots roots = {.entities = entities, .waiting = waiting, .marked = marked};
+    clang_visitChildren(clang_getTranslationUnitCursor(entities->unit), visit_root, &roots);
+    for (guint i = 0; i < waiting->len && (!roots.has_function || roots.has_alias); i++)
+        entity_of(entities, SYMBOL_FUNCTION, g_array_index(waiting, CXCursor, i));
 }
 
 /* The implementation's own helpers, such as __builtin_memcpy or the parts of std::string that are compiled
@@ -280,7 +314,7 @@ Extraction *extract_unit(CXTranslationUnit unit, const ExtractOptions *options)
     out->covered = g_array_new(FALSE, FALSE, sizeof(guint64));
     Entities *entities = entities_new(unit, options);
     find_mistakes(entities);
-    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_root, entities);
+    find_roots(entities);
     /* Writing a symbol can mention a function for the first time, which then takes another round. */
     GPtrArray *functions = entities->functions;
     for (guint first = 0; first < functions->len;) {

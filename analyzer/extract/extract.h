@@ -20,6 +20,7 @@ typedef struct {
      * the unit's facts are its own records and the header's together. */
     const guint64 *covered;
     gsize covered_count;
+    bool is_c;
     bool has_openmp; /* the build honours OpenMP's directives, though the parse did not */
 } ExtractOptions;
 

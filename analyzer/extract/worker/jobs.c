@@ -44,9 +44,12 @@ static char *stored_path(const char *path, void *data)
 static Extraction *extract(Job *job, const Parse *parse, const char *name, const GArray *covered)
 {
     guint64 started = processor_microseconds();
-    ExtractOptions options = {
-        stored_path, job, name, covered ? (const guint64 *)covered->data : NULL, covered ? covered->len : 0,
-        false};
+    ExtractOptions options = {.stored_path = stored_path,
+                              .data = job,
+                              .name = name,
+                              .covered = covered ? (const guint64 *)covered->data : NULL,
+                              .covered_count = covered ? covered->len : 0,
+                              .is_c = g_str_equal(job->request->language, "c")};
     for (guint i = 0; i < job->request->arguments->len; i++)
         options.has_openmp |= g_str_has_prefix(job->request->arguments->pdata[i], "-D_OPENMP=");
     Extraction *extraction = extract_unit(parse->unit, &options);
