@@ -18,7 +18,8 @@ TEST(a_join_has_exactly_the_members_of_both)
 {
     static Sym syms[SYM_COUNT];
     g_autoptr(Arena) arena = arena_new();
-    Codebase codebase = {.arena = arena};
+    g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(Key));
+    Codebase codebase = {.arena = arena, .written = written};
     const Writes *all = multiples_of(&codebase, syms, 1);
     static const guint steps[][2] = {{2, 3}, {7, 600}, {600, 7}, {300, 999}, {64, 256}};
     for (gsize row = 0; row < G_N_ELEMENTS(steps); row++) {
@@ -39,7 +40,8 @@ TEST(unnamed_writes_include_no_symbol_and_survive_a_join)
 {
     static Sym sym;
     g_autoptr(Arena) arena = arena_new();
-    Codebase codebase = {.arena = arena};
+    g_autoptr(GArray) written = g_array_new(FALSE, FALSE, sizeof(Key));
+    Codebase codebase = {.arena = arena, .written = written};
     const Writes *named = writes_of_sym(&codebase, &sym);
     const Writes *unknown = writes_add_unnamed(arena, NULL, WRITES_UNKNOWN);
     assert_false(writes_name_any(unknown) || writes_include(unknown, &sym));
