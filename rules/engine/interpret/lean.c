@@ -66,14 +66,6 @@ void lean_note_lock(Run *run, const Term *lock)
         run_note_loss(run, LOSS_VALUES);
 }
 
-static bool hands_on_lookup(const Snapshot *outcome)
-{
-    for (guint i = 0; i < outcome->cell_count; i++)
-        if (outcome->cells[i].value->flags & TERM_IS_LOOKUP)
-            return true;
-    return false;
-}
-
 bool lean_may_blur(const State *state, const Summary *summary)
 {
     for (guint i = 0; i < state->hold_count; i++)
@@ -82,7 +74,7 @@ bool lean_may_blur(const State *state, const Summary *summary)
     guint cells = 0;
     for (guint i = 0; i < summary->outcome_count; i++) {
         const Snapshot *outcome = &summary->outcomes[i];
-        if (outcome->hold_count || outcome->released_count || hands_on_lookup(outcome))
+        if (outcome->hold_count || outcome->released_count || snapshot_has_lookup(outcome))
             return false;
         cells += outcome->cell_count;
     }

@@ -410,9 +410,6 @@ void run_keep_effect(Run *run, Effect *effect, GPtrArray *list);
 bool run_already_has(const Run *run, const Effect *effect, const Trace *path);
 bool effect_is_order(const Effect *effect);
 
-/* Counts one more of a group, and says whether there are at most `limit`. */
-bool run_is_among_first(Run *run, guint64 group, guint limit);
-
 /* effects.c. Records an event, and a hazard for each lock that is held. Copies what it keeps, but for the
  * tail of the path. */
 void run_emit(Run *run, const State *state, Effect effect);

@@ -204,7 +204,8 @@ static bool absorb(Run *run, Effect *first, const Effect *effect)
     return true;
 }
 
-bool run_is_among_first(Run *run, guint64 group, guint limit)
+/* Counts one more of a group, and says whether there are at most `limit`. */
+static bool is_among_first(Run *run, guint64 group, guint limit)
 {
     void **slot = key_map_slot(&run->offered, group);
     guint count = GPOINTER_TO_UINT(*slot);
@@ -214,7 +215,7 @@ bool run_is_among_first(Run *run, guint64 group, guint limit)
 
 static bool fits_or_is_lost(Run *run, guint64 group, guint limit, Loss loss)
 {
-    bool fits = run_is_among_first(run, group, limit);
+    bool fits = is_among_first(run, group, limit);
     if (!fits)
         run_note_loss(run, loss);
     return fits;

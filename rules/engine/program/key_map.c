@@ -11,20 +11,12 @@ void key_map_clear(KeyMap *map)
     g_clear_pointer(&map->cells, g_free);
 }
 
-static KeyMapCell *cell_for(const KeyMap *map, guint64 key)
-{
-    KeyMapCell *cell = key_map_home(map, key);
-    while (cell->value && cell->key != key)
-        cell = cell == map->cells + map->mask ? map->cells : cell + 1;
-    return cell;
-}
-
 static void grow(KeyMap *map)
 {
     KeyMap larger = key_map_new(map->mask);
     for (gsize i = 0; i <= map->mask; i++)
         if (map->cells[i].value)
-            *cell_for(&larger, map->cells[i].key) = map->cells[i];
+            *key_map_cell(&larger, map->cells[i].key) = map->cells[i];
     larger.count = map->count;
     key_map_clear(map);
     *map = larger;
@@ -34,7 +26,7 @@ void **key_map_slot(KeyMap *map, guint64 key)
 {
     if (map->count * 3 > map->mask * 2)
         grow(map);
-    KeyMapCell *cell = cell_for(map, key);
+    KeyMapCell *cell = key_map_cell(map, key);
     if (!cell->value) {
         cell->key = key;
         map->count++;

@@ -175,21 +175,13 @@ const Summary *solver_summary(Solver *solver, Function *function)
     return &solver_instance(solver, function, (Context){0})->summary;
 }
 
-static bool hands_on_hold_or_lookup(const Snapshot *outcome)
-{
-    for (guint i = 0; i < outcome->cell_count; i++)
-        if (outcome->cells[i].value->flags & TERM_IS_LOOKUP)
-            return true;
-    return outcome->hold_count;
-}
-
 static bool concerns_callers(const Summary *summary)
 {
     for (guint i = 0; i < summary->effect_count; i++)
         if (effect_rises(summary->effects[i]))
             return true;
     for (guint i = 0; i < summary->outcome_count; i++)
-        if (hands_on_hold_or_lookup(&summary->outcomes[i]))
+        if (summary->outcomes[i].hold_count || snapshot_has_lookup(&summary->outcomes[i]))
             return true;
     return summary->leak_count || (summary->is_coarse && summary->sensitive_count) ||
            summary->calls_under_lock;

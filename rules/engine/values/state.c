@@ -43,6 +43,14 @@ Snapshot snapshot_copy(const Snapshot *snapshot, Arena *arena)
     return copy;
 }
 
+bool snapshot_has_lookup(const Snapshot *snapshot)
+{
+    for (guint i = 0; i < snapshot->cell_count; i++)
+        if (snapshot->cells[i].value->flags & TERM_IS_LOOKUP)
+            return true;
+    return false;
+}
+
 void state_remove_constraint(State *state, guint index)
 {
     memmove(&state->constraints[index], &state->constraints[index + 1],

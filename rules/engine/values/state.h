@@ -118,6 +118,7 @@ void state_assign(State *to, const State *from);
 void state_restore(State *state, const Snapshot *snapshot); /* its constraints and cells */
 Snapshot state_view(const State *state);
 Snapshot snapshot_copy(const Snapshot *snapshot, Arena *arena);
+bool snapshot_has_lookup(const Snapshot *snapshot); /* as the value of some cell */
 
 /* What an address holds since `site` may have changed it. Site 0 stands for the last change, whichever. */
 const Term *term_since(Terms *terms, const Term *address, guint32 site);
