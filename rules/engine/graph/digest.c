@@ -73,8 +73,8 @@ guint64 function_digest(Codebase *codebase, Function *function)
         return function->digest;
     traits_compute(codebase, function);
     guint64 hash = mix_sym(codebase, function->id, function->sym);
-    hash = hash_mix(hash, (guint64)function->traits << 2 | writes_name_any(function->writes) << 1 |
-                              function->calls_pointer);
+    hash = hash_mix(hash, (guint64)function->traits << 3 | function_is_entry(function) << 2 |
+                              writes_name_any(function->writes) << 1 | function->calls_pointer);
     hash = hash_mix(hash, (guint64)function->body.op_count << 32 | function->body.block_count);
     hash = hash_mix(hash, programs_digest(codebase, function->programs));
     return function->digest = mix_model(codebase, hash, function) | 1;

@@ -119,11 +119,20 @@ Function *codebase_choice(Codebase *codebase, ChoiceKind kind, GPtrArray *target
     return choice;
 }
 
+static bool is_visible(const Function *function)
+{
+    return function_is_project(function) && function_has(function, SYMBOL_EXTERNAL) &&
+           !function_has(function, SYMBOL_HIDDEN | SYMBOL_INLINE | SYMBOL_PRIVATE);
+}
+
 bool function_is_exported(const Function *function)
 {
-    return function_is_project(function) && function_is_library(function) &&
-           function_has(function, SYMBOL_EXTERNAL) &&
-           !function_has(function, SYMBOL_HIDDEN | SYMBOL_INLINE | SYMBOL_PRIVATE);
+    return is_visible(function) && function_is_library(function);
+}
+
+bool function_is_entry(const Function *function)
+{
+    return function_is_exported(function) || (is_visible(function) && !function->callers && !function->roles);
 }
 
 bool function_is_standard(const Function *function)

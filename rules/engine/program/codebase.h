@@ -222,6 +222,8 @@ static inline bool function_is_main(const Function *function)
 }
 
 bool function_is_exported(const Function *function);
+/* Whether code that is out of sight chooses its arguments: it is exported, or nothing in sight calls it. */
+bool function_is_entry(const Function *function);
 bool function_is_standard(const Function *function);
 
 /* Whether a choice has so many targets that it says little about which one runs. */

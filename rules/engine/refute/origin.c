@@ -22,7 +22,7 @@ static const Function *first_function(const Frame *frame)
 static Origin origin_of_parameter(const Frame *frame, const Term *term)
 {
     const Function *first = first_function(frame);
-    bool is_free = function_is_main(first) || function_is_exported(first);
+    bool is_free = function_is_main(first) || function_is_entry(first);
     return (Origin){is_free ? ORIGIN_ARGUMENT : ORIGIN_DATA, term, NULL};
 }
 
