@@ -22,7 +22,7 @@ void checkout_free(Checkout *checkout)
     if (!checkout)
         return;
     g_free(checkout->root);
-    g_clear_pointer(&checkout->overlay, g_hash_table_unref);
+    overlay_free(checkout->overlay);
     g_hash_table_unref(checkout->lines);
     g_free(checkout);
 }
@@ -34,13 +34,13 @@ static bool overlay_file(Checkout *checkout, const char *entry, const char *path
     if (g_str_has_suffix(entry, " U"))
         return FAIL(error, "%s has a merge conflict, and so no staged content; resolve it first", path);
     if (g_str_has_prefix(entry, ":000000 ")) {
-        g_hash_table_insert(checkout->overlay, g_strdup(path), NULL);
+        overlay_put(checkout->overlay, path, (OverlayEntry){OVERLAY_ABSENT, NULL});
     } else if (g_str_has_prefix(entry, ":100")) {
         g_autofree char *object = g_strconcat(":0:./", path, NULL);
         GString *content = git_output(checkout->root, error, "cat-file", "blob", object, NULL);
         if (!content)
             return false;
-        g_hash_table_insert(checkout->overlay, g_strdup(path), g_string_free_to_bytes(content));
+        overlay_put(checkout->overlay, path, (OverlayEntry){OVERLAY_FILE, g_string_free_to_bytes(content)});
     }
     return true;
 }
@@ -68,21 +68,21 @@ static bool overlay_staged_deletions(Checkout *checkout, GError **error)
         return false;
     gsize offset = 0;
     for (const char *path = git_next_field(list, &offset); path; path = git_next_field(list, &offset))
-        g_hash_table_insert(checkout->overlay, g_strdup(path), NULL);
+        overlay_put(checkout->overlay, path, (OverlayEntry){OVERLAY_ABSENT, NULL});
     return true;
 }
 
 bool checkout_use_staged(Checkout *checkout, GError **error)
 {
-    checkout->overlay = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    checkout->overlay = overlay_new();
     return overlay_unstaged_edits(checkout, error) && overlay_staged_deletions(checkout, error);
 }
 
 GBytes *checkout_read(const Checkout *checkout, const char *path)
 {
-    gpointer staged = NULL;
-    if (checkout->overlay && g_hash_table_lookup_extended(checkout->overlay, path, NULL, &staged))
-        return staged ? g_bytes_ref(staged) : NULL;
+    const OverlayEntry *entry = overlay_find(checkout->overlay, path);
+    if (entry)
+        return entry->kind == OVERLAY_FILE ? g_bytes_ref(entry->content) : NULL;
     g_autofree char *absolute = g_canonicalize_filename(path, checkout->root);
     char *text = NULL;
     gsize length = 0;
@@ -90,6 +90,20 @@ GBytes *checkout_read(const Checkout *checkout, const char *path)
         !g_file_get_contents(absolute, &text, &length, NULL))
         return NULL;
     return g_bytes_new_take(text, length);
+}
+
+char *checkout_name(const Checkout *checkout, const char *path)
+{
+    g_autofree char *real = path_real(NULL, path);
+    return path_stored(checkout->root, real);
+}
+
+bool checkout_has(const Checkout *checkout, const char *path)
+{
+    const OverlayEntry *entry = overlay_find(checkout->overlay, path);
+    g_autofree char *absolute = path_absolute(checkout->root, path);
+    return entry ? entry->kind != OVERLAY_ABSENT
+                 : g_file_test(absolute, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
 }
 
 static GPtrArray *read_lines(const Checkout *checkout, const char *path)

@@ -1,12 +1,13 @@
 /* The text that a run judges: the work tree, or with --staged what git's index has where the two differ. */
 #pragma once
 
+#include "db/base/overlay.h"
 #include "db/results/results.h"
 
 typedef struct {
-    char *root;          /* absolute; what stored paths are relative to */
-    GHashTable *overlay; /* as in IndexOptions, or NULL */
-    GHashTable *lines;   /* private: stored path to the lines read so far */
+    char *root;        /* absolute; what stored paths are relative to */
+    Overlay *overlay;  /* or NULL */
+    GHashTable *lines; /* private: stored path to the lines read so far */
 } Checkout;
 
 Checkout *checkout_new(const char *root);
@@ -18,6 +19,13 @@ bool checkout_use_staged(Checkout *checkout, GError **error);
 
 /* A new reference to the content of a stored path, or NULL if it cannot be read. */
 GBytes *checkout_read(const Checkout *checkout, const char *path);
+
+/* The stored path of a file that is named from the working folder, and need not exist. The caller frees it.
+ */
+char *checkout_name(const Checkout *checkout, const char *path);
+
+/* Whether there is anything at a stored path. */
+bool checkout_has(const Checkout *checkout, const char *path);
 
 /* A line, counted from 1, without the blanks round it, or NULL if there is none. `checkout` owns it. */
 const char *checkout_line(Checkout *checkout, const char *path, guint line);

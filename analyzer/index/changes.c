@@ -19,26 +19,26 @@
 struct Changes {
     Store *store;
     const char *root;
-    GHashTable *overlay;
+    const Overlay *overlay;
     GHashTable *staged;       /* the paths that the overlay has content for, and their folders */
     GHashTable *real_folders; /* by their spelling */
     GArray *digests;          /* guint64, by file id */
 };
 
-static GHashTable *list_staged(GHashTable *overlay)
+static GHashTable *list_staged(const Overlay *overlay)
 {
     GHashTable *staged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GList) paths = overlay ? g_hash_table_get_keys(overlay) : NULL;
+    g_autoptr(GList) paths = overlay_paths(overlay);
     for (const GList *link = paths; link; link = link->next) {
         const char *path = link->data;
-        for (gsize length = g_hash_table_lookup(overlay, path) ? strlen(path) : 0; length > 0; length--)
+        for (gsize length = overlay_content(overlay, path) ? strlen(path) : 0; length > 0; length--)
             if (path[length] == '/' || path[length] == '\0')
                 g_hash_table_add(staged, g_strndup(path, length));
     }
     return staged;
 }
 
-Changes *changes_new(Store *store, const char *root, GHashTable *overlay)
+Changes *changes_new(Store *store, const char *root, const Overlay *overlay)
 {
     Changes *changes = g_new(Changes, 1);
     *changes = (Changes){store,
@@ -102,7 +102,7 @@ static guint64 look_at_target(const Changes *changes, const char *stored)
 static StoredFile look_at_content(const Changes *changes, const StoredFile *known)
 {
     StoredFile file = {.id = known->id, .path = known->path};
-    GBytes *staged = changes->overlay ? g_hash_table_lookup(changes->overlay, file.path) : NULL;
+    GBytes *staged = overlay_content(changes->overlay, file.path);
     if (staged) {
         set_content(&file, g_bytes_get_data(staged, NULL), g_bytes_get_size(staged));
         return file;

@@ -1,12 +1,13 @@
 /* Which parses are still current. Content decides; size, inode and times only save reading a file again. */
 #pragma once
 
+#include "db/base/overlay.h"
 #include "db/store/store_index.h"
 
 typedef struct Changes Changes;
 
 /* `overlay` is as in IndexOptions. All arguments must outlive the result. */
-Changes *changes_new(Store *store, const char *root, GHashTable *overlay);
+Changes *changes_new(Store *store, const char *root, const Overlay *overlay);
 void changes_free(Changes *changes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_free)
 

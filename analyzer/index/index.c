@@ -37,7 +37,7 @@ static void match_rows(Store *store, const GPtrArray *units)
 static const char *obstacle(const Unit *unit, const IndexOptions *options)
 {
     struct stat status;
-    if (options->overlay && g_hash_table_lookup(options->overlay, unit->path))
+    if (overlay_content(options->overlay, unit->path))
         return NULL;
     if (stat(unit->source, &status) != 0 && errno != EACCES)
         return "the file does not exist: the compile database is stale, or the build generates the file";

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/project/project.h"
+#include "db/base/overlay.h"
 #include "db/store/store.h"
 
 /* Zero is the default of every field. Lists end in NULL, and their paths are stored paths. */
@@ -24,9 +25,8 @@ typedef struct {
     const char *const *changed_files;
     /* Files that the change adds. A source that the compile database lacks borrows its neighbour's flags. */
     const char *const *new_files;
-    /* Stored path to GBytes *: content to use in place of the work tree's. A NULL value is a deleted file,
-     * whose unit is left out. */
-    GHashTable *overlay;
+    /* What to use in place of the work tree. The unit of a source that is absent there is left out. */
+    const Overlay *overlay;
 
     /* What one unit may take before it counts as failed. docs/limits.md has the defaults. */
     guint unit_seconds, unit_megabytes;

@@ -287,10 +287,9 @@ static bool run_waves(Schedule *schedule, Task *tasks, guint jobs, GError **erro
 static GArray *list_overlay(const Indexing *indexing, GPtrArray *owned)
 {
     GArray *files = g_array_new(false, false, sizeof(OverlayFile));
-    g_autoptr(GList) paths =
-        indexing->options->overlay ? g_hash_table_get_keys(indexing->options->overlay) : NULL;
+    g_autoptr(GList) paths = overlay_paths(indexing->options->overlay);
     for (const GList *path = paths; path; path = path->next) {
-        GBytes *content = g_hash_table_lookup(indexing->options->overlay, path->data);
+        GBytes *content = overlay_content(indexing->options->overlay, path->data);
         if (!content)
             continue;
         char *real = path_absolute(indexing->root, path->data);

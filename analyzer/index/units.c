@@ -30,8 +30,8 @@ guint64 unit_identity(const char *path, const char *target, guint64 flags_digest
 
 static bool is_left_out(const IndexOptions *options, const char *path)
 {
-    void *content = NULL;
-    if (options->overlay && g_hash_table_lookup_extended(options->overlay, path, NULL, &content) && !content)
+    const OverlayEntry *entry = overlay_find(options->overlay, path);
+    if (entry && entry->kind == OVERLAY_ABSENT)
         return true;
     return options->is_excluded && options->is_excluded(path, options->data);
 }
@@ -91,9 +91,9 @@ static const CompileCommand *find_neighbour(const GPtrArray *commands, const cha
 static void add_new_file(const Listing *listing, const char *path)
 {
     g_autofree char *source = path_absolute(project_root(listing->project), path);
-    GHashTable *overlay = listing->options->overlay;
+    const Overlay *overlay = listing->options->overlay;
     if (!language_is_analysed(language_of_file(source)) ||
-        !(g_file_test(source, G_FILE_TEST_IS_REGULAR) || (overlay && g_hash_table_lookup(overlay, path))))
+        !(g_file_test(source, G_FILE_TEST_IS_REGULAR) || overlay_content(overlay, path)))
         return;
     const CompileCommand *neighbour = find_neighbour(project_commands(listing->project), source);
     if (neighbour)

@@ -170,14 +170,22 @@ Baseline *baseline_parse(const char *name, const char *text, gsize length, GErro
     return g_steal_pointer(&baseline);
 }
 
-Baseline *baseline_read(const char *path, GError **error)
+Baseline *baseline_read(const char *path, const Checkout *checkout, GError **error)
 {
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        (void)FAIL(error, "there is no baseline %s; `exitlint baseline --output %s` writes it", path, path);
+    g_autofree char *stored = checkout_name(checkout, path);
+    GBytes *committed = overlay_content(checkout->overlay, stored);
+    gsize length = committed ? g_bytes_get_size(committed) : 0;
+    if (committed)
+        return baseline_parse(path, length ? g_bytes_get_data(committed, NULL) : "", length, error);
+    if (!checkout_has(checkout, stored)) {
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            (void)FAIL(error, "the commit does not have the baseline %s; `git add` it", path);
+        else
+            (void)FAIL(error, "there is no baseline %s; `exitlint baseline --output %s` writes it", path,
+                       path);
         return NULL;
     }
+    g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, &length, error) ? baseline_parse(path, text, length, error)
                                                             : NULL;
 }

@@ -12,7 +12,7 @@ GString *baseline_format(const GPtrArray *findings, Checkout *checkout);
 
 /* NULL with `error` set, as "NAME:LINE: ...", if the text is not a baseline of a known version. */
 Baseline *baseline_parse(const char *name, const char *text, gsize length, GError **error);
-Baseline *baseline_read(const char *path, GError **error);
+Baseline *baseline_read(const char *path, const Checkout *checkout, GError **error);
 void baseline_free(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 

@@ -15,7 +15,7 @@ Finding *add_finding(Results *results, const char *file, guint line, const char 
 Checkout *checkout_with(const char *path, const char *text)
 {
     Checkout *checkout = checkout_new("/nonexistent");
-    checkout->overlay = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    g_hash_table_insert(checkout->overlay, g_strdup(path), g_bytes_new(text, strlen(text)));
+    checkout->overlay = overlay_new();
+    overlay_put(checkout->overlay, path, (OverlayEntry){OVERLAY_FILE, g_bytes_new(text, strlen(text))});
     return checkout;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/cli/session/config.h"
 
 #include "db/base/error.h"
+#include "db/base/paths.h"
 #include "rules/driver/analysis.h"
 #include "rules/models/builtin.h"
 #include "rules/models/pattern.h"
@@ -202,6 +203,21 @@ static char *read_file(const char *path, gsize *size, GError **error)
     return ok ? g_steal_pointer(&data) : NULL;
 }
 
+static GBytes *read_text(const char *path, const Checkout *checkout, GError **error)
+{
+    g_autofree char *stored = checkout_name(checkout, path);
+    GBytes *committed = overlay_content(checkout->overlay, stored);
+    if (committed)
+        return g_bytes_ref(committed);
+    if (overlay_find(checkout->overlay, stored)) {
+        (void)FAIL(error, "cannot read the configuration %s: the commit does not have it", path);
+        return NULL;
+    }
+    gsize size = 0;
+    char *data = read_file(path, &size, error);
+    return data ? g_bytes_new_take(data, size) : NULL;
+}
+
 static char *real_folder(const char *folder)
 {
     char *real = realpath(folder, NULL);
@@ -219,12 +235,13 @@ static const char *path_within(const char *folder, const char *path)
     return path + length + (path[length] == '/');
 }
 
-static bool read_config(Config *config, const char *root, GError **error)
+static bool read_config(Config *config, const Checkout *checkout, const char *root, GError **error)
 {
-    gsize size = 0;
-    g_autofree char *data = read_file(config->path, &size, error);
-    if (!data)
+    g_autoptr(GBytes) text = read_text(config->path, checkout, error);
+    if (!text)
         return false;
+    gsize size = g_bytes_get_size(text);
+    const char *data = size ? g_bytes_get_data(text, NULL) : "";
     g_autofree char *folder = g_path_get_dirname(config->path);
     config->folder = real_folder(folder);
     const char *below = path_within(config->folder, root); /* what excludes see in front of a stored path */
@@ -234,16 +251,17 @@ static bool read_config(Config *config, const char *root, GError **error)
     return document && read_root(config, document, error);
 }
 
-static char *find_config(const char *folder)
+static char *find_config(const Checkout *checkout, const char *folder)
 {
     static const char *const names[] = {CONFIG_FILE_NAME, ".exitlint.yaml"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *path = g_build_filename(folder, names[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+        g_autofree char *stored = path_stored(checkout->root, path);
+        if (checkout_has(checkout, stored))
             return g_steal_pointer(&path);
     }
     g_autofree char *parent = g_path_get_dirname(folder);
-    return strcmp(parent, folder) == 0 ? NULL : find_config(parent);
+    return strcmp(parent, folder) == 0 ? NULL : find_config(checkout, parent);
 }
 
 static Config *config_new(void)
@@ -267,12 +285,12 @@ static Config *config_new(void)
     return config;
 }
 
-Config *config_load(const char *file, const char *root, GError **error)
+Config *config_load(const char *file, const Checkout *checkout, GError **error)
 {
     g_autoptr(Config) config = config_new();
-    g_autofree char *real_root = real_folder(root);
-    config->path = file ? g_strdup(file) : find_config(real_root);
-    return !config->path || read_config(config, real_root, error) ? g_steal_pointer(&config) : NULL;
+    g_autofree char *real_root = real_folder(checkout->root);
+    config->path = file ? g_strdup(file) : find_config(checkout, real_root);
+    return !config->path || read_config(config, checkout, real_root, error) ? g_steal_pointer(&config) : NULL;
 }
 
 void config_free(Config *config)

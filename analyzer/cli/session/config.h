@@ -1,7 +1,7 @@
 /* A project's .exitlint.yml. docs/configuration.md has the format. */
 #pragma once
 
-#include "db/results/results.h"
+#include "analyzer/git/checkout.h"
 #include "rules/models/models.h"
 
 #define CONFIG_FILE_NAME ".exitlint.yml"
@@ -27,9 +27,10 @@ typedef struct {
     Arena *arena;
 } Config;
 
-/* Reads `file`, or if that is NULL the nearest .exitlint.yml in `root` or above it; with none, gives the
- * defaults. NULL with `error` set, as "FILE:LINE:COLUMN: ...", if the file is unreadable or wrong. */
-Config *config_load(const char *file, const char *root, GError **error);
+/* Reads `file`, or if that is NULL the nearest .exitlint.yml in the checkout's root or above it; with none,
+ * gives the defaults. NULL with `error` set, as "FILE:LINE:COLUMN: ...", if the file is unreadable or wrong.
+ */
+Config *config_load(const char *file, const Checkout *checkout, GError **error);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 

@@ -17,7 +17,7 @@ Publication *publication_new(const Workspace *workspace, GError **error)
         return NULL;
     const char *baseline = options->baseline ? options->baseline : workspace->config->baseline;
     if (baseline && !options->no_baseline) {
-        publication->baseline = baseline_read(baseline, error);
+        publication->baseline = baseline_read(baseline, workspace->checkout, error);
         if (!publication->baseline)
             return NULL;
     }

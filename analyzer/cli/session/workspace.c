@@ -114,7 +114,7 @@ static bool settle_in(Workspace *workspace, const char *root, const GPtrArray *n
         if (!check_named(workspace, named->pdata[i], path, error))
             return false;
     }
-    workspace->config = config_load(workspace->options->config, root, error);
+    workspace->config = config_load(workspace->options->config, workspace->checkout, error);
     return workspace->config && find_change(workspace, error);
 }
 

@@ -119,9 +119,9 @@ TEST(an_overlay_stands_for_the_file_until_it_is_gone)
 {
     write_file("a.c", "#include \"a.h\"\n");
     write_file("a.h", "");
-    g_autoptr(GHashTable) overlay =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
-    g_hash_table_insert(overlay, "a.h", g_bytes_new_static("#error staged", strlen("#error staged")));
+    g_autoptr(Overlay) overlay = overlay_new();
+    overlay_put(overlay, "a.h",
+                (OverlayEntry){OVERLAY_FILE, g_bytes_new_static("#error staged", strlen("#error staged"))});
     g_auto(Run) staged = index_files(WORDS("a.c"), (IndexOptions){.overlay = overlay});
     assert_only_problem(&staged, UNIT_INCOMPLETE, "a.c", "a.h:1: staged");
     g_auto(Run) again = index_files(WORDS("a.c"), (IndexOptions){.overlay = overlay});

@@ -13,7 +13,8 @@ static Config *load(const Scratch *scratch, const char *text, GError **error)
 {
     g_remove(scratch->file); /* replacing a file would wait for the disk */
     assert_true(g_file_set_contents(scratch->file, text, -1, NULL));
-    return config_load(NULL, scratch->root, error);
+    g_autoptr(Checkout) checkout = checkout_new(scratch->root);
+    return config_load(NULL, checkout, error);
 }
 
 static guint rule(const char *id)
@@ -104,7 +105,8 @@ static void a_named_file_must_be_readable(void **state)
 {
     const Scratch *scratch = *state;
     g_autoptr(GError) error = NULL;
-    assert_null(config_load(scratch->root, scratch->root, &error));
+    g_autoptr(Checkout) checkout = checkout_new(scratch->root);
+    assert_null(config_load(scratch->root, checkout, &error));
     assert_non_null(strstr(error->message, "Is a directory"));
 }
 
