@@ -115,6 +115,16 @@ char *story_count(const Finding *finding)
     return g_strdup_printf("this finding also stands for %u other place%s", others, plural(others));
 }
 
+char *story_other_exceptions(const Finding *finding)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < finding->exceptions->len; i++)
+        if (g_strcmp0(finding->exceptions->pdata[i], finding->subject) != 0)
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "",
+                                   (char *)finding->exceptions->pdata[i]);
+    return g_string_free(text, !text->len);
+}
+
 char *story_verdict(const Finding *finding)
 {
     static const char *const meanings[] = {
@@ -249,6 +259,11 @@ static void add_own_place(GPtrArray *rows, const Report *report, const Finding *
         append_printable(g_string_append(text, ", about '"), finding->subject);
         g_string_append_c(text, '\'');
     }
+    g_autofree char *others = story_other_exceptions(finding);
+    if (others)
+        append_printable(g_string_append(text, ", which also throws "), others);
+    if (finding->beyond_baseline)
+        append_printable(g_string_append(text, ", beyond the baseline: "), finding->beyond_baseline);
     if (finding->verdict != VERDICT_SUPPORTED)
         g_string_append_printf(text, " (%s)", finding_verdict_name(finding));
     if (finding->count > 1 && !finding->other_places->len)
@@ -318,6 +333,7 @@ char *story_plain(const Report *report, const Finding *finding)
 {
     g_autofree char *verdict = story_verdict(finding);
     g_autofree char *count = story_count(finding);
+    g_autofree char *others = story_other_exceptions(finding);
     g_autoptr(GPtrArray) rows = story_rows(report, finding);
     g_autoptr(GPtrArray) places = story_places(report, &finding, 1);
     GString *out = g_string_new(NULL);
@@ -326,6 +342,8 @@ char *story_plain(const Report *report, const Finding *finding)
     append_plain_rows(out, rows);
     for (guint i = 0; i < finding->assumptions->len; i++)
         append_plain_note(out, "assumes", finding->assumptions->pdata[i]);
+    append_plain_note(out, "also throws", others);
+    append_plain_note(out, "baseline", finding->beyond_baseline);
     append_plain_note(out, "count", count);
     append_plain_note(out, "help", finding->help);
     append_plain_rows(out, places);

@@ -36,6 +36,9 @@ guint story_thread_number(const Finding *finding, const StoryPart *part);
 /* "3 more places ...", or NULL when the finding stands for one. The caller frees it. */
 char *story_count(const Finding *finding);
 
+/* "LogError, std::bad_alloc": the types besides its subject, or NULL. The caller frees it. */
+char *story_other_exceptions(const Finding *finding);
+
 /* Printable text in which a place that opens it ("a.c:3: ...") or closes it ("... at a.c:3") is shown as by
  * append_path. The caller frees it. */
 char *story_sentence(const Report *report, const char *text);

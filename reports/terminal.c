@@ -155,10 +155,13 @@ void terminal_put_story(const Terminal *terminal, const Finding *const *group, g
     g_autoptr(GPtrArray) places = story_places(terminal->report, group, count);
     g_autofree char *verdict = told->verdict == VERDICT_SUPPORTED ? NULL : story_verdict(told);
     g_autofree char *stands_for = story_count(told);
+    g_autofree char *others = story_other_exceptions(told);
     put_excerpt(terminal, &told->at);
     terminal_put_rows(terminal, rows);
     terminal_put_note(terminal, "verdict", verdict);
     terminal_put_assumptions(terminal, told);
+    terminal_put_note(terminal, "also throws", others);
+    terminal_put_note(terminal, "baseline", told->beyond_baseline);
     terminal_put_note(terminal, "count", stands_for);
     terminal_put_note(terminal, "help", told->help);
     terminal_put_rows(terminal, places);

@@ -23,60 +23,95 @@ static char *cause_of(const Function *boundary, const Effect *thrown)
     return call ? cause_at(call->function, call->op, "") : cause_at(boundary, NULL, "");
 }
 
+typedef struct {
+    Function *function;
+    const char *what;
+    const Registration *registration; /* NULL for a function that is extern "C" */
+    const char *step;                 /* what the registration does */
+} Boundary;
+
 /* An exception is reported where it first leaves C++, not again in each C function above. */
-static Finding *check(Reporter *reporter, Function *function, const char *what, Effect *told)
+static bool has_left_before(const Effect *thrown)
 {
-    Engine *engine = reporter->engine;
-    const Effect *thrown =
-        function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
-    if (!thrown || is_under_release_code(engine, function, 2))
-        return NULL;
     for (const Trace *step = thrown->path->next; step; step = step->next)
         if (is_c_function(step->function))
-            return NULL;
-    g_autofree char *cause = cause_of(function, thrown);
-    Look look = look_at(reporter, cause, claim_of(thrown));
-    *told = look.effect;
-    Finding *finding = report(reporter, cause, &look, effect_cost(thrown), function, told->path->op);
-    if (!finding)
-        return NULL;
-    finding->subject = story_exception_name(told);
-    finding->cause = story_cause(told);
-    finding_say(finding, "catch everything at the boundary, and return a status", "%s can leave %s, %s",
-                finding->subject, finding->function, what);
-    return finding;
+            return true;
+    return false;
 }
 
-static void check_role(Reporter *reporter, Role role, const char *what, const char *step)
+/* The one that the boundary's finding would tell of, or NULL. */
+static const Effect *first_exception(Engine *engine, Function *function)
 {
-    const GPtrArray *registrations = reporter->engine->roles[role];
+    const Effect *thrown =
+        function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
+    return thrown && !is_under_release_code(engine, function, 2) && !has_left_before(thrown) ? thrown : NULL;
+}
+
+static void tell(Reporter *reporter, const Boundary *boundary, const char *cause, const Look *look,
+                 guint rank)
+{
+    Finding *finding =
+        report_exception(reporter, cause, look, rank, boundary->function, look->effect.path->op);
+    if (!finding)
+        return;
+    finding_say(finding, "catch everything at the boundary, and return a status", "%s can leave %s, %s",
+                finding->subject, finding->function, boundary->what);
+    StoryPart *part = finding_add_part(finding, "throws", 0);
+    if (boundary->registration)
+        story_add_role(part, boundary->registration, boundary->step);
+    story_add_event(reporter->engine, finding, part, &look->effect);
+}
+
+static void check(Reporter *reporter, const Boundary *boundary)
+{
+    const Effect *thrown = first_exception(reporter->engine, boundary->function);
+    if (!thrown)
+        return;
+    g_autofree char *cause = cause_of(boundary->function, thrown);
+    Look look = look_at(reporter, cause, claim_of(thrown));
+    tell(reporter, boundary, cause, &look, effect_cost(thrown));
+}
+
+static void check_further(Reporter *reporter, const Boundary *boundary)
+{
+    const Effect *first = first_exception(reporter->engine, boundary->function);
+    if (!first)
+        return;
+    g_autofree char *cause = cause_of(boundary->function, first);
+    g_autoptr(GPtrArray) all = exceptions_of(reporter->engine, boundary->function);
+    for (guint i = 0; i < all->len; i++) {
+        const Effect *thrown = all->pdata[i];
+        if (has_left_before(thrown))
+            continue;
+        Look look = look_further(reporter, cause, claim_of(thrown), boundary->function, thrown->path->op);
+        tell(reporter, boundary, cause, &look, effect_cost(thrown));
+    }
+}
+
+static void add_role(GArray *boundaries, const GPtrArray *registrations, const char *what, const char *step)
+{
     for (guint i = 0; i < registrations->len; i++) {
         const Registration *registration = registrations->pdata[i];
-        Effect thrown;
-        Finding *finding = check(reporter, registration->code, what, &thrown);
-        if (!finding)
-            continue;
-        StoryPart *part = finding_add_part(finding, "throws", 0);
-        story_add_role(part, registration, step);
-        story_add_event(reporter->engine, finding, part, &thrown);
+        g_array_append_vals(boundaries, &(Boundary){registration->code, what, registration, step}, 1);
     }
 }
 
 void throwing_c_api(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
-    check_role(reporter, ROLE_THREAD, "a thread's routine, which ends the process with std::terminate",
-               "starts on a new thread");
-    check_role(reporter, ROLE_C_CALLBACK, "a callback, into C code that cannot catch it",
-               "is handed to C code");
+    g_autoptr(GArray) boundaries = g_array_new(FALSE, FALSE, sizeof(Boundary));
+    add_role(boundaries, engine->roles[ROLE_THREAD],
+             "a thread's routine, which ends the process with std::terminate", "starts on a new thread");
+    add_role(boundaries, engine->roles[ROLE_C_CALLBACK], "a callback, into C code that cannot catch it",
+             "is handed to C code");
     for (guint i = 0; i < engine->codebase->body_count; i++) {
-        Function *function = engine->codebase->functions->pdata[i];
-        Effect thrown;
-        Finding *finding =
-            is_c_function(function) && function->is_live
-                ? check(reporter, function, "which is extern \"C\", so a C caller cannot catch it", &thrown)
-                : NULL;
-        if (finding)
-            story_add_event(engine, finding, finding_add_part(finding, "throws", 0), &thrown);
+        Boundary boundary = {.function = engine->codebase->functions->pdata[i],
+                             .what = "which is extern \"C\", so a C caller cannot catch it"};
+        if (is_c_function(boundary.function) && boundary.function->is_live)
+            g_array_append_val(boundaries, boundary);
     }
+    for (guint i = 0; i < boundaries->len; i++)
+        check(reporter, &g_array_index(boundaries, Boundary, i));
+    for (guint i = 0; i < boundaries->len; i++)
+        check_further(reporter, &g_array_index(boundaries, Boundary, i));
 }

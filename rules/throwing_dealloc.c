@@ -24,21 +24,29 @@ static char *cause_in(const Trace *at, const Effect *effect)
     return cause_at(at->function, NULL, lambda);
 }
 
-/* Sets `told` to the way that the story is to tell. */
-static Finding *report_throw(Reporter *reporter, Claim claim, const char *what, Effect *told)
+/* The rule goes over all release code twice: for each cause's best story, and for what else it stands for. */
+typedef enum { ROUND_BEST, ROUND_FURTHER } Round;
+
+static Look look_in(Round round, Reporter *reporter, const char *cause, Claim claim, const Trace *at)
 {
-    g_autofree char *cause = cause_in(trace_first_in_project(claim.effect.path), &claim.effect);
-    Look look = look_at(reporter, cause, claim);
-    *told = trace_first_in_project(look.effect.path) ? look.effect : claim.effect;
-    told->path = trace_first_in_project(told->path);
-    Finding *finding =
-        report(reporter, cause, &look, effect_cost(&claim.effect), told->path->function, told->path->op);
-    if (!finding)
-        return NULL;
-    finding->subject = story_exception_name(told);
-    finding->cause = story_cause(told);
-    finding_say(finding, help, "%s can leave %s%s, which ends the process with std::terminate",
-                finding->subject, what, finding->function);
+    return round == ROUND_BEST ? look_at(reporter, cause, claim)
+                               : look_further(reporter, cause, claim, at->function, at->op);
+}
+
+/* Sets `told` to the way that the story is to tell. */
+static Finding *report_throw(Reporter *reporter, Round round, const char *cause, Claim claim,
+                             const char *what, Effect *told)
+{
+    Look look = look_in(round, reporter, cause, claim, trace_first_in_project(claim.effect.path));
+    if (!trace_first_in_project(look.effect.path))
+        look.effect = claim.effect;
+    look.effect.path = trace_first_in_project(look.effect.path);
+    *told = look.effect;
+    Finding *finding = report_exception(reporter, cause, &look, effect_cost(&claim.effect),
+                                        told->path->function, told->path->op);
+    if (finding)
+        finding_say(finding, help, "%s can leave %s%s, which ends the process with std::terminate",
+                    finding->subject, what, finding->function);
     return finding;
 }
 
@@ -48,20 +56,18 @@ static void add_throw(Reporter *reporter, Finding *finding, const Effect *told)
 }
 
 /* The release code is all in system headers, so the place to change is where the project uses it. */
-static void report_use(Reporter *reporter, const Effect *effect)
+static void report_use(Reporter *reporter, Round round, const Effect *effect)
 {
     const Trace *at = trace_last_in_project(effect->context);
     if (!at)
         return;
     g_autofree char *cause = cause_at(at->function, at->op, "");
-    Look look = look_at(reporter, cause, claim_of(effect));
-    Finding *finding = report(reporter, cause, &look, effect_cost(effect), at->function, at->op);
+    Look look = look_in(round, reporter, cause, claim_of(effect), at);
+    Finding *finding = report_exception(reporter, cause, &look, effect_cost(effect), at->function, at->op);
     if (!finding)
         return;
     effect = &look.effect;
     g_autofree char *boundary = story_name(effect->boundary);
-    finding->subject = story_exception_name(effect);
-    finding->cause = story_cause(effect);
     finding_say(finding,
                 "wrap the allocator or deleter in one that catches, or release the memory explicitly first",
                 "%s can leave %s when this object is destroyed, which ends the process with std::terminate",
@@ -71,7 +77,7 @@ static void report_use(Reporter *reporter, const Effect *effect)
     story_add_event(reporter->engine, finding, part, effect);
 }
 
-static void check_termination(Reporter *reporter, const Effect *effect)
+static void check_termination(Reporter *reporter, Round round, const Effect *effect)
 {
     const Function *boundary = effect->boundary;
     const Trace *culprit = trace_first_in_project(effect->path);
@@ -81,11 +87,12 @@ static void check_termination(Reporter *reporter, const Effect *effect)
     if (!releases && !(culprit && culprit != effect->path && is_deallocator(culprit->function)))
         return;
     if (!culprit) {
-        report_use(reporter, effect);
+        report_use(reporter, round, effect);
         return;
     }
     Effect told;
-    Finding *finding = report_throw(reporter, claim_of(effect), "", &told);
+    g_autofree char *cause = cause_in(culprit, effect);
+    Finding *finding = report_throw(reporter, round, cause, claim_of(effect), "", &told);
     const Trace *user = trace_last_in_project(effect->context);
     if (finding && user) {
         g_autofree char *name = story_name(boundary);
@@ -131,16 +138,47 @@ static bool every_caller_catches(Engine *engine, const Function *function)
     return function->callers;
 }
 
-/* `claim` has all but its kind and effect. */
-static Finding *check_leaves(Reporter *reporter, Function *function, Claim claim, const char *what,
-                             Effect *told)
+/* A function that no exception may leave, and what makes it one: a handler, a deleter, or neither. */
+typedef struct {
+    Function *function;
+    const char *what;
+    guint32 evidence;
+    const ExitHandler *handler;
+    const Registration *deleter;
+} Release;
+
+static void report_leaving(Reporter *reporter, Round round, const Release *release, const char *cause,
+                           const Effect *thrown)
 {
-    const Effect *thrown = engine_effect(reporter->engine, function, EFFECT_THROW);
-    if (!thrown || !trace_first_in_project(thrown->path))
-        return NULL;
-    claim.kind = CLAIM_EVENT;
-    claim.effect = *thrown;
-    return report_throw(reporter, claim, what, told);
+    Claim claim = claim_of(thrown);
+    claim.handler = release->handler;
+    claim.evidence = release->evidence;
+    Effect told;
+    Finding *finding = report_throw(reporter, round, cause, claim, release->what, &told);
+    if (!finding)
+        return;
+    if (release->handler)
+        story_add_handler(finding_add_part(finding, "at exit", 0), release->handler);
+    if (release->deleter)
+        story_add_role(finding_add_part(finding, "releases", 0), release->deleter,
+                       "becomes a smart pointer's deleter");
+    add_throw(reporter, finding, &told);
+}
+
+static void check_leaves(Reporter *reporter, Round round, Release release)
+{
+    const Effect *best = engine_effect(reporter->engine, release.function, EFFECT_THROW);
+    if (!best || !trace_first_in_project(best->path))
+        return;
+    g_autofree char *cause = cause_in(trace_first_in_project(best->path), best);
+    if (round == ROUND_BEST) {
+        report_leaving(reporter, round, &release, cause, best);
+        return;
+    }
+    g_autoptr(GPtrArray) all = exceptions_of(reporter->engine, release.function);
+    for (guint i = 0; i < all->len; i++)
+        if (trace_first_in_project(((const Effect *)all->pdata[i])->path))
+            report_leaving(reporter, round, &release, cause, all->pdata[i]);
 }
 
 static bool destroys_system_object(const Function *function)
@@ -154,10 +192,9 @@ static bool destroys_system_object(const Function *function)
     return false;
 }
 
-static void check_functions(Reporter *reporter)
+static void check_functions(Reporter *reporter, Round round)
 {
     Engine *engine = reporter->engine;
-    Effect thrown;
     for (guint i = 0; i < engine->codebase->body_count; i++) {
         Function *function = engine->codebase->functions->pdata[i];
         if (!function_is_project(function) || !(function->traits & TRAIT_THROWS))
@@ -168,34 +205,23 @@ static void check_functions(Reporter *reporter)
         if (!is_deallocator(function) || every_caller_catches(engine, function))
             continue;
         /* If a caller in sight is noexcept, check_termination has the better story. */
-        Claim claim = {.evidence = EVIDENCE_UNSEEN_RELEASE};
-        Finding *finding = check_leaves(reporter, function, claim, "", &thrown);
-        if (finding)
-            add_throw(reporter, finding, &thrown);
+        check_leaves(reporter, round,
+                     (Release){.function = function, .what = "", .evidence = EVIDENCE_UNSEEN_RELEASE});
     }
 }
 
-static void check_registered(Reporter *reporter)
+static void check_registered(Reporter *reporter, Round round)
 {
     Engine *engine = reporter->engine;
-    Effect thrown;
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
-        Finding *finding =
-            check_leaves(reporter, handler->bound, (Claim){.handler = handler}, "the exit handler ", &thrown);
-        if (finding) {
-            story_add_handler(finding_add_part(finding, "at exit", 0), handler);
-            add_throw(reporter, finding, &thrown);
-        }
+        check_leaves(reporter, round,
+                     (Release){.function = handler->bound, .what = "the exit handler ", .handler = handler});
     }
     for (guint i = 0; i < engine->roles[ROLE_DELETER]->len; i++) {
         const Registration *deleter = engine->roles[ROLE_DELETER]->pdata[i];
-        Finding *finding = check_leaves(reporter, deleter->code, (Claim){0}, "a deleter, ", &thrown);
-        if (finding) {
-            story_add_role(finding_add_part(finding, "releases", 0), deleter,
-                           "becomes a smart pointer's deleter");
-            add_throw(reporter, finding, &thrown);
-        }
+        check_leaves(reporter, round,
+                     (Release){.function = deleter->code, .what = "a deleter, ", .deleter = deleter});
     }
 }
 
@@ -205,12 +231,18 @@ static void collect_termination(const Effect *effect, void *terminations)
         g_ptr_array_add(terminations, (void *)effect);
 }
 
-void throwing_dealloc(Reporter *reporter)
+static void check_all(Reporter *reporter, Round round)
 {
-    check_registered(reporter);
-    check_functions(reporter);
+    check_registered(reporter, round);
+    check_functions(reporter, round);
     g_autoptr(GPtrArray) terminations = g_ptr_array_new();
     solver_each_settled(reporter->engine->solver, collect_termination, terminations);
     for (guint i = 0; i < terminations->len; i++)
-        check_termination(reporter, terminations->pdata[i]);
+        check_termination(reporter, round, terminations->pdata[i]);
+}
+
+void throwing_dealloc(Reporter *reporter)
+{
+    check_all(reporter, ROUND_BEST);
+    check_all(reporter, ROUND_FURTHER);
 }

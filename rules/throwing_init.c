@@ -42,34 +42,70 @@ static bool sees_only_constants(const Trace *path)
     return !calls_outside(path->function);
 }
 
+static bool is_outside(const Effect *effect)
+{
+    return effect->kind == EFFECT_EXIT || effect->tests == TESTS_STATUS || effect->exception.names;
+}
+
 /* A failure that the outside world causes is one finding for each check. An initialiser's other checks see
  * the same arguments at every start, so all that share a throw are one finding, a registry's if there is one.
- */
-static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
+ * NULL if there is no effect, or none of its way is the project's. */
+static char *cause_of(Engine *engine, const Effect *effect)
 {
-    const Effect *effect = engine_effect(reporter->engine, initialiser, kind);
-    const Trace *deciding = effect ? deciding_step(reporter->engine, effect->path) : NULL;
+    const Trace *deciding = effect ? deciding_step(engine, effect->path) : NULL;
     if (!deciding)
-        return;
-    bool is_outside = kind == EFFECT_EXIT || effect->tests == TESTS_STATUS || effect->exception.names;
-    const Trace *at = is_outside ? deciding : trace_last_in_project(effect->path);
-    guint rank = is_outside || lookup_before(deciding->function, deciding->op) ? 0 : ASSERTION_PENALTY;
-    g_autofree char *cause = cause_at(at->function, at->op, "");
-    Look look = look_at(reporter, cause, claim_of(effect));
-    if (rank && look.trigger.kind == TRIGGER_INVARIANT && sees_only_constants(look.effect.path))
+        return NULL;
+    const Trace *at = is_outside(effect) ? deciding : trace_last_in_project(effect->path);
+    return cause_at(at->function, at->op, "");
+}
+
+static guint penalty_of(Engine *engine, const Effect *effect)
+{
+    const Trace *deciding = deciding_step(engine, effect->path);
+    return is_outside(effect) || lookup_before(deciding->function, deciding->op) ? 0 : ASSERTION_PENALTY;
+}
+
+static void tell(Reporter *reporter, Function *initialiser, const char *cause, const Effect *effect,
+                 Look look)
+{
+    guint penalty = penalty_of(reporter->engine, effect);
+    if (penalty && look.trigger.kind == TRIGGER_INVARIANT && sees_only_constants(look.effect.path))
         look.evidence |= EVIDENCE_NEVER_STORED;
-    Finding *finding =
-        report(reporter, cause, &look, effect_cost(effect) + rank, initialiser, look.effect.path->op);
+    guint rank = effect_cost(effect) + penalty;
+    const Op *op = look.effect.path->op;
+    Finding *finding = effect->kind == EFFECT_THROW
+                           ? report_exception(reporter, cause, &look, rank, initialiser, op)
+                           : report(reporter, cause, &look, rank, initialiser, op);
     if (!finding)
         return;
-    effect = &look.effect;
-    finding->subject = kind == EFFECT_THROW ? story_exception_name(effect) : NULL;
-    finding->cause = story_cause(effect);
+    if (!finding->cause)
+        finding->cause = story_cause(&look.effect);
     finding_say(finding, "do the work on first use, where the caller can be told of a failure",
                 "%s can %s%s, which ends the process %s", finding->function,
                 finding->subject ? "throw " : "exit", finding->subject ? finding->subject : "",
                 function_is_library(initialiser) ? "inside dlopen or before main" : "before main");
-    story_add_event(reporter->engine, finding, finding_add_part(finding, "at load", 0), effect);
+    story_add_event(reporter->engine, finding, finding_add_part(finding, "at load", 0), &look.effect);
+}
+
+static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
+{
+    const Effect *effect = engine_effect(reporter->engine, initialiser, kind);
+    g_autofree char *cause = cause_of(reporter->engine, effect);
+    if (cause)
+        tell(reporter, initialiser, cause, effect, look_at(reporter, cause, claim_of(effect)));
+}
+
+static void check_further(Reporter *reporter, Function *initialiser)
+{
+    Engine *engine = reporter->engine;
+    g_autofree char *cause = cause_of(engine, engine_effect(engine, initialiser, EFFECT_THROW));
+    g_autoptr(GPtrArray) all = exceptions_of(engine, initialiser);
+    for (guint i = 0; cause && i < all->len; i++) {
+        const Effect *effect = all->pdata[i];
+        if (trace_first_in_project(effect->path))
+            tell(reporter, initialiser, cause, effect,
+                 look_further(reporter, cause, claim_of(effect), initialiser, effect->path->op));
+    }
 }
 
 void throwing_init(Reporter *reporter)
@@ -79,4 +115,6 @@ void throwing_init(Reporter *reporter)
         check(reporter, initialisers->pdata[i], EFFECT_THROW);
         check(reporter, initialisers->pdata[i], EFFECT_EXIT);
     }
+    for (guint i = 0; i < initialisers->len; i++)
+        check_further(reporter, initialisers->pdata[i]);
 }

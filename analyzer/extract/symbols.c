@@ -2,6 +2,7 @@
 
 #include "analyzer/extract/attributes.h"
 #include "analyzer/extract/class.h"
+#include "analyzer/extract/overload.h"
 
 #include <string.h>
 
@@ -148,6 +149,7 @@ static void describe_function(Entities *entities, const Entity *entity, Symbol *
     CXType type = cursor_type(function);
     symbol->flags |= kind_flags(function) | function_exception_flags(function, entities->arena);
     symbol->signature = signature_of(entities, type);
+    symbol->overload = entity->is_system ? "" : overload_of(entities, function);
     FunctionAttributes attributes = function_attributes(entities, function);
     symbol->attributes = attributes.thread_safety;
     if (attributes.no_return ||

@@ -85,6 +85,9 @@ typedef struct {
     const char *name;
     /* A function's parameter types, as "path, error_code": system classes by name, anything else as "_". */
     const char *signature;
+    /* What tells a C++ function of the project from others of its name, as "(int, const char *) const". An
+     * instantiation has its template's, and a lambda that of the function round it. Empty for any other. */
+    const char *overload;
     /* A function's thread-safety attributes, one a line, as "acquire mutex_". The verbs are acquire,
      * acquire_shared, try_acquire, try_acquire_zero and release; the operand is `this`, a parameter's number
      * or a name. */

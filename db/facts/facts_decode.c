@@ -42,6 +42,7 @@ bool symbol_decode(const Record *record, Symbol *symbol, Arena *arena)
     symbol->flags = reader_index(&reader, ANY_NUMBER);
     symbol->name = reader_string(&reader);
     symbol->signature = reader_string(&reader);
+    symbol->overload = reader_string(&reader);
     symbol->attributes = reader_string(&reader);
     symbol->owner = read_optional_key(&reader);
     symbol->type = read_optional_key(&reader);

@@ -34,6 +34,7 @@ Record symbol_encode(const Symbol *symbol, Arena *arena)
     bytes_put_number(bytes, symbol->flags);
     bytes_put_string(bytes, symbol->name);
     bytes_put_string(bytes, symbol->signature);
+    bytes_put_string(bytes, symbol->overload);
     bytes_put_string(bytes, symbol->attributes);
     put_optional_key(bytes, symbol->owner);
     put_optional_key(bytes, symbol->type);

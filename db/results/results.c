@@ -31,6 +31,9 @@ void finding_free(Finding *finding)
     g_free(finding->message);
     g_free(finding->at.file);
     g_free(finding->function);
+    g_free(finding->signature);
+    g_ptr_array_unref(finding->overloads);
+    g_ptr_array_unref(finding->exceptions);
     g_free(finding->subject);
     g_free(finding->subject_at.file);
     g_ptr_array_unref(finding->parts);
@@ -42,6 +45,8 @@ void finding_free(Finding *finding)
     g_free(finding->help);
     g_free(finding->cause);
     g_free(finding->fingerprint);
+    g_free(finding->baseline_reason);
+    g_free(finding->beyond_baseline);
     g_free(finding);
 }
 
@@ -113,6 +118,8 @@ Finding *finding_new(const char *rule, Level level)
     finding->rule = g_strdup(rule);
     finding->level = level;
     finding->parts = g_ptr_array_new_with_free_func(part_free);
+    finding->overloads = g_ptr_array_new_with_free_func(g_free);
+    finding->exceptions = g_ptr_array_new_with_free_func(g_free);
     finding->evidence = g_ptr_array_new_with_free_func(g_free);
     finding->other_places = g_ptr_array_new_with_free_func(step_free);
     finding->assumptions = g_ptr_array_new_with_free_func(g_free);
@@ -135,6 +142,48 @@ Step *steps_add(GPtrArray *steps)
     Step *step = g_new0(Step, 1);
     g_ptr_array_add(steps, step);
     return step;
+}
+
+static int compare_numbers(guint a, guint b)
+{
+    return (a > b) - (a < b);
+}
+
+int location_compare(const Location *a, const Location *b)
+{
+    int order = g_strcmp0(a->file, b->file);
+    order = order ? order : compare_numbers(a->line, b->line);
+    return order ? order : compare_numbers(a->column, b->column);
+}
+
+static int compare_steps(gconstpointer a, gconstpointer b)
+{
+    return location_compare(&(*(Step *const *)a)->at, &(*(Step *const *)b)->at);
+}
+
+void steps_sort(GPtrArray *steps)
+{
+    g_ptr_array_sort(steps, compare_steps);
+}
+
+static guint names_before(const GPtrArray *names, const char *name)
+{
+    guint count = 0;
+    while (count < names->len && strcmp(names->pdata[count], name) < 0)
+        count++;
+    return count;
+}
+
+bool names_have(const GPtrArray *names, const char *name)
+{
+    guint index = names_before(names, name);
+    return index < names->len && strcmp(names->pdata[index], name) == 0;
+}
+
+void names_add(GPtrArray *names, const char *name)
+{
+    if (!names_have(names, name))
+        g_ptr_array_insert(names, (gint)names_before(names, name), g_strdup(name));
 }
 
 Handler *results_add_handler(Results *results, const char *name, const char *phase)
@@ -178,11 +227,6 @@ static guint step_count(const Finding *finding)
     for (guint i = 0; i < finding->parts->len; i++)
         count += ((const StoryPart *)finding->parts->pdata[i])->steps->len;
     return count;
-}
-
-static int compare_numbers(guint a, guint b)
-{
-    return (a > b) - (a < b);
 }
 
 int finding_compare(const Finding *a, const Finding *b)

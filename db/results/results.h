@@ -50,8 +50,11 @@ typedef struct {
     char *message;
     Location at;
     char *function;         /* the function that holds `at` */
+    char *signature;        /* tells it from its overloads: "(int) const"; NULL for C, or if not known */
+    GPtrArray *overloads;   /* names: the signatures of the other functions of that name in at.file */
     char *subject;          /* the lock, exception type or object that the finding is about */
     Location subject_at;    /* its declaration, if known */
+    GPtrArray *exceptions;  /* names: each type that it stands for, if its subject is one */
     GPtrArray *parts;       /* StoryPart *; "flows" in JSON */
     GPtrArray *assumptions; /* char *: "clBuildProgram can call exit(), as its model says" */
     Verdict verdict;
@@ -64,6 +67,8 @@ typedef struct {
     guint rank;        /* orders findings of one level: lower is more certain; "doubt" in JSON */
     char *fingerprint; /* hex, unique in a run; NULL until analyzer/cli sets it */
     bool in_baseline;
+    char *baseline_reason; /* what its entry in the baseline says, or NULL */
+    char *beyond_baseline; /* if it has outgrown its entry, how: "LogError can now leave too"; else NULL */
 } Finding;
 
 typedef struct {
@@ -120,6 +125,13 @@ StoryPart *finding_add_part(Finding *finding, const char *label, guint thread);
 
 /* Appends a zeroed step to an array of steps. */
 Step *steps_add(GPtrArray *steps);
+void steps_sort(GPtrArray *steps); /* by file, line and column */
+int location_compare(const Location *a, const Location *b);
+
+/* "Names" are an array of char *, sorted and with no repeats. Adding copies the name. */
+void names_add(GPtrArray *names, const char *name);
+bool names_have(const GPtrArray *names, const char *name);
+
 Handler *results_add_handler(Results *results, const char *name, const char *phase);
 HandlerLock *handler_add_lock(Handler *handler, const char *lock);
 BlindSpot *results_add_blind_spot(Results *results, const char *kind, const char *text, const char *remedy);

@@ -92,7 +92,7 @@ static void read_list(Reader *reader, const json_t *object, const char *key, Rea
 
 static void read_text(Reader *reader, const json_t *item, gpointer texts)
 {
-    expect(reader, json_is_string(item), "assumptions, evidence or limitations");
+    expect(reader, json_is_string(item), "a list of texts");
     g_ptr_array_add(texts, decode_string(item));
 }
 
@@ -134,6 +134,15 @@ static void read_second_look(Reader *reader, const json_t *item, Finding *findin
     read_list(reader, item, "other_places", read_step, finding->other_places);
 }
 
+static void read_extent(Reader *reader, const json_t *item, Finding *finding)
+{
+    finding->signature = read_optional(reader, item, "signature");
+    read_list(reader, item, "overloads", read_text, finding->overloads);
+    read_list(reader, item, "exceptions", read_text, finding->exceptions);
+    finding->baseline_reason = read_optional(reader, item, "baseline_reason");
+    finding->beyond_baseline = read_optional(reader, item, "beyond_baseline");
+}
+
 static void read_finding(Reader *reader, const json_t *item, gpointer findings)
 {
     g_autofree char *rule = read_string(reader, item, "rule");
@@ -157,6 +166,8 @@ static void read_finding(Reader *reader, const json_t *item, gpointer findings)
     /* What an older release stored has none of these fields. */
     if (json_object_get(item, "verdict"))
         read_second_look(reader, item, finding);
+    if (json_object_get(item, "exceptions"))
+        read_extent(reader, item, finding);
 }
 
 static void read_handler_lock(Reader *reader, const json_t *item, gpointer handler)

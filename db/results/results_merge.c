@@ -2,23 +2,9 @@
 
 #include <string.h>
 
-static int compare_locations(const Location *a, const Location *b)
-{
-    int order = g_strcmp0(a->file, b->file);
-    if (order)
-        return order;
-    return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
-                              : (a->column > b->column) - (a->column < b->column);
-}
-
-static int compare_steps(gconstpointer a, gconstpointer b)
-{
-    return compare_locations(&(*(Step *const *)a)->at, &(*(Step *const *)b)->at);
-}
-
 static gboolean is_step_at(gconstpointer step, gconstpointer at)
 {
-    return compare_locations(&((const Step *)step)->at, at) == 0;
+    return location_compare(&((const Step *)step)->at, at) == 0;
 }
 
 static bool has_place(GPtrArray *steps, const Location *at)
@@ -62,7 +48,7 @@ static gboolean same_handler(gconstpointer left, gconstpointer right)
 {
     const Handler *a = left;
     const Handler *b = right;
-    return compare_locations(&a->at, &b->at) == 0 && g_str_equal(a->name, b->name);
+    return location_compare(&a->at, &b->at) == 0 && g_str_equal(a->name, b->name);
 }
 
 static void join_handlers(void *handler, void *other)
@@ -93,7 +79,7 @@ static Likeness likeness(const Finding *a, const Finding *b)
 {
     if (!g_str_equal(a->rule, b->rule) || g_strcmp0(a->subject, b->subject) != 0)
         return LIKE_NOT;
-    bool is_same_place = compare_locations(&a->at, &b->at) == 0;
+    bool is_same_place = location_compare(&a->at, &b->at) == 0;
     if (is_same_place && g_strcmp0(a->message, b->message) == 0)
         return LIKE_IN_WORDS;
     if (!a->at.file || !finding_verdict_name(a))
@@ -104,11 +90,18 @@ static Likeness likeness(const Finding *a, const Finding *b)
                                                                                     : LIKE_NOT;
 }
 
-/* A finding that is shown does not stand for places that would not be. */
+static void take_names(GPtrArray *names, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        names_add(names, more->pdata[i]);
+}
+
+/* A finding that is shown does not stand for places or exceptions that would not be. */
 static void take_places(Finding *finding, Finding *other)
 {
     if (other->verdict == VERDICT_UNPROVEN && finding->verdict != VERDICT_UNPROVEN)
         return;
+    take_names(finding->exceptions, other->exceptions);
     Step *first = steps_add(other->other_places);
     first->at = other->at;
     other->at.file = NULL;
@@ -117,7 +110,7 @@ static void take_places(Finding *finding, Finding *other)
     if (g_ptr_array_find_with_equal_func(other->other_places, &finding->at, is_step_at, &own))
         g_ptr_array_remove_index(other->other_places, own);
     merge_items(finding->other_places, other->other_places, same_step, NULL);
-    g_ptr_array_sort(finding->other_places, compare_steps);
+    steps_sort(finding->other_places);
     finding->count = MAX(MAX(finding->count, other->count), finding->other_places->len + 1);
 }
 
@@ -125,9 +118,13 @@ static void take_places(Finding *finding, Finding *other)
 static Finding *join_findings(Finding *a, Finding *b)
 {
     bool is_first = finding_compare(a, b) <= 0;
-    take_places(is_first ? a : b, is_first ? b : a);
-    finding_free(is_first ? b : a);
-    return is_first ? a : b;
+    Finding *better = is_first ? a : b;
+    Finding *other = is_first ? b : a;
+    if (location_compare(&a->at, &b->at) == 0 && g_strcmp0(a->signature, b->signature) == 0)
+        take_names(better->overloads, other->overloads);
+    take_places(better, other);
+    finding_free(other);
+    return better;
 }
 
 /* Each finding pairs with at most one of the other side, since one side's own are all distinct. */

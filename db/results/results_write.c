@@ -186,8 +186,11 @@ static void put_finding(Writer *writer, gconstpointer item)
     put_string(writer, "message", finding->message);
     put_location(writer, "location", &finding->at);
     put_string(writer, "function", finding->function);
+    put_string(writer, "signature", finding->signature);
+    put_texts(writer, "overloads", finding->overloads);
     put_string(writer, "subject", finding->subject);
     put_location(writer, "subject_location", &finding->subject_at);
+    put_texts(writer, "exceptions", finding->exceptions);
     put_objects(writer, "flows", finding->parts, put_part);
     put_texts(writer, "assumptions", finding->assumptions);
     put_string(writer, "verdict", finding_verdict_name(finding));
@@ -200,6 +203,8 @@ static void put_finding(Writer *writer, gconstpointer item)
     put_number(writer, "doubt", finding->rank);
     put_string(writer, "fingerprint", finding->fingerprint);
     put_flag(writer, "in_baseline", finding->in_baseline);
+    put_string(writer, "baseline_reason", finding->baseline_reason);
+    put_string(writer, "beyond_baseline", finding->beyond_baseline);
 }
 
 static void put_handler_lock(Writer *writer, gconstpointer item)

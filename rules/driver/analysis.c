@@ -9,6 +9,7 @@
 #include "rules/engine/solver/journal/journal.h"
 #include "rules/rules.h"
 #include "rules/support/by_name.h"
+#include "rules/support/overloads.h"
 #include "rules/support/verdict.h"
 
 #include <pthread.h>
@@ -122,6 +123,7 @@ static Results *run_rules(Engine *engine, const AnalysisInput *input, GArray *ca
 {
     Results *results = results_new();
     run_each_rule(engine, input, results, candidates);
+    overloads_list(engine->codebase, results->findings);
     if (pace_reach(input->pace, "blind spots", rule_count(), rule_count())) {
         overview_add_handlers(engine, results);
         add_limitations(engine->codebase, results->limitations);

@@ -1,5 +1,7 @@
 #include "rules/support/rule.h"
 
+#include "rules/support/overloads.h"
+#include "rules/support/places.h"
 #include "rules/support/verdict.h"
 
 /* The steps that the second look has for one cause, by the rule's level. A part of them may go to looks that
@@ -17,23 +19,21 @@ enum { LEAST_AFTER_VAIN = 6000 };
 /* So many stories of a cause, of at most so many calls, get further steps by the size of their functions. */
 enum { MAX_HEARINGS = 4, SHORT_STORY = 2, STEPS_PER_OP = 8 };
 
-typedef struct {
-    const Function *function;
-    const Op *op;
-    Verdict verdict;
-} Site;
+/* The steps for the further exceptions of one cause, and the part of what is left that each may take. */
+enum { FURTHER_ALLOWANCE = 48000, FURTHER_SHARE = 8 };
 
 typedef struct {
     guint slot;                     /* of its finding, plus one */
     guint allowance, spent, wasted; /* steps of the second look */
     const Op *heard[MAX_HEARINGS];  /* the places that have had more than that */
     guint hearing_count;
-    GHashTable *places; /* a hash of a place in the source to its Site */
+    guint spent_further;
+    Places *places;
 } Cause;
 
 static void cause_free(gpointer data)
 {
-    g_hash_table_unref(((Cause *)data)->places);
+    places_free(((Cause *)data)->places);
     g_free(data);
 }
 
@@ -80,7 +80,7 @@ static Cause *cause_named(Reporter *reporter, const char *name)
     if (!cause) {
         cause = g_new0(Cause, 1);
         cause->allowance = next_allowance(reporter);
-        cause->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        cause->places = places_new();
         g_hash_table_insert(reporter->causes, g_strdup(name), cause);
     }
     return cause;
@@ -184,6 +184,36 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
                                                                           : look;
 }
 
+/* Its steps depend on nothing outside the cause, so that an edit elsewhere does not change what a finding
+ * stands for. An unproven finding stands for whatever is not refuted, so it needs no replay. */
+Look look_further(Reporter *reporter, const char *cause, Claim claim, const Function *function, const Op *op)
+{
+    Cause *known = g_hash_table_lookup(reporter->causes, cause);
+    const Finding *finding = known ? finding_of(reporter, known) : NULL;
+    g_autofree char *type = story_exception_name(&claim.effect);
+    Site site = {function, op, finding ? MAX(finding->verdict, VERDICT_PLAUSIBLE) : VERDICT_UNPROVEN, false};
+    if (!finding || places_have(known->places, site, type))
+        return (Look){.is_refuted = true, .is_further = true, .effect = claim.effect};
+    guint left = site.verdict == VERDICT_UNPROVEN ? 0 : FURTHER_ALLOWANCE - known->spent_further;
+    claim.is_exact = true;
+    claim.fair_doubt = HOPELESS - 1;
+    Look look =
+        second_look(reporter->looker, &claim, left / FURTHER_SHARE, left / FURTHER_SHARE / PATIENCE_DIVISOR);
+    known->spent_further += look.steps;
+    look.is_further = true;
+    return look;
+}
+
+GPtrArray *exceptions_of(Engine *engine, Function *function)
+{
+    GPtrArray *all = g_ptr_array_new();
+    const Summary *summary = engine_summary(engine, function, TRAIT_THROWS);
+    FOR_EACH_EFFECT (effect, summary, EFFECT_THROW)
+        g_ptr_array_add(all, (Effect *)effect);
+    effects_sort(all);
+    return all;
+}
+
 Claim claim_of(const Effect *effect)
 {
     return (Claim){.kind = CLAIM_EVENT, .effect = *effect};
@@ -194,31 +224,12 @@ Claim claim_of_path(const Trace *path)
     return (Claim){.kind = CLAIM_SITE, .effect.path = path};
 }
 
-static int compare_locations(const Location *a, const Location *b)
-{
-    int order = g_strcmp0(a->file, b->file);
-    if (order)
-        return order;
-    return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
-                              : (a->column > b->column) - (a->column < b->column);
-}
-
 /* Of two equally good places, the earlier in the source, whatever the order in which they were found. */
 static bool is_better(Verdict verdict, guint rank, const Location *at, const Finding *known)
 {
     if (verdict != known->verdict)
         return verdict < known->verdict;
-    return rank != known->rank ? rank < known->rank : compare_locations(at, &known->at) < 0;
-}
-
-static void add_place(Cause *cause, Site site)
-{
-    Place place = site.op ? site.op->place : site.function->body.place;
-    gpointer key = GSIZE_TO_POINTER(
-        hash_mix(site.function->body.keys[place.file], (guint64)place.line << 32 | place.column));
-    const Site *known = g_hash_table_lookup(cause->places, key);
-    if (!known || known->verdict > site.verdict)
-        g_hash_table_insert(cause->places, key, g_memdup2(&site, sizeof site));
+    return rank != known->rank ? rank < known->rank : location_compare(at, &known->at) < 0;
 }
 
 static Trigger trigger_of(Spark spark)
@@ -239,25 +250,28 @@ static void put_finding(Reporter *reporter, Cause *cause, Finding *finding)
     }
 }
 
-Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
-                const Op *op)
+static Finding *report_site(Reporter *reporter, const char *cause, const Look *look, guint rank, Site site,
+                            const char *exception)
 {
-    if (reporter->candidates)
-        g_array_append_vals(reporter->candidates, &(Candidate){reporter->rule, function, op, *look}, 1);
+    const Function *function = site.function;
+    if (reporter->candidates && !look->is_further)
+        g_array_append_vals(reporter->candidates, &(Candidate){reporter->rule, function, site.op, *look}, 1);
     if (look->is_refuted)
         return NULL;
     Cause *known = cause_named(reporter, cause);
-    Verdict verdict = evidence_verdict(look->evidence);
+    Location at = function ? story_location(function, site.op) : (Location){0};
+    site.verdict = evidence_verdict(look->evidence);
     if (function)
-        add_place(known, (Site){function, op, verdict});
-    Location at = function ? story_location(function, op) : (Location){0};
-    if (known->slot && !is_better(verdict, rank, &at, finding_of(reporter, known))) {
+        places_add(known->places, site, exception);
+    if (known->slot &&
+        (look->is_further || !is_better(site.verdict, rank, &at, finding_of(reporter, known)))) {
         g_free(at.file);
         return NULL;
     }
     Finding *finding = finding_new(reporter->rule, reporter->level);
     finding->at = at;
     finding->function = function ? story_name(function) : NULL;
+    finding->signature = function ? overload_signature(function) : NULL;
     finding->rank = rank;
     finding->trigger = trigger_of(look->trigger);
     finding_judge(finding, look->evidence);
@@ -265,27 +279,22 @@ Finding *report(Reporter *reporter, const char *cause, const Look *look, guint r
     return finding;
 }
 
-static int compare_steps(gconstpointer left, gconstpointer right)
+Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
+                const Op *op)
 {
-    return compare_locations(&(*(Step *const *)left)->at, &(*(Step *const *)right)->at);
+    return report_site(reporter, cause, look, rank, (Site){.function = function, .op = op}, NULL);
 }
 
-/* A finding that is shown does not stand for places that would not be. */
-static void add_other_places(Finding *finding, GHashTable *places)
+Finding *report_exception(Reporter *reporter, const char *cause, const Look *look, guint rank,
+                          const Function *function, const Op *op)
 {
-    GHashTableIter sites;
-    gpointer value;
-    for (g_hash_table_iter_init(&sites, places); g_hash_table_iter_next(&sites, NULL, &value);) {
-        const Site *site = value;
-        if (site->verdict == VERDICT_UNPROVEN && finding->verdict != VERDICT_UNPROVEN)
-            continue;
-        story_add_step(finding->other_places, site->function, site->op, NULL);
-        guint last = finding->other_places->len - 1;
-        if (compare_locations(&((Step *)finding->other_places->pdata[last])->at, &finding->at) == 0)
-            g_ptr_array_remove_index(finding->other_places, last);
+    g_autofree char *type = story_exception_name(&look->effect);
+    Finding *finding = report_site(reporter, cause, look, rank, (Site){.function = function, .op = op}, type);
+    if (finding) {
+        finding->subject = g_steal_pointer(&type);
+        finding->cause = story_cause(&look->effect);
     }
-    g_ptr_array_sort(finding->other_places, compare_steps);
-    finding->count = MAX(finding->count, finding->other_places->len + 1);
+    return finding;
 }
 
 void reporter_finish(Reporter *reporter)
@@ -294,7 +303,7 @@ void reporter_finish(Reporter *reporter)
     gpointer cause;
     for (g_hash_table_iter_init(&causes, reporter->causes); g_hash_table_iter_next(&causes, NULL, &cause);)
         if (finding_of(reporter, cause))
-            add_other_places(finding_of(reporter, cause), ((Cause *)cause)->places);
+            places_describe(((Cause *)cause)->places, finding_of(reporter, cause));
 }
 
 void finding_say(Finding *finding, const char *help, const char *format, ...)

@@ -31,12 +31,17 @@ typedef struct {
 } Reporter;
 
 Reporter reporter_new(Engine *engine, Looker *looker, const char *rule, Level level);
-/* Gives each finding its other places. No report may follow. */
+/* Gives each finding its other places and exceptions. No report may follow. */
 void reporter_finish(Reporter *reporter);
 void reporter_clear(Reporter *reporter); /* the findings that are still in it are freed */
 
 /* The second look at a candidate for this cause. */
 Look look_at(Reporter *reporter, const char *cause, Claim claim);
+/* A look at whether an exception leaves at this op too, once the cause's own candidates have been reported.
+ * It spends none of their steps. It is refuted if the cause has no finding, or that is already known. */
+Look look_further(Reporter *reporter, const char *cause, Claim claim, const Function *function, const Op *op);
+/* Effect *: all the exceptions that can leave, the cheapest first. The caller frees the array. */
+GPtrArray *exceptions_of(Engine *engine, Function *function);
 Claim claim_of(const Effect *effect);
 Claim claim_of_path(const Trace *path); /* that its last op is reached */
 
@@ -45,6 +50,11 @@ Claim claim_of_path(const Trace *path); /* that its last op is reached */
  * gains the place. The reporter owns the finding. */
 Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
                 const Op *op);
+
+/* The same for the exception of the look's effect, which becomes the subject. One from look_further only adds
+ * its place and type to the finding that there is. */
+Finding *report_exception(Reporter *reporter, const char *cause, const Look *look, guint rank,
+                          const Function *function, const Op *op);
 
 /* A set of char *: the causes whose finding is unproven. The caller frees it. */
 GHashTable *reporter_unproven_causes(const Reporter *reporter);

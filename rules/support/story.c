@@ -15,7 +15,7 @@ char *story_name(const Function *function)
     if (!lambda)
         return g_strdup(name);
     return lambda == name ? g_strdup("a lambda")
-                          : g_strdup_printf("a lambda in %.*s", (int)(lambda - name - 2), name);
+                          : g_strdup_printf(STORY_LAMBDA_IN "%.*s", (int)(lambda - name - 2), name);
 }
 
 char *story_exception_name(const Effect *effect)

@@ -4,7 +4,9 @@
 #include "db/results/results.h"
 #include "rules/engine/query/engine.h"
 
-/* "Pool::~Pool", "the lambda in main". */
+#define STORY_LAMBDA_IN "a lambda in "
+
+/* "Pool::~Pool", "a lambda in main". */
 char *story_name(const Function *function);
 char *story_exception_name(const Effect *effect);
 char *story_handler_name(const ExitHandler *handler);

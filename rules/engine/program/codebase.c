@@ -23,7 +23,7 @@ Sym *codebase_sym(Codebase *codebase, Key key)
     void **slot = key_map_slot(&codebase->syms, key);
     if (!*slot) {
         Sym *sym = *slot = arena_alloc_aligned(codebase->nodes, sizeof(Sym), CACHE_LINE);
-        sym->symbol = (Symbol){.key = key, .name = "", .signature = "", .attributes = ""};
+        sym->symbol = (Symbol){.key = key, .name = "", .signature = "", .overload = "", .attributes = ""};
     }
     return *slot;
 }

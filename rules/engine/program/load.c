@@ -39,6 +39,7 @@ static bool says_more(const Symbol *a, const Symbol *b)
     int order = strcmp(a->attributes, b->attributes);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : strcmp(a->signature, b->signature);
+    order = order ? order : strcmp(a->overload, b->overload);
     if (order)
         return order > 0;
     return a->file != b->file   ? a->file > b->file

@@ -364,6 +364,14 @@ static void meet_take(Run *run, const State *state, const Effect *take, const Ho
     }
 }
 
+static bool is_same_exception(const Effect *effect, const Effect *claimed)
+{
+    const Trace *at = trace_first_in_project(effect->path);
+    const Trace *wanted = trace_first_in_project(claimed->path);
+    return exception_digest(effect->exception) == exception_digest(claimed->exception) &&
+           (!wanted || (at && at->op == wanted->op));
+}
+
 static bool is_where_claimed(const Frame *frame, const Effect *effect)
 {
     const Leg *leg = frame->leg;
@@ -374,7 +382,7 @@ static bool is_where_claimed(const Frame *frame, const Effect *effect)
                (effect->path->op == leg->op && (!leg->next || leg->next->kind == LEG_OPEN || is_retry));
     bool is_open = leg->next && leg->next->kind == LEG_OPEN;
     return leg->starts_path && effect->kind == claimed->kind && !effect->is_summarised &&
-           !effect->exception.is_current &&
+           !effect->exception.is_current && (!leg->claim->is_exact || is_same_exception(effect, claimed)) &&
            (is_open || trace_end(effect->path)->op == trace_end(claimed->path)->op);
 }
 

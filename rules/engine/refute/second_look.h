@@ -24,7 +24,8 @@ struct Claim {
     guint32 evidence;           /* what the rule knows that it rests on */
     bool is_brief;              /* it is worth one narrow replay and no more */
     bool is_use;                /* it is a fault only at one time, as a use of what may be gone is */
-    guint fair_doubt;           /* a way with no more than this is as good as any */
+    bool is_exact;    /* no exception will do but one of that type, from that place in the project */
+    guint fair_doubt; /* a way with no more than this is as good as any */
 };
 
 /* The text lives in the codebase's arena. */
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
     bool is_refuted;   /* no way to the fault can run, and no replay that showed it lost a path */
     bool is_cut_short; /* it ran out of steps before it found a way */
+    bool is_further;   /* look_further made it */
     guint32 evidence;  /* Evidence */
     Spark trigger;     /* or, if it is refuted, the proof */
     Effect effect;     /* the claim's, or that of a better way */

@@ -172,6 +172,8 @@ bool trace_sweeps(const Trace *path);
 const Trace *trace_first_in_project(const Trace *path);
 const Trace *trace_last_in_project(const Trace *path);
 
+guint64 exception_digest(Exception exception); /* of its type */
+
 bool effect_is_exception(const Effect *effect); /* thrown, or at the edge of a noexcept function */
 
 /* Whether an effect is on its way to settling, as opposed to one that every caller inherits. */

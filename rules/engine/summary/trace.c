@@ -31,6 +31,11 @@ bool trace_sweeps(const Trace *path)
     return false;
 }
 
+guint64 exception_digest(Exception exception)
+{
+    return exception.type ? exception.type->symbol.key : exception.names ? g_str_hash(exception.names[0]) : 0;
+}
+
 bool effect_is_exception(const Effect *effect)
 {
     return effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
