@@ -2,6 +2,7 @@
 
 #include "analyzer/git/git.h"
 #include "db/base/error.h"
+#include "db/base/file_tree.h"
 #include "db/base/paths.h"
 
 #include <errno.h>
@@ -80,16 +81,8 @@ bool checkout_use_staged(Checkout *checkout, GError **error)
 
 GBytes *checkout_read(const Checkout *checkout, const char *path)
 {
-    const OverlayEntry *entry = overlay_find(checkout->overlay, path);
-    if (entry)
-        return entry->kind == OVERLAY_FILE ? g_bytes_ref(entry->content) : NULL;
-    g_autofree char *absolute = g_canonicalize_filename(path, checkout->root);
-    char *text = NULL;
-    gsize length = 0;
-    if (!g_file_test(absolute, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(absolute, &text, &length, NULL))
-        return NULL;
-    return g_bytes_new_take(text, length);
+    g_autoptr(FileTree) tree = file_tree_new(checkout->root, checkout->overlay);
+    return file_tree_read(tree, path);
 }
 
 char *checkout_name(const Checkout *checkout, const char *path)

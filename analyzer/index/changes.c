@@ -12,48 +12,21 @@
 /* A file can change again within one tick of its file system's clock, which FAT counts in two seconds. */
 #define SETTLED_SECONDS 2
 
-/* The target of a path that only the overlay has. No parse records it, so all that looked there are redone.
- */
-#define ONLY_STAGED 2
-
 struct Changes {
     Store *store;
-    const char *root;
-    const Overlay *overlay;
-    GHashTable *staged;       /* the paths that the overlay has content for, and their folders */
-    GHashTable *real_folders; /* by their spelling */
-    GArray *digests;          /* guint64, by file id */
+    FileTree *tree;
+    GArray *digests; /* guint64, by file id */
 };
 
-static GHashTable *list_staged(const Overlay *overlay)
-{
-    GHashTable *staged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GList) paths = overlay_paths(overlay);
-    for (const GList *link = paths; link; link = link->next) {
-        const char *path = link->data;
-        for (gsize length = overlay_content(overlay, path) ? strlen(path) : 0; length > 0; length--)
-            if (path[length] == '/' || path[length] == '\0')
-                g_hash_table_add(staged, g_strndup(path, length));
-    }
-    return staged;
-}
-
-Changes *changes_new(Store *store, const char *root, const Overlay *overlay)
+Changes *changes_new(Store *store, FileTree *tree)
 {
     Changes *changes = g_new(Changes, 1);
-    *changes = (Changes){store,
-                         root,
-                         overlay,
-                         list_staged(overlay),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                         g_array_new(false, true, sizeof(guint64))};
+    *changes = (Changes){store, tree, g_array_new(false, true, sizeof(guint64))};
     return changes;
 }
 
 void changes_free(Changes *changes)
 {
-    g_hash_table_unref(changes->staged);
-    g_hash_table_unref(changes->real_folders);
     g_array_unref(changes->digests);
     g_free(changes);
 }
@@ -73,46 +46,25 @@ static void set_content(StoredFile *file, const void *data, gsize size)
     file->is_marked = size > 0 && memmem(data, size, MARK, strlen(MARK));
 }
 
-/* Of a path that is no link itself. Many paths share a folder, whose links are resolved only once. */
-static char *real_path(const Changes *changes, const char *path)
+static guint64 look_at_target(FileTree *tree, const char *path)
 {
-    const char *name = strrchr(path, '/') + 1;
-    g_autofree char *folder = g_strndup(path, (gsize)(name - path));
-    char *real = g_hash_table_lookup(changes->real_folders, folder);
-    if (!real) {
-        real = path_real("/", folder);
-        g_hash_table_insert(changes->real_folders, g_steal_pointer(&folder), real);
-    }
-    return g_build_filename(real, name, NULL);
+    g_auto(Place) place = file_tree_find(tree, path);
+    mode_t mode = place.status.st_mode;
+    return mode ? target_hash(file_tree_root(tree), place.real, S_ISDIR(mode)) : 0;
 }
 
-static guint64 look_at_target(const Changes *changes, const char *stored)
-{
-    g_autofree char *path = path_absolute(changes->root, stored);
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return g_hash_table_contains(changes->staged, stored) ? ONLY_STAGED : 0;
-    bool is_plain = S_ISREG(status.st_mode);
-    if (S_ISLNK(status.st_mode) && stat(path, &status) != 0)
-        return 0;
-    g_autofree char *real = is_plain ? real_path(changes, path) : path_real("/", path);
-    return target_hash(changes->root, real, S_ISDIR(status.st_mode));
-}
-
-static StoredFile look_at_content(const Changes *changes, const StoredFile *known)
+static StoredFile look_at_content(FileTree *tree, const StoredFile *known)
 {
     StoredFile file = {.id = known->id, .path = known->path};
-    GBytes *staged = overlay_content(changes->overlay, file.path);
-    if (staged) {
-        set_content(&file, g_bytes_get_data(staged, NULL), g_bytes_get_size(staged));
+    g_autofree char *path = path_absolute(file_tree_root(tree), file.path);
+    g_auto(Place) place = file_tree_find(tree, path);
+    if (!S_ISREG(place.status.st_mode) || !g_str_equal(place.real, path))
+        return file;
+    if (place.content) {
+        set_content(&file, g_bytes_get_data(place.content, NULL), g_bytes_get_size(place.content));
         return file;
     }
-    g_autofree char *path = path_absolute(changes->root, file.path);
-    struct stat status;
-    g_autofree char *real = real_path(changes, path);
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !g_str_equal(real, path))
-        return file;
-    guint64 stamp = stamp_of(&status);
+    guint64 stamp = stamp_of(&place.status);
     if (stamp && stamp == known->stamp)
         return *known;
     g_autofree char *text = NULL;
@@ -124,15 +76,20 @@ static StoredFile look_at_content(const Changes *changes, const StoredFile *know
     return file;
 }
 
-static StoredFile look_at(const Changes *changes, const StoredFile *known)
+static StoredFile look_at(FileTree *tree, const StoredFile *known)
 {
-    const char *stored = NULL;
-    ProbeKind kind = probe_kind(known->path, &stored);
+    const char *path = NULL;
+    ProbeKind kind = probe_kind(known->path, &path);
     if (kind == PROBE_CONTENT)
-        return look_at_content(changes, known);
-    g_autofree char *folder = kind == PROBE_LISTING ? path_absolute(changes->root, stored) : NULL;
-    guint64 hash = folder ? listing_hash(folder) : look_at_target(changes, stored);
+        return look_at_content(tree, known);
+    guint64 hash = kind == PROBE_LISTING ? listing_hash(tree, path) : look_at_target(tree, path);
     return (StoredFile){.id = known->id, .path = known->path, .hash = hash};
+}
+
+guint64 changes_answer(const Store *store, FileTree *tree, const char *name)
+{
+    const StoredFile *known = store_find_file(store, name);
+    return look_at(tree, known ? known : &(StoredFile){.path = (char *)name}).hash;
 }
 
 void changes_examine(Changes *changes)
@@ -143,7 +100,7 @@ void changes_examine(Changes *changes)
         StoredFile *known = files->pdata[id];
         if (!known)
             continue;
-        StoredFile file = look_at(changes, known);
+        StoredFile file = look_at(changes->tree, known);
         if (file.stamp != known->stamp || file.hash != known->hash) {
             *known = file;
             store_save_file(changes->store, known);

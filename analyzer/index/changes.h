@@ -1,13 +1,13 @@
 /* Which parses are still current. Content decides; size, inode and times only save reading a file again. */
 #pragma once
 
-#include "db/base/overlay.h"
+#include "db/base/file_tree.h"
 #include "db/store/store_index.h"
 
 typedef struct Changes Changes;
 
-/* `overlay` is as in IndexOptions. All arguments must outlive the result. */
-Changes *changes_new(Store *store, const char *root, const Overlay *overlay);
+/* The arguments must outlive the result. */
+Changes *changes_new(Store *store, FileTree *tree);
 void changes_free(Changes *changes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_free)
 
@@ -16,3 +16,6 @@ void changes_examine(Changes *changes);
 
 /* The files must have been examined. */
 bool changes_is_current(const Changes *changes, const Inputs *inputs);
+
+/* The present answer to a question (db/base/probe.h). It uses the store's stamps, and writes nothing. */
+guint64 changes_answer(const Store *store, FileTree *tree, const char *name);

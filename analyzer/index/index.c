@@ -34,16 +34,14 @@ static void match_rows(Store *store, const GPtrArray *units)
 }
 
 /* Why a unit's source cannot be parsed at all, or NULL. */
-static const char *obstacle(const Unit *unit, const IndexOptions *options)
+static const char *obstacle(const Unit *unit, FileTree *tree)
 {
-    struct stat status;
-    if (overlay_content(options->overlay, unit->path))
-        return NULL;
-    if (stat(unit->source, &status) != 0 && errno != EACCES)
+    g_auto(Place) place = file_tree_find(tree, unit->source);
+    if (!place.status.st_mode && place.error != EACCES)
         return "the file does not exist: the compile database is stale, or the build generates the file";
-    if (access(unit->source, R_OK) != 0)
+    if (!place.status.st_mode || (place.is_on_disk && access(place.real, R_OK) != 0))
         return "the file cannot be read";
-    return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
+    return S_ISREG(place.status.st_mode) ? NULL : "it is not a regular file";
 }
 
 /* Whether one of `outdated`, which are sorted by path, is the same parse and now stands for `unit` too. */
@@ -70,7 +68,7 @@ static GPtrArray *find_outdated(const Indexing *indexing, const GPtrArray *units
         Language language = unit->flags->language;
         bool is_current =
             unit_has_facts(unit->row) && changes_is_current(indexing->changes, &unit->row->inputs);
-        const char *cause = is_current ? NULL : obstacle(unit, indexing->options);
+        const char *cause = is_current ? NULL : obstacle(unit, indexing->tree);
         if (!language_is_analysed(language)) {
             store_set_problem(indexing->store, unit->row, STATE_SKIPPED, language_text(language));
         } else if (cause) {
@@ -98,13 +96,14 @@ bool index_update(Store *store, const Project *project, const IndexOptions *opti
     if (!store_read_rows(store, error))
         return false;
     Origin origin = {project_root(project), options->shard, options->shard_count, 0, worker_identity()};
-    g_autoptr(GPtrArray) units = units_list(project, options, &origin.project_digest);
+    g_autoptr(FileTree) tree = file_tree_new(origin.root, options->overlay);
+    g_autoptr(GPtrArray) units = units_list(project, tree, options, &origin.project_digest);
     store_begin_index(store, &origin);
     match_rows(store, units);
 
-    g_autoptr(Changes) changes = changes_new(store, origin.root, options->overlay);
+    g_autoptr(Changes) changes = changes_new(store, tree);
     changes_examine(changes);
-    Indexing indexing = {store, changes, origin.root, options, report, deadline_of(options, clock)};
+    Indexing indexing = {store, changes, tree, origin.root, options, report, deadline_of(options, clock)};
     g_autoptr(GPtrArray) outdated = find_outdated(&indexing, units);
     sort_by_relevance(outdated, store, options->changed_files, options->budget_seconds <= 0);
     report->check_seconds = lap(&clock);

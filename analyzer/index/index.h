@@ -6,6 +6,13 @@
 #include "db/base/overlay.h"
 #include "db/store/store.h"
 
+/* A source to analyse though the compile database lacks it. It takes the commands and targets of `like`, or
+ * else of the nearest source of its language, or else of another, less the flags that do not fit. */
+typedef struct {
+    const char *path;
+    const char *like; /* its name on the other side of a rename, or NULL */
+} Borrower;
+
 /* Zero is the default of every field. Lists end in NULL, and their paths are stored paths. */
 typedef struct {
     guint jobs; /* default: one for each processor */
@@ -23,8 +30,8 @@ typedef struct {
     double budget_seconds;
     /* The files that a change touches. They are parsed first, then the units that include them. */
     const char *const *changed_files;
-    /* Files that the change adds. A source that the compile database lacks borrows its neighbour's flags. */
-    const char *const *new_files;
+    /* Borrower *, or NULL. One that has a command of its own, is absent or is no source is ignored. */
+    const GPtrArray *borrowers;
     /* What to use in place of the work tree. The unit of a source that is absent there is left out. */
     const Overlay *overlay;
 

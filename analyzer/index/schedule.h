@@ -7,6 +7,7 @@
 typedef struct {
     Store *store;
     const Changes *changes;
+    FileTree *tree;
     const char *root;
     const IndexOptions *options;
     IndexReport *report;

@@ -1,5 +1,6 @@
 #include "analyzer/index/units.h"
 
+#include "analyzer/index/lenders.h"
 #include "analyzer/project/target.h"
 #include "db/base/paths.h"
 
@@ -7,6 +8,7 @@
 
 typedef struct {
     const Project *project;
+    FileTree *tree;
     const IndexOptions *options;
     FlagCleaner *cleaner;
     GPtrArray *units;
@@ -28,10 +30,10 @@ guint64 unit_identity(const char *path, const char *target, guint64 flags_digest
     return input_digest(path, input_digest(target ? target : "", flags_digest));
 }
 
-static bool is_left_out(const IndexOptions *options, const char *path)
+static bool is_left_out(const Listing *listing, const char *path)
 {
-    const OverlayEntry *entry = overlay_find(options->overlay, path);
-    if (entry && entry->kind == OVERLAY_ABSENT)
+    const IndexOptions *options = listing->options;
+    if (file_tree_removes(listing->tree, path))
         return true;
     return options->is_excluded && options->is_excluded(path, options->data);
 }
@@ -41,9 +43,12 @@ static void add_unit(const Listing *listing, const CompileCommand *command, cons
 {
     const char *root = project_root(listing->project);
     g_autofree char *path = path_stored(root, source);
-    if (is_left_out(listing->options, path))
+    if (is_left_out(listing, path))
         return;
-    g_autoptr(Flags) flags = flags_clean(listing->cleaner, command);
+    Language language = language_of_file(source);
+    g_autoptr(Flags) flags = g_str_equal(source, command->file) || language == language_of_file(command->file)
+                                 ? flags_clean(listing->cleaner, command)
+                                 : flags_translate(listing->cleaner, command, language);
     if (flags->language == LANGUAGE_NONE)
         return;
     g_autofree char *folder = path_stored(root, command->directory);
@@ -60,44 +65,20 @@ static void add_unit(const Listing *listing, const CompileCommand *command, cons
     g_ptr_array_add(listing->units, unit);
 }
 
-/* Higher is nearer: more folders in common, then fewer that are not, then more of the name. */
-static gint64 nearness(const char *path, const char *other)
+static void add_borrowers(const Listing *listing, const GPtrArray *borrowers)
 {
-    gint64 score = 0;
-    for (; *path && *path == *other; path++, other++)
-        score = *path == '/' ? (score | 0xffffffff) + 1 : score + 1;
-    for (; *other; other++)
-        score -= *other == '/' ? 0x10000 : 0;
-    return score;
-}
-
-/* NULL if `source` has a command of its own, or no file of its language has one. */
-static const CompileCommand *find_neighbour(const GPtrArray *commands, const char *source)
-{
-    const CompileCommand *best = NULL;
-    Language language = language_of_file(source);
-    for (guint i = 0; i < commands->len; i++) {
-        const CompileCommand *command = commands->pdata[i];
-        if (g_str_equal(command->file, source))
-            return NULL;
-        gint64 lead = best ? nearness(source, command->file) - nearness(source, best->file) : 1;
-        if ((lead > 0 || (lead == 0 && strcmp(command->file, best->file) < 0)) &&
-            language_of_file(command->file) == language)
-            best = command;
+    g_autoptr(Lenders) lenders = lenders_new(project_commands(listing->project), listing->cleaner);
+    for (guint i = 0; i < borrowers->len; i++) {
+        const Borrower *borrower = borrowers->pdata[i];
+        g_auto(Place) place = file_tree_find(listing->tree, borrower->path);
+        if (!S_ISREG(place.status.st_mode) || !language_is_analysed(language_of_file(place.real)))
+            continue;
+        g_autofree char *like =
+            borrower->like ? path_absolute(project_root(listing->project), borrower->like) : NULL;
+        g_autoptr(GPtrArray) commands = lenders_find(lenders, place.real, like);
+        for (guint k = 0; k < commands->len; k++)
+            add_unit(listing, commands->pdata[k], place.real);
     }
-    return best;
-}
-
-static void add_new_file(const Listing *listing, const char *path)
-{
-    g_autofree char *source = path_absolute(project_root(listing->project), path);
-    const Overlay *overlay = listing->options->overlay;
-    if (!language_is_analysed(language_of_file(source)) ||
-        !(g_file_test(source, G_FILE_TEST_IS_REGULAR) || overlay_content(overlay, path)))
-        return;
-    const CompileCommand *neighbour = find_neighbour(project_commands(listing->project), source);
-    if (neighbour)
-        add_unit(listing, neighbour, source);
 }
 
 /* Where two builds each have a target of one name, each is called by its folder too. */
@@ -139,17 +120,18 @@ static bool is_in_shard(const Unit *unit, const IndexOptions *options)
            input_digest(unit->path, 0) % options->shard_count + 1 == options->shard;
 }
 
-GPtrArray *units_list(const Project *project, const IndexOptions *options, guint64 *project_digest)
+GPtrArray *units_list(const Project *project, FileTree *tree, const IndexOptions *options,
+                      guint64 *project_digest)
 {
     FlagEdits edits = {options->add_flags, options->removes_flag, options->data};
     g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(&edits);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
-    Listing listing = {project, options, cleaner, all};
+    Listing listing = {project, tree, options, cleaner, all};
     const GPtrArray *commands = project_commands(project);
     for (guint i = 0; i < commands->len; i++)
         add_unit(&listing, commands->pdata[i], ((const CompileCommand *)commands->pdata[i])->file);
-    for (const char *const *path = options->new_files; path && *path; path++)
-        add_new_file(&listing, *path);
+    if (options->borrowers && options->borrowers->len > 0)
+        add_borrowers(&listing, options->borrowers);
     tell_namesakes_apart(all);
     g_ptr_array_sort(all, compare_units);
 

@@ -3,6 +3,7 @@
 
 #include "analyzer/index/index.h"
 #include "analyzer/project/flags.h"
+#include "db/base/file_tree.h"
 #include "db/store/store_index.h"
 
 typedef struct Unit {
@@ -20,4 +21,5 @@ guint64 unit_identity(const char *path, const char *target, guint64 flags_digest
 
 /* Unit *, in an order that does not depend on that of the commands. Only the shard's, if `options` names one;
  * `project_digest` is of all. */
-GPtrArray *units_list(const Project *project, const IndexOptions *options, guint64 *project_digest);
+GPtrArray *units_list(const Project *project, FileTree *tree, const IndexOptions *options,
+                      guint64 *project_digest);

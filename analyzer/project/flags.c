@@ -385,7 +385,20 @@ static char **inherited_environment(void)
     return environment;
 }
 
-Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
+/* Clang refuses these in some languages, or takes them for another standard. It ignores the others' flags. */
+static void drop_misfits(Flags *flags)
+{
+    static const char *const misfits[] = {"-ansi", "-fgnu89-inline", "-fno-gnu89-inline", NULL};
+    for (guint i = flags->arguments->len; i-- > 0;)
+        if (g_strv_contains(misfits, flags->arguments->pdata[i]))
+            g_ptr_array_remove_index(flags->arguments, i);
+    for (guint i = flags->forced->len; flags->language == LANGUAGE_C && i-- > 0;)
+        if (!g_str_has_suffix(flags->forced->pdata[i], ".h"))
+            g_ptr_array_remove_index(flags->forced, i);
+}
+
+/* `language` is LANGUAGE_NONE for the command's own. */
+static Flags *clean(FlagCleaner *cleaner, const CompileCommand *command, Language language)
 {
     Flags *flags = g_new0(Flags, 1);
     flags->arguments = g_ptr_array_new_with_free_func(g_free);
@@ -409,6 +422,10 @@ Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
         i += read_flag(&cleaning, (char *const *)words->pdata + i, i < own_count);
 
     flags->language = is_inner_step ? LANGUAGE_NONE : choose_language(&cleaning, command->file);
+    if (language != LANGUAGE_NONE && flags->language != LANGUAGE_NONE) {
+        flags->language = language;
+        drop_misfits(flags);
+    }
     g_autofree char *standard =
         cleaning.standard ? language_standard(flags->language, cleaning.standard) : NULL;
     if (standard)
@@ -416,6 +433,16 @@ Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
     add_environment(&cleaning, environment);
     toolchain_add_flags(cleaning.toolchain, flags->language, cleaning.has_sysroot, flags->arguments);
     return flags;
+}
+
+Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command)
+{
+    return clean(cleaner, command, LANGUAGE_NONE);
+}
+
+Flags *flags_translate(FlagCleaner *cleaner, const CompileCommand *command, Language language)
+{
+    return clean(cleaner, command, language);
 }
 
 enum { WEIGHT_BITS = 24, MAX_WORD_WEIGHT = 1 << 14 };

@@ -31,6 +31,8 @@ void flag_cleaner_free(FlagCleaner *cleaner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlagCleaner, flag_cleaner_free)
 
 Flags *flags_clean(FlagCleaner *cleaner, const CompileCommand *command);
+/* The same for a source in another language than the command's, less the flags that do not fit it. */
+Flags *flags_translate(FlagCleaner *cleaner, const CompileCommand *command, Language language);
 void flags_free(Flags *flags);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flags, flags_free)
 

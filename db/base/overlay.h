@@ -1,4 +1,5 @@
-/* How a tree that git holds differs from the files on disk. Paths are stored paths. */
+/* How a tree that git holds differs from the files on disk. Paths are stored paths.
+ * db/base/file_tree.h gives the files that result. */
 #pragma once
 
 #include <glib.h>
@@ -28,3 +29,6 @@ GBytes *overlay_content(const Overlay *overlay, const char *path);
 
 /* The paths, which it owns, in no order. The caller frees the list. */
 GList *overlay_paths(const Overlay *overlay);
+
+/* Likewise the names in `folder` that have an entry, or one below them. The root is "". */
+GList *overlay_names(const Overlay *overlay, const char *folder);

@@ -29,13 +29,13 @@ guint64 target_hash(const char *root, const char *real, bool is_folder)
     return XXH3_64bits_withSeed(stored, strlen(stored), is_folder) | 1;
 }
 
-guint64 listing_hash(const char *folder)
+guint64 listing_hash(FileTree *tree, const char *folder)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    if (!listing)
+    g_autoptr(GPtrArray) names = file_tree_list(tree, folder);
+    if (!names)
         return 0;
     guint64 hash = 0;
-    for (const char *entry; (entry = g_dir_read_name(listing));)
-        hash += content_hash(entry, strlen(entry));
+    for (guint i = 0; i < names->len; i++)
+        hash += content_hash(names->pdata[i], strlen(names->pdata[i]));
     return hash | 1;
 }

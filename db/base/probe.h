@@ -2,8 +2,7 @@
  * worker can record it and a later run can ask it again. Every answer is 0 if nothing is there. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "db/base/file_tree.h"
 
 typedef enum {
     PROBE_CONTENT, /* of the regular file that has this real path; the name is the stored path itself */
@@ -20,4 +19,4 @@ ProbeKind probe_kind(const char *name, const char **path);
 /* For something that exists, and whose real path is `real`. */
 guint64 target_hash(const char *root, const char *real, bool is_folder);
 
-guint64 listing_hash(const char *folder);
+guint64 listing_hash(FileTree *tree, const char *folder);

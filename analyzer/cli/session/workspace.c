@@ -225,6 +225,9 @@ static bool update_store(Workspace *workspace, bool rules_follow, GError **error
     g_auto(GStrv) in_diff = change ? diff_files(change->diff) : NULL;
     g_auto(GStrv) changed_files = list_of(workspace->named, in_diff);
     g_auto(GStrv) new_files = list_of(workspace->named, change ? change->new_files : NULL);
+    g_autoptr(GPtrArray) borrowers = g_ptr_array_new_with_free_func(g_free);
+    for (char **path = new_files; path && *path; path++)
+        g_ptr_array_add(borrowers, g_memdup2(&(Borrower){*path, NULL}, sizeof(Borrower)));
     g_auto(GStrv) add_flags = list_of(workspace->config->add_flags, NULL);
     IndexOptions request = {
         .jobs = options->jobs,
@@ -236,7 +239,7 @@ static bool update_store(Workspace *workspace, bool rules_follow, GError **error
         .is_excluded = is_excluded,
         .budget_seconds = budget_for_parsing(&workspace->budget, rules_follow),
         .changed_files = (const char *const *)changed_files,
-        .new_files = (const char *const *)new_files,
+        .borrowers = borrowers,
         .overlay = workspace->checkout->overlay,
         .progress = show_progress,
         .data = workspace,

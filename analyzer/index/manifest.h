@@ -1,0 +1,18 @@
+/* What an indexing rests on: every question that its units asked of the file system, with the answer. It does
+ * not matter whether the disk or an overlay gives an answer, nor where the root is. */
+#pragma once
+
+#include "db/base/overlay.h"
+#include "db/store/store.h"
+
+/* Of the last indexing of `store`, which had this root and overlay. The source of every unit counts, also of
+ * a failed one. So does the content or absence of the stored paths in `more`, which ends in NULL or is NULL.
+ * A source that was left out has no unit: name it in `more` if it matters that it comes back. */
+GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, const char *const *more);
+
+/* The stored path of a file whose answer is now another, which the caller frees, or NULL if all hold. A
+ * changed content comes before any other change. Damaged bytes or rows give ".". With `counts`, it asks only
+ * for the contents of the files that count. It writes nothing, and `store` may have been indexed again since.
+ */
+char *manifest_first_change(GBytes *manifest, Store *store, const char *root, const Overlay *overlay,
+                            bool (*counts)(const char *path, void *data), void *data);
