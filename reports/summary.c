@@ -68,7 +68,8 @@ static char *headline_of_nothing(const Report *report, const Tally *tally, const
         return g_strdup_printf("Nothing to show but %u %sunproven finding%s%s.", tally->unproven, new,
                                plural(tally->unproven),
                                tally->complete ? "" : ", and the analysis is incomplete");
-    bool some_removed = report->below_level_count || report->suppressed_count || report->elsewhere_count;
+    bool some_removed = report->below_level_count || report->suppressed_count || report->elsewhere_count ||
+                        report->results->turned_off_count;
     return g_strdup_printf("No %sfindings%s%s.", new, some_removed ? " to show" : "",
                            tally->complete ? "" : ", but the analysis is incomplete");
 }
@@ -133,6 +134,7 @@ char *summary_omissions(const Report *report)
     GString *text = g_string_new(NULL);
     add_count(text, summary_tally(report).in_baseline, "in the baseline");
     add_count(text, report->suppressed_count, "suppressed");
+    add_count(text, report->results->turned_off_count, "turned off by path");
     add_count(text, report->elsewhere_count, "elsewhere in the project");
     add_count(text, report->below_level_count, "below --min-level");
     add_count(text, report->unproven_count, "unproven (--unproven lists them)");
@@ -246,6 +248,7 @@ json_t *summary_json(const Report *report)
     set_count(summary, "in_baseline", tally.in_baseline);
     set_count(summary, "fixed", report->fixed_count);
     set_count(summary, "suppressed", report->suppressed_count);
+    set_count(summary, "turned_off", report->results->turned_off_count);
     set_count(summary, "elsewhere", report->elsewhere_count);
     set_count(summary, "below_level", report->below_level_count);
     const Results *results = report->results;

@@ -19,9 +19,10 @@ typedef struct {
     bool no_pch;
     guint shard, shard_count; /* index only part `shard`, from 1, of `shard_count` */
 
-    const char *const *add_flags;
-    /* Whether to drop this word of a compile command, with its value if it takes one. */
-    bool (*removes_flag)(const char *flag, void *data);
+    /* The words to append to a source's compile command, which the index frees with g_strfreev. */
+    char **(*added_flags)(const char *path, void *data);
+    /* Whether to drop this word of a source's compile command, with its value if it takes one. */
+    bool (*removes_flag)(const char *path, const char *flag, void *data);
     /* Leaves a unit out of the project altogether. */
     bool (*is_excluded)(const char *path, void *data);
 

@@ -12,7 +12,13 @@ typedef struct {
     const IndexOptions *options;
     FlagCleaner *cleaner;
     GPtrArray *units;
+    FlagEdits *edits; /* the cleaner's; empty but while a unit's flags are cleaned */
 } Listing;
+
+typedef struct {
+    const IndexOptions *options;
+    const char *path;
+} Source;
 
 static void unit_free(void *data)
 {
@@ -38,6 +44,13 @@ static bool is_left_out(const Listing *listing, const char *path)
     return options->is_excluded && options->is_excluded(path, options->data);
 }
 
+static bool removes_flag(const char *flag, void *data)
+{
+    const Source *source = data;
+    const IndexOptions *options = source->options;
+    return options->removes_flag && options->removes_flag(source->path, flag, options->data);
+}
+
 /* `source` is the command's own file, or one that borrows the command. */
 static void add_unit(const Listing *listing, const CompileCommand *command, const char *source)
 {
@@ -46,9 +59,13 @@ static void add_unit(const Listing *listing, const CompileCommand *command, cons
     if (is_left_out(listing, path))
         return;
     Language language = language_of_file(source);
+    const IndexOptions *options = listing->options;
+    g_auto(GStrv) added = options->added_flags ? options->added_flags(path, options->data) : NULL;
+    *listing->edits = (FlagEdits){(const char *const *)added, removes_flag, &(Source){options, path}};
     g_autoptr(Flags) flags = g_str_equal(source, command->file) || language == language_of_file(command->file)
                                  ? flags_clean(listing->cleaner, command)
                                  : flags_translate(listing->cleaner, command, language);
+    *listing->edits = (FlagEdits){0};
     if (flags->language == LANGUAGE_NONE)
         return;
     g_autofree char *folder = path_stored(root, command->directory);
@@ -123,10 +140,10 @@ static bool is_in_shard(const Unit *unit, const IndexOptions *options)
 GPtrArray *units_list(const Project *project, FileTree *tree, const IndexOptions *options,
                       guint64 *project_digest)
 {
-    FlagEdits edits = {options->add_flags, options->removes_flag, options->data};
+    FlagEdits edits = {0};
     g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(&edits);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
-    Listing listing = {project, tree, options, cleaner, all};
+    Listing listing = {project, tree, options, cleaner, all, &edits};
     const GPtrArray *commands = project_commands(project);
     for (guint i = 0; i < commands->len; i++)
         add_unit(&listing, commands->pdata[i], ((const CompileCommand *)commands->pdata[i])->file);

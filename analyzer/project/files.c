@@ -1,5 +1,7 @@
 #include "analyzer/project/files.h"
 
+#include "db/base/paths.h"
+
 #include <glib.h>
 #include <glob.h>
 #include <string.h>
@@ -35,4 +37,12 @@ char *git_top_level(const char *start)
             return g_steal_pointer(&folder);
     } while (folder_go_up(folder));
     return NULL;
+}
+
+void folder_widen(char **common, const char *folder)
+{
+    if (!*common)
+        *common = g_strdup(folder);
+    while (!path_below(*common, folder) && folder_go_up(*common))
+        continue;
 }

@@ -90,15 +90,6 @@ static char *named_database(const char *where, GError **error)
     return path;
 }
 
-/* Shortens *common, or starts it, so that it holds `folder`. */
-static void widen(char **common, const char *folder)
-{
-    if (!*common)
-        *common = g_strdup(folder);
-    while (!path_below(*common, folder) && folder_go_up(*common))
-        continue;
-}
-
 static char *cmake_source_folder(const char *build, const Move *move)
 {
     static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
@@ -138,7 +129,7 @@ static char *source_folder(const GPtrArray *commands, const char *build)
         const CompileCommand *command = commands->pdata[i];
         g_autofree char *folder = g_path_get_dirname(command->file);
         if (!path_below(build, folder))
-            widen(&common, folder);
+            folder_widen(&common, folder);
     }
     return common;
 }
@@ -155,7 +146,7 @@ static char *find_root(const GPtrArray *commands, const char *database_folder, c
 {
     g_autofree char *build = NULL;
     for (guint i = 0; i < commands->len; i++)
-        widen(&build, ((const CompileCommand *)commands->pdata[i])->directory);
+        folder_widen(&build, ((const CompileCommand *)commands->pdata[i])->directory);
     g_autofree char *declared = cmake_source_folder(database_folder, move);
     declared = declared ? declared : cmake_source_folder(build, move);
     g_autofree char *sources = declared ? g_strdup(declared) : source_folder(commands, build);

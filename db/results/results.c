@@ -95,6 +95,7 @@ Results *results_new(void)
     results->problems = g_ptr_array_new_with_free_func(problem_free);
     results->limitations = g_ptr_array_new_with_free_func(g_free);
     results->blind_spots = g_ptr_array_new_with_free_func(blind_spot_free);
+    results->warnings = g_ptr_array_new_with_free_func(g_free);
     results->rules_off = g_ptr_array_new_with_free_func(g_free);
     return results;
 }
@@ -109,6 +110,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->limitations);
     g_ptr_array_unref(results->blind_spots);
     g_ptr_array_unref(results->rules_off);
+    g_ptr_array_unref(results->warnings);
     g_free(results);
 }
 

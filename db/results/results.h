@@ -112,6 +112,8 @@ typedef struct {
     bool has_survey;        /* those two are known, which they are not in what an older release stored */
     guint suppressed_count; /* findings that a comment silenced; analyzer/cli sets it */
     GPtrArray *rules_off;   /* char *: the rules that did not run; analyzer/cli sets it */
+    guint turned_off_count; /* findings of a rule that is off in their files; analyzer/cli sets it */
+    GPtrArray *warnings;    /* char *: "FILE:LINE:COLUMN: ..." for each setting that does nothing */
 } Results;
 
 /* Constructors copy their strings and start with empty arrays, which free their elements. */

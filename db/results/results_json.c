@@ -223,7 +223,11 @@ static bool read_results(const json_t *tree, Results *results, GError **error)
     read_list(&reader, tree, "limitations", read_text, results->limitations);
     if (json_object_get(tree, "blind_spots"))
         read_list(&reader, tree, "blind_spots", read_blind_spot, results);
+    if (json_object_get(tree, "warnings"))
+        read_list(&reader, tree, "warnings", read_text, results->warnings);
     /* Only the stored form has these. */
+    if (json_object_get(tree, "turned_off_count"))
+        results->turned_off_count = read_number(&reader, tree, "turned_off_count");
     results->has_survey = json_object_get(tree, "lock_count");
     results->lock_count = results->has_survey ? read_number(&reader, tree, "lock_count") : 0;
     if (json_object_get(tree, "rules_off")) {

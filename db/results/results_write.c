@@ -251,6 +251,7 @@ static void put_results(Writer *writer, const Results *results)
     put_objects(writer, "problems", results->problems, put_problem);
     put_texts(writer, "limitations", results->limitations);
     put_objects(writer, "blind_spots", results->blind_spots, put_blind_spot);
+    put_texts(writer, "warnings", results->warnings);
 }
 
 void results_append_json(GString *out, const json_t *head, const Results *results, const JsonStyle *style)
@@ -269,6 +270,7 @@ char *results_to_json(const Results *results)
     put_number(&writer, "version", RESULTS_JSON_VERSION);
     put_results(&writer, results);
     put_number(&writer, "suppressed_count", results->suppressed_count);
+    put_number(&writer, "turned_off_count", results->turned_off_count);
     put_texts(&writer, "rules_off", results->rules_off);
     if (results->has_survey)
         put_number(&writer, "lock_count", results->lock_count);

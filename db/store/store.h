@@ -45,6 +45,9 @@ bool store_describe_unjudged(Store *store, Results *results, const char *cause, 
  * suppression comments. The caller frees the array. */
 GPtrArray *store_marked_files(Store *store, GError **error);
 
+/* Likewise of every file that a unit read. A failure shows in the next call that takes an error. */
+GPtrArray *store_read_files(Store *store);
+
 /* The summaries that were added under this digest, end to end; the caller frees them. They are empty if the
  * digest is another, or if so many were added since the first that it pays to start again. NULL with `error`
  * set on failure. `digest` is the caller's, of all that they depend on besides the facts. */
@@ -57,6 +60,11 @@ bool store_save_summaries(Store *store, GError **error);
 
 /* Keeps `results` in place of the last ones. `digest` is the caller's, of all that they depend on. */
 bool store_save_results(Store *store, const Results *results, guint64 digest, GError **error);
+
+/* The stored path of the configuration that was found for the results, or NULL. store_save_results commits
+ * it. The caller frees what it gets. */
+void store_note_configuration(Store *store, const char *path);
+char *store_configuration(Store *store);
 
 /* Whether the saved results have this digest. */
 bool store_has_results(const Store *store, guint64 digest);

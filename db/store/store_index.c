@@ -113,3 +113,12 @@ GPtrArray *store_marked_files(Store *store, GError **error)
         g_ptr_array_add(paths, sql_string(query, 0));
     return store_succeeded(store, error) ? g_steal_pointer(&paths) : NULL;
 }
+
+GPtrArray *store_read_files(Store *store)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    sqlite3_stmt *query = sql_query(store, "SELECT path FROM files WHERE hash AND path NOT LIKE '//%'", "");
+    while (sql_row(store, query))
+        g_ptr_array_add(paths, sql_string(query, 0));
+    return paths;
+}

@@ -31,6 +31,20 @@ bool store_save_results(Store *store, const Results *results, guint64 digest, GE
     return true;
 }
 
+void store_note_configuration(Store *store, const char *path)
+{
+    sql_change(store, "REPLACE INTO meta VALUES ('configuration', ?)", "s", path);
+}
+
+char *store_configuration(Store *store)
+{
+    char *path = NULL;
+    sqlite3_stmt *query = sql_query(store, "SELECT value FROM meta WHERE name = 'configuration'", "");
+    while (sql_row(store, query))
+        path = path ? path : sql_string(query, 0);
+    return path;
+}
+
 bool store_has_results(const Store *store, guint64 digest)
 {
     return digest != 0 && store->results_digest == digest;

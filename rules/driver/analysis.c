@@ -58,6 +58,12 @@ char *analysis_verdict_table(void)
     return verdict_table();
 }
 
+Level analysis_level(const Finding *finding, guint rule, Level level)
+{
+    Level wanted = finding->level < rules[rule].info.level ? MIN(finding->level, level) : level;
+    return MIN(wanted, verdict_level(finding->verdict));
+}
+
 static void run_rule(Reporter *reporter, guint index, Level level, Results *results)
 {
     rules[index].run(reporter);
@@ -68,8 +74,7 @@ static void run_rule(Reporter *reporter, guint index, Level level, Results *resu
     reporter_finish(reporter);
     for (guint i = 0; i < reporter->findings->len; i++) {
         Finding *finding = g_steal_pointer(&reporter->findings->pdata[i]);
-        Level wanted = finding->level < reporter->level ? MIN(finding->level, level) : level;
-        finding->level = MIN(wanted, verdict_level(finding->verdict));
+        finding->level = analysis_level(finding, index, level);
         g_ptr_array_add(results->findings, finding);
     }
 }

@@ -13,6 +13,9 @@
 guint rule_count(void);
 const RuleInfo *rule_info(guint index);
 
+/* What a finding that was made at its rule's own level has when the rule is set to `level`. */
+Level analysis_level(const Finding *finding, guint rule, Level level);
+
 /* What `explain verdicts` prints. The caller frees it. */
 char *analysis_verdict_table(void);
 

@@ -84,3 +84,24 @@ bool pattern_check(const Pattern *pattern, GError **error)
         "the pattern '%s' backtracks past the limit of %d steps on '%s'; avoid a repeat inside a repeat",
         pattern->node->text, PATTERN_MAX_STEPS, pattern->failed_on);
 }
+
+bool patterns_match(const GPtrArray *patterns, const char *text)
+{
+    for (guint i = 0; i < patterns->len; i++)
+        if (pattern_matches(patterns->pdata[i], text))
+            return true;
+    return false;
+}
+
+bool patterns_check(const GPtrArray *patterns, GError **error)
+{
+    for (guint i = 0; i < patterns->len; i++)
+        if (!pattern_check(patterns->pdata[i], error))
+            return false;
+    return true;
+}
+
+const Node *pattern_node(const Pattern *pattern)
+{
+    return pattern->node;
+}

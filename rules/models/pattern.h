@@ -20,3 +20,9 @@ void pattern_free(Pattern *pattern);
 /* A pattern that has once passed its limit matches nothing from then on, and fails pattern_check. */
 bool pattern_matches(Pattern *pattern, const char *text);
 bool pattern_check(const Pattern *pattern, GError **error);
+
+/* The same for an array of Pattern *: whether any matches, and whether all pass. */
+bool patterns_match(const GPtrArray *patterns, const char *text);
+bool patterns_check(const GPtrArray *patterns, GError **error);
+
+const Node *pattern_node(const Pattern *pattern);

@@ -139,3 +139,9 @@ void output_message(const char *format, ...)
     g_autofree char *line = g_strconcat("exitlint: ", message, "\n", NULL);
     output_to_stderr(line);
 }
+
+void output_warnings(const GPtrArray *warnings)
+{
+    for (guint i = 0; i < warnings->len; i++)
+        output_message("warning: %s", (const char *)warnings->pdata[i]);
+}

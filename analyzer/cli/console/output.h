@@ -22,3 +22,6 @@ void output_to_stderr(const char *raw);
 
 /* The same for "exitlint: ", the message and a newline. */
 void output_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Such a message for each char *. */
+void output_warnings(const GPtrArray *warnings);

@@ -3,7 +3,9 @@
 #include "analyzer/binary/elf.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/console/progress.h"
+#include "analyzer/cli/session/levels.h"
 #include "analyzer/cli/session/rule_table.h"
+#include "analyzer/cli/session/unmatched_paths.h"
 #include "analyzer/triage/fingerprint.h"
 #include "analyzer/triage/suppress.h"
 #include "rules/driver/analysis.h"
@@ -15,7 +17,7 @@ typedef struct {
     const char *function; /* for `why` and `dump`, else NULL */
     GPtrArray *dump;      /* for `dump`, else NULL */
     bool keep;
-    const Level *levels;
+    Levels *levels;
     const GPtrArray *libraries;
     guint64 engine_digest; /* of what summaries depend on, besides the facts */
     Pace *pace;
@@ -28,8 +30,7 @@ static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
     g_ptr_array_extend(paths, workspace->config->libraries, NULL, NULL);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *libraries = libraries_read(paths, workspace->checkout->root, warnings, error);
-    for (guint i = 0; i < warnings->len; i++)
-        output_message("warning: %s", (const char *)warnings->pdata[i]);
+    output_warnings(warnings);
     return libraries;
 }
 
@@ -49,10 +50,15 @@ static guint64 engine_digest_of(const Job *job)
     return XXH3_64bits(parts, sizeof parts);
 }
 
-static guint64 digest_of(const Job *job)
+/* Warnings name the configuration's file, and some depend on files that no unit reads. */
+static guint64 digest_of(const Job *job, const GPtrArray *warnings)
 {
+    const char *name = job->workspace->config->name ? job->workspace->config->name : "";
+    guint64 words = XXH3_64bits(name, strlen(name));
+    for (guint i = 0; i < warnings->len; i++)
+        words = XXH3_64bits_withSeed(warnings->pdata[i], strlen(warnings->pdata[i]), words);
     const guint64 parts[] = {store_digest(job->workspace->store), store_flags_digest(job->workspace->store),
-                             job->engine_digest, XXH3_64bits(job->levels, rule_count() * sizeof(Level))};
+                             job->engine_digest, levels_digest(job->levels), words};
     return XXH3_64bits(parts, sizeof parts);
 }
 
@@ -70,9 +76,7 @@ static Results *ask_engine(const Job *job, const AnalysisInput *input, GError **
 
 static bool is_excluded(const char *file, void *data)
 {
-    const Workspace *workspace = data;
-    g_autofree char *path = g_canonicalize_filename(file, workspace->checkout->root);
-    return config_excludes(workspace->config, path);
+    return config_excludes(((const Workspace *)data)->config, file);
 }
 
 static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier, GError **error)
@@ -82,7 +86,7 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
     AnalysisInput input = {facts,
                            workspace->config->models,
                            job->libraries,
-                           job->levels,
+                           levels_to_run(job->levels),
                            &summaries,
                            wants_assertions(),
                            &workspace->timings.rules,
@@ -130,13 +134,13 @@ static bool finish_results(const Job *job, Results *results, GError **error)
         return false;
     const char *root = workspace->checkout->root;
     g_autofree const char **ids = rule_table_ids();
-    /* An excluded finding still uses its comment, and an unused comment in an excluded file is dropped. */
+    const Level *levels = levels_to_run(job->levels);
     results->suppressed_count = suppress_apply(
-        results, &(SuppressInput){root, marked, ids, job->levels, read_source, workspace->checkout});
-    config_drop_excluded(workspace->config, root, results);
+        results, &(SuppressInput){root, marked, ids, levels, read_source, workspace->checkout});
+    levels_apply(job->levels, results);
     fingerprints_assign(results->findings);
     for (guint i = 0; i < rule_count(); i++)
-        if (job->levels[i] == LEVEL_OFF)
+        if (levels[i] == LEVEL_OFF)
             g_ptr_array_add(results->rules_off, g_strdup(rule_info(i)->id));
     return config_check(workspace->config, error);
 }
@@ -145,6 +149,9 @@ static bool finish_results(const Job *job, Results *results, GError **error)
 static bool keep_results(const Job *job, const Results *results, guint64 digest, GError **error)
 {
     Store *store = job->workspace->store;
+    if (!job->pace->has_stopped)
+        store_note_configuration(store,
+                                 job->workspace->options->config ? NULL : job->workspace->config->name);
     return job->pace->has_stopped ? store_save_summaries(store, error)
                                   : store_save_results(store, results, digest, error);
 }
@@ -153,7 +160,9 @@ static Results *find_results(const Job *job, GError **error)
 {
     Workspace *workspace = job->workspace;
     Store *store = workspace->store;
-    guint64 digest = store ? digest_of(job) : 0;
+    g_autoptr(GPtrArray) warnings =
+        unmatched_paths(workspace->config, workspace->checkout, workspace->project, store);
+    guint64 digest = store ? digest_of(job, warnings) : 0;
     /* Stored results that cannot be read are computed again. */
     g_autoptr(Results) results =
         store && store_has_results(store, digest) ? store_load_results(store, NULL) : NULL;
@@ -162,6 +171,7 @@ static Results *find_results(const Job *job, GError **error)
         results = run_engine(job, error);
         if (!results || !finish_results(job, results, error))
             return NULL;
+        g_ptr_array_extend_and_steal(results->warnings, g_steal_pointer(&warnings));
         if (store && job->keep && !keep_results(job, results, digest, error))
             return NULL;
     }
@@ -179,7 +189,7 @@ static Results *attempt(const Job *job, GError **error)
 static Results *run_job(Job job, GError **error)
 {
     Workspace *workspace = job.workspace;
-    g_autofree Level *levels = rule_table_levels(workspace->config, workspace->options->rules, error);
+    g_autoptr(Levels) levels = levels_new(workspace->config, workspace->options->rules, error);
     g_autoptr(GPtrArray) libraries = levels ? read_libraries(workspace, error) : NULL;
     if (!libraries)
         return NULL;

@@ -194,10 +194,12 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
     if (is_in_file)
         say_what_was_written(options, &report);
     /* The text format has its own summary. */
-    if (is_in_file || publication->format != FORMAT_TEXT)
+    if (is_in_file || publication->format != FORMAT_TEXT) {
         workspace_warn_of_gaps(results);
-    else
+    } else {
+        output_warnings(results->warnings);
         budget_warn(results);
+    }
     if (!workspace_check_strict(workspace, results, error))
         return STATUS_ERROR;
     return fails_the_run(results, options->fail_level) ? STATUS_FINDINGS : STATUS_OK;

@@ -14,7 +14,7 @@ bool rule_table_find(const char *id, guint *index, GError **error)
     return FAIL(error, "there is no rule '%s'; the rules are %s", id, ids->str);
 }
 
-static bool apply_choice(Level *levels, const Config *config, const char *choice, GError **error)
+static bool apply_choice(RuleChoice *all, const char *choice, GError **error)
 {
     bool turns_off = choice[0] == '-';
     const char *id = choice + turns_off;
@@ -24,17 +24,17 @@ static bool apply_choice(Level *levels, const Config *config, const char *choice
         return false;
     for (guint i = 0; i < rule_count(); i++)
         if (is_all || i == chosen)
-            levels[i] = turns_off ? LEVEL_OFF : config->levels_when_on[i];
+            all[i] = turns_off ? RULE_OFF : RULE_ON;
     return true;
 }
 
-Level *rule_table_levels(const Config *config, const GPtrArray *choices, GError **error)
+RuleChoice *rule_table_choices(const GPtrArray *choices, GError **error)
 {
-    g_autofree Level *levels = g_memdup2(config->levels, rule_count() * sizeof(Level));
+    g_autofree RuleChoice *all = g_new0(RuleChoice, rule_count());
     for (guint i = 0; i < choices->len; i++)
-        if (!apply_choice(levels, config, choices->pdata[i], error))
+        if (!apply_choice(all, choices->pdata[i], error))
             return NULL;
-    return g_steal_pointer(&levels);
+    return g_steal_pointer(&all);
 }
 
 GPtrArray *rule_table_list(void)

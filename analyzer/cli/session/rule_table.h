@@ -1,14 +1,17 @@
 /* The table of rules, as the command line speaks of it. */
 #pragma once
 
-#include "analyzer/cli/session/config.h"
+#include <glib.h>
+#include <stdbool.h>
 
 /* The index of a rule. False, with an error that lists the rules, if there is none with this id. */
 bool rule_table_find(const char *id, guint *index, GError **error);
 
-/* The level of each rule once `choices` (char *: "ID", "-ID", "all" or "-all") are applied, in order, to the
- * configuration's. The caller frees it. */
-Level *rule_table_levels(const Config *config, const GPtrArray *choices, GError **error);
+typedef enum { RULE_UNCHOSEN, RULE_ON, RULE_OFF } RuleChoice;
+
+/* What `choices` (char *: "ID", "-ID", "all" or "-all"), in order, come to for each rule. The caller frees
+ * it. */
+RuleChoice *rule_table_choices(const GPtrArray *choices, GError **error);
 
 /* A new array of every const RuleInfo *. */
 GPtrArray *rule_table_list(void);

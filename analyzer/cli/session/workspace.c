@@ -103,6 +103,19 @@ static bool check_named(const Workspace *workspace, const char *typed, const cha
     return true;
 }
 
+/* With no project to go by, a configuration in a subfolder is the one that the stored results were made with.
+ */
+static Config *load_config(const Workspace *workspace, GError **error)
+{
+    const Checkout *checkout = workspace->checkout;
+    const char *file = workspace->options->config;
+    g_autofree char *noted = file || !workspace->store ? NULL : store_configuration(workspace->store);
+    bool is_in_subfolder =
+        noted && !g_path_is_absolute(noted) && strchr(noted, '/') && checkout_has(checkout, noted);
+    g_autofree char *path = is_in_subfolder ? g_build_filename(checkout->root, noted, NULL) : NULL;
+    return config_load(path ? path : file, checkout, workspace->project, error);
+}
+
 static bool settle_in(Workspace *workspace, const char *root, const GPtrArray *named, GError **error)
 {
     workspace->checkout = checkout_new(root);
@@ -114,7 +127,9 @@ static bool settle_in(Workspace *workspace, const char *root, const GPtrArray *n
         if (!check_named(workspace, named->pdata[i], path, error))
             return false;
     }
-    workspace->config = config_load(workspace->options->config, workspace->checkout, error);
+    workspace->config = load_config(workspace, error);
+    if (workspace->config)
+        output_warnings(workspace->config->warnings);
     return workspace->config && find_change(workspace, error);
 }
 
@@ -196,14 +211,17 @@ Workspace *workspace_open_stored(const Options *options, GError **error)
 
 static bool is_excluded(const char *path, void *data)
 {
-    const Workspace *workspace = data;
-    g_autofree char *absolute = g_canonicalize_filename(path, workspace->checkout->root);
-    return config_excludes(workspace->config, absolute);
+    return config_excludes(((const Workspace *)data)->config, path);
 }
 
-static bool removes_flag(const char *flag, void *data)
+static char **added_flags(const char *path, void *data)
 {
-    return config_removes_flag(((const Workspace *)data)->config, flag);
+    return config_added_flags(((const Workspace *)data)->config, path);
+}
+
+static bool removes_flag(const char *path, const char *flag, void *data)
+{
+    return config_removes_flag(((const Workspace *)data)->config, path, flag);
 }
 
 static void show_progress(guint done, guint total, const char *path, G_GNUC_UNUSED void *data)
@@ -228,13 +246,12 @@ static bool update_store(Workspace *workspace, bool rules_follow, GError **error
     g_autoptr(GPtrArray) borrowers = g_ptr_array_new_with_free_func(g_free);
     for (char **path = new_files; path && *path; path++)
         g_ptr_array_add(borrowers, g_memdup2(&(Borrower){*path, NULL}, sizeof(Borrower)));
-    g_auto(GStrv) add_flags = list_of(workspace->config->add_flags, NULL);
     IndexOptions request = {
         .jobs = options->jobs,
         .no_pch = options->no_pch,
         .shard = options->shard,
         .shard_count = options->shard_count,
-        .add_flags = (const char *const *)add_flags,
+        .added_flags = added_flags,
         .removes_flag = removes_flag,
         .is_excluded = is_excluded,
         .budget_seconds = budget_for_parsing(&workspace->budget, rules_follow),
@@ -305,6 +322,7 @@ static const ProblemKind gaps[] = {UNIT_FAILED, UNIT_INCOMPLETE, UNIT_UNCHECKED}
 
 void workspace_warn_of_gaps(const Results *results)
 {
+    output_warnings(results->warnings);
     for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++) {
         const UnitProblem *first = NULL;
         guint count = count_problems(results, gaps[i], &first);

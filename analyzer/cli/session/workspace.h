@@ -40,7 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
  * With `rules_follow`, it leaves them a share of the time budget. */
 bool workspace_index(Workspace *workspace, bool rules_follow, GError **error);
 
-/* Says on standard error how many units of `results` were not fully analysed, and the first cause. */
+/* Says on standard error the warnings of `results`, how many of its units were not fully analysed, and the
+ * first cause. */
 void workspace_warn_of_gaps(const Results *results);
 
 /* False with `error` set if --strict was given and a unit was not fully analysed. */

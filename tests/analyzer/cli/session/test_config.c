@@ -14,7 +14,7 @@ static Config *load(const Scratch *scratch, const char *text, GError **error)
     g_remove(scratch->file); /* replacing a file would wait for the disk */
     assert_true(g_file_set_contents(scratch->file, text, -1, NULL));
     g_autoptr(Checkout) checkout = checkout_new(scratch->root);
-    return config_load(NULL, checkout, error);
+    return config_load(NULL, checkout, NULL, error);
 }
 
 static guint rule(const char *id)
@@ -68,9 +68,10 @@ static void flags_models_and_the_budget_are_read(void **state)
                                     "hook: {time_budget: 2.5s}\n"
                                     "models: [{match: die, exits: exit}]\n",
                                     NULL);
-    assert_string_equal(config->add_flags->pdata[0], "-DA=b c");
-    assert_true(config_removes_flag(config, "-O2"));
-    assert_false(config_removes_flag(config, "-Ofast"));
+    g_auto(GStrv) added = config_added_flags(config, "a.c");
+    assert_string_equal(added[0], "-DA=b c");
+    assert_true(config_removes_flag(config, "a.c", "-O2"));
+    assert_false(config_removes_flag(config, "a.c", "-Ofast"));
     assert_true(config->hook_seconds == 2.5);
     assert_non_null(model_action(models_find(config->models, "die", ""), ACTION_EXIT));
 }
@@ -91,6 +92,11 @@ static void mistakes_name_their_place_and_remedy(void **state)
         {"hook: {time_budget: -1}", "expected a number of seconds"},
         {"novelty: 1\nversion: 2",
          ":2:10: this exitlint reads version 1 of the configuration, not 2; upgrade"},
+        {"overrides: [{rules: {all: off}}]", "an override needs 'paths'"},
+        {"overrides: [{path: a}]", "the nearest is 'paths'"},
+        {"overrides: {paths: a}", "expected a list of overrides"},
+        {"overrides: [{paths: a, models: []}]", "unknown key 'models'"},
+        {"overrides: [{paths: a, rules: {all: error}}]", "only lowers"},
         {"just words", "expected settings"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(mistakes); i++) {
@@ -106,7 +112,7 @@ static void a_named_file_must_be_readable(void **state)
     const Scratch *scratch = *state;
     g_autoptr(GError) error = NULL;
     g_autoptr(Checkout) checkout = checkout_new(scratch->root);
-    assert_null(config_load(scratch->root, checkout, &error));
+    assert_null(config_load(scratch->root, checkout, NULL, &error));
     assert_non_null(strstr(error->message, "Is a directory"));
 }
 
