@@ -1,4 +1,5 @@
 #include "analyzer/cli/commands/commands.h"
+#include "analyzer/cli/commands/hook_options.h"
 #include "analyzer/cli/commands/hook_script.h"
 #include "analyzer/git/git.h"
 #include "db/base/error.h"
@@ -59,7 +60,7 @@ static Status run_hook(const Options *options, GError **error)
     else if (g_str_equal(action, "run"))
         return run_as_hook(options, error);
     else if (g_str_equal(action, "install"))
-        is_done = hook_script_install(options->option_words, error);
+        is_done = hook_options_check(options, error) && hook_script_install(options->option_words, error);
     else if (g_str_equal(action, "uninstall"))
         is_done = hook_script_uninstall(error);
     else
