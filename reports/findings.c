@@ -19,6 +19,23 @@ GPtrArray *findings_by_cause(const GPtrArray *findings)
     return groups;
 }
 
+bool finding_is_accepted(const Report *report, const Finding *finding)
+{
+    return report->has_baseline && finding->in_baseline;
+}
+
+GPtrArray *findings_new_then_accepted(const Report *report)
+{
+    const GPtrArray *findings = report->results->findings;
+    GPtrArray *fresh = g_ptr_array_new();
+    GPtrArray *accepted = g_ptr_array_new();
+    for (guint i = 0; i < findings->len; i++)
+        g_ptr_array_add(finding_is_accepted(report, findings->pdata[i]) ? accepted : fresh,
+                        findings->pdata[i]);
+    g_ptr_array_extend_and_steal(fresh, accepted);
+    return fresh;
+}
+
 char *finding_id(const Finding *finding)
 {
     if (finding->fingerprint)

@@ -7,6 +7,12 @@
  * `findings` are best first, and so is each group. */
 GPtrArray *findings_by_cause(const GPtrArray *findings);
 
+/* Whether the report has a baseline, and that has the finding. */
+bool finding_is_accepted(const Report *report, const Finding *finding);
+
+/* Finding *, borrowed: all of the report's, in order, but with the accepted ones last. */
+GPtrArray *findings_new_then_accepted(const Report *report);
+
 /* The fingerprint, or a digest of the finding's rule, message and place if it has none. The caller frees it.
  */
 char *finding_id(const Finding *finding);

@@ -19,12 +19,15 @@ static json_t *entry(const char *check, const char *severity, const char *descri
                      "location", "path", path, "lines", "begin", (json_int_t)MAX(at->line, 1));
 }
 
+/* GitLab calls a finding fixed once a report lacks it, so an accepted one stays, at the lowest severity. */
 static json_t *finding_entry(const Report *report, const Finding *finding)
 {
     Location at = finding_annotation(report, finding);
-    g_autofree char *description = story_plain(report, finding);
+    bool is_accepted = finding_is_accepted(report, finding);
+    g_autofree char *story = story_plain(report, finding);
+    g_autofree char *description = g_strconcat(is_accepted ? "Accepted in the baseline: " : "", story, NULL);
     g_autofree char *id = finding_id(finding);
-    return entry(finding->rule, severities[finding->level], description, id, &at);
+    return entry(finding->rule, severities[is_accepted ? LEVEL_NOTE : finding->level], description, id, &at);
 }
 
 static const char *gap_severity(const Gap *gap)
@@ -45,7 +48,7 @@ static json_t *gap_entry(const Gap *gap)
 
 void write_gitlab(GString *out, const Report *report, Sources *sources G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) findings = summary_new_findings(report);
+    g_autoptr(GPtrArray) findings = findings_new_then_accepted(report);
     g_autoptr(GPtrArray) gaps = summary_gaps(report);
     g_autoptr(json_t) entries = json_array();
     for (guint i = 0; i < findings->len; i++)

@@ -32,7 +32,7 @@ typedef struct {
     bool (*is_changed)(const char *file, guint line, void *data);
     void *data; /* passed to both */
 
-    /* With a baseline, findings that have `in_baseline` are marked in json and html, and only counted
+    /* With a baseline, findings that have `in_baseline` are only counted in text and github, and marked
      * elsewhere. */
     bool has_baseline;
     guint fixed_count; /* baseline entries that are no longer found */

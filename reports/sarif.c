@@ -3,6 +3,7 @@
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
 #include "reports/formats.h"
+#include "reports/sarif_limits.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 
@@ -10,9 +11,6 @@
 
 #define SCHEMA "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define ROOT_ID "%SRCROOT%"
-
-/* GitHub rejects a file that has more results or steps, and shows no more related locations. */
-enum { MOST_RESULTS = 25000, MOST_STEPS = 10000, MOST_RELATED = 100 };
 
 /* Braces mark placeholders in a SARIF message, and "[text](target)" a link. */
 static void append_literal(GString *out, const char *text)
@@ -129,6 +127,17 @@ static void append_sentence(GString *text, const char *lead, const char *words)
         g_string_append_c(text, '.');
 }
 
+static void append_path_length(GString *text, const Finding *finding)
+{
+    guint steps = 0;
+    for (guint i = 0; i < finding->parts->len; i++)
+        steps += ((const StoryPart *)finding->parts->pdata[i])->steps->len;
+    if (steps > SHOWN_STEPS)
+        g_string_append_printf(text, "\nPath: %u steps, of which GitHub shows %d.", steps, SHOWN_STEPS);
+    if (steps > MOST_STEPS)
+        g_string_append_printf(text, " The last %u are left out; --format json has all.", steps - MOST_STEPS);
+}
+
 static void append_explanation(GString *text, const Finding *finding)
 {
     g_autofree char *count = story_count(finding);
@@ -140,6 +149,7 @@ static void append_explanation(GString *text, const Finding *finding)
         append_sentence(text, "\nAssumes: ", finding->assumptions->pdata[i]);
     append_sentence(text, "\nCount: ", count);
     append_sentence(text, "\nHelp: ", finding->help);
+    append_path_length(text, finding);
 }
 
 static json_t *rule_index(const Report *report, const char *id)
@@ -179,6 +189,24 @@ static json_t *result_properties(Sources *sources, const Finding *finding)
                      printable_json_list(finding->evidence));
 }
 
+/* Code scanning follows an alert by the first of these alone. */
+static json_t *fingerprints(Sources *sources, const Finding *finding, const Location *at)
+{
+    g_autofree char *line_hash = sources_line_hash(sources, at->file, at->line);
+    g_autofree char *id = finding_id(finding);
+    return json_pack("{ss* so}", "primaryLocationLineHash", line_hash, "exitlint/v1", printable_json(id));
+}
+
+/* The standard wants both properties on every result of a run, or on none. */
+static void add_baseline_state(json_t *result, const Finding *finding)
+{
+    json_t *suppressions = json_array();
+    if (finding->in_baseline)
+        json_array_append_new(suppressions, json_pack("{ss ss}", "kind", "external", "status", "accepted"));
+    json_object_set_new(result, "baselineState", json_string(finding->in_baseline ? "unchanged" : "new"));
+    json_object_set_new(result, "suppressions", suppressions);
+}
+
 static json_t *result(const Report *report, Sources *sources, const Finding *finding)
 {
     Location at = finding_annotation(report, finding);
@@ -186,6 +214,8 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_t) related = json_array();
     append_explanation(text, finding);
+    if (finding_is_accepted(report, finding))
+        g_string_append(text, "\nAccepted in the baseline.");
     if (moved && finding->at.file)
         relate(related, text, location(sources, &finding->at, finding->function), "the finding's own line");
     if (finding->subject_at.file)
@@ -194,16 +224,17 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
         relate(related, text, location(sources, &finding->trigger.at, NULL), "the trigger");
     relate_other_places(related, sources, finding);
 
-    g_autofree char *id = finding_id(finding);
     json_t *object = json_pack(
-        "{so so* ss s{ss} so s{so} so* sO*}", "ruleId", printable_json(finding->rule), "ruleIndex",
+        "{so so* ss s{ss} so so so* sO*}", "ruleId", printable_json(finding->rule), "ruleIndex",
         rule_index(report, finding->rule), "level",
         finding->level == LEVEL_OFF ? "none" : level_name(finding->level), "message", "text", text->str,
         "locations", result_locations(sources, at, moved ? NULL : finding->function), "partialFingerprints",
-        "exitlint/v1", printable_json(id), "codeFlows", code_flows(sources, finding), "relatedLocations",
+        fingerprints(sources, finding, &at), "codeFlows", code_flows(sources, finding), "relatedLocations",
         json_array_size(related) ? related : NULL);
     if (finding_verdict_name(finding))
         json_object_set_new(object, "properties", result_properties(sources, finding));
+    if (report->has_baseline)
+        add_baseline_state(object, finding);
     if (finding->count > 1)
         json_object_set_new(object, "occurrenceCount", json_integer(finding->count));
     return object;
@@ -273,7 +304,7 @@ static json_t *blind_notification(Sources *sources, const BlindSpot *spot)
                      "properties", "count", (json_int_t)spot->places->len);
 }
 
-static json_t *invocation(const Report *report, Sources *sources, guint left_out)
+static json_t *invocation(const Report *report, Sources *sources)
 {
     const Results *results = report->results;
     json_t *notes = json_array();
@@ -283,27 +314,25 @@ static json_t *invocation(const Report *report, Sources *sources, guint left_out
         json_array_append_new(notes, notification("warning", "limited", results->limitations->pdata[i]));
     for (guint i = 0; i < results->blind_spots->len; i++)
         json_array_append_new(notes, blind_notification(sources, results->blind_spots->pdata[i]));
-    if (left_out) {
-        g_autofree char *text =
-            g_strdup_printf("the last %u findings are left out; --format json has all", left_out);
-        json_array_append_new(notes, notification("warning", "truncated", text));
-    }
     return json_pack("{sb so}", "executionSuccessful", !report->is_refused, "toolExecutionNotifications",
                      notes);
 }
 
 void write_sarif(GString *out, const Report *report, Sources *sources)
 {
-    g_autoptr(GPtrArray) findings = summary_new_findings(report);
-    guint count = MIN(findings->len, MOST_RESULTS);
+    g_autoptr(GPtrArray) findings = findings_new_then_accepted(report);
     json_t *results = json_array();
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < MIN(findings->len, MOST_RESULTS); i++)
         json_array_append_new(results, result(report, sources, findings->pdata[i]));
+    json_t *call = invocation(report, sources);
     json_t *run =
-        json_pack("{so s[o] ss so s{so}}", "tool", tool(report), "invocations",
-                  invocation(report, sources, findings->len - count), "columnKind", "unicodeCodePoints",
-                  "results", results, "properties", "summary", summary_json(report));
+        json_pack("{so s[o] ss so s{so}}", "tool", tool(report), "invocations", call, "columnKind",
+                  "unicodeCodePoints", "results", results, "properties", "summary", summary_json(report));
     g_autoptr(json_t) log = json_pack("{ss ss s[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
+    g_auto(GStrv) cuts = sarif_fit(log, results, findings->len, MOST_PACKED_BYTES);
+    for (char **cut = cuts; *cut; cut++)
+        json_array_append_new(json_object_get(call, "toolExecutionNotifications"),
+                              notification("warning", "truncated", *cut));
     append_json(out, log, JSON_INDENT(2));
     g_string_append_c(out, '\n');
 }

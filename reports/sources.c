@@ -2,6 +2,7 @@
 
 #include "db/base/text.h"
 #include "reports/escape/printable.h"
+#include "reports/line_hash.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     GBytes *content; /* NULL when missing */
     GArray *lines;   /* Line */
     guint scanned;   /* the last of them, from 0, whose `starts_in_comment` is set */
+    GArray *hashes;  /* LineHash; NULL until one is asked for */
 } SourceFile;
 
 struct Sources {
@@ -36,6 +38,7 @@ static void source_file_free(gpointer data)
     SourceFile *file = data;
     g_clear_pointer(&file->content, g_bytes_unref);
     g_array_unref(file->lines);
+    g_clear_pointer(&file->hashes, g_array_unref);
     g_free(file);
 }
 
@@ -240,4 +243,14 @@ bool sources_starts_in_comment(Sources *sources, const char *file, guint line)
         last[1].starts_in_comment = ends_in_comment(last);
     }
     return found->starts_in_comment;
+}
+
+char *sources_line_hash(Sources *sources, const char *file, guint line)
+{
+    if (!find_line(sources, file, line))
+        return NULL;
+    SourceFile *source = g_hash_table_lookup(sources->files, file);
+    if (!source->hashes)
+        source->hashes = line_hashes(source->content);
+    return line_hash_text(&g_array_index(source->hashes, LineHash, line - 1));
 }

@@ -13,18 +13,13 @@ const char *plural(guint count)
     return count == 1 ? "" : "s";
 }
 
-static bool is_known(const Report *report, const Finding *finding)
-{
-    return report->has_baseline && finding->in_baseline;
-}
-
 Tally summary_tally(const Report *report)
 {
     const Results *results = report->results;
     Tally tally = {.unproven = report->unproven_count, .in_baseline = report->known_unproven_count};
     for (guint i = 0; i < results->findings->len; i++) {
         const Finding *finding = results->findings->pdata[i];
-        if (is_known(report, finding)) {
+        if (finding_is_accepted(report, finding)) {
             tally.in_baseline++;
             continue;
         }
@@ -43,7 +38,7 @@ GPtrArray *summary_new_findings(const Report *report)
     GPtrArray *fresh = g_ptr_array_new();
     const GPtrArray *findings = report->results->findings;
     for (guint i = 0; i < findings->len; i++)
-        if (!is_known(report, findings->pdata[i]))
+        if (!finding_is_accepted(report, findings->pdata[i]))
             g_ptr_array_add(fresh, findings->pdata[i]);
     return fresh;
 }

@@ -119,11 +119,13 @@ class ProjectTest(unittest.TestCase):
         return self.run_program(TOOL, *words, status=status, **options)
 
     def findings(self, *words: str | Path, status: int | None = None, **options: Any) -> list[tuple[str, str, int]]:
-        """Runs `exitlint check` and gives each finding's rule, file and line."""
+        """Runs `exitlint check` and gives the rule, file and line of each finding that no baseline has."""
         done = self.exitlint("check", "--format", "sarif", *words, status=status, **options)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         found = []
         for result in json.loads(done.stdout)["runs"][0]["results"]:
+            if result.get("suppressions"):
+                continue
             place = result["locations"][0]["physicalLocation"]
             line = place.get("region", {}).get("startLine", 0)
             found.append((result["ruleId"], place["artifactLocation"]["uri"], line))

@@ -1,3 +1,4 @@
+#include "reports/sarif_limits.h"
 #include "tests/reports/sample.h"
 
 #include <string.h>
@@ -105,14 +106,92 @@ static void only_code_that_was_not_looked_at_fails_the_run(void **state)
     assert_number_at(run, "properties/summary/units/failed", 1);
 }
 
-static void known_findings_are_left_out(void **state)
+static void accepted_findings_are_marked_and_come_last(void **state)
 {
     Sample *sample = *state;
     sample_deadlock(sample)->in_baseline = true;
-    sample->report.has_baseline = true;
+    sample_finding(sample, "lock-order", LEVEL_WARNING, "new.c", 1);
     json_t *run = run_of(sample);
-    assert_int_equal(json_array_size(json_at(run, "results")), 0);
+    assert_null(json_at(run, "results/0/baselineState"));
+    assert_null(json_at(run, "results/0/suppressions"));
+
+    sample->report.has_baseline = true;
+    run = run_of(sample);
+    assert_text_at(run, "results/0/ruleId", "lock-order");
+    assert_text_at(run, "results/0/baselineState", "new");
+    assert_true(json_is_array(json_at(run, "results/0/suppressions")));
+    assert_null(json_at(run, "results/0/suppressions/0"));
+    assert_text_at(run, "results/1/baselineState", "unchanged");
+    assert_text_at(run, "results/1/suppressions/0/kind", "external");
+    assert_has(text_at(run, "results/1/message/text"), "\nAccepted in the baseline.");
     assert_number_at(run, "properties/summary/in_baseline", 1);
+}
+
+static void a_result_has_the_hash_of_its_line_if_that_can_be_read(void **state)
+{
+    sample_file(*state, "a.c", " a\nb\n  \t\tc\n d");
+    sample_finding(*state, "lock-order", LEVEL_ERROR, "a.c", 2);
+    sample_finding(*state, "lock-order", LEVEL_ERROR, "a.c", 5);
+    sample_finding(*state, "lock-order", LEVEL_ERROR, "gone.c", 1);
+    json_t *results = json_at(run_of(*state), "results");
+    assert_text_at(results, "0/partialFingerprints/primaryLocationLineHash", "54703d4cd895b18:1");
+    assert_int_equal(json_object_size(json_at(results, "1/partialFingerprints")), 1);
+    assert_int_equal(json_object_size(json_at(results, "2/partialFingerprints")), 1);
+}
+
+static void too_many_results_cost_accepted_ones_first(void **state)
+{
+    Sample *sample = *state;
+    sample->report.has_baseline = true;
+    for (guint line = 1; line <= MOST_RESULTS + 1; line++)
+        sample_finding(sample, "lock-order", LEVEL_ERROR, "old.c", line)->in_baseline = true;
+    sample_finding(sample, "lock-order", LEVEL_WARNING, "new.c", 1);
+    json_t *run = run_of(sample);
+    assert_int_equal(json_array_size(json_at(run, "results")), MOST_RESULTS);
+    assert_text_at(run, "results/0/baselineState", "new");
+    json_t *notes = json_at(run, "invocations/0/toolExecutionNotifications");
+    assert_has(text_at(notes, "0/message/text"), "the last 2 findings are left out");
+    assert_has(text_at(notes, "1/message/text"), "GitHub shows only the 5000 most severe");
+}
+
+static void a_path_that_is_cut_says_so(void **state)
+{
+    StoryPart *part =
+        finding_add_part(sample_finding(*state, "lock-order", LEVEL_ERROR, "a.c", 1), "holding", 0);
+    for (guint line = 1; line <= MOST_STEPS + 3; line++)
+        sample_step(part, "a.c", line, "calls");
+    json_t *result = json_at(run_of(*state), "results/0");
+    assert_int_equal(json_array_size(json_at(result, "codeFlows/0/threadFlows/0/locations")), MOST_STEPS);
+    assert_has(text_at(result, "message/text"), "GitHub shows 1000. The last 3 are left out");
+}
+
+/* Each result has 64 hexadecimal digits in its message and as many in its path, which compress by half. */
+static json_t *hundred_results(void)
+{
+    json_t *results = json_array();
+    for (guint i = 0; i < 100; i++) {
+        g_autofree char *text = g_compute_checksum_for_data(G_CHECKSUM_SHA512, (guchar *)&i, sizeof i);
+        json_array_append_new(results, json_pack("{ss# ss}", "message", text, 64, "codeFlows", text + 64));
+    }
+    return results;
+}
+
+static void a_file_that_is_too_large_loses_paths_before_results(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(json_t) results = hundred_results();
+    g_auto(GStrv) none = sarif_fit(results, results, 100, 9000);
+    assert_null(none[0]);
+    assert_non_null(json_at(results, "99/codeFlows"));
+
+    g_auto(GStrv) paths = sarif_fit(results, results, 100, 6500);
+    assert_has(paths[0], "the paths of the last 50 results are left out");
+    assert_non_null(json_at(results, "49/codeFlows"));
+    assert_null(json_at(results, "50/codeFlows"));
+    assert_int_equal(json_array_size(results), 100);
+
+    g_auto(GStrv) both = sarif_fit(results, results, 100, 3300);
+    assert_has(both[0], "the last 25 findings are left out");
+    assert_has(both[1], "the paths of the last 75 results are left out");
 }
 
 int main(void)
@@ -123,7 +202,11 @@ int main(void)
         SAMPLE_TEST(each_thread_is_one_thread_flow),
         SAMPLE_TEST(names_stay_text),
         SAMPLE_TEST(only_code_that_was_not_looked_at_fails_the_run),
-        SAMPLE_TEST(known_findings_are_left_out),
+        SAMPLE_TEST(accepted_findings_are_marked_and_come_last),
+        SAMPLE_TEST(a_result_has_the_hash_of_its_line_if_that_can_be_read),
+        SAMPLE_TEST(too_many_results_cost_accepted_ones_first),
+        SAMPLE_TEST(a_path_that_is_cut_says_so),
+        SAMPLE_TEST(a_file_that_is_too_large_loses_paths_before_results),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

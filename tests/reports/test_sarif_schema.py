@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema
 
 import fixtures
-from support import ProjectTest
+from support import DEADLOCK, ProjectTest
 
 SCHEMA = Path(os.environ.get("SARIF_SCHEMA", fixtures.REPOSITORY.parent / "shared" / "sarif-schema-2.1.0.json"))
 
@@ -28,6 +28,12 @@ class SchemaTest(ProjectTest):
 
     def test_no_findings(self):
         self.assertEqual(self.validate(fixtures.render(self.root, "sarif", fixtures.results([])))["results"], [])
+
+    def test_a_finding_in_the_baseline(self):
+        self.project(DEADLOCK)
+        self.exitlint("baseline")
+        run = self.validate(self.exitlint("check", "--format", "sarif", "--baseline", "exitlint.baseline").stdout)
+        self.assertEqual([result["baselineState"] for result in run["results"]], ["unchanged"])
 
     def test_the_bundled_example(self):
         shutil.copytree(fixtures.REPOSITORY / "examples", self.root, dirs_exist_ok=True)
