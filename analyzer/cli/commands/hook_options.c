@@ -2,6 +2,7 @@
 
 #include "analyzer/binary/elf.h"
 #include "analyzer/cli/console/output.h"
+#include "analyzer/cli/session/config.h"
 #include "analyzer/cli/session/rule_table.h"
 #include "analyzer/git/git.h"
 #include "analyzer/project/project.h"
@@ -17,16 +18,16 @@ static void warn(const GError *problem)
     output_message("warning: the hook cannot run yet: %s", problem->message);
 }
 
-static char *find_root(const Options *options)
+/* NULL if there is none, which gets a warning unless libraries are all that a run would analyse. */
+static Project *open_project(const Options *options)
 {
     if (options->libraries->len && !options->build_dir && !project_exists())
-        return path_real(NULL, ".");
+        return NULL;
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Project) project = project_open(options->build_dir, &problem);
-    if (project)
-        return g_strdup(project_root(project));
-    warn(problem);
-    return path_real(NULL, ".");
+    Project *project = project_open(options->build_dir, &problem);
+    if (!project)
+        warn(problem);
+    return project;
 }
 
 static bool is_in_missing_build(const Options *options, const char *path)
@@ -55,9 +56,10 @@ static bool check_baseline(const char *path, const Checkout *checkout, GError **
     return !path || baseline;
 }
 
-static bool check_configuration(const Options *options, const Checkout *checkout, GError **error)
+static bool check_configuration(const Options *options, const Checkout *checkout, const Project *project,
+                                GError **error)
 {
-    g_autoptr(Config) config = config_load(options->config, checkout, error);
+    g_autoptr(Config) config = config_load(options->config, checkout, project, error);
     if (!config)
         return false;
     bool uses_its_baseline = !options->baseline && !options->no_baseline;
@@ -65,33 +67,23 @@ static bool check_configuration(const Options *options, const Checkout *checkout
            check_libraries(options, config->libraries, checkout->root, error);
 }
 
-static bool check_rules(const GPtrArray *choices, GError **error)
-{
-    for (guint i = 0; i < choices->len; i++) {
-        const char *choice = choices->pdata[i];
-        const char *id = choice + (*choice == '-');
-        guint index = 0;
-        if (!g_str_equal(id, "all") && !rule_table_find(id, &index, error))
-            return false;
-    }
-    return true;
-}
-
 static bool check_here(const Options *options, GError **error)
 {
-    if (!check_rules(options->rules, error))
+    g_autofree RuleChoice *choices = rule_table_choices(options->rules, error);
+    if (!choices)
         return false;
     if (options->database && g_file_test(options->database, G_FILE_TEST_IS_DIR))
         return FAIL(error, "--db names a file, and %s is a folder", options->database);
-    g_autofree char *root = find_root(options);
+    g_autoptr(Project) project = open_project(options);
+    g_autofree char *root = path_real(NULL, project ? project_root(project) : ".");
     g_autoptr(Checkout) checkout = checkout_new(root);
     if (!check_baseline(options->baseline, checkout, error) ||
         !check_libraries(options, options->libraries, root, error))
         return false;
     if (options->config)
-        return check_configuration(options, checkout, error);
+        return check_configuration(options, checkout, project, error);
     g_autoptr(GError) problem = NULL;
-    if (!check_configuration(options, checkout, &problem))
+    if (!check_configuration(options, checkout, project, &problem))
         warn(problem);
     return true;
 }
