@@ -152,6 +152,17 @@ static void append_explanation(GString *text, const Finding *finding)
     append_path_length(text, finding);
 }
 
+/* GitHub reads no suppression, so the message says it too. */
+static void append_baseline(GString *text, const Report *report, const Finding *finding)
+{
+    if (!finding_is_accepted(report, finding))
+        append_sentence(text, "\nBeyond the baseline: ", finding->beyond_baseline);
+    else if (finding->baseline_reason)
+        append_sentence(text, "\nAccepted in the baseline: ", finding->baseline_reason);
+    else
+        g_string_append(text, "\nAccepted in the baseline.");
+}
+
 static json_t *rule_index(const Report *report, const char *id)
 {
     for (guint i = 0; report->rules && i < report->rules->len; i++)
@@ -197,14 +208,19 @@ static json_t *fingerprints(Sources *sources, const Finding *finding, const Loca
     return json_pack("{ss* so}", "primaryLocationLineHash", line_hash, "exitlint/v1", printable_json(id));
 }
 
-/* The standard wants both properties on every result of a run, or on none. */
-static void add_baseline_state(json_t *result, const Finding *finding)
+static const char *baseline_state(const Finding *finding)
 {
-    json_t *suppressions = json_array();
     if (finding->in_baseline)
-        json_array_append_new(suppressions, json_pack("{ss ss}", "kind", "external", "status", "accepted"));
-    json_object_set_new(result, "baselineState", json_string(finding->in_baseline ? "unchanged" : "new"));
-    json_object_set_new(result, "suppressions", suppressions);
+        return "unchanged";
+    return finding->beyond_baseline ? "updated" : "new";
+}
+
+static json_t *suppressions(const Finding *finding)
+{
+    if (!finding->in_baseline)
+        return json_array();
+    return json_pack("[{ss ss so*}]", "kind", "external", "status", "accepted", "justification",
+                     finding->baseline_reason ? printable_json(finding->baseline_reason) : NULL);
 }
 
 static json_t *result(const Report *report, Sources *sources, const Finding *finding)
@@ -214,8 +230,7 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_t) related = json_array();
     append_explanation(text, finding);
-    if (finding_is_accepted(report, finding))
-        g_string_append(text, "\nAccepted in the baseline.");
+    append_baseline(text, report, finding);
     if (moved && finding->at.file)
         relate(related, text, location(sources, &finding->at, finding->function), "the finding's own line");
     if (finding->subject_at.file)
@@ -233,8 +248,11 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
         json_array_size(related) ? related : NULL);
     if (finding_verdict_name(finding))
         json_object_set_new(object, "properties", result_properties(sources, finding));
-    if (report->has_baseline)
-        add_baseline_state(object, finding);
+    /* The standard wants these on every result of a run, or on none. */
+    if (report->has_baseline) {
+        json_object_set_new(object, "baselineState", json_string(baseline_state(finding)));
+        json_object_set_new(object, "suppressions", suppressions(finding));
+    }
     if (finding->count > 1)
         json_object_set_new(object, "occurrenceCount", json_integer(finding->count));
     return object;

@@ -127,6 +127,24 @@ static void accepted_findings_are_marked_and_come_last(void **state)
     assert_number_at(run, "properties/summary/in_baseline", 1);
 }
 
+static void a_reason_is_the_justification_and_an_outgrown_entry_is_none(void **state)
+{
+    Sample *sample = *state;
+    sample->report.has_baseline = true;
+    Finding *finding = sample_deadlock(sample);
+    finding->in_baseline = true;
+    assert_null(json_at(run_of(sample), "results/0/suppressions/0/justification"));
+    finding->baseline_reason = g_strdup(AWKWARD);
+    assert_text_at(run_of(sample), "results/0/suppressions/0/justification", AWKWARD);
+
+    finding->in_baseline = false;
+    finding->beyond_baseline = g_strdup("it has a new place");
+    json_t *result = json_at(run_of(sample), "results/0");
+    assert_text_at(result, "baselineState", "updated");
+    assert_null(json_at(result, "suppressions/0"));
+    assert_has(text_at(result, "message/text"), "Beyond the baseline: it has a new place.");
+}
+
 static void a_result_has_the_hash_of_its_line_if_that_can_be_read(void **state)
 {
     sample_file(*state, "a.c", " a\nb\n  \t\tc\n d");
@@ -203,6 +221,7 @@ int main(void)
         SAMPLE_TEST(names_stay_text),
         SAMPLE_TEST(only_code_that_was_not_looked_at_fails_the_run),
         SAMPLE_TEST(accepted_findings_are_marked_and_come_last),
+        SAMPLE_TEST(a_reason_is_the_justification_and_an_outgrown_entry_is_none),
         SAMPLE_TEST(a_result_has_the_hash_of_its_line_if_that_can_be_read),
         SAMPLE_TEST(too_many_results_cost_accepted_ones_first),
         SAMPLE_TEST(a_path_that_is_cut_says_so),
