@@ -48,7 +48,7 @@ static void set_content(StoredFile *file, const void *data, gsize size)
 
 static guint64 look_at_target(FileTree *tree, const char *path)
 {
-    g_auto(Place) place = file_tree_find(tree, path);
+    g_auto(Resolved) place = file_tree_find(tree, path);
     mode_t mode = place.status.st_mode;
     return mode ? target_hash(file_tree_root(tree), place.real, S_ISDIR(mode)) : 0;
 }
@@ -57,7 +57,7 @@ static StoredFile look_at_content(FileTree *tree, const StoredFile *known)
 {
     StoredFile file = {.id = known->id, .path = known->path};
     g_autofree char *path = path_absolute(file_tree_root(tree), file.path);
-    g_auto(Place) place = file_tree_find(tree, path);
+    g_auto(Resolved) place = file_tree_find(tree, path);
     if (!S_ISREG(place.status.st_mode) || !g_str_equal(place.real, path))
         return file;
     if (place.content) {

@@ -36,7 +36,7 @@ static void match_rows(Store *store, const GPtrArray *units)
 /* Why a unit's source cannot be parsed at all, or NULL. */
 static const char *obstacle(const Unit *unit, FileTree *tree)
 {
-    g_auto(Place) place = file_tree_find(tree, unit->source);
+    g_auto(Resolved) place = file_tree_find(tree, unit->source);
     if (!place.status.st_mode && place.error != EACCES)
         return "the file does not exist: the compile database is stale, or the build generates the file";
     if (!place.status.st_mode || (place.is_on_disk && access(place.real, R_OK) != 0))
@@ -118,7 +118,7 @@ bool index_update(Store *store, const Project *project, const IndexOptions *opti
     pch_cache_sweep(store);
     report->units = units->len;
     for (guint i = 0; i < units->len; i++)
-        report->usable += unit_has_facts(((const Unit *)units->pdata[i])->row);
+        report->usable += unit_is_usable(((const Unit *)units->pdata[i])->row);
     report->store_seconds += lap(&clock);
     return true;
 }

@@ -27,7 +27,7 @@ typedef struct {
     bool (*is_excluded)(const char *path, void *data);
 
     /* Stops parsing after this many seconds and keeps what is done. The remaining units become
-     * UNIT_UNCHECKED, and keep any older facts. */
+     * UNIT_UNCHECKED, and give no facts. */
     double budget_seconds;
     /* The files that a change touches. They are parsed first, then the units that include them. */
     const char *const *changed_files;

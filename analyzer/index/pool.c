@@ -2,8 +2,10 @@
 
 #include "db/base/error.h"
 #include "db/base/memory.h"
+#include "db/base/overlay_share.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -36,6 +38,8 @@ struct Pool {
     char *program;
     Worker *workers;
     guint busy;
+    pid_t pid;
+    int overlay; /* a descriptor from overlay_share, or -1 */
 };
 
 static char *find_program(void)
@@ -57,6 +61,8 @@ Pool *pool_new(const PoolOptions *options)
     pool->options = *options;
     pool->program = options->program ? g_strdup(options->program) : find_program();
     pool->workers = g_new0(Worker, options->count);
+    pool->pid = getpid();
+    pool->overlay = -1;
     return pool;
 }
 
@@ -78,6 +84,8 @@ void pool_free(Pool *pool)
     for (guint i = 0; i < pool->options.count; i++)
         if (pool->workers[i].pid)
             stop(&pool->workers[i], pool->workers[i].tag != NULL);
+    if (pool->overlay >= 0)
+        close(pool->overlay);
     g_free(pool->workers);
     g_free(pool->program);
     g_free(pool);
@@ -93,26 +101,38 @@ bool pool_is_idle(const Pool *pool)
     return pool->busy == 0;
 }
 
-static void die_with_parent(void *parent)
+/* In the new process, which is to die with this one and to inherit the overlay. */
+static void prepare_child(void *data)
 {
+    const Pool *pool = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != GPOINTER_TO_INT(parent))
+    if (getppid() != pool->pid || (pool->overlay >= 0 && fcntl(pool->overlay, F_SETFD, 0) != 0))
         _exit(EXIT_FAILURE);
 }
 
-static bool start(const Pool *pool, Worker *worker, GError **error)
+static bool share_overlay(Pool *pool, GError **error)
 {
+    if (pool->overlay >= 0 || overlay_is_empty(pool->options.overlay))
+        return true;
+    pool->overlay = overlay_share(pool->options.overlay, pool->options.root);
+    return pool->overlay >= 0 || FAIL(error, "cannot hand git's files to a worker: %s", g_strerror(errno));
+}
+
+static bool start(Pool *pool, Worker *worker, GError **error)
+{
+    if (!share_overlay(pool, error))
+        return false;
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return FAIL(error, "cannot start a worker: %s; try a lower -j", g_strerror(errno));
-    char *words[] = {pool->program, NULL};
+    g_autofree char *overlay = pool->overlay >= 0 ? g_strdup_printf("%d", pool->overlay) : NULL;
+    char *words[] = {pool->program, overlay, NULL};
     g_autoptr(GError) failure = NULL;
     /* Clang parses a little faster from a heap of huge pages. */
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", FALSE);
-    g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_DO_NOT_REAP_CHILD | WORKER_OUTPUT,
-                           die_with_parent, GINT_TO_POINTER(getpid()), &worker->pid, sockets[1], -1, -1,
-                           &failure);
+    g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_DO_NOT_REAP_CHILD | WORKER_OUTPUT, prepare_child,
+                           pool, &worker->pid, sockets[1], -1, -1, &failure);
     close(sockets[1]);
     worker->socket = sockets[0];
     if (!failure)

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "analyzer/index/protocol.h"
+#include "db/base/overlay.h"
 
 typedef struct {
     const char *program; /* NULL: the exitlint-worker beside this executable, or installed with it */
     guint count;
     guint seconds, megabytes; /* for one job */
+    const char *root;
+    const Overlay *overlay; /* what the workers see in place of the disk; may be NULL */
 } PoolOptions;
 
 typedef struct Pool Pool;

@@ -189,11 +189,6 @@ GByteArray *request_encode(const Request *request)
     bytes_put_string(bytes, request->language);
     put_words(bytes, request->arguments);
     put_words(bytes, request->forced);
-    for (guint i = 0, count = put_count(bytes, request->overlay); i < count; i++) {
-        const OverlayFile *file = &g_array_index(request->overlay, OverlayFile, i);
-        bytes_put_string(bytes, file->path);
-        put_block(bytes, file->data, file->size);
-    }
     bytes_put_string(bytes, request->header);
     bytes_put_string(bytes, request->output);
     bytes_put_string(bytes, request->includes);
@@ -213,12 +208,6 @@ bool request_decode(const GByteArray *message, Request *request)
     request->language = reader_string(&reader);
     request->arguments = read_words(&reader);
     request->forced = read_words(&reader);
-    request->overlay = read_array(&reader, sizeof(OverlayFile));
-    for (guint i = 0; i < request->overlay->len; i++) {
-        OverlayFile *file = &g_array_index(request->overlay, OverlayFile, i);
-        file->path = reader_string(&reader);
-        file->data = read_block(&reader, &file->size);
-    }
     request->header = reader_string(&reader);
     request->output = reader_string(&reader);
     request->includes = reader_string(&reader);
@@ -232,7 +221,6 @@ void request_clear(Request *request)
 {
     g_clear_pointer(&request->arguments, g_ptr_array_unref);
     g_clear_pointer(&request->forced, g_ptr_array_unref);
-    g_clear_pointer(&request->overlay, g_array_unref);
     g_clear_pointer(&request->order, g_array_unref);
     g_clear_pointer(&request->known_errors, g_array_unref);
 }

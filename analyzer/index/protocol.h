@@ -1,6 +1,7 @@
 /* What the indexer and a worker say to each other, over a socket that is the worker's standard input.
  *
- * The worker first sends worker_identity(), then answers each request with one reply. */
+ * The worker first sends worker_identity(), then answers each request with one reply. Its only argument,
+ * if it has one, is the number of a descriptor from overlay_share. */
 #pragma once
 
 #include "db/base/bytes.h"
@@ -26,12 +27,6 @@ typedef enum {
 bool is_own_macro_flag(const char *flag);
 bool is_own_folder_flag(const char *flag);
 
-typedef struct {
-    const char *path; /* real */
-    const char *data;
-    gsize size;
-} OverlayFile;
-
 /* Where the parser starts to read a text, or goes on after an #include. */
 typedef struct {
     guint64 text; /* stands for a file, or for one inclusion of a file that has no guard */
@@ -45,7 +40,6 @@ typedef struct {
     const char *link;   /* the symbolic link to open the source by, or "" */
     const char *language;
     GPtrArray *arguments, *forced; /* as in Flags */
-    GArray *overlay;               /* OverlayFile */
     const char *header;            /* the precompiled header to use, less the ending; or "" */
     const char *output, *includes; /* of a new precompiled header: its path, and its directives */
     guint64 meaning;      /* from the unit's scan; with `header`, the parse must arrive at the same */

@@ -29,8 +29,7 @@ typedef struct {
 typedef struct {
     const Indexing *indexing;
     Pool *pool;
-    PchCache *cache; /* NULL with --no-pch */
-    GArray *overlay;
+    PchCache *cache;              /* NULL with --no-pch */
     GQueue scans, builds, parses; /* what has not been started: Task *, Build * and Task * */
     GPtrArray *owned;
     guint done, total;
@@ -53,7 +52,6 @@ static bool submit(Schedule *schedule, Request request, const Flags *flags, Node
     request.arguments = flags->arguments;
     request.forced = flags->forced;
     request.link = flags->link;
-    request.overlay = schedule->overlay;
     request.header = header_path;
     request.known_errors = header ? pch_cache_known_errors(schedule->cache) : NULL;
     return pool_submit(schedule->pool, &request, tag, error);
@@ -284,22 +282,6 @@ static bool run_waves(Schedule *schedule, Task *tasks, guint jobs, GError **erro
     return true;
 }
 
-static GArray *list_overlay(const Indexing *indexing, GPtrArray *owned)
-{
-    GArray *files = g_array_new(false, false, sizeof(OverlayFile));
-    g_autoptr(GList) paths = overlay_paths(indexing->options->overlay);
-    for (const GList *path = paths; path; path = path->next) {
-        GBytes *content = overlay_content(indexing->options->overlay, path->data);
-        if (!content)
-            continue;
-        char *real = path_absolute(indexing->root, path->data);
-        g_ptr_array_add(owned, real);
-        g_array_append_val(files,
-                           ((OverlayFile){real, g_bytes_get_data(content, NULL), g_bytes_get_size(content)}));
-    }
-    return files;
-}
-
 /* C is so quick to parse that a scan would cost most of what a precompiled header saves. */
 static Task *list_tasks(const GPtrArray *units, PchCache *cache)
 {
@@ -330,21 +312,22 @@ static guint processor_count(void)
 bool schedule_run(const Indexing *indexing, const GPtrArray *units, GError **error)
 {
     const IndexOptions *options = indexing->options;
-    PoolOptions limits = {options->worker, MIN(units->len, or_default(options->jobs, processor_count())),
+    PoolOptions limits = {options->worker,
+                          MIN(units->len, or_default(options->jobs, processor_count())),
                           or_default(options->unit_seconds, DEFAULT_UNIT_SECONDS),
-                          or_default(options->unit_megabytes, DEFAULT_UNIT_MEGABYTES)};
+                          or_default(options->unit_megabytes, DEFAULT_UNIT_MEGABYTES),
+                          indexing->root,
+                          options->overlay};
     g_autoptr(PchCache) cache =
         options->no_pch ? NULL
                         : pch_cache_open(indexing->store, indexing->changes, indexing->root,
                                          or_default(options->cache_megabytes, DEFAULT_CACHE_MEGABYTES));
     g_autoptr(Pool) pool = pool_new(&limits);
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) overlay = list_overlay(indexing, owned);
     g_autofree Task *tasks = list_tasks(units, cache);
     Schedule schedule = {.indexing = indexing,
                          .pool = pool,
                          .cache = cache,
-                         .overlay = overlay,
                          .owned = owned,
                          .total = units->len,
                          .clock = g_get_monotonic_time()};

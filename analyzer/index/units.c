@@ -82,12 +82,28 @@ static void add_unit(const Listing *listing, const CompileCommand *command, cons
     g_ptr_array_add(listing->units, unit);
 }
 
-static void add_borrowers(const Listing *listing, const GPtrArray *borrowers)
+/* The project's commands, with each source where the overlay's links lead. `copies` owns those that differ.
+ */
+static GPtrArray *list_commands(const Listing *listing, GPtrArray *copies)
 {
-    g_autoptr(Lenders) lenders = lenders_new(project_commands(listing->project), listing->cleaner);
+    GPtrArray *commands = g_ptr_array_new();
+    g_ptr_array_extend(commands, (GPtrArray *)project_commands(listing->project), NULL, NULL);
+    for (guint i = 0; !overlay_is_empty(listing->options->overlay) && i < commands->len; i++) {
+        CompileCommand *copy = compile_command_in_tree(commands->pdata[i], listing->tree);
+        if (copy) {
+            commands->pdata[i] = copy;
+            g_ptr_array_add(copies, copy);
+        }
+    }
+    return commands;
+}
+
+static void add_borrowers(const Listing *listing, const GPtrArray *own_commands, const GPtrArray *borrowers)
+{
+    g_autoptr(Lenders) lenders = lenders_new(own_commands, listing->cleaner);
     for (guint i = 0; i < borrowers->len; i++) {
         const Borrower *borrower = borrowers->pdata[i];
-        g_auto(Place) place = file_tree_find(listing->tree, borrower->path);
+        g_auto(Resolved) place = file_tree_find(listing->tree, borrower->path);
         if (!S_ISREG(place.status.st_mode) || !language_is_analysed(language_of_file(place.real)))
             continue;
         g_autofree char *like =
@@ -141,14 +157,15 @@ GPtrArray *units_list(const Project *project, FileTree *tree, const IndexOptions
                       guint64 *project_digest)
 {
     FlagEdits edits = {0};
-    g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(&edits);
+    g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(&edits, tree);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     Listing listing = {project, tree, options, cleaner, all, &edits};
-    const GPtrArray *commands = project_commands(project);
+    g_autoptr(GPtrArray) copies = compile_commands_new();
+    g_autoptr(GPtrArray) commands = list_commands(&listing, copies);
     for (guint i = 0; i < commands->len; i++)
         add_unit(&listing, commands->pdata[i], ((const CompileCommand *)commands->pdata[i])->file);
     if (options->borrowers && options->borrowers->len > 0)
-        add_borrowers(&listing, options->borrowers);
+        add_borrowers(&listing, commands, options->borrowers);
     tell_namesakes_apart(all);
     g_ptr_array_sort(all, compare_units);
 

@@ -21,9 +21,13 @@ static char *link_of(const char *directory, const char *file)
 CompileCommand *compile_command_new(const char *directory, const char *file, const char *output, char **words)
 {
     CompileCommand *command = g_new(CompileCommand, 1);
-    *command = (CompileCommand){g_strdup(directory),      path_real(directory, file),
-                                g_strdup(output),         words,
-                                link_of(directory, file), NULL};
+    *command = (CompileCommand){g_strdup(directory),
+                                path_real(directory, file),
+                                g_strdup(output),
+                                words,
+                                link_of(directory, file),
+                                NULL,
+                                path_absolute(directory, file)};
     return command;
 }
 
@@ -41,6 +45,24 @@ void compile_command_move(CompileCommand *command, const Move *move)
         g_autofree char *moved = move_path(move, folder);
         command->link = link_of(moved, strrchr(link, '/') + 1);
     }
+    g_free(command->spelling);
+    command->spelling = g_strdup(command->link ? command->link : command->file);
+}
+
+CompileCommand *compile_command_in_tree(const CompileCommand *command, FileTree *tree)
+{
+    g_autofree char *file = file_tree_real(tree, command->spelling);
+    g_autofree char *folder = g_path_get_dirname(command->spelling);
+    g_autofree char *real_folder = file_tree_real(tree, folder);
+    g_autofree char *name = g_canonicalize_filename(strrchr(command->spelling, '/') + 1, real_folder);
+    const char *link = g_str_equal(name, file) ? NULL : name;
+    if (g_str_equal(file, command->file) && g_strcmp0(link, command->link) == 0)
+        return NULL;
+    CompileCommand *copy = g_new(CompileCommand, 1);
+    *copy = (CompileCommand){g_strdup(command->directory), g_strdup(file), g_strdup(command->output),
+                             g_strdupv(command->words),    g_strdup(link), command->move,
+                             g_strdup(command->spelling)};
+    return copy;
 }
 
 static void compile_command_free(void *data)
@@ -50,6 +72,7 @@ static void compile_command_free(void *data)
     g_free(command->file);
     g_free(command->output);
     g_free(command->link);
+    g_free(command->spelling);
     g_strfreev(command->words);
     g_free(command);
 }

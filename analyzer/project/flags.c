@@ -158,6 +158,7 @@ static const char *const features[] = {"PIC",
 
 struct FlagCleaner {
     const FlagEdits *edits;
+    FileTree *tree;
     GHashTable *real_paths;
     GHashTable *toolchains; /* Toolchain *, by the compiler's name */
 };
@@ -172,10 +173,10 @@ typedef struct {
     bool has_sysroot;
 } Cleaning;
 
-FlagCleaner *flag_cleaner_new(const FlagEdits *edits)
+FlagCleaner *flag_cleaner_new(const FlagEdits *edits, FileTree *tree)
 {
     FlagCleaner *cleaner = g_new(FlagCleaner, 1);
-    *cleaner = (FlagCleaner){edits, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    *cleaner = (FlagCleaner){edits, tree, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, toolchain_free)};
     return cleaner;
 }
@@ -202,7 +203,7 @@ static const char *real_path(const Cleaning *cleaning, const char *path)
     g_autofree char *whole = path_absolute(cleaning->directory, path);
     char *real = g_hash_table_lookup(cleaning->cleaner->real_paths, whole);
     if (!real) {
-        g_autofree char *written = path_real(NULL, whole);
+        g_autofree char *written = file_tree_real(cleaning->cleaner->tree, whole);
         real = move_path(cleaning->move, written);
         g_hash_table_insert(cleaning->cleaner->real_paths, g_steal_pointer(&whole), real);
     }
@@ -213,7 +214,8 @@ static const char *real_path(const Cleaning *cleaning, const char *path)
 static const char *header_path(const Cleaning *cleaning, const char *name)
 {
     const char *real = real_path(cleaning, name);
-    return g_file_test(real, G_FILE_TEST_EXISTS) ? real : name;
+    g_auto(Resolved) place = file_tree_find(cleaning->cleaner->tree, real);
+    return place.status.st_mode ? real : name;
 }
 
 static void add(const Cleaning *cleaning, const char *spelling, const char *value)
@@ -411,7 +413,7 @@ static Flags *clean(FlagCleaner *cleaner, const CompileCommand *command, Languag
     cleaning.toolchain = find_toolchain(&cleaning, *compiler ? *compiler : "cc");
 
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    WordSource source = {command->directory, cleaning.toolchain->is_nvcc, &flags->trouble};
+    WordSource source = {cleaner->tree, command->directory, cleaning.toolchain->is_nvcc, &flags->trouble};
     words_flatten(&source, (const char *const *)compiler + (*compiler != NULL), words);
     bool is_inner_step = words_have(words, "-cc1") || words_have(words, "-emit-pch");
     guint own_count = words->len;

@@ -6,6 +6,7 @@
 
 #include "analyzer/project/compile_db.h"
 #include "analyzer/project/language.h"
+#include "db/base/file_tree.h"
 
 typedef struct {
     const char *const *add; /* appended to every command; may be NULL */
@@ -23,10 +24,10 @@ typedef struct {
     char *trouble; /* why some flags may be missing, or NULL */
 } Flags;
 
-/* Remembers what it has looked up on the disk. `edits` must outlive it. */
+/* Remembers what it has looked up in `tree`. The arguments must outlive it. */
 typedef struct FlagCleaner FlagCleaner;
 
-FlagCleaner *flag_cleaner_new(const FlagEdits *edits);
+FlagCleaner *flag_cleaner_new(const FlagEdits *edits, FileTree *tree);
 void flag_cleaner_free(FlagCleaner *cleaner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlagCleaner, flag_cleaner_free)
 

@@ -103,7 +103,9 @@ static void flatten_file(Flattening *flattening, const char *name)
         return;
     }
     g_autofree char *path = path_absolute(flattening->source->directory, name);
-    g_autofree char *text = text_read(path, NULL);
+    g_autoptr(GBytes) bytes = file_tree_read(flattening->source->tree, path);
+    g_autofree char *text =
+        bytes ? text_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), LEGACY_KEPT) : NULL;
     g_auto(GStrv) words = text ? split_words(text, NULL) : NULL;
     if (words)
         flatten(flattening, (const char *const *)words);

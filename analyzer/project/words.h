@@ -1,8 +1,7 @@
 /* The wrappers round a command's flags: launchers, response files, and flags that pass on other flags. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "db/base/file_tree.h"
 
 /* Whether one of `words` (char *) is, or starts with, this. */
 bool words_have(const GPtrArray *words, const char *word);
@@ -13,6 +12,7 @@ bool words_have_prefix(const GPtrArray *words, const char *start);
 char *const *words_skip_launchers(char *const *words, char ***environment);
 
 typedef struct {
+    FileTree *tree; /* has the response files */
     const char *directory;
     bool is_nvcc;
     char **trouble; /* is set, if still NULL, when a response file cannot be read */

@@ -15,23 +15,23 @@
 struct FileTree {
     char *root;
     const Overlay *overlay;
-    GHashTable *folders; /* Place *, by spelling */
+    GHashTable *folders; /* Resolved *, by each spelling that a path has started with */
 };
 
-void place_clear(Place *place)
+void resolved_clear(Resolved *place)
 {
     g_clear_pointer(&place->real, g_free);
 }
 
-static void place_free(void *data)
+static void resolved_free(void *data)
 {
-    place_clear(data);
+    resolved_clear(data);
     g_free(data);
 }
 
-static Place place_copy(const Place *place)
+static Resolved resolved_copy(const Resolved *place)
 {
-    Place copy = *place;
+    Resolved copy = *place;
     copy.real = g_strdup(place->real);
     return copy;
 }
@@ -39,8 +39,8 @@ static Place place_copy(const Place *place)
 FileTree *file_tree_new(const char *root, const Overlay *overlay)
 {
     FileTree *tree = g_new(FileTree, 1);
-    *tree = (FileTree){g_strdup(root), overlay,
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, place_free)};
+    *tree = (FileTree){g_strdup(root), overlay_is_empty(overlay) ? NULL : overlay,
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, resolved_free)};
     return tree;
 }
 
@@ -62,25 +62,25 @@ static const char *stored_name(const FileTree *tree, const char *real)
     return below ? below : real;
 }
 
-static Place nothing_at(char *real, int error)
+static Resolved nothing_at(char *real, int error)
 {
-    return (Place){.real = real, .error = error};
+    return (Resolved){.real = real, .error = error};
 }
 
-static Place in_overlay(char *real, mode_t type, GBytes *content)
+static Resolved in_overlay(char *real, mode_t type, GBytes *content)
 {
-    return (Place){.real = real,
-                   .status = {.st_dev = OVERLAY_DEVICE,
-                              .st_ino = content_hash(real, strlen(real)),
-                              .st_mode = type | S_IRWXU,
-                              .st_nlink = 1,
-                              .st_size = content ? (off_t)g_bytes_get_size(content) : 0},
-                   .content = content};
+    return (Resolved){.real = real,
+                      .status = {.st_dev = OVERLAY_DEVICE,
+                                 .st_ino = content_hash(real, strlen(real)),
+                                 .st_mode = type | S_IRWXU,
+                                 .st_nlink = 1,
+                                 .st_size = content ? (off_t)g_bytes_get_size(content) : 0},
+                      .content = content};
 }
 
-static Place on_disk(char *real)
+static Resolved on_disk(char *real)
 {
-    Place place = {.real = real, .is_on_disk = true};
+    Resolved place = {.real = real, .is_on_disk = true};
     return fstatat(AT_FDCWD, real, &place.status, AT_SYMLINK_NOFOLLOW) == 0 ? place : nothing_at(real, errno);
 }
 
@@ -110,16 +110,16 @@ static GPtrArray *list_disk(const char *folder)
     return names;
 }
 
-static Place look_in(FileTree *tree, const Place *folder, const char *name);
+static Resolved look_in(FileTree *tree, const Resolved *folder, const char *name);
 
-static bool has_name(FileTree *tree, const Place *folder, const char *name)
+static bool has_name(FileTree *tree, const Resolved *folder, const char *name)
 {
-    g_auto(Place) place = look_in(tree, folder, name);
+    g_auto(Resolved) place = look_in(tree, folder, name);
     return place.status.st_mode != 0 || place.error == EACCES;
 }
 
 /* Of a folder on disk in which the overlay only removes. */
-static bool is_emptied(FileTree *tree, const Place *folder)
+static bool is_emptied(FileTree *tree, const Resolved *folder)
 {
     g_autoptr(GPtrArray) names = list_disk(folder->real);
     for (guint i = 0; names && i < names->len; i++)
@@ -129,77 +129,86 @@ static bool is_emptied(FileTree *tree, const Place *folder)
 }
 
 /* What has this name in a folder. It may be a link. */
-static Place look_in(FileTree *tree, const Place *folder, const char *name)
+static Resolved look_in(FileTree *tree, const Resolved *folder, const char *name)
 {
     char *real = g_strconcat(folder->real, folder->real[1] ? "/" : "", name, NULL);
     if (!tree->overlay)
         return on_disk(real);
     if (path_below(real, tree->root)) {
-        Place above = on_disk(real);
+        Resolved above = on_disk(real);
         return above.status.st_mode ? above : in_overlay(real, S_IFDIR, NULL);
     }
     const char *stored = stored_name(tree, real);
     const OverlayEntry *entry = overlay_find(tree->overlay, stored);
     if (entry && entry->kind != OVERLAY_ABSENT)
         return in_overlay(real, entry->kind == OVERLAY_LINK ? S_IFLNK : S_IFREG, entry->content);
-    Place place = folder->is_on_disk && !entry ? on_disk(real) : nothing_at(real, ENOENT);
+    Resolved place = folder->is_on_disk ? on_disk(real) : nothing_at(real, ENOENT);
     bool is_folder = S_ISDIR(place.status.st_mode);
     if (has_files_below(tree->overlay, stored))
         return is_folder ? place : in_overlay(real, S_IFDIR, NULL);
+    if (entry && !is_folder)
+        return nothing_at(real, ENOENT);
     g_autoptr(GList) removed = is_folder ? overlay_names(tree->overlay, stored) : NULL;
     return removed && is_emptied(tree, &place) ? nothing_at(real, ENOENT) : place;
 }
 
-static char *link_target(const Place *link)
+static char *link_target(const Resolved *link)
 {
     if (!link->content)
         return g_file_read_link(link->real, NULL);
     return g_strndup(g_bytes_get_data(link->content, NULL), g_bytes_get_size(link->content));
 }
 
-static Place find(FileTree *tree, const char *path, guint *links);
+static Resolved find(FileTree *tree, const char *path, guint *links);
 
-static Place step(FileTree *tree, const Place *folder, const char *name, guint *links)
+static Resolved step(FileTree *tree, const Resolved *folder, const char *name, guint *links)
 {
     if (!S_ISDIR(folder->status.st_mode))
         return nothing_at(g_canonicalize_filename(name, folder->real),
                           folder->status.st_mode ? ENOTDIR : folder->error);
     if (!*name || g_str_equal(name, "."))
-        return place_copy(folder);
+        return resolved_copy(folder);
     if (g_str_equal(name, "..")) {
         g_autofree char *parent = g_path_get_dirname(folder->real);
         return find(tree, parent, links);
     }
-    Place place = look_in(tree, folder, name);
+    Resolved place = look_in(tree, folder, name);
     if (!S_ISLNK(place.status.st_mode))
         return place;
     g_autofree char *target = link_target(&place);
     if (!target || !*target || ++*links > MAX_LINKS)
         return nothing_at(place.real, ELOOP);
     g_autofree char *whole = path_absolute(folder->real, target);
-    Place end = find(tree, whole, links);
-    place_clear(end.status.st_mode ? &place : &end);
+    Resolved end = find(tree, whole, links);
+    resolved_clear(end.status.st_mode ? &place : &end);
     return end.status.st_mode ? end : nothing_at(place.real, end.error);
 }
 
-/* `path` is absolute, or "" for the top. */
-static Place find(FileTree *tree, const char *path, guint *links)
+/* `path` is absolute, or "" for the top. The tree owns the result. */
+static const Resolved *find_folder(FileTree *tree, const char *path, guint *links)
 {
-    const Place *known = g_hash_table_lookup(tree->folders, path);
+    Resolved *known = g_hash_table_lookup(tree->folders, path);
     if (known)
-        return place_copy(known);
-    const char *slash = strrchr(path, '/');
-    g_autofree char *start = slash ? g_strndup(path, (gsize)(slash - path)) : NULL;
-    g_auto(Place) folder = start ? find(tree, start, links) : (Place){0};
-    Place place = start ? step(tree, &folder, slash + 1, links) : on_disk(g_strdup("/"));
-    if (S_ISDIR(place.status.st_mode)) {
-        Place copy = place_copy(&place);
-        g_hash_table_insert(tree->folders, g_strdup(path), g_memdup2(&copy, sizeof copy));
-    }
-    return place;
+        return known;
+    Resolved place = *path ? find(tree, path, links) : on_disk(g_strdup("/"));
+    known = g_memdup2(&place, sizeof place);
+    g_hash_table_insert(tree->folders, g_strdup(path), known);
+    return known;
 }
 
-Place file_tree_find(FileTree *tree, const char *path)
+/* `path` is absolute. */
+static Resolved find(FileTree *tree, const char *path, guint *links)
+{
+    const Resolved *known = g_hash_table_lookup(tree->folders, path);
+    if (known && S_ISDIR(known->status.st_mode))
+        return resolved_copy(known);
+    const char *slash = strrchr(path, '/');
+    g_autofree char *start = g_strndup(path, (gsize)(slash - path));
+    g_auto(Resolved) folder = resolved_copy(find_folder(tree, start, links));
+    return step(tree, &folder, slash + 1, links);
+}
+
+Resolved file_tree_find(FileTree *tree, const char *path)
 {
     g_autofree char *whole = g_path_is_absolute(path) ? NULL : path_absolute(tree->root, path);
     if (strlen(path) >= PATH_MAX)
@@ -217,17 +226,17 @@ bool file_tree_removes(FileTree *tree, const char *path)
 {
     if (!tree->overlay)
         return false;
-    g_auto(Place) place = file_tree_find(tree, path);
+    g_auto(Resolved) place = file_tree_find(tree, path);
     if (place.status.st_mode)
         return false;
-    g_auto(Place) hidden = on_disk(path_absolute(tree->root, path));
+    g_auto(Resolved) hidden = on_disk(path_absolute(tree->root, path));
     const OverlayEntry *entry = overlay_find(tree->overlay, path);
     return entry ? entry->kind == OVERLAY_ABSENT : S_ISREG(hidden.status.st_mode);
 }
 
 GBytes *file_tree_read(FileTree *tree, const char *path)
 {
-    g_auto(Place) place = file_tree_find(tree, path);
+    g_auto(Resolved) place = file_tree_find(tree, path);
     if (place.content)
         return g_bytes_ref(place.content);
     char *text = NULL;
@@ -239,7 +248,7 @@ GBytes *file_tree_read(FileTree *tree, const char *path)
 
 GPtrArray *file_tree_list(FileTree *tree, const char *path)
 {
-    g_auto(Place) folder = file_tree_find(tree, path);
+    g_auto(Resolved) folder = file_tree_find(tree, path);
     if (!S_ISDIR(folder.status.st_mode))
         return NULL;
     GPtrArray *names = folder.is_on_disk ? list_disk(folder.real) : g_ptr_array_new_with_free_func(g_free);

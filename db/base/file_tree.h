@@ -1,8 +1,8 @@
 /* The files on disk with an overlay laid over them: what a checkout of the overlay's tree would have.
  *
- * An entry hides all that the disk has at and below its path. A file or a link of the overlay brings its
- * folders with it, in place of any file or link on disk. A folder goes when the overlay removes all that is
- * in it.
+ * A file or link of the overlay takes the place of all that the disk has at and below its path, and brings
+ * its folders with it. An absent entry removes a file or a link. A folder goes when all that is in it is
+ * removed.
  *
  * A path is absolute or is taken from the root, in any spelling. */
 #pragma once
@@ -14,7 +14,7 @@
 typedef struct FileTree FileTree;
 
 /* `root` is real. `overlay` may be NULL; it must outlive the tree, and not change. The tree remembers the
- * folders that it has found. */
+ * folders on the way of a path, found or not. */
 FileTree *file_tree_new(const char *root, const Overlay *overlay);
 void file_tree_free(FileTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileTree, file_tree_free)
@@ -29,11 +29,11 @@ typedef struct {
     int error;       /* why nothing is there, as in errno */
     bool is_on_disk; /* the disk has this very thing at `real` */
     GBytes *content; /* of a file of the overlay, which owns it; otherwise NULL */
-} Place;
+} Resolved;
 
-Place file_tree_find(FileTree *tree, const char *path);
-void place_clear(Place *place);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Place, place_clear)
+Resolved file_tree_find(FileTree *tree, const char *path);
+void resolved_clear(Resolved *place);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resolved, resolved_clear)
 
 /* The real path of that place, which the caller frees. */
 char *file_tree_real(FileTree *tree, const char *path);

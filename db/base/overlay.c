@@ -52,6 +52,11 @@ void overlay_put(Overlay *overlay, const char *path, OverlayEntry entry)
     g_hash_table_insert(overlay->entries, g_strdup(path), g_memdup2(&entry, sizeof entry));
 }
 
+bool overlay_is_empty(const Overlay *overlay)
+{
+    return !overlay || g_hash_table_size(overlay->entries) == 0;
+}
+
 const OverlayEntry *overlay_find(const Overlay *overlay, const char *path)
 {
     return overlay ? g_hash_table_lookup(overlay->entries, path) : NULL;

@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overlay, overlay_free)
 /* Replaces what is known of `path`. It takes over the entry's content. */
 void overlay_put(Overlay *overlay, const char *path, OverlayEntry entry);
 
+/* True for NULL too. */
+bool overlay_is_empty(const Overlay *overlay);
+
 /* NULL if the disk has the truth about `path`. `overlay` may be NULL. */
 const OverlayEntry *overlay_find(const Overlay *overlay, const char *path);
 

@@ -26,7 +26,8 @@ bool store_recover(Store *store);
 /* The project root when the database was last indexed, or NULL. The store owns it. */
 const char *store_root(const Store *store);
 
-/* Loads every unit that has facts. The store owns them, until it is closed or this is called again. */
+/* Loads every unit that has facts and is not unchecked. The store owns them, until it is closed or this is
+ * called again. */
 const Facts *store_load_facts(Store *store, GError **error);
 
 /* Changes whenever the facts do, or a unit's problem, or a file that holds the word "exitlint". It is cheap.

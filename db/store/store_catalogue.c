@@ -55,7 +55,8 @@ static void add_function(const Catalogue *catalogue, guint32 id, const Record *r
         add_call(catalogue, id, &body, &body.scopes[i].op);
 }
 
-static void add_functions(Store *store, guint32 first)
+/* Those from the id `first` on, and if `is_wanted` is not NULL only those that it has, by id. */
+static void add_functions(Store *store, guint32 first, const guint8 *is_wanted)
 {
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(GHashTable) symbols = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -73,7 +74,7 @@ static void add_functions(Store *store, guint32 first)
     Catalogue catalogue = {store, scratch, symbols, names};
     for (guint32 id = first; id < records_end(records); id++) {
         const Record *record = records_at(records, id);
-        if (record && record->kind == RECORD_BODY)
+        if (record && record->kind == RECORD_BODY && (!is_wanted || is_wanted[id]))
             add_function(&catalogue, id, record);
         arena_clear(scratch);
     }
@@ -84,7 +85,7 @@ void catalogue_add_new(Store *store)
     guint32 first = (guint32)meta_get(store, "catalogued");
     guint32 end = records_end(store_records(store));
     if (first < end)
-        add_functions(store, first);
+        add_functions(store, first, NULL);
     meta_set(store, "catalogued", end);
 }
 
@@ -92,4 +93,60 @@ void catalogue_remove(Store *store, guint32 record)
 {
     sql_change(store, "DELETE FROM definitions WHERE record = ?", "u", record);
     sql_change(store, "DELETE FROM call_sites WHERE record = ?", "u", record);
+}
+
+/* Takes `ids`. */
+static void mark_records(guint8 *marks, GArray *ids)
+{
+    for (guint i = 0; i < ids->len; i++)
+        marks[g_array_index(ids, guint32, i)] = true;
+    g_array_unref(ids);
+}
+
+/* By record id. */
+static guint8 *find_usable_records(Store *store)
+{
+    guint8 *is_usable = g_new0(guint8, records_end(store_records(store)));
+    g_autoptr(GHashTable) headers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < store->units->len; i++) {
+        const StoredUnit *unit = store->units->pdata[i];
+        if (!unit_is_usable(unit))
+            continue;
+        mark_records(is_usable, store_unit_records(store, unit));
+        if (unit->header && g_hash_table_add(headers, unit->header))
+            mark_records(is_usable, store_header_records(store, unit->header));
+    }
+    return is_usable;
+}
+
+static bool has_stale_facts(const Store *store)
+{
+    for (guint i = 0; i < store->units->len; i++) {
+        const StoredUnit *unit = store->units->pdata[i];
+        if (unit_has_facts(unit) && !unit_is_usable(unit))
+            return true;
+    }
+    return false;
+}
+
+void catalogue_hide_stale(Store *store)
+{
+    bool is_stale = has_stale_facts(store);
+    if (!is_stale && !meta_get(store, "hides_records"))
+        return;
+    guint32 end = records_end(store_records(store));
+    g_autofree guint8 *is_wanted = find_usable_records(store);
+    g_autoptr(GArray) unwanted = g_array_new(false, false, sizeof(guint32));
+    sqlite3_stmt *query = sql_query(store, "SELECT record FROM definitions", "");
+    while (sql_row(store, query)) {
+        guint32 id = (guint32)sql_number(query, 0);
+        if (id < end && is_wanted[id])
+            is_wanted[id] = false;
+        else
+            g_array_append_val(unwanted, id);
+    }
+    for (guint i = 0; i < unwanted->len; i++)
+        catalogue_remove(store, g_array_index(unwanted, guint32, i));
+    add_functions(store, 1, is_wanted);
+    meta_set(store, "hides_records", is_stale);
 }

@@ -51,7 +51,7 @@ const Facts *store_load_facts(Store *store, GError **error)
     guint count = 0;
     for (guint i = 0; i < sorted->len; i++) {
         const StoredUnit *unit = sorted->pdata[i];
-        if (!unit_has_facts(unit))
+        if (!unit_is_usable(unit))
             continue;
         g_autoptr(GArray) own = store_unit_records(store, unit);
         FactUnit *loaded = &units[count++];

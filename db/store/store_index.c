@@ -71,6 +71,7 @@ void store_end_index(Store *store)
         catalogue_add_new(store);
         meta_set(store, "is_untidy", false);
     }
+    catalogue_hide_stale(store);
     store->is_indexing = false;
     store->digest = store_digest_rows(store);
     meta_set(store, "digest", store->digest);

@@ -73,6 +73,12 @@ static inline bool unit_has_facts(const StoredUnit *unit)
     return unit->state == STATE_COMPLETE || unit->state == STATE_INCOMPLETE;
 }
 
+/* The facts of an unchecked unit are of another text. They are kept only in case that text comes back. */
+static inline bool unit_is_usable(const StoredUnit *unit)
+{
+    return unit_has_facts(unit) && !unit->is_unchecked;
+}
+
 /* StoredUnit *, in no order. */
 const GPtrArray *store_units(const Store *store);
 StoredUnit *store_add_unit(Store *store, const char *path, const char *target, guint64 flags_digest);

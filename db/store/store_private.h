@@ -72,4 +72,5 @@ GPtrArray *store_sorted_units(const Store *store);
 
 /* store_catalogue.c. The tables behind the views `functions` and `calls`. */
 void catalogue_add_new(Store *store);
+void catalogue_hide_stale(Store *store); /* and show again what is no longer so */
 void catalogue_remove(Store *store, guint32 record);

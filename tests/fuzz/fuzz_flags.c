@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const guint8 *data, gsize size)
     g_autoptr(GPtrArray) commands = compile_commands_new();
     g_ptr_array_add(commands, compile_command_new("/nonexistent", file, NULL, words));
     const FlagEdits edits = {0};
-    g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(&edits);
+    g_autoptr(FileTree) tree = file_tree_new("/", NULL);
+    g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(&edits, tree);
     g_autoptr(Flags) flags = flags_clean(cleaner, commands->pdata[0]);
     for (guint i = 0; i < flags->arguments->len; i++) {
         const char *argument = flags->arguments->pdata[i];

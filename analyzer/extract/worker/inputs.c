@@ -58,7 +58,7 @@ static void add_access(Collector *collector, const Access *access)
     const Request *request = collector->parse->request;
     g_autofree char *path = path_absolute("/", access->path);
     if (access->kind == ACCESS_LIST) {
-        g_autoptr(FileTree) tree = file_tree_new(request->root, NULL);
+        FileTree *tree = session_tree(collector->parse->session);
         add(collector, PROBE_LISTING, path, access->mode ? listing_hash(tree, path) : 0);
         return;
     }

@@ -68,7 +68,7 @@ static GByteArray *refuse(const Job *job)
 
 static GByteArray *parse_alone(Job *job)
 {
-    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_ALONE, job->request->overlay);
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_ALONE, NULL);
     if (!parse)
         return refuse(job);
     g_auto(Errors) errors = errors_collect(parse, NULL);
@@ -102,7 +102,7 @@ static GByteArray *finish_with_header(const Job *job, Parse *parse, const PchSum
 {
     const Request *request = job->request;
     g_autoptr(Parse) scan = summary_has_other_folders(summary, request->arguments)
-                                ? parse_new(job->session, request, PARSE_SCAN, request->overlay)
+                                ? parse_new(job->session, request, PARSE_SCAN, NULL)
                                 : NULL;
     g_autoptr(GArray) own = inputs_collect(parse, summary->inputs);
     g_autoptr(GArray) all = scan ? inputs_collect(scan, own) : NULL;
@@ -140,7 +140,7 @@ static GByteArray *parse_with_header(Job *job)
 
 static GByteArray *scan(const Job *job)
 {
-    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN, job->request->overlay);
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN, NULL);
     if (!parse)
         return refuse(job);
     g_autoptr(Meaning) meaning = meaning_new();
@@ -154,7 +154,7 @@ static GByteArray *scan(const Job *job)
  */
 static bool suits_model(const Job *job, GArray *pinned)
 {
-    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN, job->request->overlay);
+    g_autoptr(Parse) parse = parse_new(job->session, job->request, PARSE_SCAN, NULL);
     g_autoptr(Meaning) meaning = meaning_new();
     if (!parse || meaning_add(meaning, parse) != job->request->meaning)
         return false;

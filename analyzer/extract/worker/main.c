@@ -1,6 +1,7 @@
 /* exitlint-worker: parses units for exitlint, which talks to it as analyzer/index/protocol.h says. */
 #include "analyzer/extract/worker/jobs.h"
 #include "db/base/memory.h"
+#include "db/base/overlay_share.h"
 
 #include <errno.h>
 #include <linux/filter.h>
@@ -28,27 +29,27 @@ static bool answer(Session *session)
     return reply && message_send(STDIN_FILENO, reply);
 }
 
-static void *serve(void *unused)
+static void *serve(void *tree)
 {
     /* LLVM replaces the thread's signal stack, and AddressSanitizer expects to find its own at the end. */
     stack_t signal_stack;
     sigaltstack(NULL, &signal_stack);
-    g_autoptr(Session) session = session_new();
+    g_autoptr(Session) session = session_new(tree);
     while (answer(session))
         continue;
     sigaltstack(&signal_stack, NULL);
-    return unused;
+    return NULL;
 }
 
 /* Clang recurses as deep as an expression nests. The stack is smaller only where memory is short. */
-static bool serve_on_large_stack(void)
+static bool serve_on_large_stack(FileTree *tree)
 {
     for (size_t size = large_stack_size(); size >= MIN_STACK_SIZE; size /= 2) {
         pthread_attr_t attributes;
         pthread_t thread;
         pthread_attr_init(&attributes);
         pthread_attr_setstacksize(&attributes, size);
-        int failure = pthread_create(&thread, &attributes, serve, NULL);
+        int failure = pthread_create(&thread, &attributes, serve, tree);
         pthread_attr_destroy(&attributes);
         if (!failure)
             return pthread_join(thread, NULL) == 0;
@@ -98,7 +99,22 @@ static void prepare_process(void)
 #endif
 }
 
-int main(void)
+/* `shared` is the number of the overlay's descriptor, or NULL. */
+static bool serve_files(const char *shared)
+{
+    g_autofree char *root = NULL;
+    g_autoptr(Overlay) overlay = shared ? overlay_map((int)g_ascii_strtoll(shared, NULL, 10), &root) : NULL;
+    if (shared && !overlay)
+        return false;
+    g_autoptr(FileTree) tree = file_tree_new(root ? root : "/", overlay);
+    g_autoptr(Mount) mount = overlay ? mount_new(tree) : NULL;
+    watch_mount(mount);
+    bool has_served = serve_on_large_stack(tree);
+    watch_mount(NULL);
+    return has_served;
+}
+
+int main(int count, char **words)
 {
     prepare_process();
     g_autoptr(GByteArray) greeting = g_byte_array_new();
@@ -107,5 +123,5 @@ int main(void)
         g_printerr("exitlint-worker works, but is only for exitlint to start\n");
         return EXIT_FAILURE;
     }
-    return chdir("/") == 0 && serve_on_large_stack() ? EXIT_SUCCESS : EXIT_FAILURE;
+    return chdir("/") == 0 && serve_files(count > 1 ? words[1] : NULL) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -35,6 +35,7 @@ typedef struct {
 
 struct Session {
     CXIndex index;
+    FileTree *tree;
     GHashTable *real_paths;
     GHashTable *disk_files;  /* Content *, by real path */
     GHashTable *outlines;    /* Outline *, by the hash of the content */
@@ -58,14 +59,16 @@ static char *find_bundled_resources(void)
     return version ? g_build_filename(folder, version, NULL) : NULL;
 }
 
-Session *session_new(void)
+Session *session_new(FileTree *tree)
 {
     Session *session = g_new(Session, 1);
     /* Excluding a precompiled header's declarations also puts a unit's instantiations among its children. */
     *session = (Session){clang_createIndex(true, false),
+                         tree,
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, content_free),
-                         g_hash_table_new_full(NULL, NULL, NULL, outline_free), find_bundled_resources()};
+                         g_hash_table_new_full(NULL, NULL, NULL, outline_free),
+                         find_bundled_resources()};
     return session;
 }
 
@@ -79,11 +82,17 @@ void session_free(Session *session)
     g_free(session);
 }
 
+FileTree *session_tree(const Session *session)
+{
+    return session->tree;
+}
+
 const char *session_real_path(Session *session, const char *path)
 {
     char *real = g_hash_table_lookup(session->real_paths, path);
     if (!real) {
-        real = path_real("/", path);
+        g_autofree char *whole = path_absolute("/", path);
+        real = file_tree_real(session->tree, whole);
         g_hash_table_insert(session->real_paths, g_strdup(path), real);
     }
     return real;
@@ -158,7 +167,7 @@ const char *file_text(Parse *parse, SourceFile *file)
 {
     if (file->text)
         return file->text;
-    if (file->is_toolchain || (parse->is_scan_of_disk && file->includer && !file->includer->is_generated)) {
+    if (file->is_toolchain || (parse->is_scan && file->includer && !file->includer->is_generated)) {
         const Content *content = disk_content(parse->session, file->real);
         file->text = content->text;
         file->size = content->size;
@@ -322,7 +331,7 @@ static void attempt_parse(Parse *parse, const Invocation *invocation, int attemp
                                     invocation->unsaved->len, invocation->options, &parse->unit);
 }
 
-Parse *parse_new(Session *session, const Request *request, ParseMode mode, const GArray *overlay)
+Parse *parse_new(Session *session, const Request *request, ParseMode mode, const GArray *in_memory)
 {
     g_autoptr(Parse) parse = g_new(Parse, 1);
     *parse = (Parse){session,
@@ -333,12 +342,12 @@ Parse *parse_new(Session *session, const Request *request, ParseMode mode, const
                      g_hash_table_new(NULL, NULL),
                      g_hash_table_new(g_str_hash, g_str_equal),
                      g_array_new(false, false, sizeof(Access)),
-                     mode == PARSE_SCAN && overlay->len == 0};
+                     mode == PARSE_SCAN};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GArray) unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile));
     Invocation invocation = {request->source, words, unsaved, CXTranslationUnit_KeepGoing};
-    for (guint i = 0; i < overlay->len; i++) {
-        const OverlayFile *file = &g_array_index(overlay, OverlayFile, i);
+    for (guint i = 0; in_memory && i < in_memory->len; i++) {
+        const MemoryFile *file = &g_array_index(in_memory, MemoryFile, i);
         add_unsaved(&invocation, file->path, file->data, file->size);
     }
     if (!prepare(parse, mode, &invocation))

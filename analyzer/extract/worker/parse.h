@@ -14,9 +14,19 @@
 /* What a worker keeps from job to job. */
 typedef struct Session Session;
 
-Session *session_new(void);
+/* `tree` has the files to parse, and must outlive it. */
+Session *session_new(FileTree *tree);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+FileTree *session_tree(const Session *session);
+
+/* Text that libclang is handed in place of a file's. */
+typedef struct {
+    const char *path; /* real */
+    const char *data;
+    gsize size;
+} MemoryFile;
 
 typedef struct SourceFile {
     CXFile handle;
@@ -47,8 +57,8 @@ typedef struct {
     Arena *arena;
     GPtrArray *files; /* SourceFile *: those entered, in that order, then any other that was asked about */
     GHashTable *files_by_handle, *files_by_path;
-    GArray *accesses;     /* Access: all that libclang asked of the file system */
-    bool is_scan_of_disk; /* a scan, with no file in memory */
+    GArray *accesses; /* Access: all that libclang asked of the file system */
+    bool is_scan;
 } Parse;
 
 typedef enum {
@@ -59,8 +69,8 @@ typedef enum {
 } ParseMode;
 
 /* NULL if libclang gives no unit, even without the flags that it may not know. Every mode but PARSE_ALONE
- * records the work of the preprocessor. `overlay` is the request's, or has more files. */
-Parse *parse_new(Session *session, const Request *request, ParseMode mode, const GArray *overlay);
+ * records the work of the preprocessor. `in_memory` holds MemoryFile, or is NULL. */
+Parse *parse_new(Session *session, const Request *request, ParseMode mode, const GArray *in_memory);
 void parse_free(Parse *parse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parse, parse_free)
 

@@ -10,7 +10,8 @@ static Flags *clean_with(const char *line, const char *file, const FlagEdits *ed
     g_autofree char *here = g_get_current_dir();
     g_autoptr(GPtrArray) commands = compile_commands_new();
     g_ptr_array_add(commands, compile_command_new(here, file, NULL, split_words(line, NULL)));
-    g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(edits);
+    g_autoptr(FileTree) tree = file_tree_new(here, NULL);
+    g_autoptr(FlagCleaner) cleaner = flag_cleaner_new(edits, tree);
     return flags_clean(cleaner, commands->pdata[0]);
 }
 

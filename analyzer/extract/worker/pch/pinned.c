@@ -13,26 +13,18 @@ void pinned_add(GArray *pinned, Parse *scan)
     }
 }
 
-static bool is_in_overlay(const GArray *overlay, const char *path)
-{
-    for (guint i = 0; i < overlay->len; i++)
-        if (g_str_equal(g_array_index(overlay, OverlayFile, i).path, path))
-            return true;
-    return false;
-}
-
 Parse *pinned_parse(const GArray *pinned, Session *session, const Request *request, ParseMode mode)
 {
     g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) overlay = g_array_copy(request->overlay);
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(MemoryFile));
     for (guint i = 0; i < pinned->len; i++) {
         const char *path = g_array_index(pinned, Input, i).path;
         char *text = NULL;
         gsize size = 0;
-        if (is_in_overlay(request->overlay, path) || !g_file_get_contents(path, &text, &size, NULL))
+        if (!g_file_get_contents(path, &text, &size, NULL))
             continue;
         g_ptr_array_add(contents, text);
-        g_array_append_val(overlay, ((OverlayFile){path, text, size}));
+        g_array_append_val(files, ((MemoryFile){path, text, size}));
     }
-    return parse_new(session, request, mode, overlay);
+    return parse_new(session, request, mode, files);
 }
