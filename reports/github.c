@@ -1,5 +1,6 @@
 /* GitHub Actions workflow commands: an annotation for each of the worst findings, then the summary as plain
  * lines. */
+#include "reports/change_summary.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
@@ -120,6 +121,9 @@ static void append_summary(GString *out, const Report *report, guint left_out)
         append_log_line(out, gaps->pdata[i]);
     append_blind_spots(out, report);
     append_log_line(out, omissions);
+    g_autoptr(GPtrArray) change = change_summary_lines(report);
+    for (guint i = 0; i < change->len; i++)
+        append_log_line(out, change->pdata[i]);
     if (left_out)
         g_string_append_printf(
             out, "exitlint: %u finding%s past GitHub's limit on annotations; see the step summary.\n",

@@ -13,6 +13,16 @@ typedef enum {
     FORMAT_HTML,
 } ReportFormat;
 
+/* What comparing a change with its base showed. */
+typedef struct {
+    const GPtrArray *fixed; /* Finding *: the base's that are gone; NULL if the report is not of a change */
+    const GPtrArray *notes; /* char *: sentences on how it was judged */
+    const char *base;       /* the commit, or NULL before the first */
+    /* Findings that were removed: the base has them, they could not be compared, or one of those holds and
+     * they would not have been shown anyway. */
+    guint old_count, uncompared_count, minor_count;
+} ReportedChange;
+
 /* What to report. Everything is borrowed, and only `results` is required. */
 typedef struct {
     /* Its findings are the ones to show: the caller has removed the others and counted them below. */
@@ -39,9 +49,11 @@ typedef struct {
 
     guint below_level_count; /* findings removed by --min-level */
     guint suppressed_count;  /* ... by a suppression comment */
-    guint elsewhere_count;   /* ... because the change or the named files do not touch them */
+    guint elsewhere_count;   /* ... because the named files do not touch them */
     /* ... because they are unproven and --unproven was not given: those that the baseline lacks, and has. */
     guint unproven_count, known_unproven_count;
+
+    ReportedChange change;
 
     bool lists_blind_spots; /* text and github, which otherwise only count them */
     bool is_refused;        /* the run ends with status 2, since --strict allows no gap */

@@ -1,4 +1,5 @@
 /* GitHub's step summary: Markdown with every finding's whole path. */
+#include "reports/change_summary.h"
 #include "reports/escape/printable.h"
 #include "reports/story.h"
 #include "reports/summary.h"
@@ -49,6 +50,7 @@ static void append_overview(GString *out, const Report *report)
     g_autofree char *omissions = summary_omissions(report);
     g_autoptr(GPtrArray) gaps = summary_gap_lines(report, GAPS_OF_A_KIND);
     g_string_append_printf(out, "## exitlint\n\n**%s** %s\n", headline, coverage);
+    g_ptr_array_extend_and_steal(gaps, change_summary_lines(report));
     g_autofree char *blind_spots = summary_blind_spots(report);
     if (blind_spots)
         g_string_append_printf(out, "%s\n", blind_spots);

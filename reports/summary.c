@@ -1,6 +1,7 @@
 #include "reports/summary.h"
 
 #include "db/results/results_json.h"
+#include "reports/change_summary.h"
 #include "reports/findings.h"
 #include "reports/story.h"
 
@@ -57,13 +58,19 @@ static guint count_causes(const Report *report)
     return groups->len;
 }
 
+static guint count_elsewhere(const Report *report)
+{
+    const ReportedChange *change = &report->change;
+    return report->elsewhere_count + change->old_count + change->uncompared_count + change->minor_count;
+}
+
 static char *headline_of_nothing(const Report *report, const Tally *tally, const char *new)
 {
     if (tally->unproven)
         return g_strdup_printf("Nothing to show but %u %sunproven finding%s%s.", tally->unproven, new,
                                plural(tally->unproven),
                                tally->complete ? "" : ", and the analysis is incomplete");
-    bool some_removed = report->below_level_count || report->suppressed_count || report->elsewhere_count ||
+    bool some_removed = report->below_level_count || report->suppressed_count || count_elsewhere(report) ||
                         report->results->turned_off_count;
     return g_strdup_printf("No %sfindings%s%s.", new, some_removed ? " to show" : "",
                            tally->complete ? "" : ", but the analysis is incomplete");
@@ -131,6 +138,8 @@ char *summary_omissions(const Report *report)
     add_count(text, report->suppressed_count, "suppressed");
     add_count(text, report->results->turned_off_count, "turned off by path");
     add_count(text, report->elsewhere_count, "elsewhere in the project");
+    add_count(text, report->change.old_count, "that the base has too");
+    add_count(text, report->change.uncompared_count, "that could not be compared with the base");
     add_count(text, report->below_level_count, "below --min-level");
     add_count(text, report->unproven_count, "unproven (--unproven lists them)");
     if (text->len)
@@ -241,10 +250,12 @@ json_t *summary_json(const Report *report)
     set_count(summary, "causes", count_causes(report));
     set_count(summary, "unproven", tally.unproven);
     set_count(summary, "in_baseline", tally.in_baseline);
-    set_count(summary, "fixed", report->fixed_count);
+    set_count(summary, "fixed",
+              report->has_baseline || !report->change.fixed ? report->fixed_count
+                                                            : report->change.fixed->len);
     set_count(summary, "suppressed", report->suppressed_count);
     set_count(summary, "turned_off", report->results->turned_off_count);
-    set_count(summary, "elsewhere", report->elsewhere_count);
+    set_count(summary, "elsewhere", count_elsewhere(report));
     set_count(summary, "below_level", report->below_level_count);
     const Results *results = report->results;
     json_object_set_new(summary, "locks",
@@ -252,5 +263,6 @@ json_t *summary_json(const Report *report)
     set_count(summary, "exit_handlers", results->handlers->len);
     json_object_set_new(summary, "blind_spots",
                         results->has_survey ? json_integer(results->blind_spots->len) : json_null());
+    json_object_set_new(summary, "change", change_summary_json(report));
     return summary;
 }

@@ -1,5 +1,6 @@
 /* The text format: the best finding of each cause reads like a compiler's, then tells its story in the order
  * in which it happens. The cause's other places get a line each. */
+#include "reports/change_summary.h"
 #include "reports/findings.h"
 #include "reports/formats.h"
 #include "reports/story.h"
@@ -61,6 +62,9 @@ static void put_summary(const Terminal *terminal)
         g_string_append_printf(terminal->out, "%s\n", blind_spots);
     if (omissions)
         g_string_append_printf(terminal->out, "%s\n", omissions);
+    g_autoptr(GPtrArray) change = change_summary_lines(terminal->report);
+    for (guint i = 0; i < change->len; i++)
+        g_string_append_printf(terminal->out, "%s\n", (const char *)change->pdata[i]);
 }
 
 void write_text(GString *out, const Report *report, Sources *sources)

@@ -1,6 +1,5 @@
 #include "analyzer/git/checkout.h"
 
-#include "analyzer/git/git.h"
 #include "db/base/error.h"
 #include "db/base/file_tree.h"
 #include "db/base/paths.h"
@@ -26,57 +25,6 @@ void checkout_free(Checkout *checkout)
     overlay_free(checkout->overlay);
     g_hash_table_unref(checkout->lines);
     g_free(checkout);
-}
-
-/* `entry` is a line of `git diff --raw`, ":OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS", from index to work
- * tree. */
-static bool overlay_file(Checkout *checkout, const char *entry, const char *path, GError **error)
-{
-    if (g_str_has_suffix(entry, " U"))
-        return FAIL(error, "%s has a merge conflict, and so no staged content; resolve it first", path);
-    if (g_str_has_prefix(entry, ":000000 ")) {
-        overlay_put(checkout->overlay, path, (OverlayEntry){OVERLAY_ABSENT, NULL});
-    } else if (g_str_has_prefix(entry, ":100")) {
-        g_autofree char *object = g_strconcat(":0:./", path, NULL);
-        GString *content = git_output(checkout->root, error, "cat-file", "blob", object, NULL);
-        if (!content)
-            return false;
-        overlay_put(checkout->overlay, path, (OverlayEntry){OVERLAY_FILE, g_string_free_to_bytes(content)});
-    }
-    return true;
-}
-
-static bool overlay_unstaged_edits(Checkout *checkout, GError **error)
-{
-    g_autoptr(GString) list = git_output(checkout->root, error, "diff", "--raw", "-z", "--relative",
-                                         "--no-renames", "--ignore-submodules", NULL);
-    if (!list)
-        return false;
-    gsize offset = 0;
-    for (const char *entry = git_next_field(list, &offset); entry; entry = git_next_field(list, &offset)) {
-        const char *path = git_next_field(list, &offset);
-        if (path && !overlay_file(checkout, entry, path, error))
-            return false;
-    }
-    return true;
-}
-
-static bool overlay_staged_deletions(Checkout *checkout, GError **error)
-{
-    g_autoptr(GString) list = git_output(checkout->root, error, "diff", "--cached", "--name-only", "-z",
-                                         "--relative", "--no-renames", "--diff-filter=D", NULL);
-    if (!list)
-        return false;
-    gsize offset = 0;
-    for (const char *path = git_next_field(list, &offset); path; path = git_next_field(list, &offset))
-        overlay_put(checkout->overlay, path, (OverlayEntry){OVERLAY_ABSENT, NULL});
-    return true;
-}
-
-bool checkout_use_staged(Checkout *checkout, GError **error)
-{
-    checkout->overlay = overlay_new();
-    return overlay_unstaged_edits(checkout, error) && overlay_staged_deletions(checkout, error);
 }
 
 GBytes *checkout_read(const Checkout *checkout, const char *path)

@@ -1,4 +1,4 @@
-/* The text that a run judges: the work tree, or with --staged what git's index has where the two differ. */
+/* The text that a run judges: the work tree, or one side of a change where that differs from it. */
 #pragma once
 
 #include "db/base/overlay.h"
@@ -6,16 +6,13 @@
 
 typedef struct {
     char *root;        /* absolute; what stored paths are relative to */
-    Overlay *overlay;  /* or NULL */
+    Overlay *overlay;  /* owned, or NULL */
     GHashTable *lines; /* private: stored path to the lines read so far */
 } Checkout;
 
 Checkout *checkout_new(const char *root);
 void checkout_free(Checkout *checkout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
-
-/* Fills the overlay from git's index. */
-bool checkout_use_staged(Checkout *checkout, GError **error);
 
 /* A new reference to the content of a stored path, or NULL if it cannot be read. */
 GBytes *checkout_read(const Checkout *checkout, const char *path);

@@ -2,19 +2,23 @@
 
 #include <string.h>
 
-/* New lines `first` to `last`. A deletion is the empty span before line `first`: `last` is `first` - 1. */
+/* New lines `first` to `last`, in place of `old`. A deletion is the empty span before line `first`: `last` is
+ * `first` - 1. */
 typedef struct {
     guint first, last;
+    Lines old;
 } Span;
 
 struct Diff {
-    GHashTable *files; /* path to GArray of Span, in order */
+    GHashTable *files;     /* path to GArray of Span, in order */
+    GHashTable *old_names; /* of the renamed files, by their new ones */
 };
 
 typedef struct {
     Diff *diff;
     GArray *spans; /* of the current file, or NULL if it is deleted */
-    guint next_line;
+    char *renamed; /* the old name that was read last, until the new one follows */
+    guint next_line, next_old_line;
     guint old_left, new_left; /* lines that the current hunk has yet to give */
 } Parser;
 
@@ -30,17 +34,23 @@ static GArray *spans_of(Diff *diff, const char *path)
 
 void diff_add_file(Diff *diff, const char *path)
 {
-    g_array_append_vals(spans_of(diff, path), &(Span){1, G_MAXUINT}, 1);
+    g_array_append_vals(spans_of(diff, path), &(Span){1, G_MAXUINT - 1, {1, 0}}, 1);
 }
 
-/* Git puts an unusual path in C's quotes, and a tab after one with a space. NULL for /dev/null. */
-static char *new_path(const char *text)
+/* Git puts an unusual path in C's quotes, and a tab after one with a space. */
+static char *unquoted(const char *text)
 {
     g_autofree char *name = g_strndup(text, strcspn(text, "\t"));
-    if (g_str_has_prefix(name, "\"b/") && g_str_has_suffix(name + 1, "\"")) {
-        name[strlen(name) - 1] = '\0';
-        return g_strcompress(name + strlen("\"b/"));
-    }
+    if (*name != '"' || !g_str_has_suffix(name + 1, "\""))
+        return g_steal_pointer(&name);
+    name[strlen(name) - 1] = '\0';
+    return g_strcompress(name + 1);
+}
+
+/* NULL for /dev/null. */
+static char *new_path(const char *text)
+{
+    g_autofree char *name = unquoted(text);
     return g_str_has_prefix(name, "b/") ? g_strdup(name + strlen("b/")) : NULL;
 }
 
@@ -68,6 +78,7 @@ static void start_hunk(Parser *parser, const char *ranges)
 {
     guint start = 0;
     const char *rest = read_range(ranges, &start, &parser->old_left);
+    parser->next_old_line = parser->old_left ? start : start + 1;
     if (g_str_has_prefix(rest, " +"))
         read_range(rest + 2, &start, &parser->new_left);
     /* An empty range is numbered by the line before it. */
@@ -79,6 +90,12 @@ static void read_header(Parser *parser, char *line)
     if (g_str_has_prefix(line, "+++ ")) {
         g_autofree char *path = new_path(line + strlen("+++ "));
         parser->spans = path ? spans_of(parser->diff, path) : NULL;
+    } else if (g_str_has_prefix(line, "rename from ")) {
+        g_free(parser->renamed);
+        parser->renamed = unquoted(line + strlen("rename from "));
+    } else if (g_str_has_prefix(line, "rename to ") && parser->renamed) {
+        g_hash_table_insert(parser->diff->old_names, unquoted(line + strlen("rename to ")),
+                            g_steal_pointer(&parser->renamed));
     } else if (g_str_has_prefix(line, "@@ -")) {
         start_hunk(parser, line + strlen("@@ -"));
     } else if (g_str_has_prefix(line, "Binary files ") && g_str_has_suffix(line, " differ")) {
@@ -87,16 +104,16 @@ static void read_header(Parser *parser, char *line)
 }
 
 /* Extends the latest span if it ends just before the current line, so a replacement is not a deletion. */
-static void mark_through(Parser *parser, guint last)
+static void mark_through(Parser *parser, guint last, guint old_last)
 {
     GArray *spans = parser->spans;
     if (!spans)
         return;
     Span *latest = spans->len ? &g_array_index(spans, Span, spans->len - 1) : NULL;
     if (latest && latest->last + 1 == parser->next_line)
-        latest->last = last;
+        *latest = (Span){latest->first, last, {latest->old.first, old_last}};
     else
-        g_array_append_vals(spans, &(Span){parser->next_line, last}, 1);
+        g_array_append_vals(spans, &(Span){parser->next_line, last, {parser->next_old_line, old_last}}, 1);
 }
 
 static void read_hunk_line(Parser *parser, char kind)
@@ -104,9 +121,11 @@ static void read_hunk_line(Parser *parser, char kind)
     if (kind == '\\') /* "\ No newline at end of file" */
         return;
     if (kind == '+' || kind == '-')
-        mark_through(parser, parser->next_line - (kind == '-'));
-    if (kind != '+' && parser->old_left)
+        mark_through(parser, parser->next_line - (kind == '-'), parser->next_old_line - (kind == '+'));
+    if (kind != '+' && parser->old_left) {
         parser->old_left--;
+        parser->next_old_line++;
+    }
     if (kind != '-' && parser->new_left) {
         parser->new_left--;
         parser->next_line++;
@@ -118,6 +137,7 @@ Diff *diff_parse(const char *patch, gsize length)
     Parser parser = {.diff = g_new0(Diff, 1)};
     parser.diff->files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    parser.diff->old_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (gsize start = 0; start < length;) {
         const char *newline = memchr(patch + start, '\n', length - start);
         gsize end = newline ? (gsize)(newline - patch) : length;
@@ -129,6 +149,7 @@ Diff *diff_parse(const char *patch, gsize length)
         }
         start = end + 1;
     }
+    g_free(parser.renamed);
     return parser.diff;
 }
 
@@ -137,16 +158,27 @@ void diff_free(Diff *diff)
     if (!diff)
         return;
     g_hash_table_unref(diff->files);
+    g_hash_table_unref(diff->old_names);
     g_free(diff);
 }
 
-char **diff_files(const Diff *diff)
+const char *diff_old_name(const Diff *diff, const char *path)
 {
-    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(diff->files), (GCompareFunc)g_strcmp0);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (const GList *path = paths; path; path = path->next)
-        g_strv_builder_add(builder, path->data);
-    return g_strv_builder_end(builder);
+    const char *old = path ? g_hash_table_lookup(diff->old_names, path) : NULL;
+    return old ? old : path;
+}
+
+Lines diff_old_lines(const Diff *diff, const char *path, guint line)
+{
+    const GArray *spans = path ? g_hash_table_lookup(diff->files, path) : NULL;
+    guint old = line;
+    for (guint i = 0; spans && i < spans->len && g_array_index(spans, Span, i).first <= line; i++) {
+        Span span = g_array_index(spans, Span, i);
+        if (line <= span.last)
+            return span.old;
+        old = span.old.last + (line - span.last);
+    }
+    return (Lines){old, old};
 }
 
 bool diff_touches(const Diff *diff, const char *path, guint first, guint last)

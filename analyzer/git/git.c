@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,29 +31,66 @@ static void drain(struct pollfd pipes[2], GString *texts[2])
     }
 }
 
-static GString *run(const char *folder, char **argv, GError **error)
+/* A hook's variables name its own repository and index. */
+static char **environment_for(const GitCall *call)
+{
+    static const char *const local[] = {"GIT_DIR",
+                                        "GIT_WORK_TREE",
+                                        "GIT_INDEX_FILE",
+                                        "GIT_COMMON_DIR",
+                                        "GIT_PREFIX",
+                                        "GIT_OBJECT_DIRECTORY",
+                                        "GIT_ALTERNATE_OBJECT_DIRECTORIES"};
+    char **environment = g_environ_unsetenv(g_get_environ(), "GIT_DIFF_OPTS");
+    for (gsize i = 0; call->is_other_repository && i < G_N_ELEMENTS(local); i++)
+        environment = g_environ_unsetenv(environment, local[i]);
+    return environment;
+}
+
+/* A file needs nobody to feed it while git's output is read. Returns -1 with errno set on failure. */
+static int input_file(const GString *input)
+{
+    int file = memfd_create("input", MFD_CLOEXEC);
+    if (file < 0 || !input || pwrite(file, input->str, input->len, 0) == (ssize_t)input->len)
+        return file;
+    close(file);
+    return -1;
+}
+
+static bool start(const GitCall *call, const char *const *argv, GPid *child, struct pollfd pipes[2],
+                  GError **error)
+{
+    int input = input_file(call->input);
+    if (input < 0)
+        return FAIL(error, "cannot run git: %s", g_strerror(errno));
+    g_auto(GStrv) environment = environment_for(call);
+    bool is_started = g_spawn_async_with_pipes_and_fds(
+        call->folder, argv, (const char *const *)environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+        NULL, NULL, input, -1, -1, NULL, NULL, 0, child, NULL, &pipes[0].fd, &pipes[1].fd, error);
+    close(input);
+    g_prefix_error(is_started ? NULL : error, "cannot run git: ");
+    return is_started;
+}
+
+static GString *run(const GitCall *call, const char *const *argv, GError **error)
 {
     struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
-    g_autoptr(GError) failure = NULL;
     GPid child = 0;
-    if (!g_spawn_async_with_pipes(folder, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL,
-                                  NULL, &child, NULL, &pipes[0].fd, &pipes[1].fd, &failure)) {
-        (void)FAIL(error, "cannot run git: %s", failure->message);
+    if (!start(call, argv, &child, pipes, error))
         return NULL;
-    }
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) complaint = g_string_new(NULL);
     drain(pipes, (GString *[]){output, complaint});
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         ;
-    if (status == 0)
+    if (status == 0 || (call->is_search && WIFEXITED(status) && WEXITSTATUS(status) == 1))
         return g_steal_pointer(&output);
     (void)FAIL(error, "git failed: %s", complaint->len ? g_strchomp(complaint->str) : "it gave no reason");
     return NULL;
 }
 
-GString *git_output(const char *folder, GError **error, ...)
+GString *git_call(GitCall call, GError **error, ...)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_ptr_array_add(argv, "git");
@@ -63,7 +101,7 @@ GString *git_output(const char *folder, GError **error, ...)
         g_ptr_array_add(argv, word);
     va_end(words);
     g_ptr_array_add(argv, NULL);
-    return run(folder, (char **)argv->pdata, error);
+    return run(&call, (const char *const *)argv->pdata, error);
 }
 
 char *git_line(GString *output)
@@ -82,4 +120,16 @@ const char *git_next_field(const GString *output, gsize *offset)
     const char *field = output->str + *offset;
     *offset += strlen(field) + 1;
     return field;
+}
+
+GHashTable *git_field_set(GString *output)
+{
+    if (!output)
+        return NULL;
+    GHashTable *fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    gsize offset = 0;
+    for (const char *field; (field = git_next_field(output, &offset));)
+        g_hash_table_add(fields, g_strdup(field));
+    g_string_free(output, TRUE);
+    return fields;
 }

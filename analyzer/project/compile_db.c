@@ -206,12 +206,16 @@ static bool read_flags(const char *path, const char *text, GPtrArray *commands, 
     return commands->len > 0 || FAIL(error, "there is no C or C++ source in the folder of %s", path);
 }
 
+GPtrArray *compile_commands_parse(const char *path, const char *text, GError **error)
+{
+    g_autoptr(GPtrArray) commands = compile_commands_new();
+    bool is_flags = g_str_equal(path_extension(path), "txt");
+    return (is_flags ? read_flags : read_json)(path, text, commands, error) ? g_steal_pointer(&commands)
+                                                                            : NULL;
+}
+
 GPtrArray *compile_commands_read(const char *path, GError **error)
 {
     g_autofree char *text = text_read(path, error);
-    g_autoptr(GPtrArray) commands = compile_commands_new();
-    bool is_flags = g_str_equal(path_extension(path), "txt");
-    if (!text || !(is_flags ? read_flags : read_json)(path, text, commands, error))
-        return NULL;
-    return g_steal_pointer(&commands);
+    return text ? compile_commands_parse(path, text, error) : NULL;
 }

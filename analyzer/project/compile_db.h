@@ -27,7 +27,8 @@ CompileCommand *compile_command_in_tree(const CompileCommand *command, FileTree 
 /* An empty array that frees the CompileCommand * in it. */
 GPtrArray *compile_commands_new(void);
 
-/* Reads either format, told apart by the extension. Never gives an empty array. */
+/* Parses either format, told apart by the extension of `path`. Never gives an empty array. */
+GPtrArray *compile_commands_parse(const char *path, const char *text, GError **error);
 GPtrArray *compile_commands_read(const char *path, GError **error);
 
 /* Splits a command as a shell would, expanding nothing. NULL with `error` set for an unclosed quote. */

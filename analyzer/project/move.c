@@ -62,6 +62,11 @@ static char *find_original(const GPtrArray *commands, const char *to, const char
     return NULL;
 }
 
+Move *move_new(const char *from, const char *to)
+{
+    return g_memdup2(&(Move){g_strdup(from), g_strdup(to)}, sizeof(Move));
+}
+
 Move *move_find(const GPtrArray *commands, const char *folder)
 {
     if (build_ran_in(commands, folder))
@@ -69,9 +74,9 @@ Move *move_find(const GPtrArray *commands, const char *folder)
     g_autofree char *top = git_top_level(folder);
     g_autofree char *to = g_strdup(folder);
     while (!holds_a_source(commands, to)) {
-        char *from = find_original(commands, to, folder);
+        g_autofree char *from = find_original(commands, to, folder);
         if (from)
-            return g_memdup2(&(Move){from, g_steal_pointer(&to)}, sizeof(Move));
+            return move_new(from, to);
         if (g_strcmp0(to, top) == 0 || !folder_go_up(to))
             break;
     }

@@ -11,6 +11,7 @@ typedef struct {
 /* The move that leads from the sources of `commands` (CompileCommand *) to their copies round `folder`, which
  * is where the database was found. NULL if it speaks of the tree that it lies in, or that has no copies. */
 Move *move_find(const GPtrArray *commands, const char *folder);
+Move *move_new(const char *from, const char *to);
 void move_free(Move *move);
 
 /* Where a real path is now. What was not copied, such as the build folder, stays where it was. `move` may be

@@ -9,11 +9,13 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 struct Project {
     char *root;
     GPtrArray *commands;
     Move *move;
+    char *database; /* real, or NULL */
 };
 
 static const char how_to_get_one[] =
@@ -71,12 +73,6 @@ static char *search_database(GError **error)
     return NULL;
 }
 
-bool project_exists(void)
-{
-    g_autofree char *path = search_database(NULL);
-    return path != NULL;
-}
-
 static char *named_database(const char *where, GError **error)
 {
     g_autofree char *real = path_real(NULL, where);
@@ -88,6 +84,12 @@ static char *named_database(const char *where, GError **error)
                     where, g_file_test(real, G_FILE_TEST_EXISTS) ? "" : ", which does not exist",
                     how_to_get_one);
     return path;
+}
+
+bool project_exists(const char *where)
+{
+    g_autofree char *path = where ? named_database(where, NULL) : search_database(NULL);
+    return path != NULL;
 }
 
 static char *cmake_source_folder(const char *build, const Move *move)
@@ -165,12 +167,13 @@ static char *find_root(const GPtrArray *commands, const char *database_folder, c
     return top ? top : g_steal_pointer(&sources);
 }
 
-static Project *project_new(GPtrArray *commands, const char *folder, Move *move)
+/* Takes `commands` and `move`, and leaves the root to the caller. */
+static Project *project_new(GPtrArray *commands, const char *database, Move *move)
 {
     for (guint i = 0; move && i < commands->len; i++)
         compile_command_move(commands->pdata[i], move);
-    Project *project = g_new(Project, 1);
-    *project = (Project){find_root(commands, folder, move), commands, move};
+    Project *project = g_rc_box_new(Project);
+    *project = (Project){NULL, commands, move, g_strdup(database)};
     return project;
 }
 
@@ -185,7 +188,41 @@ Project *project_open(const char *where, GError **error)
     g_autofree char *found_in = g_path_get_dirname(found);
     Move *move = move_find(commands, found_in);
     g_autofree char *folder = g_path_get_dirname(move ? found : path);
-    return project_new(commands, folder, move);
+    Project *project = project_new(commands, path, move);
+    project->root = find_root(commands, folder, move);
+    return project;
+}
+
+Project *project_for_work_tree(const Project *project, const char *top, GError **error)
+{
+    GPtrArray *commands = compile_commands_read(project->database, error);
+    if (!commands)
+        return NULL;
+    Project *copy = project_new(commands, project->database,
+                                move_new(project->move ? project->move->from : project->root, top));
+    copy->root = g_strdup(top);
+    return copy;
+}
+
+Project *project_as_in(Project *project, const Overlay *overlay, GError **error)
+{
+    const char *stored = project->database ? path_below(project->root, project->database) : NULL;
+    GBytes *content = stored ? overlay_content(overlay, stored) : NULL;
+    if (!content)
+        return project_share(project);
+    g_autofree char *text =
+        text_decode(g_bytes_get_data(content, NULL), g_bytes_get_size(content), LEGACY_KEPT);
+    if (!text) {
+        (void)FAIL(error, "%s is not text", project->database);
+        return NULL;
+    }
+    GPtrArray *commands = compile_commands_parse(project->database, text, error);
+    if (!commands)
+        return NULL;
+    const Move *move = project->move;
+    Project *version = project_new(commands, project->database, move ? move_new(move->from, move->to) : NULL);
+    version->root = g_strdup(project->root);
+    return version;
 }
 
 /* A header that is named outright is a unit. It is C++ if its extension or the standard says so. */
@@ -222,17 +259,29 @@ Project *project_from_files(const char *const *files, const char *const *flags, 
     GPtrArray *commands = compile_commands_new();
     for (; *files; files++)
         g_ptr_array_add(commands, compile_command_new(here, *files, NULL, words_for(*files, flags)));
-    return project_new(commands, here, NULL);
+    Project *project = project_new(commands, NULL, NULL);
+    project->root = find_root(commands, here, NULL);
+    return project;
+}
+
+Project *project_share(Project *project)
+{
+    return g_rc_box_acquire(project);
+}
+
+static void project_clear(void *data)
+{
+    Project *project = data;
+    g_free(project->root);
+    g_ptr_array_unref(project->commands);
+    move_free(project->move);
+    g_free(project->database);
 }
 
 void project_free(Project *project)
 {
-    if (!project)
-        return;
-    g_free(project->root);
-    g_ptr_array_unref(project->commands);
-    move_free(project->move);
-    g_free(project);
+    if (project)
+        g_rc_box_release_full(project, project_clear);
 }
 
 const char *project_root(const Project *project)
@@ -253,4 +302,44 @@ const Move *project_move(const Project *project)
 char *project_default_store(const Project *project)
 {
     return g_build_filename(project->root, DEFAULT_STORE, NULL);
+}
+
+const char *project_database(const Project *project)
+{
+    return project->database;
+}
+
+char *project_build_folder(const Project *project)
+{
+    g_autofree char *folder = project->database ? g_path_get_dirname(project->database) : NULL;
+    const char *below = folder ? path_below(project->root, folder) : NULL;
+    return below && *below ? g_strdup(below) : NULL;
+}
+
+GHashTable *project_sources(const Project *project)
+{
+    GHashTable *sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < project->commands->len; i++)
+        g_hash_table_add(
+            sources, path_stored(project->root, ((const CompileCommand *)project->commands->pdata[i])->file));
+    return sources;
+}
+
+static guint64 mix_text(guint64 hash, const char *text)
+{
+    return XXH3_64bits_withSeed(text, strlen(text), hash);
+}
+
+guint64 project_digest(const Project *project)
+{
+    guint64 digest = 0;
+    for (guint i = 0; i < project->commands->len; i++) {
+        const CompileCommand *command = project->commands->pdata[i];
+        guint64 hash = mix_text(mix_text(mix_text(0, command->directory), command->file),
+                                command->output ? command->output : "");
+        for (char **word = command->words; *word; word++)
+            hash = mix_text(hash, *word);
+        digest += hash;
+    }
+    return digest;
 }

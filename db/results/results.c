@@ -47,6 +47,7 @@ void finding_free(Finding *finding)
     g_free(finding->fingerprint);
     g_free(finding->baseline_reason);
     g_free(finding->beyond_baseline);
+    g_free(finding->worsened);
     g_free(finding);
 }
 

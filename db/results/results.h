@@ -69,6 +69,7 @@ typedef struct {
     bool in_baseline;
     char *baseline_reason; /* what its entry in the baseline says, or NULL */
     char *beyond_baseline; /* if it has outgrown its entry, how: "LogError can now leave too"; else NULL */
+    char *worsened;        /* if a change has made it worse, how; else NULL */
 } Finding;
 
 typedef struct {

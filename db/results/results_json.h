@@ -12,7 +12,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 /* Compact JSON for storage; the caller frees it with g_free(). Strings that are not UTF-8 survive. */
 char *results_to_json(const Results *results);
 
-/* Reads what results_to_json() wrote. NULL with `error` set when it is damaged or of another version. */
+/* The same with no stories, handlers or blind spots. */
+char *results_to_brief_json(const Results *results);
+
+/* Reads what either wrote. NULL with `error` set when it is damaged or of another version. */
 Results *results_from_json(const char *text, gsize length, GError **error);
 
 typedef struct {

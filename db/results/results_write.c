@@ -10,6 +10,7 @@ typedef struct {
     const JsonStyle *style;
     guint depth;
     bool is_first; /* in its list or object */
+    bool is_brief;
 } Writer;
 
 static void put_line(Writer *writer)
@@ -178,6 +179,12 @@ static void put_trigger(Writer *writer, const Trigger *trigger)
     end(writer, '}');
 }
 
+static const GPtrArray *unless_brief(const Writer *writer, const GPtrArray *list)
+{
+    static const GPtrArray empty = {0};
+    return writer->is_brief ? &empty : list;
+}
+
 static void put_finding(Writer *writer, gconstpointer item)
 {
     const Finding *finding = item;
@@ -191,12 +198,12 @@ static void put_finding(Writer *writer, gconstpointer item)
     put_string(writer, "subject", finding->subject);
     put_location(writer, "subject_location", &finding->subject_at);
     put_texts(writer, "exceptions", finding->exceptions);
-    put_objects(writer, "flows", finding->parts, put_part);
-    put_texts(writer, "assumptions", finding->assumptions);
+    put_objects(writer, "flows", unless_brief(writer, finding->parts), put_part);
+    put_texts(writer, "assumptions", unless_brief(writer, finding->assumptions));
     put_string(writer, "verdict", finding_verdict_name(finding));
     put_trigger(writer, &finding->trigger);
     put_texts(writer, "evidence", finding->evidence);
-    put_string(writer, "help", finding->help);
+    put_string(writer, "help", writer->is_brief ? NULL : finding->help);
     put_string(writer, "cause", finding->cause);
     put_number(writer, "count", finding->count);
     put_objects(writer, "other_places", finding->other_places, put_step);
@@ -205,6 +212,7 @@ static void put_finding(Writer *writer, gconstpointer item)
     put_flag(writer, "in_baseline", finding->in_baseline);
     put_string(writer, "baseline_reason", finding->baseline_reason);
     put_string(writer, "beyond_baseline", finding->beyond_baseline);
+    put_string(writer, "worsened", finding->worsened);
 }
 
 static void put_handler_lock(Writer *writer, gconstpointer item)
@@ -246,11 +254,11 @@ static void put_blind_spot(Writer *writer, gconstpointer item)
 static void put_results(Writer *writer, const Results *results)
 {
     put_objects(writer, "findings", results->findings, put_finding);
-    put_objects(writer, "handlers", results->handlers, put_handler);
+    put_objects(writer, "handlers", unless_brief(writer, results->handlers), put_handler);
     put_number(writer, "unit_count", results->unit_count);
     put_objects(writer, "problems", results->problems, put_problem);
     put_texts(writer, "limitations", results->limitations);
-    put_objects(writer, "blind_spots", results->blind_spots, put_blind_spot);
+    put_objects(writer, "blind_spots", unless_brief(writer, results->blind_spots), put_blind_spot);
     put_texts(writer, "warnings", results->warnings);
 }
 
@@ -258,15 +266,15 @@ void results_append_json(GString *out, const json_t *head, const Results *result
 {
     append_json(out, head, style->is_indented ? JSON_INDENT(2) : JSON_COMPACT);
     g_string_truncate(out, out->len - strlen(style->is_indented ? "\n}" : "}"));
-    Writer writer = {out, style, 1, false};
+    Writer writer = {out, style, 1, false, false};
     put_results(&writer, results);
     end(&writer, '}');
 }
 
-char *results_to_json(const Results *results)
+static char *stored_form(const Results *results, bool is_brief)
 {
     GString *out = g_string_new("{");
-    Writer writer = {out, &(JsonStyle){0}, 1, true};
+    Writer writer = {out, &(JsonStyle){0}, 1, true, is_brief};
     put_number(&writer, "version", RESULTS_JSON_VERSION);
     put_results(&writer, results);
     put_number(&writer, "suppressed_count", results->suppressed_count);
@@ -276,4 +284,14 @@ char *results_to_json(const Results *results)
         put_number(&writer, "lock_count", results->lock_count);
     end(&writer, '}');
     return g_string_free(out, FALSE);
+}
+
+char *results_to_json(const Results *results)
+{
+    return stored_form(results, false);
+}
+
+char *results_to_brief_json(const Results *results)
+{
+    return stored_form(results, true);
 }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SCHEMA_VERSION 2
+#define SCHEMA_VERSION 3
 #define APPLICATION_ID 1163413836 /* "EXQL" */
 #define READER_WAIT_MS 60000      /* for someone's sqlite3 shell to finish a query */
 
@@ -23,6 +23,9 @@ static const char *const migrations[SCHEMA_VERSION] = {
     [1] = "ALTER TABLE findings ADD COLUMN verdict TEXT;"
           "ALTER TABLE findings ADD COLUMN trigger TEXT;"
           "ALTER TABLE findings ADD COLUMN trigger_kind TEXT",
+    [2] = "CREATE TABLE snapshots (id INTEGER PRIMARY KEY, settings, commands, borrowers, tree, results, "
+          "taken, "
+          "manifest, checksum, findings)",
 };
 
 /* The start of an SQLite file. Its numbers are big-endian. */

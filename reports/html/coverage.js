@@ -16,7 +16,7 @@ const UNIT_STATES = [
 const OMISSIONS = [
     ["suppressed", "suppressed by a comment"],
     ["below_level", "below the lowest level shown (--min-level)"],
-    ["elsewhere", "not touched by the change or the named files"],
+    ["elsewhere", "not brought by the change, or not in the named files"],
     ["fixed", "in the baseline, and now fixed"],
 ];
 

@@ -3,6 +3,7 @@ exitlint_suites(index exitlint_index)
 exitlint_suites(extract test_source)
 exitlint_suites(git test_findings)
 exitlint_suites(triage test_findings exitlint_triage)
+exitlint_suites(gate test_findings exitlint_gate)
 exitlint_suites(cli test_findings exitlint_cli)
 add_subdirectory(binary)
 

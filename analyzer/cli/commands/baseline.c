@@ -1,6 +1,7 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/analyse.h"
+#include "analyzer/cli/session/indexing.h"
 #include "analyzer/triage/baseline_file.h"
 #include "db/base/error.h"
 #include "reports/escape/defuse.h"

@@ -6,8 +6,14 @@ static Status run_check(const Options *options, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_open(options, options->arguments, error);
     g_autoptr(Publication) publication = workspace ? publication_new(workspace, error) : NULL;
-    g_autoptr(Results) results = publication ? analyse_project(workspace, true, error) : NULL;
-    return results ? publish_findings(workspace, publication, results, error) : STATUS_ERROR;
+    if (!publication)
+        return STATUS_ERROR;
+    g_autoptr(Base) base = workspace->review ? judge_base(workspace, error) : NULL;
+    if (workspace->review && !base)
+        return STATUS_ERROR;
+    g_autoptr(Results) results =
+        base ? judge_changed_side(workspace, base, error) : analyse_project(workspace, true, error);
+    return results ? publish_findings(workspace, publication, results, base, error) : STATUS_ERROR;
 }
 
 const Command check_command = {

@@ -1,53 +1,57 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/commands/hook_options.h"
 #include "analyzer/cli/commands/hook_script.h"
-#include "analyzer/git/git.h"
+#include "analyzer/cli/session/locate.h"
+#include "analyzer/gate/inert.h"
+#include "analyzer/git/checkout.h"
+#include "analyzer/git/work_trees.h"
 #include "db/base/error.h"
 
-/* Files that no C or C++ unit includes, by their ending. Anything else might be included. */
-static bool is_surely_not_source(const char *path)
+static bool is_among(const char *path, GHashTable *staged, const char *top)
 {
-    static const char *const endings[] = {
-        ".md",   ".rst",      ".txt",       ".adoc",          ".html",   ".css",
-        ".js",   ".ts",       ".py",        ".pyi",           ".rs",     ".go",
-        ".java", ".sh",       ".yml",       ".yaml",          ".json",   ".toml",
-        ".xml",  ".cmake",    ".png",       ".jpg",           ".svg",    ".pdf",
-        ".lock", ".baseline", ".gitignore", ".gitattributes", "LICENSE", "README",
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(endings); i++)
-        if (g_str_has_suffix(path, endings[i]))
-            return true;
-    return false;
+    g_autoptr(Checkout) checkout = checkout_new(top);
+    g_autofree char *stored = path ? checkout_name(checkout, path) : NULL;
+    return stored && g_hash_table_contains(staged, stored);
 }
 
-static bool lists_a_source(const GString *paths)
+/* With no compile database, nothing is known to read a document, and it is not worth refusing one. */
+static bool needs_analysis(const Options *options, GHashTable *staged, const char *top)
 {
-    gsize offset = 0;
-    for (const char *path = git_next_field(paths, &offset); path; path = git_next_field(paths, &offset))
-        if (!is_surely_not_source(path))
-            return true;
-    return false;
+    if (!inert_by_name(staged) || is_among(options->config, staged, top) ||
+        is_among(options->baseline, staged, top))
+        return true;
+    g_autofree char *store =
+        options->database ? g_strdup(options->database) : g_build_filename(top, DEFAULT_STORE, NULL);
+    return inert_are_read(staged, top, store) && locate_has_database(options);
+}
+
+static Status judge_commit(Options *check, GError **error)
+{
+    g_autofree char *top = work_tree_here();
+    top = top ? top : g_get_current_dir();
+    g_autoptr(GHashTable) staged = inert_staged_paths(top, error);
+    if (!staged)
+        return STATUS_ERROR;
+    check->staged = needs_analysis(check, staged, top);
+    /* Git sets GIT_INDEX_FILE when it runs the hook for a commit. */
+    bool is_manual_run = g_getenv("PRE_COMMIT") && !g_getenv("GIT_INDEX_FILE");
+    return check->staged || is_manual_run ? check_command.run(check, error) : STATUS_OK;
 }
 
 /* The pre-commit program also runs hooks with nothing staged: on a range of commits, or with --all-files. */
 static Status run_as_hook(const Options *options, GError **error)
 {
+    g_autoptr(GPtrArray) no_files = g_ptr_array_new();
     Options check = *options;
-    check.arguments = g_ptr_array_new();
-    g_autoptr(GPtrArray) no_files = check.arguments;
+    check.arguments = no_files;
+    check.is_hook = true;
     g_autofree char *from = g_strdup(g_getenv("PRE_COMMIT_FROM_REF"));
-    if (from && *from) {
-        check.changed_since = from;
-        return check_command.run(&check, error);
-    }
-    g_autoptr(GString) staged =
-        git_output(NULL, error, "diff", "--cached", "--name-only", "--no-renames", "-z", NULL);
-    if (!staged)
-        return STATUS_ERROR;
-    /* Git sets GIT_INDEX_FILE when it runs the hook for a commit. */
-    bool is_manual_run = g_getenv("PRE_COMMIT") && !g_getenv("GIT_INDEX_FILE");
-    check.staged = !is_manual_run || lists_a_source(staged);
-    return check.staged && !lists_a_source(staged) ? STATUS_OK : check_command.run(&check, error);
+    if (!from || !*from)
+        return judge_commit(&check, error);
+    const char *to = g_getenv("PRE_COMMIT_TO_REF");
+    check.changed_since = from;
+    check.changed_until = to && *to ? to : NULL;
+    return check_command.run(&check, error);
 }
 
 static Status run_hook(const Options *options, GError **error)
@@ -76,7 +80,7 @@ const Command hook_command = {
         "`install` never overwrites another hook. It passes its options on to `run`, which git starts at "
         "the\n"
         "top of the repository. `run` is `exitlint check --staged`, except that it passes a commit of\n"
-        "documents and scripts at once.\n",
+        "documents and scripts that no source reads at once.\n",
     .examples = "  exitlint hook install\n"
                 "  exitlint hook install -p out/debug --time-budget 10 --fail-level warning\n"
                 "  exitlint hook uninstall\n",

@@ -21,7 +21,7 @@ static void warn(const GError *problem)
 /* NULL if there is none, which gets a warning unless libraries are all that a run would analyse. */
 static Project *open_project(const Options *options)
 {
-    if (options->libraries->len && !options->build_dir && !project_exists())
+    if (options->libraries->len && !options->build_dir && !project_exists(NULL))
         return NULL;
     g_autoptr(GError) problem = NULL;
     Project *project = project_open(options->build_dir, &problem);

@@ -1,6 +1,6 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/console/output.h"
-#include "analyzer/cli/session/workspace.h"
+#include "analyzer/cli/session/indexing.h"
 
 static Status run_index(const Options *options, GError **error)
 {

@@ -1,6 +1,6 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/console/output.h"
-#include "analyzer/cli/session/workspace.h"
+#include "analyzer/cli/session/indexing.h"
 #include "analyzer/project/project.h"
 #include "db/base/error.h"
 #include "db/store/store_index.h"

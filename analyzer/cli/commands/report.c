@@ -1,22 +1,82 @@
 #include "analyzer/cli/commands/commands.h"
+#include "analyzer/cli/console/output.h"
+#include "analyzer/cli/session/levels.h"
 #include "analyzer/cli/session/publish.h"
+#include "analyzer/cli/session/snapshots.h"
+#include "rules/driver/analysis.h"
 
-static Status run_report(const Options *options, GError **error)
+/* Takes `text`. */
+static void admit(Results *results, char *text)
 {
-    g_autoptr(Workspace) workspace = workspace_open_stored(options, error);
+    output_message("warning: %s", text);
+    g_ptr_array_add(results->limitations, text);
+}
+
+/* Adds to `choices` the values of --rule that the stored results were found with. */
+static void recall_rule_choices(const Config *config, const Results *results, GPtrArray *choices)
+{
+    g_autoptr(Levels) levels = levels_new(config, choices, NULL);
+    for (guint i = 0; i < rule_count(); i++) {
+        const char *id = rule_info(i)->id;
+        bool was_off = g_ptr_array_find_with_equal_func(results->rules_off, id, g_str_equal, NULL);
+        if (was_off != (levels_to_run(levels)[i] == LEVEL_OFF))
+            g_ptr_array_add(choices, g_strconcat(was_off ? "-" : "", id, NULL));
+    }
+}
+
+static void admit_filter(const GPtrArray *choices, Results *results)
+{
+    g_autoptr(GString) missing = g_string_new(NULL);
+    for (guint i = 0; i < choices->len; i++) {
+        const char *choice = choices->pdata[i];
+        if (*choice == '-')
+            g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", choice + 1);
+    }
+    if (missing->len)
+        admit(results,
+              g_strdup_printf(
+                  "these results are of a check that left rules out (%s); `exitlint check` runs them",
+                  missing->str));
+}
+
+static void admit_age(const Workspace *workspace, Results *results)
+{
+    g_autofree char *changed = snapshots_first_change(workspace);
+    if (changed)
+        admit(
+            results,
+            g_strdup_printf(
+                "%s is not as it was when these results were found; `exitlint check` brings them up to date",
+                changed));
+}
+
+static Status run_report(const Options *given, GError **error)
+{
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    Options options = *given;
+    options.rules = choices;
+    g_autoptr(Workspace) workspace = workspace_open_stored(&options, error);
     g_autoptr(Publication) publication = workspace ? publication_new(workspace, error) : NULL;
     g_autoptr(Results) results = publication ? store_load_results(workspace->store, error) : NULL;
     if (!results)
         return STATUS_ERROR;
+    recall_rule_choices(workspace->config, results, choices);
+    admit_filter(choices, results);
+    admit_age(workspace, results);
     g_clear_pointer(&workspace->store, store_close);
-    return publish_findings(workspace, publication, results, error);
+    g_autoptr(Base) base = workspace->review ? judge_base(workspace, error) : NULL;
+    g_clear_pointer(&workspace->store, store_close);
+    return workspace->review && !base ? STATUS_ERROR
+                                      : publish_findings(workspace, publication, results, base, error);
 }
 
 const Command report_command = {
     .name = "report",
     .arguments = "[FILE...]",
     .summary = "write the last check's findings again, in any format",
-    .details = "Nothing is parsed or analysed. The filters and the status are those of `exitlint check`.\n",
+    .details =
+        "Nothing is analysed, except the base of --changed-since. The filters and the status are those of\n"
+        "`exitlint check`. It warns if a source has changed since, or the check left rules out.\n",
     .examples = "  exitlint report --format html --output report.html\n"
                 "  exitlint report --min-level note src/runtime\n"
                 "  exitlint report --format sarif --output exitlint.sarif --fail-level off\n",

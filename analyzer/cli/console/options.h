@@ -48,7 +48,8 @@ typedef struct {
     char *baseline;
     bool no_baseline;
     char *changed_since;
-    bool staged;
+    const char *changed_until; /* a commit in place of the work tree; only the hook sets it, and owns it */
+    bool staged, is_hook;
     double time_budget; /* seconds; 0 for no limit, negative if not given */
 } Options;
 

@@ -10,6 +10,14 @@ void timings_lap(Timings *timings, TimedPhase phase)
     timings->lap_start = now;
 }
 
+void timings_add_base(Timings *timings, const Timings *base, const IndexReport *index)
+{
+    timings_lap(timings, TIMED_BASE);
+    timings->has_base = true;
+    timings->reused_base = base->reused_results;
+    timings->parsed_for_base += index->parsed;
+}
+
 static void print_row(const char *name, double seconds)
 {
     fprintf(stderr, "  %-34s %9.3f\n", name, seconds);
@@ -29,6 +37,9 @@ static void print_wall_time(const Timings *timings, const IndexReport *index)
 {
     fputs("Wall-clock seconds:\n", stderr);
     print_row("read the project and its settings", timings->seconds[TIMED_SETUP]);
+    if (timings->has_base)
+        print_row(timings->reused_base ? "reuse the base's findings" : "analyse the base",
+                  timings->seconds[TIMED_BASE]);
     print_row("index", timings->seconds[TIMED_INDEX]);
     print_row("  find what changed", index->check_seconds);
     print_row("  plan the parses", index->plan_seconds);
@@ -56,6 +67,8 @@ void timings_print(const Timings *timings, const IndexReport *index)
     print_row("extract facts", index->extract_seconds);
     fprintf(stderr, "Units: %u, parsed %u, with a precompiled header %u; headers precompiled: %u\n",
             index->units, index->parsed, index->with_pch, index->pch_built);
+    if (timings->has_base)
+        fprintf(stderr, "Base: parsed %u\n", timings->parsed_for_base);
     fprintf(stderr, "Summaries: computed %u, reused %u\n", timings->computed_summaries,
             timings->reused_summaries);
     fprintf(stderr, "Searches of the second look: replayed %u, reused %u\n", timings->rules.replayed,

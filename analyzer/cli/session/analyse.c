@@ -3,8 +3,10 @@
 #include "analyzer/binary/elf.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/console/progress.h"
+#include "analyzer/cli/session/indexing.h"
 #include "analyzer/cli/session/levels.h"
 #include "analyzer/cli/session/rule_table.h"
+#include "analyzer/cli/session/snapshots.h"
 #include "analyzer/cli/session/unmatched_paths.h"
 #include "analyzer/triage/fingerprint.h"
 #include "analyzer/triage/suppress.h"
@@ -30,7 +32,8 @@ static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
     g_ptr_array_extend(paths, workspace->config->libraries, NULL, NULL);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *libraries = libraries_read(paths, workspace->checkout->root, warnings, error);
-    output_warnings(warnings);
+    if (!workspace->is_base)
+        output_warnings(warnings);
     return libraries;
 }
 
@@ -50,6 +53,12 @@ static guint64 engine_digest_of(const Job *job)
     return XXH3_64bits(parts, sizeof parts);
 }
 
+static guint64 settings_digest_of(const Job *job)
+{
+    const guint64 parts[] = {job->engine_digest, levels_digest(job->levels)};
+    return XXH3_64bits(parts, sizeof parts);
+}
+
 /* Warnings name the configuration's file, and some depend on files that no unit reads. */
 static guint64 digest_of(const Job *job, const GPtrArray *warnings)
 {
@@ -58,7 +67,7 @@ static guint64 digest_of(const Job *job, const GPtrArray *warnings)
     for (guint i = 0; i < warnings->len; i++)
         words = XXH3_64bits_withSeed(warnings->pdata[i], strlen(warnings->pdata[i]), words);
     const guint64 parts[] = {store_digest(job->workspace->store), store_flags_digest(job->workspace->store),
-                             job->engine_digest, levels_digest(job->levels), words};
+                             settings_digest_of(job), words};
     return XXH3_64bits(parts, sizeof parts);
 }
 
@@ -145,15 +154,14 @@ static bool finish_results(const Job *job, Results *results, GError **error)
     return config_check(workspace->config, error);
 }
 
-/* Of rules that were stopped, only the summaries are kept. */
+/* Of a base, and of rules that were stopped, only the summaries are kept. */
 static bool keep_results(const Job *job, const Results *results, guint64 digest, GError **error)
 {
     Store *store = job->workspace->store;
-    if (!job->pace->has_stopped)
-        store_note_configuration(store,
-                                 job->workspace->options->config ? NULL : job->workspace->config->name);
-    return job->pace->has_stopped ? store_save_summaries(store, error)
-                                  : store_save_results(store, results, digest, error);
+    if (job->pace->has_stopped || job->workspace->is_base)
+        return store_save_summaries(store, error);
+    store_note_configuration(store, job->workspace->options->config ? NULL : job->workspace->config->name);
+    return store_save_results(store, results, digest, error);
 }
 
 static Results *find_results(const Job *job, GError **error)
@@ -175,13 +183,23 @@ static Results *find_results(const Job *job, GError **error)
         if (store && job->keep && !keep_results(job, results, digest, error))
             return NULL;
     }
+    if (store && job->keep && !snapshots_keep(workspace, settings_digest_of(job), results, digest, error))
+        return NULL;
     timings_lap(&workspace->timings, TIMED_RESULTS);
     return g_steal_pointer(&results);
 }
 
 static Results *attempt(const Job *job, GError **error)
 {
-    if (!workspace_index(job->workspace, true, error))
+    Workspace *workspace = job->workspace;
+    if (!workspace_open_store(workspace, error))
+        return NULL;
+    Results *kept =
+        workspace->is_base && workspace->store ? snapshots_find(workspace, settings_digest_of(job)) : NULL;
+    workspace->timings.reused_results = kept != NULL;
+    if (kept)
+        return kept;
+    if (!workspace_index(workspace, true, error))
         return NULL;
     return job->function ? run_engine(job, error) : find_results(job, error);
 }
@@ -204,21 +222,32 @@ static Results *run_job(Job job, GError **error)
         g_clear_error(error);
         results = attempt(&job, error);
     }
-    g_clear_pointer(&workspace->store, store_close);
+    return results;
+}
+
+static Results *run_and_close(Job job, GError **error)
+{
+    Results *results = run_job(job, error);
+    g_clear_pointer(&job.workspace->store, store_close);
     return results;
 }
 
 Results *analyse_project(Workspace *workspace, bool keep, GError **error)
 {
-    return run_job((Job){.workspace = workspace, .keep = keep}, error);
+    return run_and_close((Job){.workspace = workspace, .keep = keep}, error);
+}
+
+Results *analyse_side(Workspace *workspace, GError **error)
+{
+    return run_job((Job){.workspace = workspace, .keep = true}, error);
 }
 
 Results *analyse_function(Workspace *workspace, const char *name, GError **error)
 {
-    return run_job((Job){.workspace = workspace, .function = name}, error);
+    return run_and_close((Job){.workspace = workspace, .function = name}, error);
 }
 
 Results *analyse_for_dump(Workspace *workspace, const char *name, GPtrArray *lines, GError **error)
 {
-    return run_job((Job){.workspace = workspace, .function = name, .dump = lines}, error);
+    return run_and_close((Job){.workspace = workspace, .function = name, .dump = lines}, error);
 }

@@ -10,6 +10,10 @@
  * unchecked, and the findings are those of the rules that ended. */
 Results *analyse_project(Workspace *workspace, bool keep, GError **error);
 
+/* The same for one side of a change, except that the database stays open. A base's results replace no stored
+ * ones, and come from a snapshot if they can: then they have no stories. */
+Results *analyse_side(Workspace *workspace, GError **error);
+
 /* The notes of analysis_why for a function. */
 Results *analyse_function(Workspace *workspace, const char *name, GError **error);
 

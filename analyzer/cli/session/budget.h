@@ -14,11 +14,19 @@ typedef struct {
     guint64 turns;  /* how often the rules have asked to go on */
 } Budget;
 
-/* What parsing may take, or 0 for no limit. It leaves time for the rules to judge what was parsed. */
+/* For one side of a change: it ends when that share of the whole has passed. */
+Budget budget_part(const Budget *whole, double share);
+
+/* What parsing may take from now on, or 0 for no limit. It leaves time for the rules to judge what was
+ * parsed. */
 double budget_for_parsing(const Budget *budget, bool rules_follow);
 
 /* Draws the rules' progress, and stops them when the time is up. `budget` must outlive it. */
 Pace budget_pace(Budget *budget);
+
+/* How many units are unchecked, and whether that is because the rules were stopped. */
+guint budget_left_units(const Results *results);
+bool budget_stopped_rules(const Results *results);
 
 /* Says on standard error what the budget left undone, if anything, and how to finish it. */
 void budget_warn(const Results *results);

@@ -1,6 +1,7 @@
 #include "analyzer/cli/session/publish.h"
 
 #include "analyzer/cli/console/output.h"
+#include "analyzer/cli/session/indexing.h"
 #include "analyzer/cli/session/rule_table.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
@@ -15,8 +16,8 @@ Publication *publication_new(const Workspace *workspace, GError **error)
     if (!report_format_parse(options->format ? options->format : "text", &publication->format, error) ||
         !output_probe(options->output, error))
         return NULL;
-    const char *baseline = options->baseline ? options->baseline : workspace->config->baseline;
-    if (baseline && !options->no_baseline) {
+    const char *baseline = workspace_baseline(workspace);
+    if (baseline) {
         publication->baseline = baseline_read(baseline, workspace->checkout, error);
         if (!publication->baseline)
             return NULL;
@@ -56,8 +57,7 @@ static bool passes_through(const Finding *finding, const GPtrArray *named)
 
 static bool is_elsewhere(const Workspace *workspace, const Finding *finding)
 {
-    return (workspace->named->len && !passes_through(finding, workspace->named)) ||
-           (workspace->change && !change_touches(workspace->change, finding, workspace->checkout));
+    return workspace->named->len && !passes_through(finding, workspace->named);
 }
 
 /* A finding that fails the run is always shown. */
@@ -67,11 +67,23 @@ static Level lowest_shown(const Options *options)
                                             : MIN(options->min_level, options->fail_level);
 }
 
+static bool is_worth_showing(const Options *options, const Finding *finding)
+{
+    return finding->verdict == VERDICT_UNPROVEN ? options->unproven : finding->level >= lowest_shown(options);
+}
+
 /* The count that a finding is left out under, or NULL if it is shown. */
-static guint *omission_of(const Workspace *workspace, const Finding *finding, Report *report)
+static guint *omission_of(const Workspace *workspace, const Comparison *comparison, const Finding *finding,
+                          Report *report)
 {
     if (is_elsewhere(workspace, finding))
         return &report->elsewhere_count;
+    bool is_old = comparison && g_hash_table_contains(comparison->old, finding);
+    if (is_old || (comparison && g_hash_table_contains(comparison->uncompared, finding))) {
+        if (!is_worth_showing(workspace->options, finding))
+            return &report->change.minor_count;
+        return is_old ? &report->change.old_count : &report->change.uncompared_count;
+    }
     if (finding->verdict != VERDICT_UNPROVEN)
         return finding->level < lowest_shown(workspace->options) ? &report->below_level_count : NULL;
     if (workspace->options->unproven)
@@ -79,12 +91,12 @@ static guint *omission_of(const Workspace *workspace, const Finding *finding, Re
     return finding->in_baseline ? &report->known_unproven_count : &report->unproven_count;
 }
 
-static void narrow(const Workspace *workspace, Results *results, Report *report)
+static void narrow(const Workspace *workspace, const Comparison *comparison, Results *results, Report *report)
 {
     gsize count = 0;
     g_autofree Finding **findings = (Finding **)g_ptr_array_steal(results->findings, &count);
     for (gsize i = 0; i < count; i++) {
-        guint *omitted = omission_of(workspace, findings[i], report);
+        guint *omitted = omission_of(workspace, comparison, findings[i], report);
         if (omitted) {
             ++*omitted;
             finding_free(findings[i]);
@@ -92,6 +104,16 @@ static void narrow(const Workspace *workspace, Results *results, Report *report)
             g_ptr_array_add(results->findings, findings[i]);
         }
     }
+}
+
+static void describe_change(const Workspace *workspace, Comparison *comparison, ReportedChange *change)
+{
+    for (guint i = comparison->gone->len; i-- > 0;)
+        if (!is_worth_showing(workspace->options, comparison->gone->pdata[i]))
+            g_ptr_array_remove_index(comparison->gone, i);
+    *change = (ReportedChange){.fixed = comparison->gone,
+                               .notes = workspace->review->notes,
+                               .base = workspace->review->change->base_commit};
 }
 
 static guint count_new(const Results *results, Level lowest)
@@ -121,7 +143,7 @@ static GBytes *read_source(const char *file, void *data)
 
 static bool is_changed(const char *file, guint line, void *data)
 {
-    return diff_shows(((const Workspace *)data)->change->diff, file, line);
+    return diff_shows(((const Workspace *)data)->review->change->diff, file, line);
 }
 
 static void append_step_summary(const Report *report)
@@ -155,7 +177,7 @@ static bool write_report(Workspace *workspace, Report report, GString *(*render)
     report.root = workspace->checkout->root;
     report.cwd = cwd;
     report.read_source = workspace->checkout->overlay ? read_source : NULL;
-    report.is_changed = workspace->change ? is_changed : NULL;
+    report.is_changed = workspace->review ? is_changed : NULL;
     report.data = workspace;
     report.colour = output_has_color(workspace->options);
     g_autoptr(GString) text = render ? render(&report) : report_render(&report, format);
@@ -176,7 +198,15 @@ static void say_what_was_written(const Options *options, const Report *report)
                    count_new(report->results, LEVEL_ERROR), report->unproven_count ? unproven : "");
 }
 
-Status publish_findings(Workspace *workspace, const Publication *publication, Results *results,
+static void warn_beside_report(const Workspace *workspace, const Results *results)
+{
+    workspace_warn_of_gaps(results);
+    const GPtrArray *gaps = workspace->review ? workspace->review->change->gaps : NULL;
+    for (guint i = 0; gaps && i < gaps->len; i++)
+        output_message("warning: %s", (const char *)gaps->pdata[i]);
+}
+
+Status publish_findings(Workspace *workspace, const Publication *publication, Results *results, Base *base,
                         GError **error)
 {
     const Options *options = workspace->options;
@@ -185,7 +215,10 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         report.has_baseline = true;
         report.fixed_count = baseline_apply(publication->baseline, results, workspace->checkout);
     }
-    narrow(workspace, results, &report);
+    g_autoptr(Comparison) comparison = base ? judge_findings(workspace, base, results) : NULL;
+    if (comparison)
+        describe_change(workspace, comparison, &report.change);
+    narrow(workspace, comparison, results, &report);
     report.lists_blind_spots = options->blind_spots;
     report.is_refused = !workspace_check_strict(workspace, results, NULL);
     if (!write_report(workspace, report, NULL, publication->format, error))
@@ -195,7 +228,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         say_what_was_written(options, &report);
     /* The text format has its own summary. */
     if (is_in_file || publication->format != FORMAT_TEXT) {
-        workspace_warn_of_gaps(results);
+        warn_beside_report(workspace, results);
     } else {
         output_warnings(results->warnings);
         budget_warn(results);

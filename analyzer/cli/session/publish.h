@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/cli/console/status.h"
-#include "analyzer/cli/session/workspace.h"
+#include "analyzer/cli/session/judge.h"
 #include "analyzer/triage/baseline_file.h"
 #include "reports/report.h"
 
@@ -16,8 +16,9 @@ Publication *publication_new(const Workspace *workspace, GError **error);
 void publication_free(Publication *publication);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Publication, publication_free)
 
-/* Reports a whole project's `results`, and removes from them the findings that the options leave out. */
-Status publish_findings(Workspace *workspace, const Publication *publication, Results *results,
+/* Reports a whole project's `results`, and removes from them the findings that the options leave out. With
+ * a `base`, which may be NULL, those are also the ones that it has. */
+Status publish_findings(Workspace *workspace, const Publication *publication, Results *results, Base *base,
                         GError **error);
 
 /* Writes what `render` makes of `results`, for a command that answers a question. */

@@ -1,11 +1,10 @@
 #include "analyzer/cli/session/workspace.h"
 
 #include "analyzer/cli/console/output.h"
-#include "analyzer/cli/console/progress.h"
+#include "analyzer/cli/session/locate.h"
+#include "analyzer/gate/sides.h"
+#include "analyzer/gate/unlisted.h"
 #include "db/base/error.h"
-#include "db/results/results_json.h"
-
-#include <stdlib.h>
 
 #define COMPILE_DATABASE "compile_commands.json"
 
@@ -14,6 +13,7 @@ static Workspace *workspace_new(const Options *options)
     Workspace *workspace = g_new0(Workspace, 1);
     workspace->options = options;
     workspace->named = g_ptr_array_new_with_free_func(g_free);
+    workspace->borrowers = g_ptr_array_new_with_free_func(g_free);
     workspace->timings.lap_start = workspace->budget.started = g_get_monotonic_time();
     return workspace;
 }
@@ -24,69 +24,95 @@ void workspace_free(Workspace *workspace)
         return;
     g_clear_pointer(&workspace->store, store_close);
     timings_lap(&workspace->timings, TIMED_REPORT);
-    if (workspace->options->timings && workspace->config)
+    if (workspace->options->timings && workspace->config && !workspace->is_base)
         timings_print(&workspace->timings, &workspace->index);
     g_clear_pointer(&workspace->project, project_free);
     g_clear_pointer(&workspace->config, config_free);
     checkout_free(workspace->checkout);
-    change_free(workspace->change);
+    review_free(workspace->is_base ? NULL : workspace->review);
     g_ptr_array_unref(workspace->named);
+    g_ptr_array_unref(workspace->borrowers);
     g_free(workspace->store_path);
     g_free(workspace);
 }
 
-/* Adds each char * of `strings`, which may be NULL. */
-static void add_all(GStrvBuilder *builder, const GPtrArray *strings)
+static void add_borrower(Workspace *workspace, Borrower borrower)
 {
-    for (guint i = 0; strings && i < strings->len; i++)
-        g_strv_builder_add(builder, strings->pdata[i]);
+    g_ptr_array_add(workspace->borrowers, g_memdup2(&borrower, sizeof borrower));
 }
 
-/* A list that ends in NULL, of `strings` and then `more`, which may be NULL. */
-static char **list_of(const GPtrArray *strings, char **more)
+/* Makes the workspace that of one side of its review. */
+static bool take_side(Workspace *workspace, const Tree *side, GError **error)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    add_all(builder, strings);
-    for (; more && *more; more++)
-        g_strv_builder_add(builder, *more);
-    return g_strv_builder_end(builder);
-}
-
-/* Leaves the project NULL when the libraries are all that there is to analyse. */
-static bool find_project(Workspace *workspace, const GPtrArray *files, GError **error)
-{
-    const Options *options = workspace->options;
-    bool has_files = files && files->len;
-    bool libraries_suffice = options->libraries->len && !has_files && !options->build_dir;
-    if (options->flags && !has_files)
-        return libraries_suffice || FAIL(error, "name the source files before --");
-    if (options->flags) {
-        g_auto(GStrv) paths = list_of(files, NULL);
-        workspace->project =
-            project_from_files((const char *const *)paths, (const char *const *)options->flags, error);
-        return workspace->project != NULL;
-    }
-    if (libraries_suffice && !project_exists()) {
-        output_message("no compile database was found, so only the libraries are analysed");
+    const Review *review = workspace->review;
+    Checkout *checkout = workspace->checkout;
+    workspace->side = side;
+    checkout->overlay = sides_overlay(review->change, side, checkout->root, review->drafts, error);
+    if (!checkout->overlay)
+        return false;
+    g_autoptr(GPtrArray) unlisted = unlisted_in(review->unlisted, side);
+    for (guint i = 0; i < unlisted->len; i++)
+        add_borrower(workspace, *(const Borrower *)unlisted->pdata[i]);
+    if (!review->project)
         return true;
-    }
-    workspace->project = project_open(options->build_dir, error);
-    const Move *move = workspace->project ? project_move(workspace->project) : NULL;
-    if (move)
-        output_message("the compile database was written for %s; its copy in %s is analysed", move->from,
-                       move->to);
+    project_free(workspace->project);
+    workspace->project = project_as_in(review->project, checkout->overlay, workspace->is_base ? NULL : error);
+    if (!workspace->project && workspace->is_base)
+        workspace->project = project_share(review->project);
     return workspace->project != NULL;
 }
 
-static bool find_change(Workspace *workspace, GError **error)
+static bool begin_review(Workspace *workspace, GError **error)
 {
     const Options *options = workspace->options;
     const char *root = workspace->checkout->root;
     if (!options->staged && !options->changed_since)
         return true;
-    workspace->change =
-        options->staged ? change_staged(root, error) : change_since(root, options->changed_since, error);
-    return workspace->change && (!options->staged || checkout_use_staged(workspace->checkout, error));
+    Change *change = options->staged
+                         ? change_staged(root, error)
+                         : change_since(root, options->changed_since, options->changed_until, error);
+    workspace->review = change ? review_new(change, workspace->project, options->config, error) : NULL;
+    return workspace->review && take_side(workspace, change->next, error);
+}
+
+/* Whether the commit lacks a file that is named from the working folder. */
+static bool is_draft(const Workspace *workspace, const char *path)
+{
+    g_autofree char *stored = path && workspace->review ? checkout_name(workspace->checkout, path) : NULL;
+    return stored && review_leaves_out(workspace->review, stored);
+}
+
+/* A committed configuration that names an untracked baseline is broken in every other clone. */
+static void leave_out_draft_baseline(Workspace *workspace)
+{
+    const char *named = workspace->options->baseline;
+    if (named && is_draft(workspace, named))
+        review_note(workspace->review, "The baseline %s is untracked, so it excuses nothing.", named);
+    if (named || !is_draft(workspace, workspace->config->baseline))
+        return;
+    g_autofree char *config = checkout_name(workspace->checkout, workspace->config->path);
+    g_autofree char *baseline = checkout_name(workspace->checkout, workspace->config->baseline);
+    if (g_hash_table_contains(workspace->side->files, config))
+        overlay_put(workspace->checkout->overlay, baseline, (OverlayEntry){OVERLAY_ABSENT, NULL});
+}
+
+const char *workspace_baseline(const Workspace *workspace)
+{
+    const Options *options = workspace->options;
+    if (options->no_baseline || (!workspace->is_base && is_draft(workspace, options->baseline)))
+        return NULL;
+    return options->baseline ? options->baseline : workspace->config->baseline;
+}
+
+/* How long a commit may wait is the committer's own affair, so an unstaged setting counts. */
+static double time_budget(const Workspace *workspace)
+{
+    const Options *options = workspace->options;
+    if (options->time_budget >= 0 || !options->staged)
+        return MAX(options->time_budget, 0);
+    g_autoptr(Checkout) disk = checkout_new(workspace->checkout->root);
+    g_autoptr(Config) config = config_load(options->config, disk, workspace->project, NULL);
+    return (config ? config : workspace->config)->hook_seconds;
 }
 
 /* Narrowing to a build folder, or to another project, would hide every finding and look like a pass. */
@@ -124,27 +150,35 @@ static bool settle_in(Workspace *workspace, const char *root, const GPtrArray *n
         if (!path)
             return false;
         g_ptr_array_add(workspace->named, path);
+        add_borrower(workspace, (Borrower){path, NULL});
         if (!check_named(workspace, named->pdata[i], path, error))
             return false;
     }
+    if (!begin_review(workspace, error))
+        return false;
     workspace->config = load_config(workspace, error);
-    if (workspace->config)
-        output_warnings(workspace->config->warnings);
-    return workspace->config && find_change(workspace, error);
+    if (!workspace->config)
+        return false;
+    output_warnings(workspace->config->warnings);
+    if (workspace->review)
+        leave_out_draft_baseline(workspace);
+    return true;
 }
 
 Workspace *workspace_open(const Options *options, const GPtrArray *files, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_new(options);
-    if (!find_project(workspace, files, error))
+    if (!locate_project(options, files, &workspace->project, error))
         return NULL;
-    const Project *project = workspace->project;
-    g_autofree char *here = g_get_current_dir();
-    if (!settle_in(workspace, project ? project_root(project) : here, options->flags ? NULL : files, error))
+    g_autofree char *root =
+        workspace->project ? g_strdup(project_root(workspace->project)) : g_get_current_dir();
+    if (!settle_in(workspace, root, options->flags ? NULL : files, error))
         return NULL;
-    if (project)
+    if (workspace->project) {
         workspace->store_path =
-            options->database ? g_strdup(options->database) : project_default_store(project);
+            options->database ? g_strdup(options->database) : project_default_store(workspace->project);
+        workspace->budget.seconds = time_budget(workspace);
+    }
     timings_lap(&workspace->timings, TIMED_SETUP);
     return g_steal_pointer(&workspace);
 }
@@ -162,39 +196,12 @@ Workspace *workspace_open_for_function(const Options *options, const char *comma
     return workspace_open(options, files, error);
 }
 
-/* The nearest folder at or above the working one that has a database in the default place, or NULL. */
-static char *find_indexed_folder(void)
-{
-    for (g_autofree char *folder = realpath(".", NULL); folder;) {
-        g_autofree char *path = g_build_filename(folder, DEFAULT_STORE, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&folder);
-        char *parent = g_str_equal(folder, "/") ? NULL : g_path_get_dirname(folder);
-        g_free(folder);
-        folder = parent;
-    }
-    return NULL;
-}
-
-/* The root of the project whose default database is meant, which the caller frees. */
-static char *find_stored_root(const Options *options, GError **error)
-{
-    char *folder = options->build_dir ? NULL : find_indexed_folder();
-    if (folder)
-        return folder;
-    g_autoptr(Project) project = project_open(options->build_dir, options->build_dir ? error : NULL);
-    if (!project && !options->build_dir)
-        (void)FAIL(error,
-                   "there is no " DEFAULT_STORE " here or above; run `exitlint check` first, or pass --db");
-    return project ? g_strdup(project_root(project)) : NULL;
-}
-
 Workspace *workspace_open_stored(const Options *options, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_new(options);
     /* A database that is named with --db remembers its root. One that was found may have been moved. */
     bool needs_root = options->build_dir || !options->database;
-    g_autofree char *root = needs_root ? find_stored_root(options, error) : NULL;
+    g_autofree char *root = needs_root ? locate_stored_root(options, error) : NULL;
     if (needs_root && !root)
         return NULL;
     workspace->store_path =
@@ -206,141 +213,21 @@ Workspace *workspace_open_stored(const Options *options, GError **error)
     if (!root)
         root = remembered && g_file_test(remembered, G_FILE_TEST_IS_DIR) ? g_strdup(remembered)
                                                                          : g_get_current_dir();
+    workspace->project = options->changed_since ? locate_project_of(options, root) : NULL;
     return settle_in(workspace, root, options->arguments, error) ? g_steal_pointer(&workspace) : NULL;
 }
 
-static bool is_excluded(const char *path, void *data)
+Workspace *workspace_open_base(const Workspace *workspace, GError **error)
 {
-    return config_excludes(((const Workspace *)data)->config, path);
-}
-
-static char **added_flags(const char *path, void *data)
-{
-    return config_added_flags(((const Workspace *)data)->config, path);
-}
-
-static bool removes_flag(const char *path, const char *flag, void *data)
-{
-    return config_removes_flag(((const Workspace *)data)->config, path, flag);
-}
-
-static void show_progress(guint done, guint total, const char *path, G_GNUC_UNUSED void *data)
-{
-    progress_show(done, total, path);
-}
-
-static double time_budget(const Workspace *workspace)
-{
-    if (workspace->options->time_budget >= 0)
-        return workspace->options->time_budget;
-    return workspace->options->staged ? workspace->config->hook_seconds : 0;
-}
-
-static bool update_store(Workspace *workspace, bool rules_follow, GError **error)
-{
-    const Options *options = workspace->options;
-    const Change *change = workspace->change;
-    g_auto(GStrv) in_diff = change ? diff_files(change->diff) : NULL;
-    g_auto(GStrv) changed_files = list_of(workspace->named, in_diff);
-    g_auto(GStrv) new_files = list_of(workspace->named, change ? change->new_files : NULL);
-    g_autoptr(GPtrArray) borrowers = g_ptr_array_new_with_free_func(g_free);
-    for (char **path = new_files; path && *path; path++)
-        g_ptr_array_add(borrowers, g_memdup2(&(Borrower){*path, NULL}, sizeof(Borrower)));
-    IndexOptions request = {
-        .jobs = options->jobs,
-        .no_pch = options->no_pch,
-        .shard = options->shard,
-        .shard_count = options->shard_count,
-        .added_flags = added_flags,
-        .removes_flag = removes_flag,
-        .is_excluded = is_excluded,
-        .budget_seconds = budget_for_parsing(&workspace->budget, rules_follow),
-        .changed_files = (const char *const *)changed_files,
-        .borrowers = borrowers,
-        .overlay = workspace->checkout->overlay,
-        .progress = show_progress,
-        .data = workspace,
-    };
-    bool is_updated = index_update(workspace->store, workspace->project, &request, &workspace->index, error);
-    progress_clear();
-    return is_updated && config_check(workspace->config, error);
-}
-
-/* The number of units with a problem of this kind, and the first of them. */
-static guint count_problems(const Results *results, ProblemKind kind, const UnitProblem **first)
-{
-    guint count = 0;
-    for (guint i = 0; i < results->problems->len; i++) {
-        const UnitProblem *problem = results->problems->pdata[i];
-        if (problem->kind == kind && count++ == 0)
-            *first = problem;
-    }
-    return count;
-}
-
-static bool require_facts(const Workspace *workspace, GError **error)
-{
-    if (workspace->index.usable || (workspace->options->shard_count && !workspace->index.units))
-        return true;
-    g_autoptr(Results) units = results_new();
-    if (!store_describe_units(workspace->store, units, error))
-        return false;
-    const UnitProblem *first = NULL;
-    if (count_problems(units, UNIT_UNCHECKED, &first))
-        return true;
-    if (count_problems(units, UNIT_FAILED, &first))
-        return FAIL(
-            error,
-            "no unit could be parsed; %s: %s\n"
-            "Configure or build the project again, or correct its flags with `flags` in " CONFIG_FILE_NAME
-            ".",
-            first->file, first->cause);
-    return workspace->options->shard_count ||
-           FAIL(error,
-                "the project has no C or C++ unit to analyse; check -p, and `exclude` in " CONFIG_FILE_NAME);
-}
-
-bool workspace_index(Workspace *workspace, bool rules_follow, GError **error)
-{
-    if (!workspace->project)
-        return true;
-    workspace->budget.seconds = time_budget(workspace);
-    if (!workspace->store)
-        workspace->store = store_open(workspace->store_path, STORE_UPDATE, error);
-    if (!workspace->store)
-        return false;
-    bool is_updated = update_store(workspace, rules_follow, error);
-    if (!is_updated && store_recover(workspace->store)) {
-        g_clear_error(error);
-        is_updated = update_store(workspace, rules_follow, error);
-    }
-    timings_lap(&workspace->timings, TIMED_INDEX);
-    return is_updated && require_facts(workspace, error);
-}
-
-static const ProblemKind gaps[] = {UNIT_FAILED, UNIT_INCOMPLETE, UNIT_UNCHECKED};
-
-void workspace_warn_of_gaps(const Results *results)
-{
-    output_warnings(results->warnings);
-    for (gsize i = 0; i < G_N_ELEMENTS(gaps); i++) {
-        const UnitProblem *first = NULL;
-        guint count = count_problems(results, gaps[i], &first);
-        if (count && gaps[i] != UNIT_UNCHECKED)
-            output_message("warning: %u of %u units %s; the first is %s: %s", count, results->unit_count,
-                           problem_kind_name(gaps[i]), first->file, first->cause);
-    }
-    budget_warn(results);
-}
-
-bool workspace_check_strict(const Workspace *workspace, const Results *results, GError **error)
-{
-    guint count = 0;
-    const UnitProblem *first = NULL;
-    for (gsize i = G_N_ELEMENTS(gaps); i-- > 0;)
-        count += count_problems(results, gaps[i], &first);
-    if (!workspace->options->strict || !first)
-        return true;
-    return FAIL(error, "--strict: %u of %u units not fully analysed; %s: %s", count, results->unit_count,
-                first->file, first->cause);
+    g_autoptr(Workspace) base = workspace_new(workspace->options);
+    base->is_base = true;
+    base->review = workspace->review;
+    base->checkout = checkout_new(workspace->checkout->root);
+    base->store_path = g_strdup(workspace->store_path);
+    if (!take_side(base, base->review->change->base, error))
+        return NULL;
+    /* The change may be the repair of a broken configuration. */
+    base->config = load_config(base, NULL);
+    base->config = base->config ? base->config : load_config(workspace, error);
+    return base->config ? g_steal_pointer(&base) : NULL;
 }

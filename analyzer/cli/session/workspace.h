@@ -1,12 +1,11 @@
-/* What the commands that read a project share: its compile commands, configuration and database, and the
- * steps from those to results. */
+/* What the commands that read a project share: its compile commands, configuration and database. */
 #pragma once
 
 #include "analyzer/cli/console/options.h"
 #include "analyzer/cli/console/timings.h"
 #include "analyzer/cli/session/budget.h"
 #include "analyzer/cli/session/config.h"
-#include "analyzer/git/change.h"
+#include "analyzer/gate/review.h"
 
 /* Owns everything but `options`. */
 typedef struct {
@@ -14,13 +13,19 @@ typedef struct {
     Project *project; /* NULL when there are only libraries, or only stored results */
     Config *config;
     Checkout *checkout;
-    Change *change;    /* NULL without --staged or --changed-since */
-    GPtrArray *named;  /* char *: stored paths of the files and folders that narrow the report */
-    char *store_path;  /* NULL when there are only libraries */
-    Store *store;      /* NULL until workspace_index */
-    IndexReport index; /* of workspace_index */
-    Budget budget;     /* has no limit until workspace_index, or without a project */
+    GPtrArray *borrowers; /* as in IndexOptions */
+    GPtrArray *named;     /* char *: stored paths of the files and folders that narrow the report */
+    char *store_path;     /* NULL when there are only libraries */
+    Store *store;         /* NULL until workspace_index */
+    IndexReport index;    /* of workspace_index */
+    Budget budget;        /* has no limit without a project */
     Timings timings;
+
+    Review *review;     /* NULL without --staged or --changed-since */
+    const Tree *side;   /* of the review's change */
+    bool is_base;       /* then it only borrows the review */
+    bool is_as_built;   /* a base's findings date from before the build was configured for the change */
+    bool is_uncompared; /* some of the changed side could not be compared with the base */
 } Workspace;
 
 /* Finds the project that `options` name. `files` (char *, or NULL) are the command's FILE... arguments. */
@@ -32,17 +37,12 @@ Workspace *workspace_open_for_function(const Options *options, const char *comma
 /* As workspace_open, but starts from an existing database, which it opens for reading. */
 Workspace *workspace_open_stored(const Options *options, GError **error);
 
+/* The other side of the workspace's review. It must be freed first. */
+Workspace *workspace_open_base(const Workspace *workspace, GError **error);
+
+/* The path of the baseline that applies, or NULL. */
+const char *workspace_baseline(const Workspace *workspace);
+
 /* Also prints the timings, if they were asked for. */
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
-
-/* Opens the database and brings it up to date, with a progress bar. It is an error if no unit can be parsed.
- * With `rules_follow`, it leaves them a share of the time budget. */
-bool workspace_index(Workspace *workspace, bool rules_follow, GError **error);
-
-/* Says on standard error the warnings of `results`, how many of its units were not fully analysed, and the
- * first cause. */
-void workspace_warn_of_gaps(const Results *results);
-
-/* False with `error` set if --strict was given and a unit was not fully analysed. */
-bool workspace_check_strict(const Workspace *workspace, const Results *results, GError **error);

@@ -1,4 +1,4 @@
-#include "analyzer/git/change.h"
+#include "analyzer/git/diff.h"
 #include "tests/support/findings.h"
 
 #include <string.h>
@@ -36,8 +36,7 @@ TEST(context_is_unchanged_and_content_is_never_a_header)
 {
     g_autoptr(Diff) diff = parse(A_C "@@ -1,3 +1,4 @@\n same\n+++ b/other.c\n\n-last\n"
                                      "\\ No newline at end of file\n+last\n");
-    g_auto(GStrv) files = diff_files(diff);
-    assert_int_equal(g_strv_length(files), 1);
+    assert_false(diff_touches(diff, "other.c", 1, 9));
     const bool expected[] = {false, true, false, true};
     for (guint line = 1; line <= G_N_ELEMENTS(expected); line++)
         assert_int_equal(diff_touches(diff, "a.c", line, line), expected[line - 1]);
@@ -49,42 +48,36 @@ TEST(unusual_paths_are_unquoted)
                                  "+++ \"b/caf\\303\\251\\\".c\"\n@@ -0,0 +1 @@\n+x\n"
                                  "+++ /dev/null\n@@ -1 +0,0 @@\n-x\n"
                                  "Binary files a/table.c and b/table.c differ\n");
-    g_auto(GStrv) files = diff_files(diff);
-    assert_true(g_strv_equal((const char *const *)files,
-                             (const char *const[]){"a b.c", "café\".c", "table.c", NULL}));
+    assert_true(diff_touches(diff, "a b.c", 1, 1));
+    assert_true(diff_touches(diff, "café\".c", 1, 1));
     assert_true(diff_touches(diff, "table.c", 900, 900));
 }
 
-static bool edit_touches(guint line, const Finding *finding, Checkout *checkout)
+static void assert_was(const Diff *diff, guint line, guint first, guint last)
 {
-    g_autofree char *patch = g_strdup_printf(A_C "@@ -%u +%u @@\n-old\n+new\n", line, line);
-    g_autoptr(Diff) diff = parse(patch);
-    return change_touches(&(Change){.diff = diff}, finding, checkout);
+    Lines old = diff_old_lines(diff, "a.c", line);
+    assert_int_equal(old.first, first);
+    assert_int_equal(old.last, last);
 }
 
-TEST(any_line_of_a_function_on_the_path_counts)
+TEST(a_line_is_traced_to_where_it_was)
 {
-    g_autoptr(Checkout) checkout = checkout_with("a.c", "");
-    g_autoptr(Results) results = results_new();
-    Finding *finding = add_finding(results, "b.c", 3, "caller");
-    Step *step = steps_add(finding_add_part(finding, "holding", 0)->steps);
-    *step = (Step){.at = {g_strdup("a.c"), 12, 1, 0}, .first_line = 10, .last_line = 20};
-    for (guint line = 9; line <= 21; line++)
-        assert_int_equal(edit_touches(line, finding, checkout), line >= 10 && line <= 20);
+    g_autoptr(Diff) diff = parse(A_C "@@ -2,0 +3,2 @@\n+one\n+two\n"
+                                     "@@ -5,3 +7 @@\n-a\n-b\n-c\n+abc\n"
+                                     "@@ -10,2 +9,0 @@\n-x\n-y\n");
+    assert_was(diff, 2, 2, 2);
+    assert_was(diff, 4, 3, 2);
+    assert_was(diff, 5, 3, 3);
+    assert_was(diff, 7, 5, 7);
+    assert_was(diff, 9, 9, 9);
+    assert_was(diff, 10, 12, 12);
 }
 
-TEST(every_line_of_the_declaration_counts)
+TEST(a_renamed_file_has_its_old_name)
 {
-    g_autoptr(Checkout) checkout = checkout_with("a.c", "int before;\n"
-                                                        "static pthread_mutex_t\n"
-                                                        "    lock =\n"
-                                                        "    PTHREAD_MUTEX_INITIALIZER;\n"
-                                                        "int after;\n");
-    g_autoptr(Results) results = results_new();
-    Finding *finding = add_finding(results, "b.c", 3, "caller");
-    finding->subject_at = (Location){g_strdup("a.c"), 3, 5, 4};
-    for (guint line = 1; line <= 5; line++)
-        assert_int_equal(edit_touches(line, finding, checkout), line >= 2 && line <= 4);
+    g_autoptr(Diff) diff = parse("rename from \"caf\\303\\251.c\"\nrename to a.c\nrename from lost.c\n");
+    assert_string_equal(diff_old_name(diff, "a.c"), "café.c");
+    assert_string_equal(diff_old_name(diff, "b.c"), "b.c");
 }
 
 int main(void)
@@ -94,8 +87,8 @@ int main(void)
         cmocka_unit_test(a_deletion_touches_what_surrounds_it),
         cmocka_unit_test(context_is_unchanged_and_content_is_never_a_header),
         cmocka_unit_test(unusual_paths_are_unquoted),
-        cmocka_unit_test(any_line_of_a_function_on_the_path_counts),
-        cmocka_unit_test(every_line_of_the_declaration_counts),
+        cmocka_unit_test(a_line_is_traced_to_where_it_was),
+        cmocka_unit_test(a_renamed_file_has_its_old_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

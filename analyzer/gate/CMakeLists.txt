@@ -1,0 +1,2 @@
+exitlint_library(exitlint_gate .)
+target_link_libraries(exitlint_gate PUBLIC exitlint_index exitlint_triage)

@@ -1,0 +1,14 @@
+/* The sources that a change concerns and that the compile database lacks. They borrow another's flags. */
+#pragma once
+
+#include "analyzer/git/change.h"
+#include "analyzer/index/index.h"
+
+/* Borrower *, sorted, for both sides: what the change adds, edits or deletes, and what commits have added
+ * since the compile database was written, unless another file includes it. When the files were named in place
+ * of a database, only what the change adds. The array owns them, but not their strings, which `change` owns.
+ */
+GPtrArray *unlisted_sources(const Change *change, const Project *project, GError **error);
+
+/* Those of `unlisted` that `side` has. The caller frees only the array. */
+GPtrArray *unlisted_in(const GPtrArray *unlisted, const Tree *side);

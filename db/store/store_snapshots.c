@@ -1,0 +1,97 @@
+#include "db/store/store_snapshots.h"
+
+#include "db/results/results_json.h"
+#include "db/store/store_private.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+/* Of the sides of changes, and as many of other checks, so that those do not push a base out. docs/limits.md
+ * states it. */
+enum { KEPT_OF_A_KIND = 3 };
+
+static void snapshot_free(void *data)
+{
+    g_bytes_unref(((StoredSnapshot *)data)->manifest);
+    g_free(data);
+}
+
+/* A reader does not migrate an older database. */
+static bool has_table(Store *store)
+{
+    bool is_there = false;
+    for (sqlite3_stmt *query = sql_query(store, "SELECT 1 FROM sqlite_master WHERE name = 'snapshots'", "");
+         sql_row(store, query);)
+        is_there = true;
+    return is_there;
+}
+
+GPtrArray *store_snapshots(Store *store)
+{
+    GPtrArray *snapshots = g_ptr_array_new_with_free_func(snapshot_free);
+    if (!has_table(store))
+        return snapshots;
+    sqlite3_stmt *query = sql_query(store,
+                                    "SELECT id, settings, commands, borrowers, tree, results, taken, "
+                                    "manifest FROM snapshots ORDER BY id DESC",
+                                    "");
+    while (sql_row(store, query)) {
+        const void *manifest = sqlite3_column_blob(query, 7);
+        StoredSnapshot snapshot = {
+            (gint64)sql_number(query, 0), sql_number(query, 1),
+            sql_number(query, 2),         sql_number(query, 3),
+            sql_number(query, 4),         sql_number(query, 5),
+            (gint64)sql_number(query, 6), g_bytes_new(manifest, (gsize)sqlite3_column_bytes(query, 7))};
+        g_ptr_array_add(snapshots, g_memdup2(&snapshot, sizeof snapshot));
+    }
+    return snapshots;
+}
+
+Results *store_snapshot_results(Store *store, const StoredSnapshot *snapshot)
+{
+    Results *results = NULL;
+    sqlite3_stmt *query =
+        sql_query(store, "SELECT checksum, findings FROM snapshots WHERE id = ?", "i", snapshot->id);
+    while (sql_row(store, query)) {
+        g_autofree char *json = sql_string(query, 1);
+        if (!results && json && XXH3_64bits(json, strlen(json)) == sql_number(query, 0))
+            results = results_from_json(json, strlen(json), NULL);
+    }
+    return results;
+}
+
+bool store_use_snapshot(Store *store, const StoredSnapshot *snapshot, GError **error)
+{
+    sql_change(store,
+               "UPDATE snapshots SET id = (SELECT max(id) + 1 FROM snapshots) WHERE id = ?1 AND id < (SELECT "
+               "max(id) FROM snapshots)",
+               "i", snapshot->id);
+    return store_commit(store, error);
+}
+
+static gboolean is_same(gconstpointer left, gconstpointer right)
+{
+    const StoredSnapshot *a = left;
+    const StoredSnapshot *b = right;
+    return a->settings == b->settings && a->commands == b->commands && a->borrowers == b->borrowers &&
+           a->results == b->results && (a->tree == b->tree || !b->tree) &&
+           g_bytes_equal(a->manifest, b->manifest);
+}
+
+bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Results *results, GError **error)
+{
+    g_autoptr(GPtrArray) known = store_snapshots(store);
+    guint index = 0;
+    if (g_ptr_array_find_with_equal_func(known, snapshot, is_same, &index))
+        return store_use_snapshot(store, known->pdata[index], error);
+    g_autofree char *json = results_to_brief_json(results);
+    sql_change(store,
+               "DELETE FROM snapshots WHERE id IN (SELECT id FROM snapshots WHERE (tree = 0) = (? = 0) ORDER "
+               "BY id DESC LIMIT -1 OFFSET ?)",
+               "iu", snapshot->tree, KEPT_OF_A_KIND - 1);
+    sql_change(store, "INSERT INTO snapshots VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiibis",
+               snapshot->settings, snapshot->commands, snapshot->borrowers, snapshot->tree, snapshot->results,
+               g_get_real_time(), g_bytes_get_data(snapshot->manifest, NULL),
+               g_bytes_get_size(snapshot->manifest), XXH3_64bits(json, strlen(json)), json);
+    return store_commit(store, error);
+}
