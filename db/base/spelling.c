@@ -31,3 +31,23 @@ const char *spelling_nearest(const char *word, const char *const *choices)
     }
     return nearest;
 }
+
+void suggestion_offer(Suggestion *suggestion, const char *word, const char *form, const char *name)
+{
+    enum { LETTERS_PER_SLIP = 4, MAX_SLIPS = 2 };
+    gsize length = strlen(word);
+    gsize allowed = suggestion->text ? suggestion->distance : MIN(length / LETTERS_PER_SLIP, MAX_SLIPS);
+    if (strlen(form) > length + allowed || strlen(form) + allowed < length)
+        return;
+    guint distance = spelling_distance(word, form);
+    if (distance > allowed ||
+        (suggestion->text && distance == allowed && strcmp(name, suggestion->text) >= 0))
+        return;
+    g_free(suggestion->text);
+    *suggestion = (Suggestion){g_strdup(name), distance};
+}
+
+char *suggestion_words(const Suggestion *suggestion)
+{
+    return suggestion->text ? g_strdup_printf("; the nearest is '%s'", suggestion->text) : g_strdup("");
+}

@@ -225,6 +225,8 @@ static bool analyse_configuration(Job *job, const Facts *facts, guint number)
     input->costs->link += engine->graph_microseconds;
     input->costs->summaries += engine->solver->microseconds;
     finish_journal(engine->solver->journal, input->summaries);
+    if (input->audit)
+        model_audit_see(input->audit, codebase, input->libraries);
     engine_free(engine);
     codebase_free(codebase);
     return true;

@@ -5,6 +5,7 @@
 #include "db/facts/record.h"
 #include "db/results/rule_info.h"
 #include "rules/blind/blind.h"
+#include "rules/driver/model_audit.h"
 #include "rules/engine/solver/journal/summaries.h"
 #include "rules/engine/solver/pace.h"
 #include "rules/models/models.h"
@@ -37,6 +38,7 @@ typedef struct {
     AnalysisCosts *costs; /* gains those of this analysis; may be NULL */
     Exclusion exclusion;  /* the files that get no blind spot */
     Pace *pace;           /* may be NULL; only analysis_run may be stopped by it */
+    ModelAudit *audit;    /* is shown each configuration; may be NULL */
 } AnalysisInput;
 
 /* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations

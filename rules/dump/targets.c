@@ -10,15 +10,21 @@ typedef struct {
     const Op *dispatch; /* a virtual call, or NULL */
 } Source;
 
+static void add_actions(GString *list, const Model *model)
+{
+    for (guint i = 0; model && i < model->action_count; i++)
+        page_add(list, action_name(model->actions[i].kind));
+}
+
 const char *spell_model(Page *page, const Function *function)
 {
     const Model *model = function->model;
-    if (!model)
+    if (!model && !function->throw_model)
         return "";
     GString *actions = page_list(page);
-    for (guint i = 0; i < model->action_count; i++)
-        page_add(actions, action_name(model->actions[i].kind));
-    if (model->follow_body)
+    add_actions(actions, function->throw_model);
+    add_actions(actions, model);
+    if (model && model->follow_body)
         page_add(actions, "follow_body");
     return page_text(page, "%s%s", actions->len ? actions->str : "no action",
                      function->is_inferred ? " (inferred)" : "");

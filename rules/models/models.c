@@ -2,6 +2,7 @@
  * names that pass it, the rows that match are found once and remembered. */
 #include "rules/models/models.h"
 
+#include "rules/models/aspects.h"
 #include "rules/models/builtin.h"
 #include "rules/models/row.h"
 
@@ -86,12 +87,9 @@ bool models_add(Models *models, const Node *list, GError **error)
     return add_rows(models, list, false, error);
 }
 
-static bool fits_signature(const Row *row, const char *signature)
+const GPtrArray *models_user_rows(const Models *models)
 {
-    if (!signature)
-        return true;
-    return (!row->signature || pattern_matches(row->signature, signature)) &&
-           !(row->unless_signature && pattern_matches(row->unless_signature, signature));
+    return models->user;
 }
 
 static const GPtrArray *builtin_rows_named(Models *models, const char *name)
@@ -119,14 +117,26 @@ const Model *models_find(Models *models, const char *name, const char *signature
 {
     for (guint i = 0; i < models->user->len; i++) {
         const Row *row = models->user->pdata[i];
-        if (pattern_matches(row->name, name) && fits_signature(row, signature))
+        if (!row->model.is_about_throwing && pattern_matches(row->name, name) &&
+            row_fits_signature(row, signature))
             return &row->model;
     }
     const GPtrArray *rows = builtin_rows_named(models, name);
     for (guint i = 0; rows && i < rows->len; i++) {
         const Row *row = rows->pdata[i];
-        if (fits_signature(row, signature))
+        if (row_fits_signature(row, signature))
             return &row->model;
+    }
+    return NULL;
+}
+
+const Model *models_find_throwing(Models *models, const char *name, const char *signature)
+{
+    for (guint i = 0; i < models->user->len; i++) {
+        const Row *row = models->user->pdata[i];
+        if (model_speaks_of_throwing(&row->model) && pattern_matches(row->name, name) &&
+            row_fits_signature(row, signature))
+            return row->model.is_about_throwing ? &row->model : NULL;
     }
     return NULL;
 }

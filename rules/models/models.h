@@ -17,6 +17,7 @@ typedef struct {
     OperandKind kind;
     guint parameter;
     const char *name;
+    const Node *node; /* where it is written, or NULL */
 } Operand;
 
 typedef enum { ENDING_EXIT, ENDING_QUICK_EXIT, ENDING_ABRUPT } Ending; /* exit, quick_exit, abrupt */
@@ -126,6 +127,7 @@ typedef enum {
 
 typedef struct {
     ActionKind kind;
+    const Node *node; /* where it is written, or NULL */
     Operand a, b, c;
     Ending ending;
     Attempt attempt;
@@ -162,9 +164,18 @@ static inline bool action_exchanges(const Action *action)
            (action->kind == ACTION_UPDATE && action->update == UPDATE_SWAP && !action->b_is_address);
 }
 
+/* What still counts of a body that a user's row stands beside. Its exits, exceptions and result never do if
+ * the row speaks of those. */
+typedef enum {
+    REST_UNASKED,  /* `follow_body` alone decides */
+    REST_FOLLOWED, /* all: it runs after the actions */
+    REST_ASIDE,    /* all that happens on the way, but the actions alone say how the call returns */
+    REST_ENDINGS,  /* its exits and exceptions: the rest is the workings of the row's lock */
+} Rest;
+
 /* A row: `match` (PCRE2, the whole qualified name), optional `signature` and `unless_signature` (PCRE2,
  * searched in Symbol.signature), `because`, `source`, `follow_body`, and the actions in the order written. */
-typedef struct {
+typedef struct Model {
     const Action *actions;
     guint action_count;     /* the row's own, and then those of its cases */
     const ModelCase *cases; /* the first that fits a call acts, after the row's own actions */
@@ -174,6 +185,10 @@ typedef struct {
     bool follow_body;    /* the body runs as well, after the actions */
     bool is_builtin; /* gives way to a body outside system headers; a user's row, or `overrides_body`, does
                         not */
+    bool is_users;
+    bool is_about_throwing;        /* a user's row that says nothing else, and so takes no other's place */
+    const struct Model *with_body; /* stands for it where there is a body outside system headers, or NULL */
+    Rest rest;                     /* of that one */
 } Model;
 
 typedef struct Models Models;
@@ -186,9 +201,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Models, models_free)
 /* Adds a user's list of rows, which must outlive `models`. */
 bool models_add(Models *models, const Node *list, GError **error);
 
-/* The first row that matches, a user's before the built-in ones, or NULL. It lives as long as `models`.
- * A NULL signature is one that is not known, and fits any row. */
+/* The first row that matches and is not only about throwing, a user's before the built-in ones, or NULL. It
+ * lives as long as `models`. A NULL signature is one that is not known, and fits any row. */
 const Model *models_find(Models *models, const char *name, const char *signature);
+
+/* Likewise the first of the user's that is only about throwing, unless an earlier row speaks of that too. */
+const Model *models_find_throwing(Models *models, const char *name, const char *signature);
+
+/* Row *, in the order written. */
+const GPtrArray *models_user_rows(const Models *models);
 
 /* Sets `error` and returns false if a pattern has passed its matching limit in any models_find. */
 bool models_check(const Models *models, GError **error);

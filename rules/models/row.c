@@ -2,6 +2,8 @@
  * qualifiers, which apply to every action of the row that accepts them. */
 #include "rules/models/row.h"
 
+#include "rules/models/aspects.h"
+
 enum { MAX_PARAMETER = 32 };
 
 typedef enum {
@@ -205,6 +207,7 @@ static bool read_operand(const Node *node, Operand *operand, GError **error)
             node, error,
             "expected a parameter's position (1 to %d), this, result, or the name of a global or member",
             MAX_PARAMETER);
+    operand->node = node;
     return true;
 }
 
@@ -290,6 +293,7 @@ static bool read_qualifier(RowReader *reader, Qualifier qualifier, const Node *n
         return read_names(reader, node, false, action);
     case REPLACED_BY:
         action->replaced_by = node->text;
+        action->node = node;
         return is_qualified_name(node->text) || node_fail(node, error, "expected a field's qualified name");
     case TRY:
         return read_attempt(node, &action->attempt, error);
@@ -340,7 +344,7 @@ static bool read_qualifiers(RowReader *reader, const ActionKey *key, Action *act
 
 static bool add_action(RowReader *reader, const ActionKey *key, const Node *node)
 {
-    Action action = {.kind = key->kind, .has_number = key->takes == TAKES_NUMBER};
+    Action action = {.kind = key->kind, .node = node, .has_number = key->takes == TAKES_NUMBER};
     bool is_on = true;
     bool ok = false;
     switch (key->takes) {
@@ -524,6 +528,15 @@ static bool read_pattern(const Node *row, const char *key, guint flags, Pattern 
     return !node || *pattern;
 }
 
+/* A row with no action has no other use than to replace the body. */
+static bool leaves_rest(const Node *row, const Model *model)
+{
+    bool has_action = model->action_count;
+    for (guint i = 0; i < row->count; i++)
+        has_action |= find_action_key(row->keys[i]->text) != NULL;
+    return has_action && !node_get(row, "follow_body") && !node_get(row, "overrides_body");
+}
+
 static bool read_model(const Node *node, bool is_builtin, Model *model, Arena *arena, GError **error)
 {
     bool overrides_body = !is_builtin;
@@ -533,6 +546,9 @@ static bool read_model(const Node *node, bool is_builtin, Model *model, Arena *a
         !read_switch(node, "overrides_body", &overrides_body, error))
         return false;
     model->is_builtin = !overrides_body;
+    model->is_users = !is_builtin;
+    if (model->is_users && leaves_rest(node, model))
+        model_leave_rest(model, arena);
     return true;
 }
 
@@ -550,6 +566,14 @@ Row *row_read(const Node *node, bool is_builtin, Arena *arena, GError **error)
         return row;
     row_clear(row);
     return NULL;
+}
+
+bool row_fits_signature(const Row *row, const char *signature)
+{
+    if (!signature)
+        return true;
+    return (!row->signature || pattern_matches(row->signature, signature)) &&
+           !(row->unless_signature && pattern_matches(row->unless_signature, signature));
 }
 
 void row_clear(Row *row)

@@ -3,6 +3,7 @@
 
 #include "rules/engine/program/codebase.h"
 
-/* Function *: those with a body whose qualified name is `name`, or ends in it. The caller frees the array.
- * NULL with `error` set, and near names offered, when there is none. */
+/* Function *: those with a body whose qualified name is `name`, or ends in it. It may be spelled as by a
+ * debugger, and then all overloads and instances are given. The caller frees the array. NULL with `error`
+ * set, and near names offered, when there is none. */
 GPtrArray *functions_by_name(const Codebase *codebase, const char *name, GError **error);

@@ -5,6 +5,7 @@
 #include "analyzer/cli/console/progress.h"
 #include "analyzer/cli/session/indexing.h"
 #include "analyzer/cli/session/levels.h"
+#include "analyzer/cli/session/model_warnings.h"
 #include "analyzer/cli/session/rule_table.h"
 #include "analyzer/cli/session/snapshots.h"
 #include "analyzer/cli/session/unmatched_paths.h"
@@ -23,6 +24,7 @@ typedef struct {
     const GPtrArray *libraries;
     guint64 engine_digest; /* of what summaries depend on, besides the facts */
     Pace *pace;
+    ModelAudit *audit;
 } Job;
 
 static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
@@ -100,7 +102,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            wants_assertions(),
                            &workspace->timings.rules,
                            {is_excluded, workspace},
-                           job->pace};
+                           job->pace,
+                           job->audit};
     Results *results = ask_engine(job, &input, error);
     progress_clear();
     timings_lap(&workspace->timings, TIMED_RULES);
@@ -127,6 +130,15 @@ static Results *run_engine(const Job *job, GError **error)
     const char *unjudged = job->pace->has_stopped ? BUDGET_STOPPED_RULES : NULL;
     return results && store_describe_unjudged(store, results, unjudged, error) ? g_steal_pointer(&results)
                                                                                : NULL;
+}
+
+static Results *run_audited(Job job, GError **error)
+{
+    g_autoptr(ModelAudit) audit = job.audit = model_audit_new(job.workspace->config->models);
+    Results *results = run_engine(&job, error);
+    if (results)
+        model_warnings_add(job.workspace, audit, results);
+    return results;
 }
 
 static GBytes *read_source(const char *path, void *checkout)
@@ -176,7 +188,7 @@ static Results *find_results(const Job *job, GError **error)
         store && store_has_results(store, digest) ? store_load_results(store, NULL) : NULL;
     workspace->timings.reused_results = results != NULL;
     if (!results) {
-        results = run_engine(job, error);
+        results = run_audited(*job, error);
         if (!results || !finish_results(job, results, error))
             return NULL;
         g_ptr_array_extend_and_steal(results->warnings, g_steal_pointer(&warnings));
@@ -201,7 +213,7 @@ static Results *attempt(const Job *job, GError **error)
         return kept;
     if (!workspace_index(workspace, true, error))
         return NULL;
-    return job->function ? run_engine(job, error) : find_results(job, error);
+    return job->function ? run_audited(*job, error) : find_results(job, error);
 }
 
 static Results *run_job(Job job, GError **error)

@@ -54,9 +54,8 @@ static guint64 mix_operand(Codebase *codebase, guint64 hash, const Function *fun
 }
 
 /* Which row applies follows from the symbol, and a change of the rows discards all summaries. */
-static guint64 mix_model(Codebase *codebase, guint64 hash, const Function *function)
+static guint64 mix_model(Codebase *codebase, guint64 hash, const Function *function, const Model *model)
 {
-    const Model *model = function->model;
     for (guint i = 0; model && i < model->action_count; i++) {
         hash = mix_operand(codebase, hash, function, model->actions[i].a);
         hash = mix_operand(codebase, hash, function, model->actions[i].b);
@@ -77,7 +76,9 @@ guint64 function_digest(Codebase *codebase, Function *function)
                               writes_name_any(function->writes) << 1 | function->calls_pointer);
     hash = hash_mix(hash, (guint64)function->body.op_count << 32 | function->body.block_count);
     hash = hash_mix(hash, programs_digest(codebase, function->programs));
-    return function->digest = mix_model(codebase, hash, function) | 1;
+    if (function->throw_model)
+        hash = mix_model(codebase, hash, function, function->throw_model);
+    return function->digest = mix_model(codebase, hash, function, function->model) | 1;
 }
 
 guint64 function_own_digest(Codebase *codebase, Function *function)

@@ -424,6 +424,8 @@ static Function *modelled_target(Codebase *codebase, const Function *function, g
     Sym *pointer = function->body.values[value].is_code ? value_sym(function, value) : NULL;
     const Model *model = pointer ? sym_model(codebase, pointer) : NULL;
     bool is_for_pointer = model && (!model->is_builtin || model_action(model, ACTION_POINTER));
+    is_for_pointer |=
+        pointer && models_find_throwing(codebase->models, pointer->symbol.name, pointer->symbol.signature);
     return is_for_pointer ? codebase_outside(codebase, pointer) : NULL;
 }
 

@@ -234,7 +234,7 @@ static void bind_name(Finder *finder, Sink sink, const char *name)
         if (can_be_found(codebase, definition, sink))
             add_lookup(finder, sink, definition);
     if (finder->lookups->len > count || sink.is_mixed || sym->symbol.kind != SYMBOL_FUNCTION ||
-        !models_find(codebase->models, name, NULL))
+        !(models_find(codebase->models, name, NULL) || models_find_throwing(codebase->models, name, NULL)))
         return;
     if (!*sym->symbol.name) {
         sym->symbol.name = name;

@@ -173,7 +173,8 @@ static void visit(Search *search, Function *function);
 
 static guint32 passed_traits(const Function *callee, const Function *caller)
 {
-    bool stops = function_has(callee, SYMBOL_NOEXCEPT) && function_is_project(callee);
+    bool stops = (function_has(callee, SYMBOL_NOEXCEPT) && function_is_project(callee)) ||
+                 function_never_throws(callee);
     return function_passes(caller, callee->traits & INHERITED & ~(guint32)(stops ? TRAIT_THROWS : 0));
 }
 
@@ -299,21 +300,29 @@ static void add_slot_write(Codebase *codebase, Function *function)
     function->writes = writes_add(codebase, function->writes, slot);
 }
 
+static void add_body_or_model(Search *search, Function *function)
+{
+    const Model *model = function->model;
+    if (!model || model->follow_body || model->rest)
+        add_body(search, function);
+    else if (model_action(model, ACTION_SET_SLOT))
+        add_slot_write(search->codebase, function);
+    if (model && model->rest == REST_ENDINGS)
+        function->traits &= EXITS | TRAIT_THROWS;
+}
+
 static void visit(Search *search, Function *function)
 {
     Codebase *codebase = search->codebase;
     function->order = function->low = ++search->counter;
     g_ptr_array_add(search->stack, function);
+    add_body_or_model(search, function);
     const Model *model = function->model;
-    if (!model || model->follow_body)
-        add_body(search, function);
-    else if (model_action(model, ACTION_SET_SLOT))
-        add_slot_write(codebase, function);
     if (needs_inferred_model(search, function)) {
         model = function->model = infer_lock_model(codebase, function);
         function->is_inferred = model != NULL;
     }
-    function->traits |= model_traits(model) & INHERITED;
+    function->traits |= (model_traits(model) | model_traits(function->throw_model)) & INHERITED;
     if (function->kind == FUNCTION_OUTSIDE && !model && function_has(function, SYMBOL_MAY_THROW))
         function->traits |= TRAIT_THROWS;
     if (function->kind == FUNCTION_OUTSIDE && !model &&

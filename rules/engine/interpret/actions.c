@@ -4,6 +4,7 @@
 #include "rules/engine/interpret/replay/replay.h"
 #include "rules/engine/interpret/run.h"
 #include "rules/engine/program/named.h"
+#include "rules/models/aspects.h"
 
 void run_emit_modelled(Run *run, const State *state, const Call *call, Effect effect, guint16 evidence)
 {
@@ -135,6 +136,18 @@ static State *throw_exception(Run *run, State *state, const Call *call, const Ac
     return end_path(run, state, action->always && !is_allowed_for);
 }
 
+bool run_throw_model(Run *run, const State *state, const Call *call)
+{
+    const Model *model = call->callee->throw_model;
+    State *going_on = run_copy(run, state);
+    for (guint i = 0; going_on && !call->never_throws && i < model->action_count; i++)
+        if (model->actions[i].kind == ACTION_THROW)
+            going_on = throw_exception(run, going_on, call, &model->actions[i]);
+    bool returns = going_on;
+    run_drop(run, going_on);
+    return returns;
+}
+
 static bool owns_nothing(Run *run, const State *state, const Term *owner)
 {
     const Term *owned = state_load(&run->memory, state, owner);
@@ -209,7 +222,7 @@ static State *act(Run *run, State *state, const Call *call, const Action *action
     case ACTION_EXIT:
         return exit_process(run, state, call, action);
     case ACTION_THROW:
-        return throw_exception(run, state, call, action);
+        return call->callee->throw_model ? state : throw_exception(run, state, call, action);
     case ACTION_CALL:
         return call_back(run, state, call, action);
     case ACTION_SHARED_OWNER:
@@ -286,12 +299,34 @@ static bool covers_arguments(const Model *model)
     return model_action(model, ACTION_NEVER_THROW) && model->is_builtin;
 }
 
-static State *follow_body(Run *run, State *state, const Call *call, const Model *model)
+/* The call of the body, less what the model speaks for. */
+static Call call_of_body(const Call *call, const Model *model)
 {
     Call body = *call;
     body.keeps_objects = model_action(model, ACTION_CONSUME);
-    body.never_throws = model_action(model, ACTION_NEVER_THROW);
+    body.never_throws = call->callee->throw_model || model_action(model, ACTION_NEVER_THROW) ||
+                        (model->rest && (call->never_throws || model_speaks_of_throwing(model)));
+    body.never_exits = model->rest && model_action(model, ACTION_EXIT);
+    body.only_endings = model->rest == REST_ENDINGS;
+    return body;
+}
+
+static void run_body_aside(Run *run, const State *states, const Call *call, const Model *model)
+{
+    if (model->rest == REST_ENDINGS && !(call->callee->traits & (TRAIT_EXITS | TRAIT_THROWS)))
+        return;
+    Call body = call_of_body(call, model);
+    for (const State *state = states; state; state = state->next)
+        run_drop(run, run_body_or_nothing(run, run_copy(run, state), &body));
+}
+
+static State *follow_body(Run *run, State *state, const Call *call, const Model *model)
+{
+    Call body = call_of_body(call, model);
+    const Term *said = model->rest && model_speaks_of_result(model) ? state->returned : NULL;
     State *states = run_body_or_nothing(run, state, &body);
+    for (State *after = states; after && said; after = after->next)
+        after->returned = said;
     for (State *after = states; after && body.keeps_objects; after = after->next)
         for (guint i = function_has(call->callee, SYMBOL_METHOD); i < call->count; i++)
             if ((call->written >> i & 1) && term_object(call->arguments[i])->kind == TERM_LOCAL)
@@ -321,11 +356,13 @@ static State *release_owned(Run *run, State *state, const Call *call)
     return state;
 }
 
-/* A user's row that only says "never throws" leaves the rest to the body. */
+/* A built-in row that overrides a body only to say "never throws" leaves the result and arguments to it. */
 static bool leaves_rest_to_body(const Model *model)
 {
-    return model->follow_body ||
-           (model->action_count == 1 && model_action(model, ACTION_NEVER_THROW) && !model->is_builtin);
+    if (model->follow_body)
+        return model->rest != REST_ASIDE;
+    return !model->is_users && !model->is_builtin && model->action_count == 1 &&
+           model_action(model, ACTION_NEVER_THROW);
 }
 
 /* What a call does before its model says more: it gives an unknown result, and may change its arguments. */
@@ -428,9 +465,16 @@ State *run_model(Run *run, State *state, const Call *call, const Model *model)
         return state;
     }
     bool is_owner = model_action(model, ACTION_OWNER);
+    /* What the body of a lock's function does, it is taken to do without that lock. */
+    bool is_aside = model->rest >= REST_ASIDE && !is_owner;
+    bool releases = is_aside && model_action(model, ACTION_UNLOCK);
+    if (is_aside && !releases)
+        run_body_aside(run, state, call, model);
     State *states = is_owner ? release_owned(run, state, call) : state;
     assume_unknown(run, states, call, model);
     states = act_on_all(run, states, call, model);
+    if (releases)
+        run_body_aside(run, states, call, model);
     if (leaves_rest_to_body(model) && !is_owner)
         states = follow_body_in_each(run, states, call, model);
     /* A search for a key can give npos, which is no count. */
@@ -447,18 +491,25 @@ static bool is_expected_to_throw(const Function *callee)
            !function_is_standard(callee);
 }
 
-State *run_outside(Run *run, State *state, const Call *call)
+static void throw_as_declared(Run *run, const State *state, const Call *call)
 {
     const Function *callee = call->callee;
-    const ImportedExit *imported = imports_find(run->codebase->imports, callee->sym->symbol.key);
-    if (imported)
-        run_emit_modelled(run, state, call, exit_effect(run, call, imported->ending), EVIDENCE_IMPORT);
     if (function_has(callee, SYMBOL_MAY_THROW) && !function_has(callee, SYMBOL_INERT | SYMBOL_IMPLICIT) &&
         !function_is_standard(callee))
         run_emit_modelled(run, state, call, (Effect){.kind = EFFECT_THROW, .tests = TESTS_STATUS},
                           EVIDENCE_MODEL);
     else if (call->op && is_expected_to_throw(callee))
         run_expect_throw(run, state, call->op);
+}
+
+State *run_outside(Run *run, State *state, const Call *call)
+{
+    const Function *callee = call->callee;
+    const ImportedExit *imported = imports_find(run->codebase->imports, callee->sym->symbol.key);
+    if (imported)
+        run_emit_modelled(run, state, call, exit_effect(run, call, imported->ending), EVIDENCE_IMPORT);
+    if (!callee->throw_model)
+        throw_as_declared(run, state, call);
     for (guint i = 0; i < call->count && !function_has(callee, SYMBOL_C_LINKAGE); i++)
         if (call->arguments[i]->flags & TERM_IS_LOOKUP)
             run_note_tested(run, call->arguments[i]);

@@ -192,6 +192,9 @@ static bool passes_call(const Run *run, const Call *call, const Effect *effect)
         return false;
     if (effect->kind == EFFECT_THROW ? call->never_throws : call->only_throws)
         return false;
+    bool is_exit = effect->kind == EFFECT_EXIT && !effect_rises(effect);
+    if (is_exit ? call->never_exits : call->only_endings && effect->kind != EFFECT_THROW)
+        return false;
     return !(call->keeps_objects && effect->path->destroys && !effect_rises(effect));
 }
 

@@ -190,17 +190,45 @@ State *run_body_or_nothing(Run *run, State *state, const Call *call)
     return run->frame && call->callee ? replay_call(run, state, call) : run_summarised(run, state, call);
 }
 
-State *run_call(Run *run, State *state, Call *call)
+static State *run_callee(Run *run, State *state, const Call *call)
 {
-    if (!call->callee)
-        return skip(run, state, call);
-    traits_compute(run->codebase, call->callee);
     const Model *model = call->callee->model;
     if (model)
         return run_model(run, state, call, model);
     if (call->callee->kind == FUNCTION_OUTSIDE)
         return run_outside(run, state, call);
     return run_body_or_nothing(run, state, call);
+}
+
+/* A body that only throws would otherwise end the caller's path. */
+static bool returns_by_model(const Function *callee)
+{
+    return function_never_throws(callee) && (callee->traits & TRAIT_THROWS) &&
+           !(callee->traits & (TRAIT_EXITS | TRAIT_ENDS));
+}
+
+/* The row gives the exceptions, and all else is as it would be without it. */
+static State *run_with_throw_model(Run *run, State *state, const Call *call)
+{
+    bool returns = run_throw_model(run, state, call);
+    State *spare = returns_by_model(call->callee) ? run_copy(run, state) : NULL;
+    Call rest = *call;
+    rest.never_throws = true;
+    State *states = run_callee(run, state, &rest);
+    if (spare && !states)
+        states = skip(run, g_steal_pointer(&spare), call);
+    run_drop(run, spare);
+    if (!returns)
+        run_drop(run, g_steal_pointer(&states));
+    return states;
+}
+
+State *run_call(Run *run, State *state, Call *call)
+{
+    if (!call->callee)
+        return skip(run, state, call);
+    traits_compute(run->codebase, call->callee);
+    return call->callee->throw_model ? run_with_throw_model(run, state, call) : run_callee(run, state, call);
 }
 
 static void add_argument(Call *call, const Term *term, guint32 value, bool is_written)
@@ -226,7 +254,7 @@ State *run_callback(Run *run, State *state, const Call *call, guint index, guint
     Call inner = {.op = call->op, .site = call->site, .through = call->callee, .evidence = call->evidence};
     inner.callee = run_resolve_code(run, state, call->arguments[index], call->values[index]);
     inner.result = index == 0 ? call->result : NULL;
-    inner.never_throws = model_action(call->callee->model, ACTION_NEVER_THROW);
+    inner.never_throws = call->callee->throw_model || model_action(call->callee->model, ACTION_NEVER_THROW);
     add_closure(run, &inner, call->arguments[index], call->values[index]);
     for (guint i = first; i < call->count; i++)
         add_argument(&inner, call->arguments[i], call->values[i], call->written >> i & 1);
@@ -270,7 +298,8 @@ static void resolve_callee(Run *run, const State *state, Call *call)
 
 static bool may_throw_anything(const Function *callee)
 {
-    return !callee || (!function_has(callee, SYMBOL_NOEXCEPT) && !model_describes_call(callee->model));
+    return !callee ||
+           (!function_has(callee, SYMBOL_NOEXCEPT) && !model_describes_call(function_throw_model(callee)));
 }
 
 /* For an exception that nobody has seen. A call that releases a lock is not taken to throw before it has.

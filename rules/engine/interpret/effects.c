@@ -168,8 +168,18 @@ static bool follows_outside_answer(const State *state)
     return state->last_tested && (term_operand(state->last_tested)->flags & TERM_IS_STATUS);
 }
 
+/* The user says that the exits in this body run no handlers. */
+static bool ends_abruptly(const Function *function)
+{
+    const Action *action =
+        function->model && function->model->rest ? model_action(function->model, ACTION_EXIT) : NULL;
+    return action && action->ending == ENDING_ABRUPT;
+}
+
 void run_emit(Run *run, const State *state, Effect effect)
 {
+    if (effect.kind == EFFECT_EXIT && ends_abruptly(run->function))
+        return;
     if (run->frame) {
         replay_event(run, state, &effect);
         return;

@@ -116,6 +116,8 @@ typedef struct {
     guint16 evidence;
     bool destroys; /* the callee is a shared object's destructor */
     bool never_throws;
+    bool never_exits;   /* a model speaks for the exits of the callee's body */
+    bool only_endings;  /* all that counts of the body is its exits and exceptions */
     bool only_throws;   /* the callee ran on another thread, which kept its exception */
     bool is_recursive;  /* the callee's summary is not final yet */
     bool keeps_objects; /* what the callee's body destroys has been moved from */
@@ -298,6 +300,8 @@ void repeat_note(Run *run, Repeat repeat);
 
 /* actions.c */
 State *run_model(Run *run, State *state, const Call *call, const Model *model);
+/* Throws what the callee's `throw_model` says, and tells whether the call can return too. */
+bool run_throw_model(Run *run, const State *state, const Call *call);
 State *run_outside(Run *run, State *state, const Call *call);
 /* An event that a model says the call has. */
 void run_emit_modelled(Run *run, const State *state, const Call *call, Effect effect, guint16 evidence);

@@ -80,6 +80,8 @@ static void arrive_all(Run *run, const State *states, guint32 block, bool is_spe
 
 static void leave_function(Run *run, const State *states, const Effect *thrown)
 {
+    if (function_never_throws(run->function))
+        return;
     Effect effect = *thrown;
     for (const State *state = states; state; state = state->next) {
         if (function_has(run->function, SYMBOL_NOEXCEPT) && effect.exception.is_current)

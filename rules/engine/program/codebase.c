@@ -62,6 +62,22 @@ const char *sym_short_name(const Sym *sym)
     return separator ? separator + 2 : sym->symbol.name;
 }
 
+static void add_models(Codebase *codebase, Function *function)
+{
+    const Model *model = sym_model(codebase, function->sym);
+    const Symbol *symbol = &function->sym->symbol;
+    if (model && function_is_project(function) && (model->is_builtin || model->with_body))
+        model = model->with_body;
+    function->model = model;
+    function->throw_model = models_find_throwing(codebase->models, symbol->name, symbol->signature);
+}
+
+bool function_never_throws(const Function *function)
+{
+    const Model *model = function_throw_model(function);
+    return model && (model->is_about_throwing || model->rest) && model_action(model, ACTION_NEVER_THROW);
+}
+
 Function *codebase_add_function(Codebase *codebase, FunctionKind kind, Sym *sym)
 {
     Function *function = arena_alloc_aligned(codebase->nodes, sizeof(Function), CACHE_LINE);
@@ -72,8 +88,8 @@ Function *codebase_add_function(Codebase *codebase, FunctionKind kind, Sym *sym)
     function->id = hash_mix(kind, sym ? sym->symbol.key : function->index);
     function->is_main = kind == FUNCTION_BODY && strcmp(sym->symbol.name, "main") == 0;
     function->has_attributes = sym && *sym->symbol.attributes;
-    const Model *model = sym ? sym_model(codebase, sym) : NULL;
-    function->model = model && model->is_builtin && function_is_project(function) ? NULL : model;
+    if (sym)
+        add_models(codebase, function);
     g_ptr_array_add(codebase->functions, function);
     return function;
 }

@@ -112,6 +112,7 @@ struct Function {
     List *callers;
     Function *next_definition;
 
+    const Model *throw_model; /* says what it throws, in place of its body and `model`; or NULL */
     const Writes *writes;
     guint64 digest; /* see digest.h; 0 until it is asked for */
     guint index;    /* in Codebase.functions */
@@ -185,6 +186,15 @@ static inline bool function_has(const Function *function, SymbolFlag flag)
 {
     return function->flags & flag;
 }
+
+/* The row that says what it throws, or NULL. */
+static inline const Model *function_throw_model(const Function *function)
+{
+    return function->throw_model ? function->throw_model : function->model;
+}
+
+/* Whether the user's word is that no exception leaves its body. */
+bool function_never_throws(const Function *function);
 
 /* Has a body outside system headers. */
 static inline bool function_is_project(const Function *function)

@@ -21,8 +21,7 @@ Sym *named_made_up(Codebase *codebase, const char *name)
     return sym;
 }
 
-/* The variables and fields whose names end as this one does. */
-static List *named_alike(Codebase *codebase, const char *name)
+List *named_alike(Codebase *codebase, const char *name)
 {
     if (!codebase->named_locks)
         codebase->named_locks = index_names(codebase);

@@ -12,3 +12,6 @@ Sym *named_made_up(Codebase *codebase, const char *name);
 
 /* The field with this qualified name, or NULL. */
 Sym *named_field(Codebase *codebase, const char *name);
+
+/* Sym: the variables and fields whose names end as this one does. */
+List *named_alike(Codebase *codebase, const char *name);

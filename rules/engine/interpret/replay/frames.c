@@ -310,7 +310,7 @@ static void offer_targets(Run *run, const State *state, const Call *call, Functi
     guint end = MIN(guided + 1, callee->target_count);
     for (guint i = is_guided ? guided : 0; i < end; i++) {
         Call inner = call_of_target(run, call, callee->targets[i]);
-        if (inner.callee->model || inner.callee->kind == FUNCTION_OUTSIDE)
+        if (inner.callee->model || inner.callee->throw_model || inner.callee->kind == FUNCTION_OUTSIDE)
             run_drop(run, run_call(run, run_copy(run, state), &inner));
         else
             offer(run, state, &inner, choice);
