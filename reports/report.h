@@ -45,7 +45,8 @@ typedef struct {
     /* With a baseline, findings that have `in_baseline` are only counted in text and github, and marked
      * elsewhere. */
     bool has_baseline;
-    guint fixed_count; /* baseline entries that are no longer found */
+    guint fixed_count;    /* baseline entries that are no longer found */
+    guint unjudged_count; /* ... that are not found, and that this run could not have found */
 
     guint below_level_count; /* findings removed by --min-level */
     guint suppressed_count;  /* ... by a suppression comment */

@@ -147,6 +147,9 @@ char *summary_omissions(const Report *report)
     if (report->fixed_count)
         g_string_append_printf(text, "%s%u baseline %s fixed.", text->len ? " " : "", report->fixed_count,
                                report->fixed_count == 1 ? "entry is" : "entries are");
+    if (report->unjudged_count)
+        g_string_append_printf(text, "%s%u baseline %s could not be judged.", text->len ? " " : "",
+                               report->unjudged_count, report->unjudged_count == 1 ? "entry" : "entries");
     return g_string_free(text, !text->len);
 }
 
@@ -253,6 +256,7 @@ json_t *summary_json(const Report *report)
     set_count(summary, "fixed",
               report->has_baseline || !report->change.fixed ? report->fixed_count
                                                             : report->change.fixed->len);
+    set_count(summary, "unjudged", report->unjudged_count);
     set_count(summary, "suppressed", report->suppressed_count);
     set_count(summary, "turned_off", report->results->turned_off_count);
     set_count(summary, "elsewhere", count_elsewhere(report));

@@ -1,173 +1,219 @@
 #include "analyzer/triage/baseline_file.h"
 
-#include "analyzer/triage/fingerprint.h"
+#include "analyzer/triage/baseline_line.h"
+#include "analyzer/triage/baseline_private.h"
 #include "db/base/error.h"
 #include "db/base/text.h"
 
 #include <string.h>
-#include <xxhash.h>
 
-#define HEADER "# exitlint baseline, version "
-#define VERSION "1"
-#define HEX "0123456789abcdef"
-#define BLANKS " \t"
-
-enum { HINT_DIGITS = 8 };
-
-typedef struct {
-    char *rule;
-    guint32 hint;
-    bool is_used;
-} Entry;
-
-struct Baseline {
-    GHashTable *entries; /* identity to GPtrArray of Entry * */
-};
-
-static guint32 hint_of(const Finding *finding, Checkout *checkout)
+static void line_free(gpointer data)
 {
-    g_autoptr(GString) dense = g_string_new(NULL);
-    for (const char *c = checkout_line(checkout, finding->at.file, finding->at.line); c && *c; c++)
-        if (g_ascii_isgraph(*c))
-            g_string_append_c(dense, *c);
-    return XXH32(dense->str, dense->len, 0);
+    g_free(((Line *)data)->text);
+    g_free(data);
 }
 
-static void append_word(GString *line, const char *name)
+static void accepted_free(gpointer data)
 {
-    g_autofree char *stable = fingerprint_stable_name(name);
-    g_autofree char *word = g_utf8_make_valid(stable, -1);
-    for (const char *c = word; *c; c++)
-        g_string_append_c(line, g_ascii_iscntrl(*c) ? '?' : *c);
-    if (*word)
-        g_string_append_c(line, ' ');
+    entry_free(((Accepted *)data)->entry);
+    g_free(data);
 }
 
-static int compare_lines(gconstpointer left, gconstpointer right)
+static void found_free(gpointer data)
 {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    entry_free(((Found *)data)->entry);
+    g_free(data);
 }
 
-GString *baseline_format(const GPtrArray *findings, Checkout *checkout)
+Baseline *baseline_new(void)
 {
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        GString *line = g_string_new(NULL);
-        append_word(line, finding->rule);
-        append_word(line, finding->at.file);
-        append_word(line, finding->function);
-        append_word(line, finding->subject);
-        g_string_append_printf(line, "%s-%0*x\n", finding->fingerprint, HINT_DIGITS,
-                               hint_of(finding, checkout));
-        g_ptr_array_add(lines, g_string_free(line, FALSE));
-    }
-    g_ptr_array_sort(lines, compare_lines);
-    GString *text = g_string_new(HEADER VERSION "\n");
-    for (guint i = 0; i < lines->len; i++)
-        g_string_append(text, lines->pdata[i]);
-    return text;
+    Baseline *baseline = g_new0(Baseline, 1);
+    baseline->lines = g_ptr_array_new_with_free_func(line_free);
+    baseline->accepted = g_ptr_array_new_with_free_func(accepted_free);
+    baseline->found = g_ptr_array_new_with_free_func(found_free);
+    return baseline;
 }
 
-static void entry_free(gpointer data)
+void baseline_free(Baseline *baseline)
 {
-    Entry *entry = data;
-    g_free(entry->rule);
-    g_free(entry);
+    if (!baseline)
+        return;
+    g_ptr_array_unref(baseline->lines);
+    g_ptr_array_unref(baseline->accepted);
+    g_ptr_array_unref(baseline->found);
+    g_free(baseline);
 }
 
-/* The word of the form FINGERPRINT-HINT that ends `line` or precedes its comment, or NULL. */
-static const char *find_id(const char *line)
+static void join_reasons(Entry *entry, const char *more)
 {
-    for (const char *blank = strpbrk(line, BLANKS); blank; blank = strpbrk(blank + 1, BLANKS)) {
-        const char *id = blank + 1;
-        const char *dash = id + strspn(id, HEX);
-        if (dash - id <= FINGERPRINT_IDENTITY_DIGITS || *dash != '-' || strspn(dash + 1, HEX) != HINT_DIGITS)
-            continue;
-        const char *rest = dash + 1 + HINT_DIGITS;
-        rest += strspn(rest, BLANKS);
-        if (!*rest || *rest == '#')
-            return id;
+    g_autofree char *own = entry->reason;
+    if (!more || (own && strstr(own, more)))
+        entry->reason = g_steal_pointer(&own);
+    else
+        entry->reason = own && !strstr(more, own) ? g_strconcat(own, "; ", more, NULL) : g_strdup(more);
+}
+
+/* Takes over `more`. An upgraded line replaces the one that it was made from. */
+static void join_entries(Accepted *accepted, Entry *more)
+{
+    Entry *kept = more->version > accepted->entry->version ? more : accepted->entry;
+    g_autoptr(Entry) other = kept == more ? accepted->entry : more;
+    if (other->version > 1)
+        entry_widen(kept, other);
+    join_reasons(kept, other->reason);
+    accepted->entry = kept;
+}
+
+/* A union merge can repeat a line, and it must not excuse two findings. Two overloads that were accepted on
+ * two branches have one fingerprint, though. */
+static Accepted *find_repeat(const GPtrArray *namesakes, const Entry *entry)
+{
+    for (guint i = 0; i < namesakes->len; i++) {
+        Accepted *known = namesakes->pdata[i];
+        if (known->entry->version == 1 || entry->version == 1 ||
+            g_str_equal(known->entry->signature, entry->signature))
+            return known;
     }
     return NULL;
 }
 
-static void add_entry(Baseline *baseline, const char *line, const char *id)
+/* Takes over `entry`. `seen` maps a fingerprint to an array of Accepted. */
+static Accepted *add_entry(Baseline *baseline, Entry *entry, GHashTable *seen)
 {
-    g_autofree char *identity = g_strndup(id, FINGERPRINT_IDENTITY_DIGITS);
-    GPtrArray *group = g_hash_table_lookup(baseline->entries, identity);
-    if (!group) {
-        group = g_ptr_array_new_with_free_func(entry_free);
-        g_hash_table_insert(baseline->entries, g_steal_pointer(&identity), group);
+    if (!g_hash_table_contains(seen, entry->fingerprint))
+        g_hash_table_insert(seen, g_strdup(entry->fingerprint), g_ptr_array_new());
+    GPtrArray *namesakes = g_hash_table_lookup(seen, entry->fingerprint);
+    Accepted *accepted = find_repeat(namesakes, entry);
+    if (accepted) {
+        join_entries(accepted, entry);
+        return accepted;
     }
-    Entry *entry = g_new0(Entry, 1);
-    entry->rule = g_strndup(line, strcspn(line, BLANKS));
-    entry->hint = (guint32)g_ascii_strtoull(strchr(id, '-') + 1, NULL, 16);
-    g_ptr_array_add(group, entry);
+    accepted = g_memdup2(&(Accepted){.entry = entry}, sizeof(Accepted));
+    g_ptr_array_add(baseline->accepted, accepted);
+    g_ptr_array_add(namesakes, accepted);
+    return accepted;
 }
 
-/* `seen` holds the fingerprints so far: a union merge can repeat a line, and it must not excuse two findings.
- */
-static bool read_line(Baseline *baseline, const char *line, GHashTable *seen, GError **error)
+static LineKind kind_of(const char *bare)
 {
-    if (!*line || *line == '#')
-        return true;
-    if (g_str_has_prefix(line, "<<<<<<<") || g_str_has_prefix(line, "=======") ||
-        g_str_has_prefix(line, ">>>>>>>"))
+    static const char *const markers[] = {"<<<<<<<", "|||||||", "=======", ">>>>>>>"};
+    for (gsize i = 0; i < G_N_ELEMENTS(markers); i++)
+        if (g_str_has_prefix(bare, markers[i]))
+            return LINE_CONFLICT;
+    if (g_str_has_prefix(bare, BASELINE_HEADER))
+        return LINE_HEADER;
+    return !*bare || *bare == '#' ? LINE_NOTE : LINE_ENTRY;
+}
+
+static bool read_line(Baseline *baseline, Line *line, GHashTable *seen, GError **error)
+{
+    g_autofree char *bare = g_strstrip(g_strdup(line->text));
+    if (line->kind == LINE_CONFLICT)
         return FAIL(error, "a merge conflict is unresolved; keep the lines of both sides");
-    const char *id = find_id(line);
-    if (!id)
-        return FAIL(error,
-                    "the line does not end in a fingerprint; delete it, or run `exitlint baseline` again");
-    if (g_hash_table_add(seen, g_strndup(id, strcspn(id, "-"))))
-        add_entry(baseline, line, id);
+    if (line->kind != LINE_ENTRY)
+        return true;
+    Entry *entry = line_parse(bare, error);
+    line->kind = entry ? LINE_ENTRY : LINE_DAMAGED;
+    line->accepted = entry ? add_entry(baseline, entry, seen) : NULL;
+    return entry;
+}
+
+/* With `warnings`, no line is an error. */
+static bool read_lines(Baseline *baseline, const char *name, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < baseline->lines->len; i++) {
+        Line *line = baseline->lines->pdata[i];
+        g_autoptr(GError) problem = NULL;
+        if (read_line(baseline, line, seen, &problem))
+            continue;
+        bool is_damaged = line->kind == LINE_DAMAGED;
+        if (!warnings)
+            return FAIL(error, "%s:%u: %s%s", name, i + 1, problem->message,
+                        is_damaged ? "; mend it, or run `exitlint baseline` again" : "");
+        if (is_damaged)
+            g_ptr_array_add(
+                warnings, g_strdup_printf("%s:%u: %s; it becomes a comment", name, i + 1, problem->message));
+    }
     return true;
 }
 
-static bool check_version(const char *name, char **lines, GError **error)
+static guint count_lines(const Baseline *baseline, LineKind kind)
 {
-    for (char **line = lines; *line; line++) {
-        if (g_str_equal(*line, HEADER VERSION))
-            return true;
-        if (g_str_has_prefix(*line, HEADER))
-            return FAIL(error,
-                        "%s is a baseline of version %s, and this exitlint reads version " VERSION
-                        "; upgrade exitlint, or run `exitlint baseline` again",
-                        name, *line + strlen(HEADER));
-    }
-    return FAIL(error, "%s is not a baseline: it lacks the line \"" HEADER VERSION "\"", name);
+    guint count = 0;
+    for (guint i = 0; i < baseline->lines->len; i++)
+        count += ((const Line *)baseline->lines->pdata[i])->kind == kind;
+    return count;
 }
 
-/* The lines, without blanks round them, whatever the line ends. */
-static char **split_lines(const char *name, const char *data, gsize size, GError **error)
+static bool check_versions(const Baseline *baseline, const char *name, GError **error)
+{
+    for (guint i = 0; i < baseline->lines->len; i++) {
+        const Line *line = baseline->lines->pdata[i];
+        if (line->kind != LINE_HEADER)
+            continue;
+        g_autofree char *bare = g_strstrip(g_strdup(line->text));
+        const char *version = bare + strlen(BASELINE_HEADER);
+        if (!g_str_equal(version, "1") && !g_str_equal(version, BASELINE_VERSION))
+            return FAIL(
+                error,
+                "%s is a baseline of version %s, and this exitlint reads up to version " BASELINE_VERSION
+                "; upgrade exitlint",
+                name, version);
+    }
+    return true;
+}
+
+/* The lines, whatever their ends, with no entries yet. */
+static Baseline *split_lines(const char *name, const char *data, gsize size, GError **error)
 {
     g_autofree char *text = text_decode(data, size, LEGACY_KEPT);
     if (!text) {
         (void)FAIL(error, "%s is not a baseline: it is not UTF-8 text", name);
         return NULL;
     }
-    char **lines = g_strsplit_set(text, strchr(text, '\n') ? "\n" : "\r", -1);
-    for (char **line = lines; *line; line++)
-        g_strstrip(*line);
-    return lines;
+    g_autoptr(Baseline) baseline = baseline_new();
+    baseline->has_mark = text_mark_size(data, size);
+    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
+    for (const char *start = text; *start;) {
+        gsize length = strcspn(start, line_end);
+        Line *line = g_new0(Line, 1);
+        line->text = g_strndup(start, length + (start[length] != '\0'));
+        g_autofree char *bare = g_strstrip(g_strdup(line->text));
+        line->kind = kind_of(bare);
+        g_ptr_array_add(baseline->lines, line);
+        start += strlen(line->text);
+    }
+    return check_versions(baseline, name, error) ? g_steal_pointer(&baseline) : NULL;
+}
+
+static bool has_header(const Baseline *baseline, const char *name, GError **error)
+{
+    return count_lines(baseline, LINE_HEADER) ||
+           FAIL(error, "%s is not a baseline: it lacks the line \"" BASELINE_HEADER BASELINE_VERSION "\"",
+                name);
 }
 
 Baseline *baseline_parse(const char *name, const char *text, gsize length, GError **error)
 {
-    g_auto(GStrv) lines = split_lines(name, text, length, error);
-    if (!lines || !check_version(name, lines, error))
+    g_autoptr(Baseline) baseline = split_lines(name, text, length, error);
+    return baseline && has_header(baseline, name, error) && read_lines(baseline, name, NULL, error)
+               ? g_steal_pointer(&baseline)
+               : NULL;
+}
+
+Baseline *baseline_salvage(const char *name, const char *text, gsize length, GPtrArray *warnings,
+                           GError **error)
+{
+    g_autoptr(Baseline) baseline = split_lines(name, text, length, error);
+    if (!baseline || !read_lines(baseline, name, warnings, error))
         return NULL;
-    g_autoptr(Baseline) baseline = g_new0(Baseline, 1);
-    baseline->entries =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; lines[i]; i++) {
-        if (!read_line(baseline, lines[i], seen, error)) {
-            g_prefix_error(error, "%s:%u: ", name, i + 1);
-            return NULL;
-        }
+    if (!baseline->accepted->len && !memchr(text, '#', length)) {
+        g_ptr_array_set_size(warnings, 0);
+        return baseline_new();
     }
-    return g_steal_pointer(&baseline);
+    return baseline->accepted->len || has_header(baseline, name, error) ? g_steal_pointer(&baseline) : NULL;
 }
 
 Baseline *baseline_read(const char *path, const Checkout *checkout, GError **error)
@@ -188,66 +234,4 @@ Baseline *baseline_read(const char *path, const Checkout *checkout, GError **err
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, &length, error) ? baseline_parse(path, text, length, error)
                                                             : NULL;
-}
-
-void baseline_free(Baseline *baseline)
-{
-    if (!baseline)
-        return;
-    g_hash_table_unref(baseline->entries);
-    g_free(baseline);
-}
-
-/* Uses up an entry with the finding's identity and, unless `hint` is NULL, with that hint. */
-static bool take_entry(Baseline *baseline, const Finding *finding, const guint32 *hint)
-{
-    g_autofree char *identity = g_strndup(finding->fingerprint, FINGERPRINT_IDENTITY_DIGITS);
-    const GPtrArray *group = g_hash_table_lookup(baseline->entries, identity);
-    for (guint i = 0; group && i < group->len; i++) {
-        Entry *entry = group->pdata[i];
-        if (!entry->is_used && (!hint || entry->hint == *hint)) {
-            entry->is_used = true;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_unseen_code(const Results *results)
-{
-    for (guint i = 0; i < results->problems->len; i++) {
-        ProblemKind kind = ((const UnitProblem *)results->problems->pdata[i])->kind;
-        if (kind == UNIT_FAILED || kind == UNIT_UNCHECKED)
-            return true;
-    }
-    return false;
-}
-
-static guint count_fixed(const Baseline *baseline, const Results *results)
-{
-    guint count = 0;
-    GHashTableIter groups;
-    g_hash_table_iter_init(&groups, baseline->entries);
-    for (GPtrArray *group = NULL; g_hash_table_iter_next(&groups, NULL, (gpointer *)&group);) {
-        for (guint i = 0; i < group->len; i++) {
-            const Entry *entry = group->pdata[i];
-            count += !entry->is_used &&
-                     !g_ptr_array_find_with_equal_func(results->rules_off, entry->rule, g_str_equal, NULL);
-        }
-    }
-    return count;
-}
-
-guint baseline_apply(Baseline *baseline, Results *results, Checkout *checkout)
-{
-    for (guint i = 0; i < results->findings->len; i++) {
-        Finding *finding = results->findings->pdata[i];
-        guint32 hint = hint_of(finding, checkout);
-        finding->in_baseline = take_entry(baseline, finding, &hint);
-    }
-    for (guint i = 0; i < results->findings->len; i++) {
-        Finding *finding = results->findings->pdata[i];
-        finding->in_baseline = finding->in_baseline || take_entry(baseline, finding, NULL);
-    }
-    return has_unseen_code(results) ? 0 : count_fixed(baseline, results);
 }

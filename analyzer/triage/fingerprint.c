@@ -22,15 +22,20 @@ char *fingerprint_stable_name(const char *name)
     return g_string_free(stable, FALSE);
 }
 
-static char *identity_of(const Finding *finding)
+char *fingerprint_identity(const char *rule, const char *file, const char *function, const char *subject)
 {
-    const char *parts[] = {finding->rule, finding->at.file, finding->function, finding->subject};
+    const char *parts[] = {rule, file, function, subject};
     guint64 hash = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *part = fingerprint_stable_name(parts[i]);
         hash = XXH3_64bits_withSeed(part, strlen(part) + 1, hash);
     }
     return g_strdup_printf("%0*" G_GINT64_MODIFIER "x", FINGERPRINT_IDENTITY_DIGITS, hash);
+}
+
+char *fingerprint_with_rank(const char *identity, guint rank)
+{
+    return g_strdup_printf("%.*s%04x", FINGERPRINT_IDENTITY_DIGITS, identity, rank);
 }
 
 static int compare_places(gconstpointer left, gconstpointer right)
@@ -52,10 +57,11 @@ void fingerprints_assign(GPtrArray *findings)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < by_place->len; i++) {
         Finding *finding = by_place->pdata[i];
-        char *identity = identity_of(finding);
+        char *identity =
+            fingerprint_identity(finding->rule, finding->at.file, finding->function, finding->subject);
         guint rank = GPOINTER_TO_UINT(g_hash_table_lookup(seen, identity));
         g_free(finding->fingerprint);
-        finding->fingerprint = g_strdup_printf("%s%04x", identity, rank);
+        finding->fingerprint = fingerprint_with_rank(identity, rank);
         g_hash_table_replace(seen, identity, GUINT_TO_POINTER(rank + 1));
     }
 }

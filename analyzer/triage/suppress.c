@@ -9,7 +9,7 @@
 typedef struct {
     const SuppressInput *input;
     Results *results;
-    GHashTable *places;   /* the place_key of every finding */
+    GHashTable *places;   /* the place_key of every place of a finding */
     GHashTable *silenced; /* those that a comment covers */
     bool is_complete;     /* no unit's findings are missing */
 } Suppressor;
@@ -96,13 +96,60 @@ static GBytes *read_source(const SuppressInput *input, const char *file)
     return g_file_get_contents(path, &text, &size, NULL) ? g_bytes_new_take(text, size) : NULL;
 }
 
+static GPtrArray *read_comments(const SuppressInput *input, const char *file)
+{
+    g_autoptr(GBytes) source = read_source(input, file);
+    return source ? suppressions_scan(g_bytes_get_data(source, NULL), g_bytes_get_size(source))
+                  : g_ptr_array_new();
+}
+
+struct Silences {
+    GHashTable *keys; /* place_key */
+};
+
+static void add_silences(Silences *silences, const SuppressInput *input, const char *file)
+{
+    g_autoptr(GPtrArray) comments = read_comments(input, file);
+    for (guint i = 0; i < comments->len; i++) {
+        const Suppression *comment = comments->pdata[i];
+        for (char **rule = comment->rules; !comment->fault && *rule && g_strv_contains(input->ids, *rule);
+             rule++)
+            g_hash_table_add(silences->keys, place_key(file, comment->target, *rule));
+    }
+}
+
+Silences *silences_read(const SuppressInput *input)
+{
+    Silences *silences = g_new(Silences, 1);
+    silences->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; input->files && i < input->files->len; i++)
+        add_silences(silences, input, input->files->pdata[i]);
+    return silences;
+}
+
+static bool has_place(GHashTable *keys, const char *rule, const Location *at)
+{
+    g_autofree char *key =
+        at->file && at->line && g_hash_table_size(keys) ? place_key(at->file, at->line, rule) : NULL;
+    return key && g_hash_table_contains(keys, key);
+}
+
+bool silences_cover(const Silences *silences, const char *rule, const Location *at)
+{
+    return has_place(silences->keys, rule, at);
+}
+
+void silences_free(Silences *silences)
+{
+    if (!silences)
+        return;
+    g_hash_table_unref(silences->keys);
+    g_free(silences);
+}
+
 static void apply_file(Suppressor *suppressor, const char *file)
 {
-    g_autoptr(GBytes) source = read_source(suppressor->input, file);
-    if (!source)
-        return;
-    g_autoptr(GPtrArray) comments =
-        suppressions_scan(g_bytes_get_data(source, NULL), g_bytes_get_size(source));
+    g_autoptr(GPtrArray) comments = read_comments(suppressor->input, file);
     for (guint i = 0; i < comments->len; i++)
         apply_comment(suppressor, file, comments->pdata[i]);
 }
@@ -117,6 +164,14 @@ static bool is_complete(const Results *results)
     return true;
 }
 
+static void note_place(Suppressor *suppressor, GHashTable *files, const char *rule, const Location *at)
+{
+    if (!at->file || !at->line)
+        return;
+    g_hash_table_add(files, at->file);
+    g_hash_table_add(suppressor->places, place_key(at->file, at->line, rule));
+}
+
 /* Notes where the findings are, and returns the files to read: theirs, and those that the caller knows of. */
 static GHashTable *survey(Suppressor *suppressor)
 {
@@ -126,26 +181,38 @@ static GHashTable *survey(Suppressor *suppressor)
         g_hash_table_add(files, known->pdata[i]);
     for (guint i = 0; i < suppressor->results->findings->len; i++) {
         const Finding *finding = suppressor->results->findings->pdata[i];
-        if (!finding->at.file || !finding->at.line)
-            continue;
-        g_hash_table_add(files, finding->at.file);
-        g_hash_table_add(suppressor->places, place_key(finding->at.file, finding->at.line, finding->rule));
+        note_place(suppressor, files, finding->rule, &finding->at);
+        for (guint k = 0; k < finding->other_places->len; k++)
+            note_place(suppressor, files, finding->rule,
+                       &((const Step *)finding->other_places->pdata[k])->at);
     }
     return files;
 }
 
+/* Returns whether there were any. */
+static bool drop_other_places(Finding *finding, GHashTable *silenced)
+{
+    guint before = finding->other_places->len;
+    for (guint i = before; i-- > 0;)
+        if (has_place(silenced, finding->rule, &((const Step *)finding->other_places->pdata[i])->at))
+            g_ptr_array_remove_index(finding->other_places, i);
+    finding->count -= before - finding->other_places->len;
+    return finding->other_places->len < before;
+}
+
+/* The rules have put a place that is not covered first, if there is one. */
 static guint remove_silenced(const Suppressor *suppressor, guint count)
 {
     GPtrArray *findings = suppressor->results->findings;
-    guint before = findings->len;
+    guint touched = 0;
     for (guint i = count; i-- > 0;) {
-        const Finding *finding = findings->pdata[i];
-        g_autofree char *key =
-            place_key(finding->at.file ? finding->at.file : "", finding->at.line, finding->rule);
-        if (g_hash_table_contains(suppressor->silenced, key))
+        Finding *finding = findings->pdata[i];
+        bool is_covered = has_place(suppressor->silenced, finding->rule, &finding->at);
+        touched += drop_other_places(finding, suppressor->silenced) || is_covered;
+        if (is_covered)
             g_ptr_array_remove_index(findings, i);
     }
-    return before - findings->len;
+    return touched;
 }
 
 guint suppress_apply(Results *results, const SuppressInput *input)
@@ -162,7 +229,7 @@ guint suppress_apply(Results *results, const SuppressInput *input)
         apply_file(&suppressor, file);
     if (results->findings->len == count && g_hash_table_size(silenced) == 0)
         return 0;
-    guint removed = remove_silenced(&suppressor, count);
+    guint touched = remove_silenced(&suppressor, count);
     results_sort(results);
-    return removed;
+    return touched;
 }

@@ -20,7 +20,15 @@ typedef struct {
     void *read_data;
 } SuppressInput;
 
-/* Removes the suppressed findings, adds those of `unused-suppression`, and returns how many it removed. Call
- * it on the whole project's results with `problems` filled in, before any narrowing and before fingerprints:
- * while a unit is failed or unchecked, no comment counts as unused. The findings stay sorted. */
+/* The places that the comments in `files` cover. */
+typedef struct Silences Silences;
+Silences *silences_read(const SuppressInput *input);
+bool silences_cover(const Silences *silences, const char *rule, const Location *at);
+void silences_free(Silences *silences);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Silences, silences_free)
+
+/* For results whose rules knew those places. Takes them from the findings, removes the findings that have no
+ * other, and returns how many had one. It adds those of `unused-suppression`. Call it on the whole project's
+ * results with `problems` filled in, before any narrowing and before fingerprints: while a unit is failed or
+ * unchecked, no comment counts as unused. The findings stay sorted. */
 guint suppress_apply(Results *results, const SuppressInput *input);

@@ -169,6 +169,20 @@ void steps_sort(GPtrArray *steps)
     g_ptr_array_sort(steps, compare_steps);
 }
 
+void finding_lead_with(Finding *finding, guint index)
+{
+    Step *place = finding->other_places->pdata[index];
+    Step old = {.at = finding->at, .text = place->text, .function = finding->function};
+    finding->at = place->at;
+    finding->function = place->function;
+    *place = old;
+    if (g_strcmp0(old.function, finding->function) != 0) {
+        g_clear_pointer(&finding->signature, g_free);
+        g_ptr_array_set_size(finding->overloads, 0);
+    }
+    steps_sort(finding->other_places);
+}
+
 static guint names_before(const GPtrArray *names, const char *name)
 {
     guint count = 0;

@@ -66,9 +66,10 @@ typedef struct {
     guint count;       /* how many places this finding stands for; at least 1 */
     guint rank;        /* orders findings of one level: lower is more certain; "doubt" in JSON */
     char *fingerprint; /* hex, unique in a run; NULL until analyzer/cli sets it */
+    bool is_silenced;  /* a comment covers `at`, so suppress_apply will remove it; not stored */
     bool in_baseline;
     char *baseline_reason; /* what its entry in the baseline says, or NULL */
-    char *beyond_baseline; /* if it has outgrown its entry, how: "LogError can now leave too"; else NULL */
+    char *beyond_baseline; /* if it has outgrown its entry, how: "LogError was not accepted"; else NULL */
     char *worsened;        /* if a change has made it worse, how; else NULL */
 } Finding;
 
@@ -125,6 +126,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 Finding *finding_new(const char *rule, Level level);
 void finding_free(Finding *finding);
 StoryPart *finding_add_part(Finding *finding, const char *label, guint thread);
+
+/* Makes one of `other_places` the headline. The story stays that of the old one, which joins the others. */
+void finding_lead_with(Finding *finding, guint index);
 
 /* Appends a zeroed step to an array of steps. */
 Step *steps_add(GPtrArray *steps);

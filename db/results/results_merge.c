@@ -117,7 +117,7 @@ static void take_places(Finding *finding, Finding *other)
 /* Returns the better, and frees the other. */
 static Finding *join_findings(Finding *a, Finding *b)
 {
-    bool is_first = finding_compare(a, b) <= 0;
+    bool is_first = a->is_silenced != b->is_silenced ? b->is_silenced : finding_compare(a, b) <= 0;
     Finding *better = is_first ? a : b;
     Finding *other = is_first ? b : a;
     if (location_compare(&a->at, &b->at) == 0 && g_strcmp0(a->signature, b->signature) == 0)

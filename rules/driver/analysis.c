@@ -89,6 +89,7 @@ static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *r
         if (levels[i] == LEVEL_OFF || !pace_reach(input->pace, rules[i].info.id, i, rule_count()))
             continue;
         Reporter reporter = reporter_new(engine, looker, rules[i].info.id, rules[i].info.level);
+        reporter.silence = input->silence;
         reporter.candidates = candidates;
         reporter.unproven_deadlocks = unproven_deadlocks;
         run_rule(&reporter, i, levels[i], results);

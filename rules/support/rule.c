@@ -29,6 +29,8 @@ typedef struct {
     guint hearing_count;
     guint spent_further;
     Places *places;
+    Verdict best;      /* of its candidates, silenced ones too */
+    bool has_silenced; /* among its places */
 } Cause;
 
 static void cause_free(gpointer data)
@@ -80,6 +82,7 @@ static Cause *cause_named(Reporter *reporter, const char *name)
     if (!cause) {
         cause = g_new0(Cause, 1);
         cause->allowance = next_allowance(reporter);
+        cause->best = VERDICT_UNPROVEN;
         cause->places = places_new();
         g_hash_table_insert(reporter->causes, g_strdup(name), cause);
     }
@@ -91,6 +94,13 @@ static Finding *finding_of(const Reporter *reporter, const Cause *cause)
     return cause->slot ? reporter->findings->pdata[cause->slot - 1] : NULL;
 }
 
+/* One that a comment silences leaves the cause's other candidates all to prove. */
+static const Finding *finding_to_beat(const Reporter *reporter, const Cause *cause)
+{
+    const Finding *known = finding_of(reporter, cause);
+    return known && !known->is_silenced ? known : NULL;
+}
+
 GHashTable *reporter_unproven_causes(const Reporter *reporter)
 {
     GHashTable *unproven = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -98,7 +108,7 @@ GHashTable *reporter_unproven_causes(const Reporter *reporter)
     gpointer name;
     gpointer cause;
     for (g_hash_table_iter_init(&causes, reporter->causes); g_hash_table_iter_next(&causes, &name, &cause);)
-        if (finding_of(reporter, cause) && finding_of(reporter, cause)->verdict == VERDICT_UNPROVEN)
+        if (finding_of(reporter, cause) && ((const Cause *)cause)->best == VERDICT_UNPROVEN)
             g_hash_table_add(unproven, g_strdup(name));
     return unproven;
 }
@@ -106,7 +116,7 @@ GHashTable *reporter_unproven_causes(const Reporter *reporter)
 /* Whether a story with this evidence would be shown, and at a higher level than the cause has so far. */
 static bool is_news(const Reporter *reporter, const Cause *cause, guint32 evidence)
 {
-    const Finding *known = finding_of(reporter, cause);
+    const Finding *known = finding_to_beat(reporter, cause);
     Level level = MIN(reporter->level, verdict_level(evidence_verdict(evidence)));
     return level > LEVEL_NOTE && (!known || known->level < level);
 }
@@ -121,7 +131,7 @@ static guint steps_for(const Trace *path)
 
 static bool deserves_hearing(const Reporter *reporter, const Cause *cause, const Claim *claim)
 {
-    const Finding *known = finding_of(reporter, cause);
+    const Finding *known = finding_to_beat(reporter, cause);
     const Effect *effect = &claim->effect;
     for (guint i = 0; i < cause->hearing_count; i++)
         if (cause->heard[i] == effect->path->op)
@@ -184,6 +194,13 @@ Look look_at(Reporter *reporter, const char *cause, Claim claim)
                                                                           : look;
 }
 
+/* The verdict that is enough for a further look. Beside a silenced place, its story may be the one to tell.
+ */
+static Verdict further_goal(const Cause *cause)
+{
+    return cause->has_silenced ? VERDICT_SUPPORTED : MAX(cause->best, VERDICT_PLAUSIBLE);
+}
+
 /* Its steps depend on nothing outside the cause, so that an edit elsewhere does not change what a finding
  * stands for. An unproven finding stands for whatever is not refuted, so it needs no replay. */
 Look look_further(Reporter *reporter, const char *cause, Claim claim, const Function *function, const Op *op)
@@ -191,12 +208,12 @@ Look look_further(Reporter *reporter, const char *cause, Claim claim, const Func
     Cause *known = g_hash_table_lookup(reporter->causes, cause);
     const Finding *finding = known ? finding_of(reporter, known) : NULL;
     g_autofree char *type = story_exception_name(&claim.effect);
-    Site site = {function, op, finding ? MAX(finding->verdict, VERDICT_PLAUSIBLE) : VERDICT_UNPROVEN, false};
+    Site site = {.function = function, .op = op, .verdict = finding ? further_goal(known) : VERDICT_UNPROVEN};
     if (!finding || places_have(known->places, site, type))
         return (Look){.is_refuted = true, .is_further = true, .effect = claim.effect};
     guint left = site.verdict == VERDICT_UNPROVEN ? 0 : FURTHER_ALLOWANCE - known->spent_further;
     claim.is_exact = true;
-    claim.fair_doubt = HOPELESS - 1;
+    claim.fair_doubt = site.verdict == VERDICT_SUPPORTED ? 0 : HOPELESS - 1;
     Look look =
         second_look(reporter->looker, &claim, left / FURTHER_SHARE, left / FURTHER_SHARE / PATIENCE_DIVISOR);
     known->spent_further += look.steps;
@@ -225,11 +242,28 @@ Claim claim_of_path(const Trace *path)
 }
 
 /* Of two equally good places, the earlier in the source, whatever the order in which they were found. */
-static bool is_better(Verdict verdict, guint rank, const Location *at, const Finding *known)
+static bool is_better(Site site, guint rank, const Location *at, const Finding *known)
 {
-    if (verdict != known->verdict)
-        return verdict < known->verdict;
+    if (site.is_silenced != known->is_silenced)
+        return known->is_silenced;
+    if (site.verdict != known->verdict)
+        return site.verdict < known->verdict;
     return rank != known->rank ? rank < known->rank : location_compare(at, &known->at) < 0;
+}
+
+/* The steps for a silenced place are given back, so that a comment does not starve the others. */
+static void note_site(Cause *cause, Site site, const Look *look, const char *exception)
+{
+    if (site.function)
+        places_add(cause->places, site, exception);
+    if (look->is_further)
+        return;
+    cause->best = MIN(cause->best, site.verdict);
+    cause->has_silenced |= site.is_silenced;
+    if (site.is_silenced) {
+        cause->spent -= MIN(cause->spent, look->steps);
+        cause->wasted = MIN(cause->wasted, cause->spent);
+    }
 }
 
 static Trigger trigger_of(Spark spark)
@@ -261,10 +295,11 @@ static Finding *report_site(Reporter *reporter, const char *cause, const Look *l
     Cause *known = cause_named(reporter, cause);
     Location at = function ? story_location(function, site.op) : (Location){0};
     site.verdict = evidence_verdict(look->evidence);
-    if (function)
-        places_add(known->places, site, exception);
-    if (known->slot &&
-        (look->is_further || !is_better(site.verdict, rank, &at, finding_of(reporter, known)))) {
+    const Silence *silence = &reporter->silence;
+    site.is_silenced = at.file && silence->covers && silence->covers(reporter->rule, &at, silence->data);
+    note_site(known, site, look, exception);
+    bool competes = !look->is_further || known->has_silenced;
+    if (known->slot && !(competes && is_better(site, rank, &at, finding_of(reporter, known)))) {
         g_free(at.file);
         return NULL;
     }
@@ -272,6 +307,7 @@ static Finding *report_site(Reporter *reporter, const char *cause, const Look *l
     finding->at = at;
     finding->function = function ? story_name(function) : NULL;
     finding->signature = function ? overload_signature(function) : NULL;
+    finding->is_silenced = site.is_silenced;
     finding->rank = rank;
     finding->trigger = trigger_of(look->trigger);
     finding_judge(finding, look->evidence);

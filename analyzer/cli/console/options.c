@@ -119,6 +119,17 @@ static bool set_budget(Options *options, G_GNUC_UNUSED const OptionRow *row, con
     return true;
 }
 
+static bool set_reason(Options *options, G_GNUC_UNUSED const OptionRow *row, const char *value,
+                       GError **error)
+{
+    g_free(options->reason);
+    options->reason = g_strstrip(g_strdup(value));
+    bool is_line = *options->reason;
+    for (const char *c = options->reason; *c; c++)
+        is_line &= !g_ascii_iscntrl(*c) || *c == '\t';
+    return is_line || FAIL(error, "--reason takes one line of text");
+}
+
 #define SWITCH(name) NULL, set_switch, offsetof(Options, name)
 #define STRING(placeholder, name) placeholder, set_string, offsetof(Options, name)
 
@@ -127,6 +138,10 @@ static const OptionRow rows[] = {
      "the folder that holds compile_commands.json (default: search for it)"},
     {OPTIONS_RULES, 0, "rule", "ID,-ID", add_rules, 0, "turn rules on or off; `all` stands for every rule"},
     {OPTIONS_MODELS, 0, "library", "FILE", add_library, 0, "also read this shared object; may be repeated"},
+    {OPTIONS_BASELINE, 0, "prune", SWITCH(prune), "only remove the entries that are fixed"},
+    {OPTIONS_BASELINE, 0, "reason", "TEXT", set_reason, 0, "note this on the entries that are added"},
+    {OPTIONS_BASELINE, 0, "ignore-gaps", SWITCH(ignore_gaps),
+     "take entries for fixed although some code was not analysed"},
     {OPTIONS_FORMAT, 0, "format", STRING("NAME", format),
      "text (default), sarif, json, github, gitlab or html"},
     {OPTIONS_OUTPUT, 'o', "output", STRING("FILE", output), "write to this file"},
@@ -233,6 +248,8 @@ static bool check_combination(const Options *options, GError **error)
         return FAIL(error, "give either -p or compiler flags after --, not both");
     if (options->baseline && options->no_baseline)
         return FAIL(error, "give either --baseline or --no-baseline, not both");
+    if (options->prune && options->reason)
+        return FAIL(error, "--prune adds no entry, so it takes no --reason");
     if (options->staged && options->changed_since)
         return FAIL(error, "give either --staged or --changed-since, not both");
     return true;
@@ -262,6 +279,7 @@ void options_free(Options *options)
     g_ptr_array_unref(options->libraries);
     g_ptr_array_unref(options->rules);
     g_strfreev(options->flags);
+    g_free(options->reason);
     for (guint i = 0; i < G_N_ELEMENTS(rows); i++)
         if (rows[i].set == set_string)
             g_free(*(char **)field(options, &rows[i]));

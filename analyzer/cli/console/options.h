@@ -17,6 +17,7 @@ typedef enum {
     OPTIONS_SINCE = 1 << 10,  /* --changed-since */
     OPTIONS_BUDGET = 1 << 11, /* --time-budget */
     OPTIONS_STORED = 1 << 12, /* -p --strict, for a command that parses nothing */
+    OPTIONS_BASELINE = 1 << 13, /* --prune --reason --ignore-gaps */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
@@ -38,6 +39,9 @@ typedef struct {
 
     GPtrArray *libraries; /* char * */
     GPtrArray *rules;     /* char *: "ID", "-ID" or "all", one an element, in the order given */
+
+    bool prune, ignore_gaps;
+    char *reason; /* one line, with no blanks round it */
 
     char *output;
     char *format;

@@ -73,8 +73,7 @@ static int replace_file(const char *path, const GString *text)
     return failure;
 }
 
-/* A device, a pipe or a name for an open descriptor cannot be replaced. */
-static bool is_stream(const char *path)
+bool output_is_stream(const char *path)
 {
     struct stat status;
     return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
@@ -91,7 +90,7 @@ bool output_write(const char *path, const GString *text, GError **error)
 {
     if (output_is_stdout(path))
         return succeeded(write_all(STDOUT_FILENO, text), path, error);
-    return succeeded(is_stream(path) ? append_to(path, text) : replace_file(path, text), path, error);
+    return succeeded(output_is_stream(path) ? append_to(path, text) : replace_file(path, text), path, error);
 }
 
 bool output_append(const char *path, const GString *text, GError **error)
@@ -107,7 +106,7 @@ bool output_probe(const char *path, GError **error)
         return succeeded(EISDIR, path, error);
     g_autofree char *resolved = realpath(path, NULL);
     g_autofree char *folder = g_path_get_dirname(resolved ? resolved : path);
-    return is_stream(path) || succeeded(access(folder, W_OK) == 0 ? 0 : errno, path, error);
+    return output_is_stream(path) || succeeded(access(folder, W_OK) == 0 ? 0 : errno, path, error);
 }
 
 bool output_has_color(const Options *options)

@@ -6,6 +6,9 @@
 /* Whether `path` is NULL or "-". */
 bool output_is_stdout(const char *path);
 
+/* Whether it is a device, a pipe or a name for an open descriptor, none of which can be replaced. */
+bool output_is_stream(const char *path);
+
 /* Writes to `path`, or to standard output. A regular file is replaced in one step, so
  * it never holds part of the text. A reader that closes its pipe early is not an error. */
 bool output_write(const char *path, const GString *text, GError **error);

@@ -90,9 +90,36 @@ static bool is_excluded(const char *file, void *data)
     return config_excludes(((const Workspace *)data)->config, file);
 }
 
+static GBytes *read_source(const char *path, void *checkout)
+{
+    return checkout_read(checkout, path);
+}
+
+static GPtrArray *marked_files(const Workspace *workspace, GError **error)
+{
+    return workspace->store ? store_marked_files(workspace->store, error) : g_ptr_array_new();
+}
+
+static SuppressInput comments_in(const Job *job, const GPtrArray *files, const char *const *ids)
+{
+    Checkout *checkout = job->workspace->checkout;
+    return (SuppressInput){checkout->root, files, ids, levels_to_run(job->levels), read_source, checkout};
+}
+
+static bool is_silenced(const char *rule, const Location *at, void *silences)
+{
+    return silences_cover(silences, rule, at);
+}
+
 static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier, GError **error)
 {
     Workspace *workspace = job->workspace;
+    g_autoptr(GPtrArray) marked = marked_files(workspace, error);
+    if (!marked)
+        return NULL;
+    g_autofree const char **ids = rule_table_ids();
+    SuppressInput comments = comments_in(job, marked, ids);
+    g_autoptr(Silences) silences = silences_read(&comments);
     Summaries summaries = {.earlier = earlier};
     AnalysisInput input = {facts,
                            workspace->config->models,
@@ -103,7 +130,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            &workspace->timings.rules,
                            {is_excluded, workspace},
                            job->pace,
-                           job->audit};
+                           job->audit,
+                           {is_silenced, silences}};
     Results *results = ask_engine(job, &input, error);
     progress_clear();
     timings_lap(&workspace->timings, TIMED_RULES);
@@ -141,23 +169,16 @@ static Results *run_audited(Job job, GError **error)
     return results;
 }
 
-static GBytes *read_source(const char *path, void *checkout)
-{
-    return checkout_read(checkout, path);
-}
-
 static bool finish_results(const Job *job, Results *results, GError **error)
 {
     const Workspace *workspace = job->workspace;
-    g_autoptr(GPtrArray) marked =
-        workspace->store ? store_marked_files(workspace->store, error) : g_ptr_array_new();
+    g_autoptr(GPtrArray) marked = marked_files(workspace, error);
     if (!marked)
         return false;
-    const char *root = workspace->checkout->root;
     g_autofree const char **ids = rule_table_ids();
     const Level *levels = levels_to_run(job->levels);
-    results->suppressed_count = suppress_apply(
-        results, &(SuppressInput){root, marked, ids, levels, read_source, workspace->checkout});
+    SuppressInput comments = comments_in(job, marked, ids);
+    results->suppressed_count = suppress_apply(results, &comments);
     levels_apply(job->levels, results);
     fingerprints_assign(results->findings);
     for (guint i = 0; i < rule_count(); i++)

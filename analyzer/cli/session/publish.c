@@ -3,6 +3,7 @@
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/indexing.h"
 #include "analyzer/cli/session/rule_table.h"
+#include "analyzer/cli/session/sight.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
 
@@ -213,7 +214,11 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
     Report report = {.results = results, .suppressed_count = results->suppressed_count};
     if (publication->baseline) {
         report.has_baseline = true;
-        report.fixed_count = baseline_apply(publication->baseline, results, workspace->checkout);
+        baseline_apply(publication->baseline, results, workspace->checkout);
+        g_auto(BaselineScope) scope = sight_open(workspace);
+        BaselineTally tally = baseline_tally(publication->baseline, results, &scope);
+        report.fixed_count = tally.fixed;
+        report.unjudged_count = tally.unjudged;
     }
     g_autoptr(Comparison) comparison = base ? judge_findings(workspace, base, results) : NULL;
     if (comparison)

@@ -1,12 +1,14 @@
-#include "analyzer/triage/baseline_file.h"
+#include "analyzer/triage/baseline_write.h"
 #include "analyzer/triage/fingerprint.h"
 #include "tests/support/findings.h"
 
 #include <string.h>
 
 #define HEADER "# exitlint baseline, version 1"
-/* What version 1 writes for grow() in a.c. Users' files hold such lines, so it must not change. */
+/* What each version writes for grow() in a.c. Users' files hold such lines, so they must not change. */
 #define GROW "lock-leak a.c grow lock c4671c6eb09b72880000-ad719d32"
+#define NEW_HEADER "# exitlint baseline, version 2"
+#define NEW_GROW "lock-leak a.c grow lock c4671c6eb09b72880000/af6e69"
 
 static const char *fingerprint_at(const Results *results, guint index)
 {
@@ -34,7 +36,16 @@ static guint apply(const char *text, gsize length, Results *results, const char 
     g_autoptr(Checkout) checkout = checkout_with("a.c", source);
     g_autoptr(Baseline) baseline = baseline_parse("b", text, length, NULL);
     assert_non_null(baseline);
-    return baseline_apply(baseline, results, checkout);
+    baseline_apply(baseline, results, checkout);
+    return baseline_tally(baseline, results, &(BaselineScope){0}).fixed;
+}
+
+static GString *record(const char *before, const Results *results, const char *source)
+{
+    g_autoptr(Checkout) checkout = checkout_with("a.c", source);
+    g_autoptr(Baseline) baseline = baseline_parse("b", before, strlen(before), NULL);
+    assert_non_null(baseline);
+    return baseline_record(baseline, &(BaselineRun){.results = results, .checkout = checkout}, NULL);
 }
 
 TEST(a_fingerprint_ignores_lines_and_the_checkout_folder)
@@ -63,17 +74,67 @@ TEST(fingerprints_are_unique)
 
 TEST(the_file_is_sorted_with_one_line_a_finding)
 {
-    g_autoptr(Checkout) checkout = checkout_with("a.c", "return;\n");
     g_autoptr(Results) results = results_new();
     add_finding(results, "z\n\xe9.c", 1, "grow");
+    add_finding(results, "z.c", 1, "shrink");
     add_finding(results, "a.c", 1, "grow");
     fingerprints_assign(results->findings);
-    g_autoptr(GString) text = baseline_format(results->findings, checkout);
+    g_autoptr(GString) text = record(HEADER, results, "return;\n");
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
-    assert_int_equal(g_strv_length(lines), 4);
-    assert_string_equal(lines[0], HEADER);
-    assert_string_equal(lines[1], GROW);
-    assert_true(g_utf8_validate(text->str, -1, NULL));
+    assert_int_equal(g_strv_length(lines), 5);
+    assert_string_equal(lines[0], NEW_HEADER);
+    assert_true(g_str_has_prefix(lines[1], "lock-leak \"z\\012\\351.c\" grow lock "));
+    assert_string_equal(lines[2], NEW_GROW);
+}
+
+TEST(any_name_comes_back_from_its_line)
+{
+    static const char *const names[] = {"-",        "a b",     "#",           "\"",   "\\",
+                                        "places=9", "x\t\r\n", "caf\xc3\xa9", "\xff", "unproven"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(Results) results = results_new();
+        Finding *finding = add_finding(results, names[i], 1, names[i]);
+        finding->signature = g_strdup(names[i]);
+        names_add(finding->exceptions, names[i]);
+        fingerprints_assign(results->findings);
+        g_autoptr(GString) text = record(HEADER, results, "");
+        assert_int_equal(apply(text->str, text->len, results, ""), 0);
+        assert_true(is_known(results, 0));
+        g_autoptr(GString) again = record(text->str, results, "");
+        assert_string_equal(again->str, text->str);
+    }
+}
+
+TEST(an_upgraded_line_replaces_the_old_one_beside_it)
+{
+    const char *text = NEW_HEADER "\n" GROW " # old\n" NEW_GROW "\n" HEADER "\n";
+    g_autoptr(Results) results = findings_in_grow(1);
+    ((Finding *)results->findings->pdata[0])->count = 2;
+    assert_int_equal(apply(text, strlen(text), results, "return;\n"), 0);
+    assert_false(is_known(results, 0));
+    assert_string_equal(((Finding *)results->findings->pdata[0])->baseline_reason, "old");
+}
+
+TEST(twins_take_the_entries_that_cover_them)
+{
+    g_autoptr(Results) results = findings_in_grow(2);
+    ((Finding *)results->findings->pdata[0])->count = 2;
+    g_autoptr(GString) text = record(HEADER, results, "a;\nb;\n");
+    ((Finding *)results->findings->pdata[0])->count = 1;
+    ((Finding *)results->findings->pdata[1])->count = 2;
+    apply(text->str, text->len, results, "c;\nd;\n");
+    assert_true(is_known(results, 0) && is_known(results, 1));
+}
+
+TEST(an_unjudged_entry_stays_beside_the_twin_that_took_its_fingerprint)
+{
+    g_autoptr(Results) both = findings_in_grow(2);
+    g_autoptr(GString) before = record(HEADER, both, "a;\nb;\n");
+    g_autoptr(Results) one = findings_in_grow(1);
+    results_add_problem(one, UNIT_INCOMPLETE, "b.c", "no header");
+    g_autoptr(GString) after = record(before->str, one, "b;\n");
+    apply(after->str, after->len, both, "a;\nb;\n");
+    assert_true(is_known(both, 0) && is_known(both, 1));
 }
 
 TEST(a_new_twin_above_a_known_finding_is_the_one_reported)
@@ -131,7 +192,10 @@ TEST(a_damaged_file_is_refused_with_the_cause)
     static const char *const rows[][2] = {
         {"", "b is not a baseline"},
         {"{\"findings\": []}\n", "b is not a baseline"},
-        {"# exitlint baseline, version 2\n", "version 2"},
+        {"# exitlint baseline, version 3\n", "version 3"},
+        {NEW_HEADER "\nlock-leak a.c grow lock places=many c4671c6eb09b72880000/000000",
+         "b:2: 'places=many'"},
+        {NEW_HEADER "\nlock-leak c4671c6eb09b72880000/000000", "b:2: the line lacks"},
         {HEADER "\n<<<<<<< HEAD\n", "b:2: a merge conflict"},
         {HEADER "\n" GROW "\nlock-leak a.c grow lock 12ab\n", "b:3: the line does not end in a fingerprint"},
     };
@@ -148,6 +212,10 @@ int main(void)
         cmocka_unit_test(a_fingerprint_ignores_lines_and_the_checkout_folder),
         cmocka_unit_test(fingerprints_are_unique),
         cmocka_unit_test(the_file_is_sorted_with_one_line_a_finding),
+        cmocka_unit_test(any_name_comes_back_from_its_line),
+        cmocka_unit_test(an_upgraded_line_replaces_the_old_one_beside_it),
+        cmocka_unit_test(twins_take_the_entries_that_cover_them),
+        cmocka_unit_test(an_unjudged_entry_stays_beside_the_twin_that_took_its_fingerprint),
         cmocka_unit_test(a_new_twin_above_a_known_finding_is_the_one_reported),
         cmocka_unit_test(a_repeated_line_excuses_one_finding),
         cmocka_unit_test(an_entry_is_fixed_only_if_it_was_looked_for),

@@ -1,6 +1,6 @@
 /* What `exitlint report` shows of stored findings, and the status that it ends with. */
 #include "analyzer/cli/commands/commands.h"
-#include "analyzer/triage/baseline_file.h"
+#include "analyzer/triage/baseline_write.h"
 #include "analyzer/triage/fingerprint.h"
 #include "db/results/results_json.h"
 #include "db/store/store.h"
@@ -20,10 +20,12 @@ static void store_findings(void)
     g_autoptr(Store) store = store_open("facts.db", STORE_UPDATE, NULL);
     assert_true(store_save_results(store, results, 1, NULL));
     g_autoptr(Checkout) checkout = checkout_with("a.c", "");
-    g_autoptr(GString) both = baseline_format(results->findings, checkout);
+    g_autoptr(Baseline) none = baseline_new();
+    BaselineRun run = {.results = results, .checkout = checkout};
+    g_autoptr(GString) both = baseline_record(none, &run, NULL);
     write_file("all.baseline", both->str);
     g_ptr_array_set_size(results->findings, 1);
-    g_autoptr(GString) one = baseline_format(results->findings, checkout);
+    g_autoptr(GString) one = baseline_record(none, &run, NULL);
     write_file("shown.baseline", one->str);
 }
 
