@@ -133,5 +133,5 @@ typedef struct {
 /* trigger.c */
 Spark trigger_of_test(const Decider *decider, TriggerKind kind);
 Spark trigger_of_lookup(const Decider *decider, const Function *lookup);
-Spark trigger_of_model(const Search *search, const Trace *path, TriggerKind kind);
+Spark trigger_of_model(const Search *search, const Effect *effect, TriggerKind kind);
 Spark trigger_of_first_use(const Search *search, const FirstUse *use);

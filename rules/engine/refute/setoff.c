@@ -96,12 +96,12 @@ static bool read_model(Reading *reading, const Effect *effect, Arrival *arrival)
     if (!(end->evidence & (EVIDENCE_MODEL | EVIDENCE_IMPORT)))
         return false;
     const Action *throws =
-        effect_is_exception(effect) ? model_action(end->callee->model, ACTION_THROW) : NULL;
+        effect_is_exception(effect) ? model_action(function_throw_model(end->callee), ACTION_THROW) : NULL;
     bool is_invariant = throws && throws->b.kind && !model_action(end->callee->model, ACTION_REPORT);
     reading->evidence |= is_invariant ? EVIDENCE_INVARIANT : 0;
     reading->evidence |= throws && rejects_constant(end) ? EVIDENCE_NEVER_STORED : 0;
     arrival->trigger =
-        trigger_of_model(reading->search, effect->path, is_invariant ? TRIGGER_INVARIANT : TRIGGER_OUTSIDE);
+        trigger_of_model(reading->search, effect, is_invariant ? TRIGGER_INVARIANT : TRIGGER_OUTSIDE);
     return true;
 }
 

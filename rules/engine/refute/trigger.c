@@ -127,13 +127,17 @@ Spark trigger_of_lookup(const Decider *decider, const Function *lookup)
                  g_strdup_printf("when the key that %s looks up is rejected", lookup->sym->symbol.name));
 }
 
-Spark trigger_of_model(const Search *search, const Trace *path, TriggerKind kind)
+Spark trigger_of_model(const Search *search, const Effect *effect, TriggerKind kind)
 {
+    const Trace *path = effect->path;
     const Function *callee = trace_end(path)->callee;
     const Trace *at = trace_last_in_project(path);
-    const char *because = callee->model ? callee->model->because : NULL;
+    bool is_exception = effect_is_exception(effect);
+    const Model *model = is_exception ? function_throw_model(callee) : callee->model;
+    const char *because = model ? model->because : NULL;
+    bool exits = !is_exception && (callee->traits & TRAIT_EXITS);
     char *text = g_strdup_printf("%s %s %s%s%s", kind == TRIGGER_INVARIANT ? "only if" : "when",
-                                 callee->sym->symbol.name, callee->traits & TRAIT_EXITS ? "exits" : "throws",
+                                 callee->sym->symbol.name, exits ? "exits" : "throws",
                                  because ? ", as it can " : "", because ? because : "");
     return spark(search->engine->codebase, kind, at ? at->function : NULL,
                  at && at->op ? at->op->place : (Place){0}, text);
