@@ -12,8 +12,8 @@ inputs:
     description: Fail only on findings that this file lacks.
     default: ""
   changed-since:
-    description: Annotate, and fail on, only what the changes since this commit touch. Empty for the whole project.
-    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
+    description: Annotate, and fail on, only what is new or worse since this commit. Empty for the whole project.
+    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || github.event.merge_group.base_sha || '' }}
   min-level:
     description: The lowest level shown, one of note, warning and error.
     default: warning
@@ -47,19 +47,47 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Name the caches
+      id: keys
+      shell: bash
+      env:
+        TARBALL: ${{ inputs.tarball }}
+      run: |
+        echo "day=$(date -u +%F)" >>"$GITHUB_OUTPUT"
+        if [ -z "$TARBALL" ] && ! command -v exitlint >/dev/null; then
+          echo "build=$("$GITHUB_ACTION_PATH/../build-key")" >>"$GITHUB_OUTPUT"
+        fi
+
+    - name: Restore the build of exitlint
+      id: tool
+      if: steps.keys.outputs.build
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: .exitlint/tool
+        key: exitlint-tool-${{ steps.keys.outputs.build }}
+
     - name: Install exitlint
       shell: bash
       env:
         TARBALL: ${{ inputs.tarball }}
       run: |
-        "$GITHUB_ACTION_PATH/../provide" "$RUNNER_TEMP/exitlint" "$TARBALL" >>"$GITHUB_PATH"
+        "$GITHUB_ACTION_PATH/../provide" "$RUNNER_TEMP/exitlint" "$TARBALL" .exitlint/tool >>"$GITHUB_PATH"
 
-    - name: Restore the database
-      uses: actions/cache/restore@v4
+    - name: Save the build of exitlint
+      if: steps.keys.outputs.build && steps.tool.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: .exitlint/facts.db*
-        key: ${{ inputs.name }}/${{ runner.arch }}/${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: ${{ inputs.name }}/${{ runner.arch }}/
+        path: .exitlint/tool
+        key: ${{ steps.tool.outputs.cache-primary-key }}
+
+    # A cache cannot be replaced, and all share one quota, so a branch adds at most one database a day.
+    - name: Restore the database
+      id: database
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: .exitlint/facts.db
+        key: ${{ inputs.name }}/${{ runner.arch }}/${{ steps.keys.outputs.build }}/${{ steps.keys.outputs.day }}
+        restore-keys: ${{ inputs.name }}/${{ runner.arch }}/${{ steps.keys.outputs.build }}/
 
     # The status is kept for the last step, so that findings do not stop the reports from being published.
     - name: Analyse
@@ -74,34 +102,40 @@ runs:
         EXITLINT_FAIL_LEVEL: ${{ inputs.fail-level }}
         EXITLINT_STRICT: ${{ inputs.strict }}
         EXITLINT_ARGUMENTS: ${{ inputs.arguments }}
+        UPLOAD_SARIF: ${{ inputs.upload-sarif }}
       run: |
         reports=exitlint-reports
         rm -f "$reports/exitlint.html" "$reports/exitlint.sarif"
         status=0
-        "$GITHUB_ACTION_PATH/../publish" github "$reports" || status=$?
+        upload=$("$GITHUB_ACTION_PATH/../boolean" upload-sarif "$UPLOAD_SARIF") &&
+          "$GITHUB_ACTION_PATH/../publish" github "$reports" || status=$?
         echo "status=$status" >>"$GITHUB_OUTPUT"
         if [ -f "$reports/exitlint.html" ]; then
           echo "reports=$reports" >>"$GITHUB_OUTPUT"
+          echo "upload-sarif=$upload" >>"$GITHUB_OUTPUT"
         fi
 
+    # Nothing else can read what a pull request or a merge queue saves. The first does so only if it started cold.
     - name: Save the database
-      if: steps.check.outputs.reports
-      uses: actions/cache/save@v4
+      if: >-
+        steps.check.outputs.reports && steps.database.outputs.cache-hit != 'true' &&
+        github.event_name != 'merge_group' && !(github.base_ref && steps.database.outputs.cache-matched-key)
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
-        path: .exitlint/facts.db*
-        key: ${{ inputs.name }}/${{ runner.arch }}/${{ github.run_id }}-${{ github.run_attempt }}
+        path: .exitlint/facts.db
+        key: ${{ steps.database.outputs.cache-primary-key }}
 
     - name: Upload the reports
       if: steps.check.outputs.reports
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ inputs.name }}
         path: ${{ steps.check.outputs.reports }}
         overwrite: true
 
     - name: Upload to code scanning
-      if: steps.check.outputs.reports && inputs.upload-sarif == 'true'
-      uses: github/codeql-action/upload-sarif@v4
+      if: steps.check.outputs.upload-sarif == 'true'
+      uses: github/codeql-action/upload-sarif@8aad20d150bbac5944a9f9d289da16a4b0d87c1e # v4.36.2
       with:
         sarif_file: ${{ steps.check.outputs.reports }}/exitlint.sarif
         category: ${{ inputs.name }}

@@ -4,6 +4,7 @@
 #     extends: .exitlint
 #     variables:
 #       EXITLINT_REPOSITORY: <the git URL of exitlint>
+#       EXITLINT_REF: <a commit, in full, or a tag>
 #     before_script:
 #       - apt-get update && apt-get install -y cmake g++ git
 #       - cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
@@ -18,21 +19,27 @@
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - tool=$(mktemp -d)
+    # The place is the same in each run, since the database knows Clang's headers by their paths.
+    - tool=$PWD.exitlint-tool
+    - rm -rf "$tool"
     - git init -q "$tool"
     - git -C "$tool" fetch -q --depth 1 "${EXITLINT_REPOSITORY:?set it to the git URL of exitlint}" "${EXITLINT_REF:-HEAD}"
     - git -C "$tool" checkout -q FETCH_HEAD
-    - folder=$("$tool/ci/provide" "$tool/build" "${EXITLINT_TARBALL:-}")
+    - folder=$("$tool/ci/provide" "$tool/build" "${EXITLINT_TARBALL:-}" .exitlint/tool)
     - export PATH="$folder:$PATH"
-    - export EXITLINT_CHANGED_SINCE="${EXITLINT_CHANGED_SINCE-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}"
+    # A merged-results pipeline or a merge train builds on the target's newest commit, not on the diff's base.
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}
+    - export EXITLINT_CHANGED_SINCE="${EXITLINT_CHANGED_SINCE-$base}"
     - |
       "$tool/ci/publish" gitlab exitlint-reports
   cache:
     key: exitlint-$CI_JOB_NAME_SLUG-$CI_COMMIT_REF_SLUG
     fallback_keys:
-      - exitlint-$CI_JOB_NAME_SLUG-$CI_DEFAULT_BRANCH
+      - exitlint-$CI_JOB_NAME_SLUG-$CI_DEFAULT_BRANCH_SLUG
+      - exitlint-$CI_JOB_NAME_SLUG-$CI_DEFAULT_BRANCH # for a GitLab that lacks the slug
     paths:
-      - .exitlint/facts.db*
+      - .exitlint/facts.db
+      - .exitlint/tool
     when: always
   artifacts:
     when: always
