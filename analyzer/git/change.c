@@ -166,6 +166,8 @@ static bool is_parent(const char *root, const char *parent, const char *child)
 
 static bool find_base(Change *change, const char *root, const char *ref, GError **error)
 {
+    if (!*ref)
+        return true;
     g_autofree char *commit = require_commit(root, ref, error);
     if (!commit)
         return false;
@@ -180,6 +182,14 @@ static bool find_base(Change *change, const char *root, const char *ref, GError 
     return true;
 }
 
+/* What a diff starts from: the base's commit, or else the empty tree. */
+static char *name_base(const Change *change, const char *root, GError **error)
+{
+    return change->base_commit
+               ? g_strdup(change->base_commit)
+               : git_line(git_output(root, error, "hash-object", "-t", "tree", "/dev/null", NULL));
+}
+
 Change *change_since(const char *root, const char *ref, const char *until, GError **error)
 {
     g_autoptr(Change) change = change_new(root, "--changed-since", error);
@@ -187,9 +197,10 @@ Change *change_since(const char *root, const char *ref, const char *until, GErro
         return NULL;
     change->next_commit = until ? require_commit(root, until, error) : find_commit(root, "HEAD");
     change->next = until && change->next_commit ? tree_of_commit(root, change->next_commit, error) : NULL;
-    if ((until && !change->next) || !find_base(change, root, ref, error) ||
-        !read_sides(change, root, error) ||
-        !read_diff(change, root, change->base_commit, until ? change->next_commit : NULL, error))
+    if ((until && !change->next) || !find_base(change, root, ref, error) || !read_sides(change, root, error))
+        return NULL;
+    g_autofree char *base = name_base(change, root, error);
+    if (!base || !read_diff(change, root, base, until ? change->next_commit : NULL, error))
         return NULL;
     GHashTableIter untracked;
     g_hash_table_iter_init(&untracked, change->untracked);

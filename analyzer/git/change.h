@@ -21,7 +21,7 @@ typedef struct {
 Change *change_staged(const char *root, GError **error);
 
 /* To the commit `until`, or to the work tree if that is NULL, from where its history left `ref`. Where a
- * shallow clone hides that point, from `ref` itself. */
+ * shallow clone hides that point, from `ref` itself. An empty `ref` is the time before the first commit. */
 Change *change_since(const char *root, const char *ref, const char *until, GError **error);
 
 void change_free(Change *change);

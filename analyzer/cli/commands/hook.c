@@ -45,10 +45,12 @@ static Status run_as_hook(const Options *options, GError **error)
     Options check = *options;
     check.arguments = no_files;
     check.is_hook = true;
-    g_autofree char *from = g_strdup(g_getenv("PRE_COMMIT_FROM_REF"));
-    if (!from || !*from)
+    const char *start = g_getenv("PRE_COMMIT_FROM_REF");
+    g_autofree char *from = g_strdup(start ? start : "");
+    /* A push that starts at the first commit has no range, and names only its branch. */
+    const char *to = g_getenv(*from ? "PRE_COMMIT_TO_REF" : "PRE_COMMIT_LOCAL_BRANCH");
+    if (!*from && !(to && *to))
         return judge_commit(&check, error);
-    const char *to = g_getenv("PRE_COMMIT_TO_REF");
     check.changed_since = from;
     check.changed_until = to && *to ? to : NULL;
     return check_command.run(&check, error);
@@ -75,12 +77,12 @@ static Status run_hook(const Options *options, GError **error)
 const Command hook_command = {
     .name = "hook",
     .arguments = "install|uninstall|run",
-    .summary = "install, remove or run the git pre-commit hook",
+    .summary = "install, remove or run the git hooks for commits and merges",
     .details =
-        "`install` never overwrites another hook. It passes its options on to `run`, which git starts at "
-        "the\n"
-        "top of the repository. `run` is `exitlint check --staged`, except that it passes a commit of\n"
-        "documents and scripts that no source reads at once.\n",
+        "`install` writes pre-commit and pre-merge-commit, and never overwrites another hook. It checks\n"
+        "its options and passes them on to `run`, which git starts at the top of the repository. `run` is\n"
+        "`exitlint check --staged`, except that it passes a commit of documents and scripts that no source\n"
+        "reads at once.\n",
     .examples = "  exitlint hook install\n"
                 "  exitlint hook install -p out/debug --time-budget 10 --fail-level warning\n"
                 "  exitlint hook uninstall\n",

@@ -3,9 +3,9 @@
 #include "analyzer/binary/elf.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/config.h"
+#include "analyzer/cli/session/locate.h"
 #include "analyzer/cli/session/rule_table.h"
 #include "analyzer/git/git.h"
-#include "analyzer/project/project.h"
 #include "analyzer/triage/baseline_file.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
@@ -21,11 +21,11 @@ static void warn(const GError *problem)
 /* NULL if there is none, which gets a warning unless libraries are all that a run would analyse. */
 static Project *open_project(const Options *options)
 {
-    if (options->libraries->len && !options->build_dir && !project_exists(NULL))
-        return NULL;
+    Options run = *options;
+    run.staged = run.is_hook = true;
+    Project *project = NULL;
     g_autoptr(GError) problem = NULL;
-    Project *project = project_open(options->build_dir, &problem);
-    if (!project)
+    if (!locate_project(&run, NULL, &project, &problem))
         warn(problem);
     return project;
 }
