@@ -153,8 +153,9 @@ static void append_explanation(GString *text, const Finding *finding)
 }
 
 /* GitHub reads no suppression, so the message says it too. */
-static void append_baseline(GString *text, const Report *report, const Finding *finding)
+static void append_history(GString *text, const Report *report, const Finding *finding)
 {
+    append_sentence(text, "\nWorse than in the base: ", finding->worsened);
     if (!finding_is_accepted(report, finding))
         append_sentence(text, "\nBeyond the baseline: ", finding->beyond_baseline);
     else if (finding->baseline_reason)
@@ -230,7 +231,7 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_t) related = json_array();
     append_explanation(text, finding);
-    append_baseline(text, report, finding);
+    append_history(text, report, finding);
     if (moved && finding->at.file)
         relate(related, text, location(sources, &finding->at, finding->function), "the finding's own line");
     if (finding->subject_at.file)

@@ -264,6 +264,8 @@ static void add_own_place(GPtrArray *rows, const Report *report, const Finding *
         append_printable(g_string_append(text, ", which also throws "), others);
     if (finding->beyond_baseline)
         append_printable(g_string_append(text, ", beyond the baseline: "), finding->beyond_baseline);
+    if (finding->worsened)
+        append_printable(g_string_append(text, ", worse: "), finding->worsened);
     if (finding->verdict != VERDICT_SUPPORTED)
         g_string_append_printf(text, " (%s)", finding_verdict_name(finding));
     if (finding->count > 1 && !finding->other_places->len)
@@ -344,6 +346,7 @@ char *story_plain(const Report *report, const Finding *finding)
         append_plain_note(out, "assumes", finding->assumptions->pdata[i]);
     append_plain_note(out, "also throws", others);
     append_plain_note(out, "baseline", finding->beyond_baseline);
+    append_plain_note(out, "worse", finding->worsened);
     append_plain_note(out, "count", count);
     append_plain_note(out, "help", finding->help);
     append_plain_rows(out, places);

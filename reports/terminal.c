@@ -162,6 +162,7 @@ void terminal_put_story(const Terminal *terminal, const Finding *const *group, g
     terminal_put_assumptions(terminal, told);
     terminal_put_note(terminal, "also throws", others);
     terminal_put_note(terminal, "baseline", told->beyond_baseline);
+    terminal_put_note(terminal, "worse", told->worsened);
     terminal_put_note(terminal, "count", stands_for);
     terminal_put_note(terminal, "help", told->help);
     terminal_put_rows(terminal, places);

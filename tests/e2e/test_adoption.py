@@ -91,23 +91,23 @@ class ChangedSince(ProjectTest):
         done = self.exitlint("report", "--changed-since", "HEAD", "--format", "github", status=1)
         self.assertIn("::error file=log.c,line=7,", done.stdout)
 
-    def test_another_function_of_the_same_file_is_not_on_the_path(self):
+    def test_an_old_finding_is_only_counted(self):
         self.assertEqual(self.after(DEADLOCK, {"log.c": EXITING_LOG + UNRELATED}), [])
-        self.assertIn("1 elsewhere", self.exitlint("check", "--changed-since", "HEAD").stdout)
+        self.assertIn("1 that the base has too", self.exitlint("check", "--changed-since", "HEAD").stdout)
 
     def test_a_deletion_counts(self):
         guarded = EXITING_LOG.replace("    exit", "    return;\n    exit")
         self.assertEqual(self.after({**CLEAN, "log.c": guarded}, DEADLOCK), FOUND_AT_EXIT)
 
     def test_the_locks_declaration_counts(self):
-        recursive = POOL.replace("MUTEX_INITIALIZER", "RECURSIVE_MUTEX_INITIALIZER_NP")
+        recursive = "#define _GNU_SOURCE\n" + POOL.replace("MUTEX_INITIALIZER", "RECURSIVE_MUTEX_INITIALIZER_NP")
         self.assertEqual(self.after({**DEADLOCK, "pool.c": recursive}, DEADLOCK), [("exit-deadlock", "pool.c", 6)])
 
-    def test_a_rename_alone_changes_nothing_and_an_untracked_file_is_all_new(self):
+    def test_a_rename_alone_changes_nothing_whether_git_knows_of_it_or_not(self):
         self.after(DEADLOCK, {})
         (self.root / "log.c").rename(self.root / "lög file.c")
         self.write_database(["pool.c", "lög file.c"])
-        self.assertEqual(len(self.findings("--changed-since", "HEAD")), 1)
+        self.assertEqual(self.findings("--changed-since", "HEAD"), [])
         self.git("add", "-A")
         self.assertEqual(self.findings("--changed-since", "HEAD"), [])
 

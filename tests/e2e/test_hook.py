@@ -95,6 +95,7 @@ class PlainHook(HookTest):
 
     def test_a_spent_budget_passes_and_says_what_is_left(self):
         self.project({**CLEAN, **{f"unit{i}.c": f"int unit{i};\n" for i in range(8)}})
+        self.commit()
         self.write({".exitlint.yml": "hook:\n  time_budget: 0.001\n"})
         self.exitlint("hook", "install")
         said = self.try_commit({"log.c": "\n" + RETURNING_LOG}, status=0)

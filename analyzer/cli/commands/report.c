@@ -1,8 +1,8 @@
 #include "analyzer/cli/commands/commands.h"
+#include "analyzer/cli/commands/report_age.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/levels.h"
 #include "analyzer/cli/session/publish.h"
-#include "analyzer/cli/session/snapshots.h"
 #include "rules/driver/analysis.h"
 
 /* Takes `text`. */
@@ -41,7 +41,7 @@ static void admit_filter(const GPtrArray *choices, Results *results)
 
 static void admit_age(const Workspace *workspace, Results *results)
 {
-    g_autofree char *changed = snapshots_first_change(workspace);
+    g_autofree char *changed = report_first_change(workspace->store, workspace->checkout->root);
     if (changed)
         admit(
             results,

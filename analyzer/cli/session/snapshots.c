@@ -71,18 +71,12 @@ bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results 
     return store_keep_snapshot(workspace->store, &snapshot, results, error);
 }
 
-static char *first_change(const Workspace *workspace, GBytes *manifest,
-                          bool (*counts)(const char *path, void *data))
-{
-    const Checkout *checkout = workspace->checkout;
-    return manifest_first_change(manifest, workspace->store, checkout->root, checkout->overlay, counts,
-                                 (void *)workspace);
-}
-
 static bool holds(const Workspace *workspace, const StoredSnapshot *snapshot,
                   bool (*counts)(const char *path, void *data))
 {
-    g_autofree char *changed = first_change(workspace, snapshot->manifest, counts);
+    const Checkout *checkout = workspace->checkout;
+    g_autofree char *changed = manifest_first_change(snapshot->manifest, workspace->store, checkout->root,
+                                                     checkout->overlay, counts, (void *)workspace);
     return !changed;
 }
 
@@ -174,25 +168,4 @@ Results *snapshots_find(Workspace *base, guint64 settings)
         store_use_snapshot(base->store, found, NULL);
     base->is_as_built = results && as_built;
     return results;
-}
-
-char *snapshots_first_change(const Workspace *workspace)
-{
-    g_autoptr(GPtrArray) snapshots = store_snapshots(workspace->store);
-    g_autofree char *changed = NULL;
-    for (guint i = 0; i < snapshots->len; i++) {
-        const StoredSnapshot *snapshot = snapshots->pdata[i];
-        if (!store_has_results(workspace->store, snapshot->results))
-            continue;
-        g_autofree char *own = first_change(workspace, snapshot->manifest, NULL);
-        if (!own)
-            return NULL;
-        changed = changed ? changed : g_steal_pointer(&own);
-    }
-    if (changed)
-        return g_steal_pointer(&changed);
-    /* An older release, and a run that ran out of time, leave no snapshot. Their units tell what they read.
-     */
-    g_autoptr(GBytes) manifest = manifest_new(workspace->store, workspace->checkout->root, NULL, NULL);
-    return first_change(workspace, manifest, NULL);
 }

@@ -1,6 +1,5 @@
-/* Keeping what an analysis found, so that it can serve as a change's base, and telling whether it still
- * holds. The workspace's database must be open. `settings` is the digest that db/store/store_snapshots.h
- * describes. */
+/* Keeping what an analysis found, so that it can serve as a change's base. The workspace's database must be
+ * open. `settings` is the digest that db/store/store_snapshots.h describes. */
 #pragma once
 
 #include "analyzer/cli/session/workspace.h"
@@ -12,7 +11,3 @@ bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results 
 /* The findings of the side that `base` stands for, which the caller frees, or NULL if none are kept. Where
  * the change alters the build, they are those from before it was configured again, and `base` is told so. */
 Results *snapshots_find(Workspace *base, guint64 settings);
-
-/* The stored path of a file that has changed since the stored results were found, or NULL. The caller frees
- * it. */
-char *snapshots_first_change(const Workspace *workspace);
