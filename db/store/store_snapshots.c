@@ -74,7 +74,7 @@ static gboolean is_same(gconstpointer left, gconstpointer right)
     const StoredSnapshot *a = left;
     const StoredSnapshot *b = right;
     return a->settings == b->settings && a->commands == b->commands && a->borrowers == b->borrowers &&
-           a->results == b->results && (a->tree == b->tree || !b->tree) &&
+           a->results == b->results && (a->tree == b->tree || !a->tree || !b->tree) &&
            g_bytes_equal(a->manifest, b->manifest);
 }
 
@@ -82,8 +82,12 @@ bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Res
 {
     g_autoptr(GPtrArray) known = store_snapshots(store);
     guint index = 0;
-    if (g_ptr_array_find_with_equal_func(known, snapshot, is_same, &index))
-        return store_use_snapshot(store, known->pdata[index], error);
+    const StoredSnapshot *same =
+        g_ptr_array_find_with_equal_func(known, snapshot, is_same, &index) ? known->pdata[index] : NULL;
+    if (same && (same->tree || !snapshot->tree))
+        return store_use_snapshot(store, same, error);
+    if (same)
+        sql_change(store, "DELETE FROM snapshots WHERE id = ?", "i", same->id);
     g_autofree char *json = results_to_brief_json(results);
     sql_change(store,
                "DELETE FROM snapshots WHERE id IN (SELECT id FROM snapshots WHERE (tree = 0) = (? = 0) ORDER "
@@ -91,7 +95,7 @@ bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Res
                "iu", snapshot->tree, KEPT_OF_A_KIND - 1);
     sql_change(store, "INSERT INTO snapshots VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiibis",
                snapshot->settings, snapshot->commands, snapshot->borrowers, snapshot->tree, snapshot->results,
-               g_get_real_time(), g_bytes_get_data(snapshot->manifest, NULL),
+               snapshot->taken, g_bytes_get_data(snapshot->manifest, NULL),
                g_bytes_get_size(snapshot->manifest), XXH3_64bits(json, strlen(json)), json);
     return store_commit(store, error);
 }

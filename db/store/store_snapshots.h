@@ -11,7 +11,7 @@ typedef struct {
     guint64 borrowers; /* the sources that were analysed without one; */
     guint64 tree;      /* git's tree, if it was a side of a change, or else 0; */
     guint64 results;   /* and the results, as store_save_results takes it */
-    gint64 taken;      /* in microseconds from 1970 */
+    gint64 taken;      /* when its run started, in microseconds from 1970 */
     GBytes *manifest;  /* of analyzer/index/manifest.h */
 } StoredSnapshot;
 
@@ -21,7 +21,8 @@ GPtrArray *store_snapshots(Store *store);
 /* Its findings and its units' problems, which the caller frees. NULL if they are damaged. */
 Results *store_snapshot_results(Store *store, const StoredSnapshot *snapshot);
 
-/* Adds a snapshot, less its `id` and `taken`, unless it is there. Either way it is now the last used. */
+/* Adds a snapshot, less its `id`, unless it is there. Either way it is now the last used. It replaces one
+ * that differs only by having no `tree`. */
 bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Results *results,
                          GError **error);
 

@@ -145,6 +145,18 @@ class Flags(GateTest):
         self.configure_with_flag()
         self.assert_gate(1)
 
+    def test_in_a_build_file_on_each_push_to_a_pull_request(self):
+        self.save()
+        self.exitlint("check")
+        for _ in range(2):
+            self.configure_with_flag()
+            self.save()
+            self.exitlint("check", status=1)
+            self.exitlint("check", "--changed-since", self.first_commit(), status=1)
+
+    def first_commit(self):
+        return self.git("rev-list", "--max-parents=0", "HEAD").stdout.strip()
+
     def test_with_no_record_of_the_bases_build_it_says_what_was_not_checked(self):
         self.save()
         self.configure_with_flag()

@@ -46,7 +46,13 @@ class Settings(GateTest):
         self.git("add", "exitlint.baseline")
         self.try_commit(0)
 
-    def test_nor_does_an_untracked_one_unless_git_ignores_it(self):
+    def test_an_untracked_baseline_does_not_make_old_findings_new(self):
+        self.make_step_exit()
+        self.save()
+        self.exitlint("baseline", "--output", "mine.baseline")
+        self.exitlint("check", "--staged", "--baseline", "mine.baseline")
+
+    def test_an_untracked_one_excuses_nothing_unless_git_ignores_it(self):
         self.git("rm", "-q", ".exitlint.yml")
         self.save()
         self.make_step_exit()

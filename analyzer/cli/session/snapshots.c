@@ -60,14 +60,14 @@ bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results 
     g_auto(GStrv) more = list_settings(workspace);
     g_autoptr(GBytes) manifest =
         manifest_new(workspace->store, checkout->root, checkout->overlay, (const char *const *)more);
-    StoredSnapshot snapshot = {0,
-                               settings,
-                               project_digest(workspace->project),
-                               borrowers_digest(workspace),
-                               tree_of(workspace),
-                               digest,
-                               0,
-                               manifest};
+    StoredSnapshot snapshot = {.settings = settings,
+                               .commands = project_digest(workspace->project),
+                               .borrowers = borrowers_digest(workspace),
+                               .tree = tree_of(workspace),
+                               .results = digest,
+                               .taken =
+                                   g_get_real_time() - (g_get_monotonic_time() - workspace->budget.started),
+                               .manifest = manifest};
     return store_keep_snapshot(workspace->store, &snapshot, results, error);
 }
 

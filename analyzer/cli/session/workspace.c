@@ -99,7 +99,7 @@ static void leave_out_draft_baseline(Workspace *workspace)
 const char *workspace_baseline(const Workspace *workspace)
 {
     const Options *options = workspace->options;
-    if (options->no_baseline || (!workspace->is_base && is_draft(workspace, options->baseline)))
+    if (options->no_baseline || is_draft(workspace, options->baseline))
         return NULL;
     return options->baseline ? options->baseline : workspace->config->baseline;
 }
