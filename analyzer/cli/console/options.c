@@ -169,7 +169,7 @@ static const OptionRow rows[] = {
     {OPTIONS_PROJECT, 0, "timings", SWITCH(timings), "say where the time went"},
     {OPTIONS_DATABASE, 0, "db", STRING("FILE", database), "the database (default: .exitlint/facts.db)"},
     {OPTIONS_DATABASE, 0, "config", STRING("FILE", config),
-     "the configuration (default: the nearest .exitlint.yml)"},
+     "the configuration (default: the project's .exitlint.yml)"},
     {OPTIONS_COLOR, 0, "color", "WHEN", set_color, 0, "auto (default), always or never"},
     {0, 'h', "help", SWITCH(help), "show this help"},
 };
