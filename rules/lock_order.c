@@ -168,6 +168,25 @@ static const Look *look_at_edge(Search *search, const char *cause, const Effect 
     return look;
 }
 
+static guint edge_loudness(const Reporter *reporter, const Effect *edge)
+{
+    const Trace *anchor = story_anchor(edge);
+    if (!anchor)
+        return 0;
+    g_autofree char *file = story_location(anchor->function, anchor->op).file;
+    return loudness_of(reporter->loudness, reporter->rule, file, VERDICT_SUPPORTED);
+}
+
+/* Any edge can be the headline, so a quiet file does not hide the others. */
+static const Effect *loudest_edge(const Search *search, guint length)
+{
+    const Effect *loudest = search->cycle[0];
+    for (guint i = 1; i < length; i++)
+        if (edge_loudness(search->reporter, search->cycle[i]) > edge_loudness(search->reporter, loudest))
+            loudest = search->cycle[i];
+    return loudest;
+}
+
 static void report_cycle(Search *search, guint length, bool by_type)
 {
     Engine *engine = search->reporter->engine;
@@ -178,9 +197,10 @@ static void report_cycle(Search *search, guint length, bool by_type)
                                  engine_programs_of(engine, search->cycle[0])))
             return;
     }
-    const Trace *at = story_anchor(search->cycle[0]);
     if (has_gate(search, length) || is_one_thread(search, length))
         return;
+    const Effect *edge = loudest_edge(search, length);
+    const Trace *at = story_anchor(edge);
     g_autofree char *cause = cause_of_cycle(search, length);
     Look look = look_always("whenever two threads are on these paths at once");
     look.evidence = EVIDENCE_AT_ONCE | (by_type ? EVIDENCE_BY_TYPE : 0);
@@ -189,8 +209,8 @@ static void report_cycle(Search *search, guint length, bool by_type)
     Finding *finding = report(search->reporter, cause, &look, rank, at->function, at->op);
     if (!finding)
         return;
-    g_autofree char *second = lock_name(search->cycle[0]->subject);
-    const char *first = finding_about_lock(search->reporter, finding, search->cycle[0]->held.lock);
+    g_autofree char *second = lock_name(edge->subject);
+    const char *first = finding_about_lock(search->reporter, finding, edge->held.lock);
     finding_say(finding, "take the locks in one order everywhere, or release one before taking the next",
                 "'%s' is locked while '%s' is held, and another thread can take them in the opposite order%s",
                 second, first, length > 2 ? ", through other locks" : "");

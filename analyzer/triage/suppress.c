@@ -27,6 +27,13 @@ static Level level_of(const Suppressor *suppressor, const char *rule)
     return LEVEL_OFF;
 }
 
+static bool is_on(const Suppressor *suppressor, const char *rule, const char *file)
+{
+    const SuppressInput *input = suppressor->input;
+    return level_of(suppressor, rule) != LEVEL_OFF &&
+           !(input->is_off_in && input->is_off_in(rule, file, input->off_data));
+}
+
 /* Takes over `message`. */
 static void report(Suppressor *suppressor, const char *file, const Suppression *comment, const char *rule,
                    char *message, const char *help)
@@ -65,7 +72,7 @@ static bool apply_rule(Suppressor *suppressor, const char *file, const Suppressi
     g_autofree char *key = place_key(file, comment->target, rule);
     if (comment->target && g_hash_table_contains(suppressor->places, key))
         g_hash_table_add(suppressor->silenced, g_steal_pointer(&key));
-    else if (!may_be_unused && level_of(suppressor, rule) != LEVEL_OFF)
+    else if (!may_be_unused && is_on(suppressor, rule, file))
         report(suppressor, file, comment, rule,
                g_strdup_printf("this suppression of '%s' silences nothing", rule),
                "remove it, or move it to the finding's line or the one above");

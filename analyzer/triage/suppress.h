@@ -18,6 +18,8 @@ typedef struct {
     const Level *levels;    /* one for each id; a comment for a rule that is off is not unused */
     SourceReader read;      /* for staged content; NULL reads from the disk */
     void *read_data;
+    bool (*is_off_in)(const char *rule, const char *file, void *data); /* nor is one there; may be NULL */
+    void *off_data;
 } SuppressInput;
 
 /* The places that the comments in `files` cover. */

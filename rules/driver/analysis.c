@@ -90,6 +90,7 @@ static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *r
             continue;
         Reporter reporter = reporter_new(engine, looker, rules[i].info.id, rules[i].info.level);
         reporter.silence = input->silence;
+        reporter.loudness = input->loudness;
         reporter.candidates = candidates;
         reporter.unproven_deadlocks = unproven_deadlocks;
         run_rule(&reporter, i, levels[i], results);

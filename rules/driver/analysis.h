@@ -9,6 +9,7 @@
 #include "rules/engine/solver/journal/summaries.h"
 #include "rules/engine/solver/pace.h"
 #include "rules/models/models.h"
+#include "rules/support/loudness.h"
 #include "rules/support/silence.h"
 
 /* The table of rules. */
@@ -41,6 +42,7 @@ typedef struct {
     Pace *pace;           /* may be NULL; only analysis_run may be stopped by it */
     ModelAudit *audit;    /* is shown each configuration; may be NULL */
     Silence silence;
+    Loudness loudness;
 } AnalysisInput;
 
 /* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations

@@ -94,11 +94,13 @@ static Finding *finding_of(const Reporter *reporter, const Cause *cause)
     return cause->slot ? reporter->findings->pdata[cause->slot - 1] : NULL;
 }
 
-/* One that a comment silences leaves the cause's other candidates all to prove. */
+/* One that a comment silences, or its path lowers, leaves the cause's other candidates all to prove. */
 static const Finding *finding_to_beat(const Reporter *reporter, const Cause *cause)
 {
     const Finding *known = finding_of(reporter, cause);
-    return known && !known->is_silenced ? known : NULL;
+    bool is_quiet = known && (known->is_silenced ||
+                              loudness_is_lowered(reporter->loudness, reporter->rule, known->at.file));
+    return is_quiet ? NULL : known;
 }
 
 GHashTable *reporter_unproven_causes(const Reporter *reporter)
@@ -242,10 +244,15 @@ Claim claim_of_path(const Trace *path)
 }
 
 /* Of two equally good places, the earlier in the source, whatever the order in which they were found. */
-static bool is_better(Site site, guint rank, const Location *at, const Finding *known)
+static bool is_better(const Reporter *reporter, Site site, guint rank, const Location *at,
+                      const Finding *known)
 {
     if (site.is_silenced != known->is_silenced)
         return known->is_silenced;
+    guint loud = loudness_of(reporter->loudness, reporter->rule, at->file, site.verdict);
+    guint known_loud = loudness_of(reporter->loudness, reporter->rule, known->at.file, known->verdict);
+    if (loud != known_loud)
+        return loud > known_loud;
     if (site.verdict != known->verdict)
         return site.verdict < known->verdict;
     return rank != known->rank ? rank < known->rank : location_compare(at, &known->at) < 0;
@@ -299,7 +306,7 @@ static Finding *report_site(Reporter *reporter, const char *cause, const Look *l
     site.is_silenced = at.file && silence->covers && silence->covers(reporter->rule, &at, silence->data);
     note_site(known, site, look, exception);
     bool competes = !look->is_further || known->has_silenced;
-    if (known->slot && !(competes && is_better(site, rank, &at, finding_of(reporter, known)))) {
+    if (known->slot && !(competes && is_better(reporter, site, rank, &at, finding_of(reporter, known)))) {
         g_free(at.file);
         return NULL;
     }

@@ -4,6 +4,7 @@
 #include "rules/engine/query/lock_identity.h"
 #include "rules/engine/query/reach.h"
 #include "rules/engine/refute/second_look.h"
+#include "rules/support/loudness.h"
 #include "rules/support/silence.h"
 #include "rules/support/story.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     const char *rule;
     Level level; /* the rule's own */
     Silence silence;
+    Loudness loudness;
     GPtrArray *findings;
     GHashTable *causes;      /* char * to what is known of that cause */
     GArray *candidates;      /* Candidate: all that were reported, for a dump; may be NULL */
@@ -49,7 +51,8 @@ Claim claim_of_path(const Trace *path); /* that its last op is reached */
 
 /* Starts a finding at an op of a function, or at its name, with the look's verdict and trigger. Returns NULL
  * if the look refutes it, or if the cause already has a finding with no worse verdict and rank; that one then
- * gains the place. Any place is better than a silenced one. The reporter owns the finding. */
+ * gains the place. Any place is better than a silenced one, and a louder than a quieter. The reporter owns
+ * the finding. */
 Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
                 const Op *op);
 

@@ -44,6 +44,23 @@ class SubfolderTest(GateTest):
         self.edit("native/work.c", "total = n;", "step(n);")
         self.assert_gate(1)
 
+    def test_the_gate_warns_once_and_not_for_the_base(self):
+        self.write({".exitlint.yml": "models: [{match: old_name}]"})
+        self.save()
+        self.write({".exitlint.yml": ""})
+        self.git("add", "-A")
+        stderr = self.exitlint("check", "--staged").stderr
+        self.assertEqual(stderr.count("is not used"), 1)
+        self.assertNotIn("old_name", stderr)
+
+    def test_the_gate_does_not_see_an_untracked_one(self):
+        self.edit("native/work.c", "step(n);", "total = n;")
+        self.save()
+        self.edit("native/work.c", "total = n;", "step(n);")
+        self.git("add", "-A")
+        self.write({".exitlint.yml": "rules: {all: off}"})
+        self.assertNotIn("is not used", self.exitlint("check", "--staged", status=1).stderr)
+
     def test_report_uses_its_baseline(self):
         self.append("native/.exitlint.yml", "baseline: known\n")
         self.exitlint("baseline")

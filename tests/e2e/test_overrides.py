@@ -80,6 +80,72 @@ class LevelsTest(OverrideTest):
         self.assertEqual(self.levels(status=1), {"work.c": "error"})
 
 
+class PlacesTest(OverrideTest):
+    """One hold of a lock spans an exit in aux/ and one in src/."""
+
+    def setUp(self):
+        super().setUp()
+        self.project({**PROGRAM, "aux/b.h": "exit(2);\n", "src/a.c": HEADER + """
+void hold(int n)
+{
+    pthread_mutex_lock(&mutex);
+    if (n == 1)
+#include "../aux/b.h"
+    if (n == 2)
+        exit(1);
+    pthread_mutex_unlock(&mutex);
+}
+"""})
+
+    def places(self):
+        (finding,) = self.report("--min-level", "note")["findings"]
+        return finding["level"], [place["location"]["file"] for place in (finding, *finding["other_places"])]
+
+    def test_the_loudest_place_is_the_headline(self):
+        self.assertEqual(self.places(), ("error", ["aux/b.h", "src/a.c"]))
+        self.configure("overrides: [{paths: ^aux/, rules: {all: note}}]")
+        self.assertEqual(self.places(), ("error", ["src/a.c", "aux/b.h"]))
+
+    def test_a_place_that_is_off_or_excluded_goes_alone(self):
+        for text in ("overrides: [{paths: ^aux/, rules: {all: off}}]", "exclude: ^aux/"):
+            self.configure(text)
+            self.assertEqual(self.places(), ("error", ["src/a.c"]))
+
+    def test_either_thread_of_a_cycle_counts(self):
+        order = HEADER + """extern pthread_mutex_t a, b;
+void {0}{1}(void) {{ pthread_mutex_lock(&{0}); pthread_mutex_lock(&{1}); pthread_mutex_unlock(&{1});
+                     pthread_mutex_unlock(&{0}); }}
+"""
+        self.project({"one/x.c": order.format("a", "b"), "two/y.c": order.format("b", "a")})
+        for folder, file in (("one", "one/x.c"), ("two", "two/y.c")):
+            self.configure("overrides: [{paths: ^%s/, rules: {lock-order: on}}]" % folder)
+            self.assertEqual(self.levels(), {file: "warning"})
+
+
+class ExcuseTest(OverrideTest):
+    def test_a_comment_where_its_rule_is_off_is_not_unused(self):
+        self.append("tests/t.c", "// exitlint-ignore exit-deadlock: it was here once\nint gone;\n")
+        self.assertIn(("unused-suppression", "tests/t.c", 10), self.findings())
+        self.configure(QUIET.replace("all:", "exit-deadlock:"))
+        self.assertEqual([rule for rule, _, _ in self.findings()], ["exit-deadlock"])
+
+    def test_an_entry_where_its_rule_is_off_is_not_fixed(self):
+        self.adopt_baseline()
+        before = (self.root / "exitlint.baseline").read_text()
+        self.append(".exitlint.yml", QUIET)
+        self.assertEqual(self.report(status=0)["summary"]["fixed"], 0)
+        self.exitlint("baseline", "--prune")
+        self.assertEqual((self.root / "exitlint.baseline").read_text(), before)
+
+    def test_the_gate_passes_a_fault_in_a_quiet_path_only(self):
+        self.configure(QUIET)
+        self.save()
+        self.append("tests/t.c", deadlock("more"))
+        self.assert_gate(0)
+        self.edit(".exitlint.yml", "^tests/", "^tests/strict/")
+        self.assert_gate(1)
+
+
 class FlagsTest(OverrideTest):
     def project_with(self, test, flags=()):
         self.project({**PROGRAM, **{name: text.replace("\nvoid", f"\n#if {test}\nvoid") + "#endif\n"

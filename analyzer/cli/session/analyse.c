@@ -100,10 +100,16 @@ static GPtrArray *marked_files(const Workspace *workspace, GError **error)
     return workspace->store ? store_marked_files(workspace->store, error) : g_ptr_array_new();
 }
 
+static bool is_off_in(const char *rule, const char *file, void *levels)
+{
+    return levels_at(levels, rule, file) == LEVEL_OFF;
+}
+
 static SuppressInput comments_in(const Job *job, const GPtrArray *files, const char *const *ids)
 {
     Checkout *checkout = job->workspace->checkout;
-    return (SuppressInput){checkout->root, files, ids, levels_to_run(job->levels), read_source, checkout};
+    return (SuppressInput){checkout->root, files,    ids,       levels_to_run(job->levels),
+                           read_source,    checkout, is_off_in, job->levels};
 }
 
 static bool is_silenced(const char *rule, const Location *at, void *silences)
@@ -131,7 +137,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            {is_excluded, workspace},
                            job->pace,
                            job->audit,
-                           {is_silenced, silences}};
+                           {is_silenced, silences},
+                           levels_loudness(job->levels)};
     Results *results = ask_engine(job, &input, error);
     progress_clear();
     timings_lap(&workspace->timings, TIMED_RULES);

@@ -7,8 +7,8 @@
 
 struct Levels {
     const Config *config;
-    RuleChoice *choices; /* these three have one entry for each rule */
-    Level *to_run;
+    RuleChoice *choices; /* these four have one entry for each rule */
+    Level *to_run, *highest;
     bool *varies;
     GHashTable *by_file; /* stored path to a Level for each rule */
 };
@@ -35,6 +35,7 @@ static void plan_rule(Levels *levels, guint rule)
         highest = MAX(highest, level);
         levels->varies[rule] |= override_changes_rule(override, rule);
     }
+    levels->highest[rule] = highest;
     levels->to_run[rule] = levels->varies[rule] && highest != LEVEL_OFF ? rule_info(rule)->level : highest;
 }
 
@@ -44,7 +45,11 @@ Levels *levels_new(const Config *config, const GPtrArray *choices, GError **erro
     if (!chosen)
         return NULL;
     Levels *levels = g_new(Levels, 1);
-    *levels = (Levels){config, chosen, g_new0(Level, rule_count()), g_new0(bool, rule_count()),
+    *levels = (Levels){config,
+                       chosen,
+                       g_new0(Level, rule_count()),
+                       g_new0(Level, rule_count()),
+                       g_new0(bool, rule_count()),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (guint i = 0; i < rule_count(); i++)
         plan_rule(levels, i);
@@ -57,6 +62,7 @@ void levels_free(Levels *levels)
         return;
     g_free(levels->choices);
     g_free(levels->to_run);
+    g_free(levels->highest);
     g_free(levels->varies);
     g_hash_table_unref(levels->by_file);
     g_free(levels);
@@ -112,6 +118,25 @@ Level levels_at(Levels *levels, const char *rule, const char *file)
     return rule_table_find(rule, &index, NULL) ? level_in(levels, index, file) : LEVEL_OFF;
 }
 
+static bool depends_on_file(const Config *config)
+{
+    return config->overrides->len || config->excludes->len;
+}
+
+static Level level_or_highest(const char *rule, const char *file, void *data)
+{
+    Levels *levels = data;
+    guint index = 0;
+    if (!rule_table_find(rule, &index, NULL))
+        return LEVEL_OFF;
+    return file ? level_in(levels, index, file) : levels->highest[index];
+}
+
+Loudness levels_loudness(Levels *levels)
+{
+    return (Loudness){depends_on_file(levels->config) ? level_or_highest : NULL, levels};
+}
+
 /* Returns the highest level among the places that stay. */
 static Level drop_silent_places(Levels *levels, guint rule, Finding *finding)
 {
@@ -144,7 +169,7 @@ static bool apply_to(Levels *levels, Finding *finding)
 void levels_apply(Levels *levels, Results *results)
 {
     const Config *config = levels->config;
-    if (!config->overrides->len && !config->excludes->len)
+    if (!depends_on_file(config))
         return;
     for (guint i = results->findings->len; i-- > 0;) {
         Finding *finding = results->findings->pdata[i];

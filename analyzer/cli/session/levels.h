@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/cli/session/config.h"
+#include "rules/support/loudness.h"
 
 typedef struct Levels Levels;
 
@@ -20,6 +21,9 @@ guint64 levels_digest(const Levels *levels);
 
 /* `file` is a stored path, or NULL for no place. LEVEL_OFF in an excluded file, and for an unknown rule. */
 Level levels_at(Levels *levels, const char *rule, const char *file);
+
+/* The same, as the rules ask it. `levels` must outlive the result. */
+Loudness levels_loudness(Levels *levels);
 
 /* Gives each finding of such a run the highest level among its places, and takes away the places where its
  * rule is off. One that has none left goes, and counts as turned off unless it was excluded. Call it after

@@ -5,13 +5,12 @@
 
 bool rule_table_find(const char *id, guint *index, GError **error)
 {
-    g_autoptr(GString) ids = g_string_new(NULL);
-    for (*index = 0; *index < rule_count(); ++*index) {
+    for (*index = 0; *index < rule_count(); ++*index)
         if (g_str_equal(rule_info(*index)->id, id))
             return true;
-        g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", rule_info(*index)->id);
-    }
-    return FAIL(error, "there is no rule '%s'; the rules are %s", id, ids->str);
+    g_autofree const char **all = rule_table_ids();
+    g_autofree char *ids = g_strjoinv(", ", (char **)all);
+    return FAIL(error, "there is no rule '%s'; the rules are %s", id, ids);
 }
 
 static bool apply_choice(RuleChoice *all, const char *choice, GError **error)

@@ -29,7 +29,7 @@ static guint apply(Results *results, const char *comment, const char *off)
     for (guint i = 0; ids[i]; i++)
         levels[i] = strcmp(ids[i], off) == 0 ? LEVEL_OFF : LEVEL_WARNING;
     g_autofree char *text = g_strdup_printf("  // " SUPPRESSION_MARKER " %s\nf();\n", comment);
-    return suppress_apply(results, &(SuppressInput){"/", NULL, ids, levels, read_text, text});
+    return suppress_apply(results, &(SuppressInput){"/", NULL, ids, levels, read_text, text, NULL, NULL});
 }
 
 static void assert_outcome(const char *comment, const char *off, guint silenced, const char *complaint)
