@@ -7,8 +7,10 @@ exitlint_suites(gate test_findings exitlint_gate)
 exitlint_suites(cli test_findings exitlint_cli)
 add_subdirectory(binary)
 
-target_compile_definitions(index_index PRIVATE WORKER="$<TARGET_FILE:exitlint-worker>")
-add_dependencies(index_index exitlint-worker)
+foreach(suite index_index index_manifest index_overlay)
+  target_compile_definitions(${suite} PRIVATE WORKER="$<TARGET_FILE:exitlint-worker>")
+  add_dependencies(${suite} exitlint-worker)
+endforeach()
 
 add_test(NAME index_identity COMMAND Python3::Interpreter -B -m unittest -v test_identity
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/index")
