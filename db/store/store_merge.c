@@ -102,7 +102,6 @@ static void copy_unit(Merge *merge, const StoredUnit *unit)
     g_hash_table_add(merge->units, copy);
     if (!unit_has_facts(unit)) {
         store_set_problem(merge->into, copy, unit->state, unit->cause);
-        store_set_unchecked(merge->into, copy, unit->is_unchecked);
         return;
     }
     g_autoptr(GArray) inputs = g_array_new(false, false, sizeof(Input));
@@ -118,7 +117,6 @@ static void copy_unit(Merge *merge, const StoredUnit *unit)
     g_autoptr(GArray) records = records_of(merge->from, store_unit_records(merge->from, unit));
     store_set_facts(merge->into, copy, g_hash_table_lookup(merge->headers, unit->header),
                     &(Parsed){inputs, records}, unit->cause);
-    store_set_unchecked(merge->into, copy, unit->is_unchecked);
 }
 
 static void copy_file_states(const Merge *merge)
