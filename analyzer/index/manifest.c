@@ -3,6 +3,8 @@
 #include "analyzer/index/manifest.h"
 
 #include "analyzer/index/changes.h"
+#include "analyzer/project/compile_db.h"
+#include "analyzer/project/words.h"
 #include "db/base/bytes.h"
 #include "db/base/paths.h"
 #include "db/base/probe.h"
@@ -129,6 +131,28 @@ GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, con
         add_path(&gathering, *more);
     add_races(&gathering);
     return encode(answers);
+}
+
+void manifest_name_command_files(GStrvBuilder *more, const Project *project, const Overlay *overlay)
+{
+    const char *root = project_root(project);
+    g_autoptr(FileTree) tree = file_tree_new(root, overlay);
+    g_autoptr(GHashTable) response_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const GPtrArray *commands = project_commands(project);
+    for (guint i = 0; i < commands->len; i++) {
+        const CompileCommand *command = commands->pdata[i];
+        g_autofree char *source = path_stored(root, command->link ? command->link : command->file);
+        if (file_tree_removes(tree, source))
+            g_strv_builder_add(more, source);
+        for (char **word = command->words; *word; word++) {
+            if (!is_response_file(*word))
+                continue;
+            g_autofree char *path = g_canonicalize_filename(*word + 1, command->directory);
+            g_autofree char *stored = path_stored(root, path);
+            if (g_hash_table_add(response_files, g_steal_pointer(&path)))
+                g_strv_builder_add(more, stored);
+        }
+    }
 }
 
 static char *tidy_path(const char *root, const char *spelling)

@@ -2,13 +2,18 @@
  * not matter whether the disk or an overlay gives an answer, nor where the root is. */
 #pragma once
 
+#include "analyzer/project/project.h"
 #include "db/base/overlay.h"
 #include "db/store/store.h"
 
 /* Of the last indexing of `store`, which had this root and overlay. The source of every unit counts, also of
  * a failed one. So does the content or absence of the stored paths in `more`, which ends in NULL or is NULL.
- * A source that was left out has no unit: name it in `more` if it matters that it comes back. */
+ */
 GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, const char *const *more);
+
+/* Adds to a list for `more` the files that decide which units the commands make, and that no unit records:
+ * the sources that the overlay leaves out, and the response files that the commands name. */
+void manifest_name_command_files(GStrvBuilder *more, const Project *project, const Overlay *overlay);
 
 /* The stored path of a file whose answer is now another, which the caller frees, or NULL if all hold. A
  * changed content comes before any other change. Damaged bytes or rows give ".". With `counts`, it asks only

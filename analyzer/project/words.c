@@ -93,11 +93,14 @@ static void complain(const Flattening *flattening, const char *name, const char 
         *flattening->source->trouble = g_strdup_printf("the response file '%s' %s", name, why);
 }
 
+/* CMake writes a .modmap while it builds. It only maps C++ modules to files. */
+bool is_response_file(const char *word)
+{
+    return word[0] == '@' && !g_str_has_suffix(word, ".modmap");
+}
+
 static void flatten_file(Flattening *flattening, const char *name)
 {
-    /* CMake writes these while it builds. They only map C++ modules to files. */
-    if (g_str_has_suffix(name, ".modmap"))
-        return;
     if (++flattening->file_count > MAX_RESPONSE_FILES || flattening->depth >= MAX_NESTING) {
         complain(flattening, name, "is nested too deeply");
         return;
@@ -153,7 +156,7 @@ static void flatten(Flattening *flattening, const char *const *words)
     for (; *words; words++) {
         if (flattening->source->is_nvcc && flatten_nvcc(flattening, &words))
             continue;
-        if (words[0][0] == '@')
+        if (is_response_file(words[0]))
             flatten_file(flattening, words[0] + 1);
         else if (g_str_has_prefix(words[0], "-Wp,"))
             flatten_list(flattening, words[0] + strlen("-Wp,"), ",");

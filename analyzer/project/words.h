@@ -7,6 +7,9 @@
 bool words_have(const GPtrArray *words, const char *word);
 bool words_have_prefix(const GPtrArray *words, const char *start);
 
+/* Whether it is an @ and the name of a file of flags. */
+bool is_response_file(const char *word);
+
 /* The compiler in `words`, after any of ccache, distcc, env and their like; or the final NULL. What they set
  * and unset is done to `environment`, a list as g_environ_setenv takes it. */
 char *const *words_skip_launchers(char *const *words, char ***environment);

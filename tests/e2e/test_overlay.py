@@ -176,6 +176,34 @@ class Borrowers(OverlayTest):
         self.assert_staged(0)
 
 
+class EarlierTrees(OverlayTest):
+    """The findings of an earlier tree stand for the base only if all that they rest on is the same."""
+
+    def assert_old_finding_is_quiet(self):
+        self.save()
+        self.append("step.c", "int more;\n")
+        self.git("add", "-A")
+        self.assert_staged(0)
+
+    def test_a_source_that_the_earlier_tree_lacked(self):
+        self.save()
+        self.write({"extra.c": '#include "app.h"\n' + deadlock("extra")})
+        self.write_database([*SOURCES, "extra.c"])
+        self.git("add", "-A")
+        self.assert_staged(1)
+        self.append("extra.c", "\n")
+        self.assert_old_finding_is_quiet()
+
+    def test_a_response_file(self):
+        self.append("work.c", f"#ifdef MORE{deadlock('extra')}#endif\n")
+        self.write({"flags": "-DLESS"})
+        self.write_database(SOURCES, ["@../flags"])
+        self.save()
+        self.exitlint("check")
+        self.write({"flags": "-DMORE"})
+        self.assert_old_finding_is_quiet()
+
+
 class StaleFacts(OverlayTest):
     def test_a_mended_source_that_there_is_no_time_for_blocks_no_commit(self):
         self.save()

@@ -48,6 +48,7 @@ static char **list_settings(const Workspace *workspace)
         g_strv_builder_add(builder, stored);
     for (guint i = 0; workspace->review && i < workspace->review->drafts->len; i++)
         g_strv_builder_add(builder, workspace->review->drafts->pdata[i]);
+    manifest_name_command_files(builder, workspace->project, checkout->overlay);
     return g_strv_builder_end(builder);
 }
 
