@@ -137,6 +137,10 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
     add_verdict(tables, object, finding);
     json_object_set_new(object, "places", intern_steps(tables, finding->other_places, 0));
     set_text(object, "help", finding->help);
+    g_autofree char *others = story_other_exceptions(finding);
+    set_text(object, "throws", others);
+    set_text(object, "beyond", finding->beyond_baseline);
+    set_text(object, "reason", finding->baseline_reason);
     set_text(object, "cause", finding->cause);
     if (finding->count > 1)
         json_object_set_new(object, "count", json_integer(finding->count));

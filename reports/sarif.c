@@ -142,11 +142,13 @@ static void append_explanation(GString *text, const Finding *finding)
 {
     g_autofree char *count = story_count(finding);
     g_autofree char *verdict = story_verdict(finding);
+    g_autofree char *others = story_other_exceptions(finding);
     append_sentence(text, "", finding->message ? finding->message : finding->rule);
     append_sentence(text, "\nWhen: ", story_trigger(finding));
     append_sentence(text, "\nVerdict: ", verdict);
     for (guint i = 0; i < finding->assumptions->len; i++)
         append_sentence(text, "\nAssumes: ", finding->assumptions->pdata[i]);
+    append_sentence(text, "\nAlso throws: ", others);
     append_sentence(text, "\nCount: ", count);
     append_sentence(text, "\nHelp: ", finding->help);
     append_path_length(text, finding);

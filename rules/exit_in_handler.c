@@ -8,14 +8,10 @@ static const Trace *place_of(const Trace *path)
     return at;
 }
 
-static void check(Reporter *reporter, const ExitHandler *handler, const Effect *exit)
+static void tell(Reporter *reporter, const ExitHandler *handler, const char *cause, Look look, guint rank)
 {
-    g_autofree char *cause = cause_at(place_of(exit->path)->function, NULL, "");
-    Claim claim = claim_of(exit);
-    claim.handler = handler;
-    Look look = look_at(reporter, cause, claim);
     const Trace *at = place_of(look.effect.path);
-    Finding *finding = at ? report(reporter, cause, &look, effect_cost(exit), at->function, at->op) : NULL;
+    Finding *finding = at ? report(reporter, cause, &look, rank, at->function, at->op) : NULL;
     if (!finding)
         return;
     g_autofree char *name = story_handler_name(handler);
@@ -25,6 +21,19 @@ static void check(Reporter *reporter, const ExitHandler *handler, const Effect *
     StoryPart *part = finding_add_part(finding, "at exit", 0);
     story_add_handler(part, handler);
     story_add_event(reporter->engine, finding, part, &look.effect);
+}
+
+static void check(Reporter *reporter, const ExitHandler *handler, const Effect *exit)
+{
+    g_autofree char *cause = cause_at(place_of(exit->path)->function, NULL, "");
+    Claim claim = claim_of(exit);
+    claim.handler = handler;
+    tell(reporter, handler, cause, look_at(reporter, cause, claim), effect_cost(exit));
+    g_autoptr(GArray) claims = claims_of_all(reporter->engine, handler->bound, claim, place_of);
+    for (guint i = 0; i < claims->len; i++) {
+        claim = g_array_index(claims, Claim, i);
+        tell(reporter, handler, cause, look_further(reporter, cause, claim), effect_cost(&claim.effect));
+    }
 }
 
 void exit_in_handler(Reporter *reporter)

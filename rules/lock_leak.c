@@ -21,12 +21,8 @@ static Claim claim_of_leak(const Leak *leak)
     return (Claim){.kind = kind, .effect = {.kind = EFFECT_THROW, .path = leak->leaves, .held = leak->hold}};
 }
 
-static void report_leak(Reporter *reporter, const Leak *leak)
+static void tell(Reporter *reporter, const Leak *leak, const char *cause, Look look)
 {
-    g_autofree char *cause = cause_of_hold(&leak->hold);
-    Claim claim = claim_of_leak(leak);
-    claim.evidence = leak_evidence(reporter->engine, leak);
-    Look look = look_at(reporter, cause, claim);
     const Trace *at = look.effect.path;
     const Op *op = at->op ? at->op : leak->hold.taken->op;
     Finding *finding = report(reporter, cause, &look, trace_cost(leak->leaves), at->function, op);
@@ -50,10 +46,35 @@ static void report_leak(Reporter *reporter, const Leak *leak)
         story_add_step(part->steps, at->function, at->op, g_strdup("returns without releasing it"));
 }
 
+static Claim weighed_claim(Engine *engine, const Leak *leak)
+{
+    Claim claim = claim_of_leak(leak);
+    claim.evidence = leak_evidence(engine, leak);
+    return claim;
+}
+
+static void check(Reporter *reporter, const Leak *leak)
+{
+    g_autofree char *cause = cause_of_hold(&leak->hold);
+    tell(reporter, leak, cause, look_at(reporter, cause, weighed_claim(reporter->engine, leak)));
+}
+
+static void check_further(Reporter *reporter, const Leak *leak)
+{
+    g_autofree char *cause = cause_of_hold(&leak->hold);
+    g_autoptr(GArray) claims =
+        claims_like(reporter->engine, weighed_claim(reporter->engine, leak), leak->leaves);
+    for (guint i = 0; i < claims->len; i++)
+        tell(reporter, leak, cause, look_further(reporter, cause, g_array_index(claims, Claim, i)));
+}
+
 void lock_leak(Reporter *reporter)
 {
     const GPtrArray *leaks = reporter->engine->leaks;
     for (guint i = 0; i < leaks->len; i++)
         if (is_fault(leaks->pdata[i]))
-            report_leak(reporter, leaks->pdata[i]);
+            check(reporter, leaks->pdata[i]);
+    for (guint i = 0; i < leaks->len; i++)
+        if (is_fault(leaks->pdata[i]))
+            check_further(reporter, leaks->pdata[i]);
 }

@@ -31,12 +31,12 @@ typedef struct {
 } Boundary;
 
 /* An exception is reported where it first leaves C++, not again in each C function above. */
-static bool has_left_before(const Effect *thrown)
+static const Trace *place_of(const Trace *path)
 {
-    for (const Trace *step = thrown->path->next; step; step = step->next)
+    for (const Trace *step = path->next; step; step = step->next)
         if (is_c_function(step->function))
-            return true;
-    return false;
+            return NULL;
+    return path;
 }
 
 /* The one that the boundary's finding would tell of, or NULL. */
@@ -44,7 +44,7 @@ static const Effect *first_exception(Engine *engine, Function *function)
 {
     const Effect *thrown =
         function_is_project(function) ? engine_effect(engine, function, EFFECT_THROW) : NULL;
-    return thrown && !is_under_release_code(engine, function, 2) && !has_left_before(thrown) ? thrown : NULL;
+    return thrown && !is_under_release_code(engine, function, 2) && place_of(thrown->path) ? thrown : NULL;
 }
 
 static void tell(Reporter *reporter, const Boundary *boundary, const char *cause, const Look *look,
@@ -78,13 +78,13 @@ static void check_further(Reporter *reporter, const Boundary *boundary)
     if (!first)
         return;
     g_autofree char *cause = cause_of(boundary->function, first);
-    g_autoptr(GPtrArray) all = exceptions_of(reporter->engine, boundary->function);
-    for (guint i = 0; i < all->len; i++) {
-        const Effect *thrown = all->pdata[i];
-        if (has_left_before(thrown))
+    g_autoptr(GArray) claims = claims_of_all(reporter->engine, boundary->function, claim_of(first), place_of);
+    for (guint i = 0; i < claims->len; i++) {
+        Claim claim = g_array_index(claims, Claim, i);
+        if (!place_of(claim.effect.path))
             continue;
-        Look look = look_further(reporter, cause, claim_of(thrown), boundary->function, thrown->path->op);
-        tell(reporter, boundary, cause, &look, effect_cost(thrown));
+        Look look = look_further(reporter, cause, claim);
+        tell(reporter, boundary, cause, &look, effect_cost(&claim.effect));
     }
 }
 

@@ -27,17 +27,20 @@ static char *cause_in(const Trace *at, const Effect *effect)
 /* The rule goes over all release code twice: for each cause's best story, and for what else it stands for. */
 typedef enum { ROUND_BEST, ROUND_FURTHER } Round;
 
-static Look look_in(Round round, Reporter *reporter, const char *cause, Claim claim, const Trace *at)
+static Look look_in(Round round, Reporter *reporter, const char *cause, Claim claim)
 {
-    return round == ROUND_BEST ? look_at(reporter, cause, claim)
-                               : look_further(reporter, cause, claim, at->function, at->op);
+    if (round == ROUND_BEST)
+        return look_at(reporter, cause, claim);
+    const Trace *own = trace_first_in_project(claim.effect.path);
+    claim.place = own ? own : claim.effect.path;
+    return look_further(reporter, cause, claim);
 }
 
 /* Sets `told` to the way that the story is to tell. */
 static Finding *report_throw(Reporter *reporter, Round round, const char *cause, Claim claim,
                              const char *what, Effect *told)
 {
-    Look look = look_in(round, reporter, cause, claim, trace_first_in_project(claim.effect.path));
+    Look look = look_in(round, reporter, cause, claim);
     if (!trace_first_in_project(look.effect.path))
         look.effect = claim.effect;
     look.effect.path = trace_first_in_project(look.effect.path);
@@ -62,7 +65,7 @@ static void report_use(Reporter *reporter, Round round, const Effect *effect)
     if (!at)
         return;
     g_autofree char *cause = cause_at(at->function, at->op, "");
-    Look look = look_in(round, reporter, cause, claim_of(effect), at);
+    Look look = look_in(round, reporter, cause, claim_of(effect));
     Finding *finding = report_exception(reporter, cause, &look, effect_cost(effect), at->function, at->op);
     if (!finding)
         return;
@@ -148,11 +151,8 @@ typedef struct {
 } Release;
 
 static void report_leaving(Reporter *reporter, Round round, const Release *release, const char *cause,
-                           const Effect *thrown)
+                           Claim claim)
 {
-    Claim claim = claim_of(thrown);
-    claim.handler = release->handler;
-    claim.evidence = release->evidence;
     Effect told;
     Finding *finding = report_throw(reporter, round, cause, claim, release->what, &told);
     if (!finding)
@@ -171,14 +171,17 @@ static void check_leaves(Reporter *reporter, Round round, Release release)
     if (!best || !trace_first_in_project(best->path))
         return;
     g_autofree char *cause = cause_in(trace_first_in_project(best->path), best);
+    Claim claim = claim_of(best);
+    claim.handler = release.handler;
+    claim.evidence = release.evidence;
     if (round == ROUND_BEST) {
-        report_leaving(reporter, round, &release, cause, best);
+        report_leaving(reporter, round, &release, cause, claim);
         return;
     }
-    g_autoptr(GPtrArray) all = exceptions_of(reporter->engine, release.function);
-    for (guint i = 0; i < all->len; i++)
-        if (trace_first_in_project(((const Effect *)all->pdata[i])->path))
-            report_leaving(reporter, round, &release, cause, all->pdata[i]);
+    g_autoptr(GArray) claims =
+        claims_of_all(reporter->engine, release.function, claim, trace_first_in_project);
+    for (guint i = 0; i < claims->len; i++)
+        report_leaving(reporter, round, &release, cause, g_array_index(claims, Claim, i));
 }
 
 static bool destroys_system_object(const Function *function)

@@ -95,16 +95,23 @@ static void check(Reporter *reporter, Function *initialiser, EffectKind kind)
         tell(reporter, initialiser, cause, effect, look_at(reporter, cause, claim_of(effect)));
 }
 
-static void check_further(Reporter *reporter, Function *initialiser)
+static const Trace *place_of(const Trace *path)
 {
-    Engine *engine = reporter->engine;
-    g_autofree char *cause = cause_of(engine, engine_effect(engine, initialiser, EFFECT_THROW));
-    g_autoptr(GPtrArray) all = exceptions_of(engine, initialiser);
-    for (guint i = 0; cause && i < all->len; i++) {
-        const Effect *effect = all->pdata[i];
-        if (trace_first_in_project(effect->path))
-            tell(reporter, initialiser, cause, effect,
-                 look_further(reporter, cause, claim_of(effect), initialiser, effect->path->op));
+    return trace_first_in_project(path) ? path : NULL;
+}
+
+static void check_further(Reporter *reporter, Function *initialiser, EffectKind kind)
+{
+    const Effect *first = engine_effect(reporter->engine, initialiser, kind);
+    g_autofree char *cause = cause_of(reporter->engine, first);
+    if (!cause)
+        return;
+    g_autoptr(GArray) claims = claims_of_all(reporter->engine, initialiser, claim_of(first), place_of);
+    for (guint i = 0; i < claims->len; i++) {
+        Claim claim = g_array_index(claims, Claim, i);
+        Look look = look_further(reporter, cause, claim);
+        if (!look.is_refuted && place_of(look.effect.path))
+            tell(reporter, initialiser, cause, &look.effect, look);
     }
 }
 
@@ -115,6 +122,8 @@ void throwing_init(Reporter *reporter)
         check(reporter, initialisers->pdata[i], EFFECT_THROW);
         check(reporter, initialisers->pdata[i], EFFECT_EXIT);
     }
-    for (guint i = 0; i < initialisers->len; i++)
-        check_further(reporter, initialisers->pdata[i]);
+    for (guint i = 0; i < initialisers->len; i++) {
+        check_further(reporter, initialisers->pdata[i], EFFECT_THROW);
+        check_further(reporter, initialisers->pdata[i], EFFECT_EXIT);
+    }
 }

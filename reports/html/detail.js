@@ -43,6 +43,9 @@ function advice(finding) {
     const note = (kind, title, ...body) => el(`section.advice-${kind}`, el("h3", title), body);
     return el("div.advice",
         finding.help && note("help", "How to fix it", el("p", prose(sentence(finding.help)))),
+        finding.throws && note("assumes", "It also throws", el("p", finding.throws)),
+        finding.beyond && note("assumes", "Beyond the baseline", el("p", finding.beyond)),
+        finding.reason && note("assumes", "The baseline's reason", el("p", finding.reason)),
         finding.assumptions.length > 0 &&
             note("assumes", "What this assumes", el("ul", finding.assumptions.map((text) => el("li", prose(text))))),
         finding.verdict && note("verdict", "Verdict", el("p", finding.explained),

@@ -58,7 +58,8 @@ void places_add(Places *places, Site site, const char *exception)
 bool places_have(const Places *places, Site site, const char *exception)
 {
     const Known *known = g_hash_table_lookup(places->known, key_of_site(site));
-    return known && names_have(known->exceptions[site.verdict], exception);
+    return known && (exception ? names_have(known->exceptions[site.verdict], exception)
+                               : known->site.verdict <= site.verdict);
 }
 
 static void add_place(Finding *finding, const Site *site)

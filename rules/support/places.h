@@ -19,7 +19,7 @@ void places_free(Places *places);
 /* `exception` is the name of a type, or NULL. Each place and each type there keeps its best verdict. */
 void places_add(Places *places, Site site, const char *exception);
 
-/* Whether that type is known to leave at the site, with the site's verdict or a better one. */
+/* Whether it has the site, and that type there, with the site's verdict or a better one. */
 bool places_have(const Places *places, Site site, const char *exception);
 
 /* Gives the cause's finding its other places, count and exceptions. One that is shown does not stand for any

@@ -19,8 +19,8 @@ enum { LEAST_AFTER_VAIN = 6000 };
 /* So many stories of a cause, of at most so many calls, get further steps by the size of their functions. */
 enum { MAX_HEARINGS = 4, SHORT_STORY = 2, STEPS_PER_OP = 8 };
 
-/* The steps for the further exceptions of one cause, and the part of what is left that each may take. */
-enum { FURTHER_ALLOWANCE = 48000, FURTHER_SHARE = 8 };
+/* The steps for the further looks of one cause, and the part of what is left that each may take. */
+enum { FURTHER_ALLOWANCE = 48000, FURTHER_FOR_NOTE = 6000, FURTHER_SHARE = 8 };
 
 typedef struct {
     guint slot;                     /* of its finding, plus one */
@@ -203,34 +203,30 @@ static Verdict further_goal(const Cause *cause)
     return cause->has_silenced ? VERDICT_SUPPORTED : MAX(cause->best, VERDICT_PLAUSIBLE);
 }
 
+static bool is_known(const Cause *cause, const Claim *claim, Verdict goal)
+{
+    const Effect *effect = &claim->effect;
+    g_autofree char *type =
+        effect_is_exception(effect) && !effect->held.lock ? story_exception_name(effect) : NULL;
+    const Trace *at = function_is_project(claim->place->function) ? claim->place : story_anchor(effect);
+    return at && places_have(cause->places, (Site){at->function, at->op, goal, false}, type);
+}
+
 /* Its steps depend on nothing outside the cause, so that an edit elsewhere does not change what a finding
- * stands for. An unproven finding stands for whatever is not refuted, so it needs no replay. */
-Look look_further(Reporter *reporter, const char *cause, Claim claim, const Function *function, const Op *op)
+ * stands for. An unproven finding stands for whatever the summaries have, so it needs no replay. */
+Look look_further(Reporter *reporter, const char *cause, Claim claim)
 {
     Cause *known = g_hash_table_lookup(reporter->causes, cause);
-    const Finding *finding = known ? finding_of(reporter, known) : NULL;
-    g_autofree char *type = story_exception_name(&claim.effect);
-    Site site = {.function = function, .op = op, .verdict = finding ? further_goal(known) : VERDICT_UNPROVEN};
-    if (!finding || places_have(known->places, site, type))
+    if (!known || !known->slot || is_known(known, &claim, further_goal(known)))
         return (Look){.is_refuted = true, .is_further = true, .effect = claim.effect};
-    guint left = site.verdict == VERDICT_UNPROVEN ? 0 : FURTHER_ALLOWANCE - known->spent_further;
-    claim.is_exact = true;
-    claim.fair_doubt = site.verdict == VERDICT_SUPPORTED ? 0 : HOPELESS - 1;
-    Look look =
-        second_look(reporter->looker, &claim, left / FURTHER_SHARE, left / FURTHER_SHARE / PATIENCE_DIVISOR);
+    Verdict goal = further_goal(known);
+    guint allowance = reporter->level == LEVEL_NOTE ? FURTHER_FOR_NOTE : FURTHER_ALLOWANCE;
+    guint budget = goal == VERDICT_UNPROVEN ? 0 : (allowance - known->spent_further) / FURTHER_SHARE;
+    claim.fair_doubt = goal == VERDICT_SUPPORTED ? 0 : HOPELESS - 1;
+    Look look = second_look(reporter->looker, &claim, budget, budget);
     known->spent_further += look.steps;
     look.is_further = true;
     return look;
-}
-
-GPtrArray *exceptions_of(Engine *engine, Function *function)
-{
-    GPtrArray *all = g_ptr_array_new();
-    const Summary *summary = engine_summary(engine, function, TRAIT_THROWS);
-    FOR_EACH_EFFECT (effect, summary, EFFECT_THROW)
-        g_ptr_array_add(all, (Effect *)effect);
-    effects_sort(all);
-    return all;
 }
 
 Claim claim_of(const Effect *effect)

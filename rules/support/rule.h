@@ -4,6 +4,7 @@
 #include "rules/engine/query/lock_identity.h"
 #include "rules/engine/query/reach.h"
 #include "rules/engine/refute/second_look.h"
+#include "rules/support/further.h"
 #include "rules/support/loudness.h"
 #include "rules/support/silence.h"
 #include "rules/support/story.h"
@@ -41,11 +42,10 @@ void reporter_clear(Reporter *reporter); /* the findings that are still in it ar
 
 /* The second look at a candidate for this cause. */
 Look look_at(Reporter *reporter, const char *cause, Claim claim);
-/* A look at whether an exception leaves at this op too, once the cause's own candidates have been reported.
- * It spends none of their steps. It is refuted if the cause has no finding, or that is already known. */
-Look look_further(Reporter *reporter, const char *cause, Claim claim, const Function *function, const Op *op);
-/* Effect *: all the exceptions that can leave, the cheapest first. The caller frees the array. */
-GPtrArray *exceptions_of(Engine *engine, Function *function);
+/* A look at whether the cause's finding stands for a claim's `place` too, once its own candidates have been
+ * reported. It spends none of their steps. It is refuted if the cause has no finding, or that is already
+ * known. Reporting it only adds to the finding, unless the cause has a silenced place. */
+Look look_further(Reporter *reporter, const char *cause, Claim claim);
 Claim claim_of(const Effect *effect);
 Claim claim_of_path(const Trace *path); /* that its last op is reached */
 
@@ -56,8 +56,7 @@ Claim claim_of_path(const Trace *path); /* that its last op is reached */
 Finding *report(Reporter *reporter, const char *cause, const Look *look, guint rank, const Function *function,
                 const Op *op);
 
-/* The same for the exception of the look's effect, which becomes the subject. One from look_further only adds
- * its place and type to the finding that there is, unless the cause has a silenced place. */
+/* The same for the exception of the look's effect, which becomes the subject. */
 Finding *report_exception(Reporter *reporter, const char *cause, const Look *look, guint rank,
                           const Function *function, const Op *op);
 

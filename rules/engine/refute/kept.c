@@ -46,7 +46,8 @@ guint64 claim_digest(Codebase *codebase, const Claim *claim)
     hash = mix_lock(codebase, mix_lock(codebase, hash, effect->subject), effect->held.lock);
     hash = mix_trace(codebase, mix_trace(codebase, hash, effect->path), effect->held.taken);
     hash = mix_function(codebase, hash, claim->joined);
-    hash = claim->is_exact ? hash_mix(hash, exception_digest(effect->exception)) : hash;
+    if (claim->place)
+        hash = mix_trace(codebase, hash_mix(hash, exception_digest(effect->exception)), claim->place);
     return claim->handler ? hash_mix(hash, term_digest(codebase, claim->handler->bound->object) + 1) : hash;
 }
 

@@ -56,8 +56,11 @@ static Leg *path_legs(Arena *arena, const Claim *claim, bool is_open)
         first->op = NULL;
     if (!is_open || claim->kind == CLAIM_LEAK)
         return first;
-    first->next = open_leg(arena, claim);
-    first->kind = effect_rises(effect) ? LEG_GUIDED : LEG_OPEN;
+    Leg *last = first;
+    while (claim->place && last->next && last->op != claim->place->op)
+        last = (Leg *)last->next;
+    last->next = open_leg(arena, claim);
+    first->kind = effect_rises(effect) || claim->place ? LEG_GUIDED : LEG_OPEN;
     return first;
 }
 

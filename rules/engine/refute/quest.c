@@ -249,7 +249,7 @@ static Way way_from_start(Run *run, const Effect *event, guint32 *links)
     if (claimed->kind == EFFECT_EXIT)
         *links &=
             ~(guint32)EVIDENCE_WIDE; /* a dispatcher under a lock comes to each of its targets some time */
-    is_witness &= trace_end(path)->op == trace_end(claimed->path)->op;
+    is_witness &= trace_end(path)->op == trace_end(claimed->path)->op && !frame->leg->claim->place;
     for (const Trace *step = is_witness ? claimed->path : path; step; step = step->next)
         if (step->function->kind != FUNCTION_BOUND)
             replay_read_body(frame->replay, step->function);
@@ -364,12 +364,12 @@ static void meet_take(Run *run, const State *state, const Effect *take, const Ho
     }
 }
 
-static bool is_same_exception(const Effect *effect, const Effect *claimed)
+static bool is_exception_claimed(const Claim *claim, const Effect *effect)
 {
-    const Trace *at = trace_first_in_project(effect->path);
-    const Trace *wanted = trace_first_in_project(claimed->path);
-    return exception_digest(effect->exception) == exception_digest(claimed->exception) &&
-           (!wanted || (at && at->op == wanted->op));
+    const Trace *step = effect->path;
+    while (claim->place && step && step->op != claim->place->op)
+        step = step->next;
+    return !claim->place || (step && exception_fits(effect->exception, &claim->effect));
 }
 
 static bool is_where_claimed(const Frame *frame, const Effect *effect)
@@ -380,9 +380,12 @@ static bool is_where_claimed(const Frame *frame, const Effect *effect)
     if (!effect_is_exception(claimed))
         return leg->kind == LEG_OPEN ||
                (effect->path->op == leg->op && (!leg->next || leg->next->kind == LEG_OPEN || is_retry));
-    bool is_open = leg->next && leg->next->kind == LEG_OPEN;
+    const Leg *below = leg->next;
+    while (leg->claim->place && below && below->kind == LEG_GUIDED)
+        below = below->next;
+    bool is_open = below && below->kind == LEG_OPEN;
     return leg->starts_path && effect->kind == claimed->kind && !effect->is_summarised &&
-           !effect->exception.is_current && (!leg->claim->is_exact || is_same_exception(effect, claimed)) &&
+           !effect->exception.is_current && is_exception_claimed(leg->claim, effect) &&
            (is_open || trace_end(effect->path)->op == trace_end(claimed->path)->op);
 }
 
@@ -455,7 +458,9 @@ static void leave(Run *run, const State *state)
     const Leg *leg = run->frame->leg;
     if (leg->kind == LEG_APPROACH && leg->claim->handler && function_is_main(run->function))
         go_on_in_handler(run, state, leg->next);
-    if (leg->claim->kind == CLAIM_LEAK && leg->starts_path && claimed_hold(run, leg->claim, state))
+    bool is_in_place = !leg->claim->place || leg->claim->place->op == state->returned_at;
+    if (leg->claim->kind == CLAIM_LEAK && leg->starts_path && is_in_place &&
+        claimed_hold(run, leg->claim, state))
         arrive_at(run, state, state->returned_at, NULL);
 }
 

@@ -400,7 +400,7 @@ static Look look_of(const Claim *claim, const Outcome *outcome)
                       .then = way_effect(&arrival->then, claim->then ? claim->then : claim)};
     Spark unknown = {.kind = TRIGGER_INVARIANT,
                      .text = "only if there is a way that the second look did not find"};
-    return (Look){.is_refuted = outcome->is_clean,
+    return (Look){.is_refuted = outcome->is_clean || claim->is_guess,
                   .is_cut_short = !outcome->is_finished && !outcome->is_clean,
                   .evidence = claim->evidence | claim->effect.path->evidence | EVIDENCE_NOT_REPLAYED,
                   .trigger = outcome->is_clean ? outcome->stop : unknown,

@@ -24,8 +24,9 @@ struct Claim {
     guint32 evidence;           /* what the rule knows that it rests on */
     bool is_brief;              /* it is worth one narrow replay and no more */
     bool is_use;                /* it is a fault only at one time, as a use of what may be gone is */
-    bool is_exact;    /* no exception will do but one of that type, from that place in the project */
-    guint fair_doubt; /* a way with no more than this is as good as any */
+    const Trace *place;         /* a step that every way must take, with an exception of that type; or NULL */
+    bool is_guess;              /* no summary has it, so it is nothing unless a replay gets there */
+    guint fair_doubt;           /* a way with no more than this is as good as any */
 };
 
 /* The text lives in the codebase's arena. */

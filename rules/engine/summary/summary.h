@@ -173,6 +173,8 @@ const Trace *trace_first_in_project(const Trace *path);
 const Trace *trace_last_in_project(const Trace *path);
 
 guint64 exception_digest(Exception exception); /* of its type */
+/* Whether it is of the effect's type. Any will do for one with a hold, as a leak has. */
+bool exception_fits(Exception exception, const Effect *wanted);
 
 bool effect_is_exception(const Effect *effect); /* thrown, or at the edge of a noexcept function */
 

@@ -36,6 +36,11 @@ guint64 exception_digest(Exception exception)
     return exception.type ? exception.type->symbol.key : exception.names ? g_str_hash(exception.names[0]) : 0;
 }
 
+bool exception_fits(Exception exception, const Effect *wanted)
+{
+    return wanted->held.lock || exception_digest(exception) == exception_digest(wanted->exception);
+}
+
 bool effect_is_exception(const Effect *effect)
 {
     return effect->kind == EFFECT_THROW || effect->kind == EFFECT_TERMINATE;
