@@ -80,13 +80,17 @@ runs:
         path: .exitlint/tool
         key: ${{ steps.tool.outputs.cache-primary-key }}
 
-    # A cache cannot be replaced, and all share one quota, so a branch adds at most one database a day.
+    # A cache cannot be replaced, and all share one quota. A branch that requests are compared with adds a database
+    # for each commit, since only that has the findings under its own flags. Any other adds one a day.
     - name: Restore the database
       id: database
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: .exitlint/facts.db
-        key: ${{ inputs.name }}/${{ runner.arch }}/${{ steps.keys.outputs.build }}/${{ steps.keys.outputs.day }}
+        key: >-
+          ${{ inputs.name }}/${{ runner.arch }}/${{ steps.keys.outputs.build }}/${{
+          (github.ref_protected || github.ref_name == github.event.repository.default_branch) && github.sha ||
+          steps.keys.outputs.day }}
         restore-keys: ${{ inputs.name }}/${{ runner.arch }}/${{ steps.keys.outputs.build }}/
 
     # The status is kept for the last step, so that findings do not stop the reports from being published.

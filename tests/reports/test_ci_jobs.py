@@ -86,6 +86,18 @@ class ActionTest(JobTest):
         self.assertIn("pool_close", (self.root / outputs["reports"] / "exitlint.html").read_text())
         self.run_action(1, changed_since="0" * 40)
 
+    def test_a_flag_is_judged_by_the_target_branchs_database(self):
+        log = RETURNING_LOG.replace("what);\n", "what);\n#ifdef FATAL\n    exit(1);\n#endif\n")
+        self.project({**CLEAN, "log.c": log, "Makefile": "CFLAGS =\n"})
+        self.commit()
+        self.git("branch", "base")
+        self.run_action(0)
+        self.project({**CLEAN, "log.c": log, "Makefile": "CFLAGS = -DFATAL\n"}, ["-DFATAL"])
+        self.commit()
+        self.run_action(1, changed_since="base")
+        (self.root / ".exitlint/facts.db").unlink()
+        self.assertIn("not checked", self.run_action(0, changed_since="base")[0])
+
     def test_a_shallow_clone_fetches_its_base(self):
         self.change_to_an_old_finding()
         self.clone_shallowly()
