@@ -3,7 +3,7 @@
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
 #include "reports/formats.h"
-#include "reports/sarif_limits.h"
+#include "reports/scanning/sarif_limits.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 

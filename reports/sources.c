@@ -2,7 +2,7 @@
 
 #include "db/base/text.h"
 #include "reports/escape/printable.h"
-#include "reports/line_hash.h"
+#include "reports/scanning/line_hash.h"
 
 #include <string.h>
 

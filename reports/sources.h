@@ -35,5 +35,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excerpt, excerpt_clear)
 /* Whether a block comment is open where the line starts. */
 bool sources_starts_in_comment(Sources *sources, const char *file, guint line);
 
-/* GitHub's fingerprint of the line (reports/line_hash.h), or NULL if there is none. The caller frees it. */
+/* GitHub's fingerprint of the line (reports/scanning/line_hash.h), or NULL if there is none. The caller frees
+ * it. */
 char *sources_line_hash(Sources *sources, const char *file, guint line);

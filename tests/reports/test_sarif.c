@@ -1,4 +1,4 @@
-#include "reports/sarif_limits.h"
+#include "reports/scanning/sarif_limits.h"
 #include "tests/reports/sample.h"
 
 #include <string.h>

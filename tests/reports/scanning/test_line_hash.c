@@ -1,5 +1,5 @@
 /* The expected hashes are those that GitHub's upload action gives for the same text. */
-#include "reports/line_hash.h"
+#include "reports/scanning/line_hash.h"
 #include "tests/support/testing.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "reports/line_hash.h"
+#include "reports/scanning/line_hash.h"
 
 #include <stdbool.h>
 
