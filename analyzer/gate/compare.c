@@ -43,15 +43,15 @@ static GHashTable *units_with_gaps(const Results *results, bool only_unchecked)
     return files;
 }
 
-bool results_see_less(const Results *results, const Results *other)
+const UnitProblem *results_see_less(const Results *results, const Results *other)
 {
     g_autoptr(GHashTable) shared = units_with_gaps(other, false);
     for (guint i = 0; i < results->problems->len; i++) {
         const UnitProblem *problem = results->problems->pdata[i];
         if (problem->file && problem->kind != UNIT_SKIPPED && !g_hash_table_contains(shared, problem->file))
-            return true;
+            return problem;
     }
-    return false;
+    return NULL;
 }
 
 static bool passes_through(const Sides *sides, const Finding *finding, GHashTable *files)

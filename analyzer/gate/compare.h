@@ -24,6 +24,5 @@ Comparison *compare_sides(const Sides *sides, Basis basis);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
-/* Whether `results` has a unit that is failed, incomplete or unchecked, and `other` has no such problem with
- * it. */
-bool results_see_less(const Results *results, const Results *other);
+/* The problem of a unit that is failed, incomplete or unchecked in `results` and not in `other`, or NULL. */
+const UnitProblem *results_see_less(const Results *results, const Results *other);

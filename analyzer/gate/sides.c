@@ -116,6 +116,51 @@ Overlay *sides_overlay(const Change *change, const Tree *side, const char *root,
     return blobs_overlay(overlay, root, side, differing, error) ? g_steal_pointer(&overlay) : NULL;
 }
 
+static gsize shared_ending(const char *a, const char *b)
+{
+    const char *left = a + strlen(a);
+    const char *right = b + strlen(b);
+    for (; left > a && right > b && left[-1] == right[-1]; right--)
+        left--;
+    return strlen(left);
+}
+
+/* Git sees no renames in a submodule that moves, so this goes by names. */
+static const char *find_old_place(const GPtrArray *deleted, const char *path)
+{
+    const char *best = NULL;
+    for (guint i = 0; i < deleted->len; i++) {
+        const char *old = deleted->pdata[i];
+        if (g_str_equal(name_of(old), name_of(path)) &&
+            (!best || shared_ending(old, path) > shared_ending(best, path)))
+            best = old;
+    }
+    return best;
+}
+
+bool sides_link_moved(Overlay *overlay, const Change *change, const char *root)
+{
+    g_autoptr(GPtrArray) deleted = g_ptr_array_new();
+    for (guint i = 0; i < change->paths->len; i++) {
+        char *path = change->paths->pdata[i];
+        if (!g_hash_table_contains(change->next->files, path) &&
+            !language_is_analysed(language_of_file(path)))
+            g_ptr_array_add(deleted, path);
+    }
+    bool has_linked = false;
+    for (guint i = 0; i < change->paths->len; i++) {
+        const char *path = change->paths->pdata[i];
+        const char *old =
+            g_hash_table_contains(change->base->files, path) ? NULL : find_old_place(deleted, path);
+        char *target = old ? path_absolute(root, old) : NULL;
+        if (target)
+            overlay_put(overlay, path,
+                        (OverlayEntry){OVERLAY_LINK, g_bytes_new_take(target, strlen(target))});
+        has_linked |= target != NULL;
+    }
+    return has_linked;
+}
+
 guint64 sides_digest(const Tree *side)
 {
     guint64 digest = 0;

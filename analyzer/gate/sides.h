@@ -15,5 +15,9 @@ GPtrArray *sides_drafts(const Change *change, const Project *project, bool with_
 Overlay *sides_overlay(const Change *change, const Tree *side, const char *root, const GPtrArray *drafts,
                        GError **error);
 
+/* Makes each header that the change moves show in the base's overlay at its new place too, where today's
+ * flags look for it. False if there is none. */
+bool sides_link_moved(Overlay *overlay, const Change *change, const char *root);
+
 /* Equal for two trees that differ only in documents. 0 for a work tree that has edits. */
 guint64 sides_digest(const Tree *side);

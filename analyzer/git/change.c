@@ -79,6 +79,18 @@ static bool check_next_modules(Change *change, const char *root, GError **error)
     return true;
 }
 
+/* One that the change moves has taken its repository along. */
+static void find_moved_modules(const Change *change, const char *root)
+{
+    g_autoptr(GList) modules = g_hash_table_get_keys(change->base->modules);
+    g_autoptr(GList) homes = g_hash_table_get_keys(change->next->modules);
+    for (const GList *module = modules; module; module = module->next)
+        for (const GList *home = homes; home && g_hash_table_contains(change->base->unknown, module->data);
+             home = home->next)
+            if (!g_hash_table_contains(change->base->modules, home->data))
+                tree_fill_module(change->base, root, module->data, home->data);
+}
+
 static void check_base_modules(Change *change)
 {
     g_autoptr(GList) modules =
@@ -123,6 +135,7 @@ static bool read_sides(Change *change, const char *root, GError **error)
         git_field_set(git_output(root, error, "ls-files", "--others", "--exclude-standard", "-z", NULL));
     if (!change->untracked || !check_next_modules(change, root, error))
         return false;
+    find_moved_modules(change, root);
     check_base_modules(change);
     list_paths(change);
     return true;

@@ -14,6 +14,7 @@ typedef struct {
     Tree *tree;
     const char *root;
     const char *module; /* its folder below the root, or "" */
+    const char *home;   /* where its repository is now, which is the same unless it was moved */
 } Part;
 
 /* A line of `git ls-tree` or `git ls-files`: three or four words, a tab and the path. */
@@ -76,7 +77,7 @@ void tree_free(Tree *tree)
 static TreeFile *add_file(const Part *part, const char *path, const char *mode, const char *object)
 {
     TreeFile *file = g_new(TreeFile, 1);
-    *file = (TreeFile){g_strdup(object), g_strdup(part->module), g_str_equal(mode, LINK_MODE), false};
+    *file = (TreeFile){g_strdup(object), g_strdup(part->home), g_str_equal(mode, LINK_MODE), false};
     g_hash_table_insert(part->tree->files, g_strdup(path), file);
     return file;
 }
@@ -97,14 +98,14 @@ static void add_committed(const Part *part, const char *path, const char *mode, 
     }
     g_hash_table_insert(part->tree->modules, g_strdup(path), g_strdup(object));
     if (!tree_has_module_on_disk(part->root, path) ||
-        !add_commit(&(Part){part->tree, part->root, path}, object, NULL))
+        !add_commit(&(Part){part->tree, part->root, path, path}, object, NULL))
         g_hash_table_add(part->tree->unknown, g_strdup(path));
 }
 
 static bool add_commit(const Part *part, const char *commit, GError **error)
 {
-    g_autofree char *folder = g_build_filename(part->root, part->module, NULL);
-    GitCall call = {folder, .is_other_repository = *part->module};
+    g_autofree char *folder = g_build_filename(part->root, part->home, NULL);
+    GitCall call = {folder, .is_other_repository = *part->home};
     g_autoptr(GString) list = git_call(call, error, "ls-tree", "-r", "-z", commit, NULL);
     g_auto(Row) row = {0};
     for (gsize offset = 0; list && next_row(part, list, &offset, &row);)
@@ -115,13 +116,21 @@ static bool add_commit(const Part *part, const char *commit, GError **error)
 Tree *tree_of_commit(const char *root, const char *commit, GError **error)
 {
     g_autoptr(Tree) tree = tree_new();
-    return !commit || add_commit(&(Part){tree, root, ""}, commit, error) ? g_steal_pointer(&tree) : NULL;
+    return !commit || add_commit(&(Part){tree, root, "", ""}, commit, error) ? g_steal_pointer(&tree) : NULL;
+}
+
+bool tree_fill_module(Tree *tree, const char *root, const char *module, const char *home)
+{
+    const char *commit = g_hash_table_lookup(tree->modules, module);
+    return tree_has_module_on_disk(root, home) &&
+           add_commit(&(Part){tree, root, module, home}, commit, NULL) &&
+           g_hash_table_remove(tree->unknown, module);
 }
 
 Tree *tree_of_index(const char *root, GError **error)
 {
     g_autoptr(Tree) tree = tree_new();
-    const Part part = {tree, root, ""};
+    const Part part = {tree, root, "", ""};
     g_autoptr(GString) list = git_output(root, error, "ls-files", "--stage", "-z", NULL);
     /* What `git add --intent-to-add` has named is in the index, and will not be in the commit. */
     g_autoptr(GHashTable) intended =
@@ -169,7 +178,7 @@ static bool add_disk(const Part *part, GError **error)
         if (!g_str_equal(row.words[1], MODULE_MODE))
             add_from_disk(part, &row, g_hash_table_contains(edited, own_path));
         else if (!tree_has_module_on_disk(part->root, row.path) ||
-                 !add_disk(&(Part){part->tree, part->root, row.path}, NULL))
+                 !add_disk(&(Part){part->tree, part->root, row.path, row.path}, NULL))
             g_hash_table_add(part->tree->unknown, g_strdup(row.path));
         if (g_str_equal(row.words[1], MODULE_MODE))
             g_hash_table_insert(part->tree->modules, g_strdup(row.path), g_strdup(row.words[2]));
@@ -180,7 +189,7 @@ static bool add_disk(const Part *part, GError **error)
 Tree *tree_of_disk(const char *root, GError **error)
 {
     g_autoptr(Tree) tree = tree_new();
-    return add_disk(&(Part){tree, root, ""}, error) ? g_steal_pointer(&tree) : NULL;
+    return add_disk(&(Part){tree, root, "", ""}, error) ? g_steal_pointer(&tree) : NULL;
 }
 
 bool tree_files_equal(const TreeFile *a, const TreeFile *b)

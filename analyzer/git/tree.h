@@ -21,6 +21,9 @@ typedef struct {
 /* A NULL `commit` gives the empty tree. */
 Tree *tree_of_commit(const char *root, const char *commit, GError **error);
 
+/* Adds the files of an unknown submodule from the repository in the folder `home`, if that has its commit. */
+bool tree_fill_module(Tree *tree, const char *root, const char *module, const char *home);
+
 /* What the next commit would hold. It is an error if a merge conflict is unresolved. */
 Tree *tree_of_index(const char *root, GError **error);
 

@@ -137,6 +137,22 @@ class Sources(GateTest):
         self.write_database(SOURCES)
         self.assertIn("The change fixed 1 finding", self.assert_gate(0))
 
+    def test_the_base_finds_its_headers_though_the_flags_have_moved_with_them(self):
+        self.make_step_exit()
+        self.write({"inc/app.h": PROGRAM["app.h"]})
+        (self.root / "app.h").unlink()
+        self.save()
+        self.git("mv", "inc", "include")
+        self.write_database(SOURCES, [f"-I{self.root}/include"])
+        self.assertIn("1 that the base has too", self.assert_gate(0))
+
+    def test_a_base_that_does_not_parse_is_named(self):
+        self.make_step_exit()
+        self.edit("work.c", "app.h", "ap.h")
+        self.save()
+        self.edit("work.c", "ap.h", "app.h")
+        self.assertIn("The base's work.c does not parse in full", self.assert_gate(1))
+
 
 class History(GateTest):
     def range(self, start, end, status):
@@ -258,6 +274,13 @@ class Submodules(GateTest):
         self.git("add", "library")
         self.check_out("main~1")
         self.assertIn("exit-deadlock", self.try_commit(1))
+
+    def test_it_may_be_moved(self):
+        self.check_out("main")
+        self.save()
+        self.git("mv", "library", "vendor")
+        self.write_database(["main.c", "work.c", "vendor/step.c"], [f"-I{self.root}"])
+        self.assertIn("1 that the base has too", self.assert_gate(0))
 
     def test_a_commit_that_it_lacks_is_refused_or_as_the_base_is_named(self):
         self.git("update-index", "--cacheinfo", f"160000,{'1' * 40},library")

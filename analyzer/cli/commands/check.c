@@ -12,7 +12,7 @@ static Status run_check(const Options *options, GError **error)
     if (workspace->review && !base)
         return STATUS_ERROR;
     g_autoptr(Results) results =
-        base ? judge_changed_side(workspace, base, error) : analyse_project(workspace, true, error);
+        base ? judge_changed_side(workspace, error) : analyse_project(workspace, true, error);
     return results ? publish_findings(workspace, publication, results, base, error) : STATUS_ERROR;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/cli/session/analyse.h"
 #include "analyzer/cli/session/levels.h"
+#include "analyzer/gate/sides.h"
 #include "analyzer/triage/baseline_file.h"
 #include "analyzer/triage/suppress_scan.h"
 #include "db/base/paths.h"
@@ -88,13 +89,11 @@ static void note_untracked_input(const Workspace *workspace)
     }
 }
 
-Results *judge_changed_side(Workspace *workspace, Base *base, GError **error)
+Results *judge_changed_side(Workspace *workspace, GError **error)
 {
     Results *results = analyse_side(workspace, error);
     if (results && workspace->store)
         note_untracked_input(workspace);
-    if (results && budget_left_units(base->results) && !budget_left_units(results))
-        analyse_base_within(workspace, base, 1);
     g_clear_pointer(&workspace->store, store_close);
     return results;
 }
@@ -125,6 +124,22 @@ static void note_build(const Workspace *workspace, const Base *base, const char 
                     changed);
 }
 
+/* The changed side may have left time over, or have shown that the base's headers are not where today's flags
+ * look. */
+static void retry_base(Workspace *workspace, Base *base, const Results *results)
+{
+    const Checkout *checkout = base->workspace->checkout;
+    if (budget_left_units(results) || !results_see_less(base->results, results))
+        return;
+    if (budget_left_units(base->results))
+        analyse_base_within(workspace, base, 1);
+    if (!budget_left_units(base->results) && results_see_less(base->results, results) &&
+        !base->workspace->is_as_built &&
+        sides_link_moved(checkout->overlay, workspace->review->change, checkout->root))
+        analyse_base_within(workspace, base, 1);
+    g_clear_pointer(&workspace->store, store_close);
+}
+
 static Basis find_basis(const Workspace *workspace, const Base *base, const Results *results)
 {
     Change *change = workspace->review->change;
@@ -138,11 +153,17 @@ static Basis find_basis(const Workspace *workspace, const Base *base, const Resu
         g_ptr_array_add(change->gaps,
                         g_strdup_printf("the time budget ran out with %u of the base's %u units unchecked",
                                         unchecked, base->results->unit_count));
-    bool has_other_build = review_find_changed(workspace->review, FILE_BUILD) &&
-                           !base->workspace->is_as_built && results_see_less(base->results, results);
+    const UnitProblem *broken = unchecked ? NULL : results_see_less(base->results, results);
+    bool has_other_build =
+        broken && review_find_changed(workspace->review, FILE_BUILD) && !base->workspace->is_as_built;
     if (has_other_build)
         g_ptr_array_add(change->gaps,
-                        g_strdup("some of the base's units do not parse with today's compile commands"));
+                        g_strdup_printf("the base's %s does not parse with today's compile commands: %s",
+                                        broken->file, broken->cause));
+    else if (broken)
+        review_note(workspace->review,
+                    "The base's %s does not parse in full, so what that hid counts as new: %s.", broken->file,
+                    broken->cause);
     bool is_partial = unchecked || has_other_build || base->is_unknown || change->lacks_base_files ||
                       budget_left_units(results);
     return is_partial ? BASIS_PARTIAL : BASIS_WHOLE;
@@ -174,6 +195,7 @@ Comparison *judge_findings(Workspace *workspace, Base *base, Results *results)
     const char *build_file = review_find_changed(workspace->review, FILE_BUILD);
     if (build_file)
         note_build(workspace, base, build_file);
+    retry_base(workspace, base, results);
     apply_own_baseline(base);
     Basis basis = find_basis(workspace, base, results);
     workspace->is_uncompared = basis != BASIS_WHOLE;

@@ -15,13 +15,12 @@ typedef struct {
  * change. It leaves the database open. */
 Base *judge_base(Workspace *workspace, GError **error);
 
-/* As analyse_project, after judge_base. If the time budget cut the base short and now has room, it finishes
- * it. */
-Results *judge_changed_side(Workspace *workspace, Base *base, GError **error);
+/* As analyse_project, after judge_base.  */
+Results *judge_changed_side(Workspace *workspace, GError **error);
 
-/* Call it once the changed side's baseline has been applied. It adds to the limitations of `results` what
- * could not be compared. The comparison borrows from both sides. Its `gone` has only what was not merely
- * silenced. */
+/* Call it once the changed side's baseline has been applied. It analyses the base again if that can now be
+ * done better, and adds to the limitations of `results` what could not be compared. The comparison borrows
+ * from both sides. Its `gone` has only what was not merely silenced. */
 Comparison *judge_findings(Workspace *workspace, Base *base, Results *results);
 
 void base_free(Base *base);
