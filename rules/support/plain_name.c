@@ -120,6 +120,15 @@ static const char *read_part(const char *at, GString *part)
     return end;
 }
 
+/* In "void (*pick(int))(int)" and "void (anonymous namespace)::die()", the bracket starts the function's
+ * name. */
+static bool starts_trimming(const char *at, bool follows_blank)
+{
+    if (g_str_has_prefix(at, "(*") || g_str_has_prefix(at, "(&") || (follows_blank && is_unnamed_scope(at)))
+        return false;
+    return *at && strchr("<[(", *at);
+}
+
 /* Skips template arguments, tags, parameters and qualifiers. */
 static const char *after_trimmings(const char *at, bool *has_parameters)
 {
@@ -127,7 +136,7 @@ static const char *after_trimmings(const char *at, bool *has_parameters)
     for (;;) {
         const char *next = after_blanks(at);
         g_autofree char *word = g_strndup(next, (gsize)(after_word(next) - next));
-        if (*next && strchr("<[(", *next) && !(next != at && is_unnamed_scope(next))) {
+        if (starts_trimming(next, next != at)) {
             *has_parameters |= *next == '(';
             at = after_group(next);
         } else if (g_strv_contains(qualifiers, word) || *next == '&') {

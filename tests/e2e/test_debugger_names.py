@@ -39,6 +39,7 @@ NAMES = {
     "app::versioned": ["app::v2::versioned()"],
     "app::fill": ["app::fill<int>", "void app::fill<int>(int)", "decltype ({parm#1}+(1)) app::fill<(1>2)>(int)",
                   "std::vector<int, std::allocator<int> > const& app::fill<void (*)(int)>(int)",
+                  "void (*app::fill<int>(int))(int)",
                   "unsigned long *app::fill<app::start(int)::{lambda(int)#1}>(int)"],
     "app::Pool::grow": ["app::Pool<int, 4>::grow(int) const", "app::Pool<std::pair<int, int>, 4>::grow(int) const &",
                         "non-virtual thunk to app::Pool<int, 4>::grow(int)"],
