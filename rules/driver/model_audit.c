@@ -64,7 +64,7 @@ static bool see_name(Models *models, Review *review, const char *name, const cha
     const Row *row = review->row;
     if (!pattern_matches(row->name, name))
         return false;
-    if (!row_fits_signature(row, signature)) {
+    if (signature && !row_fits_signature(row, signature)) {
         note_fit(review, FIT_NAME, signature, NULL);
         return false;
     }

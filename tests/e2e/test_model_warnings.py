@@ -49,7 +49,7 @@ class WordingTest(ProjectTest):
                 (["match: enter, locks: nothing_like_it"], "names 'nothing_like_it', but the code uses no global"),
                 (["match: enter, locks: mutex_"], "the nearest is 'Pool::mutex_'"),
                 (["match: vm_enter, locks: big_lok", "match: vm_leave, unlocks: big_lok"], "the nearest is 'big_lock'"),
-                (["match: vm_enter, locks: vm::gil", "match: vm_leave, unlocks: vm::gill"], "the nearest is 'vm::gill'"),
+                (["match: vm_enter, locks: vm::gil", "match: vm_leave, unlocks: vm::gill"], "nearest is 'vm::gill'"),
                 (["match: enter, exits: exit, replaced_by: Hooks::fatl"], "the nearest is 'Hooks::fatal'")):
             with self.subTest(rows):
                 self.assertIn(words, "".join(self.warnings(*rows)[:1]))

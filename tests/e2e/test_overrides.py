@@ -29,7 +29,8 @@ class LevelsTest(OverrideTest):
               - {paths: [^tests/], rules: {all: note}}
               - {paths: [/strict/], rules: {exit-deadlock: warning}}
             """)
-        self.assertEqual(self.levels(status=1), {"src/a.c": "error", "tests/t.c": "note", "tests/strict/s.c": "warning"})
+        self.assertEqual(self.levels(status=1),
+                         {"src/a.c": "error", "tests/t.c": "note", "tests/strict/s.c": "warning"})
 
     def test_a_rule_by_name_wins_over_all_in_either_order(self):
         for rules in ("exit-deadlock: on, all: off", "all: off, exit-deadlock: on"):

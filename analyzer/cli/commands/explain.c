@@ -1,6 +1,6 @@
 #include "analyzer/cli/commands/commands.h"
+#include "analyzer/cli/config/rule_table.h"
 #include "analyzer/cli/console/output.h"
-#include "analyzer/cli/session/rule_table.h"
 #include "db/base/error.h"
 #include "rules/driver/analysis.h"
 

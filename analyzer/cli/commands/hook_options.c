@@ -1,10 +1,10 @@
 #include "analyzer/cli/commands/hook_options.h"
 
 #include "analyzer/binary/elf.h"
+#include "analyzer/cli/config/config.h"
+#include "analyzer/cli/config/rule_table.h"
 #include "analyzer/cli/console/output.h"
-#include "analyzer/cli/session/config.h"
 #include "analyzer/cli/session/locate.h"
-#include "analyzer/cli/session/rule_table.h"
 #include "analyzer/git/git.h"
 #include "analyzer/triage/baseline_file.h"
 #include "db/base/error.h"

@@ -1,7 +1,7 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/commands/report_age.h"
+#include "analyzer/cli/config/levels.h"
 #include "analyzer/cli/console/output.h"
-#include "analyzer/cli/session/levels.h"
 #include "analyzer/cli/session/publish.h"
 #include "rules/driver/analysis.h"
 

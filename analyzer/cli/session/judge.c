@@ -1,7 +1,7 @@
 #include "analyzer/cli/session/judge.h"
 
+#include "analyzer/cli/config/levels.h"
 #include "analyzer/cli/session/analyse.h"
-#include "analyzer/cli/session/levels.h"
 #include "analyzer/gate/sides.h"
 #include "analyzer/triage/baseline_file.h"
 #include "analyzer/triage/suppress_scan.h"

@@ -1,8 +1,8 @@
 #include "analyzer/cli/session/publish.h"
 
+#include "analyzer/cli/config/rule_table.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/indexing.h"
-#include "analyzer/cli/session/rule_table.h"
 #include "analyzer/cli/session/sight.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"

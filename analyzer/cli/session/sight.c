@@ -1,6 +1,6 @@
 #include "analyzer/cli/session/sight.h"
 
-#include "analyzer/cli/session/levels.h"
+#include "analyzer/cli/config/levels.h"
 #include "db/store/store_index.h"
 
 #include <string.h>

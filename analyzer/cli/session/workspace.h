@@ -1,10 +1,10 @@
 /* What the commands that read a project share: its compile commands, configuration and database. */
 #pragma once
 
+#include "analyzer/cli/config/config.h"
 #include "analyzer/cli/console/options.h"
 #include "analyzer/cli/console/timings.h"
 #include "analyzer/cli/session/budget.h"
-#include "analyzer/cli/session/config.h"
 #include "analyzer/gate/review.h"
 
 /* Owns everything but `options`. */

@@ -1,7 +1,7 @@
 /* Path patterns that do nothing. */
 #pragma once
 
-#include "analyzer/cli/session/config.h"
+#include "analyzer/cli/config/config.h"
 #include "db/store/store.h"
 
 /* A warning (char *, which the array frees) for each pattern of `exclude` or of an override that matches no

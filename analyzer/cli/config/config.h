@@ -1,7 +1,7 @@
 /* A project's .exitlint.yml. docs/configuration.md has the format. */
 #pragma once
 
-#include "analyzer/cli/session/override.h"
+#include "analyzer/cli/config/override.h"
 #include "analyzer/git/checkout.h"
 #include "analyzer/project/project.h"
 #include "rules/models/models.h"

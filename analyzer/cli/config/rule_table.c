@@ -1,4 +1,4 @@
-#include "analyzer/cli/session/rule_table.h"
+#include "analyzer/cli/config/rule_table.h"
 
 #include "db/base/error.h"
 #include "rules/driver/analysis.h"

@@ -1,4 +1,4 @@
-#include "analyzer/cli/session/override.h"
+#include "analyzer/cli/config/override.h"
 
 #include "rules/driver/analysis.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/cli/session/config_find.h"
+#include "analyzer/cli/config/config_find.h"
 
 #include "analyzer/project/compile_db.h"
 #include "analyzer/project/files.h"

@@ -1,4 +1,4 @@
-#include "analyzer/cli/session/unmatched_paths.h"
+#include "analyzer/cli/config/unmatched_paths.h"
 
 #include "analyzer/project/compile_db.h"
 #include "db/base/paths.h"

@@ -1,5 +1,5 @@
 /* .exitlint.yml, in a scratch folder whose subfolder "project" is the root. */
-#include "analyzer/cli/session/config.h"
+#include "analyzer/cli/config/config.h"
 #include "rules/driver/analysis.h"
 #include "tests/support/testing.h"
 

@@ -1,6 +1,6 @@
-#include "analyzer/cli/session/levels.h"
+#include "analyzer/cli/config/levels.h"
 
-#include "analyzer/cli/session/rule_table.h"
+#include "analyzer/cli/config/rule_table.h"
 #include "rules/driver/analysis.h"
 
 #include <xxhash.h>

@@ -1,4 +1,4 @@
-#include "analyzer/cli/session/config_read.h"
+#include "analyzer/cli/config/config_read.h"
 
 #include "rules/driver/analysis.h"
 

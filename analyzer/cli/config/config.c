@@ -1,7 +1,7 @@
-#include "analyzer/cli/session/config.h"
+#include "analyzer/cli/config/config.h"
 
-#include "analyzer/cli/session/config_find.h"
-#include "analyzer/cli/session/config_read.h"
+#include "analyzer/cli/config/config_find.h"
+#include "analyzer/cli/config/config_read.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
 #include "rules/driver/analysis.h"

@@ -2,7 +2,7 @@
  * and then `--rule`. */
 #pragma once
 
-#include "analyzer/cli/session/config.h"
+#include "analyzer/cli/config/config.h"
 #include "rules/support/loudness.h"
 
 typedef struct Levels Levels;

@@ -2,7 +2,7 @@
  * of the repository, comes to the same choice as a check in a subfolder. `project` may be NULL. */
 #pragma once
 
-#include "analyzer/cli/session/config.h"
+#include "analyzer/cli/config/config.h"
 
 /* The absolute path, which the caller frees, or NULL. It is the root's; else the nearest in or above the
  * folder that holds all sources; else the nearest in or above the build's folder, if a source lies below it;
