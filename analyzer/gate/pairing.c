@@ -1,61 +1,58 @@
 #include "analyzer/gate/pairing.h"
 
+#include "analyzer/gate/wording.h"
 #include "analyzer/triage/fingerprint.h"
 
-#include <string.h>
-
-/* What two findings, or two places, can have in common. */
-typedef enum {
-    SAME_FILE = 1 << 0,
-    SAME_FUNCTION = 1 << 1,
-    SAME_OVERLOAD = 1 << 2,
-    SAME_SUBJECT = 1 << 3,
-    SAME_LINE = 1 << 4, /* it is unchanged, or the one replaces the other */
-    SAME_TEXT = 1 << 5, /* of the line, blanks aside */
-} Likeness;
-
-enum { SAME_CODE = SAME_FUNCTION | SAME_OVERLOAD };
+/* What two findings, or two places, can have in common. Those up to SAME_TWIN are words that must be equal.
+ */
+enum { FILE_NAME, FUNCTION, OVERLOAD, SUBJECT, TEXT, CALLEE, SHAPE, PASSAGE, TWIN, WORD_COUNT };
+enum {
+    SAME_FILE = 1 << FILE_NAME,
+    SAME_FUNCTION = 1 << FUNCTION,
+    SAME_CODE = SAME_FUNCTION | 1 << OVERLOAD,
+    SAME_SUBJECT = 1 << SUBJECT,
+    SAME_TEXT = 1 << TEXT,
+    SAME_CALLEE = 1 << CALLEE,
+    SAME_SHAPE = 1 << SHAPE,
+    SAME_PASSAGE = 1 << PASSAGE,
+    SAME_TWIN = 1 << TWIN,         /* the line is unchanged, or replaced line for line */
+    SAME_HUNK = 1 << WORD_COUNT,   /* it is unchanged, or among those that the new one replaces */
+    NAME_IS_GONE = SAME_HUNK << 1, /* the old function's file no longer names it */
+};
 
 /* The surest come first, so that a guess only chooses among what is left. */
 static const guint finding_passes[] = {
-    SAME_FILE | SAME_CODE | SAME_SUBJECT | SAME_LINE | SAME_TEXT,
-    SAME_FILE | SAME_CODE | SAME_SUBJECT | SAME_LINE,
+    SAME_FILE | SAME_CODE | SAME_SUBJECT | SAME_HUNK | SAME_TEXT,
+    SAME_FILE | SAME_CODE | SAME_SUBJECT | SAME_HUNK,
     SAME_FILE | SAME_CODE | SAME_SUBJECT | SAME_TEXT,
     SAME_FILE | SAME_CODE | SAME_SUBJECT,
-    SAME_FILE | SAME_SUBJECT | SAME_LINE,  /* the function has another name, or other parameters */
-    SAME_FILE | SAME_FUNCTION | SAME_LINE, /* the subject has another name */
-    SAME_FILE | SAME_LINE | SAME_TEXT,     /* both have, as when their class is renamed */
-    SAME_CODE | SAME_SUBJECT | SAME_TEXT,  /* the function is in another file */
+    SAME_FILE | SAME_FUNCTION | SAME_HUNK, /* it has other parameters, or the subject another name */
+    SAME_FILE | SAME_SUBJECT | SAME_HUNK | SAME_CALLEE, /* the function has another name */
+    SAME_FILE | SAME_HUNK | SAME_TEXT,                  /* both have, as when their class is renamed */
+    SAME_FILE | SAME_TWIN | SAME_SHAPE | NAME_IS_GONE,  /* the callee has too */
+    SAME_CODE | SAME_SUBJECT | SAME_CALLEE,             /* the function is in another file */
+    SAME_SUBJECT | SAME_PASSAGE | NAME_IS_GONE,         /* it was both moved and renamed */
 };
 
-static const guint place_passes[] = {SAME_FILE | SAME_LINE | SAME_TEXT, SAME_FUNCTION | SAME_TEXT,
-                                     SAME_FILE | SAME_LINE};
+static const guint place_passes[] = {
+    SAME_FILE | SAME_HUNK | SAME_TEXT, SAME_FUNCTION | SAME_TEXT, SAME_FILE | SAME_HUNK | SAME_CALLEE,
+    SAME_FUNCTION | SAME_CALLEE,       SAME_FILE | SAME_HUNK,     SAME_PASSAGE,
+};
 
 /* A finding or a place, in the terms of the base. */
 typedef struct Item {
     const void *origin; /* the Finding or the Location */
-    const char *rule, *file, *signature;
-    char *function, *subject, *text;
+    const char *rule;   /* NULL for a place */
+    char *words[WORD_COUNT];
     Lines lines;
     struct Item *partner;
 } Item;
 
 static void item_free(void *data)
 {
-    Item *item = data;
-    g_free(item->function);
-    g_free(item->subject);
-    g_free(item->text);
-    g_free(item);
-}
-
-static char *without_blanks(const char *line)
-{
-    GString *dense = g_string_new(NULL);
-    for (; line && *line; line++)
-        if (!g_ascii_isspace(*line))
-            g_string_append_c(dense, *line);
-    return g_string_free(dense, FALSE);
+    for (guint i = 0; i < WORD_COUNT; i++)
+        g_free(((Item *)data)->words[i]);
+    g_free(data);
 }
 
 /* `diff` is NULL for the base. */
@@ -64,10 +61,14 @@ static Item *add_item(GPtrArray *items, const Location *at, const char *function
 {
     Item *item = g_new0(Item, 1);
     item->origin = at;
-    item->file = diff ? diff_old_name(diff, at->file) : at->file;
     item->lines = diff ? diff_old_lines(diff, at->file, at->line) : (Lines){at->line, at->line};
-    item->function = fingerprint_stable_name(function);
-    item->text = without_blanks(checkout_line(text, at->file, at->line));
+    item->words[FILE_NAME] = g_strdup(diff ? diff_old_name(diff, at->file) : at->file);
+    item->words[FUNCTION] = fingerprint_stable_name(function);
+    item->words[TEXT] = wording_of_line(text, at);
+    item->words[CALLEE] = wording_of_callee(text, at);
+    item->words[SHAPE] = wording_of_shape(text, at);
+    item->words[PASSAGE] = wording_of_passage(text, at);
+    item->words[TWIN] = g_strdup_printf("%u", diff ? diff_old_twin(diff, at->file, at->line) : at->line);
     g_ptr_array_add(items, item);
     return item;
 }
@@ -80,8 +81,8 @@ static GPtrArray *items_of_findings(const Results *results, Checkout *text, cons
         Item *item = add_item(items, &finding->at, finding->function, text, diff);
         item->origin = finding;
         item->rule = finding->rule;
-        item->signature = finding->signature;
-        item->subject = fingerprint_stable_name(finding->subject);
+        item->words[OVERLOAD] = g_strdup(finding->signature);
+        item->words[SUBJECT] = fingerprint_stable_name(finding->subject);
     }
     return items;
 }
@@ -99,10 +100,10 @@ static GPtrArray *items_of_places(const Finding *finding, Checkout *text, const 
 
 static char *key_of(const Item *item, guint likeness)
 {
-    const char *parts[] = {item->file, item->function, item->signature, item->subject, NULL, item->text};
     GString *key = g_string_new(item->rule);
-    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
-        g_string_append_printf(key, "\n%s", (likeness >> i & 1) && parts[i] ? parts[i] : "");
+    for (guint i = 0; i < WORD_COUNT; i++)
+        g_string_append(g_string_append_c(key, '\n'),
+                        (likeness >> i & 1) && item->words[i] ? item->words[i] : "");
     return g_string_free(key, FALSE);
 }
 
@@ -123,25 +124,33 @@ static GHashTable *group_unpaired(const GPtrArray *items, guint likeness)
     return groups;
 }
 
-static void pair_from(const GPtrArray *group, Item *item, guint likeness)
+static bool fits(const Sides *sides, const Item *old, const Item *item, guint likeness)
+{
+    bool is_in_hunk = old->lines.first >= item->lines.first && old->lines.first <= item->lines.last;
+    if (old->partner || ((likeness & SAME_HUNK) && !is_in_hunk))
+        return false;
+    return !(likeness & NAME_IS_GONE) ||
+           !checkout_names_function(sides->after_text, old->words[FILE_NAME], old->words[FUNCTION]);
+}
+
+static void pair_from(const Sides *sides, const GPtrArray *group, Item *item, guint likeness)
 {
     for (guint i = 0; group && i < group->len && !item->partner; i++) {
         Item *old = group->pdata[i];
-        bool is_in_place = old->lines.first >= item->lines.first && old->lines.first <= item->lines.last;
-        if (!old->partner && (is_in_place || !(likeness & SAME_LINE))) {
+        if (fits(sides, old, item, likeness)) {
             item->partner = old;
             old->partner = item;
         }
     }
 }
 
-static void pair_items(const GPtrArray *before, const GPtrArray *after, guint likeness)
+static void pair_items(const Sides *sides, const GPtrArray *before, const GPtrArray *after, guint likeness)
 {
     g_autoptr(GHashTable) groups = group_unpaired(before, likeness);
     for (guint i = 0; i < after->len; i++) {
         Item *item = after->pdata[i];
         g_autofree char *key = item->partner ? NULL : key_of(item, likeness);
-        pair_from(key ? g_hash_table_lookup(groups, key) : NULL, item, likeness);
+        pair_from(sides, key ? g_hash_table_lookup(groups, key) : NULL, item, likeness);
     }
 }
 
@@ -150,7 +159,7 @@ const Finding **pair_findings(const Sides *sides)
     g_autoptr(GPtrArray) before = items_of_findings(sides->before, sides->before_text, NULL);
     g_autoptr(GPtrArray) after = items_of_findings(sides->after, sides->after_text, sides->diff);
     for (gsize i = 0; i < G_N_ELEMENTS(finding_passes); i++)
-        pair_items(before, after, finding_passes[i]);
+        pair_items(sides, before, after, finding_passes[i]);
     const Finding **pairs = g_new0(const Finding *, after->len + 1);
     for (guint i = 0; i < after->len; i++) {
         const Item *partner = ((const Item *)after->pdata[i])->partner;
@@ -164,7 +173,7 @@ const Location *find_new_place(const Sides *sides, const Finding *before, const 
     g_autoptr(GPtrArray) old = items_of_places(before, sides->before_text, NULL);
     g_autoptr(GPtrArray) new = items_of_places(after, sides->after_text, sides->diff);
     for (gsize i = 0; i < G_N_ELEMENTS(place_passes); i++)
-        pair_items(old, new, place_passes[i]);
+        pair_items(sides, old, new, place_passes[i]);
     for (guint i = 0; i < new->len; i++) {
         const Item *place = new->pdata[i];
         if (!place->partner)

@@ -33,6 +33,14 @@ static void note_unlisted(Review *review)
     review_note(review, "Not in the compile database, and so given a neighbour's flags: %s.", files);
 }
 
+static void note_programs(Review *review, const GPtrArray *programs)
+{
+    if (!programs->len)
+        return;
+    g_autofree char *files = first_and_more(programs->pdata[0], programs->len);
+    review_note(review, "Not checked, as a program that this build leaves out: %s.", files);
+}
+
 Review *review_new(Change *change, Project *project, bool has_named_configuration, GError **error)
 {
     g_autoptr(Review) review = g_new0(Review, 1);
@@ -40,7 +48,8 @@ Review *review_new(Change *change, Project *project, bool has_named_configuratio
     review->project = project ? project_share(project) : NULL;
     review->notes = g_ptr_array_new_with_free_func(g_free);
     review->drafts = sides_drafts(change, project, review_is_of_commit(review) && !has_named_configuration);
-    review->unlisted = project ? unlisted_sources(change, project, error) : g_ptr_array_new();
+    g_autoptr(GPtrArray) programs = g_ptr_array_new();
+    review->unlisted = project ? unlisted_sources(change, project, programs, error) : g_ptr_array_new();
     if (!review->unlisted)
         return NULL;
     if (!change->base_commit)
@@ -48,6 +57,7 @@ Review *review_new(Change *change, Project *project, bool has_named_configuratio
                     "This is the first commit, so there is no base to compare with: every finding is new.");
     note_drafts(review);
     note_unlisted(review);
+    note_programs(review, programs);
     return g_steal_pointer(&review);
 }
 

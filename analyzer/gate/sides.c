@@ -161,14 +161,17 @@ bool sides_link_moved(Overlay *overlay, const Change *change, const char *root)
     return has_linked;
 }
 
-guint64 sides_digest(const Tree *side)
+guint64 sides_build_digest(const Tree *side)
 {
-    guint64 digest = 0;
+    guint64 digest = G_MAXUINT64;
     GHashTableIter files;
     g_hash_table_iter_init(&files, side->files);
     for (void *path = NULL, *file = NULL; g_hash_table_iter_next(&files, &path, &file);) {
         const char *object = ((const TreeFile *)file)->object;
-        if (file_kind(path) == FILE_DOCUMENT)
+        FileKind kind = file_kind(path);
+        if (language_is_analysed(language_of_file(path)))
+            object = "";
+        else if (kind != FILE_BUILD && kind != FILE_UNKNOWN)
             continue;
         if (!object)
             return 0;

@@ -19,5 +19,6 @@ Overlay *sides_overlay(const Change *change, const Tree *side, const char *root,
  * flags look for it. False if there is none. */
 bool sides_link_moved(Overlay *overlay, const Change *change, const char *root);
 
-/* Equal for two trees that differ only in documents. 0 for a work tree that has edits. */
-guint64 sides_digest(const Tree *side);
+/* Of what a build is configured from: the sources' names, the build files, and files of unknown kind, which
+ * may feed a generator. 0 for a work tree in which one of the latter two is edited. */
+guint64 sides_build_digest(const Tree *side);

@@ -6,6 +6,7 @@ enum { MAX_DECLARATION_LINES = 20 };
 
 static bool runs_into_next_line(const char *line)
 {
+    line = line ? line + strspn(line, " \t") : NULL;
     return line && *line && *line != '#' && !strpbrk(line, ";{}") && !g_str_has_suffix(line, ":") &&
            !g_str_has_prefix(line, "//") && !g_str_has_suffix(line, "*/");
 }

@@ -3,6 +3,7 @@
 #include "analyzer/git/git.h"
 #include "analyzer/project/language.h"
 #include "db/base/paths.h"
+#include "db/base/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -10,8 +11,12 @@
 #define INCLUDE_OF_SOURCE                                                                                    \
     "^[[:blank:]]*#[[:blank:]]*include[[:blank:]]*[\"<][^\">]*\\.(c|C|cc|cp|cpp|cxx|c\\+\\+|cu|hip)[\">]"
 
+#define DEFINITION_OF_MAIN "^(\\w+[ \\t]+)*main[ \\t]*\\("
+
 typedef struct {
     const Change *change;
+    const Project *project;
+    GPtrArray *programs;  /* char *: those that are left out for having a `main` */
     GHashTable *compiled; /* stored paths */
     GHashTable *found;    /* Borrower *, by path */
 } Search;
@@ -26,33 +31,53 @@ static const char *tracked_path(const Change *change, const char *path)
     return is_tracked && !((const TreeFile *)file)->is_link ? own : NULL;
 }
 
+static bool is_unlisted(const Search *search, const char *path)
+{
+    return language_is_analysed(language_of_file(path)) && !g_hash_table_contains(search->compiled, path);
+}
+
 static void consider(const Search *search, const char *path, const char *like)
 {
-    if (!language_is_analysed(language_of_file(path)) || g_hash_table_contains(search->compiled, path))
-        return;
-    const char *own = tracked_path(search->change, path);
+    const char *own = is_unlisted(search, path) ? tracked_path(search->change, path) : NULL;
     if (own && (like || !g_hash_table_contains(search->found, own)))
         g_hash_table_insert(search->found, (char *)own, g_memdup2(&(Borrower){own, like}, sizeof(Borrower)));
 }
 
-static void consider_changed(const Search *search, bool only_added)
+/* An old source with a `main`, which the build leaves out, would take the place of the program that it
+ * builds. */
+static void consider_edited(const Search *search, const char *path)
+{
+    if (!is_unlisted(search, path) || g_hash_table_contains(search->found, path) ||
+        !project_database(search->project))
+        return;
+    g_autofree char *absolute = path_absolute(project_root(search->project), path);
+    g_autofree char *text = text_read(absolute, NULL);
+    if (text && g_regex_match_simple(DEFINITION_OF_MAIN, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+        g_ptr_array_add(search->programs, (char *)path);
+    else
+        consider(search, path, NULL);
+}
+
+static void consider_changed(const Search *search)
 {
     const Change *change = search->change;
     for (guint i = 0; i < change->paths->len; i++) {
         const char *path = change->paths->pdata[i];
         const char *old = diff_old_name(change->diff, path);
-        bool is_renamed = old != path;
-        if (!only_added || !g_hash_table_contains(change->base->files, path))
-            consider(search, path, is_renamed ? old : NULL);
-        if (is_renamed)
+        if (old != path)
             consider(search, old, path);
+        if (g_hash_table_contains(change->base->files, path))
+            consider_edited(search, path);
+        else
+            consider(search, path, old != path ? old : NULL);
     }
 }
 
-static bool consider_recent(const Search *search, const Project *project, GError **error)
+static bool consider_recent(const Search *search, GError **error)
 {
+    const Project *project = search->project;
     struct stat status;
-    if (stat(project_database(project), &status) != 0)
+    if (!project_database(project) || stat(project_database(project), &status) != 0)
         return true;
     g_autoptr(GHashTable) added =
         change_added_since(search->change, project_root(project), status.st_mtime, error);
@@ -108,14 +133,15 @@ static int compare_borrowers(gconstpointer a, gconstpointer b)
     return strcmp((*(const Borrower *const *)a)->path, (*(const Borrower *const *)b)->path);
 }
 
-GPtrArray *unlisted_sources(const Change *change, const Project *project, GError **error)
+GPtrArray *unlisted_sources(const Change *change, const Project *project, GPtrArray *programs, GError **error)
 {
     g_autoptr(GHashTable) compiled = project_sources(project);
     g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    const Search search = {change, compiled, found};
-    consider_changed(&search, !project_database(project));
-    if ((project_database(project) && !consider_recent(&search, project, error)) ||
-        !drop_included(&search, project_root(project), error))
+    const Search search = {change, project, programs, compiled, found};
+    if (!consider_recent(&search, error))
+        return NULL;
+    consider_changed(&search);
+    if (!drop_included(&search, project_root(project), error))
         return NULL;
     GPtrArray *unlisted = g_ptr_array_new_with_free_func(g_free);
     GHashTableIter borrowers;

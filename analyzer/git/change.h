@@ -27,5 +27,6 @@ Change *change_since(const char *root, const char *ref, const char *until, GErro
 void change_free(Change *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
 
-/* The set of the files that the changed side's commits have added since a time, in seconds from 1970. */
+/* The set of the files that the changed side's commits have added since a time, in seconds from 1970. A
+ * first commit adds none. */
 GHashTable *change_added_since(const Change *change, const char *root, gint64 time, GError **error);

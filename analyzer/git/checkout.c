@@ -56,7 +56,7 @@ static GPtrArray *read_lines(const Checkout *checkout, const char *path)
     for (gsize start = 0; text && start < size;) {
         const char *newline = memchr(text + start, '\n', size - start);
         gsize end = newline ? (gsize)(newline - text) : size;
-        g_ptr_array_add(lines, g_strstrip(g_strndup(text + start, end - start)));
+        g_ptr_array_add(lines, g_strchomp(g_strndup(text + start, end - start)));
         start = end + 1;
     }
     return lines;
@@ -82,4 +82,17 @@ char *checkout_stored_path(const Checkout *checkout, const char *path, GError **
         return NULL;
     }
     return path_below(absolute, checkout->root) ? g_strdup("") : path_stored(checkout->root, absolute);
+}
+
+bool checkout_names_function(const Checkout *checkout, const char *file, const char *function)
+{
+    g_autoptr(GBytes) content = file && function ? checkout_read(checkout, file) : NULL;
+    if (!content || !g_bytes_get_size(content))
+        return false;
+    const char *colon = strrchr(function, ':');
+    g_autofree char *name = g_regex_escape_string(colon ? colon + 1 : function, -1);
+    g_autofree char *pattern = g_strdup_printf("(?<!\\w)%s(?!\\w)", name);
+    g_autoptr(GRegex) word = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return word && g_regex_match_full(word, g_bytes_get_data(content, NULL),
+                                      (gssize)g_bytes_get_size(content), 0, 0, NULL, NULL);
 }

@@ -24,9 +24,12 @@ char *checkout_name(const Checkout *checkout, const char *path);
 /* Whether there is anything at a stored path. */
 bool checkout_has(const Checkout *checkout, const char *path);
 
-/* A line, counted from 1, without the blanks round it, or NULL if there is none. `checkout` owns it. */
+/* A line, counted from 1, without the blanks at its end, or NULL if there is none. `checkout` owns it. */
 const char *checkout_line(Checkout *checkout, const char *path, guint line);
 
 /* The stored path of a file or folder that is named from the working folder: "" for the root and above. The
  * caller frees it. NULL with `error` set if it does not exist. */
 char *checkout_stored_path(const Checkout *checkout, const char *path, GError **error);
+
+/* Whether a file has the last part of a function's name as a word. Either may be NULL. */
+bool checkout_names_function(const Checkout *checkout, const char *file, const char *function);

@@ -168,17 +168,28 @@ const char *diff_old_name(const Diff *diff, const char *path)
     return old ? old : path;
 }
 
-Lines diff_old_lines(const Diff *diff, const char *path, guint line)
+/* The last span that starts at or before the line, or one that is empty at the top of the file. */
+static Span span_above(const Diff *diff, const char *path, guint line)
 {
     const GArray *spans = path ? g_hash_table_lookup(diff->files, path) : NULL;
-    guint old = line;
-    for (guint i = 0; spans && i < spans->len && g_array_index(spans, Span, i).first <= line; i++) {
-        Span span = g_array_index(spans, Span, i);
-        if (line <= span.last)
-            return span.old;
-        old = span.old.last + (line - span.last);
-    }
-    return (Lines){old, old};
+    Span above = {1, 0, {1, 0}};
+    for (guint i = 0; spans && i < spans->len && g_array_index(spans, Span, i).first <= line; i++)
+        above = g_array_index(spans, Span, i);
+    return above;
+}
+
+Lines diff_old_lines(const Diff *diff, const char *path, guint line)
+{
+    Span span = span_above(diff, path, line);
+    guint old = span.old.last + (line - span.last);
+    return line && line <= span.last ? span.old : (Lines){old, old};
+}
+
+guint diff_old_twin(const Diff *diff, const char *path, guint line)
+{
+    Span span = span_above(diff, path, line);
+    bool has_twin = line > span.last || span.last - span.first == span.old.last - span.old.first;
+    return has_twin ? span.old.last + (line - span.last) : 0;
 }
 
 bool diff_touches(const Diff *diff, const char *path, guint first, guint last)

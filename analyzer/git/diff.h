@@ -25,6 +25,10 @@ const char *diff_old_name(const Diff *diff, const char *path);
 /* The number that a line had before. For a new line, the lines that it and its neighbours replace, if any. */
 Lines diff_old_lines(const Diff *diff, const char *path, guint line);
 
+/* The same as one line: for a new one, that which it replaces if its hunk replaces line for line, and else 0.
+ */
+guint diff_old_twin(const Diff *diff, const char *path, guint line);
+
 /* Whether one of the lines from `first` to `last` is new, or a line was deleted between two of them. */
 bool diff_touches(const Diff *diff, const char *path, guint first, guint last);
 

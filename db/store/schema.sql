@@ -43,7 +43,7 @@ CREATE TABLE units (
 CREATE TABLE results (checksum INTEGER NOT NULL, json TEXT NOT NULL);
 
 -- What the last few analyses found, without the stories. db/store/store_snapshots.h says what the columns hold.
-CREATE TABLE snapshots (id INTEGER PRIMARY KEY, settings, commands, borrowers, tree, results, taken, manifest, checksum, findings);
+CREATE TABLE snapshots (id INTEGER PRIMARY KEY, settings, commands, borrowers, build, results, taken, manifest, checksum, findings);
 
 -- The engine's journal of summaries, in pieces.
 CREATE TABLE summaries (id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL);

@@ -23,7 +23,7 @@ static const char *const migrations[SCHEMA_VERSION] = {
     [1] = "ALTER TABLE findings ADD COLUMN verdict TEXT;"
           "ALTER TABLE findings ADD COLUMN trigger TEXT;"
           "ALTER TABLE findings ADD COLUMN trigger_kind TEXT",
-    [2] = "CREATE TABLE snapshots (id INTEGER PRIMARY KEY, settings, commands, borrowers, tree, results, "
+    [2] = "CREATE TABLE snapshots (id INTEGER PRIMARY KEY, settings, commands, borrowers, build, results, "
           "taken, "
           "manifest, checksum, findings)",
 };

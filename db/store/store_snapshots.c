@@ -32,7 +32,7 @@ GPtrArray *store_snapshots(Store *store)
     if (!has_table(store))
         return snapshots;
     sqlite3_stmt *query = sql_query(store,
-                                    "SELECT id, settings, commands, borrowers, tree, results, taken, "
+                                    "SELECT id, settings, commands, borrowers, build, results, taken, "
                                     "manifest FROM snapshots ORDER BY id DESC",
                                     "");
     while (sql_row(store, query)) {
@@ -74,7 +74,7 @@ static gboolean is_same(gconstpointer left, gconstpointer right)
     const StoredSnapshot *a = left;
     const StoredSnapshot *b = right;
     return a->settings == b->settings && a->commands == b->commands && a->borrowers == b->borrowers &&
-           a->results == b->results && (a->tree == b->tree || !a->tree || !b->tree) &&
+           a->results == b->results && (a->build == b->build || !a->build || !b->build) &&
            g_bytes_equal(a->manifest, b->manifest);
 }
 
@@ -84,18 +84,19 @@ bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Res
     guint index = 0;
     const StoredSnapshot *same =
         g_ptr_array_find_with_equal_func(known, snapshot, is_same, &index) ? known->pdata[index] : NULL;
-    if (same && (same->tree || !snapshot->tree))
+    if (same && (same->build || !snapshot->build))
         return store_use_snapshot(store, same, error);
     if (same)
         sql_change(store, "DELETE FROM snapshots WHERE id = ?", "i", same->id);
     g_autofree char *json = results_to_brief_json(results);
-    sql_change(store,
-               "DELETE FROM snapshots WHERE id IN (SELECT id FROM snapshots WHERE (tree = 0) = (? = 0) ORDER "
-               "BY id DESC LIMIT -1 OFFSET ?)",
-               "iu", snapshot->tree, KEPT_OF_A_KIND - 1);
+    sql_change(
+        store,
+        "DELETE FROM snapshots WHERE id IN (SELECT id FROM snapshots WHERE (build = 0) = (? = 0) ORDER "
+        "BY id DESC LIMIT -1 OFFSET ?)",
+        "iu", snapshot->build, KEPT_OF_A_KIND - 1);
     sql_change(store, "INSERT INTO snapshots VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiibis",
-               snapshot->settings, snapshot->commands, snapshot->borrowers, snapshot->tree, snapshot->results,
-               snapshot->taken, g_bytes_get_data(snapshot->manifest, NULL),
+               snapshot->settings, snapshot->commands, snapshot->borrowers, snapshot->build,
+               snapshot->results, snapshot->taken, g_bytes_get_data(snapshot->manifest, NULL),
                g_bytes_get_size(snapshot->manifest), XXH3_64bits(json, strlen(json)), json);
     return store_commit(store, error);
 }

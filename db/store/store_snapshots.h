@@ -9,7 +9,7 @@ typedef struct {
     guint64 settings;  /* the digests of: the configuration, the rules, the libraries and the executable; */
     guint64 commands;  /* the compile commands; */
     guint64 borrowers; /* the sources that were analysed without one; */
-    guint64 tree;      /* git's tree, if it was a side of a change, or else 0; */
+    guint64 build;     /* the build files, if it was a side of a change, or else 0; */
     guint64 results;   /* and the results, as store_save_results takes it */
     gint64 taken;      /* when its run started, in microseconds from 1970 */
     GBytes *manifest;  /* of analyzer/index/manifest.h */
@@ -22,7 +22,7 @@ GPtrArray *store_snapshots(Store *store);
 Results *store_snapshot_results(Store *store, const StoredSnapshot *snapshot);
 
 /* Adds a snapshot, less its `id`, unless it is there. Either way it is now the last used. It replaces one
- * that differs only by having no `tree`. */
+ * that differs only by having no `build`. */
 bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Results *results,
                          GError **error);
 

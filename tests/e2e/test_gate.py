@@ -132,6 +132,8 @@ class Flags(GateTest):
     def test_in_a_build_file_when_the_hook_saw_the_base(self):
         self.git("add", "-A")
         self.try_commit(0)
+        self.write({"plot.py": "print()\n"})
+        self.save()
         self.configure_with_flag()
         self.exitlint("check", status=1)
         self.assert_gate(1)
@@ -195,6 +197,33 @@ class OldFindings(GateTest):
         self.append("step.c", PROGRAM["work.c"].partition("\n")[2])
         self.write({"work.c": "int idle;\n"})
         self.assertIn("1 that the base has too", self.assert_gate(0))
+
+    def test_its_function_may_be_renamed_together_with_its_callee_or_as_it_moves(self):
+        for name in PROGRAM:
+            self.write({name: (self.root / name).read_text().replace("work(", "app_work(").replace("step(", "app_step(")})
+        self.assertIn("1 that the base has too", self.assert_gate(0))
+        self.append("step.c", (self.root / "work.c").read_text().partition("\n")[2].replace("app_work(", "job("))
+        self.write({"work.c": "int idle;\n"})
+        self.edit("main.c", "app_work(", "void job(int); job(")
+        self.assertIn("1 that the base has too", self.assert_gate(0))
+
+    def test_its_call_may_move_down_and_be_edited(self):
+        self.edit("work.c", "step(n);", "step(n);\n total++;\n total *= 3;\n total -= 2;")
+        self.save()
+        self.edit("work.c", "step(n);\n", "")
+        self.edit("work.c", "total -= 2;", "total -= 2;\n step(n + 1); /* last */")
+        self.assert_gate(0)
+
+    def test_another_function_in_its_place_is_new(self):
+        self.edit("work.c", "void work(", "void parse(")
+        self.edit("work.c", "step(n);", "if (!malloc(n)) exit(9);")
+        self.edit("main.c", "work(argc)", "void parse(int); parse(argc)")
+        self.assertIn("The change fixed 1 finding", self.assert_gate(1))
+
+    def test_a_copy_is_new_though_the_original_is_fixed(self):
+        self.append("step.c", PROGRAM["work.c"].partition("\n")[2].replace("work(", "job("))
+        self.edit("work.c", "step(n);", "total += n;")
+        self.assert_gate(1)
 
     def test_a_new_one_beside_it_is_refused_and_shown_alone(self):
         self.append("work.c", deadlock("second"))

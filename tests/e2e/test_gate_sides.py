@@ -120,6 +120,13 @@ class Sources(GateTest):
         self.edit("extra.c", "leave();", "exit(2);")
         self.assert_gate(1)
 
+    def test_a_program_that_the_build_leaves_out_does_not_join_it_when_it_is_edited(self):
+        self.write({"tool.c": INCLUDE + "int main(int count, char **words) { work(count); }\n"})
+        self.save()
+        os.utime(self.root / "build/compile_commands.json", (2 ** 31 - 1,) * 2)
+        self.append("tool.c", "/* A comment. */\n")
+        self.assertRegex(self.assert_gate(0), r"(?s)Analysed 3 units.*this build leaves out: tool\.c")
+
     def test_one_that_another_includes_is_no_unit(self):
         self.write({"parts/part.c": "total += n;\n"})
         self.edit("step.c", "total += n;", '\n#include "parts/part.c"\n')

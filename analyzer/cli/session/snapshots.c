@@ -7,8 +7,8 @@
 
 #include <sys/stat.h>
 
-/* The `tree` of a base that was analysed with the compile commands of a later build. */
-enum { NO_TREE = 1 };
+/* The `build` of a base that was analysed with the compile commands of a later build. */
+enum { LATER_BUILD = 1 };
 
 static guint64 borrowers_digest(const Workspace *workspace)
 {
@@ -27,11 +27,12 @@ static bool may_alter_build(const Review *review)
            review_find_changed(review, FILE_UNKNOWN);
 }
 
-static guint64 tree_of(const Workspace *workspace)
+static guint64 build_of(const Workspace *workspace)
 {
     if (!workspace->side)
         return 0;
-    return workspace->is_base && may_alter_build(workspace->review) ? NO_TREE : sides_digest(workspace->side);
+    return workspace->is_base && may_alter_build(workspace->review) ? LATER_BUILD
+                                                                    : sides_build_digest(workspace->side);
 }
 
 /* The files besides the units' own on which results depend. */
@@ -64,7 +65,7 @@ bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results 
     StoredSnapshot snapshot = {.settings = settings,
                                .commands = project_digest(workspace->project),
                                .borrowers = borrowers_digest(workspace),
-                               .tree = tree_of(workspace),
+                               .build = build_of(workspace),
                                .results = digest,
                                .taken =
                                    g_get_real_time() - (g_get_monotonic_time() - workspace->budget.started),
@@ -123,21 +124,25 @@ static bool is_comparable(const Workspace *base, const StoredSnapshot *snapshot,
            (snapshot->commands == wanted->commands || review_find_changed(base->review, FILE_BUILD));
 }
 
-/* One of the base's very tree, or else the last check of its sources before the change was begun. */
+/* One with the base's build files, where the change edits those, or else the last from before it was begun.
+ */
 static const StoredSnapshot *find_as_built(const Workspace *base, const GPtrArray *snapshots,
                                            const StoredSnapshot *wanted)
 {
-    guint64 tree = sides_digest(base->side);
+    guint64 build = sides_build_digest(base->side);
+    bool is_telling =
+        review_find_changed(base->review, FILE_BUILD) || review_find_changed(base->review, FILE_UNKNOWN);
     gint64 edited = time_of_edit(base);
     const StoredSnapshot *last = NULL;
     for (guint i = 0; i < snapshots->len; i++) {
         const StoredSnapshot *snapshot = snapshots->pdata[i];
-        bool is_earlier_check =
-            !snapshot->tree && snapshot->taken < edited && (!last || snapshot->taken > last->taken);
-        if ((snapshot->tree != tree && !is_earlier_check) || !is_comparable(base, snapshot, wanted) ||
+        bool is_of_base = is_telling && snapshot->build == build;
+        bool is_earlier = (!snapshot->build || snapshot->build == build) && snapshot->taken < edited &&
+                          (!last || snapshot->taken > last->taken);
+        if (!(is_of_base || is_earlier) || !is_comparable(base, snapshot, wanted) ||
             !holds(base, snapshot, is_tracked))
             continue;
-        if (snapshot->tree == tree)
+        if (is_of_base)
             return snapshot;
         last = snapshot;
     }
