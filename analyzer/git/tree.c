@@ -28,13 +28,13 @@ static void row_clear(Row *row)
     g_clear_pointer(&row->words, g_strfreev);
     g_clear_pointer(&row->path, g_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Row, row_clear)
 
 static char *path_in(const Part *part, const char *path)
 {
     return g_build_filename(part->module, path, NULL);
 }
 
+/* Frees the row before, and leaves it empty at the end. */
 static bool next_row(const Part *part, const GString *list, gsize *offset, Row *row)
 {
     row_clear(row);
@@ -44,7 +44,9 @@ static bool next_row(const Part *part, const GString *list, gsize *offset, Row *
         return false;
     g_autofree char *head = g_strndup(line, (gsize)(tab - line));
     *row = (Row){g_strsplit(head, " ", -1), path_in(part, tab + 1)};
-    return g_strv_length(row->words) >= 3;
+    if (g_strv_length(row->words) < 3)
+        row_clear(row);
+    return row->words != NULL;
 }
 
 static void file_free(void *data)
@@ -107,7 +109,7 @@ static bool add_commit(const Part *part, const char *commit, GError **error)
     g_autofree char *folder = g_build_filename(part->root, part->home, NULL);
     GitCall call = {folder, .is_other_repository = *part->home};
     g_autoptr(GString) list = git_call(call, error, "ls-tree", "-r", "-z", commit, NULL);
-    g_auto(Row) row = {0};
+    Row row = {0};
     for (gsize offset = 0; list && next_row(part, list, &offset, &row);)
         add_committed(part, row.path, row.words[0], row.words[2]);
     return list != NULL;
@@ -139,11 +141,12 @@ Tree *tree_of_index(const char *root, GError **error)
              : NULL;
     if (!intended)
         return NULL;
-    g_auto(Row) row = {0};
+    Row row = {0};
     for (gsize offset = 0; next_row(&part, list, &offset, &row);) {
         if (!g_str_equal(row.words[2], "0")) {
             (void)FAIL(error, "%s has a merge conflict, and so no staged content; resolve it first",
                        row.path);
+            row_clear(&row);
             return NULL;
         }
         if (!g_hash_table_contains(intended, row.path))
@@ -172,7 +175,7 @@ static bool add_disk(const Part *part, GError **error)
     g_autoptr(GHashTable) edited = list ? git_field_set(git_call(call, error, "diff", "--name-only", "-z",
                                                                  "--no-renames", "--ignore-submodules", NULL))
                                         : NULL;
-    g_auto(Row) row = {0};
+    Row row = {0};
     for (gsize offset = 0; edited && next_row(part, list, &offset, &row);) {
         const char *own_path = *part->module ? path_below(part->module, row.path) : row.path;
         if (!g_str_equal(row.words[1], MODULE_MODE))

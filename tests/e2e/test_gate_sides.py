@@ -46,19 +46,17 @@ class Settings(GateTest):
         self.git("add", "exitlint.baseline")
         self.try_commit(0)
 
-    def test_an_untracked_baseline_does_not_make_old_findings_new(self):
+    def test_an_untracked_baseline_that_an_option_names_is_used_with_a_warning(self):
         self.make_step_exit()
-        self.save()
+        self.git("add", "-A")
         self.exitlint("baseline", "--output", "mine.baseline")
-        self.exitlint("check", "--staged", "--baseline", "mine.baseline")
+        self.assertIn("is untracked", self.exitlint("check", "--staged", "--baseline", "mine.baseline").stdout)
 
-    def test_an_untracked_one_excuses_nothing_unless_git_ignores_it(self):
+    def test_an_untracked_configuration_excuses_nothing_unless_git_ignores_it(self):
         self.git("rm", "-q", ".exitlint.yml")
         self.save()
         self.make_step_exit()
         self.git("add", "-A")
-        self.exitlint("baseline", "--output", "mine.baseline")
-        self.assertIn("is untracked", self.exitlint("check", "--staged", "--baseline", "mine.baseline", status=1).stdout)
         self.write({".exitlint.yml": "rules:\n  exit-deadlock: off\n"})
         self.assertIn("Left out, as untracked: .exitlint.yml.", self.try_commit(1))
         self.append(".git/info/exclude", ".exitlint.yml\n")

@@ -86,8 +86,8 @@ static bool is_draft(const Workspace *workspace, const char *path)
 static void leave_out_draft_baseline(Workspace *workspace)
 {
     const char *named = workspace->options->baseline;
-    if (named && is_draft(workspace, named))
-        review_note(workspace->review, "The baseline %s is untracked, so it excuses nothing.", named);
+    if (is_draft(workspace, named))
+        review_note(workspace->review, "The baseline %s is untracked, so no other clone has it.", named);
     if (named || !is_draft(workspace, workspace->config->baseline))
         return;
     g_autofree char *config = checkout_name(workspace->checkout, workspace->config->path);
@@ -99,7 +99,7 @@ static void leave_out_draft_baseline(Workspace *workspace)
 const char *workspace_baseline(const Workspace *workspace)
 {
     const Options *options = workspace->options;
-    if (options->no_baseline || is_draft(workspace, options->baseline))
+    if (options->no_baseline)
         return NULL;
     return options->baseline ? options->baseline : workspace->config->baseline;
 }

@@ -2,7 +2,7 @@
 
 #include "db/base/error.h"
 #include "reports/escape/defuse.h"
-#include "reports/formats.h"
+#include "reports/formats/formats.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "db/results/results_json.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
-#include "reports/formats.h"
-#include "reports/html_data.h"
+#include "reports/formats/formats.h"
+#include "reports/formats/html_data.h"
 
 #include <string.h>
 

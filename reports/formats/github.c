@@ -4,7 +4,7 @@
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
-#include "reports/formats.h"
+#include "reports/formats/formats.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 

@@ -1,6 +1,6 @@
 /* The json format: the stored form of the results, plus a summary and what needs the sources. */
 #include "db/results/results_json.h"
-#include "reports/formats.h"
+#include "reports/formats/formats.h"
 #include "reports/summary.h"
 
 static guint character_at(const Location *at, void *sources)

@@ -2,7 +2,7 @@
 #include "db/results/results_json.h"
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
-#include "reports/formats.h"
+#include "reports/formats/formats.h"
 #include "reports/scanning/sarif_limits.h"
 #include "reports/story.h"
 #include "reports/summary.h"

@@ -2,7 +2,7 @@
  * in which it happens. The cause's other places get a line each. */
 #include "reports/change_summary.h"
 #include "reports/findings.h"
-#include "reports/formats.h"
+#include "reports/formats/formats.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"

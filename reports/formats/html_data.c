@@ -1,4 +1,4 @@
-#include "reports/html_data.h"
+#include "reports/formats/html_data.h"
 
 #include "db/results/results_json.h"
 #include "reports/escape/printable.h"
