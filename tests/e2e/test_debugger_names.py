@@ -31,7 +31,8 @@ int main(int argc, char **argv) { app::start(argv[0], argc); }
 """
 NAMES = {
     "app::start": ["app::start(char const*, int)", "app::start[abi:cxx11](char const*, int)", "::app::start",
-                   "app::start (name=0x4006f4 \"a(b\", n=1) at pool.cpp:24", "app::start(char const*, int) [clone .cold]",
+                   "app::start (name=0x4006f4 \"a(b\", n=1) at pool.cpp:24",
+                   "app::start(char const*, int) [clone .cold]",
                    "#1  0x0000555555555171 in app::start (name=0x0, n=1) at pool.cpp:24",
                    "start.isra.0", "start@plt",
                    "app::start(char const*, int)+24", "_ZN3app5startEPKci", "'app::start(char const*, int)'"],
