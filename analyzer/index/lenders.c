@@ -47,9 +47,9 @@ static bool compiles_code(const Lenders *lenders, const CompileCommand *command)
     return language_is_analysed(flags->language);
 }
 
-/* The nearest command for a file whose language lies from `first` to `last`, or NULL. */
-static const CompileCommand *find_neighbour(const Lenders *lenders, const char *source, Language first,
-                                            Language last)
+/* Adds the nearest command, if any, for a file whose language lies from `first` to `last`. */
+static void add_neighbour(const Lenders *lenders, const char *source, Language first, Language last,
+                          GPtrArray *found)
 {
     const CompileCommand *best = NULL;
     for (guint i = 0; i < lenders->commands->len; i++) {
@@ -61,7 +61,8 @@ static const CompileCommand *find_neighbour(const Lenders *lenders, const char *
             compiles_code(lenders, command))
             best = command;
     }
-    return best;
+    if (best)
+        g_ptr_array_add(found, (void *)best);
 }
 
 GPtrArray *lenders_find(const Lenders *lenders, const char *source, const char *like)
@@ -74,13 +75,10 @@ GPtrArray *lenders_find(const Lenders *lenders, const char *source, const char *
         if (g_str_equal(command->file, like) && compiles_code(lenders, command))
             g_ptr_array_add(found, (void *)command);
     }
-    if (found->len > 0)
-        return found;
     Language language = language_of_file(source);
-    const CompileCommand *neighbour = find_neighbour(lenders, source, language, language);
-    neighbour = neighbour ? neighbour : find_neighbour(lenders, source, LANGUAGE_C, LANGUAGE_CXX);
-    neighbour = neighbour ? neighbour : find_neighbour(lenders, source, LANGUAGE_C, LANGUAGE_OTHER);
-    if (neighbour)
-        g_ptr_array_add(found, (void *)neighbour);
+    const Language ranges[][2] = {
+        {language, language}, {LANGUAGE_C, LANGUAGE_CXX}, {LANGUAGE_C, LANGUAGE_OTHER}};
+    for (guint i = 0; i < G_N_ELEMENTS(ranges) && found->len == 0; i++)
+        add_neighbour(lenders, source, ranges[i][0], ranges[i][1], found);
     return found;
 }

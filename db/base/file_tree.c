@@ -128,21 +128,14 @@ static bool is_emptied(FileTree *tree, const Resolved *folder)
     return names && names->len > 0;
 }
 
-/* What has this name in a folder. It may be a link. */
-static Resolved look_in(FileTree *tree, const Resolved *folder, const char *name)
+/* For a path below the root or outside it. Takes `real`. */
+static Resolved look_through_overlay(FileTree *tree, char *real, bool may_be_on_disk)
 {
-    char *real = g_strconcat(folder->real, folder->real[1] ? "/" : "", name, NULL);
-    if (!tree->overlay)
-        return on_disk(real);
-    if (path_below(real, tree->root)) {
-        Resolved above = on_disk(real);
-        return above.status.st_mode ? above : in_overlay(real, S_IFDIR, NULL);
-    }
     const char *stored = stored_name(tree, real);
     const OverlayEntry *entry = overlay_find(tree->overlay, stored);
     if (entry && entry->kind != OVERLAY_ABSENT)
         return in_overlay(real, entry->kind == OVERLAY_LINK ? S_IFLNK : S_IFREG, entry->content);
-    Resolved place = folder->is_on_disk ? on_disk(real) : nothing_at(real, ENOENT);
+    Resolved place = may_be_on_disk ? on_disk(real) : nothing_at(real, ENOENT);
     bool is_folder = S_ISDIR(place.status.st_mode);
     if (has_files_below(tree->overlay, stored))
         return is_folder ? place : in_overlay(real, S_IFDIR, NULL);
@@ -150,6 +143,18 @@ static Resolved look_in(FileTree *tree, const Resolved *folder, const char *name
         return nothing_at(real, ENOENT);
     g_autoptr(GList) removed = is_folder ? overlay_names(tree->overlay, stored) : NULL;
     return removed && is_emptied(tree, &place) ? nothing_at(real, ENOENT) : place;
+}
+
+/* What has this name in a folder. It may be a link. */
+static Resolved look_in(FileTree *tree, const Resolved *folder, const char *name)
+{
+    char *real = g_strconcat(folder->real, folder->real[1] ? "/" : "", name, NULL);
+    if (!tree->overlay)
+        return on_disk(real);
+    if (!path_below(real, tree->root))
+        return look_through_overlay(tree, real, folder->is_on_disk);
+    Resolved above = on_disk(real);
+    return above.status.st_mode ? above : in_overlay(real, S_IFDIR, NULL);
 }
 
 static char *link_target(const Resolved *link)
@@ -251,6 +256,7 @@ GPtrArray *file_tree_list(FileTree *tree, const char *path)
     g_auto(Resolved) folder = file_tree_find(tree, path);
     if (!S_ISDIR(folder.status.st_mode))
         return NULL;
+    g_assert(folder.real);
     GPtrArray *names = folder.is_on_disk ? list_disk(folder.real) : g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GList) overlaid = names ? overlay_names(tree->overlay, stored_name(tree, folder.real)) : NULL;
     for (const GList *name = overlaid; name; name = name->next) {
