@@ -130,7 +130,7 @@ static bool fits(const Sides *sides, const Item *old, const Item *item, guint li
     if (old->partner || ((likeness & SAME_HUNK) && !is_in_hunk))
         return false;
     return !(likeness & NAME_IS_GONE) ||
-           !checkout_names_function(sides->after_text, old->words[FILE_NAME], old->words[FUNCTION]);
+           checkout_lacks_function(sides->after_text, old->words[FILE_NAME], old->words[FUNCTION]);
 }
 
 static void pair_from(const Sides *sides, const GPtrArray *group, Item *item, guint likeness)

@@ -84,15 +84,27 @@ char *checkout_stored_path(const Checkout *checkout, const char *path, GError **
     return path_below(absolute, checkout->root) ? g_strdup("") : path_stored(checkout->root, absolute);
 }
 
-bool checkout_names_function(const Checkout *checkout, const char *file, const char *function)
+/* The identifier that ends a name such as "Pool::~Pool" or "the initialiser of 'pool'". */
+static char *last_identifier(const char *name)
 {
-    g_autoptr(GBytes) content = file && function ? checkout_read(checkout, file) : NULL;
-    if (!content || !g_bytes_get_size(content))
+    const char *end = name + strlen(name);
+    while (end > name && !g_ascii_isalnum(end[-1]) && end[-1] != '_')
+        end--;
+    const char *start = end;
+    while (start > name && (g_ascii_isalnum(start[-1]) || start[-1] == '_'))
+        start--;
+    return g_strndup(start, end - start);
+}
+
+bool checkout_lacks_function(const Checkout *checkout, const char *file, const char *function)
+{
+    g_autofree char *name = last_identifier(function ? function : "");
+    if (!*name || !file)
         return false;
-    const char *colon = strrchr(function, ':');
-    g_autofree char *name = g_regex_escape_string(colon ? colon + 1 : function, -1);
-    g_autofree char *pattern = g_strdup_printf("(?<!\\w)%s(?!\\w)", name);
+    g_autoptr(GBytes) content = checkout_read(checkout, file);
+    gsize size = content ? g_bytes_get_size(content) : 0;
+    g_autofree char *pattern = g_strconcat("\\b", name, "\\b", NULL);
     g_autoptr(GRegex) word = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return word && g_regex_match_full(word, g_bytes_get_data(content, NULL),
-                                      (gssize)g_bytes_get_size(content), 0, 0, NULL, NULL);
+    return !size ||
+           !g_regex_match_full(word, g_bytes_get_data(content, NULL), (gssize)size, 0, 0, NULL, NULL);
 }

@@ -42,34 +42,14 @@ static void find_old_file(Entry *entry, const Checkout *checkout)
     }
 }
 
-/* The identifier that ends a name such as "Pool::~Pool" or "the initialiser of 'pool'". */
-static char *last_identifier(const char *name)
-{
-    const char *end = name + strlen(name);
-    while (end > name && !g_ascii_isalnum(end[-1]) && end[-1] != '_')
-        end--;
-    const char *start = end;
-    while (start > name && (g_ascii_isalnum(start[-1]) || start[-1] == '_'))
-        start--;
-    return g_strndup(start, end - start);
-}
-
-static bool has_left_file(const Entry *entry, const Checkout *checkout)
-{
-    g_autofree char *name = last_identifier(entry->function);
-    g_autoptr(GBytes) content = *name ? checkout_read(checkout, entry->file) : NULL;
-    gsize size = 0;
-    const char *text = content ? g_bytes_get_data(content, &size) : NULL;
-    return content && (!size || !memmem(text, size, name, strlen(name)));
-}
-
 static bool takes_part(const Pass *pass, const Entry *entry, const Checkout *checkout)
 {
     if (entry->version != pass->version)
         return false;
     if (pass->move == MOVE_RENAMED)
         return !checkout_has(checkout, entry->file);
-    return pass->move != MOVE_LEFT || has_left_file(entry, checkout);
+    return pass->move != MOVE_LEFT || (checkout_has(checkout, entry->file) &&
+                                       checkout_lacks_function(checkout, entry->file, entry->function));
 }
 
 /* What an entry and its finding have in common in this pass. */

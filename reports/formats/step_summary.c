@@ -1,6 +1,7 @@
 /* GitHub's step summary: Markdown with every finding's whole path. */
 #include "reports/change_summary.h"
 #include "reports/escape/printable.h"
+#include "reports/formats/render.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 #include "reports/terminal.h"

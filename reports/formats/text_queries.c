@@ -1,4 +1,5 @@
 /* The answers of `exitlint why` and `exitlint handlers`. */
+#include "reports/formats/render.h"
 #include "reports/story.h"
 #include "reports/terminal.h"
 

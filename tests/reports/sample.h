@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/results/results_json.h"
-#include "reports/report.h"
+#include "reports/formats/render.h"
 #include "tests/support/testing.h"
 
 /* Has everything that one of the formats must escape. */

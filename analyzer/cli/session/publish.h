@@ -4,7 +4,7 @@
 #include "analyzer/cli/console/status.h"
 #include "analyzer/cli/session/judge.h"
 #include "analyzer/triage/baseline_file.h"
-#include "reports/report.h"
+#include "reports/formats/render.h"
 
 typedef struct {
     ReportFormat format;

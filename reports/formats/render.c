@@ -1,4 +1,4 @@
-#include "reports/report.h"
+#include "reports/formats/render.h"
 
 #include "db/base/error.h"
 #include "reports/escape/defuse.h"
