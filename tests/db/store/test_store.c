@@ -177,7 +177,7 @@ TEST(version_1_is_read_as_it_is_and_migrated_by_a_writer)
     assert_answer(store, columns, expected);
     store_close(store);
     run_sql("ALTER TABLE findings DROP verdict; ALTER TABLE findings DROP trigger;"
-            "ALTER TABLE findings DROP trigger_kind; PRAGMA user_version = 1");
+            "ALTER TABLE findings DROP trigger_kind; DROP TABLE snapshots; PRAGMA user_version = 1");
 
     store = store_open("facts.db", STORE_READ, NULL);
     assert_answer(store, "PRAGMA user_version", "1");
