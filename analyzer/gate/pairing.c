@@ -1,5 +1,6 @@
 #include "analyzer/gate/pairing.h"
 
+#include "analyzer/gate/renamed.h"
 #include "analyzer/gate/wording.h"
 #include "analyzer/triage/fingerprint.h"
 
@@ -124,13 +125,21 @@ static GHashTable *group_unpaired(const GPtrArray *items, guint likeness)
     return groups;
 }
 
+/* A finding's exceptions are compared once it is paired. */
+static bool has_other_subject(const Sides *sides, const Item *old, const Item *item)
+{
+    const Finding *before = old->origin;
+    return old->rule && !before->exceptions->len && !g_str_equal(old->words[SUBJECT], item->words[SUBJECT]) &&
+           !subject_is_renamed(sides, before, item->origin);
+}
+
 static bool fits(const Sides *sides, const Item *old, const Item *item, guint likeness)
 {
     bool is_in_hunk = old->lines.first >= item->lines.first && old->lines.first <= item->lines.last;
-    if (old->partner || ((likeness & SAME_HUNK) && !is_in_hunk))
+    if (old->partner || ((likeness & SAME_HUNK) && !is_in_hunk) || has_other_subject(sides, old, item))
         return false;
     return !(likeness & NAME_IS_GONE) ||
-           checkout_lacks_function(sides->after_text, old->words[FILE_NAME], old->words[FUNCTION]);
+           checkout_lacks_name(sides->after_text, old->words[FILE_NAME], old->words[FUNCTION]);
 }
 
 static void pair_from(const Sides *sides, const GPtrArray *group, Item *item, guint likeness)

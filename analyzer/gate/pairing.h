@@ -9,6 +9,7 @@ typedef struct {
     const Results *before, *after;
     Checkout *before_text, *after_text;
     const Diff *diff;
+    const GPtrArray *paths; /* char *: the files that differ */
 } Sides;
 
 /* For each finding of `after`, by its index, the one of `before` that it is, or NULL. None is given twice.

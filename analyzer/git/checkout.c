@@ -96,14 +96,14 @@ static char *last_identifier(const char *name)
     return g_strndup(start, end - start);
 }
 
-bool checkout_lacks_function(const Checkout *checkout, const char *file, const char *function)
+bool checkout_lacks_name(const Checkout *checkout, const char *file, const char *name)
 {
-    g_autofree char *name = last_identifier(function ? function : "");
-    if (!*name || !file)
+    g_autofree char *last = last_identifier(name ? name : "");
+    if (!*last || !file)
         return false;
     g_autoptr(GBytes) content = checkout_read(checkout, file);
     gsize size = content ? g_bytes_get_size(content) : 0;
-    g_autofree char *pattern = g_strconcat("\\b", name, "\\b", NULL);
+    g_autofree char *pattern = g_strconcat("\\b", last, "\\b", NULL);
     g_autoptr(GRegex) word = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     return !size ||
            !g_regex_match_full(word, g_bytes_get_data(content, NULL), (gssize)size, 0, 0, NULL, NULL);

@@ -31,5 +31,5 @@ const char *checkout_line(Checkout *checkout, const char *path, guint line);
  * caller frees it. NULL with `error` set if it does not exist. */
 char *checkout_stored_path(const Checkout *checkout, const char *path, GError **error);
 
-/* Whether a file is gone, or no longer has the last word of a function's name. False if either is NULL. */
-bool checkout_lacks_function(const Checkout *checkout, const char *file, const char *function);
+/* Whether a file is gone, or no longer has the last word of a name. False if either is NULL. */
+bool checkout_lacks_name(const Checkout *checkout, const char *file, const char *name);

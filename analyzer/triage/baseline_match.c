@@ -49,7 +49,7 @@ static bool takes_part(const Pass *pass, const Entry *entry, const Checkout *che
     if (pass->move == MOVE_RENAMED)
         return !checkout_has(checkout, entry->file);
     return pass->move != MOVE_LEFT || (checkout_has(checkout, entry->file) &&
-                                       checkout_lacks_function(checkout, entry->file, entry->function));
+                                       checkout_lacks_name(checkout, entry->file, entry->function));
 }
 
 /* What an entry and its finding have in common in this pass. */

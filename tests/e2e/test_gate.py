@@ -220,6 +220,14 @@ class OldFindings(GateTest):
         self.edit("main.c", "work(argc)", "void parse(int); parse(argc)")
         self.assertIn("The change fixed 1 finding", self.assert_gate(1))
 
+    def test_another_lock_in_its_place_is_new(self):
+        self.append("app.h", "extern pthread_mutex_t other;\n")
+        self.edit("main.c", "int total;", "int total;\npthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;")
+        self.edit("main.c", "total = 0;", "pthread_mutex_lock(&other);\n    pthread_mutex_unlock(&other);")
+        self.save()
+        self.edit("work.c", "&mutex", "&other")
+        self.assertIn("'other' is held", self.assert_gate(1))
+
     def test_a_copy_is_new_though_the_original_is_fixed(self):
         self.append("step.c", PROGRAM["work.c"].partition("\n")[2].replace("work(", "job("))
         self.edit("work.c", "step(n);", "total += n;")
@@ -248,6 +256,14 @@ class OldFindings(GateTest):
         self.save()
         self.edit("buffer.cpp", "DeviceError();\n", "DeviceError();\n    if (write_log())\n        throw LogError();\n")
         self.assertIn("the change adds the exception LogError", self.assert_gate(1))
+
+    def test_one_exception_type_less_passes(self):
+        both = BUFFER.replace("DeviceError();\n", "DeviceError();\n    if (write_log())\n        throw LogError();\n")
+        for kept, gone in [("DeviceError", "LogError"), ("LogError", "DeviceError")]:
+            self.project({"buffer.cpp": both})
+            self.save()
+            self.edit("buffer.cpp", f"throw {gone}();", "return;")
+            self.assertIn("1 that the base has too", self.assert_gate(0), kept)
 
     def test_the_summary_says_what_was_fixed_but_not_what_was_silenced(self):
         self.edit("work.c", "step(n);", "step(n); // exitlint-ignore exit-deadlock: known")

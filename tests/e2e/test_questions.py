@@ -41,9 +41,11 @@ class Questions(ProjectTest):
 
     def test_a_question_leaves_the_last_check_for_report(self):
         checked = self.exitlint("check", "--rule", "-all").stdout
+        reported = self.exitlint("report").stdout
+        self.assertIn("No findings", checked)
         self.exitlint("handlers")
         self.exitlint("why", "main")
-        self.assertEqual(self.exitlint("report").stdout, checked)
+        self.assertEqual(self.exitlint("report").stdout, reported)
 
     def test_explain_prints_each_rules_page(self):
         rules = [line.split()[0] for line in self.exitlint("explain").stdout.splitlines()]

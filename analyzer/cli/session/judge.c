@@ -201,7 +201,8 @@ Comparison *judge_findings(Workspace *workspace, Base *base, Results *results)
     workspace->is_uncompared = basis != BASIS_WHOLE;
     for (guint i = 0; i < change->gaps->len; i++)
         g_ptr_array_add(results->limitations, g_strdup(change->gaps->pdata[i]));
-    Sides sides = {base->results, results, base->workspace->checkout, workspace->checkout, change->diff};
+    Sides sides = {base->results,       results,      base->workspace->checkout,
+                   workspace->checkout, change->diff, change->paths};
     Comparison *comparison = compare_sides(&sides, basis);
     for (guint i = comparison->gone->len; i-- > 0;)
         if (is_silenced(workspace, base, results, comparison->gone->pdata[i]))
