@@ -4,6 +4,7 @@
 #include "analyzer/git/blobs.h"
 #include "analyzer/project/language.h"
 #include "db/base/paths.h"
+#include "db/base/text.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -24,11 +25,6 @@ static GHashTable *tracked_names(const Tree *tree)
     return names;
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 GPtrArray *sides_drafts(const Change *change, const Project *project, bool with_configurations)
 {
     GPtrArray *drafts = g_ptr_array_new();
@@ -47,7 +43,7 @@ GPtrArray *sides_drafts(const Change *change, const Project *project, bool with_
             !(build && path_below(build, path)))
             g_ptr_array_add(drafts, path);
     }
-    g_ptr_array_sort(drafts, compare_strings);
+    strings_sort(drafts);
     return drafts;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/git/git.h"
 #include "db/base/error.h"
+#include "db/base/text.h"
 
 #include <string.h>
 
@@ -33,11 +34,6 @@ void change_free(Change *change)
     g_free(change);
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void list_paths(Change *change)
 {
     GHashTableIter files;
@@ -50,7 +46,7 @@ static void list_paths(Change *change)
     for (g_hash_table_iter_init(&files, change->base->files); g_hash_table_iter_next(&files, &path, NULL);)
         if (!g_hash_table_contains(change->next->files, path))
             g_ptr_array_add(change->paths, g_strdup(path));
-    g_ptr_array_sort(change->paths, compare_strings);
+    strings_sort(change->paths);
 }
 
 static bool moves_module(const Change *change, const char *module)

@@ -85,3 +85,13 @@ char *text_restore_stray_bytes(const char *text)
     }
     return g_string_free(bytes, FALSE);
 }
+
+static int compare_strings(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(GPtrArray *strings)
+{
+    g_ptr_array_sort(strings, compare_strings);
+}

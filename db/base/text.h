@@ -24,3 +24,6 @@ guint text_mark_size(const char *data, gsize size);
  * character, and a byte again. */
 char *text_hide_stray_bytes(const char *bytes);
 char *text_restore_stray_bytes(const char *text);
+
+/* Sorts an array of char * by their bytes. */
+void strings_sort(GPtrArray *strings);

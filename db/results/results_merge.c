@@ -1,5 +1,7 @@
 #include "db/results/results_merge.h"
 
+#include "db/base/text.h"
+
 #include <string.h>
 
 static gboolean is_step_at(gconstpointer step, gconstpointer at)
@@ -144,11 +146,6 @@ static void merge_findings(GPtrArray *findings, GPtrArray *more)
             g_ptr_array_add(findings, g_steal_pointer(&more->pdata[i]));
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void results_merge(Results *results, Results *more)
 {
     merge_findings(results->findings, more->findings);
@@ -156,7 +153,7 @@ void results_merge(Results *results, Results *more)
     merge_items(results->handlers, more->handlers, same_handler, join_handlers);
     merge_items(results->blind_spots, more->blind_spots, same_spot, join_spots);
     merge_items(results->limitations, more->limitations, g_str_equal, NULL);
-    g_ptr_array_sort(results->limitations, compare_strings);
+    strings_sort(results->limitations);
     results->lock_count = MAX(results->lock_count, more->lock_count);
     results_free(more);
 }

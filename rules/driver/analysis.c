@@ -2,6 +2,7 @@
 
 #include "db/base/error.h"
 #include "db/base/memory.h"
+#include "db/base/text.h"
 #include "db/results/results_merge.h"
 #include "rules/driver/overview.h"
 #include "rules/dump/dump.h"
@@ -103,11 +104,6 @@ static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *r
     looker_free(looker);
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Copies of one function share a line. */
 static void add_limitations(const Codebase *codebase, GPtrArray *lines)
 {
@@ -120,7 +116,7 @@ static void add_limitations(const Codebase *codebase, GPtrArray *lines)
                                                        function->body.place.line, function->sym->symbol.name,
                                                        loss_text(loss)));
     }
-    g_ptr_array_sort(lines, compare_strings);
+    strings_sort(lines);
     for (guint i = lines->len; i-- > 1;)
         if (strcmp(lines->pdata[i], lines->pdata[i - 1]) == 0)
             g_ptr_array_remove_index(lines, i);

@@ -81,6 +81,13 @@ class Programs(ProjectTest):
     def test_a_handler_pairs_with_shared_code_that_its_program_uses(self):
         self.assertEqual(self.check("atexit(status); serve(count);"), [("exit-deadlock", "shared.c", 5)])
 
+    def test_an_argument_comes_from_outside_only_while_the_function_has_no_caller(self):
+        called = "extern int port; serve(port); port++;"
+        for call, kind, level in [("", "outside", "error"), (called, "invariant", "warning")]:
+            self.project({"shared.c": SHARED + "int port;\n", "main.c": PROGRAM.format("atexit(status); " + call)})
+            found = json.loads(self.exitlint("check", "--format", "json", status=None).stdout)["findings"]
+            self.assertEqual([(finding["trigger"]["kind"], finding["level"]) for finding in found], [(kind, level)])
+
     def test_each_program_calls_its_own_class_of_a_name(self):
         names = [f"tool{i}.cpp" for i in range(4)]
         for guilty in names:
