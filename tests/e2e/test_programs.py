@@ -82,9 +82,9 @@ class Programs(ProjectTest):
         self.assertEqual(self.check("atexit(status); serve(count);"), [("exit-deadlock", "shared.c", 5)])
 
     def test_an_argument_comes_from_outside_only_while_the_function_has_no_caller(self):
-        called = "extern int port; serve(port); port++;"
-        for call, kind, level in [("", "outside", "error"), (called, "invariant", "warning")]:
-            self.project({"shared.c": SHARED + "int port;\n", "main.c": PROGRAM.format("atexit(status); " + call)})
+        caller = "int port;\nvoid set(int number) { port = number; }\nvoid run(void) { serve(port); }\n"
+        for more, kind, level in [("", "outside", "error"), (caller, "invariant", "warning")]:
+            self.project({"shared.c": SHARED + more, "main.c": PROGRAM.format("atexit(status);")})
             found = json.loads(self.exitlint("check", "--format", "json", status=None).stdout)["findings"]
             self.assertEqual([(finding["trigger"]["kind"], finding["level"]) for finding in found], [(kind, level)])
 
