@@ -182,6 +182,9 @@ class History(GateTest):
         self.make_step_exit()
         self.git("add", "-A")
         self.assertIn("This is the first commit", self.try_commit(1))
+        for name, stream in [("github", "stdout"), ("gitlab", "stderr"), ("html", "stderr")]:
+            done = self.exitlint("check", "--staged", "--format", name, status=1)
+            self.assertIn("This is the first commit", getattr(done, stream))
 
     def test_the_first_sources_of_a_repository_are_new(self):
         self.git("commit", "-q", "--allow-empty", "-m", "Start")

@@ -199,12 +199,16 @@ static void say_what_was_written(const Options *options, const Report *report)
                    count_new(report->results, LEVEL_ERROR), report->unproven_count ? unproven : "");
 }
 
-static void warn_beside_report(const Workspace *workspace, const Results *results)
+/* `is_logged` says that the report, with its summary, goes to the same log. */
+static void warn_beside_report(const Workspace *workspace, const Results *results, bool is_logged)
 {
     workspace_warn_of_gaps(results);
-    const GPtrArray *gaps = workspace->review ? workspace->review->change->gaps : NULL;
-    for (guint i = 0; gaps && i < gaps->len; i++)
-        output_message("warning: %s", (const char *)gaps->pdata[i]);
+    const Review *review = workspace->review;
+    if (!review || is_logged)
+        return;
+    output_warnings(review->change->gaps);
+    for (guint i = 0; i < review->notes->len; i++)
+        output_message("%s", (const char *)review->notes->pdata[i]);
 }
 
 Status publish_findings(Workspace *workspace, const Publication *publication, Results *results, Base *base,
@@ -233,7 +237,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         say_what_was_written(options, &report);
     /* The text format has its own summary. */
     if (is_in_file || publication->format != FORMAT_TEXT) {
-        warn_beside_report(workspace, results);
+        warn_beside_report(workspace, results, !is_in_file && publication->format == FORMAT_GITHUB);
     } else {
         output_warnings(results->warnings);
         budget_warn(results);
