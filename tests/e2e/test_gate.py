@@ -200,7 +200,8 @@ class OldFindings(GateTest):
 
     def test_its_function_may_be_renamed_together_with_its_callee_or_as_it_moves(self):
         for name in PROGRAM:
-            self.write({name: (self.root / name).read_text().replace("work(", "app_work(").replace("step(", "app_step(")})
+            text = (self.root / name).read_text()
+            self.write({name: text.replace("work(", "app_work(").replace("step(", "app_step(")})
         self.assertIn("1 that the base has too", self.assert_gate(0))
         self.append("step.c", (self.root / "work.c").read_text().partition("\n")[2].replace("app_work(", "job("))
         self.write({"work.c": "int idle;\n"})
