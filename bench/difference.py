@@ -65,15 +65,10 @@ def compare(before: list[Finding], after: list[Finding], renames: Mapping[str, s
         """Whether the file no longer has the function or lock, other than in a call."""
         return not any(re.search(rf"\b{last_word(name)}\b(?!\(.*;)", line) for line in read(old.file))
 
-    def is_extracted(old: Finding, now: Finding) -> bool:
-        """Whether the body of the old function calls the new one."""
-        call = rf"\b{last_word(old.function)}\([^;]*?{{((?!\n}}).)*?\b{last_word(now.function)}\("
-        return bool(re.search(call, "\n".join(read(old.file)), re.DOTALL))
-
     def is_followed(old: Finding, now: Finding) -> bool:
         same_function, same_subject = old.function == now.function, old.subject == now.subject
         return (old.rule == now.rule and (same_function or same_subject)
-                and (same_function and old.file == now.file or is_gone(old.function, old) or is_extracted(old, now))
+                and (same_function and old.file == now.file or is_gone(old.function, old))
                 and (same_subject or is_gone(old.subject, old)))
 
     left = [replace(old, file=renames.get(old.file, old.file)) for old in before]
