@@ -1,6 +1,7 @@
 #include "analyzer/binary/object.h"
 
 #include "db/base/error.h"
+#include "db/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -262,11 +263,6 @@ static int compare_exports(const void *a, const void *b)
     return order ? order : g_strcmp0(left->version, right->version);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool read_symbols(Reader *reader)
 {
     Library *library = reader->object->library;
@@ -284,7 +280,7 @@ static bool read_symbols(Reader *reader)
             add_export(reader, i, &symbol, name);
     }
     g_ptr_array_sort(library->exports, compare_exports);
-    g_ptr_array_sort(library->imports, compare_names);
+    strings_sort(library->imports);
     return true;
 }
 

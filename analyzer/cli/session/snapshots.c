@@ -13,7 +13,7 @@ enum { LATER_BUILD = 1 };
 static guint64 borrowers_digest(const Workspace *workspace)
 {
     guint64 digest = 0;
-    for (guint i = 0; workspace->borrowers && i < workspace->borrowers->len; i++) {
+    for (guint i = 0; i < workspace->borrowers->len; i++) {
         const Borrower *borrower = workspace->borrowers->pdata[i];
         digest += input_digest(borrower->path, input_digest(borrower->like ? borrower->like : "", 0));
     }

@@ -1,15 +1,11 @@
 /* _Generic. libclang shows all of its associations, and neither their types nor which one was chosen. So the
  * types are read from the text. */
 #include "analyzer/extract/lower/lower.h"
+#include "db/base/text.h"
 
 #include <string.h>
 
 typedef enum { FITS_NOT, FITS_PERHAPS, FITS, FITS_BY_DEFAULT } Fit;
-
-static int compare_words(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
 
 /* The words and signs of a type, sorted, without those that can be left out. `is_spelled_out` says whether it
  * names no typedef. */
@@ -32,7 +28,7 @@ static char *normal_form(const char *text, bool *is_spelled_out)
         is_tag = g_strv_contains(tags, word);
         g_ptr_array_add(words, g_steal_pointer(&word));
     }
-    g_ptr_array_sort(words, compare_words);
+    strings_sort(words);
     g_ptr_array_add(words, NULL);
     return g_strjoinv(" ", (char **)words->pdata);
 }
