@@ -12,7 +12,7 @@ typedef struct {
     guint doubtful;            /* how many have given a story with some doubt */
 } Trial;
 
-static bool is_worth_another(Trial *trial, const Look *look, guint32 evidence)
+static bool is_worth_another(Trial *trial, const Look *look, Evidence evidence)
 {
     return look->is_refuted ||
            (look->steps && evidence_doubt(evidence) && ++trial->doubtful < MAX_DOUBTFUL_HANDLERS);

@@ -46,9 +46,9 @@ static bool is_joined_by_name(const Engine *engine, const Effect *hazard, const 
 }
 
 /* An object that the thread gets neither from its argument nor from a global is most likely its own. */
-static guint32 evidence_of(Engine *engine, const Effect *hazard, Function *routine, const Effect *take)
+static Evidence evidence_of(Engine *engine, const Effect *hazard, Function *routine, const Effect *take)
 {
-    guint32 evidence = lock_match_evidence(hazard->held.lock, take->subject);
+    Evidence evidence = lock_match_evidence(hazard->held.lock, take->subject);
     evidence |= evidence && term_object(take->subject)->kind == TERM_FRESH ? EVIDENCE_MANY_OWNERS : 0;
     evidence |= hazard->path->evidence & EVIDENCE_POINTER ? EVIDENCE_GUESSED_TAKE : 0;
     evidence |= thread_is_past_take(engine, routine, hazard, take) ? EVIDENCE_THREAD_DONE : 0;

@@ -22,7 +22,7 @@ static bool is_awaited(Engine *engine, ProgramSet waiting, const Registration *t
 }
 
 static void check_use(Reporter *reporter, const Registration *thread, const Reach *reach, Function *user,
-                      guint site, guint32 evidence)
+                      guint site, Evidence evidence)
 {
     Engine *engine = reporter->engine;
     Sym *variable = op_static_used(user, function_site(user, site));
@@ -117,7 +117,7 @@ static void check_thread(Reporter *reporter, Sieve *uses, ProgramSet waiting, co
     if (function_has_role(thread->code, ROLE_JOINED) || !function_is_project(thread->code))
         return;
     const Reach *reach = sieve_reach(uses, thread->code);
-    guint32 evidence =
+    Evidence evidence =
         reach->functions->len && is_awaited(engine, waiting, thread) ? EVIDENCE_ALLOWED_FOR : 0;
     for (guint i = 0; i < reach->functions->len; i++) {
         Function *user = reach->functions->pdata[i];

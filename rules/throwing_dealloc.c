@@ -145,7 +145,7 @@ static bool every_caller_catches(Engine *engine, const Function *function)
 typedef struct {
     Function *function;
     const char *what;
-    guint32 evidence;
+    Evidence evidence;
     const ExitHandler *handler;
     const Registration *deleter;
 } Release;

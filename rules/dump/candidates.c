@@ -11,10 +11,10 @@ static const char *spell_spark(Page *page, const Spark *spark)
                      spark->text);
 }
 
-static const char *spell_evidence(Page *page, guint32 evidence)
+static const char *spell_evidence(Page *page, Evidence evidence)
 {
     GString *list = page_list(page);
-    for (guint32 kind = 1; kind; kind <<= 1)
+    for (Evidence kind = 1; kind; kind <<= 1)
         page_add(list, evidence & kind ? evidence_name(kind) : "");
     return list->str;
 }

@@ -116,7 +116,7 @@ GHashTable *reporter_unproven_causes(const Reporter *reporter)
 }
 
 /* Whether a story with this evidence would be shown, and at a higher level than the cause has so far. */
-static bool is_news(const Reporter *reporter, const Cause *cause, guint32 evidence)
+static bool is_news(const Reporter *reporter, const Cause *cause, Evidence evidence)
 {
     const Finding *known = finding_to_beat(reporter, cause);
     Level level = MIN(reporter->level, verdict_level(evidence_verdict(evidence)));

@@ -27,6 +27,7 @@ static const struct {
     {EVIDENCE_UNSEEN_LOCK,   GUESS,     "unseen-lock",   "a lock whose workings are out of sight is not recursive"},
     {EVIDENCE_AT_ONCE,       GUESS,     "at-once",       "two threads are on these paths at the same time"},
     {EVIDENCE_HANDLER_ORDER, GUESS,     "handler-order", "the two exit handlers run in this order"},
+    {EVIDENCE_LOAD_ORDER,    GUESS,     "load-order",    "the two units are initialised in this order"},
     {EVIDENCE_MANY_GUARDS,   LONG_SHOT, "many-guards",   "many tests of the program's data all go the way to the wait"},
     {EVIDENCE_MANY_OWNERS,   LONG_SHOT, "many-objects",  "two locks are in one object, of a class that has many"},
     {EVIDENCE_OTHER_OBJECT,  LONG_SHOT, "other-object",  "two pointers that the path reads apart lead to one lock"},
@@ -45,7 +46,7 @@ static const struct {
     /* clang-format on */
 };
 
-guint evidence_doubt(guint32 evidence)
+guint evidence_doubt(Evidence evidence)
 {
     guint doubt = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
@@ -53,7 +54,7 @@ guint evidence_doubt(guint32 evidence)
     return doubt;
 }
 
-const char *evidence_name(guint32 kind)
+const char *evidence_name(Evidence kind)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (kinds[i].evidence == kind)
@@ -61,7 +62,7 @@ const char *evidence_name(guint32 kind)
     return "";
 }
 
-Verdict evidence_verdict(guint32 evidence)
+Verdict evidence_verdict(Evidence evidence)
 {
     guint doubt = evidence_doubt(evidence);
     return doubt >= HOPELESS ? VERDICT_UNPROVEN : doubt ? VERDICT_PLAUSIBLE : VERDICT_SUPPORTED;
@@ -74,7 +75,7 @@ Level verdict_level(Verdict verdict)
                                           : LEVEL_NOTE;
 }
 
-void finding_judge(Finding *finding, guint32 evidence)
+void finding_judge(Finding *finding, Evidence evidence)
 {
     finding->verdict = evidence_verdict(evidence);
     finding->level = MIN(finding->level, verdict_level(finding->verdict));

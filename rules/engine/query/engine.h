@@ -149,7 +149,7 @@ void engine_each_blockable(Engine *engine, const Effect *hazard, WaitVisitor *vi
 bool engine_blocks_handler(Engine *engine, const Effect *hazard);
 
 /* The Evidence that such a wait rests on, the two paths aside. */
-guint32 handler_take_evidence(const Effect *hazard, const Effect *take);
+Evidence handler_take_evidence(const Effect *hazard, const Effect *take);
 
 /* How well the lock matches one that a handler takes, even if this exit lets that pass. A take behind a wide
  * call is no exact match. */

@@ -131,7 +131,7 @@ guint64 lock_digest(const Term *lock)
     return hash;
 }
 
-guint32 lock_match_evidence(const Term *a, const Term *b)
+Evidence lock_match_evidence(const Term *a, const Term *b)
 {
     Match strict = lock_match(a, b);
     return strict == MATCH_EXACT ? 0 : EVIDENCE_BY_TYPE | (strict ? 0 : EVIDENCE_MANY_OWNERS);

@@ -11,7 +11,7 @@ Match lock_match(const Term *a, const Term *b);
 bool lock_may_match(const Term *a, const Term *b);
 
 /* The Evidence that taking two such paths for one lock rests on. */
-guint32 lock_match_evidence(const Term *a, const Term *b);
+Evidence lock_match_evidence(const Term *a, const Term *b);
 
 /* The field or variable that all matching paths end in, or NULL for a lock that can match none. */
 Sym *lock_sym(const Term *lock);

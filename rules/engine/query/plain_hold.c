@@ -192,7 +192,7 @@ static bool has_hidden_release(Engine *engine, const Effect *hazard)
     return false;
 }
 
-guint32 hold_evidence(Engine *engine, const Effect *hazard)
+Evidence hold_evidence(Engine *engine, const Effect *hazard)
 {
     bool is_doubtful = comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard) ||
                        outlives_guard(hazard) || has_hidden_release(engine, hazard);
@@ -283,7 +283,7 @@ static bool passes_counterpart(Engine *engine, const Leak *leak)
     return !op_is_reached(&holder->body, taken->op, NULL, &(Obstacles){.barriers = counterparts});
 }
 
-guint32 leak_evidence(Engine *engine, const Leak *leak)
+Evidence leak_evidence(Engine *engine, const Leak *leak)
 {
     bool is_meant = !leak->by_exception && locks_what_it_finds(engine, leak->leaves->function);
     return (is_meant ? EVIDENCE_ALLOWED_FOR : 0) |

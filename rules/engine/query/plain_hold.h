@@ -6,8 +6,8 @@
 /* EVIDENCE_KEPT_HOLD where a hazard's lock is probably held only because two related conditions were taken to
  * differ: it comes out of a callee that also releases it, the holder skips its release on the way and has
  * no other, its guard has ended, or its release may be out of sight. */
-guint32 hold_evidence(Engine *engine, const Effect *hazard);
+Evidence hold_evidence(Engine *engine, const Effect *hazard);
 /* The same for a leak, and EVIDENCE_ALLOWED_FOR where the lock seems to be handed over with the result. */
-guint32 leak_evidence(Engine *engine, const Leak *leak);
+Evidence leak_evidence(Engine *engine, const Leak *leak);
 /* Whether each way out of a function gives either zero with no lock held, or a lock and no plain zero. */
 bool zero_means_unlocked(Engine *engine, Function *function);

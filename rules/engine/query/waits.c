@@ -120,7 +120,7 @@ static bool may_wait_forever(Engine *engine, const HandlerTake *entry, const Eff
            !relock_is_handled(engine, hazard, entry->take);
 }
 
-guint32 handler_take_evidence(const Effect *hazard, const Effect *take)
+Evidence handler_take_evidence(const Effect *hazard, const Effect *take)
 {
     return lock_match_evidence(hazard->held.lock, take->subject) |
            (is_skipped(hazard, take) ? EVIDENCE_ALLOWED_FOR : 0);

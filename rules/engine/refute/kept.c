@@ -122,7 +122,7 @@ static void pass_outcome(Codec *codec, Outcome *outcome)
 {
     Arrival *arrival = &outcome->arrival;
     arrival->is_found = pass_number(codec, arrival->is_found);
-    arrival->evidence = (guint32)pass_number(codec, arrival->evidence);
+    arrival->evidence = pass_number(codec, arrival->evidence);
     pass_spark(codec, &arrival->trigger);
     pass_way(codec, &arrival->way);
     pass_way(codec, &arrival->then);

@@ -232,7 +232,7 @@ Effect way_effect(const Way *way, const Claim *claim)
 }
 
 /* The way from the start of the claim's path, and what the whole story's links rest on. */
-static Way way_from_start(Run *run, const Effect *event, guint32 *links)
+static Way way_from_start(Run *run, const Effect *event, Evidence *links)
 {
     const Frame *frame = run->frame;
     const Effect *claimed = &frame->leg->claim->effect;
@@ -248,7 +248,7 @@ static Way way_from_start(Run *run, const Effect *event, guint32 *links)
     *links |= has_many_choices(path) ? EVIDENCE_WIDE : 0;
     if (claimed->kind == EFFECT_EXIT)
         *links &=
-            ~(guint32)EVIDENCE_WIDE; /* a dispatcher under a lock comes to each of its targets some time */
+            ~(Evidence)EVIDENCE_WIDE; /* a dispatcher under a lock comes to each of its targets some time */
     is_witness &= trace_end(path)->op == trace_end(claimed->path)->op && !frame->leg->claim->place;
     for (const Trace *step = is_witness ? claimed->path : path; step; step = step->next)
         if (step->function->kind != FUNCTION_BOUND)
@@ -287,19 +287,19 @@ static bool is_taken_by_any_target(const Run *run, const Effect *take)
 }
 
 /* A handler is meant to stop everything, so it comes to each of a few targets. */
-static bool is_guessed_take(const Run *run, const Effect *take, guint32 links, bool is_in_handler)
+static bool is_guessed_take(const Run *run, const Effect *take, Evidence links, bool is_in_handler)
 {
     if (take->kind != EFFECT_TAKE || is_in_handler)
         return take->kind == EFFECT_TAKE && (links & EVIDENCE_WIDE) && !trace_sweeps(take->path);
-    guint32 guesses = links & EVIDENCE_GUESSED_TARGET;
+    Evidence guesses = links & EVIDENCE_GUESSED_TARGET;
     return guesses && (guesses != EVIDENCE_POINTER || !(take->path->evidence & EVIDENCE_POINTER) ||
                        !is_taken_by_any_target(run, take));
 }
 
-static void arrive(Run *run, const State *state, const Effect *event, guint32 evidence)
+static void arrive(Run *run, const State *state, const Effect *event, Evidence evidence)
 {
     Search *search = search_of(run->frame);
-    guint32 links;
+    Evidence links;
     Way way = way_from_start(run, event, &links);
     Effect effect = way_effect(&way, run->frame->leg->claim);
     bool is_then = run->frame->leg->claim != search->claim;

@@ -11,7 +11,7 @@ typedef struct {
     GArray *deciders;     /* Decider, oldest first */
     GHashTable *seen;     /* a set of Test * */
     FirstUse first_use;
-    guint32 evidence;
+    Evidence evidence;
     bool is_possible;
 } Reading;
 

@@ -34,7 +34,7 @@ typedef struct {
 /* The best way found so far. */
 typedef struct {
     bool is_found;
-    guint32 evidence;
+    Evidence evidence;
     Spark trigger;
     const char *tests; /* the deciding ones, a line each, if an account is kept */
     Way way, then;
@@ -42,13 +42,13 @@ typedef struct {
 
 typedef struct {
     Engine *engine;
-    guint (*doubt)(guint32 evidence);
+    guint (*doubt)(Evidence evidence);
     bool keeps_account;
     const Claim *claim;
     const Leg *then;              /* the first leg of the claim's `then` */
     GHashTable *approach;         /* a set of Function *: those that an approach may enter; may be NULL */
     Way exit;                     /* while the handler is pursued: the way to the exit */
-    guint32 exit_links;           /* and the evidence of its steps */
+    Evidence exit_links;          /* and the evidence of its steps */
     const Term *taken;            /* a lock that is taken again under another name, or NULL */
     const Writes *before_handler; /* what the handlers that may run earlier than the claim's write */
     Arrival best;
@@ -115,7 +115,7 @@ typedef struct {
     const Frame *frame; /* of the function that sets up, or NULL if there is none */
     Place place;
     bool has_run; /* by proof */
-    guint32 evidence;
+    Evidence evidence;
 } FirstUse;
 
 /* `reason` is the open test behind `test`, or that test itself. */

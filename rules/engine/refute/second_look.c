@@ -19,7 +19,7 @@ enum { REFINABLE = EVIDENCE_CHANGED | EVIDENCE_OTHER_OBJECT | EVIDENCE_GUARDED |
 
 struct Looker {
     Engine *engine;
-    guint (*doubt)(guint32 evidence);
+    guint (*doubt)(Evidence evidence);
     GString *account; /* of the look that is under way; NULL if none is kept */
     Oracles oracles;
     Reads reads;
@@ -43,7 +43,7 @@ typedef struct {
     const Writes *before_main, *meanwhile, *before_handler;
 } Start;
 
-Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_accounts)
+Looker *looker_new(Engine *engine, guint (*doubt)(Evidence evidence), bool keeps_accounts)
 {
     Looker *looker = g_new(Looker, 1);
     *looker = (Looker){.engine = engine,

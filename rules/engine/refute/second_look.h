@@ -21,7 +21,7 @@ struct Claim {
     const ExitHandler *handler; /* the handler that the story starts in, or NULL */
     const Claim *then;          /* what a handler goes on to do after the exit, or NULL */
     Function *joined;           /* the routine of the thread that is joined under the hold, or NULL */
-    guint32 evidence;           /* what the rule knows that it rests on */
+    Evidence evidence;          /* what the rule knows that it rests on */
     bool is_brief;              /* it is worth one narrow replay and no more */
     bool is_use;                /* it is a fault only at one time, as a use of what may be gone is */
     const Trace *place;         /* a step that every way must take, with an exception of that type; or NULL */
@@ -41,10 +41,10 @@ typedef struct {
     bool is_refuted;   /* no way to the fault can run, and no replay that showed it lost a path */
     bool is_cut_short; /* it ran out of steps before it found a way */
     bool is_further;   /* look_further made it */
-    guint32 evidence;  /* Evidence */
-    Spark trigger;     /* or, if it is refuted, the proof */
-    Effect effect;     /* the claim's, or that of a better way */
-    Effect then;       /* likewise */
+    Evidence evidence;
+    Spark trigger; /* or, if it is refuted, the proof */
+    Effect effect; /* the claim's, or that of a better way */
+    Effect then;   /* likewise */
     guint steps;
     const char *account; /* a line for each replay and for each test that it depends on, or NULL */
 } Look;
@@ -56,7 +56,7 @@ typedef struct Looker Looker;
 enum { HOPELESS = 2 };
 
 /* `doubt` says how much a set of evidence counts against a story; 0 for not at all. */
-Looker *looker_new(Engine *engine, guint (*doubt)(guint32 evidence), bool keeps_accounts);
+Looker *looker_new(Engine *engine, guint (*doubt)(Evidence evidence), bool keeps_accounts);
 void looker_free(Looker *looker);
 
 /* All its replays together take at most `budget` steps, and the search for another way than a hopeless

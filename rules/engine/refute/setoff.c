@@ -116,7 +116,7 @@ static const Test *library_test(const Test *chain, const Effect *effect)
 
 /* A status that a library has kept or worked out may be of its own making. A plain test of its data is a
  * check for misuse, which the project's code has most likely seen to. */
-static guint32 library_evidence(const Test *test)
+static Evidence library_evidence(const Test *test)
 {
     Origin origin = test_origin(test);
     const Function *callee = origin.passed ? origin.passed->call.callee : NULL;
@@ -131,7 +131,7 @@ static bool read_library_throw(Reading *reading, const Test *chain, bool is_brok
     const Test *test = library_test(chain, reading->effect);
     if (!test)
         return false;
-    guint32 evidence = library_evidence(test);
+    Evidence evidence = library_evidence(test);
     reading->evidence |= evidence | (evidence && is_broken_already ? EVIDENCE_GUARDED : 0);
     arrival->trigger =
         trigger_of_test(&(Decider){test, true, false}, evidence ? TRIGGER_INVARIANT : TRIGGER_OUTSIDE);

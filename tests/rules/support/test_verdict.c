@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *name;
-    guint32 evidence;
+    Evidence evidence;
     Level own;
     Verdict verdict;
     Level level;
@@ -25,6 +25,7 @@ static const Row rows[] = {
     {"a guess among links", LINKS | EVIDENCE_WIDE, LEVEL_ERROR, VERDICT_PLAUSIBLE, LEVEL_WARNING, 1},
     {"a plausible note", EVIDENCE_FIRST_USE, LEVEL_NOTE, VERDICT_PLAUSIBLE, LEVEL_NOTE, 1},
     {"two guesses", EVIDENCE_INVARIANT | EVIDENCE_WIDE, LEVEL_ERROR, VERDICT_UNPROVEN, LEVEL_NOTE, 2},
+    {"a kind past 32 bits", EVIDENCE_LOAD_ORDER, LEVEL_ERROR, VERDICT_PLAUSIBLE, LEVEL_WARNING, 1},
     {"a long shot", EVIDENCE_NOT_REPLAYED, LEVEL_ERROR, VERDICT_UNPROVEN, LEVEL_NOTE, 1},
 };
 
@@ -36,7 +37,7 @@ static void check_row(void **state)
     assert_int_equal(finding->verdict, row->verdict);
     assert_int_equal(finding->level, row->level);
     assert_int_equal(finding->assumptions->len, row->assumptions);
-    assert_int_equal(finding->evidence->len, __builtin_popcount(row->evidence));
+    assert_int_equal(finding->evidence->len, __builtin_popcountll(row->evidence));
     finding_free(finding);
 }
 
@@ -45,8 +46,10 @@ TEST(each_kind_has_its_own_name_and_its_line_in_the_table)
     g_autofree char *table = verdict_table();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     static const char *const weights[] = {"link", "guess", "long shot"};
-    for (guint32 kind = 1; kind <= EVIDENCE_NOT_REPLAYED; kind <<= 1) {
+    for (Evidence kind = 1; kind; kind <<= 1) {
         const char *name = evidence_name(kind);
+        if (kind > EVIDENCE_LOAD_ORDER && !*name)
+            continue;
         assert_true(*name && g_hash_table_add(names, (void *)name));
         g_autofree char *line = g_strdup_printf("\n  %s +%s ", name, weights[evidence_verdict(kind)]);
         assert_true(g_regex_match_simple(line, table, 0, 0));

@@ -265,8 +265,8 @@ static char *spell_look(const Look *look, bool has_trigger)
         g_string_new(look->is_refuted ? "refuted" : verdict_name(evidence_verdict(look->evidence)));
     if (has_trigger)
         spell_trigger(text, look);
-    guint32 kinds = look->is_refuted ? 0 : look->evidence;
-    for (guint32 kind = 1; kind; kind <<= 1)
+    Evidence kinds = look->is_refuted ? 0 : look->evidence;
+    for (Evidence kind = 1; kind; kind <<= 1)
         if (kinds & kind)
             g_string_append_printf(text, "%s%s", kinds & (kind - 1) ? " " : " [", evidence_name(kind));
     return g_string_free(g_string_append(text, kinds ? "]" : ""), FALSE);
