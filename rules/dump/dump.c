@@ -41,6 +41,7 @@ static const FlagName role_names[] = {{1 << ROLE_THREAD, "thread"},
                                       {1 << ROLE_FORK_HOOK, "fork hook"},
                                       {1 << ROLE_DELETER, "deleter"},
                                       {1 << ROLE_C_CALLBACK, "C callback"},
+                                      {1 << ROLE_KEY_DESTRUCTOR, "key destructor"},
                                       {0}};
 
 /* Each program goes by the place of its main. */

@@ -57,6 +57,8 @@ static Rest rest_beside(const Action *action)
     case ACTION_ADD_HOOK:
     case ACTION_FORK_HOOK:
     case ACTION_SIGNAL:
+    case ACTION_NEW_KEY:
+    case ACTION_DELETE_KEY:
     case ACTION_DELETER:
     case ACTION_LOADER:
     case ACTION_DRIVER:

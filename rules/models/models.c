@@ -160,12 +160,26 @@ const Action *model_action(const Model *model, ActionKind kind)
     return NULL;
 }
 
+static bool describes_call(ActionKind kind)
+{
+    switch (kind) {
+    case ACTION_RELIABLE:
+    case ACTION_COMPUTE:
+    case ACTION_REPORT:
+    case ACTION_JOIN_HELD:
+    case ACTION_LANDING:
+    case ACTION_NEW_KEY:
+    case ACTION_DELETE_KEY:
+        return false;
+    default:
+        return true;
+    }
+}
+
 bool model_describes_call(const Model *model)
 {
     for (guint i = 0; model && i < model->action_count; i++)
-        if (model->actions[i].kind != ACTION_RELIABLE && model->actions[i].kind != ACTION_COMPUTE &&
-            model->actions[i].kind != ACTION_REPORT && model->actions[i].kind != ACTION_JOIN_HELD &&
-            model->actions[i].kind != ACTION_LANDING)
+        if (describes_call(model->actions[i].kind))
             return true;
     return model && !model->action_count;
 }

@@ -85,6 +85,8 @@ typedef enum {
     ACTION_COMPUTE,      /* computes: true. Its result follows from its arguments and what they point to */
     ACTION_LOAD_SLOT,    /* loads_slot: A. Returns what the thread's slot for key A holds */
     ACTION_SET_SLOT,     /* sets_slot: A [value: B]. That slot now holds B */
+    ACTION_NEW_KEY,      /* creates_key: A [routine: B]. Makes the key at A. B runs when a thread ends */
+    ACTION_DELETE_KEY,   /* deletes_key: A. That key's routine no longer runs */
     ACTION_DEFER,        /* defers: A [value: B]. `this` remembers to call A with B */
     ACTION_RUN_DEFERRED, /* runs_deferred: true [unless_zero: A]. Makes that call, and forgets it */
     ACTION_CALL_FIELD,   /* calls_field: [F, A, S]. In what parameter 1 points to, calls F with A unless S is

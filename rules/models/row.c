@@ -154,6 +154,8 @@ static const ActionKey action_keys[] = {
     {"retakes", ACTION_RETAKE, TAKES_OPERANDS, 0, 0},
     {"loads_slot", ACTION_LOAD_SLOT, TAKES_OPERANDS, 0, 0},
     {"sets_slot", ACTION_SET_SLOT, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
+    {"creates_key", ACTION_NEW_KEY, TAKES_OPERANDS, Q(ROUTINE), Q(ROUTINE)},
+    {"deletes_key", ACTION_DELETE_KEY, TAKES_OPERANDS, 0, 0},
     {"looks_up", ACTION_FIND_SYMBOL, TAKES_OPERANDS, Q(INTO), 0},
     {"on_condition", ACTION_CONDITION, TAKES_OPERANDS, 0, 0},
     {"takes_one", ACTION_TAKE_ONE, TAKES_OPERANDS, Q(TRY) | Q(VALUE), 0},

@@ -18,14 +18,15 @@ typedef struct {
 } ExitHandler;
 
 typedef enum {
-    ROLE_THREAD,     /* a thread's routine, whose exceptions end the process */
-    ROLE_TASK,       /* a thread's routine, whose exceptions a future keeps */
-    ROLE_JOINED,     /* the routine of a thread that is joined here */
-    ROLE_DETACHED,   /* the routine of a thread that is detached here */
-    ROLE_SIGNAL,     /* a signal handler */
-    ROLE_FORK_HOOK,  /* runs around a fork */
-    ROLE_DELETER,    /* releases a smart pointer's object */
-    ROLE_C_CALLBACK, /* handed to a C function that has no body here */
+    ROLE_THREAD,         /* a thread's routine, whose exceptions end the process */
+    ROLE_TASK,           /* a thread's routine, whose exceptions a future keeps */
+    ROLE_JOINED,         /* the routine of a thread that is joined here */
+    ROLE_DETACHED,       /* the routine of a thread that is detached here */
+    ROLE_SIGNAL,         /* a signal handler */
+    ROLE_FORK_HOOK,      /* runs around a fork */
+    ROLE_DELETER,        /* releases a smart pointer's object */
+    ROLE_C_CALLBACK,     /* handed to a C function that has no body here */
+    ROLE_KEY_DESTRUCTOR, /* runs at the end of each thread that keeps a value under a key */
     ROLE_COUNT,
 } Role;
 
@@ -106,6 +107,12 @@ Ending handler_ending(const ExitHandler *handler);
 bool handler_is_registered_at_load(const ExitHandler *handler);
 
 const List *registrations_of(const Engine *engine, Role role, const Function *code); /* Registration */
+
+/* The variable or field that operand A of the site's action of this kind names, or NULL. So the key of a
+ * ROLE_KEY_DESTRUCTOR is that of ACTION_NEW_KEY at its site, and ACTION_SET_SLOT gives the key that is set.
+ */
+Sym *site_operand(const Function *function, guint site, ActionKind kind);
+
 bool is_exit_handler(const Engine *engine, const Function *function);
 
 /* Whether the function is registered as an exit handler or as a deleter. */

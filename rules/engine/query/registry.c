@@ -87,6 +87,8 @@ static void scan_action(const Scan *scan, const Function *callee, const Action *
                      argument_code(scan, index));
     if (action->kind == ACTION_THREAD)
         add_role(scan, thread_role(callee, action), argument_code(scan, index));
+    if (action->kind == ACTION_NEW_KEY)
+        add_role(scan, ROLE_KEY_DESTRUCTOR, argument_code(scan, operand_index(callee, action->b)));
     for (guint i = 0;
          action->kind == ACTION_FORK_HOOK && i < function_site(scan->from, scan->site)->argument_count; i++)
         add_role(scan, ROLE_FORK_HOOK, argument_code(scan, i));
@@ -265,6 +267,15 @@ void registry_build(Engine *engine)
 const List *registrations_of(const Engine *engine, Role role, const Function *code)
 {
     return g_hash_table_lookup(engine->registrations[role], code);
+}
+
+Sym *site_operand(const Function *function, guint site, ActionKind kind)
+{
+    const Action *action = site_action(function, site, kind);
+    if (!action)
+        return NULL;
+    guint index = operand_index(function->callees[site], action->a);
+    return value_sym(function, op_argument(function, function_site(function, site), index));
 }
 
 bool is_exit_handler(const Engine *engine, const Function *function)

@@ -109,6 +109,15 @@
   first_call: true
   ends_thread: true
   source: glibc <threads.h>; it unwinds as pthread_exit does
+- match: tss_create
+  creates_key: 1
+  routine: 2
+  fails_only_on_misuse: true
+  source: *threads
+- match: tss_delete
+  deletes_key: 1
+  fails_only_on_misuse: true
+  source: *threads
 - match: tss_get
   loads_slot: 1
   source: *threads

@@ -113,6 +113,15 @@
   value: 2
   computes: true
   source: *pthread
+- match: pthread_key_create
+  creates_key: 1
+  routine: 2
+  fails_only_on_misuse: true
+  source: *pthread
+- match: pthread_key_delete
+  deletes_key: 1
+  fails_only_on_misuse: true
+  source: *pthread
 - match: pthread_getspecific
   loads_slot: 1
   source: *pthread

@@ -2,10 +2,10 @@
 
 # Calls that Linux completes whenever their arguments are valid
 - match: "pthread_(mutex|rwlock|cond|barrier)?attr_(init|destroy|[gs]et\\w+)|pthread_barrier_(init|destroy)\
-    |pthread_(key_(create|delete)|sigmask|setcancel(state|type))"
+    |pthread_(sigmask|setcancel(state|type))"
   fails_only_on_misuse: true
   source: glibc 2.36 <pthread.h> and <bits/sigthread.h>
-- match: (mtx|cnd)_destroy|cnd_init|tss_(create|delete)
+- match: (mtx|cnd)_destroy|cnd_init
   fails_only_on_misuse: true
   source: glibc 2.36 <threads.h>
 - match: sem_(destroy|getvalue)

@@ -66,6 +66,8 @@ static void names_have_their_actions(void **state)
         {"strlen", "_", ACTION_DEREFERENCE},
         {"llabs", "_", ACTION_COMPUTE},
         {"__builtin_popcountll", "_", ACTION_COMPUTE},
+        {"pthread_key_create", "_, _", ACTION_NEW_KEY},
+        {"tss_delete", "_", ACTION_DELETE_KEY},
         {"tss_get", "_", ACTION_LOAD_SLOT},
         {"strcmp", "_, _", ACTION_COMPARE_TEXT},
         {"std::basic_ios::fail", "", ACTION_REPORT},
