@@ -165,6 +165,7 @@ static guint64 mix(guint64 digest, const char *text, guint flags)
 static guint64 mix_library(guint64 digest, const Library *library)
 {
     digest = mix(digest, library->path, library->is_named | library->is_system << 1);
+    digest = mix(digest, "", library->stays_loaded);
     for (guint i = 0; i < library->needed->len; i++)
         digest = mix(digest, ((const Library *)library->needed->pdata[i])->path, 4);
     for (guint i = 0; i < library->imports->len; i++)

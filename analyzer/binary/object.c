@@ -153,6 +153,7 @@ static bool read_dynamic_entry(Reader *reader, const GElf_Dyn *entry)
     gint64 tag = entry->d_tag;
     reader->is_symbolic |= tag == DT_SYMBOLIC || (tag == DT_FLAGS && entry->d_un.d_val & DF_SYMBOLIC);
     reader->is_executable |= tag == DT_FLAGS_1 && entry->d_un.d_val & DF_1_PIE;
+    object->library->stays_loaded |= tag == DT_FLAGS_1 && entry->d_un.d_val & DF_1_NODELETE;
     char **field = field_for(object, tag);
     if (!field && tag != DT_NEEDED)
         return true;
@@ -252,6 +253,8 @@ static void add_export(Reader *reader, int index, const GElf_Sym *symbol, const 
     export->is_strong = GELF_ST_BIND(symbol->st_info) == STB_GLOBAL;
     export->is_self_imported = visibility == STV_DEFAULT && !reader->is_symbolic &&
                                g_hash_table_contains(reader->relocated, GINT_TO_POINTER(index));
+    reader->object->library->stays_loaded |=
+        GELF_ST_BIND(symbol->st_info) == STB_GNU_UNIQUE && export->is_self_imported;
     g_ptr_array_add(reader->object->library->exports, export);
 }
 

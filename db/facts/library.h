@@ -16,6 +16,7 @@ typedef struct {
     char *path;         /* stored path */
     bool is_named;      /* given by the user, not only needed by another */
     bool is_system;     /* not named, and found in one of the system's library folders */
+    bool stays_loaded;  /* dlclose leaves it: linked with -z nodelete, or it binds a unique symbol */
     GPtrArray *needed;  /* Library *, not owned: the ones found for DT_NEEDED */
     GPtrArray *exports; /* LibraryExport *, sorted by name */
     GPtrArray *imports; /* char *, sorted */
