@@ -238,10 +238,8 @@ Entity *variable_cleanup(Entities *entities, CXCursor variable)
     return function ? entity_of(entities, SYMBOL_FUNCTION, *function) : NULL;
 }
 
-bool variable_is_replaceable(Entities *entities, CXCursor variable)
+static bool has_any_attribute(Entities *entities, CXCursor variable, const char *const *names)
 {
-    static const char *const names[] = {
-        "weak", "weakref", "alias", "selectany", "section", "loader_uninitialized", NULL};
     Cursors children =
         clang_Cursor_hasAttrs(variable) ? cursor_children(variable, entities->arena) : (Cursors){0};
     for (guint i = 0; i < children.count; i++)
@@ -249,6 +247,19 @@ bool variable_is_replaceable(Entities *entities, CXCursor variable)
             g_strv_contains(names, attribute_name(entities, children.at[i])))
             return true;
     return false;
+}
+
+bool variable_is_replaceable(Entities *entities, CXCursor variable)
+{
+    static const char *const names[] = {
+        "weak", "weakref", "alias", "selectany", "section", "loader_uninitialized", NULL};
+    return has_any_attribute(entities, variable, names);
+}
+
+bool variable_is_constinit(Entities *entities, CXCursor variable)
+{
+    static const char *const names[] = {"constinit", "require_constant_initialization", NULL};
+    return has_any_attribute(entities, variable, names);
 }
 
 guint32 variable_priority(CXCursor variable, Arena *arena)
@@ -259,7 +270,7 @@ guint32 variable_priority(CXCursor variable, Arena *arena)
 bool declaration_is_constexpr(CXCursor declaration, Arena *arena)
 {
     const char *text = printed(declaration, arena);
-    return g_str_has_prefix(text, "constexpr ") || strstr(text, " constexpr ");
+    return g_str_has_prefix(text, "constexpr ") || strstr(text, " constexpr ") || strstr(text, "consteval ");
 }
 
 bool variable_is_constexpr(CXCursor variable, Arena *arena)

@@ -220,6 +220,7 @@ typedef enum {
     OP_NEW = 1 << 4,      /* the stored value is fresh memory */
     OP_PART = 1 << 5,     /* constructs or destroys a base of `this` */
     OP_CODE = 1 << 6,     /* the result can hold a function */
+    OP_READ = 1 << 7, /* an OP_USE that reads a number from a static, which no value of the body may show */
 } OpFlag;
 
 typedef struct {
@@ -263,6 +264,9 @@ typedef enum {
     BODY_INITIALISER = 1 << 2, /* initialises a namespace-scope or class static; no source calls it */
     BODY_WEAK = 1 << 3,
     BODY_CONSTANT = 1 << 4, /* an initialiser that the compiler runs */
+    BODY_DYNAMIC = 1 << 5,  /* an initialiser that the compiler cannot run, so its static starts as zero */
+    BODY_UNORDERED =
+        1 << 6, /* an initialiser of a template's member, which has no place in its unit's order */
 } BodyFlag;
 
 /* Block 0 is the entry. */

@@ -104,7 +104,7 @@ static const char *spell_op(Page *page, const Op *op)
                    ? page_text(page, "rethrow what clause %s caught", spell_value(page, op->value))
                    : page_text(page, "throw %s", name_at(page, op->symbol));
     case OP_USE:
-        return page_text(page, "use %s", spell_target(page, op->value));
+        return page_text(page, "%s %s", op->flags & OP_READ ? "read" : "use", spell_target(page, op->value));
     case OP_AT_EXIT:
         return page_text(page, "at exit, %s destroys %s", spell_value(page, op->value),
                          spell_target(page, op->target));

@@ -26,6 +26,8 @@ static const FlagName body_flags[] = {{BODY_AT_LOAD, "runs at load"},
                                       {BODY_INITIALISER, "initialises a static"},
                                       {BODY_WEAK, "weak"},
                                       {BODY_CONSTANT, "run by the compiler"},
+                                      {BODY_DYNAMIC, "run by code"},
+                                      {BODY_UNORDERED, "unordered"},
                                       {0}};
 
 static const FlagName traits[] = {

@@ -1,4 +1,5 @@
 /* Expressions: the dispatch, names, members, conversions and conditions. */
+#include "analyzer/extract/attributes.h"
 #include "analyzer/extract/lower/lower.h"
 
 #include <string.h>
@@ -18,6 +19,23 @@ ValueId mark_code(Lowering *in, ValueId value, CXType type)
     return type_holds_code(in->entities, type) ? draft_as_code(in->draft, value) : value;
 }
 
+/* Whether its values are not followed. */
+static bool is_opaque(CXType type)
+{
+    return (type.kind >= CXType_Float && type.kind <= CXType_LongDouble) || type.kind == CXType_Int128 ||
+           type.kind == CXType_UInt128;
+}
+
+/* A number that is not followed leaves no other trace of the static that it is read from. */
+static void note_lost_read(Lowering *in, CXCursor at, Lowered lowered)
+{
+    const Entity *variable =
+        lowered.is_address && !in->function->is_system ? static_at(in, lowered.id) : NULL;
+    if (!variable || !variable->initialiser || variable_is_constexpr(variable->cursor, in->arena))
+        return;
+    draft_emit(in->draft, (DraftOp){.op = {.kind = OP_USE, .flags = OP_READ, .value = lowered.id}, .at = at});
+}
+
 static ValueId read_value(Lowering *in, Lowered lowered, CXType type)
 {
     bool loads = lowered.is_address && !type_is_object(type) && !type_is_function(type);
@@ -26,7 +44,11 @@ static ValueId read_value(Lowering *in, Lowered lowered, CXType type)
 
 ValueId lower_value(Lowering *in, CXCursor expression)
 {
-    return read_value(in, lower(in, expression, 0), cursor_type(expression));
+    Lowered lowered = lower(in, expression, 0);
+    CXType type = cursor_type(expression);
+    if (is_opaque(type))
+        note_lost_read(in, expression, lowered);
+    return read_value(in, lowered, type);
 }
 
 ValueId lower_address(Lowering *in, CXCursor expression)
@@ -136,13 +158,6 @@ static Lowered lower_subscript(Lowering *in, CXCursor expression)
     return address(draft_element(in->draft, array, index));
 }
 
-/* Whether its values are not followed. */
-static bool is_opaque(CXType type)
-{
-    return (type.kind >= CXType_Float && type.kind <= CXType_LongDouble) || type.kind == CXType_Int128 ||
-           type.kind == CXType_UInt128;
-}
-
 static ValueId convert(Lowering *in, ValueId id, CXType from, CXType to)
 {
     if (!id || is_opaque(to) || is_opaque(from))
@@ -168,6 +183,8 @@ static Lowered lower_conversion(Lowering *in, CXCursor expression, CXCursor oper
     Lowered lowered = lower(in, operand, type_is_object(to) ? into : 0);
     if (type_is_object(to) || type_same(from, to))
         return lowered;
+    if (is_opaque(from) || is_opaque(to))
+        note_lost_read(in, operand, lowered);
     return value(convert(in, read_value(in, lowered, from), from, to));
 }
 

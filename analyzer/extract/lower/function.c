@@ -273,10 +273,11 @@ Draft *lower_function(Entities *entities, Entity *function)
                    .computed_targets = g_ptr_array_new(),
                    .last_use = -1};
     if (function->variable) {
-        in.draft->flags |=
-            BODY_INITIALISER | (variable_is_constexpr(definition, in.arena) ? BODY_CONSTANT : 0);
         in.draft->priority = variable_priority(definition, in.arena);
         lower_static(&in, definition);
+        g_autoptr(GHashTable) judged = g_hash_table_new(hash_cursor, same_cursor);
+        in.judged = judged;
+        in.draft->flags |= BODY_INITIALISER | initialiser_flags(&in, definition);
     } else {
         lower_definition(&in, definition);
     }

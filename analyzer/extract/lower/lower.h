@@ -22,11 +22,12 @@ typedef struct {
     ValueId self;    /* what `this` means, when a default member initialiser is lowered for another object */
     ValueId base_under_construction; /* the value of `this` that a base initialiser is given */
     GHashTable *locals;              /* a set of structs that start with their declaration's cursor */
-    GHashTable *labels;              /* name to Label * */
-    GHashTable *gotos;               /* the index of each goto's OP_LEAVE, to its label */
-    GPtrArray *computed_targets;     /* the labels whose address is taken */
-    guint32 computed_goto;           /* the block that chooses among them, or 0 */
-    guint32 return_scope;            /* a return runs the clean-ups down to here */
+    GHashTable *judged;          /* the functions that dynamic.c has met, by cursor; in an initialiser only */
+    GHashTable *labels;          /* name to Label * */
+    GHashTable *gotos;           /* the index of each goto's OP_LEAVE, to its label */
+    GPtrArray *computed_targets; /* the labels whose address is taken */
+    guint32 computed_goto;       /* the block that chooses among them, or 0 */
+    guint32 return_scope;        /* a return runs the clean-ups down to here */
     Exit on_break, on_continue;
     Switch *in_switch;
     guint clause, clause_count; /* the catch clause being lowered, numbered from 1 */
@@ -139,6 +140,10 @@ void presets_note(Lowering *in, ValueId address, ValueId value, CXCursor express
 void presets_abandon(Lowering *in);
 void presets_end(Lowering *in, Entity *variable, guint32 first_op);
 
+/* dynamic.c */
+guint32 initialiser_flags(Lowering *in, CXCursor definition); /* BodyFlag, once the static is lowered */
+const Entity *static_at(Lowering *in, ValueId address);       /* that the address is within, or NULL */
+
 /* list.c */
 Lowered lower_list(Lowering *in, CXCursor list, ValueId into);
 
@@ -149,6 +154,7 @@ void lower_delete(Lowering *in, CXCursor expression);
 /* object.c. `initialise` stores or builds the expression's value in the variable or member at `address`. If
  * that copies the bytes of an object that was there before, it gives that object. */
 ValueId initialise(Lowering *in, ValueId address, CXType type, CXCursor expression);
+CXCursor default_initialiser(Lowering *in, CXCursor field); /* or a null cursor */
 bool initialise_as_declared(Lowering *in, ValueId object,
                             CXCursor field); /* false if it has no initialiser */
 

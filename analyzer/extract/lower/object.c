@@ -125,7 +125,7 @@ ValueId initialise(Lowering *in, ValueId address, CXType type, CXCursor expressi
 }
 
 /* A field's operands may also be a bit width or an array's size; its initialiser has its own type. */
-static CXCursor default_initialiser(Lowering *in, CXCursor field)
+CXCursor default_initialiser(Lowering *in, CXCursor field)
 {
     Cursors operands = cursor_operands(field, in->arena);
     if (!operands.count || clang_Cursor_isBitField(field))

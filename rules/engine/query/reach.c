@@ -184,7 +184,9 @@ const Trace *reach_path(Engine *engine, const Reach *reach, Function *function, 
 Sym *op_static_used(const Function *function, const Op *op)
 {
     const Value *value = &function->body.values[op->value];
-    return op->kind == OP_USE && value->kind == VALUE_GLOBAL ? function->syms[value->symbol] : NULL;
+    return op->kind == OP_USE && !(op->flags & OP_READ) && value->kind == VALUE_GLOBAL
+               ? function->syms[value->symbol]
+               : NULL;
 }
 
 const ExitHandler *engine_destroyer(Engine *engine, const Sym *variable)

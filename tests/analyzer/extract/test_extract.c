@@ -176,6 +176,31 @@ static void keys_follow_linkage_across_units(void **state)
     assert_int_not_equal(find_symbol(c, 0, "own").key, find_symbol(other, 0, "own").key);
 }
 
+static guint32 initialiser_flags(const Extraction *extraction, const char *variable)
+{
+    g_autofree char *name = g_strdup_printf("the initialiser of '%s'", variable);
+    return find_body(extraction, name).flags & ~(guint32)BODY_INITIALISER;
+}
+
+static void initialisers_say_whether_code_runs_them(void **state)
+{
+    (void)state;
+    g_autoptr(Extraction) extraction = extract_source(
+        "a.cpp", "int f(); extern double scale; struct Late { Late(); };\n"
+                 "struct Early { constexpr Early(int x) : v(x) {} ~Early(); int v; };\n"
+                 "struct Both { Early a{1}; Late b; }; struct Plain { Early a{1}; int n = 0; };\n"
+                 "int called = f(); double scaled = scale * 2; int *fresh = new int; Late late; Both both;\n"
+                 "Early early(1); Early given(f()); Plain plain;\n"
+                 "template <class T> struct Of { static Late any; }; template <class T> Late Of<T>::any;\n"
+                 "Late *kept = &Of<int>::any;\n");
+    const char *dynamic[] = {"called", "scaled", "fresh", "late", "both", "given"};
+    for (gsize i = 0; i < G_N_ELEMENTS(dynamic); i++)
+        assert_int_equal(initialiser_flags(extraction, dynamic[i]), BODY_DYNAMIC);
+    assert_int_equal(initialiser_flags(extraction, "early"), 0);
+    assert_int_equal(initialiser_flags(extraction, "plain"), 0);
+    assert_int_equal(initialiser_flags(extraction, "Of::any"), BODY_DYNAMIC | BODY_UNORDERED);
+}
+
 static void load_and_unload_attributes_are_kept(void **state)
 {
     (void)state;
@@ -459,6 +484,7 @@ int main(void)
         cmocka_unit_test(objects_end_in_reverse_on_every_way_out),
         cmocka_unit_test(symbols_carry_what_their_declarations_say),
         cmocka_unit_test(keys_follow_linkage_across_units),
+        cmocka_unit_test(initialisers_say_whether_code_runs_them),
         cmocka_unit_test(load_and_unload_attributes_are_kept),
         cmocka_unit_test(c_defines_a_static_by_declaring_it),
         cmocka_unit_test(a_branch_has_the_place_of_its_condition),
