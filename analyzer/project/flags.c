@@ -3,6 +3,7 @@
 #include "analyzer/project/toolchain.h"
 #include "analyzer/project/words.h"
 #include "db/base/paths.h"
+#include "db/facts/record.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -469,6 +470,19 @@ static guint64 weight_of(const GPtrArray *words)
     return weight;
 }
 
+/* The last of these flags decides. */
+static bool is_for_shared_object(const GPtrArray *words)
+{
+    static const char *const others[] = {"-fPIE", "-fpie", "-fno-PIC", "-fno-pic", NULL};
+    bool is_fit = false;
+    for (guint i = 0; i < words->len; i++)
+        if (g_str_equal(words->pdata[i], "-fPIC") || g_str_equal(words->pdata[i], "-fpic"))
+            is_fit = true;
+        else if (g_strv_contains(others, words->pdata[i]))
+            is_fit = false;
+    return is_fit;
+}
+
 guint64 flags_digest(const Flags *flags, const char *root)
 {
     guint64 digest = digest_word(flags->language, flags->trouble ? flags->trouble : "", root);
@@ -477,5 +491,7 @@ guint64 flags_digest(const Flags *flags, const char *root)
     for (guint i = 0; i < flags->forced->len; i++)
         digest = digest_word(digest + 1, flags->forced->pdata[i], root);
     digest = flags->link ? digest_word(digest + 2, flags->link, root) : digest;
-    return weight_of(flags->arguments) << (64 - WEIGHT_BITS) | digest >> WEIGHT_BITS;
+    digest = weight_of(flags->arguments) << (64 - WEIGHT_BITS) | digest >> WEIGHT_BITS;
+    return is_for_shared_object(flags->arguments) ? digest | FLAGS_FOR_SHARED_OBJECT
+                                                  : digest & ~(guint64)FLAGS_FOR_SHARED_OBJECT;
 }

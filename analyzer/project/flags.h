@@ -39,5 +39,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flags, flags_free)
 
 /* Differs when the flags do, but not when only the place of `root` does. `root` may be NULL.
  * Two digests keep their order when both get the same further flags, so Debug and Release have one order in
- * all targets. */
+ * all targets. It has FLAGS_FOR_SHARED_OBJECT (db/facts/record.h) where the flags do. */
 guint64 flags_digest(const Flags *flags, const char *root);

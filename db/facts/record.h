@@ -34,6 +34,9 @@ typedef struct {
     guint count;
 } RecordList;
 
+/* The bit of a digest of flags that says that they make code fit for a shared object, as -fPIC does. */
+enum { FLAGS_FOR_SHARED_OBJECT = 1 };
+
 typedef struct {
     const char *path;   /* stored path of the source file */
     const char *target; /* the CMake, Meson or Automake target that its object path names, or NULL */
