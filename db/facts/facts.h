@@ -220,7 +220,7 @@ typedef enum {
     OP_NEW = 1 << 4,      /* the stored value is fresh memory */
     OP_PART = 1 << 5,     /* constructs or destroys a base of `this` */
     OP_CODE = 1 << 6,     /* the result can hold a function */
-    OP_READ = 1 << 7, /* an OP_USE that reads a number from a static, which no value of the body may show */
+    OP_READ = 1 << 7, /* an OP_USE that reads a number at `value`, which the body may not show otherwise */
 } OpFlag;
 
 typedef struct {

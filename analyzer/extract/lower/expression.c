@@ -26,14 +26,33 @@ static bool is_opaque(CXType type)
            type.kind == CXType_UInt128;
 }
 
-/* A number that is not followed leaves no other trace of the static that it is read from. */
+/* Whether it is a field of what a parameter points to, and the block has not just used that. */
+static bool is_new_field_of_parameter(Lowering *in, ValueId address)
+{
+    const Value *at = &DRAFT_VALUE(in->draft, address)->value;
+    if (at->kind != VALUE_FIELD)
+        return false;
+    while (at->kind == VALUE_FIELD)
+        at = &DRAFT_VALUE(in->draft, at->left)->value;
+    const Value *local = &DRAFT_VALUE(in->draft, at->left)->value;
+    if (at->kind != VALUE_LOAD || local->kind != VALUE_LOCAL || local->number >= in->draft->parameter_count ||
+        (in->last_use == local->number && in->last_use_block == in->draft->block))
+        return false;
+    in->last_use = local->number;
+    in->last_use_block = in->draft->block;
+    return true;
+}
+
+/* A number that is not followed leaves no other trace of the object that it is read from. */
 static void note_lost_read(Lowering *in, CXCursor at, Lowered lowered)
 {
-    const Entity *variable =
-        lowered.is_address && !in->function->is_system ? static_at(in, lowered.id) : NULL;
-    if (!variable || !variable->initialiser || variable_is_constexpr(variable->cursor, in->arena))
+    if (!lowered.is_address || in->function->is_system)
         return;
-    draft_emit(in->draft, (DraftOp){.op = {.kind = OP_USE, .flags = OP_READ, .value = lowered.id}, .at = at});
+    const Entity *variable = static_at(in, lowered.id);
+    if (variable ? variable->initialiser && !variable_is_constexpr(variable->cursor, in->arena)
+                 : is_new_field_of_parameter(in, lowered.id))
+        draft_emit(in->draft,
+                   (DraftOp){.op = {.kind = OP_USE, .flags = OP_READ, .value = lowered.id}, .at = at});
 }
 
 static ValueId read_value(Lowering *in, Lowered lowered, CXType type)
