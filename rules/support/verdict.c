@@ -40,6 +40,8 @@ static const struct {
     {EVIDENCE_BAD_VALUE,     LONG_SHOT, "no-enumerator", "a value is none of its enumeration's"},
     {EVIDENCE_RAN_BEFORE,    LONG_SHOT, "ran-before",    "one-time set-up has not run yet, though earlier calls or many others lead to it"},
     {EVIDENCE_THREAD_DONE,   LONG_SHOT, "thread-done",   "another thread uses the lock then, though it seems to be past that or not yet started"},
+    {EVIDENCE_TWO_THREADS,   LONG_SHOT, "two-threads",   "two threads can be on these paths, though no two in sight can"},
+    {EVIDENCE_OUTER_LOCK,    LONG_SHOT, "outer-lock",    "no outer lock keeps the threads apart, though both seem to hold one"},
     {EVIDENCE_ALLOWED_FOR,   LONG_SHOT, "allowed-for",   "what the code does to allow for this does not work"},
     {EVIDENCE_NO_CALLER,     LONG_SHOT, "no-caller",     "some caller takes the path, though none of those in sight can"},
     {EVIDENCE_NOT_REPLAYED,  LONG_SHOT, "not-replayed",  "the path can run, though the second look did not get to its end"},

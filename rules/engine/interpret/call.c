@@ -129,14 +129,14 @@ static const Instance *instance_of(const Run *run, Function *callee, Context con
     return run_ask(run, question).instance;
 }
 
-static void note_held(const Run *run, const State *state, Function *callee)
+static void note_held(const Run *run, const State *state, guint32 site)
 {
     const Term *locks[MAX_HOLDS];
     guint count = 0;
     for (guint i = 0; i < state->hold_count; i++)
         if (!(state->holds[i].mode & HOLD_SHARED))
             locks[count++] = state->holds[i].lock;
-    run_ask(run, (Question){.kind = TELL_CALL, .function = callee, .terms = locks, .term_count = count});
+    run_ask(run, (Question){.kind = TELL_CALL, .number = site, .terms = locks, .term_count = count});
 }
 
 /* The callee's summary, in the context that this call gives it if that makes a difference. */
@@ -161,8 +161,6 @@ static void forget_closures(Run *run, State *states, const Call *call)
 static State *apply_body(Run *run, State *state, const Call *call)
 {
     const Instance *instance = instance_for(run, state, call);
-    if (run->has_locked || state->hold_count)
-        note_held(run, state, call->callee);
     for (guint i = 0; i < call->count; i++)
         if (instance->summary.dereferences >> i & 1)
             run_dereference(run, state, call, call->arguments[i], call->callee);
@@ -180,7 +178,10 @@ static State *apply_body(Run *run, State *state, const Call *call)
 
 State *run_summarised(Run *run, State *state, const Call *call)
 {
-    if (call->callee && call->callee->kind != FUNCTION_OUTSIDE && is_worth_summarising(run, call))
+    bool is_in_sight = call->callee && call->callee->kind != FUNCTION_OUTSIDE;
+    if (is_in_sight && run->solver->options.tracks_orders && (run->has_locked || state->hold_count))
+        note_held(run, state, call->site);
+    if (is_in_sight && is_worth_summarising(run, call))
         return apply_body(run, state, call);
     return skip(run, state, call);
 }

@@ -114,7 +114,6 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     engine->marking = g_hash_table_new(NULL, NULL);
     engine->waiters = waiters_table_new();
     engine->destroyers = g_hash_table_new(NULL, NULL);
-    engine->outer_locks = g_hash_table_new(NULL, NULL);
     engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
     engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     gint64 start = g_get_monotonic_time();
@@ -148,7 +147,6 @@ void engine_free(Engine *engine)
     g_hash_table_unref(engine->marking);
     g_hash_table_unref(engine->waiters);
     g_hash_table_unref(engine->destroyers);
-    g_hash_table_unref(engine->outer_locks);
     g_hash_table_unref(engine->reaches);
     g_hash_table_unref(engine->usage);
     orders_free(engine->orders);

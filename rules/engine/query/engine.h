@@ -60,7 +60,6 @@ typedef struct {
     GHashTable *marking;                   /* cache: a lock to the ProgramSet that makes it recursive */
     GHashTable *waiters;                   /* cache: see waits.c */
     GHashTable *destroyers;                /* a static's Sym to its ExitHandler */
-    GHashTable *outer_locks;               /* cache: Function * to a List of Term */
     GHashTable *reaches;                   /* cache: Function * to Reach * */
     GHashTable *usage;                     /* cache: a ProgramSet to a set of Function * */
     gint64 graph_microseconds;             /* that graph_build took */

@@ -242,41 +242,6 @@ bool hold_is_intended(const Hold *hold)
     return !hold->leak || hold->leak->is_handed_over;
 }
 
-const List *lock_add_held_at_calls(Engine *engine, const List *locks, const Function *caller,
-                                   const Function *callee)
-{
-    List *more = (List *)locks;
-    for (const Term *const *held = solver_held_at_calls(engine->solver, caller, callee); held && *held;
-         held++) {
-        bool is_global = term_is_entry(*held) && !((*held)->flags & TERM_HAS_PARAMETER);
-        if (is_global && !list_contains(more, *held))
-            list_push(engine->codebase, &more, (void *)*held);
-    }
-    return more;
-}
-
-const List *lock_outer(Engine *engine, Function *function)
-{
-    gpointer known;
-    if (g_hash_table_lookup_extended(engine->outer_locks, function, NULL, &known))
-        return known;
-    g_hash_table_insert(engine->outer_locks, function, NULL);
-    List *common = NULL;
-    bool is_first = true;
-    FOR_EACH (Function, caller, function->callers) {
-        if (caller == function || (!is_first && !common))
-            continue;
-        List *both = NULL;
-        FOR_EACH (Term, lock, lock_add_held_at_calls(engine, lock_outer(engine, caller), caller, function))
-            if (is_first || list_contains(common, lock))
-                list_push(engine->codebase, &both, lock);
-        common = both;
-        is_first = false;
-    }
-    g_hash_table_insert(engine->outer_locks, function, common);
-    return common;
-}
-
 static void append_index(GString *out, const Term *index)
 {
     if (index->kind == TERM_CONSTANT)

@@ -34,13 +34,6 @@ bool relock_is_handled(Engine *engine, const Effect *hazard, const Effect *take)
 /* False for a hold that is itself the result of a leak, which has its own finding. */
 bool hold_is_intended(const Hold *hold);
 
-/* The global locks (Term) that every caller holds while the function runs. */
-const List *lock_outer(Engine *engine, Function *function);
-
-/* `locks`, and the global ones that are held at every call that `caller` makes of `callee`. */
-const List *lock_add_held_at_calls(Engine *engine, const List *locks, const Function *caller,
-                                   const Function *callee);
-
 /* "hub.mutex", "Device::globalsMutex". The caller frees it. */
 char *lock_name(const Term *lock);
 

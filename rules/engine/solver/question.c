@@ -45,7 +45,7 @@ static Function *find_function(Codebase *codebase, Function *asker, const Questi
 static void tell(Solver *solver, Function *asker, const Question *news)
 {
     if (news->kind == TELL_CALL)
-        solver_note_call(solver, asker, news->function, news->terms, news->term_count);
+        solver_note_call(solver, asker, news->number, news->terms, news->term_count);
     else if (news->kind == TELL_HOLD)
         g_array_append_vals(solver->held_sites,
                             &(HeldSite){asker, news->number, news->terms[0], (guint)news->terms[1]->number},

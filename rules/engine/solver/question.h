@@ -20,7 +20,7 @@ typedef enum {
     ASK_TABLE,        /* what a constant table holds at the address in `terms` */
     ASK_WRITES,       /* whether `function` may write `sym` */
     ASK_WRITERS,      /* which of the callees that the asker's body names may write `sym`; only as a digest */
-    TELL_CALL,        /* the asker calls `function` while it holds the locks in `terms` */
+    TELL_CALL,        /* the asker makes the call at site `number` under the locks in `terms` */
     TELL_REACHED,     /* `leak` */
     TELL_HANDED_OVER, /* `leak` */
     TELL_GIVEN_BACK,  /* the asker has taken the home-made lock `sym` and given it back */

@@ -221,9 +221,9 @@ void solver_each_settled(const Solver *solver, void (*visit)(const Effect *effec
     }
 }
 
-static guint64 call_key(const Function *caller, const Function *callee)
+static guint64 call_key(const Function *caller, guint32 site)
 {
-    return hash_mix(hash_mix(0, caller->index), callee->index);
+    return hash_mix(hash_mix(0, caller->index), site);
 }
 
 static bool is_among(const Term *lock, const Term *const *locks, guint count)
@@ -234,10 +234,10 @@ static bool is_among(const Term *lock, const Term *const *locks, guint count)
     return false;
 }
 
-void solver_note_call(Solver *solver, const Function *caller, const Function *callee,
-                      const Term *const *locks, guint count)
+void solver_note_call(Solver *solver, const Function *caller, guint32 site, const Term *const *locks,
+                      guint count)
 {
-    guint64 key = call_key(caller, callee);
+    guint64 key = call_key(caller, site);
     const Term **always = g_hash_table_lookup(solver->held_at_calls, &key);
     if (!always) {
         always = ARENA_NEW(solver->arena, const Term *, count + 1);
@@ -253,8 +253,8 @@ void solver_note_call(Solver *solver, const Function *caller, const Function *ca
     always[kept] = NULL;
 }
 
-const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, const Function *callee)
+const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, guint32 site)
 {
-    guint64 key = call_key(caller, callee);
+    guint64 key = call_key(caller, site);
     return g_hash_table_lookup(solver->held_at_calls, &key);
 }

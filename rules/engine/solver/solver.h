@@ -104,11 +104,11 @@ void solver_run_roots(Solver *solver);
 /* Calls `visit` for each settled effect, and for each rising one that no caller took over. */
 void solver_each_settled(const Solver *solver, void (*visit)(const Effect *effect, void *data), void *data);
 
-/* Records which locks are held at a call, and answers which are at every call that `caller` makes of
- * `callee`. The answer is a NULL-terminated array, or NULL for none. */
-void solver_note_call(Solver *solver, const Function *caller, const Function *callee,
-                      const Term *const *locks, guint count);
-const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, const Function *callee);
+/* Records which locks are held, exclusively, at a call, and answers which always are at its site. The answer
+ * is a NULL-terminated array, or NULL for none, as it is unless `tracks_orders` is set. */
+void solver_note_call(Solver *solver, const Function *caller, guint32 site, const Term *const *locks,
+                      guint count);
+const Term *const *solver_held_at_calls(const Solver *solver, const Function *caller, guint32 site);
 
 /* Adds to the ledger what is not the loss of one run. */
 void function_note_loss(Function *function, Loss loss);

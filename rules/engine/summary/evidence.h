@@ -40,6 +40,8 @@ typedef enum {
     EVIDENCE_HANDLER_ORDER = 1U << 31,
     /* A replay's tests have only those above. */
     EVIDENCE_LOAD_ORDER = 1ULL << 32,
+    EVIDENCE_TWO_THREADS = 1ULL << 59,
+    EVIDENCE_OUTER_LOCK = 1ULL << 60,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */

@@ -56,7 +56,7 @@ static void pass_question(Codec *codec, Question *question)
 {
     QuestionKind kind = question->kind = pass_index(codec, question->kind, QUESTION_KIND_COUNT);
     question->number = pass_index(codec, question->number, G_MAXUINT32);
-    if (kind == ASK_SUMMARY || kind == ASK_REFINABLE || kind == ASK_WRITES || kind == TELL_CALL)
+    if (kind == ASK_SUMMARY || kind == ASK_REFINABLE || kind == ASK_WRITES)
         codec_require(codec, (question->function = pass_function(codec, question->function)));
     if (kind == ASK_SUMMARY || kind == ASK_REFINABLE)
         pass_context(codec, &question->context);
