@@ -14,6 +14,8 @@ RULE("lock-leak", lock_leak, LEVEL_WARNING, true,
      "A function that releases a lock on its other paths can leave while still holding it.")
 RULE("join-deadlock", join_deadlock, LEVEL_ERROR, true,
      "A thread is joined while a lock that it needs is held, or by an exit handler that runs on that thread.")
+RULE("joinable-thread", joinable_thread, LEVEL_WARNING, true,
+     "A `std::thread` that can still be joinable is destroyed or assigned to.")
 RULE("teardown-order", teardown_order, LEVEL_WARNING, true,
      "An exit handler uses a static or `thread_local` object that may be destroyed before it runs.")
 RULE("thread-at-exit", thread_at_exit, LEVEL_WARNING, true,

@@ -43,6 +43,8 @@ static const char *remedy_for(Loss loss)
         return "Check the targets by hand; `exitlint dump FUNCTION` lists them.";
     case LOSS_CALLBACK_OBJECT:
         return "Check whether the callback can be given this object, or unlock before the callbacks run.";
+    case LOSS_HANDLES:
+        return "Check the joins by hand, or use std::jthread.";
     case LOSS_LOCK_CYCLES:
     case LOSS_COUNT:
         break;

@@ -64,6 +64,8 @@ static Rest rest_beside(const Action *action)
     case ACTION_DRIVER:
     case ACTION_DEREFERENCE:
     case ACTION_INSPECT:
+    case ACTION_TELL_FILLED:
+    case ACTION_TELL_EMPTY:
     case ACTION_WAKE:
     case ACTION_GUARD:
         return REST_FOLLOWED;

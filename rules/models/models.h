@@ -51,7 +51,7 @@ typedef enum {
     ACTION_THREAD,        /* starts_thread: A [handle: B] */
     ACTION_JOIN,          /* joins: A */
     ACTION_DETACH,        /* detaches: A */
-    ACTION_MUST_JOIN,     /* must_be_joined: true. A destructor that aborts on a joinable thread */
+    ACTION_MUST_JOIN,     /* must_be_joined: true. Aborts on a joinable thread */
     ACTION_WAIT,          /* waits: true. Blocks until another thread signals */
     ACTION_FORK,          /* forks: true */
     ACTION_FORK_HOOK,     /* fork_hooks: true. Every argument runs around a fork */
@@ -75,6 +75,8 @@ typedef enum {
     ACTION_RETURN,       /* returns: N */
     ACTION_COMPARE,      /* compares: A [value: B]. Returns whether they are equal */
     ACTION_INSPECT,      /* inspects: A. Tells what A contains */
+    ACTION_TELL_FILLED,  /* tells_filled: A. Returns zero exactly if A holds nothing */
+    ACTION_TELL_EMPTY,   /* tells_empty: A. Returns zero exactly if A holds something */
     ACTION_OWN_THREAD,   /* own_thread: true. Returns the calling thread's identity */
     ACTION_OWN_PROCESS,  /* own_process: true. Returns the calling process's identity */
     ACTION_TEST_LOOKUP,  /* tests_lookup: true. Tells whether the last lookup failed */

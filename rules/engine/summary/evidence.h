@@ -40,6 +40,9 @@ typedef enum {
     EVIDENCE_HANDLER_ORDER = 1U << 31,
     /* A replay's tests have only those above. */
     EVIDENCE_LOAD_ORDER = 1ULL << 32,
+    EVIDENCE_CALL_ORDER = 1ULL << 44,
+    EVIDENCE_SEPARATE_TESTS = 1ULL << 45,
+    EVIDENCE_UNCAUGHT = 1ULL << 46,
     EVIDENCE_TWO_THREADS = 1ULL << 59,
     EVIDENCE_OUTER_LOCK = 1ULL << 60,
 } Evidence;

@@ -35,6 +35,7 @@ static const struct {
     [LOSS_ROUTINES]      = {0,           false, "joins a thread that can run any of too many routines"},
     [LOSS_LOCK_CYCLES]   = {0,           false, "takes a lock from which the search for cycles was cut short"},
     [LOSS_CALLBACK_OBJECT] = {0,         false, "holds a lock while a callback takes that of an object that may be the same"},
+    [LOSS_HANDLES]       = {0,           false, "has too many ways with its threads, and some are not followed to a join"},
     /* clang-format on */
 };
 

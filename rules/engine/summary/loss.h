@@ -32,6 +32,7 @@ typedef enum {
     LOSS_ROUTINES,
     LOSS_LOCK_CYCLES,
     LOSS_CALLBACK_OBJECT,
+    LOSS_HANDLES,
     LOSS_COUNT,
 } Loss;
 

@@ -39,6 +39,16 @@
   in_destructor: true
   follow_body: true
   source: libstdc++ 12 <bits/shared_ptr.h> and <bits/shared_ptr_base.h>
+- match: std::(vector|deque|(unordered_)?map)::size|std::optional::(has_value|operator bool)
+  inspects: this
+  tells_filled: this
+  follow_body: true
+  source: the observers of those classes in libstdc++ 12
+- match: std::(vector|deque|(unordered_)?map)::empty
+  inspects: this
+  tells_empty: this
+  follow_body: true
+  source: the observers of those classes in libstdc++ 12
 - match: "std::(vector|deque|array|span|basic_string(_view)?|(unordered_|flat_)?map|optional|expected|variant)\
     ::(size|length|empty|count|contains|find|has_value|operator bool|index)"
   inspects: this

@@ -78,6 +78,16 @@
 - match: std::(unique_ptr|shared_ptr|__shared_ptr)::(get|operator bool)
   loads: this
   source: &pointers libstdc++ 12 <bits/unique_ptr.h> and <bits/shared_ptr_base.h>
+- match: std::operator!=
+  signature: ^(unique|shared)_ptr, (_|nullptr_t)$
+  tells_filled: 1
+  follow_body: true
+  source: *pointers
+- match: std::operator==
+  signature: ^(unique|shared)_ptr, (_|nullptr_t)$
+  tells_empty: 1
+  follow_body: true
+  source: *pointers
 - match: std::(unique_ptr|shared_ptr|__shared_ptr)::swap
   swaps: this
   value: 1
@@ -155,6 +165,10 @@
   source: &containers libstdc++ 12 <bits/stl_vector.h>, <bits/stl_map.h> and their neighbours
 - match: std::(unordered_)?map::operator\[\]|std::make_(unique|shared|pair|tuple|optional)|std::allocate_shared
   consumes: true
+  follow_body: true
+  source: *containers
+- match: std::(list|queue)::empty
+  tells_empty: this
   follow_body: true
   source: *containers
 

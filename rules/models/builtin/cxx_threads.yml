@@ -131,7 +131,12 @@
   moves: this
   value: 1
   source: *thread
-- match: std::thread::(thread|operator=)|std::jthread::jthread
+- match: std::thread::operator=
+  must_be_joined: true
+  moves: this
+  value: 1
+  source: *thread
+- match: std::thread::thread|std::jthread::jthread
   signature: ^j?thread$
   moves: this
   value: 1

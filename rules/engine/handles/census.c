@@ -1,0 +1,120 @@
+#include "rules/engine/handles/census.h"
+
+/* The facts give a library's method no class, but its name has one. */
+static char *class_name(const Function *method)
+{
+    const char *name = method->sym->symbol.name;
+    const char *end = g_strrstr(name, "::");
+    return g_strndup(name, end ? (gsize)(end - name) : 0);
+}
+
+const Function *census_destructor(const Census *census, const Function *method)
+{
+    g_autofree char *class = function_has(method, SYMBOL_METHOD) ? class_name(method) : NULL;
+    return class ? g_hash_table_lookup(census->classes, class) : NULL;
+}
+
+void add_with_callers(GHashTable *set, Function *function)
+{
+    if (g_hash_table_add(set, function))
+        FOR_EACH (Function, caller, function->callers)
+            add_with_callers(set, caller);
+}
+
+static void add_callers(GPtrArray *callers, const Function *function)
+{
+    FOR_EACH (Function, caller, function->callers) {
+        if (caller->kind != FUNCTION_BODY)
+            add_callers(callers, caller);
+        else if (caller->is_live && !g_ptr_array_find(callers, caller, NULL))
+            g_ptr_array_add(callers, caller);
+    }
+}
+
+GPtrArray *function_callers(const Function *function)
+{
+    GPtrArray *callers = g_ptr_array_new();
+    add_callers(callers, function);
+    return callers;
+}
+
+static int compare_indices(gconstpointer left, gconstpointer right)
+{
+    return (int)(*(Function *const *)left)->index - (int)(*(Function *const *)right)->index;
+}
+
+void functions_sort(GPtrArray *functions)
+{
+    g_ptr_array_sort(functions, compare_indices);
+}
+
+static void add_with_wrappers(GHashTable *set, Function *function)
+{
+    if (!g_hash_table_add(set, function))
+        return;
+    FOR_EACH (Function, caller, function->callers)
+        if (caller->sym && function_is_standard(caller) && !model_action(caller->model, ACTION_THREAD) &&
+            !model_action(caller->model, ACTION_JOIN))
+            add_with_wrappers(set, caller);
+}
+
+static void add_start(Census *census, Function *function, bool takes_all)
+{
+    const Action *start = model_action(function->model, ACTION_THREAD);
+    if (!start || (start->b.kind != OPERAND_THIS && start->b.kind != OPERAND_PARAMETER))
+        return;
+    const Function *destructor = census_destructor(census, function);
+    bool is_strict = destructor && model_action(destructor->model, ACTION_MUST_JOIN);
+    if (is_strict)
+        add_with_wrappers(census->strict, function);
+    if (is_strict || takes_all)
+        add_with_wrappers(census->starters, function);
+}
+
+/* What a shared pointer destroys, no body says. */
+static void add_end(Census *census, Function *function)
+{
+    bool terminates = model_action(function->model, ACTION_MUST_JOIN);
+    if (terminates || model_action(function->model, ACTION_SHARED_OWNER))
+        add_with_wrappers(census->enders, function);
+
+    if (terminates ||
+        (model_action(function->model, ACTION_JOIN) && function_has(function, SYMBOL_DESTRUCTOR)))
+        g_hash_table_insert(census->classes, class_name(function), function);
+}
+
+static void find_users(Census *census)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GHashTableIter starters;
+    gpointer starter;
+    for (g_hash_table_iter_init(&starters, census->starters);
+         g_hash_table_iter_next(&starters, &starter, NULL);)
+        FOR_EACH (Function, caller, ((Function *)starter)->callers)
+            if (function_is_project(caller) && caller->is_live && g_hash_table_add(seen, caller))
+                g_ptr_array_add(census->users, caller);
+    functions_sort(census->users);
+}
+
+Census census_new(Engine *engine, bool takes_all)
+{
+    Census census = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new()};
+    const GPtrArray *functions = engine->codebase->functions;
+    for (guint i = 0; i < functions->len; i++)
+        if (((Function *)functions->pdata[i])->model)
+            add_end(&census, functions->pdata[i]);
+    for (guint i = 0; i < functions->len; i++)
+        add_start(&census, functions->pdata[i], takes_all);
+    find_users(&census);
+    return census;
+}
+
+void census_clear(Census *census)
+{
+    g_hash_table_unref(census->starters);
+    g_hash_table_unref(census->enders);
+    g_hash_table_unref(census->strict);
+    g_hash_table_unref(census->classes);
+    g_ptr_array_unref(census->users);
+}

@@ -1,0 +1,135 @@
+#include "rules/rules.h"
+#include "rules/support/thread_story.h"
+
+static bool is_in_destructor(const Fault *fault)
+{
+    return function_has(fault->end->function, SYMBOL_DESTRUCTOR);
+}
+
+/* The statement that ends the handle's life too early, or else the place where it ends. */
+static const Op *place_of(const Fault *fault, const Look *look)
+{
+    if (fault->event)
+        return look->effect.path->op;
+    if (fault->kind == FAULT_DESTROYED && is_in_destructor(fault))
+        return fault->end->op->flags & OP_IMPLICIT ? NULL : fault->end->op;
+    return fault->returned && fault->kind == FAULT_DESTROYED ? fault->returned : fault->end->op;
+}
+
+static void say_of_destructor(Finding *finding, const Fault *fault, const char *thread)
+{
+    const char *help = "call join() in the destructor whenever joinable() is true, or use std::jthread";
+    g_autofree char *stopper = fault->stopper ? story_name(fault->stopper) : NULL;
+    g_autofree char *changer = fault->change ? story_name(fault->change->function) : NULL;
+    if (fault->change && fault->change->flag && fault->joins_otherwise)
+        finding_say(finding, help,
+                    "%s skips the join of %s once %s has changed '%s', and destroying a joinable thread "
+                    "calls std::terminate",
+                    finding->function, thread, fault->change->is_thread ? "the thread" : changer,
+                    sym_short_name(fault->change->flag));
+    else if (fault->joins_otherwise || (fault->turn && fault->turn->skips))
+        finding_say(finding, help,
+                    "%s can skip the join of %s, and destroying a joinable thread calls std::terminate",
+                    finding->function, thread);
+    else if (stopper)
+        finding_say(finding, help,
+                    "%s does not join %s, so it calls std::terminate unless %s was called first",
+                    finding->function, thread, stopper);
+    else
+        finding_say(finding, help,
+                    "%s destroys %s, which nothing joins or detaches, and so calls std::terminate",
+                    finding->function, thread);
+}
+
+static void say(Finding *finding, const Fault *fault)
+{
+    g_autofree char *thread = story_thread_name(fault);
+    const char *guard = "join it on every way out, with a guard or std::jthread";
+    if (fault->kind == FAULT_ASSIGNED)
+        finding_say(finding, "join the old thread first, even if it has finished",
+                    "%s assigns to %s while it can still be joinable, which calls std::terminate",
+                    finding->function, thread);
+    else if (fault->event)
+        finding_say(finding, guard,
+                    "an exception in %s destroys %s before it is joined, which calls std::terminate",
+                    finding->function, thread);
+    else if (is_in_destructor(fault))
+        say_of_destructor(finding, fault, thread);
+    else if (fault->returned && (fault->end->op->flags & OP_IMPLICIT))
+        finding_say(finding, guard,
+                    "%s can return without joining %s, whose destructor then calls std::terminate",
+                    finding->function, thread);
+    else
+        finding_say(finding, "join or detach the thread first",
+                    "%s destroys %s while it can still be joinable, which calls std::terminate",
+                    finding->function, thread);
+}
+
+static void tell_end(Engine *engine, Finding *finding, const Fault *fault, const Look *look)
+{
+    StoryPart *part = finding_add_part(finding, fault->kind == FAULT_ASSIGNED ? "restart" : "end", 0);
+    if (fault->owner) {
+        g_autofree char *stopper = story_name(fault->stopper);
+        story_add_step(part->steps, fault->owner, NULL,
+                       g_strdup_printf("destroys the object, and nothing in its class calls %s", stopper));
+    }
+    if (fault->event)
+        story_add_event(engine, finding, part, &look->effect);
+    else
+        story_add_turn(part, fault);
+    if (fault->returned && fault->kind == FAULT_DESTROYED && (fault->end->op->flags & OP_IMPLICIT))
+        story_add_step(part->steps, fault->end->function, fault->returned,
+                       g_strdup("returns without joining it"));
+    story_add_calls(finding, part, fault->end,
+                    fault->kind == FAULT_ASSIGNED
+                        ? "replaces the joinable thread, which calls std::terminate"
+                        : "destroys the joinable thread, which calls std::terminate");
+}
+
+/* A class whose destructor the compiler writes is reported where it starts its thread. */
+static void check_unwritten(Reporter *reporter, const Fault *fault)
+{
+    const Trace *start = trace_end(fault->start);
+    Look look = look_at_fault(reporter, fault->keeper->symbol.name, fault);
+    Finding *finding = report(reporter, fault->keeper->symbol.name, &look, 0, start->function, start->op);
+    if (!finding)
+        return;
+    g_autofree char *stopper = fault->stopper ? story_name(fault->stopper) : NULL;
+    finding->subject = g_strdup(fault->keeper->symbol.name);
+    finding->subject_at = story_declaration(reporter->engine, fault->keeper);
+    finding_say(finding, "give the class a destructor that joins, or use std::jthread",
+                "%s has no destructor that joins '%s', so destroying it calls std::terminate%s%s%s",
+                fault->keeper->owner->symbol.name, finding->subject, stopper ? " unless " : "",
+                stopper ? stopper : "", stopper ? " was called first" : "");
+    story_add_thread(finding, fault);
+}
+
+static void check(Reporter *reporter, const Fault *fault)
+{
+    const Trace *end = trace_end(fault->end);
+    g_autofree char *cause =
+        cause_at(end->function, end->op, fault->keeper ? fault->keeper->symbol.name : "");
+    Look look = look_at_fault(reporter, cause, fault);
+    guint rank = trace_cost(fault->end) + trace_cost(fault->start) +
+                 (fault->event ? trace_cost(fault->event->path) : 0);
+    Finding *finding = report(reporter, cause, &look, rank, fault->end->function, place_of(fault, &look));
+    if (!finding)
+        return;
+    finding->subject = fault->keeper    ? g_strdup(fault->keeper->symbol.name)
+                       : fault->routine ? story_name(fault->routine)
+                                        : NULL;
+    finding->subject_at = story_declaration(reporter->engine, fault->keeper);
+    say(finding, fault);
+    story_add_thread(finding, fault);
+    tell_end(reporter->engine, finding, fault, &look);
+}
+
+void joinable_thread(Reporter *reporter)
+{
+    if (reporter->engine->threaded == PROGRAMS_NONE)
+        return;
+    g_autoptr(GArray) faults = handle_faults(reporter->engine);
+    for (guint i = 0; i < faults->len; i++)
+        (g_array_index(faults, Fault, i).end ? check : check_unwritten)(reporter,
+                                                                        &g_array_index(faults, Fault, i));
+}
