@@ -1,3 +1,4 @@
+#include "rules/engine/loading/modules.h"
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
@@ -152,15 +153,6 @@ static void check_initialiser(Reporter *reporter, Function *initialiser)
     }
 }
 
-/* A library's destructor functions, and what it has registered for exit. */
-static bool runs_in_dlclose(const ExitHandler *handler)
-{
-    if (handler->phase == PHASE_UNLOAD)
-        return function_is_library(handler->code);
-    return (handler->phase == PHASE_STATIC || handler->phase == PHASE_ATEXIT) && handler->registrar &&
-           function_is_library(handler->registrar);
-}
-
 static void check_finaliser(Reporter *reporter, const ExitHandler *handler)
 {
     Holder holder = {handler->code, engine_summary(reporter->engine, handler->bound, TRAIT_THREADS), true};
@@ -175,6 +167,6 @@ void loader_deadlock(Reporter *reporter)
         if (function_is_library(engine->initialisers->pdata[i]))
             check_initialiser(reporter, engine->initialisers->pdata[i]);
     for (guint i = 0; i < engine->handlers->len; i++)
-        if (runs_in_dlclose(engine->handlers->pdata[i]))
+        if (handler_runs_in_dlclose(engine->handlers->pdata[i]))
             check_finaliser(reporter, engine->handlers->pdata[i]);
 }

@@ -30,6 +30,8 @@ RULE("fork-exit", fork_exit, LEVEL_WARNING, true,
      "The child of a `fork` can call `exit()`, and an exit handler takes a lock or stops a thread that the child did not inherit.")
 RULE("throwing-init", throwing_init, LEVEL_WARNING, true,
      "An exception can leave, or exit is reached from, a static's initialiser or a `constructor` function.")
+RULE("unload-dangling", unload_dangling, LEVEL_WARNING, true,
+     "A library that can be unloaded leaves a pointer to its own code behind, and no finaliser takes it back.")
 RULE("loader-deadlock", loader_deadlock, LEVEL_ERROR, true,
      "A library's initialiser or finaliser waits for a thread that needs the dynamic loader's lock.")
 RULE("symbol-clash", symbol_clash, LEVEL_WARNING, true,

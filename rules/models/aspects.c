@@ -57,8 +57,6 @@ static Rest rest_beside(const Action *action)
     case ACTION_ADD_HOOK:
     case ACTION_FORK_HOOK:
     case ACTION_SIGNAL:
-    case ACTION_NEW_KEY:
-    case ACTION_DELETE_KEY:
     case ACTION_DELETER:
     case ACTION_LOADER:
     case ACTION_DRIVER:
@@ -70,7 +68,8 @@ static Rest rest_beside(const Action *action)
     case ACTION_GUARD:
         return REST_FOLLOWED;
     default:
-        return is_about_result(action->kind) ? REST_FOLLOWED : REST_ASIDE;
+        return is_about_result(action->kind) || action_only_records(action->kind) ? REST_FOLLOWED
+                                                                                  : REST_ASIDE;
     }
 }
 

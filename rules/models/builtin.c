@@ -53,6 +53,9 @@ static const char cxx_locks[] = {
 static const char exits[] = {
 #include "rules/models/builtin/exits.yml.inc"
 };
+static const char callbacks[] = {
+#include "rules/models/builtin/callbacks.yml.inc"
+};
 static const char results[] = {
 #include "rules/models/builtin/results.yml.inc"
 };
@@ -75,6 +78,7 @@ const BuiltinFile builtin_files[] = {
     {"c_locks.yml", c_locks},
     {"cxx_locks.yml", cxx_locks},
     {"exits.yml", exits},
+    {"callbacks.yml", callbacks},
     {"results.yml", results},
     {NULL, NULL},
 };

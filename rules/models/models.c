@@ -160,6 +160,23 @@ const Action *model_action(const Model *model, ActionKind kind)
     return NULL;
 }
 
+bool action_only_records(ActionKind kind)
+{
+    switch (kind) {
+    case ACTION_NEW_KEY:
+    case ACTION_DELETE_KEY:
+    case ACTION_SIGNAL_ACTION:
+    case ACTION_KEEP_CALLBACK:
+    case ACTION_DROP_CALLBACK:
+    case ACTION_OPEN_LIBRARY:
+    case ACTION_CLOSE_LIBRARY:
+    case ACTION_NAME_LIBRARY:
+        return true;
+    default:
+        return false;
+    }
+}
+
 static bool describes_call(ActionKind kind)
 {
     switch (kind) {
@@ -168,11 +185,9 @@ static bool describes_call(ActionKind kind)
     case ACTION_REPORT:
     case ACTION_JOIN_HELD:
     case ACTION_LANDING:
-    case ACTION_NEW_KEY:
-    case ACTION_DELETE_KEY:
         return false;
     default:
-        return true;
+        return !action_only_records(kind);
     }
 }
 

@@ -55,7 +55,7 @@ typedef enum {
     ACTION_WAIT,          /* waits: true. Blocks until another thread signals */
     ACTION_FORK,          /* forks: true */
     ACTION_FORK_HOOK,     /* fork_hooks: true. Every argument runs around a fork */
-    ACTION_SIGNAL,        /* signal_handler: A */
+    ACTION_SIGNAL,        /* signal_handler: A [value: B]. For signal B */
     ACTION_SIGNAL_FIELD,  /* holds_signal_handler: true. Matches a field */
     ACTION_LOADER,        /* needs_loader: true [first_call] */
     ACTION_DRIVER,        /* driver: NAME [unloading: N]. N is the status that says that it has shut down */
@@ -120,7 +120,14 @@ typedef enum {
     ACTION_JOIN_HELD, /* joins_held: A. Destroys what container A holds, which joins any self-joining thread
                        */
     ACTION_RETHROW,   /* rethrows: A. Throws what the routine of thread A throws */
-    ACTION_POINTER,   /* is_pointer: true. The row is for calls through a field of that name */
+    ACTION_SIGNAL_ACTION, /* sets_signal_action: A [value: B]. Installs the structure A for signal B */
+    ACTION_KEEP_CALLBACK, /* keeps_callback: A [list: NAME, repeat]. Replaces what NAME has, or adds to it */
+    ACTION_DROP_CALLBACK, /* drops_callback: NAME */
+    ACTION_OPEN_LIBRARY,  /* opens_library: A [mask: N]. For good if flags A have those bits, or with no mask
+                           */
+    ACTION_CLOSE_LIBRARY, /* closes_library: A */
+    ACTION_NAME_LIBRARY,  /* names_library: true. Tells which library an address is in */
+    ACTION_POINTER,       /* is_pointer: true. The row is for calls through a field of that name */
 } ActionKind;
 
 /* The names of made-up fields: a key's slot in the calling thread, whether a mutex checks for errors, and
@@ -220,6 +227,9 @@ bool models_check(const Models *models, GError **error);
 
 /* The first action of this kind, or NULL. `model` may be NULL. */
 const Action *model_action(const Model *model, ActionKind kind);
+
+/* Whether the action only says what a call leaves behind or takes back, which changes no state of a run. */
+bool action_only_records(ActionKind kind);
 
 /* Whether the row says more of a call than what kind of result it has. `model` may be NULL. */
 bool model_describes_call(const Model *model);

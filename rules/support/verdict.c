@@ -31,6 +31,7 @@ static const struct {
     {EVIDENCE_CALL_ORDER,    GUESS,     "call-order",    "the calls come in this order, with none between them that joins the thread"},
     {EVIDENCE_SEPARATE_TESTS, GUESS,    "separate-tests", "the test that starts the thread says nothing of the one that skips its join"},
     {EVIDENCE_UNCAUGHT,      LONG_SHOT, "uncaught",      "something catches the exception, though nothing in sight does"},
+    {EVIDENCE_UNLOADED,      GUESS,     "unloaded",      "some program unloads the library with dlclose"},
     {EVIDENCE_MANY_GUARDS,   LONG_SHOT, "many-guards",   "many tests of the program's data all go the way to the wait"},
     {EVIDENCE_MANY_OWNERS,   LONG_SHOT, "many-objects",  "two locks are in one object, of a class that has many"},
     {EVIDENCE_OTHER_OBJECT,  LONG_SHOT, "other-object",  "two pointers that the path reads apart lead to one lock"},
@@ -46,6 +47,9 @@ static const struct {
     {EVIDENCE_TWO_THREADS,   LONG_SHOT, "two-threads",   "two threads can be on these paths, though no two in sight can"},
     {EVIDENCE_OUTER_LOCK,    LONG_SHOT, "outer-lock",    "no outer lock keeps the threads apart, though both seem to hold one"},
     {EVIDENCE_ALLOWED_FOR,   LONG_SHOT, "allowed-for",   "what the code does to allow for this does not work"},
+    {EVIDENCE_LINKED_IN,     LONG_SHOT, "linked-in",     "the library is unloaded, though it is built or used as a part of the programs that link it"},
+    {EVIDENCE_STAYS_LOADED,  LONG_SHOT, "stays-loaded",  "the library is unloaded, though it or its host seems to keep it loaded"},
+    {EVIDENCE_NO_SHUTDOWN,   LONG_SHOT, "no-shutdown",   "the host unloads the library without the call that cleans up after it"},
     {EVIDENCE_NO_CALLER,     LONG_SHOT, "no-caller",     "some caller takes the path, though none of those in sight can"},
     {EVIDENCE_NOT_REPLAYED,  LONG_SHOT, "not-replayed",  "the path can run, though the second look did not get to its end"},
     /* clang-format on */

@@ -298,7 +298,8 @@ static void add_call(Flows *flows, Function *caller, const Op *op, Function *cal
         watch(flows, (PointerCall){caller, op, 1}, op_argument(caller, op, 0));
     else if (start)
         connect_thread(flows, caller, op, callee, start);
-    else if (function_has(callee, SYMBOL_SYSTEM) && !function_has(callee, SYMBOL_C_LINKAGE))
+    else if (function_has(callee, SYMBOL_SYSTEM) && !function_has(callee, SYMBOL_C_LINKAGE) &&
+             !model_action(model, ACTION_KEEP_CALLBACK))
         connect_system_call(flows, caller, op, callee);
     if (is_c_function(callee))
         connect_c_call(flows, caller, op);

@@ -284,11 +284,9 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_START_COUNT:
     case ACTION_RUN_HOOKS:
     case ACTION_LANDING:
-    case ACTION_NEW_KEY:
-    case ACTION_DELETE_KEY:
         return false;
     default:
-        return true;
+        return !action_only_records(kind);
     }
 }
 

@@ -48,6 +48,8 @@
   source: *python
 - match: Tcl_CreateExitHandler
   adds_hook: 1
+  keeps_callback: 1
+  repeat: true
   list: Tcl_CreateExitHandler
   source: &tcl Tcl 8.6 <tclDecls.h> and generic/tclEvent.c
 - match: Tcl_Finalize

@@ -31,10 +31,17 @@
   source: error(3)
 
 # Exit handlers
-- match: atexit|on_exit
+- match: atexit
   registers_handler: 1
   fails_only_on_misuse: true
-  source: atexit(3), on_exit(3)
+  source: atexit(3)
+- match: on_exit  # dlclose neither runs nor drops it
+  registers_handler: 1
+  keeps_callback: 1
+  repeat: true
+  list: on_exit
+  fails_only_on_misuse: true
+  source: on_exit(3), and glibc's stdlib/cxa_finalize.c
 - match: (__cxxabiv1::)?__cxa(_thread)?_atexit
   registers_handler: 1
   fails_only_on_misuse: true

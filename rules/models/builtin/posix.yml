@@ -208,8 +208,14 @@
   source: *pthread
 - match: (bsd_|sysv_)?signal|sigset
   signal_handler: 2
+  value: 1
   fails_only_on_misuse: true
   source: bsd_signal(3), sysv_signal(3), sigset(3)
+- match: sigaction
+  sets_signal_action: 2
+  value: 1
+  fails_only_on_misuse: true
+  source: glibc <signal.h>
 - match: sigaction::(\w+::)?sa_(handler|sigaction)
   holds_signal_handler: true
   source: glibc <bits/sigaction.h>
@@ -228,9 +234,24 @@
 - match: (lt_)?dlerror
   tests_lookup: true
   source: dlsym(3)
-- match: dlm?open|dlclose|dladdr1?
+- match: dlopen
   needs_loader: true
-  source: dlopen(3), and dl_load_lock in glibc's elf/dl-addr.c
+  opens_library: 2
+  mask: 4096  # RTLD_NODELETE
+  source: &loader dlopen(3), and dl_load_lock in glibc's elf/dl-addr.c
+- match: dlmopen
+  needs_loader: true
+  opens_library: 3
+  mask: 4096
+  source: *loader
+- match: dlclose
+  needs_loader: true
+  closes_library: 1
+  source: *loader
+- match: dladdr1?
+  needs_loader: true
+  names_library: true
+  source: *loader
 - match: dl_iterate_phdr
   calls: 1
   repeat: true

@@ -11,7 +11,7 @@
 - match: sem_(destroy|getvalue)
   fails_only_on_misuse: true
   source: glibc 2.36 <semaphore.h>
-- match: raise|sig(action|altstack|procmask|pending|interrupt|ismember|(empty|fill|add|del)set)
+- match: raise|sig(altstack|procmask|pending|interrupt|ismember|(empty|fill|add|del)set)
   fails_only_on_misuse: true
   source: glibc 2.36 <signal.h>
 - match: clock_get(time|res)|gettimeofday|time|timespec_get|times|clock|(gm|local)time(_r)?

@@ -1,0 +1,294 @@
+/* One pass lists what is handed out and what is taken back, and a second matches the two. */
+#include "rules/engine/loading/leftovers.h"
+
+#include "rules/engine/graph/flow.h"
+#include "rules/engine/loading/passing.h"
+#include "rules/engine/program/control_flow.h"
+
+/* What a call is about: a key's variable, a signal's number, a thread's routine or a list's name. */
+typedef guint64 Slot;
+enum { SLOT_UNKNOWN, SLOT_ANY, FIRST_SLOT };
+
+typedef struct {
+    Leftover leftover;
+    Slot slot;
+    bool is_unjoinable;
+} Handed;
+
+/* A call that takes something back, or that sets a key's value. */
+typedef struct {
+    const Trace *path;
+    bool is_final; /* a finaliser makes it, or it destroys the handle of a thread that is not detached */
+    bool is_null;  /* the value that it sets */
+} Touched;
+
+enum { KEY_VALUES = LEFT_IN_HOST + 1 }; /* beside the LeftKinds */
+
+typedef struct {
+    Engine *engine;
+    Modules *modules;
+    GArray *handed;      /* Handed */
+    GHashTable *touches; /* guint64, from drawer_of, to a List of Touched */
+} Finder;
+
+/* A key or a thread is the same for every module. Signals and lists are for each to put right. */
+static guint64 drawer_of(const Finder *finder, guint kind, const Function *function, Slot slot)
+{
+    bool is_own = slot < FIRST_SLOT || kind == LEFT_SIGNAL || kind == LEFT_CALLBACK;
+    return hash_mix(hash_mix(kind, slot),
+                    is_own ? GPOINTER_TO_SIZE(module_of(finder->modules, function)) : 0);
+}
+
+static List *touches_in(const Finder *finder, guint kind, const Function *function, Slot slot)
+{
+    guint64 drawer = drawer_of(finder, kind, function, slot);
+    return g_hash_table_lookup(finder->touches, &drawer);
+}
+
+static void add_touch(const Finder *finder, guint kind, Slot slot, Touched touched)
+{
+    Codebase *codebase = finder->engine->codebase;
+    Touched *kept = arena_copy(codebase->arena, &touched, sizeof touched);
+    const Slot slots[] = {slot, SLOT_ANY};
+    for (gsize i = 0; i < G_N_ELEMENTS(slots); i++) {
+        guint64 drawer = drawer_of(finder, kind, touched.path->function, slots[i]);
+        List *list = g_hash_table_lookup(finder->touches, &drawer);
+        list_push(codebase, &list, kept);
+        g_hash_table_insert(finder->touches, g_memdup2(&drawer, sizeof drawer), list);
+    }
+}
+
+static Slot slot_of(LeftKind kind, const Action *action, Given given)
+{
+    const Value *value = given_value(given);
+    if (kind == LEFT_CALLBACK)
+        return key_of(0, action->names[0]) | FIRST_SLOT;
+    if (kind == LEFT_SIGNAL)
+        return value->kind == VALUE_CONSTANT ? (guint32)value->number + (Slot)FIRST_SLOT : SLOT_UNKNOWN;
+    return GPOINTER_TO_SIZE(value_sym(given.function, given.value));
+}
+
+static Function *code_of(const Finder *finder, Given given)
+{
+    return given.value ? flow_targets(finder->engine->codebase, given.function, given.value) : NULL;
+}
+
+/* Returns whether some of the code is the library's own. */
+static bool hand_out(const Finder *finder, Handed handed, Function *code)
+{
+    bool is_own = false;
+    for (guint i = 0; code && i < code->target_count; i++)
+        is_own |= hand_out(finder, handed, code->targets[i]);
+    if (!code || !function_is_project(code) || !function_is_library(code))
+        return is_own;
+    if (module_of(finder->modules, code) != module_of(finder->modules, handed.leftover.path->function) &&
+        !function_has(code, SYMBOL_INLINE))
+        return false;
+    handed.leftover.code = code;
+    handed.slot = handed.leftover.kind == LEFT_THREAD ? GPOINTER_TO_SIZE(code) : handed.slot;
+    g_array_append_val(finder->handed, handed);
+    return true;
+}
+
+static void take_back(const Finder *finder, LeftKind kind, Slot slot, const Trace *path)
+{
+    add_touch(finder, kind, slot, (Touched){path, .is_final = false});
+}
+
+static void note_join(const Finder *finder, const Trace *path, const Function *routine, bool only_destroys)
+{
+    for (guint i = 0; routine && i < routine->target_count; i++)
+        note_join(finder, path, routine->targets[i], only_destroys);
+    if (!routine || !(routine->target_count || (only_destroys && function_has_role(routine, ROLE_DETACHED))))
+        add_touch(finder, LEFT_THREAD, GPOINTER_TO_SIZE(routine),
+                  (Touched){path, .is_final = routine && only_destroys});
+}
+
+/* A local that is never read. */
+static bool is_dropped(Given handle)
+{
+    const Body *body = &handle.function->body;
+    guint uses = 0;
+    for (guint i = 0; i < body->value_count; i++)
+        uses += body->values[i].left == handle.value;
+    for (guint i = 0; i < body->argument_count; i++)
+        uses += body->arguments[i] == handle.value;
+    return given_value(handle)->kind == VALUE_LOCAL && uses <= 1;
+}
+
+static void note_thread(const Finder *finder, const Passing *start, const Action *action)
+{
+    bool is_object = action->b.kind == OPERAND_THIS;
+    Handed handed = {{LEFT_THREAD, .path = start->path}, .is_unjoinable = !is_object && is_dropped(start->b)};
+    const Trace *end = trace_end(start->path);
+    Function *routine = code_of(finder, start->a);
+    guint32 inner = op_argument(end->function, end->op, operand_index(end->callee, action->a));
+    routine = routine ? routine : code_of(finder, (Given){end->function, inner});
+    if (hand_out(finder, handed, routine) && given_value(start->b)->kind == VALUE_GLOBAL &&
+        (is_object || action->b.kind == OPERAND_RESULT))
+        note_join(finder, start->path, routine, true);
+}
+
+/* To give a setter anything but the library's own code is to take that back. */
+static void note_setter(const Finder *finder, LeftKind kind, const Passing *call, const Action *action)
+{
+    Handed handed = {{kind, .path = call->path}, .slot = slot_of(kind, action, call->b)};
+    bool only_asks = action->kind == ACTION_SIGNAL_ACTION && given_value(call->a)->kind == VALUE_CONSTANT;
+    bool is_for_caller = given_parameter(call->a) != NO_PARAMETER && !call->a.function->callers;
+    if (!hand_out(finder, handed, code_of(finder, call->a)) && !only_asks && !is_for_caller &&
+        !action->repeat)
+        take_back(finder, kind, handed.slot, call->path);
+}
+
+static void note_passing(const Finder *finder, const Passing *call, const Action *action)
+{
+    Slot key = slot_of(LEFT_KEY, action, call->a);
+    const Value *value = given_value(call->b);
+    switch (action->kind) {
+    case ACTION_NEW_KEY:
+        hand_out(finder,
+                 (Handed){{LEFT_KEY, .path = call->path, .key = value_sym(call->a.function, call->a.value)},
+                          .slot = key},
+                 code_of(finder, call->b));
+        break;
+    case ACTION_DELETE_KEY:
+        if (given_parameter(call->a) == NO_PARAMETER || call->a.function->callers)
+            take_back(finder, LEFT_KEY, key, call->path);
+        break;
+    case ACTION_SET_SLOT:
+        add_touch(finder, KEY_VALUES, key,
+                  (Touched){call->path, .is_null = value->kind == VALUE_CONSTANT && !value->number});
+        break;
+    case ACTION_THREAD:
+        note_thread(finder, call, action);
+        break;
+    case ACTION_JOIN:
+    case ACTION_MUST_JOIN:
+        note_join(finder, call->path, code_of(finder, call->a), action->kind == ACTION_MUST_JOIN);
+        break;
+    case ACTION_DROP_CALLBACK:
+        take_back(finder, LEFT_CALLBACK, slot_of(LEFT_CALLBACK, action, call->a), call->path);
+        break;
+    default:
+        note_setter(finder, action->kind == ACTION_KEEP_CALLBACK ? LEFT_CALLBACK : LEFT_SIGNAL, call, action);
+    }
+}
+
+static void note_action(void *data, Function *function, guint site, const Action *action)
+{
+    static const ActionKind kinds[] = {ACTION_NEW_KEY,      ACTION_DELETE_KEY,    ACTION_SET_SLOT,
+                                       ACTION_THREAD,       ACTION_JOIN,          ACTION_MUST_JOIN,
+                                       ACTION_SIGNAL,       ACTION_SIGNAL_ACTION, ACTION_KEEP_CALLBACK,
+                                       ACTION_DROP_CALLBACK};
+    const Finder *finder = data;
+    bool is_wanted = false;
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
+        is_wanted |= action->kind == kinds[i];
+    if (!is_wanted || !function_is_library(function))
+        return;
+    Operand first = action->kind == ACTION_MUST_JOIN ? (Operand){.kind = OPERAND_THIS} : action->a;
+    g_autoptr(GArray) passings =
+        passings_of(finder->engine, function, site, site_argument(function, site, first),
+                    site_argument(function, site, action->b));
+    for (guint i = 0; i < passings->len; i++)
+        if (function_is_library(g_array_index(passings, Passing, i).path->function))
+            note_passing(finder, &g_array_index(passings, Passing, i), action);
+}
+
+/* Whether every way from the first call to its function's return passes the second. */
+static bool is_always_followed(const Trace *first, const Trace *second)
+{
+    const Body *body = &first->function->body;
+    if (first->function != second->function || !op_block(body, second->op))
+        return first->function == second->function;
+    g_autofree bool *barriers = g_new0(bool, body->op_count);
+    barriers[second->op - body->ops] = true;
+    return !op_is_reached(body, first->op, NULL, &(Obstacles){.barriers = barriers});
+}
+
+typedef enum { STAYS, MAY_GO, GOES } Fate;
+
+/* A function that makes a key deletes it when a later step fails. A handler that resets itself has run. */
+static Fate fate_by(const Finder *finder, const Leftover *left, const Touched *back)
+{
+    const Function *function = back->path->function;
+    bool follows =
+        function == left->path->function && op_can_follow(function, left->path->op, back->path->op);
+    if (back->is_final || is_always_followed(left->path, back->path) || (follows && left->kind != LEFT_KEY) ||
+        function_is_run(finder->modules, function, RUN_AT_UNLOAD))
+        return GOES;
+    if (follows || (left->kind != LEFT_THREAD && function == left->code))
+        return STAYS;
+    return MAY_GO;
+}
+
+/* Returns whether it can be left. */
+static bool weigh_takers(const Finder *finder, Handed *handed)
+{
+    Leftover *left = &handed->leftover;
+    const Function *function = left->path->function;
+    bool is_detached = handed->is_unjoinable || function_has_role(left->code, ROLE_DETACHED);
+    const List *lists[] = {touches_in(finder, left->kind, function, handed->slot ? handed->slot : SLOT_ANY),
+                           left->kind == LEFT_THREAD && is_detached
+                               ? NULL
+                               : touches_in(finder, left->kind, function, SLOT_UNKNOWN)};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        FOR_EACH (const Touched, back, lists[i]) {
+            Fate fate = fate_by(finder, left, back);
+            if (fate == GOES)
+                return false;
+            if (fate == MAY_GO && (!left->undone || i == 0))
+                left->undone = back->path;
+        }
+    return true;
+}
+
+static bool is_cleared(const Touched *set, const List *sets)
+{
+    FOR_EACH (const Touched, other, sets)
+        if (other->is_null && is_always_followed(set->path, other->path))
+            return true;
+    return false;
+}
+
+/* A destructor runs only for a value. The library's own threads are leftovers in their own right. */
+static void weigh_values(const Finder *finder, Handed *handed)
+{
+    Leftover *left = &handed->leftover;
+    const List *sets =
+        touches_in(finder, KEY_VALUES, left->path->function, handed->slot ? handed->slot : SLOT_ANY);
+    if (!sets) {
+        bool is_hidden = left->key && left->key->symbol.kind == SYMBOL_VARIABLE &&
+                         !(left->key->symbol.flags & SYMBOL_EXTERNAL);
+        if (is_hidden && !touches_in(finder, KEY_VALUES, left->path->function, SLOT_UNKNOWN))
+            left->evidence |= EVIDENCE_NEVER_STORED;
+        return;
+    }
+    FOR_EACH (const Touched, set, sets) {
+        const Trace *way =
+            set->is_null || is_cleared(set, sets) ? NULL : path_from_entry(finder->engine, set->path);
+        if (way && !function_runs_unasked(way->function) && (!left->use || way->length <= left->use->length))
+            left->use = way;
+    }
+    left->evidence |= left->use ? 0 : EVIDENCE_ALLOWED_FOR;
+}
+
+GArray *leftovers_find(Engine *engine, Modules *modules)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Handed));
+    g_autoptr(GHashTable) touches = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    Finder finder = {engine, modules, all, touches};
+    each_modelled_action(engine, note_action, &finder);
+    GArray *leftovers = g_array_new(FALSE, FALSE, sizeof(Leftover));
+    for (guint i = 0; i < all->len; i++) {
+        Handed *handed = &g_array_index(all, Handed, i);
+        if (!weigh_takers(&finder, handed))
+            continue;
+        if (handed->leftover.kind == LEFT_KEY)
+            weigh_values(&finder, handed);
+        if (handed->leftover.kind == LEFT_THREAD && !handed->leftover.undone)
+            handed->leftover.evidence |= thread_linger_evidence(handed->leftover.code);
+        g_array_append_val(leftovers, handed->leftover);
+    }
+    return leftovers;
+}

@@ -1,0 +1,16 @@
+#include <dlfcn.h>
+#include <stdlib.h>
+
+void host_each_file(void (*visit)(const char *name)) {
+  visit("first");
+  visit("second");
+}
+
+int main(void) {
+  void *plugin = dlopen("./plugin.so", RTLD_NOW);
+  if (!plugin)
+    return 1;
+  ((void (*)(void))dlsym(plugin, "plugin_run"))();
+  dlclose(plugin);
+  return 0;
+}
