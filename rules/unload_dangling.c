@@ -5,16 +5,16 @@
 static const struct {
     const char *what, *remains, *then, *help;
 } wording[] = {
-    [LEFT_KEY] = {"the destructor of a thread key", "never deletes the key", "runs when such a thread ends",
+    [LEFT_KEY] = {"the destructor of a thread key", "nothing deletes the key", "runs when the thread ends",
                   "delete the key in a destructor function, or link the library with -z nodelete"},
     [LEFT_SIGNAL] =
-        {"a signal handler", "never puts the old handler back", "runs at the next such signal",
+        {"a signal handler", "nothing restores the old handler", "runs at the next such signal",
          "restore the old handler in a destructor function, or link the library with -z nodelete"},
-    [LEFT_THREAD] = {"the routine of a thread", "never joins the thread", "goes on running",
+    [LEFT_THREAD] = {"a running thread", "nothing joins the thread", "goes on running",
                      "stop and join the thread before the unload, or link the library with -z nodelete"},
-    [LEFT_CALLBACK] = {"a callback", "never takes it back", "is called",
+    [LEFT_CALLBACK] = {"a callback", "nothing takes it back", "is called",
                        "take it back in a destructor function, or link the library with -z nodelete"},
-    [LEFT_IN_HOST] = {"a callback", "never takes it back", "is called",
+    [LEFT_IN_HOST] = {"a callback", "nothing takes it back", "is called",
                       "take it back in a destructor function, or let the host drop it before dlclose"},
 };
 
@@ -40,14 +40,13 @@ static char *role_text(const Leftover *left)
     return g_strdup_printf("a callback that %s keeps", name);
 }
 
-static void tell_unload(Finding *finding, StoryPart *part, Modules *modules, const Leftover *left)
+static void tell_unload(Finding *finding, const Trace *closes, const Trace *undone)
 {
-    const Trace *closes = module_unloaded_at(modules, left->path->function);
+    StoryPart *part = closes || undone ? finding_add_part(finding, "at unload", 0) : NULL;
     if (closes)
-        story_add_calls(finding, part, closes, "unloads the library, and no finaliser takes that back");
-    if (left->undone)
-        story_add_step(part->steps, left->undone->function, left->undone->op,
-                       g_strdup("this would take it back, but dlclose does not run it"));
+        story_add_calls(finding, part, closes, "unloads the library");
+    if (undone)
+        story_add_calls(finding, part, undone, "would take it back, but no finaliser comes here");
 }
 
 static void tell(Finding *finding, Modules *modules, const Leftover *left, const Trace *path)
@@ -55,17 +54,17 @@ static void tell(Finding *finding, Modules *modules, const Leftover *left, const
     g_autofree char *role = role_text(left);
     const char *name = finding->subject = story_name(left->code);
     finding->subject_at = story_location(left->code, NULL);
-    finding_say(finding, wording[left->kind].help, "%s is still %s after dlclose has unmapped it: %s%s", name,
-                role, left->undone ? "no finaliser takes it back" : "the library ",
-                left->undone ? "" : wording[left->kind].remains);
-    g_autofree char *gives = g_strdup_printf("makes %s %s", name, role);
-    StoryPart *part = finding_add_part(finding, "loaded", 0);
-    story_add_calls(finding, part, path, gives);
-    if (left->use && left->kind == LEFT_KEY)
-        story_add_calls(finding, part, left->use, "gives the calling thread a value under the key");
-    if (left->undone || module_unloaded_at(modules, left->path->function))
-        tell_unload(finding, finding_add_part(finding, "at unload", 0), modules, left);
-    part = finding_add_part(finding, "after dlclose", left->kind == LEFT_THREAD || left->kind == LEFT_KEY);
+    finding_say(finding, wording[left->kind].help, "unloading the library leaves %s behind as %s: %s", name,
+                role, left->undone ? "no finaliser takes it back" : wording[left->kind].remains);
+    g_autofree char *gives = left->kind == LEFT_THREAD ? g_strdup_printf("starts a thread on %s", name)
+                                                       : g_strdup_printf("makes %s %s", name, role);
+    story_add_calls(finding, finding_add_part(finding, "loaded", 0), path, gives);
+    bool has_user = left->kind == LEFT_KEY && left->use;
+    if (has_user)
+        story_add_calls(finding, finding_add_part(finding, "in use", 1), left->use,
+                        "keeps a value under the key");
+    tell_unload(finding, module_unloaded_at(modules, left->path->function), left->undone);
+    StoryPart *part = finding_add_part(finding, "after dlclose", has_user || left->kind == LEFT_THREAD);
     if (left->kind == LEFT_IN_HOST)
         story_add_calls(finding, part, left->use, "calls what it has kept");
     story_add_step(part->steps, left->code, NULL,

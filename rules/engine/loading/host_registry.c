@@ -4,6 +4,7 @@
 #include "rules/engine/loading/leftovers.h"
 #include "rules/engine/loading/passing.h"
 #include "rules/engine/program/writes.h"
+#include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 
 enum { MAX_DEPTH = 3 };
@@ -128,24 +129,30 @@ static const Trace *use_by_host(const Finder *finder, const Module *plugin, Func
     return NULL;
 }
 
-/* Whether a function that runs round the dlclose changes what the keeper does, other than by keeping. */
-static bool host_clears(const Function *closer, const Function *keeper, guint depth)
+/* Whether it changes what the keeper does. One that unlinks a node may do so by a bare pointer. */
+static bool changes_registry(const Function *function, const Function *keeper)
+{
+    for (guint i = 0; writes_have(function->writes, WRITES_BY_POINTER) && i < function->body.key_count; i++)
+        if (writes_include(keeper->writes, function->syms[i]))
+            return true;
+    return writes_overlap(function->writes, keeper->writes, NULL);
+}
+
+/* Whether a function that runs round the dlclose changes the registry, other than by way of the keeper. */
+static bool host_clears(Engine *engine, const Function *closer, Function *keeper, guint depth)
 {
     for (guint site = 0; site < function_site_count(closer); site++) {
         const Op *op = function_site(closer, site);
         const Function *callee = closer->callees[site];
-        bool is_named = callee && closer->body.values[op->value].kind == VALUE_FUNCTION;
-        guint32 place = op->kind == OP_STORE        ? op->target
-                        : op_writes_argument(op, 0) ? op_argument(closer, op, 0)
-                                                    : 0;
-        if (writes_include(keeper->writes, value_sym(closer, place)) && callee != keeper)
-            return true;
-        if (is_named && callee != keeper && function_is_project(callee) && !callee->calls_pointer &&
-            writes_overlap(callee->writes, keeper->writes, NULL))
+        guint32 place = op->kind == OP_CALL && op_writes_argument(op, 0) ? op_argument(closer, op, 0) : 0;
+        if (callee && function_is_project(callee)
+                ? changes_registry(callee, keeper) && !function_can_reach(engine, callee, keeper)
+                : writes_include(keeper->writes,
+                                 value_sym(closer, op->kind == OP_STORE ? op->target : place)))
             return true;
     }
     FOR_EACH (const Function, caller, depth > 1 ? closer->callers : NULL)
-        if (host_clears(caller, keeper, depth - 1))
+        if (host_clears(engine, caller, keeper, depth - 1))
             return true;
     return false;
 }
@@ -167,15 +174,15 @@ static bool weigh_takers(const Finder *finder, const Crossing *giving, Leftover 
 {
     const Module *plugin = module_of(finder->modules, giving->function);
     FOR_EACH (const Crossing, other, g_hash_table_lookup(finder->crossings, plugin)) {
-        if (other == giving || hands_code(other, giving) ||
-            !writes_overlap(other->callee->writes, giving->callee->writes, NULL))
+        if (other == giving || hands_code(other, giving) || !changes_registry(other->callee, giving->callee))
             continue;
         if (function_is_run(finder->modules, other->function, RUN_AT_UNLOAD))
             return false;
         left->undone = path_from_site(finder->engine, other->function, other->site, NULL);
     }
     const Trace *closes = module_unloaded_at(finder->modules, giving->function);
-    left->evidence |= host_clears(closes->function, giving->callee, MAX_DEPTH) ? EVIDENCE_ALLOWED_FOR : 0;
+    left->evidence |=
+        host_clears(finder->engine, closes->function, giving->callee, MAX_DEPTH) ? EVIDENCE_ALLOWED_FOR : 0;
     return true;
 }
 

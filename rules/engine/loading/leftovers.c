@@ -133,10 +133,8 @@ static void note_thread(const Finder *finder, const Passing *start, const Action
 static void note_setter(const Finder *finder, LeftKind kind, const Passing *call, const Action *action)
 {
     Handed handed = {{kind, .path = call->path}, .slot = slot_of(kind, action, call->b)};
-    bool only_asks = action->kind == ACTION_SIGNAL_ACTION && given_value(call->a)->kind == VALUE_CONSTANT;
     bool is_for_caller = given_parameter(call->a) != NO_PARAMETER && !call->a.function->callers;
-    if (!hand_out(finder, handed, code_of(finder, call->a)) && !only_asks && !is_for_caller &&
-        !action->repeat)
+    if (!hand_out(finder, handed, code_of(finder, call->a)) && !is_for_caller && !action->repeat)
         take_back(finder, kind, handed.slot, call->path);
 }
 
@@ -174,6 +172,28 @@ static void note_passing(const Finder *finder, const Passing *call, const Action
     }
 }
 
+static bool is_field_of(const Function *function, guint32 field, guint32 object)
+{
+    const Value *at = &function->body.values[field];
+    return at->kind == VALUE_FIELD && (at->left == object || is_field_of(function, at->left, object));
+}
+
+/* What the function last puts in the handler's field of the structure, or else the structure. A constant that
+ * is put there on a side branch is passed over. */
+static guint32 handler_in(Codebase *codebase, const Function *function, guint site, guint32 structure)
+{
+    const Body *body = &function->body;
+    for (guint i = site < body->op_count ? site : 0; i-- > 0;) {
+        const Op *op = &body->ops[i];
+        if (op->kind == OP_STORE && is_field_of(function, op->target, structure) &&
+            model_action(sym_model(codebase, value_sym(function, op->target)), ACTION_SIGNAL_FIELD) &&
+            (body->values[op->value].kind != VALUE_CONSTANT ||
+             block_has_op(body, op_block(body, op), &body->ops[site])))
+            return op->value;
+    }
+    return structure;
+}
+
 static void note_action(void *data, Function *function, guint site, const Action *action)
 {
     static const ActionKind kinds[] = {ACTION_NEW_KEY,      ACTION_DELETE_KEY,    ACTION_SET_SLOT,
@@ -186,10 +206,14 @@ static void note_action(void *data, Function *function, guint site, const Action
         is_wanted |= action->kind == kinds[i];
     if (!is_wanted || !function_is_library(function))
         return;
-    Operand first = action->kind == ACTION_MUST_JOIN ? (Operand){.kind = OPERAND_THIS} : action->a;
+    guint32 first = site_argument(
+        function, site, action->kind == ACTION_MUST_JOIN ? (Operand){.kind = OPERAND_THIS} : action->a);
+    if (action->kind == ACTION_SIGNAL_ACTION && function->body.values[first].kind == VALUE_CONSTANT)
+        return; /* it only asks for the present one */
+    if (action->kind == ACTION_SIGNAL_ACTION)
+        first = handler_in(finder->engine->codebase, function, site, first);
     g_autoptr(GArray) passings =
-        passings_of(finder->engine, function, site, site_argument(function, site, first),
-                    site_argument(function, site, action->b));
+        passings_of(finder->engine, function, site, first, site_argument(function, site, action->b));
     for (guint i = 0; i < passings->len; i++)
         if (function_is_library(g_array_index(passings, Passing, i).path->function))
             note_passing(finder, &g_array_index(passings, Passing, i), action);
