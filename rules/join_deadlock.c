@@ -1,24 +1,12 @@
-#include "rules/engine/graph/classes.h"
 #include "rules/engine/query/path_actions.h"
-#include "rules/engine/query/plain_hold.h"
-#include "rules/engine/query/thread_order.h"
+#include "rules/engine/refute/status_course.h"
+#include "rules/engine/threads/joined.h"
+#include "rules/engine/threads/self_join.h"
 #include "rules/rules.h"
+#include "rules/support/verdict.h"
 
-enum { MAX_ROUTINES = 3 };
-
-/* The routines that a joined handle can stand for, unless there are too many to tell. */
-static Function *routine_of(const Effect *join, guint index)
-{
-    Function *code = join->subject->function;
-    if (code->kind != FUNCTION_CHOICE || code->choice == CHOICE_FUNCTOR)
-        return index == 0 ? (code->target_count ? code->targets[0] : code) : NULL;
-    if (code->target_count > MAX_ROUTINES)
-        function_note_loss(join->path->function, LOSS_ROUTINES);
-    if (code->target_count > MAX_ROUTINES || index >= code->target_count)
-        return NULL;
-    code = code->targets[index];
-    return code->target_count ? code->targets[0] : code;
-}
+/* A lock that the routine itself needs makes the plainer story. */
+enum { FAREWELL_COST = 1 << 20 };
 
 static void add_thread_start(StoryPart *part, const Function *routine)
 {
@@ -26,116 +14,111 @@ static void add_thread_start(StoryPart *part, const Function *routine)
     story_add_step(part->steps, routine, NULL, g_strdup_printf("the joined thread runs %s", name));
 }
 
-static bool can_block(Engine *engine, const Effect *hazard, const Effect *take)
+static void add_farewell(Finding *finding, StoryPart *part, const Farewell *farewell, const Trace *use)
 {
-    bool both_read = take->mode & hazard->held.mode & HOLD_SHARED;
-    return !both_read &&
-           engine_same_program(engine, engine_programs_of(engine, hazard), take->path->programs);
+    static const char *const formats[] = {"uses the thread_local", "keeps a value under the key",
+                                          "pushes the clean-up handler"};
+    g_autofree char *name = story_name(farewell->code);
+    g_autofree char *text = g_strdup_printf("%s '%s'", formats[farewell->kind],
+                                            farewell->subject ? farewell->subject->symbol.name : name);
+    story_add_calls(finding, part, use, text);
+    story_add_step(part->steps, farewell->handler ? farewell->handler->registrar : farewell->code,
+                   farewell->handler ? function_site(farewell->handler->registrar, farewell->handler->site)
+                                     : NULL,
+                   g_strdup_printf("the thread ends, which runs %s", name));
 }
 
-/* Emptying a container waits for nothing if its threads have been joined one by one. */
-static bool is_joined_by_name(const Engine *engine, const Effect *hazard, const Function *routine)
+/* Whether no caller in sight lets any of the routine's starts run. */
+static bool is_never_started(Reporter *reporter, const char *cause, Function *routine)
 {
-    const Function *destroyer = trace_end(hazard->path)->callee;
-    if (!destroyer || !model_action(destroyer->model, ACTION_JOIN_HELD))
-        return false;
-    FOR_EACH (const Registration, join, registrations_of(engine, ROLE_JOINED, routine))
-        if (function_is_project(join->from) && !(function_site(join->from, join->site)->flags & OP_IMPLICIT))
-            return true;
-    return false;
-}
-
-/* An object that the thread gets neither from its argument nor from a global is most likely its own. */
-static Evidence evidence_of(Engine *engine, const Effect *hazard, Function *routine, const Effect *take)
-{
-    Evidence evidence = lock_match_evidence(hazard->held.lock, take->subject);
-    evidence |= evidence && term_object(take->subject)->kind == TERM_FRESH ? EVIDENCE_MANY_OWNERS : 0;
-    evidence |= hazard->path->evidence & EVIDENCE_POINTER ? EVIDENCE_GUESSED_TAKE : 0;
-    evidence |= thread_is_past_take(engine, routine, hazard, take) ? EVIDENCE_THREAD_DONE : 0;
-    evidence |= is_joined_by_name(engine, hazard, routine) ? EVIDENCE_THREAD_DONE : 0;
-    return evidence | hold_evidence(engine, hazard);
-}
-
-/* The class of the method whose own object has the lock, or NULL. */
-static bool names_own_field(const Trace *step, const Sym *field)
-{
-    const Function *function = step->function;
-    for (guint i = 0; step->op && i < step->op->argument_count; i++) {
-        const Value *value = &function->body.values[op_argument(function, step->op, i)];
-        while (value->kind == VALUE_TYPED)
-            value = &function->body.values[value->left];
-        if (value->kind == VALUE_FIELD && function->syms[value->symbol] == field &&
-            value_parameter(function, value->left) == 0)
-            return true;
+    g_autoptr(GArray) starts = thread_starts(reporter->engine, routine);
+    for (guint i = 0; i < starts->len; i++) {
+        const Registration *start = &g_array_index(starts, Registration, i);
+        const Trace *path =
+            reach_path(reporter->engine, reach_from(reporter->engine, start->from), start->from, start->site);
+        Look look = look_at(reporter, cause, claim_of_path(path));
+        if (!look.is_refuted && !(look.evidence & EVIDENCE_NO_CALLER))
+            return false;
     }
-    return false;
+    return starts->len;
 }
 
-/* The class of the method that takes a lock of its own object on this path, or NULL. */
-static const Sym *class_with(const Term *lock, const Trace *path)
+/* The thread's side is worth no more steps than the holder's leaves it hope for. It has a farewell whichever
+ * use of that is the first, and whatever the setjmp in the push of a clean-up handler gives. */
+static const Trace *look_on_thread(Reporter *reporter, const char *cause, Look *look, Claim claim,
+                                   const Farewell *farewell)
 {
-    for (; path; path = path->next)
-        if (function_is_project(path->function) && function_has(path->function, SYMBOL_METHOD) &&
-            names_own_field(path, lock_sym(lock)))
-            return path->function->sym->owner;
-    return NULL;
+    if (look->is_refuted)
+        return NULL;
+    claim.evidence = look->evidence;
+    claim.is_use = claim.kind == CLAIM_EVENT;
+    Look side = look_at(reporter, cause, claim);
+    Evidence idle = claim.is_use ? 0 : EVIDENCE_FIRST_USE | EVIDENCE_RAN_BEFORE;
+    idle |= farewell && farewell->kind == FAREWELL_CLEAN_UP ? EVIDENCE_INVARIANT : 0;
+    side.trigger = side.evidence & idle ? look->trigger : side.trigger;
+    side.evidence &= ~idle;
+    /* If the thread can end with that handler pushed, it is a farewell. */
+    side.evidence |= path_is_of_clean_up(side.effect.path) ? EVIDENCE_GUESSED_TAKE : 0;
+    look_add(look, &side);
+    return side.effect.path;
 }
 
-static bool can_be_both(Codebase *codebase, const Sym *a, const Sym *b)
-{
-    FOR_EACH (const Sym, derived, a->derived)
-        if (can_be_both(codebase, derived, b))
-            return true;
-    return class_derives(codebase, a, b);
-}
-
-static bool are_of_other_classes(Codebase *codebase, const Effect *hazard, const Effect *take)
-{
-    const Sym *holder = class_with(hazard->held.lock, hazard->held.taken);
-    const Sym *taker = class_with(take->subject, take->path);
-    return holder && taker && !can_be_both(codebase, holder, taker);
-}
-
-static void check_take(Reporter *reporter, const Effect *hazard, Function *routine, const Effect *take)
+static void check_take(Reporter *reporter, const Effect *hazard, Function *routine, const Farewell *farewell,
+                       const Effect *take)
 {
     Engine *engine = reporter->engine;
     const Trace *at = story_anchor(hazard);
     g_autofree char *cause = cause_of_hold(&hazard->held);
     Claim claim = claim_of(hazard);
-    claim.joined = routine;
-    claim.evidence = evidence_of(engine, hazard, routine, take);
-    Look look = are_of_other_classes(engine->codebase, hazard, take)
-                    ? look_refuted("the two locks are in objects of different classes")
-                    : look_at(reporter, cause, claim);
-    /* The thread's side is worth no more steps than the holder's leaves it hope for. */
-    Claim use = {.kind = CLAIM_EVENT, .effect = *take, .evidence = look.evidence, .is_use = true};
-    Look on_thread = look.is_refuted ? (Look){.effect = *take} : look_at(reporter, cause, use);
-    look_add(&look, &on_thread);
-    Finding *finding =
-        report(reporter, cause, &look, effect_cost(hazard) + effect_cost(take), at->function, at->op);
+    claim.joined = farewell ? NULL : routine;
+    claim.evidence = joined_evidence(engine, hazard, routine, farewell, take);
+    const char *proof = joined_lock_differs(engine, hazard, take);
+    Look look = proof ? look_refuted(proof) : look_at(reporter, cause, claim);
+    const Trace *use =
+        farewell ? look_on_thread(reporter, cause, &look, claim_of_path(farewell->use), farewell) : NULL;
+    const Trace *wait = look_on_thread(reporter, cause, &look, claim_of(take), farewell);
+    if (!look.is_refuted && evidence_verdict(look.evidence) != VERDICT_UNPROVEN &&
+        is_never_started(reporter, cause, routine))
+        look.evidence |= EVIDENCE_NO_CALLER;
+    guint rank = effect_cost(hazard) + effect_cost(take) + (farewell ? FAREWELL_COST : 0);
+    Finding *finding = report(reporter, cause, &look, rank, at->function, at->op);
     if (!finding)
         return;
     finding_say(finding, "release the lock before the join",
-                "a thread is joined while '%s' is held, and that thread needs the lock",
-                finding_about_lock(reporter, finding, hazard->held.lock));
+                "a thread is joined while '%s' is held, and that thread needs the lock%s",
+                finding_about_lock(reporter, finding, hazard->held.lock), farewell ? " as it ends" : "");
     StoryPart *holding = finding_add_part(finding, "holding", 0);
     story_add_hold(finding, holding, &look.effect);
     story_add_event(engine, finding, holding, &look.effect);
     StoryPart *thread = finding_add_part(finding, "thread", 1);
     add_thread_start(thread, routine);
-    story_add_take(finding, thread, on_thread.effect.path, take->subject, " and waits forever");
-    story_assume(finding, g_strdup("the thread has not yet passed its last use of the lock"));
+    if (farewell)
+        add_farewell(finding, thread, farewell, use);
+    story_add_take(finding, thread, wait, take->subject, " and waits forever");
+    story_assume(finding, g_strdup(farewell ? "the thread has not yet ended"
+                                            : "the thread has not yet passed its last use of the lock"));
     if (look.evidence & EVIDENCE_BY_TYPE)
         story_assume(finding,
                      g_strdup("both threads lock the same object: it is matched by class and field"));
 }
 
-static void check_needed_lock(Reporter *reporter, const Effect *hazard, Function *routine)
+static void check_takes(Reporter *reporter, const Effect *hazard, Function *routine, const Farewell *farewell)
 {
     Engine *engine = reporter->engine;
-    FOR_EACH_EFFECT (take, engine_summary(engine, routine, TRAIT_LOCKS | TRAIT_THREADS), EFFECT_TAKE)
-        if (lock_may_match(hazard->held.lock, take->subject) && can_block(engine, hazard, take))
-            check_take(reporter, hazard, routine, take);
+    const Summary *summary =
+        engine_summary(engine, farewell ? farewell->code : routine, TRAIT_LOCKS | TRAIT_THREADS);
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
+        if (joined_can_block(engine, hazard, take))
+            check_take(reporter, hazard, routine, farewell, take);
+}
+
+static void check_needed_lock(Reporter *reporter, Farewells *farewells, const Effect *hazard,
+                              Function *routine)
+{
+    check_takes(reporter, hazard, routine, NULL);
+    const GArray *last = farewells_of(farewells, routine);
+    for (guint i = 0; i < last->len; i++)
+        check_takes(reporter, hazard, routine, &g_array_index(last, Farewell, i));
 }
 
 /* The ops at which an exit starts under a lock that a handler waits for. */
@@ -159,8 +142,23 @@ static bool hangs_before(GHashTable *hanging, const Effect *exit)
     return false;
 }
 
-static void check_self_join(Reporter *reporter, GHashTable *hanging, const ExitHandler *handler,
-                            const Effect *join, Function *routine)
+/* A C function refuses to join the calling thread, and says so by its status. That does harm only if the code
+ * dies of it, or goes on to free what the thread is using. */
+static Evidence refusal_evidence(const Trace *join, bool frees)
+{
+    const Function *callee = trace_end(join)->callee;
+    const Action *action = model_action(callee->model, ACTION_JOIN);
+    if (!action || !action->has_number)
+        return function_has(callee, SYMBOL_C_LINKAGE) ? EVIDENCE_JOIN_RELIED_ON : 0;
+    if (status_is_spared(join, action->number))
+        return EVIDENCE_ALLOWED_FOR;
+    return status_is_fatal(join, action->number) ? 0
+           : frees                               ? EVIDENCE_JOIN_RELIED_ON
+                                                 : EVIDENCE_JOIN_REFUSED;
+}
+
+static void check_exit(Reporter *reporter, GHashTable *hanging, const ExitHandler *handler,
+                       const Effect *join, Function *routine)
 {
     Engine *engine = reporter->engine;
     const Effect *exit = function_is_project(routine) ? engine_effect(engine, routine, EFFECT_EXIT) : NULL;
@@ -174,6 +172,7 @@ static void check_self_join(Reporter *reporter, GHashTable *hanging, const ExitH
     Claim claim = claim_of(exit);
     claim.then = &in_handler;
     claim.evidence = path_calls_first(join->path, ACTION_OWN_THREAD) ? EVIDENCE_ALLOWED_FOR : 0;
+    claim.evidence |= refusal_evidence(join->path, false);
     Look look = look_at(reporter, cause, claim);
     Finding *finding =
         report(reporter, cause, &look, effect_cost(exit) + effect_cost(join), routine, look.effect.path->op);
@@ -192,21 +191,59 @@ static void check_self_join(Reporter *reporter, GHashTable *hanging, const ExitH
     story_add_event(engine, finding, at_exit, &look.then);
 }
 
+static void check_own_join(Reporter *reporter, const SelfJoin *join)
+{
+    const Trace *at = trace_last_in_project(join->path);
+    const Trace *end = trace_end(join->path);
+    if (!at)
+        return;
+    g_autofree char *cause = cause_at(at->function, at->op, "own thread");
+    Claim claim = claim_of_path(join->path);
+    claim.place = end;
+    claim.evidence = join->evidence | refusal_evidence(join->path, join->frees);
+    Look look = look_at(reporter, cause, claim);
+    /* A stop that acts only once is no set-up, and no caller in sight runs what a thread's end does. */
+    look.evidence &= ~(Evidence)(EVIDENCE_FIRST_USE | (join->is_at_end ? EVIDENCE_NO_CALLER : 0));
+    Finding *finding = report(reporter, cause, &look, trace_cost(join->path), at->function, at->op);
+    if (!finding)
+        return;
+    g_autofree char *routine = story_name(join->routine);
+    finding->subject = g_strdup("its own thread");
+    finding_say(finding, "leave the join to another thread, or detach if the thread is the calling one",
+                "the thread that runs %s can join itself%s", routine,
+                join->is_at_end ? ", as the last owner of its object" : "");
+    StoryPart *start = finding_add_part(finding, "start", 0);
+    story_add_step(start->steps, join->starter, function_site(join->starter, join->start),
+                   g_strdup_printf("starts a thread on %s", routine));
+    StoryPart *thread = finding_add_part(finding, "thread", 1);
+    if (join->is_at_end)
+        story_add_step(thread->steps, join->routine, NULL,
+                       g_strdup_printf("%s returns, and the thread destroys what it was given", routine));
+    bool throws = !function_has(end->callee, SYMBOL_C_LINKAGE);
+    story_add_calls(finding, thread, join->path,
+                    throws ? "joins its own thread, which throws std::system_error"
+                           : "joins its own thread, which fails at once");
+}
+
 void join_deadlock(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
+    g_autoptr(Farewells) farewells = farewells_new(engine);
     for (guint i = 0; i < engine->hazards->len; i++) {
         const Effect *hazard = engine->hazards->pdata[i];
         bool is_join = hazard->kind == EFFECT_JOIN && hold_is_intended(&hazard->held) && story_anchor(hazard);
-        for (guint k = 0; is_join && routine_of(hazard, k); k++)
-            check_needed_lock(reporter, hazard, routine_of(hazard, k));
+        for (guint k = 0; is_join && joined_routine(hazard, k); k++)
+            check_needed_lock(reporter, farewells, hazard, joined_routine(hazard, k));
     }
     g_autoptr(GHashTable) hanging = find_hanging_exits(engine);
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Summary *summary = engine_summary(engine, handler->bound, TRAIT_THREADS);
         FOR_EACH_EFFECT (join, summary, EFFECT_JOIN)
-            for (guint k = 0; routine_of(join, k); k++)
-                check_self_join(reporter, hanging, handler, join, routine_of(join, k));
+            for (guint k = 0; joined_routine(join, k); k++)
+                check_exit(reporter, hanging, handler, join, joined_routine(join, k));
     }
+    g_autoptr(GArray) own = self_joins_find(engine);
+    for (guint i = 0; i < own->len; i++)
+        check_own_join(reporter, &g_array_index(own, SelfJoin, i));
 }

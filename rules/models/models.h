@@ -49,8 +49,9 @@ typedef enum {
     ACTION_HANDLER,       /* exit_handler: true. The function itself runs at exit */
     ACTION_REGISTER,      /* registers_handler: A [ending] */
     ACTION_THREAD,        /* starts_thread: A [handle: B] */
-    ACTION_JOIN,          /* joins: A */
+    ACTION_JOIN,          /* joins: A [refuses_own: N]. It returns N if A is the calling thread */
     ACTION_DETACH,        /* detaches: A */
+    ACTION_CANCEL,        /* cancels: A */
     ACTION_MUST_JOIN,     /* must_be_joined: true. Aborts on a joinable thread */
     ACTION_WAIT,          /* waits: true. Blocks until another thread signals */
     ACTION_FORK,          /* forks: true */
@@ -78,6 +79,7 @@ typedef enum {
     ACTION_TELL_FILLED,  /* tells_filled: A. Returns zero exactly if A holds nothing */
     ACTION_TELL_EMPTY,   /* tells_empty: A. Returns zero exactly if A holds something */
     ACTION_OWN_THREAD,   /* own_thread: true. Returns the calling thread's identity */
+    ACTION_SHARE_THIS,   /* points_to_this: true. Returns a smart pointer to `this` */
     ACTION_OWN_PROCESS,  /* own_process: true. Returns the calling process's identity */
     ACTION_TEST_LOOKUP,  /* tests_lookup: true. Tells whether the last lookup failed */
     ACTION_WAKE,         /* wakes: true. Ends another thread's wait */

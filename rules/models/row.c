@@ -17,6 +17,7 @@ typedef enum {
     EQUALS,
     MASK,
     UNLOADING,
+    REFUSES_OWN,
     ALWAYS,
     UNLESS_ZERO,
     ENDING,
@@ -50,6 +51,7 @@ static const char *const qualifier_keys[] = {
     [EQUALS] = "equals",
     [MASK] = "mask",
     [UNLOADING] = "unloading",
+    [REFUSES_OWN] = "refuses_own",
     [ALWAYS] = "always",
     [UNLESS_ZERO] = "unless_zero",
     [ENDING] = "ending",
@@ -107,8 +109,9 @@ static const ActionKey action_keys[] = {
     {"exit_handler", ACTION_HANDLER, TAKES_TRUE, 0, 0},
     {"registers_handler", ACTION_REGISTER, TAKES_OPERANDS, Q(ENDING), 0},
     {"starts_thread", ACTION_THREAD, TAKES_OPERANDS, Q(HANDLE), 0},
-    {"joins", ACTION_JOIN, TAKES_OPERANDS, 0, 0},
+    {"joins", ACTION_JOIN, TAKES_OPERANDS, Q(REFUSES_OWN), 0},
     {"detaches", ACTION_DETACH, TAKES_OPERANDS, 0, 0},
+    {"cancels", ACTION_CANCEL, TAKES_OPERANDS, 0, 0},
     {"must_be_joined", ACTION_MUST_JOIN, TAKES_TRUE, 0, 0},
     {"waits", ACTION_WAIT, TAKES_TRUE, 0, 0},
     {"wakes", ACTION_WAKE, TAKES_TRUE, 0, 0},
@@ -143,6 +146,7 @@ static const ActionKey action_keys[] = {
     {"tells_filled", ACTION_TELL_FILLED, TAKES_OPERANDS, 0, 0},
     {"tells_empty", ACTION_TELL_EMPTY, TAKES_OPERANDS, 0, 0},
     {"own_thread", ACTION_OWN_THREAD, TAKES_TRUE, 0, 0},
+    {"points_to_this", ACTION_SHARE_THIS, TAKES_TRUE, 0, 0},
     {"own_process", ACTION_OWN_PROCESS, TAKES_TRUE, 0, 0},
     {"tests_lookup", ACTION_TEST_LOOKUP, TAKES_TRUE, 0, 0},
     {"fails_only_on_misuse", ACTION_RELIABLE, TAKES_TRUE, 0, 0},
@@ -315,6 +319,7 @@ static bool read_qualifier(RowReader *reader, Qualifier qualifier, const Node *n
     case EQUALS:
     case MASK:
     case UNLOADING:
+    case REFUSES_OWN:
         if (action->has_number)
             return node_fail(node, error, "give 'equals' or 'mask', not both");
         action->has_number = true;

@@ -340,7 +340,7 @@ static bool handles_threads(const Function *function)
 {
     const Model *model = function->model;
     return model_action(model, ACTION_THREAD) || model_action(model, ACTION_JOIN) ||
-           model_action(model, ACTION_DETACH);
+           model_action(model, ACTION_DETACH) || model_action(model, ACTION_CANCEL);
 }
 
 /* Follows system wrappers all the way, and the project's own for `depth` calls. */

@@ -157,6 +157,14 @@ bool function_is_standard(const Function *function)
                                                      g_str_has_prefix(function->sym->symbol.name, "__"));
 }
 
+bool function_can_be(const Function *any, const Function *target)
+{
+    for (guint i = 0; any && i < any->target_count; i++)
+        if (function_can_be(any->targets[i], target))
+            return true;
+    return any == target;
+}
+
 bool function_is_wide(const Function *function)
 {
     return function->kind == FUNCTION_CHOICE && function->choice != CHOICE_LINKER &&

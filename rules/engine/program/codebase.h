@@ -236,6 +236,9 @@ bool function_is_exported(const Function *function);
 bool function_is_entry(const Function *function);
 bool function_is_standard(const Function *function);
 
+/* Whether calling `any`, which may be NULL, can run `target`: it is that, or a choice that has it. */
+bool function_can_be(const Function *any, const Function *target);
+
 /* Whether a choice has so many targets that it says little about which one runs. */
 bool function_is_wide(const Function *function);
 

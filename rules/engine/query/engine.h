@@ -22,6 +22,7 @@ typedef enum {
     ROLE_TASK,           /* a thread's routine, whose exceptions a future keeps */
     ROLE_JOINED,         /* the routine of a thread that is joined here */
     ROLE_DETACHED,       /* the routine of a thread that is detached here */
+    ROLE_CANCELLED,      /* the routine of a thread that is cancelled here */
     ROLE_SIGNAL,         /* a signal handler */
     ROLE_FORK_HOOK,      /* runs around a fork */
     ROLE_DELETER,        /* releases a smart pointer's object */

@@ -79,6 +79,7 @@ static void scan_action(const Scan *scan, const Function *callee, const Action *
         Role role;
     } roles[] = {{ACTION_JOIN, ROLE_JOINED},
                  {ACTION_DETACH, ROLE_DETACHED},
+                 {ACTION_CANCEL, ROLE_CANCELLED},
                  {ACTION_SIGNAL, ROLE_SIGNAL},
                  {ACTION_DELETER, ROLE_DELETER}};
     guint index = operand_index(callee, action->a);

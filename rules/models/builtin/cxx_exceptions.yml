@@ -35,6 +35,7 @@
   follow_body: true
   source: *variant
 - match: std::enable_shared_from_this::shared_from_this
+  points_to_this: true
   throws: [std::bad_weak_ptr, std::exception]
   in_destructor: true
   follow_body: true

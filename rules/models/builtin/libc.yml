@@ -105,6 +105,7 @@
   source: *threads
 - match: thrd_join
   joins: 1
+  refuses_own: 2  # thrd_error
   fails_only_on_misuse: true
   source: *threads
 - match: thrd_detach

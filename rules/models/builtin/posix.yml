@@ -86,6 +86,7 @@
   source: *pthread
 - match: pthread_join
   joins: 1
+  refuses_own: 35  # EDEADLK
   fails_only_on_misuse: true
   source: *pthread
 - match: pthread_detach
@@ -98,6 +99,7 @@
   ends_thread: true
   source: &unwinder glibc <pthread.h>, and misc/unwind-link.c, which opens libgcc_s
 - match: pthread_cancel
+  cancels: 1
   needs_loader: true
   first_call: true
   source: *unwinder
