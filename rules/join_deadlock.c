@@ -121,27 +121,6 @@ static void check_needed_lock(Reporter *reporter, Farewells *farewells, const Ef
         check_takes(reporter, hazard, routine, &g_array_index(last, Farewell, i));
 }
 
-/* The ops at which an exit starts under a lock that a handler waits for. */
-static GHashTable *find_hanging_exits(Engine *engine)
-{
-    GHashTable *ops = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < engine->hazards->len; i++) {
-        const Effect *hazard = engine->hazards->pdata[i];
-        if (hazard->kind == EFFECT_EXIT && hazard->path->op && engine_blocks_handler(engine, hazard))
-            g_hash_table_add(ops, (void *)hazard->path->op);
-    }
-    return ops;
-}
-
-/* A handler that first waits for a lock that the exiting thread holds never gets as far as the join. */
-static bool hangs_before(GHashTable *hanging, const Effect *exit)
-{
-    for (const Trace *step = exit->path; step; step = step->next)
-        if (g_hash_table_contains(hanging, step->op))
-            return true;
-    return false;
-}
-
 /* A C function refuses to join the calling thread, and says so by its status. That does harm only if the code
  * dies of it, or goes on to free what the thread is using. */
 static Evidence refusal_evidence(const Trace *join, bool frees)
@@ -164,7 +143,7 @@ static void check_exit(Reporter *reporter, GHashTable *hanging, const ExitHandle
     const Effect *exit = function_is_project(routine) ? engine_effect(engine, routine, EFFECT_EXIT) : NULL;
     if (!exit || exit->mode != handler_ending(handler) || handler->phase == PHASE_THREAD_LOCAL ||
         !engine_same_program(engine, exit->path->programs, join->path->programs) ||
-        hangs_before(hanging, exit))
+        exit_hangs_at(hanging, exit))
         return;
     g_autofree char *cause = cause_at(routine, NULL, "joins itself");
     Claim in_handler = claim_of(join);
@@ -235,7 +214,7 @@ void join_deadlock(Reporter *reporter)
         for (guint k = 0; is_join && joined_routine(hazard, k); k++)
             check_needed_lock(reporter, farewells, hazard, joined_routine(hazard, k));
     }
-    g_autoptr(GHashTable) hanging = find_hanging_exits(engine);
+    g_autoptr(GHashTable) hanging = engine_hanging_exits(engine);
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Summary *summary = engine_summary(engine, handler->bound, TRAIT_THREADS);

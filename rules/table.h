@@ -20,6 +20,8 @@ RULE("teardown-order", teardown_order, LEVEL_WARNING, true,
      "An exit handler uses a static or `thread_local` object that may be destroyed before it runs.")
 RULE("thread-at-exit", thread_at_exit, LEVEL_WARNING, true,
      "A thread that no exit handler stops uses a static that exit destroys, or a static `std::thread` is still joinable then.")
+RULE("exit-wait", exit_wait, LEVEL_WARNING, true,
+     "An exit handler waits, with no time limit, for something that may never come.")
 RULE("driver-after-exit", driver_after_exit, LEVEL_WARNING, true,
      "An exit handler calls a GPU runtime that may already have shut down, and does not allow for that.")
 RULE("exit-in-handler", exit_in_handler, LEVEL_WARNING, true,

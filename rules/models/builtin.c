@@ -56,6 +56,9 @@ static const char exits[] = {
 static const char callbacks[] = {
 #include "rules/models/builtin/callbacks.yml.inc"
 };
+static const char blocking[] = {
+#include "rules/models/builtin/blocking.yml.inc"
+};
 static const char results[] = {
 #include "rules/models/builtin/results.yml.inc"
 };
@@ -79,6 +82,7 @@ const BuiltinFile builtin_files[] = {
     {"cxx_locks.yml", cxx_locks},
     {"exits.yml", exits},
     {"callbacks.yml", callbacks},
+    {"blocking.yml", blocking},
     {"results.yml", results},
     {NULL, NULL},
 };

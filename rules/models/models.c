@@ -160,6 +160,11 @@ const Action *model_action(const Model *model, ActionKind kind)
     return NULL;
 }
 
+static bool action_is_about_blocking(ActionKind kind)
+{
+    return kind >= ACTION_BLOCK && kind <= ACTION_PAUSE;
+}
+
 bool action_only_records(ActionKind kind)
 {
     switch (kind) {
@@ -173,7 +178,7 @@ bool action_only_records(ActionKind kind)
     case ACTION_NAME_LIBRARY:
         return true;
     default:
-        return false;
+        return action_is_about_blocking(kind);
     }
 }
 
@@ -189,6 +194,14 @@ static bool describes_call(ActionKind kind)
     default:
         return !action_only_records(kind);
     }
+}
+
+bool model_is_about_blocking(const Model *model)
+{
+    for (guint i = 0; i < model->action_count; i++)
+        if (!action_is_about_blocking(model->actions[i].kind))
+            return false;
+    return model->action_count > 0;
 }
 
 bool model_describes_call(const Model *model)

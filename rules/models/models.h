@@ -129,7 +129,18 @@ typedef enum {
                            */
     ACTION_CLOSE_LIBRARY, /* closes_library: A */
     ACTION_NAME_LIBRARY,  /* names_library: true. Tells which library an address is in */
-    ACTION_POINTER,       /* is_pointer: true. The row is for calls through a field of that name */
+    /* These say only how threads wait for each other. */
+    ACTION_BLOCK,           /* blocks: true [value: B; equals: N or mask: N]. Can wait for ever for something
+                               outside; given B, only if B is N or lacks the bits N */
+    ACTION_READ_DESCRIPTOR, /* reads_descriptor: A. Blocks likewise, unless A is a file's */
+    ACTION_READ_STREAM,     /* reads_stream: A. Blocks likewise if A is the standard input */
+    ACTION_OPEN_FILE,       /* opens_file: true. Returns a file's descriptor */
+    ACTION_INTERRUPT,       /* interrupts: A. May end a call that blocks on descriptor A, or in thread A */
+    ACTION_END_CONDITION,   /* destroys_condition: A. Blocks while a thread waits on A */
+    ACTION_STOPPABLE,       /* stoppable: true. The row's wait ends when its thread is asked to stop */
+    ACTION_FUTURE_OF,       /* future_of: A. Returns a future that waits for promise A */
+    ACTION_PAUSE,           /* pauses: true. Lets other threads run for a while */
+    ACTION_POINTER,         /* is_pointer: true. The row is for calls through a field of that name */
 } ActionKind;
 
 /* The names of made-up fields: a key's slot in the calling thread, whether a mutex checks for errors, and
@@ -230,11 +241,16 @@ bool models_check(const Models *models, GError **error);
 /* The first action of this kind, or NULL. `model` may be NULL. */
 const Action *model_action(const Model *model, ActionKind kind);
 
-/* Whether the action only says what a call leaves behind or takes back, which changes no state of a run. */
+/* Whether the action only says what a call leaves behind or takes back, or how it blocks. That changes no
+ * state of a run. */
 bool action_only_records(ActionKind kind);
 
 /* Whether the row says more of a call than what kind of result it has. `model` may be NULL. */
 bool model_describes_call(const Model *model);
+
+/* Whether it has only the actions from ACTION_BLOCK to ACTION_PAUSE. A call then runs as if there were no
+ * row. */
+bool model_is_about_blocking(const Model *model);
 
 /* The YAML key of an action. */
 const char *action_name(ActionKind kind);

@@ -186,6 +186,15 @@ static const ActionKey action_keys[] = {
     {"adds_hook", ACTION_ADD_HOOK, TAKES_OPERANDS, Q(LIST), Q(LIST)},
     {"runs_hooks", ACTION_RUN_HOOKS, TAKES_NAME, 0, 0},
     {"joins_held", ACTION_JOIN_HELD, TAKES_OPERANDS, 0, 0},
+    {"blocks", ACTION_BLOCK, TAKES_TRUE, Q(VALUE) | Q(EQUALS) | Q(MASK), 0},
+    {"reads_descriptor", ACTION_READ_DESCRIPTOR, TAKES_OPERANDS, 0, 0},
+    {"reads_stream", ACTION_READ_STREAM, TAKES_OPERANDS, 0, 0},
+    {"opens_file", ACTION_OPEN_FILE, TAKES_TRUE, 0, 0},
+    {"interrupts", ACTION_INTERRUPT, TAKES_OPERANDS, 0, 0},
+    {"destroys_condition", ACTION_END_CONDITION, TAKES_OPERANDS, 0, 0},
+    {"stoppable", ACTION_STOPPABLE, TAKES_TRUE, 0, 0},
+    {"future_of", ACTION_FUTURE_OF, TAKES_OPERANDS, 0, 0},
+    {"pauses", ACTION_PAUSE, TAKES_TRUE, 0, 0},
     {"rethrows", ACTION_RETHROW, TAKES_OPERANDS, 0, 0},
 };
 

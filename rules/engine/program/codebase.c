@@ -68,7 +68,7 @@ static void add_models(Codebase *codebase, Function *function)
     const Symbol *symbol = &function->sym->symbol;
     if (model && function_is_project(function) && (model->is_builtin || model->with_body))
         model = model->with_body;
-    function->model = model;
+    function->model = model && !model_is_about_blocking(model) ? model : NULL;
     function->throw_model = models_find_throwing(codebase->models, symbol->name, symbol->signature);
 }
 

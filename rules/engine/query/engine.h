@@ -155,6 +155,11 @@ void engine_each_blockable(Engine *engine, const Effect *hazard, WaitVisitor *vi
 /* Whether one of them rests on no more than a match by class and field. */
 bool engine_blocks_handler(Engine *engine, const Effect *hazard);
 
+/* A set of the ops at which an exit starts under such a lock. The caller frees it. An exit that passes one
+ * gets no further than that handler. */
+GHashTable *engine_hanging_exits(Engine *engine);
+bool exit_hangs_at(GHashTable *hanging, const Effect *exit);
+
 /* The Evidence that such a wait rests on, the two paths aside. */
 Evidence handler_take_evidence(const Effect *hazard, const Effect *take);
 

@@ -295,3 +295,22 @@ Match engine_handler_match(Engine *engine, const Effect *hazard)
                 return match;
     return MATCH_NONE;
 }
+
+GHashTable *engine_hanging_exits(Engine *engine)
+{
+    GHashTable *ops = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < engine->hazards->len; i++) {
+        const Effect *hazard = engine->hazards->pdata[i];
+        if (hazard->kind == EFFECT_EXIT && hazard->path->op && engine_blocks_handler(engine, hazard))
+            g_hash_table_add(ops, (void *)hazard->path->op);
+    }
+    return ops;
+}
+
+bool exit_hangs_at(GHashTable *hanging, const Effect *exit)
+{
+    for (const Trace *step = exit->path; step; step = step->next)
+        if (g_hash_table_contains(hanging, step->op))
+            return true;
+    return false;
+}

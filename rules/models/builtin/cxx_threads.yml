@@ -58,6 +58,7 @@
 - match: std::condition_variable_any::wait
   signature: stop_token
   waits: true
+  stoppable: true
   retakes: 1
   on_condition: this
   calls: 3

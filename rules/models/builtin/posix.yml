@@ -103,7 +103,12 @@
   needs_loader: true
   first_call: true
   source: *unwinder
-- match: pthread_(mutex|rwlock|cond|spin)_destroy|pthread_(rwlock|cond|spin)_init
+- match: pthread_cond_destroy
+  destroys_condition: 1
+  returns: 0
+  fails_only_on_misuse: true
+  source: glibc's nptl/pthread_cond_destroy.c
+- match: pthread_(mutex|rwlock|spin)_destroy|pthread_(rwlock|cond|spin)_init
   returns: 0  # as for a lock, misuse and exhaustion do not count
   fails_only_on_misuse: true
   source: *pthread

@@ -5,7 +5,7 @@
     |pthread_(sigmask|setcancel(state|type))"
   fails_only_on_misuse: true
   source: glibc 2.36 <pthread.h> and <bits/sigthread.h>
-- match: (mtx|cnd)_destroy|cnd_init
+- match: mtx_destroy|cnd_init
   fails_only_on_misuse: true
   source: glibc 2.36 <threads.h>
 - match: sem_(destroy|getvalue)
@@ -17,7 +17,7 @@
 - match: clock_get(time|res)|gettimeofday|time|timespec_get|times|clock|(gm|local)time(_r)?
   fails_only_on_misuse: true
   source: glibc 2.36 <time.h>, <sys/time.h> and <sys/times.h>
-- match: getrlimit(64)?|getrusage|sysconf|getpagesize|uname|umask|sched_yield|get(e?[ug]id|ppid|pgrp)
+- match: getrlimit(64)?|getrusage|sysconf|getpagesize|uname|umask|get(e?[ug]id|ppid|pgrp)
   fails_only_on_misuse: true
   source: glibc 2.36 <sys/resource.h>, <unistd.h>, <sys/utsname.h>, <sys/stat.h> and <sched.h>
 - match: fcntl(64)?|fileno
@@ -38,9 +38,11 @@
   source: libstdc++ 12 <bits/basic_ios.h> and <fstream>
 - match: std::(getline|operator>>)
   signature: basic_istream
+  reads_stream: 1
   reports_failure: true
   source: libstdc++ 12 <bits/basic_string.h>
 - match: std::basic_istream::(operator>>|read|get(line)?|peek)
+  reads_stream: this
   reports_failure: true
   source: libstdc++ 12 <istream>
 - match: std::error_code::(operator bool|value)

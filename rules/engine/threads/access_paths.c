@@ -1,0 +1,271 @@
+/* Which object a value names, going by its spelling and by the only assignments of locals. */
+#include "rules/engine/threads/waiting.h"
+
+/* Past so many copies and accessors, a value is unknown. */
+enum { MAX_HOPS = 6 };
+
+enum { SOME_OBJECT = 0x3a17, SOME_FILE };
+
+static const Term *unknown(Engine *engine)
+{
+    return term_fresh(engine->solver->terms, NO_SITE, SOME_OBJECT, 0);
+}
+
+static const Term *some_file(Engine *engine)
+{
+    return term_fresh(engine->solver->terms, NO_SITE, SOME_FILE, TERM_IS_STATUS);
+}
+
+bool path_is_file(const Term *descriptor)
+{
+    return descriptor->kind == TERM_FRESH && (descriptor->flags & TERM_IS_STATUS);
+}
+
+bool path_is_in_parameter(const Term *term)
+{
+    return term_object(term)->kind == TERM_PARAMETER;
+}
+
+const Action *callee_blocking_action(Engine *engine, const Function *callee, ActionKind kind)
+{
+    const Model *model = callee && callee->sym && callee->kind != FUNCTION_CHOICE
+                             ? sym_model(engine->codebase, callee->sym)
+                             : NULL;
+    return model && (!model->is_builtin || !function_is_project(callee)) ? model_action(model, kind) : NULL;
+}
+
+const Action *blocking_action(Engine *engine, const Function *function, guint site, ActionKind kind)
+{
+    return callee_blocking_action(engine, function->callees[site], kind);
+}
+
+Sym *site_changes(const Function *function, guint site)
+{
+    const Op *op = function_site(function, site);
+    const Function *callee = function->callees[site];
+    if (op->kind == OP_CALL && callee && !function_is_project(callee) && op_writes_argument(op, 0) &&
+        !model_action(callee->model, ACTION_LOAD) && !function_has(callee, SYMBOL_DESTRUCTOR))
+        return value_sym(function, op_argument(function, op, 0));
+    return op->kind <= OP_STORE ? value_sym(function, op->target) : NULL;
+}
+
+static const Term *name_of(Engine *engine, const Function *function, guint32 id, guint hops);
+
+static const Term *argument_name(Engine *engine, const Function *function, const Op *op, guint index,
+                                 guint hops)
+{
+    return name_of(engine, function, op_argument(function, op, index), hops);
+}
+
+typedef struct {
+    Engine *engine;
+    const Function *function; /* whose op gives the arguments; or NULL, and then all are `value` */
+    const Op *op;
+    const Term *value;
+    guint hops;
+} Arguments;
+
+static const Term *substitute(const Arguments *arguments, const Term *term)
+{
+    Engine *engine = arguments->engine;
+    Terms *terms = engine->solver->terms;
+    if (!(term->flags & TERM_HAS_PARAMETER))
+        return term;
+    if (term->kind == TERM_PARAMETER)
+        return arguments->function ? argument_name(engine, arguments->function, arguments->op,
+                                                   (guint)term->number, arguments->hops)
+                                   : arguments->value;
+    const Term *left = substitute(arguments, term->left);
+    if (term->kind == TERM_FIELD)
+        return term_field(terms, left, term->sym);
+    if (term->kind == TERM_ELEMENT)
+        return term_element(terms, left, term->right);
+    return term_sym(left) || term_is_entry(left) ? term_content(terms, TERM_INITIAL, left) : unknown(engine);
+}
+
+static const Op *only_return(const Function *function)
+{
+    const Op *found = NULL;
+    for (guint i = 0; function->kind == FUNCTION_BODY && i < function->body.op_count; i++) {
+        if (function->body.ops[i].kind != OP_RETURN)
+            continue;
+        if (found)
+            return NULL;
+        found = &function->body.ops[i];
+    }
+    return found;
+}
+
+static const Term *result_name(Engine *engine, const Function *function, guint site, guint hops)
+{
+    const Op *op = function_site(function, site);
+    const Function *callee = function->callees[site];
+    if (!callee)
+        return unknown(engine);
+    if (blocking_action(engine, function, site, ACTION_OPEN_FILE))
+        return some_file(engine);
+    const Action *promise = blocking_action(engine, function, site, ACTION_FUTURE_OF);
+    if (promise)
+        return argument_name(engine, function, op, operand_index(callee, promise->a), hops);
+    const Action *read = model_action(callee->model, ACTION_LOAD);
+    read = read ? read : model_action(callee->model, ACTION_INSPECT);
+    if (read)
+        return term_content(engine->solver->terms, TERM_INITIAL,
+                            argument_name(engine, function, op, operand_index(callee, read->a), hops));
+    const Op *returned = only_return(callee);
+    return returned ? substitute(&(Arguments){engine, function, op, NULL, hops},
+                                 name_of(engine, callee, returned->value, hops))
+                    : unknown(engine);
+}
+
+static const Term *assigned_name(Engine *engine, const Function *function, guint site, guint hops)
+{
+    const Op *op = function_site(function, site);
+    if (op->kind == OP_CALL)
+        return result_name(engine, function, site, hops);
+    return op->flags & OP_NEW ? unknown(engine) : name_of(engine, function, op->value, hops);
+}
+
+/* A pointer or a descriptor that starts as none is named by what it is given later. */
+static const Term *content_of_local(Engine *engine, const Function *function, gint64 local, guint hops)
+{
+    const Term *only =
+        local < function->body.parameter_count ? term_parameter(engine->solver->terms, local) : NULL;
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Op *op = &function->body.ops[site];
+        if (op->kind > OP_STORE || !value_is_local(function, op->target, local))
+            continue;
+        const Term *name =
+            hops < MAX_HOPS ? assigned_name(engine, function, site, hops + 1) : unknown(engine);
+        bool is_none = name->kind == TERM_CONSTANT;
+        if (only && only != name && is_none == (only->kind == TERM_CONSTANT))
+            return unknown(engine);
+        only = only && is_none ? only : name;
+    }
+    return only ? only : unknown(engine);
+}
+
+/* A guard stands for its mutex, and a future for its promise. */
+static const Term *name_of_local(Engine *engine, const Function *function, gint64 local, guint hops)
+{
+    for (guint site = 0; site < function->body.op_count && hops < MAX_HOPS; site++) {
+        const Op *op = &function->body.ops[site];
+        if (op->kind != OP_CALL)
+            continue;
+        if (value_is_local(function, op->target, local) &&
+            blocking_action(engine, function, site, ACTION_FUTURE_OF))
+            return result_name(engine, function, site, hops + 1);
+        if (value_is_local(function, op_argument(function, op, 0), local) &&
+            site_action(function, site, ACTION_GUARD))
+            return argument_name(engine, function, op, 1, hops + 1);
+    }
+    return term_local(engine->solver->terms, local);
+}
+
+/* What a system class keeps in a pointer of its own has no name that other code would use. */
+static const Term *content_name(Engine *engine, const Function *function, guint32 address, guint hops)
+{
+    const Value *at = &function->body.values[address];
+    if (at->kind == VALUE_LOCAL)
+        return content_of_local(engine, function, at->number, hops);
+    const Term *place = name_of(engine, function, address, hops);
+    const Sym *sym = term_sym(place);
+    bool is_named = sym ? place->kind == TERM_GLOBAL || !(sym->symbol.flags & SYMBOL_SYSTEM)
+                        : path_is_in_parameter(place) && function_is_project(function);
+    return is_named ? term_content(engine->solver->terms, TERM_INITIAL, place) : unknown(engine);
+}
+
+static const Term *name_of(Engine *engine, const Function *function, guint32 id, guint hops)
+{
+    Terms *terms = engine->solver->terms;
+    const Value *value = &function->body.values[id];
+    const Value *right = &function->body.values[value->right];
+    switch ((ValueKind)value->kind) {
+    case VALUE_CONSTANT:
+        return term_constant(terms, value->number);
+    case VALUE_GLOBAL:
+        return term_global(terms, function->syms[value->symbol]);
+    case VALUE_LOCAL:
+        return name_of_local(engine, function, value->number, hops);
+    case VALUE_FIELD:
+        return term_field(terms, name_of(engine, function, value->left, hops), function->syms[value->symbol]);
+    case VALUE_ELEMENT:
+        return term_element(terms, name_of(engine, function, value->left, hops),
+                            right->kind == VALUE_CONSTANT ? term_constant(terms, right->number)
+                                                          : unknown(engine));
+    case VALUE_LOAD:
+        return content_name(engine, function, value->left, hops);
+    case VALUE_TYPED:
+        return name_of(engine, function, value->left, hops);
+    case VALUE_BINARY:
+        return operator_is_conversion((Operator)value->number) ? name_of(engine, function, value->left, hops)
+                                                               : unknown(engine);
+    default:
+        return unknown(engine);
+    }
+}
+
+const Term *access_path(Engine *engine, const Function *function, guint32 value)
+{
+    return name_of(engine, function, value, 0);
+}
+
+/* What the site gives to a variable or field, by a store, as a call's result or by a move; or NULL. */
+static const Term *name_given(Engine *engine, const Function *function, guint site, const Sym *sym)
+{
+    const Op *op = function_site(function, site);
+    if (op->kind <= OP_STORE && value_sym(function, op->target) == sym)
+        return assigned_name(engine, function, site, 0);
+    if (site_action(function, site, ACTION_MOVE) && value_sym(function, op_argument(function, op, 0)) == sym)
+        return argument_name(engine, function, op, 1, 0);
+    return NULL;
+}
+
+/* The one thing, numbers aside, that a variable or field is given; or NULL. */
+static const Term *only_source(Engine *engine, const Sym *sym)
+{
+    const Term *only = NULL;
+    FOR_EACH (const Function, function, sym ? sym->mentions : NULL)
+        for (guint site = 0; site < function->body.op_count; site++) {
+            const Term *name = name_given(engine, function, site, sym);
+            if (!name || name->kind == TERM_CONSTANT)
+                continue;
+            if (only && only != name)
+                return NULL;
+            only = name;
+        }
+    return only;
+}
+
+const Term *operand_path(Engine *engine, const Function *function, guint site, Operand operand)
+{
+    const Function *callee = function->callees[site];
+    const Term *name =
+        argument_name(engine, function, function_site(function, site), operand_index(callee, operand), 0);
+    const Term *promise =
+        model_action(callee->model, ACTION_JOIN) ? only_source(engine, term_sym(name)) : NULL;
+    return promise && term_sym(promise) ? promise : name;
+}
+
+const Term *path_with_parameter(Engine *engine, const Term *term, const Term *value)
+{
+    return substitute(&(Arguments){.engine = engine, .value = value ? value : unknown(engine)}, term);
+}
+
+const Term *path_in_caller(Engine *engine, const Term *term, const Trace *step)
+{
+    if (!step->op)
+        return term;
+    if (step->through)
+        return path_with_parameter(engine, term, NULL);
+    return substitute(&(Arguments){engine, step->function, step->op, NULL, 0}, term);
+}
+
+const Term *operand_along(Engine *engine, const Trace *path, Operand operand)
+{
+    const Term *name = path->next ? path_in_caller(engine, operand_along(engine, path->next, operand), path)
+                                  : operand_path(engine, path->function,
+                                                 function_op_number(path->function, path->op) - 1, operand);
+    const Term *source = term_is_content(name) ? only_source(engine, term_sym(name->left)) : NULL;
+    return source && path_is_file(source) ? source : name;
+}

@@ -1,0 +1,402 @@
+/* Whether something ends a thread's wait before exit comes to depend on that. */
+#include "rules/engine/program/control_flow.h"
+#include "rules/engine/program/writes.h"
+#include "rules/engine/query/order.h"
+#include "rules/engine/threads/waiting.h"
+
+/* A clean-up is in no block. It runs after the ops, and after the clean-ups of inner scopes. */
+static bool op_can_precede(const Function *function, const Op *first, const Op *second)
+{
+    bool is_first_late = !op_block(&function->body, first);
+    if (!op_block(&function->body, second))
+        return !is_first_late || function_op_number(function, first) > function_op_number(function, second);
+    return is_first_late ? first->scope < second->scope && first->place.line < second->place.line
+                         : op_can_follow(function, first, second);
+}
+
+bool path_can_precede(const Trace *first, const Trace *second)
+{
+    for (; first && second && first->function == second->function && first->op == second->op;
+         first = first->next)
+        second = second->next;
+    return !first || !second || first->function != second->function ||
+           op_can_precede(first->function, first->op, second->op);
+}
+
+static bool surely_runs_later(const ExitHandler *one, const ExitHandler *other)
+{
+    if (one->phase == PHASE_UNLOAD)
+        return other->phase < PHASE_UNLOAD && !function_is_library(one->code);
+    if (!one->registrar || !other->registrar || one->phase == PHASE_THREAD_LOCAL)
+        return false;
+    if (one->registrar == other->registrar)
+        return one->site < other->site;
+    return handler_is_registered_at_load(one) && handler_is_registered_at_load(other) &&
+           one->registrar->unit == other->registrar->unit &&
+           one->registrar->index < other->registrar->index &&
+           one->registrar->body.priority == other->registrar->body.priority;
+}
+
+static bool comes_in_time(Engine *engine, const Runner *runner, const Stall *stall)
+{
+    if (runner->handler == stall->handler)
+        return path_can_precede(runner->path, stall->stuck);
+    return runner->handler && runner_is_in(engine, runner, stall->handler) &&
+           !surely_runs_later(runner->handler, stall->handler);
+}
+
+static bool is_done_in_time(Waiting *waiting, Function *function, guint site, const Stall *stall)
+{
+    Engine *engine = waiting->engine;
+    if (!g_hash_table_contains(waiting->runners.at_exit, function))
+        return false;
+    FOR_EACH (const Runner, runner, runners_of(&waiting->runners, function)) {
+        Runner whole = *runner;
+        whole.path = runner->handler
+                         ? path_joined(engine, runner->path, step_above(engine, function, site, NULL))
+                         : NULL;
+        if (comes_in_time(engine, &whole, stall))
+            return true;
+    }
+    return false;
+}
+
+const Action *site_interrupts_by(Engine *engine, const Function *function, guint site)
+{
+    const Action *cancel = site_action(function, site, ACTION_CANCEL);
+    return cancel ? cancel : blocking_action(engine, function, site, ACTION_INTERRUPT);
+}
+
+static void add_moment(GArray *moments, Function *function, const Op *op)
+{
+    g_array_append_val(moments, ((Moment){function, op}));
+}
+
+/* The calls that may interrupt whatever blocks on a descriptor, or in a thread, that this names. */
+static void add_interrupts(Engine *engine, const Sym *sym, GArray *moments)
+{
+    FOR_EACH (Function, function, sym ? sym->mentions : NULL)
+        for (guint site = 0; site < function->body.op_count; site++) {
+            const Action *action = site_interrupts_by(engine, function, site);
+            if (action && lock_sym(operand_path(engine, function, site, action->a)) == sym)
+                add_moment(moments, function, function_site(function, site));
+        }
+}
+
+static const Sym *handle_of(Engine *engine, const Registration *start)
+{
+    const Action *action = site_action(start->from, start->site, ACTION_THREAD);
+    return action->b.kind ? lock_sym(operand_path(engine, start->from, start->site, action->b)) : NULL;
+}
+
+static bool waits_for_signal(const Stall *stall)
+{
+    return model_action(trace_end(stall->other.path)->callee->model, ACTION_WAIT);
+}
+
+static bool is_woken_in_time(Waiting *waiting, const Term *condition, const Stall *stall)
+{
+    g_autoptr(GPtrArray) wakes = deeds_on(waiting, SIGNAL_WAKE, condition);
+    for (guint i = 0; i < wakes->len; i++)
+        if (comes_in_time(waiting->engine, &((const Deed *)wakes->pdata[i])->runner, stall))
+            return true;
+    return false;
+}
+
+/* The two ends of a pipe have different names, and a handle may be copied, so any such call of the handler's
+ * own counts. */
+static bool handler_interrupts(Waiting *waiting, const Stall *stall)
+{
+    Engine *engine = waiting->engine;
+    const Reach *reach = sieve_reach(waiting->interrupting, stall->handler->code);
+    for (guint i = 0; i < reach->functions->len; i++) {
+        Function *function = reach->functions->pdata[i];
+        for (guint site = 0; site < function_site_count(function); site++) {
+            const Action *action = site_interrupts_by(engine, function, site);
+            if (action && (action->kind == ACTION_CANCEL || !waits_for_signal(stall)) &&
+                path_can_precede(reach_path(engine, reach, function, site), stall->stuck))
+                return true;
+        }
+    }
+    return false;
+}
+
+static GArray *find_interrupts(Engine *engine, const Stall *stall)
+{
+    GArray *moments = g_array_new(FALSE, FALSE, sizeof(Moment));
+    if (stall->other.start)
+        add_interrupts(engine, handle_of(engine, stall->other.start), moments);
+    if (stall->awaited && !waits_for_signal(stall))
+        add_interrupts(engine, lock_sym(stall->awaited), moments);
+    return moments;
+}
+
+static GArray *add_joins(Engine *engine, const Stall *stall, GArray *moments)
+{
+    FOR_EACH (const Registration, join, registrations_of(engine, ROLE_JOINED, stall->other.code)) {
+        const Op *op = function_site(join->from, join->site);
+        if (stall->kind != STALL_JOIN && function_is_project(join->from))
+            add_moment(moments, join->from, op);
+    }
+    return moments;
+}
+
+bool is_released_at_exit(Waiting *waiting, const Stall *stall)
+{
+    Engine *engine = waiting->engine;
+    if ((waits_for_signal(stall) && is_woken_in_time(waiting, stall->awaited, stall)) ||
+        handler_interrupts(waiting, stall))
+        return true;
+    g_autoptr(GArray) stops = add_joins(engine, stall, find_interrupts(engine, stall));
+    for (guint i = 0; i < stops->len; i++) {
+        Moment stop = g_array_index(stops, Moment, i);
+        if (is_done_in_time(waiting, stop.function, function_op_number(stop.function, stop.op) - 1, stall))
+            return true;
+    }
+    return false;
+}
+
+static bool path_mentions(const Trace *path, const Sym *sym)
+{
+    FOR_EACH (const Function, namer, sym->mentions)
+        for (const Trace *step = path; step; step = step->next)
+            if (namer == step->function || namer->sym->owner == step->function->sym ||
+                list_contains(namer->callers, step->function) || function_has(namer, SYMBOL_LAMBDA))
+                return true;
+    return false;
+}
+
+/* A flag that the waiter reads and never resets says that it is to stop, not that there is work. */
+static bool sets_stop_flag(const Function *function, const Runner *waiter)
+{
+    for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++) {
+        const Op *op = &function->body.ops[site];
+        guint32 value = op->kind == OP_STORE ? op->value : op_argument(function, op, 1);
+        const Sym *flag = site_changes(function, site);
+        if (flag && function->body.values[value].kind == VALUE_CONSTANT &&
+            !writes_include(waiter->code->writes, flag) && path_mentions(waiter->path, flag))
+            return true;
+    }
+    return false;
+}
+
+static bool repeats(const Trace *path)
+{
+    for (; path; path = path->next)
+        if (path->op && op_is_in_loop(path->function, path->op))
+            return true;
+    return false;
+}
+
+static void add_last_wakes(Waiting *waiting, const Stall *stall, GArray *moments)
+{
+    g_autoptr(GPtrArray) wakes = deeds_on(waiting, SIGNAL_WAKE, stall->awaited);
+    bool is_once = !repeats(stall->other.path);
+    for (guint i = 0; i < wakes->len; i++) {
+        const Runner *waker = &((const Deed *)wakes->pdata[i])->runner;
+        if (waker->code == stall->other.code || waker->kind == RUNNER_THREAD ||
+            !runner_is_in(waiting->engine, waker, stall->handler))
+            continue;
+        for (const Trace *step = waker->path; step; step = step->next)
+            if (is_once ? step == trace_last_in_project(waker->path)
+                        : sets_stop_flag(step->function, &stall->other))
+                add_moment(moments, step->function, step->op);
+    }
+}
+
+/* Those that a thread's own life need not end with are left out: they run only in handlers. */
+static GArray *find_stops(Waiting *waiting, const Stall *stall)
+{
+    Engine *engine = waiting->engine;
+    GArray *stops = add_joins(engine, stall, find_interrupts(engine, stall));
+    if (waits_for_signal(stall))
+        add_last_wakes(waiting, stall, stops);
+    for (guint i = stops->len; i-- > 0;) {
+        bool runs_before_exit = false;
+        FOR_EACH (const Runner, runner,
+                  runners_of(&waiting->runners, g_array_index(stops, Moment, i).function))
+            runs_before_exit |= runner->kind != RUNNER_HANDLER && runner->code != stall->other.code &&
+                                runner_is_in(engine, runner, stall->handler);
+        if (!runs_before_exit)
+            g_array_remove_index(stops, i);
+    }
+    return stops;
+}
+
+typedef struct {
+    Runner runner;
+    const Effect *exit;
+} Exit;
+
+static void add_exits(Waiting *waiting, Runner runner)
+{
+    Engine *engine = waiting->engine;
+    if (!function_is_project(runner.code))
+        return;
+    FOR_EACH_EFFECT (exit, engine_summary(engine, runner.code, TRAIT_EXITS), EFFECT_EXIT) {
+        runner.path = exit->path;
+        g_ptr_array_add(waiting->exits,
+                        arena_copy(engine->codebase->arena, &(Exit){runner, exit}, sizeof(Exit)));
+    }
+}
+
+/* Exit: those of signal handlers and threads, which can come at any time. */
+static const GPtrArray *sudden_exits(Waiting *waiting)
+{
+    static const Role roles[] = {ROLE_SIGNAL, ROLE_THREAD, ROLE_TASK};
+    if (waiting->exits)
+        return waiting->exits;
+    waiting->exits = g_ptr_array_new();
+    for (gsize i = 0; i < G_N_ELEMENTS(roles); i++)
+        for (guint k = 0; k < waiting->engine->roles[roles[i]]->len; k++) {
+            const Registration *start = waiting->engine->roles[roles[i]]->pdata[k];
+            add_exits(waiting, (Runner){roles[i] == ROLE_SIGNAL ? RUNNER_SIGNAL : RUNNER_THREAD, start->code,
+                                        .start = start});
+        }
+    return waiting->exits;
+}
+
+static bool is_one_thread(Engine *engine, const Runner *a, const Runner *b)
+{
+    const List *starts = registrations_of(engine, ROLE_THREAD, a->code);
+    return a->code == b->code && !(starts && starts->next) &&
+           !op_is_in_loop(a->start->from, function_site(a->start->from, a->start->site));
+}
+
+static bool add_sudden_exit(Waiting *waiting, Stall *stall)
+{
+    const GPtrArray *exits = sudden_exits(waiting);
+    for (guint i = 0; i < exits->len; i++) {
+        const Exit *exit = exits->pdata[i];
+        if (exit->exit->mode != handler_ending(stall->handler) ||
+            !runner_is_in(waiting->engine, &exit->runner, stall->handler) ||
+            (stall->kind == STALL_JOIN && exit->runner.code == stall->other.code) ||
+            is_one_thread(waiting->engine, &exit->runner, &stall->other))
+            continue;
+        stall->exiting = exit->runner;
+        stall->exit = exit->exit;
+        return true;
+    }
+    return false;
+}
+
+/* Whether some step comes straight after a test of the call that starts the thread, and so of its failure. */
+static bool follows_failed_start(Engine *engine, const Trace *path, const Registration *start)
+{
+    for (; path; path = path->next) {
+        const Body *body = &path->function->body;
+        const Block *block = path->op ? op_block(body, path->op) : NULL;
+        for (guint site = 0; block && site < body->op_count; site++) {
+            bool starts = (path->function == start->from && site == start->site) ||
+                          function_can_reach(engine, path->function->callees[site], start->from);
+            const Block *test = starts && body->ops[site].target ? op_block(body, &body->ops[site]) : NULL;
+            if (test && test->end == END_BRANCH && !test->is_loop_test &&
+                &body->blocks[test->next[0]] == block)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_between(Engine *engine, const Trace *path, const Registration *start, const GArray *stops)
+{
+    Moment started = {start->from, function_site(start->from, start->site)};
+    if (ran_before_end(engine, started, path) == ORDER_NEVER || follows_failed_start(engine, path, start))
+        return false;
+    for (guint i = 0; i < stops->len; i++)
+        for (const Trace *step = path; step; step = step->next)
+            if (step->op && ran_within(engine, g_array_index(stops, Moment, i),
+                                       (Moment){step->function, step->op}) != ORDER_NEVER)
+                return false;
+    return true;
+}
+
+/* The exit that a site of main leads to, or NULL. A return is one, unless a clean-up stops the thread. */
+static const Effect *exit_at(Engine *engine, Function *main, guint site)
+{
+    Function *callee = main->callees[site];
+    Effect exit = {.kind = EFFECT_EXIT, .mode = ENDING_EXIT};
+    const Action *action = site_action(main, site, ACTION_EXIT);
+    const Effect *below = callee && !callee->model && callee->kind != FUNCTION_OUTSIDE
+                              ? engine_effect(engine, callee, EFFECT_EXIT)
+                              : NULL;
+    if (below)
+        exit = (Effect){.kind = EFFECT_EXIT, .mode = below->mode, .subject = below->subject};
+    else if (action && action->always && action->ending == ENDING_EXIT)
+        exit.subject = term_code(engine->solver->terms, callee);
+    else if (main->body.ops[site].kind == OP_RETURN)
+        exit.subject = term_code(engine->solver->terms, main);
+    else
+        return NULL;
+    exit.path = step_above(engine, main, site, below ? below->path : NULL);
+    return arena_copy(engine->codebase->arena, &exit, sizeof exit);
+}
+
+static bool is_cleaned_up(Engine *engine, const Function *main, const GArray *stops)
+{
+    for (guint site = main->body.op_count; site < function_site_count(main); site++)
+        for (guint i = 0; i < stops->len; i++) {
+            Moment stop = g_array_index(stops, Moment, i);
+            if (stop.op == function_site(main, site) ||
+                function_can_reach(engine, main->callees[site], stop.function))
+                return true;
+        }
+    return false;
+}
+
+static bool add_early_exit(Engine *engine, Stall *stall, Function *main, const GArray *stops)
+{
+    for (guint site = 0; site < main->body.op_count; site++) {
+        const Effect *exit = exit_at(engine, main, site);
+        if (!exit || exit->mode != handler_ending(stall->handler) ||
+            (exit->subject->function == main && is_cleaned_up(engine, main, stops)) ||
+            !is_between(engine, exit->path, stall->other.start, stops))
+            continue;
+        stall->exiting = (Runner){.kind = RUNNER_MAIN, .code = main, .path = exit->path};
+        stall->exit = exit;
+        return true;
+    }
+    return false;
+}
+
+static bool stops_what_it_starts(const Registration *start, const GArray *stops)
+{
+    for (guint i = 0; i < stops->len; i++)
+        if (g_array_index(stops, Moment, i).function == start->from)
+            return true;
+    return false;
+}
+
+bool can_exit_meanwhile(Waiting *waiting, Stall *stall)
+{
+    Engine *engine = waiting->engine;
+    const Runner *other = &stall->other;
+    if (other->kind == RUNNER_MAIN)
+        return add_sudden_exit(waiting, stall);
+    if (other->kind != RUNNER_THREAD)
+        return other->kind == RUNNER_EXPORTED;
+    g_autoptr(GArray) stops = find_stops(waiting, stall);
+    if (!stops->len)
+        return true;
+    FOR_EACH (const Runner, runner, runners_of(&waiting->runners, other->start->from))
+        if (runner->kind == RUNNER_MAIN && runner_is_in(engine, runner, stall->handler) &&
+            add_early_exit(engine, stall, runner->code, stops))
+            return true;
+    if (add_sudden_exit(waiting, stall))
+        return true;
+    stall->evidence |= EVIDENCE_NOT_STOPPED;
+    return function_is_library(other->start->from) && !engine->mains->len &&
+           !stops_what_it_starts(other->start, stops);
+}
+
+Evidence other_waker_evidence(Waiting *waiting, SignalKind kind, const Term *subject, const Runner *except)
+{
+    g_autoptr(GPtrArray) wakes = deeds_on(waiting, kind, subject);
+    for (guint i = 0; i < wakes->len; i++) {
+        const Runner *waker = &((const Deed *)wakes->pdata[i])->runner;
+        if (waker->kind == RUNNER_THREAD && waker->code != except->code &&
+            engine_same_program(waiting->engine, waker->path->programs, except->path->programs))
+            return EVIDENCE_OTHER_WAKER;
+    }
+    return 0;
+}

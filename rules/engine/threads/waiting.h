@@ -1,0 +1,110 @@
+/* What the search for stalls is made of: who waits on what, who ends such a wait, and on which thread. All of
+ * it goes by the call graph and the shape of bodies. Traces and lists live in the codebase's arena. */
+#pragma once
+
+#include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/reach.h"
+#include "rules/engine/threads/stalls.h"
+
+/* access_paths.c. A term here is an entry term of its function, or else is unknown at its root. */
+
+const Term *access_path(Engine *engine, const Function *function, guint32 value);
+/* That of a model's operand at a site. */
+const Term *operand_path(Engine *engine, const Function *function, guint site, Operand operand);
+/* A callee's term in the words of the step that calls it. */
+const Term *path_in_caller(Engine *engine, const Term *term, const Trace *step);
+/* An operand of the path's last call, in the words of its first function. */
+const Term *operand_along(Engine *engine, const Trace *path, Operand operand);
+const Term *path_with_parameter(Engine *engine, const Term *term, const Term *value);
+bool path_is_in_parameter(const Term *term); /* a parameter's object, or a part of it */
+bool path_is_file(const Term *descriptor);
+
+/* The variable or field that an op stores to, or lets a function with no project code change; or NULL. */
+Sym *site_changes(const Function *function, guint site);
+
+/* The action in the row of what a site calls, even if that row is only about blocking. */
+const Action *blocking_action(Engine *engine, const Function *function, guint site, ActionKind kind);
+const Action *callee_blocking_action(Engine *engine, const Function *callee, ActionKind kind);
+
+/* blocking.c */
+
+/* What a wait or a wake is on. */
+Operand signal_operand(const Function *callee);
+bool semaphore_is_lock(const Term *subject); /* it always starts at one */
+/* Whether the site waits for a signal or for something outside, with some arguments at least. */
+SiteFilter site_can_block;
+/* Whether the path's last call blocks with the arguments that it has there. Adds what that rests on. */
+bool path_blocks(Engine *engine, const Trace *path, Evidence *evidence);
+/* Term: the places on which a loop round this site spins, with no other way out. */
+const List *site_polls(Engine *engine, const Function *function, guint site);
+
+/* runners.c */
+
+const Trace *step_above(Engine *engine, Function *function, guint site, const Trace *below);
+const Trace *path_joined(Engine *engine, const Trace *above, const Trace *below);
+
+typedef struct {
+    Engine *engine;
+    GHashTable *handlers; /* a handler's code to a List of its ExitHandlers */
+    GHashTable *above;    /* cache: Function * to a List of Runner */
+    GHashTable *at_exit;  /* a set of the functions that handlers can call */
+    GPtrArray *at_exit_list;
+} Runners;
+
+Runners runners_new(Engine *engine);
+void runners_clear(Runners *runners);
+/* Runner, the nearest first: all that lead to the function, but only one exported function. Their paths end
+ * in the call of it, and are NULL for the function itself. */
+const List *runners_of(Runners *runners, Function *function);
+bool runner_is_in(Engine *engine, const Runner *runner, const ExitHandler *handler);
+
+/* signals.c */
+
+typedef enum { SIGNAL_WAIT, SIGNAL_WAKE, SIGNAL_DESTROY, SIGNAL_POLL, SIGNAL_STORE } SignalKind;
+
+/* Something that is done to `subject`, from the innermost function that can say which object that is. */
+typedef struct {
+    SignalKind kind;
+    const Term *subject;
+    const Trace *path;
+} Signal;
+
+/* The same as one runner does it. The runner's path goes all the way. */
+typedef struct {
+    const Term *subject;
+    Runner runner;
+} Deed;
+
+typedef struct {
+    Engine *engine;
+    Runners runners;
+    GPtrArray *signals; /* Signal * */
+    LockIndex *index;   /* the same, grouped by kind */
+    GHashTable *deeds;  /* cache: Signal * to a List of Deed */
+    Sieve *blocking, *interrupting;
+    GPtrArray *exits; /* cache: see stopping.c */
+    StallVisitor *visit;
+    void *data;
+} Waiting;
+
+void signals_collect(Waiting *waiting);
+const List *deeds_of(Waiting *waiting, const Signal *signal);
+/* Deed *: those of this kind whose subject can be `subject`. The caller frees the array. */
+GPtrArray *deeds_on(Waiting *waiting, SignalKind kind, const Term *subject);
+
+/* stopping.c */
+
+/* Whether the end of the first path can come before that of the second. Both start in one function. */
+bool path_can_precede(const Trace *first, const Trace *second);
+/* The action by which a site may end another thread's blocking call, or NULL. */
+const Action *site_interrupts_by(Engine *engine, const Function *function, guint site);
+/* Whether a handler wakes, or cancels, the waiter before the stall's handler gets stuck. */
+bool is_released_at_exit(Waiting *waiting, const Stall *stall);
+/* Whether the process can exit while the stall's other thread is blocked. Adds that exit, if not any will do,
+ * and what this rests on. */
+bool can_exit_meanwhile(Waiting *waiting, Stall *stall);
+/* EVIDENCE_OTHER_WAKER if a thread other than `except` can give this signal. */
+Evidence other_waker_evidence(Waiting *waiting, SignalKind kind, const Term *subject, const Runner *except);
+
+/* stalls_owed.c: for a handler's wait or poll. */
+void find_owed_waits(Waiting *waiting, const Signal *signal, const Deed *wait);

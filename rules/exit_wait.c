@@ -1,0 +1,173 @@
+#include "rules/engine/threads/stalls.h"
+#include "rules/rules.h"
+
+typedef struct {
+    Reporter *reporter;
+    GHashTable *hanging; /* see engine_hanging_exits; NULL until it is needed */
+} Check;
+
+/* What the second look made of each part of a stall. */
+typedef struct {
+    Look whole;
+    Effect exit;
+    const Trace *stuck, *other;
+} Story;
+
+static void look_at_exit(Reporter *reporter, const char *cause, const Stall *stall, Story *story)
+{
+    Claim stuck = stall->event ? claim_of(stall->event) : claim_of_path(stall->stuck);
+    stuck.handler = stall->handler;
+    stuck.evidence = stall->evidence;
+    story->whole = look_always("on every exit while the other thread is blocked");
+    story->whole.evidence = stall->evidence;
+    story->exit = stall->exit ? *stall->exit : story->exit;
+    bool is_return = stall->exit && function_is_main(stall->exit->subject->function);
+    if (stall->exit) {
+        Claim exit = is_return ? claim_of_path(stall->exit->path) : claim_of(stall->exit);
+        exit.then = stall->stuck && !is_return ? &stuck : NULL;
+        exit.place = is_return ? NULL : stall->exit->path;
+        exit.evidence = stall->evidence;
+        story->whole = look_at(reporter, cause, exit);
+        story->exit = is_return ? story->exit : story->whole.effect;
+        story->stuck = exit.then ? story->whole.then.path : NULL;
+    }
+    if (stall->stuck && !story->stuck) {
+        Look look = look_at(reporter, cause, stuck);
+        look_add(&story->whole, &look);
+        story->stuck = look.effect.path;
+    }
+}
+
+static Story look_at_stall(Reporter *reporter, const char *cause, const Stall *stall)
+{
+    Story story = {.other = stall->kind == STALL_LOCK ? stall->hazard.path : stall->other.path};
+    look_at_exit(reporter, cause, stall, &story);
+    if (stall->kind == STALL_OWED || story.whole.is_refuted)
+        return story;
+    Claim blocked = claim_of_path(story.other);
+    blocked.effect.held = stall->hazard.held;
+    blocked.evidence = story.whole.evidence;
+    Look look = look_at(reporter, cause, blocked);
+    look_add(&story.whole, &look);
+    story.other = look.effect.path;
+    return story;
+}
+
+static void say(Reporter *reporter, Finding *finding, const Stall *stall, const char *call)
+{
+    g_autofree char *thread = story_name(stall->other.code);
+    const char *subject = stall->subject ? finding_about_lock(reporter, finding, stall->subject) : NULL;
+    if (stall->kind == STALL_OWED)
+        finding_say(finding, "leave by _exit, give the wait a time limit, or skip it on that thread",
+                    "an exit handler waits on '%s' for %s, which can itself exit before it has finished",
+                    subject, thread);
+    else if (stall->kind == STALL_LOCK)
+        finding_say(finding, "unlock before the blocking call, or try-lock in the handler",
+                    "an exit handler locks '%s', which another thread can hold while it blocks in %s",
+                    subject, call);
+    else if (stall->kind == STALL_JOIN)
+        finding_say(finding, "wake or interrupt the thread before the join",
+                    "an exit handler joins the thread that runs %s, which blocks in %s, and does not wake it",
+                    thread, call);
+    else
+        finding_say(finding, "wake and join the thread first, or never destroy the condition variable",
+                    "exit destroys the condition variable '%s' while %s waits on it, which blocks forever",
+                    subject, thread);
+}
+
+static StoryPart *add_runner(Finding *finding, const char *title, guint thread, const Runner *runner)
+{
+    StoryPart *part = finding_add_part(finding, title, thread);
+    g_autofree char *name = story_name(runner->code);
+    if (runner->start && !function_is_project(runner->start->from))
+        story_add_step(part->steps, runner->code, NULL, g_strdup_printf("%s runs on its own thread", name));
+    else if (runner->start)
+        story_add_role(part, runner->start,
+                       runner->kind == RUNNER_SIGNAL ? "handles a signal" : "starts on a new thread");
+    else if (runner->kind == RUNNER_EXPORTED)
+        story_add_step(part->steps, runner->code, NULL,
+                       g_strdup_printf("a thread of the application calls %s", name));
+    return part;
+}
+
+static void tell_blocked(Finding *finding, const Stall *stall, const Story *story, const char *call)
+{
+    StoryPart *part = add_runner(finding, "thread", 1, &stall->other);
+    if (stall->kind == STALL_LOCK) {
+        story_add_calls(finding, part, stall->approach, NULL);
+        story_add_hold(finding, part, &stall->hazard);
+    }
+    g_autofree char *last =
+        g_strdup_printf("blocks in %s%s", call, stall->kind == STALL_LOCK ? ", with the lock held" : "");
+    story_add_calls(finding, part, story->other, last);
+}
+
+static void tell_handler(Finding *finding, const Stall *stall, const Story *story)
+{
+    StoryPart *part = finding_add_part(finding, "at exit", 0);
+    story_add_handler(part, stall->handler);
+    if (stall->kind == STALL_LOCK) {
+        story_add_take(finding, part, story->stuck, stall->subject, " and waits forever");
+        return;
+    }
+    g_autofree char *last =
+        stall->kind == STALL_JOIN ? g_strdup("joins the thread, and waits forever")
+        : stall->kind == STALL_OWED
+            ? g_strdup_printf("waits on '%s' forever", finding->subject)
+            : g_strdup_printf("destroys '%s', and waits forever for its waiter", finding->subject);
+    story_add_calls(finding, part, story->stuck, last);
+}
+
+static void tell(Reporter *reporter, Finding *finding, const Stall *stall, const Story *story)
+{
+    const Function *callee = trace_end(story->other)->callee;
+    g_autofree char *call = callee ? story_name(callee) : NULL;
+    say(reporter, finding, stall, call);
+    if (stall->kind != STALL_OWED)
+        tell_blocked(finding, stall, story, call);
+    if (stall->exit)
+        story_add_event(reporter->engine, finding, add_runner(finding, "exiting", 0, &stall->exiting),
+                        &story->exit);
+    tell_handler(finding, stall, story);
+    if (stall->kind == STALL_OWED) {
+        const Trace *end = trace_last_in_project(story->other);
+        story_add_step(finding_add_part(finding, "never reached", 0)->steps, end->function, end->op,
+                       g_strdup("the exiting thread would have ended the wait here"));
+    }
+    if (story->whole.evidence & EVIDENCE_BY_TYPE)
+        story_assume(finding, g_strdup("both paths mean the same object: it is matched by class and field"));
+}
+
+static bool is_exit_deadlock(Check *check, const Effect *exit)
+{
+    check->hanging = check->hanging ? check->hanging : engine_hanging_exits(check->reporter->engine);
+    return exit_hangs_at(check->hanging, exit);
+}
+
+/* The finding is where the handler gets stuck. */
+static void check_stall(const Stall *stall, void *data)
+{
+    Reporter *reporter = ((Check *)data)->reporter;
+    const ExitHandler *handler = stall->handler;
+    if (stall->exit && is_exit_deadlock(data, stall->exit))
+        return;
+    const Trace *at = trace_last_in_project(stall->stuck);
+    const Function *function = at ? at->function : handler->registrar;
+    if (!function)
+        return;
+    const Op *op = at ? at->op : function_site(function, handler->site);
+    g_autofree char *name = stall->subject ? lock_name(stall->subject) : story_name(stall->other.code);
+    g_autofree char *cause = cause_at(function, op, name);
+    Story story = look_at_stall(reporter, cause, stall);
+    guint rank = trace_cost(stall->other.path) + (stall->exit ? effect_cost(stall->exit) : 0);
+    Finding *finding = report(reporter, cause, &story.whole, rank, function, op);
+    if (finding)
+        tell(reporter, finding, stall, &story);
+}
+
+void exit_wait(Reporter *reporter)
+{
+    Check check = {reporter, NULL};
+    engine_each_stall(reporter->engine, check_stall, &check);
+    g_clear_pointer(&check.hanging, g_hash_table_unref);
+}
