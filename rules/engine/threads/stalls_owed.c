@@ -4,11 +4,16 @@
 #include "rules/engine/query/order.h"
 #include "rules/engine/threads/waiting.h"
 
-static bool site_gives(Engine *engine, const Function *function, guint site, const Trace *gift)
+/* `gifts` are the Deeds that end the wait. */
+static bool site_gives(Engine *engine, const Function *function, guint site, const GPtrArray *gifts)
 {
-    const Trace *last = trace_last_in_project(gift);
-    return function_site(function, site) == last->op ||
-           function_can_reach(engine, function->callees[site], last->function);
+    for (guint i = 0; i < gifts->len; i++) {
+        const Trace *last = trace_last_in_project(((const Deed *)gifts->pdata[i])->runner.path);
+        if (last && (function_site(function, site) == last->op ||
+                     function_can_reach(engine, function->callees[site], last->function)))
+            return true;
+    }
+    return false;
 }
 
 static bool site_waits_below(Engine *engine, const Function *function, guint site)
@@ -39,7 +44,7 @@ static Debt debt_by(const Trace *step, const Op *giving, const bool *waits)
     return leads_only_to(body, giving, step->op) ? DEBT_PAID_FOR_EXIT : DEBT_PAID;
 }
 
-static Debt debt_at(Engine *engine, const Trace *step, const Trace *gift)
+static Debt debt_at(Engine *engine, const Trace *step, const GPtrArray *gifts)
 {
     const Function *function = step->function;
     g_autofree bool *waits = g_new0(bool, function->body.op_count + 1);
@@ -48,18 +53,18 @@ static Debt debt_at(Engine *engine, const Trace *step, const Trace *gift)
     Debt debt = DEBT_NONE;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
-        Debt one =
-            op != step->op && site_gives(engine, function, site, gift) ? debt_by(step, op, waits) : DEBT_NONE;
+        Debt one = op != step->op && site_gives(engine, function, site, gifts) ? debt_by(step, op, waits)
+                                                                               : DEBT_NONE;
         debt = MAX(debt, one);
     }
     return debt;
 }
 
 /* The innermost function that says anything decides. */
-static Debt debt_on(Engine *engine, const Trace *exit, const Trace *gift)
+static Debt debt_on(Engine *engine, const Trace *exit, const GPtrArray *gifts)
 {
-    Debt inner = exit->next ? debt_on(engine, exit->next, gift) : DEBT_NONE;
-    return inner || !function_is_project(exit->function) ? inner : debt_at(engine, exit, gift);
+    Debt inner = exit->next ? debt_on(engine, exit->next, gifts) : DEBT_NONE;
+    return inner || !function_is_project(exit->function) ? inner : debt_at(engine, exit, gifts);
 }
 
 static bool path_names(const Trace *path, const Sym *sym)
@@ -130,11 +135,10 @@ static bool knows_its_thread(const Stall *stall)
     return path_passes(stall->stuck, asks_for_thread, NULL);
 }
 
-static void check_exit(Waiting *waiting, Stall stall, const Effect *exit)
+static void check_exit(Waiting *waiting, Stall stall, const Effect *exit, const GPtrArray *gifts)
 {
     Engine *engine = waiting->engine;
-    if (exit->mode != handler_ending(stall.handler) ||
-        debt_on(engine, exit->path, stall.other.path) != DEBT_OPEN ||
+    if (exit->mode != handler_ending(stall.handler) || debt_on(engine, exit->path, gifts) != DEBT_OPEN ||
         (stall.other.kind != RUNNER_THREAD && !has_begun_work(exit->path, &stall)))
         return;
     stall.exit = exit;
@@ -152,15 +156,17 @@ void find_owed_waits(Waiting *waiting, const Signal *signal, const Deed *wait)
         return;
     SignalKind kind = signal->kind == SIGNAL_POLL ? SIGNAL_STORE : SIGNAL_WAKE;
     g_autoptr(GPtrArray) gifts = deeds_on(waiting, kind, wait->subject);
+    g_autoptr(GHashTable) givers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < gifts->len; i++) {
         const Deed *gift = gifts->pdata[i];
         if (gift->runner.handler || !runner_is_in(engine, &gift->runner, handler) ||
-            !(gift->runner.code->traits & TRAIT_EXITS) || !trace_last_in_project(gift->runner.path))
+            !(gift->runner.code->traits & TRAIT_EXITS) || !trace_last_in_project(gift->runner.path) ||
+            !g_hash_table_add(givers, gift->runner.code))
             continue;
         Stall stall = {STALL_OWED, handler, wait->subject, wait->runner.path, .other = gift->runner};
         stall.evidence = lock_match_evidence(wait->subject, gift->subject) |
                          other_waker_evidence(waiting, kind, wait->subject, &gift->runner);
         FOR_EACH_EFFECT (exit, engine_summary(engine, gift->runner.code, TRAIT_EXITS), EFFECT_EXIT)
-            check_exit(waiting, stall, exit);
+            check_exit(waiting, stall, exit, gifts);
     }
 }
