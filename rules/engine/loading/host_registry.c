@@ -3,6 +3,7 @@
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/loading/leftovers.h"
 #include "rules/engine/loading/passing.h"
+#include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
@@ -138,21 +139,29 @@ static bool changes_registry(const Function *function, const Function *keeper)
     return writes_overlap(function->writes, keeper->writes, NULL);
 }
 
-/* Whether a function that runs round the dlclose changes the registry, other than by way of the keeper. */
-static bool host_clears(Engine *engine, const Function *closer, Function *keeper, guint depth)
+/* To go through a container counts as a write, as does to run the plugin, which calls the keeper. */
+static bool call_clears(Engine *engine, const Function *callee, Function *keeper, const Trace *use)
+{
+    return changes_registry(callee, keeper) && !function_can_reach(engine, callee, keeper) &&
+           !(op_is_in_loop(use->function, use->op) && function_can_reach(engine, callee, use->function));
+}
+
+/* Whether a function that runs round the dlclose changes the registry. */
+static bool host_clears(Engine *engine, const Function *closer, Function *keeper, const Trace *use,
+                        guint depth)
 {
     for (guint site = 0; site < function_site_count(closer); site++) {
         const Op *op = function_site(closer, site);
         const Function *callee = closer->callees[site];
         guint32 place = op->kind == OP_CALL && op_writes_argument(op, 0) ? op_argument(closer, op, 0) : 0;
         if (callee && function_is_project(callee)
-                ? changes_registry(callee, keeper) && !function_can_reach(engine, callee, keeper)
+                ? call_clears(engine, callee, keeper, use)
                 : writes_include(keeper->writes,
                                  value_sym(closer, op->kind == OP_STORE ? op->target : place)))
             return true;
     }
     FOR_EACH (const Function, caller, depth > 1 ? closer->callers : NULL)
-        if (host_clears(engine, caller, keeper, depth - 1))
+        if (host_clears(engine, caller, keeper, use, depth - 1))
             return true;
     return false;
 }
@@ -181,8 +190,9 @@ static bool weigh_takers(const Finder *finder, const Crossing *giving, Leftover 
         left->undone = path_from_site(finder->engine, other->function, other->site, NULL);
     }
     const Trace *closes = module_unloaded_at(finder->modules, giving->function);
-    left->evidence |=
-        host_clears(finder->engine, closes->function, giving->callee, MAX_DEPTH) ? EVIDENCE_ALLOWED_FOR : 0;
+    left->evidence |= host_clears(finder->engine, closes->function, giving->callee, left->use, MAX_DEPTH)
+                          ? EVIDENCE_ALLOWED_FOR
+                          : 0;
     return true;
 }
 
