@@ -1,100 +1,43 @@
+#include "rules/engine/loading/loader_needs.h"
 #include "rules/engine/loading/modules.h"
-#include "rules/engine/program/control_flow.h"
+#include "rules/engine/query/order.h"
 #include "rules/engine/query/path_actions.h"
 #include "rules/rules.h"
 
-/* The first use of a thread_local with a destructor registers it with the loader. */
-static const Trace *first_thread_local(Engine *engine, Function *routine)
-{
-    const Reach *reach = reach_from(engine, routine);
-    for (guint i = 0; i < reach->functions->len; i++) {
-        Function *user = reach->functions->pdata[i];
-        for (guint site = 0; site < user->body.op_count; site++) {
-            const Sym *variable = op_static_used(user, &user->body.ops[site]);
-            if (variable && (variable->symbol.flags & SYMBOL_THREAD_LOCAL))
-                return reach_path(engine, reach, user, site);
-        }
-    }
-    return NULL;
-}
-
-static bool is_first_call_only(const Trace *needs)
-{
-    const Function *callee = trace_end(needs)->callee;
-    const Action *action = callee ? model_action(callee->model, ACTION_LOADER) : NULL;
-    return action && action->first_call;
-}
-
-static bool takes_loader(const Engine *engine, const Effect *take)
-{
-    return take->subject == engine->solver->loader;
-}
-
-static bool may_linger(Engine *engine, const Function *function, guint site)
-{
-    Function *callee = function->callees[site];
-    return op_is_in_loop(function, function_site(function, site)) ||
-           site_action(function, site, ACTION_WAIT) ||
-           (callee && function_reaches_action(engine, callee, ACTION_WAIT));
-}
-
-/* What a thread does before any loop or wait, it has done long before the library is unloaded. */
-static bool can_come_late(Engine *engine, const Trace *path)
-{
-    for (const Trace *step = trace_first_in_project(path); step; step = trace_first_in_project(step->next)) {
-        const Function *function = step->function;
-        if (!step->op || !op_block(&function->body, step->op))
-            return true; /* a clean-up */
-        for (guint site = 0; site < function->body.op_count; site++)
-            if (op_can_follow(function, function_site(function, site), step->op) &&
-                may_linger(engine, function, site))
-                return true;
-    }
-    return trace_ends_thread(path);
-}
-
-/* Code that runs under the loader's lock. */
 typedef struct {
-    Function *code;
-    const Summary *summary;
-    bool is_unloading;
-} Holder;
+    Reporter *reporter;
+    Modules *modules;    /* NULL until they are needed */
+    GHashTable *threads; /* Module * to a List of the Registrations of its threads */
+} Checker;
 
-/* A cancellation, say, has then loaded what the thread's own end needs. */
-static bool makes_first_call(const Engine *engine, const Holder *holder)
+static Modules *modules_of(Checker *checker)
 {
-    FOR_EACH_EFFECT (take, holder->summary, EFFECT_TAKE)
-        if (takes_loader(engine, take) && is_first_call_only(take->path))
-            return true;
-    return false;
-}
-
-/* A library with a thread_local that awaits its destructor is not unloaded. */
-static const Trace *way_to_loader(Engine *engine, const Holder *holder, Function *routine)
-{
-    const Summary *summary = engine_summary(engine, routine, TRAIT_LOCKS | TRAIT_THREADS);
-    const Trace *first_call = NULL;
-    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE) {
-        if (!takes_loader(engine, take) || (holder->is_unloading && !can_come_late(engine, take->path)))
+    Engine *engine = checker->reporter->engine;
+    if (checker->modules)
+        return checker->modules;
+    checker->modules = modules_new(engine);
+    for (guint i = engine->roles[ROLE_THREAD]->len; i-- > 0;) {
+        Registration *thread = engine->roles[ROLE_THREAD]->pdata[i];
+        if (!function_is_library(thread->code))
             continue;
-        if (!is_first_call_only(take->path))
-            return take->path;
-        first_call = makes_first_call(engine, holder) ? NULL : take->path;
+        Module *module = module_of(checker->modules, thread->code);
+        List *threads = g_hash_table_lookup(checker->threads, module);
+        list_push(engine->codebase, &threads, thread);
+        g_hash_table_insert(checker->threads, module, threads);
     }
-    const Trace *use = holder->is_unloading ? NULL : first_thread_local(engine, routine);
-    return use ? use : first_call;
+    return checker->modules;
 }
 
 static const char *need_text(const Trace *needs)
 {
-    if (is_first_call_only(needs))
+    if (need_is_first_call_only(needs))
         return "has to load the unwinder, and waits for the loader's lock";
     return trace_end(needs)->callee
                ? "calls into the loader, and waits for its lock"
                : "uses a thread_local with a destructor, and waits for the loader's lock";
 }
 
-static void tell(Engine *engine, Finding *finding, const Holder *holder, const Effect *wait,
+static void tell(Engine *engine, Finding *finding, const LoaderHolder *holder, const Effect *wait,
                  const Trace *needs)
 {
     g_autofree char *name = story_name(holder->code);
@@ -112,61 +55,95 @@ static void tell(Engine *engine, Finding *finding, const Holder *holder, const E
         story_assume(finding, g_strdup("the wait is for that thread, which signals only after this point"));
     if (holder->is_unloading)
         story_assume(finding, g_strdup("the library is unloaded with dlclose while that thread runs"));
-    if (is_first_call_only(needs))
+    if (need_is_first_call_only(needs))
         story_assume(finding, g_strdup("no thread of the process has been ended or cancelled before"));
 }
 
-static void check(Reporter *reporter, const Holder *holder, const Effect *wait, Function *routine)
+static void report_wait(Checker *checker, const LoaderHolder *holder, const Effect *wait, const Trace *needs,
+                        Evidence evidence)
 {
-    Engine *engine = reporter->engine;
-    const Trace *needs = way_to_loader(engine, holder, routine);
+    Reporter *reporter = checker->reporter;
     const Trace *at = trace_last_in_project(wait->path);
-    if (!needs || !at)
-        return;
-    if (wait->kind == EFFECT_WAIT && trace_ends_thread(needs))
+    if (!at || (wait->kind == EFFECT_WAIT && trace_ends_thread(needs)))
         return; /* it can signal nothing after its end */
     g_autofree char *cause = cause_at(holder->code, NULL, "");
     Claim claim = claim_of_path(wait->path);
-    /* The wait may be over before the thread needs the loader. */
-    if (wait->kind == EFFECT_WAIT && path_calls_first(needs, ACTION_WAKE) &&
-        !path_calls_later(engine, needs, ACTION_WAKE))
-        claim.evidence = EVIDENCE_THREAD_DONE;
+    claim.evidence = evidence;
+    /* No dlclose runs the finaliser of a library that is part of its program, or that stays loaded. */
+    if (holder->is_unloading)
+        claim.evidence |=
+            module_unload_evidence(modules_of(checker), at->function) & ~(Evidence)EVIDENCE_UNLOADED;
     Look look = look_at(reporter, cause, claim);
     Look on_thread = look_at(reporter, cause, claim_of_path(needs));
+    /* It is no failure that a routine which never returns ends its thread. */
+    if (trace_ends_thread(needs) &&
+        !engine_summary(reporter->engine, needs->function, TRAIT_THREADS)->outcome_count)
+        on_thread.evidence &= ~(Evidence)EVIDENCE_INVARIANT;
     look_add(&look, &on_thread);
     Finding *finding =
         report(reporter, cause, &look, effect_cost(wait) + trace_cost(needs), at->function, at->op);
     if (finding)
-        tell(engine, finding, holder, wait, on_thread.effect.path);
+        tell(reporter->engine, finding, holder, wait, on_thread.effect.path);
 }
 
-static void check_initialiser(Reporter *reporter, Function *initialiser)
+/* The holder joins this thread, or starts it and then waits. */
+static void check_thread(Checker *checker, const LoaderHolder *holder, const Effect *wait, Function *routine)
 {
-    Engine *engine = reporter->engine;
-    Holder holder = {initialiser, engine_summary(engine, initialiser, TRAIT_THREADS), false};
-    FOR_EACH_EFFECT (join, holder.summary, EFFECT_JOIN)
-        check(reporter, &holder, join, join->subject->function);
-    FOR_EACH_EFFECT (spawn, holder.summary, EFFECT_SPAWN) {
-        const Effect *wait = engine_effect(engine, initialiser, EFFECT_WAIT);
-        if (wait && path_calls_later(engine, spawn->path, ACTION_WAIT))
-            check(reporter, &holder, wait, spawn->subject->function);
+    Engine *engine = checker->reporter->engine;
+    const Trace *needs = way_to_loader(engine, holder, routine);
+    if (!needs)
+        return;
+    bool may_be_over = wait->kind == EFFECT_WAIT && path_calls_first(needs, ACTION_WAKE) &&
+                       !path_calls_later(engine, needs, ACTION_WAKE);
+    report_wait(checker, holder, wait, needs, may_be_over ? EVIDENCE_THREAD_DONE : 0);
+}
+
+/* Any thread of its library may be the one that ends a wait, by what the two name. One that is to hold up an
+ * initialiser must have been started by another. */
+static void check_wakers(Checker *checker, const LoaderHolder *holder, const Effect *wait)
+{
+    const Trace *at = trace_first_in_project(wait->path);
+    Modules *modules = modules_of(checker);
+    FOR_EACH (const Registration, thread,
+              at ? g_hash_table_lookup(checker->threads, module_of(modules, at->function)) : NULL) {
+        bool has_started = holder->is_unloading ||
+                           (function_is_run(modules, thread->from, RUN_AT_LOAD) &&
+                            !function_can_reach(checker->reporter->engine, holder->code, thread->from));
+        const Trace *needs =
+            has_started ? way_to_loader(checker->reporter->engine, holder, thread->code) : NULL;
+        Match match = needs ? later_wake_match(needs, wait) : MATCH_NONE;
+        if (match)
+            report_wait(checker, holder, wait, needs, match == MATCH_EXACT ? 0 : EVIDENCE_AT_ONCE);
     }
 }
 
-static void check_finaliser(Reporter *reporter, const ExitHandler *handler)
+static void check_holder(Checker *checker, Function *code, Function *bound, bool is_unloading)
 {
-    Holder holder = {handler->code, engine_summary(reporter->engine, handler->bound, TRAIT_THREADS), true};
+    Engine *engine = checker->reporter->engine;
+    LoaderHolder holder = {code, engine_summary(engine, bound, TRAIT_THREADS), is_unloading};
     FOR_EACH_EFFECT (join, holder.summary, EFFECT_JOIN)
-        check(reporter, &holder, join, join->subject->function);
+        check_thread(checker, &holder, join, join->subject->function);
+    FOR_EACH_EFFECT (spawn, holder.summary, EFFECT_SPAWN) {
+        const Effect *wait = is_unloading ? NULL : engine_effect(engine, bound, EFFECT_WAIT);
+        if (wait && path_calls_later(engine, spawn->path, ACTION_WAIT))
+            check_thread(checker, &holder, wait, spawn->subject->function);
+    }
+    FOR_EACH_EFFECT (wait, holder.summary, EFFECT_WAIT)
+        check_wakers(checker, &holder, wait);
 }
 
 void loader_deadlock(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
+    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+    Checker checker = {reporter, NULL, threads};
     for (guint i = 0; i < engine->initialisers->len; i++)
         if (function_is_library(engine->initialisers->pdata[i]))
-            check_initialiser(reporter, engine->initialisers->pdata[i]);
-    for (guint i = 0; i < engine->handlers->len; i++)
-        if (handler_runs_in_dlclose(engine->handlers->pdata[i]))
-            check_finaliser(reporter, engine->handlers->pdata[i]);
+            check_holder(&checker, engine->initialisers->pdata[i], engine->initialisers->pdata[i], false);
+    for (guint i = 0; i < engine->handlers->len; i++) {
+        const ExitHandler *handler = engine->handlers->pdata[i];
+        if (handler_runs_in_dlclose(handler))
+            check_holder(&checker, handler->code, handler->bound, true);
+    }
+    g_clear_pointer(&checker.modules, modules_free);
 }

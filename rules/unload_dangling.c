@@ -29,6 +29,20 @@ static Evidence evidence_of_link(Modules *modules, const Leftover *left)
     return is_asked_for && function_is_run(modules, function, RUN_BY_PROGRAM) ? EVIDENCE_LINKED_IN : 0;
 }
 
+/* A host is taken to call the function that cleans up. It has no reason to for what the library has set up
+ * by itself at load, but for a thread, which no finaliser can safely join. One in sight may not know it. */
+static Evidence evidence_of_shutdown(Engine *engine, Modules *modules, const Leftover *left)
+{
+    const Function *function = left->path->function;
+    if (!left->undone ||
+        (left->kind != LEFT_THREAD && function_runs_at_load(path_from_entry(engine, left->path)->function)))
+        return 0;
+    const Function *shutdown = path_from_entry(engine, left->undone)->function;
+    bool is_unknown = function_is_exported(shutdown) && !shutdown->callers && !shutdown->node;
+    return is_unknown && !module_unload_evidence(modules, function) ? EVIDENCE_UNLOADED
+                                                                    : EVIDENCE_NO_SHUTDOWN;
+}
+
 static char *role_text(const Leftover *left)
 {
     const Function *keeper = trace_end(left->path)->callee;
@@ -79,7 +93,7 @@ static void check(Reporter *reporter, Modules *modules, const Leftover *left)
     g_autofree char *cause = cause_at(left->code, NULL, left->key ? left->key->symbol.name : "");
     Claim claim = claim_of_path(path_from_entry(reporter->engine, at));
     claim.evidence = left->evidence | module_unload_evidence(modules, at->function) |
-                     evidence_of_link(modules, left) | (left->undone ? EVIDENCE_NO_SHUTDOWN : 0);
+                     evidence_of_link(modules, left) | evidence_of_shutdown(reporter->engine, modules, left);
     Look look = look_at(reporter, cause, claim);
     /* What matters here is that one-time set-up has run at all, and not when. */
     look.evidence &= ~(Evidence)(EVIDENCE_FIRST_USE | EVIDENCE_RAN_BEFORE);

@@ -98,6 +98,20 @@ class SymbolClashTest(ProjectTest):
                 self.assertLess(self.build_and_run(first=first, second=second), 0)
                 self.assertEqual([rule for rule, _, _ in self.findings(*self.LIBRARIES, status=0)], ["symbol-clash"])
 
+    def test_a_version_clashes_only_with_its_namesake(self):
+        self.write({"old.map": "KERNELS_0 { }; KERNELS_1 { *; } KERNELS_0;\n", "new.map": "KERNELS_2 { *; };\n"})
+        for script, clashes in (("versions.map", True), ("new.map", False)):
+            with self.subTest(script):
+                status = self.build_and_run(first=["-Wl,--version-script=old.map"],
+                                            second=[f"-Wl,--version-script={script}"])
+                self.assertEqual(status < 0, clashes)
+                self.assertEqual(len(self.findings(*self.LIBRARIES, status=0)), clashes)
+
+    def test_a_weak_versioned_copy_wins_too(self):
+        versioned = ["-Wl,--version-script=versions.map"]
+        self.assertLess(self.build_and_run(first=[*versioned, "-include", "weak.h"], second=versioned), 0)
+        self.assertEqual([rule for rule, _, _ in self.findings(*self.LIBRARIES, status=0)], ["symbol-clash"])
+
     def test_two_weak_copies_are_taken_to_be_alike(self):
         self.assertEqual(self.build_and_run("-include", "weak.h", "-UVERSION", "-DVERSION=1"), 0)
         self.assertEqual(self.findings(*self.LIBRARIES, status=0), [])

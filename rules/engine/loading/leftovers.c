@@ -35,7 +35,7 @@ typedef struct {
 static guint64 drawer_of(const Finder *finder, guint kind, const Function *function, Slot slot)
 {
     bool is_own = slot < FIRST_SLOT || kind == LEFT_SIGNAL || kind == LEFT_CALLBACK;
-    return hash_mix(hash_mix(kind, slot),
+    return hash_mix(hash_mix(hash_mix(0, kind), slot),
                     is_own ? GPOINTER_TO_SIZE(module_of(finder->modules, function)) : 0);
 }
 
@@ -311,7 +311,7 @@ GArray *leftovers_find(Engine *engine, Modules *modules)
         if (handed->leftover.kind == LEFT_KEY)
             weigh_values(&finder, handed);
         if (handed->leftover.kind == LEFT_THREAD && !handed->leftover.undone)
-            handed->leftover.evidence |= thread_linger_evidence(handed->leftover.code);
+            weigh_unjoined_thread(engine, &handed->leftover);
         g_array_append_val(leftovers, handed->leftover);
     }
     return leftovers;

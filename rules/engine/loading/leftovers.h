@@ -28,5 +28,6 @@ GArray *leftovers_find(Engine *engine, Modules *modules);
 /* host_registry.c: adds those. */
 void leftovers_add_in_host(Engine *engine, Modules *modules, GArray *leftovers);
 
-/* lingering.c: what it rests on that a thread which nothing joins still runs at an unload. */
-Evidence thread_linger_evidence(const Function *routine);
+/* lingering.c: adds what it rests on that a thread which nothing joins still runs at an unload, and where
+ * something tells it to stop and then waits. */
+void weigh_unjoined_thread(Engine *engine, Leftover *thread);

@@ -1,21 +1,43 @@
 /* Signs of how long a thread runs, from the shape of its routine. */
 #include "rules/engine/loading/leftovers.h"
+#include "rules/engine/loading/passing.h"
 #include "rules/engine/program/control_flow.h"
+#include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 
 enum { SERVING_DEPTH = 3 }; /* a loop that lies deeper is a part of some task, and not the thread's purpose */
 
-/* A loop whose test orders two numbers counts up to an end. */
-static bool is_uncounted(const Block *block, G_GNUC_UNUSED guint edge, const void *body)
+static bool reads_local(const Body *body, guint32 value)
 {
-    const Value *test = &((const Body *)body)->values[block->condition];
-    return block->end != END_BRANCH || !block->is_loop_test || test->kind != VALUE_BINARY ||
-           test->number < OPERATOR_LT || test->number > OPERATOR_UNSIGNED_LE;
+    return body->values[value].kind == VALUE_LOAD &&
+           body->values[body->values[value].left].kind == VALUE_LOCAL;
+}
+
+/* A loop counts up to an end if its test orders two numbers or compares two positions, or it is over a range.
+ */
+static bool is_uncounted(const Block *block, G_GNUC_UNUSED guint edge, const void *data)
+{
+    const Function *function = data;
+    const Body *body = &function->body;
+    if (block->end != END_BRANCH || !block->is_loop_test)
+        return true;
+    if (!block->condition)
+        return false;
+    for (guint site = block->first_op; site < block->first_op + block->op_count; site++) {
+        const Function *callee = function->callees[site];
+        if (callee && function_is_standard(callee) && body->ops[site].argument_count == 2 &&
+            g_str_has_prefix(sym_short_name(callee->sym), "operator"))
+            return false;
+    }
+    const Value *test = &body->values[block->condition];
+    if (test->kind != VALUE_BINARY || !operator_is_comparison((Operator)test->number))
+        return true;
+    return test->number < OPERATOR_LT && !(reads_local(body, test->left) && reads_local(body, test->right));
 }
 
 static bool repeats(const Function *function, const Op *op)
 {
-    return op_is_reached(&function->body, op, op, &(Obstacles){NULL, is_uncounted, &function->body});
+    return op_is_reached(&function->body, op, op, &(Obstacles){NULL, is_uncounted, function});
 }
 
 typedef bool SiteTest(const Function *function, guint site);
@@ -61,11 +83,70 @@ static bool uses_thread_local(const Function *function, guint site)
     return variable && (variable->symbol.flags & SYMBOL_THREAD_LOCAL);
 }
 
-Evidence thread_linger_evidence(const Function *routine)
+/* Where a function sets the flag and then waits, or NULL. */
+static const Trace *sets_and_waits(Engine *engine, Function *function, const Sym *flag)
 {
-    if (has_site(routine, uses_thread_local, SERVING_DEPTH))
-        return EVIDENCE_STAYS_LOADED;
-    if (has_site(routine, tells_of_end, 1))
-        return EVIDENCE_ALLOWED_FOR;
-    return has_site(routine, goes_on, SERVING_DEPTH) ? 0 : EVIDENCE_AT_ONCE;
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Op *op = function_site(function, site);
+        bool sets = op->kind == OP_STORE
+                        ? value_sym(function, op->target) == flag
+                        : site_action(function, site, ACTION_SET) && op_is_given(function, op, flag);
+        for (guint later = site + 1; sets && later < function->body.op_count; later++)
+            if ((goes_on(function, later) ||
+                 has_site(function->callees[later], goes_on, SERVING_DEPTH - 1)) &&
+                op_can_follow(function, op, function_site(function, later)))
+                return path_from_site(engine, function, later, NULL);
+    }
+    return NULL;
+}
+
+static const Trace *stop_by_value(Engine *engine, Function *routine, const Function *function, guint32 value)
+{
+    const Value *at = &function->body.values[value];
+    if (at->kind == VALUE_BINARY)
+        return stop_by_value(engine, routine, function, at->left);
+    const Sym *flag = value_sym(function, value);
+    FOR_EACH (Function, other, flag ? flag->mentions : NULL) {
+        const Trace *stop =
+            function_can_reach(engine, routine, other) || function_can_reach(engine, other, routine)
+                ? NULL
+                : sets_and_waits(engine, other, flag);
+        if (stop)
+            return stop;
+    }
+    return NULL;
+}
+
+static const Trace *stop_by_test(Engine *engine, Function *routine, const Function *function,
+                                 const Block *test)
+{
+    const Trace *stop = stop_by_value(engine, routine, function, test->condition);
+    for (guint site = test->first_op; !stop && site < test->first_op + test->op_count; site++)
+        stop =
+            stop_by_value(engine, routine, function, op_argument(function, function_site(function, site), 0));
+    return stop;
+}
+
+static const Trace *stop_within(Engine *engine, Function *routine, const Function *function, guint depth)
+{
+    const Trace *stop = NULL;
+    if (!function || !function_is_project(function))
+        return NULL;
+    for (guint i = 0; !stop && i < function->body.block_count; i++)
+        if (function->body.blocks[i].is_loop_test)
+            stop = stop_by_test(engine, routine, function, &function->body.blocks[i]);
+    for (guint site = 0; !stop && depth > 1 && site < function->body.op_count; site++)
+        stop = stop_within(engine, routine, function->callees[site], depth - 1);
+    return stop;
+}
+
+void weigh_unjoined_thread(Engine *engine, Leftover *thread)
+{
+    if (has_site(thread->code, uses_thread_local, SERVING_DEPTH))
+        thread->evidence |= EVIDENCE_STAYS_LOADED;
+    if (has_site(thread->code, tells_of_end, 1))
+        thread->evidence |= EVIDENCE_ALLOWED_FOR;
+    if (!has_site(thread->code, goes_on, SERVING_DEPTH))
+        thread->evidence |= EVIDENCE_AT_ONCE;
+    thread->undone = stop_within(engine, thread->code, thread->code, SERVING_DEPTH);
 }

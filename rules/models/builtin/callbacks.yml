@@ -59,6 +59,18 @@
   keeps_callback: 1
   list: X I/O error handler
   source: <X11/Xlib.h>
+- match: XESetCloseDisplay
+  keeps_callback: 3
+  list: X close hooks
+  source: <X11/Xlibint.h>
+- match: CRYPTO_get_ex_new_index
+  keeps_callback: [4, 5, 6]
+  repeat: true
+  list: OpenSSL extra data
+  source: OpenSSL 3.0 <openssl/crypto.h>
+- match: CRYPTO_free_ex_index
+  drops_callback: OpenSSL extra data
+  source: OpenSSL 3.0 <openssl/crypto.h>
 - match: CRYPTO_set_locking_callback
   keeps_callback: 1
   list: OpenSSL locking callback

@@ -1,6 +1,7 @@
 #include "analyzer/project/flags.h"
 #include "analyzer/project/target.h"
 #include "analyzer/project/words.h"
+#include "db/facts/record.h"
 #include "tests/support/scratch.h"
 
 #include <unistd.h>
@@ -231,6 +232,14 @@ TEST(the_digest_ignores_only_where_the_root_is)
     assert_true(digest_of("cc -Ia -Ib", NULL) != digest_of("cc -Ib -Ia", NULL));
 }
 
+TEST(the_digest_says_whether_the_code_is_for_a_shared_object)
+{
+    assert_true(digest_of("cc -fPIC", NULL) & FLAGS_FOR_SHARED_OBJECT);
+    assert_true(digest_of("cc -fPIE -fpic", NULL) & FLAGS_FOR_SHARED_OBJECT);
+    assert_false(digest_of("cc -fPIC -fPIE", NULL) & FLAGS_FOR_SHARED_OBJECT);
+    assert_false(digest_of("cc -O2", NULL) & FLAGS_FOR_SHARED_OBJECT);
+}
+
 static void assert_target(const char *object, const char *expected)
 {
     g_autofree char *target = target_of_object(object, "/src/my-main.c", "lib");
@@ -268,6 +277,7 @@ int main(void)
         IN_SCRATCH(a_prefix_is_put_before_later_folders),
         IN_SCRATCH(the_configuration_removes_and_adds),
         IN_SCRATCH(the_digest_ignores_only_where_the_root_is),
+        IN_SCRATCH(the_digest_says_whether_the_code_is_for_a_shared_object),
         IN_SCRATCH(object_paths_name_their_targets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,16 @@
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int main(void) {
+  void *plugin = dlopen("./plugin.so", RTLD_NOW);
+  if (!plugin)
+    return 1;
+  ((void (*)(void))dlsym(plugin, "plugin_start"))();
+#ifdef FIXED
+  ((void (*)(void))dlsym(plugin, "plugin_shutdown"))();
+#endif
+  dlclose(plugin);
+  usleep(200000);
+  return 0;
+}

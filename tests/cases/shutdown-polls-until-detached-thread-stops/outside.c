@@ -1,0 +1,14 @@
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int main(void) {
+  void *plugin = dlopen("./plugin.so", RTLD_NOW);
+  if (!plugin)
+    return 1;
+  ((void (*)(void))dlsym(plugin, "plugin_start"))();
+  ((void (*)(void))dlsym(plugin, "plugin_shutdown"))();
+  dlclose(plugin);
+  usleep(50000);
+  return 0;
+}

@@ -1,0 +1,11 @@
+#include <dlfcn.h>
+#include <stdlib.h>
+
+int main(void) {
+  void *plugin = dlopen("./plugin.so", RTLD_NOW);
+  if (!plugin)
+    return 1;
+  ((void (*)(void))dlsym(plugin, "plugin_run"))();
+  dlclose(plugin);
+  return 0;
+}
