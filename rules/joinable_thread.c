@@ -9,7 +9,7 @@ static bool is_in_destructor(const Fault *fault)
 /* The statement that ends the handle's life too early, or else the place where it ends. */
 static const Op *place_of(const Fault *fault, const Look *look)
 {
-    if (fault->event)
+    if (fault->event && !fault->spans_calls)
         return look->effect.path->op;
     if (fault->kind == FAULT_DESTROYED && is_in_destructor(fault))
         return fault->end->op->flags & OP_IMPLICIT ? NULL : fault->end->op;
@@ -21,7 +21,13 @@ static void say_of_destructor(Finding *finding, const Fault *fault, const char *
     const char *help = "call join() in the destructor whenever joinable() is true, or use std::jthread";
     g_autofree char *stopper = fault->stopper ? story_name(fault->stopper) : NULL;
     g_autofree char *changer = fault->change ? story_name(fault->change->function) : NULL;
-    if (fault->change && fault->change->flag && fault->joins_otherwise)
+    g_autofree char *thrower = fault->event ? story_name(fault->event->path->function) : NULL;
+    if (thrower)
+        finding_say(finding, help,
+                    "%s skips the join of %s after an exception has left %s, and destroying a joinable "
+                    "thread calls std::terminate",
+                    finding->function, thread, thrower);
+    else if (fault->change && fault->change->flag && fault->joins_otherwise)
         finding_say(finding, help,
                     "%s skips the join of %s once %s has changed '%s', and destroying a joinable thread "
                     "calls std::terminate",
@@ -49,7 +55,7 @@ static void say(Finding *finding, const Fault *fault)
         finding_say(finding, "join the old thread first, even if it has finished",
                     "%s assigns to %s while it can still be joinable, which calls std::terminate",
                     finding->function, thread);
-    else if (fault->event)
+    else if (fault->event && !fault->spans_calls)
         finding_say(finding, guard,
                     "an exception in %s destroys %s before it is joined, which calls std::terminate",
                     finding->function, thread);
@@ -75,7 +81,7 @@ static void tell_end(Engine *engine, Finding *finding, const Fault *fault, const
     }
     if (fault->event)
         story_add_event(engine, finding, part, &look->effect);
-    else
+    if (!fault->event || fault->spans_calls)
         story_add_turn(part, fault);
     if (fault->returned && fault->kind == FAULT_DESTROYED && (fault->end->op->flags & OP_IMPLICIT))
         story_add_step(part->steps, fault->end->function, fault->returned,

@@ -29,15 +29,19 @@ static bool is_under_way(const Visit *visit, const Function *function)
     return false;
 }
 
-/* An accessor says which flag is tested or set. */
+/* An accessor says which flag is tested, and a guard's constructor which handle it is for. */
 static bool is_helper(const Visit *visit, const Callsite *call)
 {
     guint depth = 0;
     for (; visit->parent && !is_relevant(visit->walk, visit->function); visit = visit->parent)
         depth++;
     const Body *body = &call->callee->body;
+    bool is_accessor = visit->walk->is_of_life && call->target &&
+                       (!call->count || call->arguments[0] == term_parameter(visit->walk->terms, 0));
+    bool builds_local = function_has(call->callee, SYMBOL_CONSTRUCTOR) && call->count > 1 &&
+                        term_object(call->arguments[0])->kind == TERM_LOCAL;
     return depth < MAX_HELPER_DEPTH && body->op_count <= SMALL_OPS && body->block_count <= SMALL_BLOCKS &&
-           (call->target || call->op->written);
+           (is_accessor || builds_local);
 }
 
 static bool is_worth_entering(const Visit *visit, const Way *way, const Callsite *call)
@@ -79,6 +83,33 @@ static void look_through_owner(const Visit *visit, const Way *way, Callsite *cal
         return;
     call->callee = destructor;
     call->arguments[0] = object;
+}
+
+/* The project's constructor that a library's factory calls, or NULL. */
+static Function *constructor_behind(const Walk *walk, const Function *factory, GHashTable *seen)
+{
+    for (guint site = 0; site < function_site_count(factory); site++) {
+        Function *callee = factory->callees[site];
+        if (!is_relevant(walk, callee) || callee->kind != FUNCTION_BODY || !g_hash_table_add(seen, callee))
+            continue;
+        Function *found = function_is_project(callee) ? callee : constructor_behind(walk, callee, seen);
+        if (found && function_has(found, SYMBOL_CONSTRUCTOR))
+            return found;
+    }
+    return NULL;
+}
+
+/* As make_unique does. The arguments come by reference, so they are not known. */
+static Way *build_owned(Visit *visit, Way *way, const Callsite *call, Function *constructor)
+{
+    const Term *object = visit_fresh(visit, call->op, 0, TERM_IS_NEW);
+    Callsite inner = {.op = call->op, .callee = constructor, .arguments = {object}, .count = 1};
+    for (guint i = 0; i < call->count; i++)
+        way_lose_exposed(way, call->arguments[i]);
+    Way *ways = walk_enter(visit, way, &inner);
+    for (way = ways; way; way = way->next)
+        way->state.returned = object;
+    return ways;
 }
 
 /* Whether code that the walk does not enter, and that uses the keeper, may run in the call. */
@@ -163,6 +194,13 @@ static Way *call_outside(Visit *visit, Way *way, const Callsite *call)
 {
     if (function_has(call->callee, SYMBOL_DESTRUCTOR) && owns_nothing(visit, way, call))
         return way;
+    bool is_factory = is_relevant(visit->walk, call->callee) &&
+                      model_action(call->callee->model, ACTION_CONSUME) &&
+                      !function_has(call->callee, SYMBOL_METHOD);
+    g_autoptr(GHashTable) seen = is_factory ? g_hash_table_new(NULL, NULL) : NULL;
+    Function *constructor = seen ? constructor_behind(visit->walk, call->callee, seen) : NULL;
+    if (constructor && !is_under_way(visit, constructor))
+        return build_owned(visit, way, call, constructor);
     CallResult result = visit_handle_call(visit, way, call);
     if (result == CALL_TERMINATES)
         ways_drop(visit->walk, g_steal_pointer(&way));
@@ -185,6 +223,10 @@ Way *visit_call(Visit *visit, Way *way, const Op *op, Function *callee)
         return way; /* deleting a null pointer */
     call.target = op->target ? visit_evaluate(visit, way, op->target, op) : NULL;
     way->state.returned = NULL;
+    if (call.callee && call.count == 2 && model_action(call.callee->model, ACTION_OWNER) &&
+        !op_argument(visit->function, op, 1))
+        call.arguments[1] =
+            term_constant(visit->walk->terms, 0); /* reset()'s default, which the facts lack */
     if (call.callee)
         look_through_owner(visit, way, &call);
     bool is_entered = call.callee && is_worth_entering(visit, way, &call);

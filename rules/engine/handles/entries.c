@@ -3,6 +3,7 @@
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/handles/census.h"
 #include "rules/engine/program/control_flow.h"
+#include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
 
 typedef struct {
@@ -52,7 +53,8 @@ static void add_entry(Search *search, Function *function, EntryKind kind, bool i
     for (guint i = 0; i < search->entries->len; i++)
         if (g_array_index(search->entries, Entry, i).function == function)
             return;
-    g_array_append_vals(search->entries, &(Entry){function, kind, is_called, false}, 1);
+    g_array_append_vals(search->entries, &(Entry){.function = function, .kind = kind, .is_called = is_called},
+                        1);
 }
 
 static void climb(Search *search, Function *function)
@@ -103,7 +105,8 @@ GArray *entries_of(Engine *engine, const Sym *keeper, const GPtrArray *named, GH
     Search search = {engine, keeper, inner, g_array_new(FALSE, FALSE, sizeof(Entry))};
     for (guint i = 0; i < named->len; i++)
         FOR_EACH (Function, function, ((const Sym *)named->pdata[i])->mentions)
-            climb(&search, function);
+            if (named->pdata[i] == keeper || writes_include(function->writes, named->pdata[i]))
+                climb(&search, function);
     g_array_sort(search.entries, compare_entries);
     return search.entries;
 }

@@ -15,13 +15,16 @@ typedef enum {
 typedef struct {
     Function *function;
     EntryKind kind;
-    bool is_called; /* by the analysed code, outside the class */
-    bool starts;    /* some walk has seen it start the thread */
+    bool is_called;    /* by the analysed code, outside the class */
+    bool starts;       /* some walk has seen it start the thread */
+    bool stops;        /* likewise */
+    bool adopts;       /* it can put a thread of which nothing is known in an empty handle */
+    bool is_too_large; /* to walk, so it is taken to be able to stop the thread */
 } Entry;
 
-/* Entry: the outermost functions of the keeper's class from which one of `named` (Sym *) is used. For a
- * static, the functions that other files cannot call count as its class. `inner` gains all the functions on
- * the way. The caller frees the array. */
+/* Entry: the outermost functions of the keeper's class from which it is used, or another of `named` (Sym *)
+ * is set. For a static, the functions that other files cannot call count as its class. `inner` gains all the
+ * functions on the way. The caller frees the array. */
 GArray *entries_of(Engine *engine, const Sym *keeper, const GPtrArray *named, GHashTable *inner);
 
 /* Whether the function is a method of the keeper's class, of a base or a subclass, or a lambda in one. */

@@ -146,7 +146,8 @@ bool visit_events(Visit *visit, const Way *way, const Callsite *call)
     const Walk *walk = visit->walk;
     bool is_caught = visit->has_catcher || visit->plan->layout.catcher[call->op->scope];
     bool is_running = way_has_joinable(way);
-    if (!way->thrown && (is_caught || (is_running && !walk->seeks_exits && !walk->is_of_life)))
+    if (!way->thrown &&
+        (is_caught || (is_running && !walk->seeks_exits && (!walk->is_of_life || walk->keeps_thrown))))
         raise_all(visit, way, call);
     if (!call->callee)
         return true;

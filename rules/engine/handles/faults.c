@@ -4,9 +4,6 @@
 
 #include "rules/engine/handles/life.h"
 
-/* For all the callers of one keeper's starts. */
-enum { MAX_CLIMB_STEPS = 200000 };
-
 typedef struct {
     Engine *engine;
     Census census;
@@ -18,13 +15,23 @@ typedef struct {
     void *data;
 } Survey;
 
+/* A constructor is also called through a factory, such as make_unique. */
 static void queue_callers(GPtrArray *queue, GHashTable *queued, const Function *function)
 {
     g_autoptr(GPtrArray) callers = function_callers(function);
     functions_sort(callers);
-    for (guint i = 0; i < callers->len; i++)
-        if (function_is_project(callers->pdata[i]) && g_hash_table_add(queued, callers->pdata[i]))
-            g_ptr_array_add(queue, callers->pdata[i]);
+    for (guint i = 0; i < callers->len; i++) {
+        Function *caller = callers->pdata[i];
+        if (!function_is_project(caller) && !function_has(function, SYMBOL_CONSTRUCTOR) &&
+            function_is_project(function))
+            continue;
+        if (!g_hash_table_add(queued, caller))
+            continue;
+        if (function_is_project(caller))
+            g_ptr_array_add(queue, caller);
+        else
+            queue_callers(queue, queued, caller);
+    }
 }
 
 /* A thread that is still joinable where the caller can get at it, or NULL. */
@@ -92,17 +99,14 @@ static void survey_callers(Survey *survey, Walk *walk, bool is_fragile)
         if (g_hash_table_contains(walk->relevant, survey->starts->pdata[i]) &&
             g_hash_table_add(queued, survey->starts->pdata[i]))
             g_ptr_array_add(queue, survey->starts->pdata[i]);
-    guint limit = walk->steps + MAX_CLIMB_STEPS;
+
     bool is_wanted = false;
     for (guint i = 0; i < queue->len; i++) {
         Function *function = queue->pdata[i];
         if (!is_wanted && !g_ptr_array_find(survey->starts, function, NULL) &&
             !is_of_family(survey->engine->codebase, walk->keeper, function))
             continue;
-        if (walk->steps > limit) {
-            function_note_loss(function, LOSS_HANDLES);
-            return;
-        }
+
         Way *ways = walk_function(walk, function, way_new(walk));
         const Handle *running = left_running(ways, walk->keeper);
         is_wanted |= running && is_worth_climbing(survey, running, is_fragile);

@@ -30,6 +30,8 @@ typedef struct {
     const Trace *store; /* its last store to `flag`, or NULL */
     const Sym *flag;
     bool is_thread;
+    bool has_left_loop; /* the thread did first, on a test that could have gone either way */
+    bool was_told;      /* that test was of the program's data, which may hold a request to stop */
 } Change;
 
 /* All of it lives in the codebase's arena. */

@@ -3,6 +3,7 @@
 #include "rules/engine/handles/life.h"
 
 #include "rules/engine/graph/classes.h"
+#include "rules/engine/program/writes.h"
 #include "rules/engine/query/reach.h"
 
 /* Those that can join the thread from one stage. */
@@ -48,19 +49,58 @@ static bool is_guarded(const Life *life, const Entry *entry)
     return false;
 }
 
+/* A start after a stop, or a second call of an unguarded start, may be what the class is not made for. */
+static bool is_reached_by_misuse(const Stage *stage)
+{
+    if (stage->change.function && stage->entry->starts && !stage->change.is_thread && !stage->thrown)
+        return true;
+    for (; stage && stage->entry; stage = stage->earlier)
+        if (stage->handle.state != HANDLE_JOINABLE && !stage->entry->starts &&
+            (stage->entry->stops || stage->entry->kind == ENTRY_THREAD))
+            return true;
+    return false;
+}
+
+static bool is_set_by_a_stop(const Life *life, const Sym *flag)
+{
+    for (guint i = 0; i < life->entries->len; i++) {
+        const Entry *entry = &g_array_index(life->entries, Entry, i);
+        if (entry->kind >= ENTRY_CALL && !entry->starts && writes_include(entry->function->writes, flag))
+            return true;
+    }
+    return false;
+}
+
+/* A flag that only the thread clears may be its answer to a request that the join follows. */
+static Evidence weigh_changes(const Life *life, const Stage *stage)
+{
+    Evidence evidence = 0;
+    for (; stage && stage->change.function; stage = stage->earlier) {
+        const Change *change = &stage->change;
+        if (!change->is_thread)
+            evidence |= stage->thrown ? 0 : EVIDENCE_CALL_ORDER;
+        else if (change->has_left_loop && !is_set_by_a_stop(life, change->flag))
+            evidence |= change->was_told ? EVIDENCE_ALLOWED_FOR : EVIDENCE_CALL_ORDER;
+    }
+    return evidence;
+}
+
 static Fault fault_at(const Life *life, const Stage *stage, Fault fault)
 {
     Arena *arena = life->walk->engine->codebase->arena;
-    fault.evidence |= stage->is_guessed ? EVIDENCE_ALLOWED_FOR : 0;
+    fault.evidence |= stage->is_guessed || is_reached_by_misuse(stage) ? EVIDENCE_ALLOWED_FOR : 0;
     fault.change = stage->change.function ? arena_copy(arena, &stage->change, sizeof stage->change) : NULL;
-    fault.evidence |= fault.change && !fault.change->is_thread ? EVIDENCE_CALL_ORDER : 0;
+    fault.event = stage->thrown;
+    fault.evidence |= weigh_changes(life, stage);
     return fault;
 }
 
 static bool is_stopped_after_change(const Stage *stage, const Stoppers *stoppers)
 {
-    return stage->change.function && !stage->change.is_thread &&
-           is_always_followed_by_stop(stage->change.function, stoppers->leading);
+    for (; stage && stage->change.function; stage = stage->earlier)
+        if (!stage->change.is_thread && is_always_followed_by_stop(stage->change.function, stoppers->leading))
+            return true;
+    return false;
 }
 
 /* Whether objects are made in sight. With no call of their destructor, they then last for ever. */
@@ -79,7 +119,7 @@ static void judge_end(const Life *life, const Incident *incident, const Stoppers
     const Stage *stage = incident->stage;
     Owners owners =
         owners_of(life->walk->engine, incident->entry->function, stoppers->leading, stage->starter);
-    if (!owners.handler && !owners.has_careless)
+    if ((!owners.handler && !owners.has_careless) || (stage->thrown && !is_guarded(life, incident->entry)))
         return;
     Fault fault = fault_at(life, stage, incident->fault);
     fault.handler = owners.handler;
@@ -90,19 +130,38 @@ static void judge_end(const Life *life, const Incident *incident, const Stoppers
     if (!fault.joins_otherwise && !owners.handler && !incident->entry->function->callers &&
         is_built_in_sight(life))
         fault.evidence |= EVIDENCE_NO_CALLER;
-    bool is_relied_on =
-        fault.joins_otherwise && stage->change.function && !is_stopped_after_change(stage, stoppers);
+    bool is_relied_on = fault.joins_otherwise && (stage->change.function || stage->thrown) &&
+                        !is_stopped_after_change(stage, stoppers);
     fault.evidence |= stoppers->is_called && !is_relied_on && !fault.owner ? EVIDENCE_ALLOWED_FOR : 0;
     g_array_append_val(faults, fault);
 }
 
-/* Any method that starts a thread is wrong to call twice, unless it tests for that. */
+/* Whether the start sets a flag back that has been changed to tell of the thread's end, or to ask for it. */
+static bool is_rearmed(const Life *life, const Incident *incident)
+{
+    const Stage *stage = incident->stage;
+    for (guint i = 0; i < life->stages->len; i++) {
+        const Stage *fresh = life->stages->pdata[i];
+        gint64 number;
+        for (guint k = 0; fresh->starter == incident->entry->function && !fresh->change.function &&
+                          fresh->handle.state == HANDLE_JOINABLE && k < MAX_FLAGS;
+             k++)
+            if (range_is_single(fresh->flags[k], &number) && range_is_single(stage->flags[k], &number) &&
+                stage->flags[k] != fresh->flags[k] && stage->starter == fresh->starter)
+                return true;
+    }
+    return false;
+}
+
+/* Any method that starts a thread is wrong to call twice, unless it shows that it is meant for that. */
 static void judge_restart(const Life *life, const Incident *incident, const Stoppers *stoppers,
                           GArray *faults)
 {
     const Stage *stage = incident->stage;
     const Function *container = trace_end(incident->fault.end)->function;
-    if (!stage->change.function || !is_guarded(life, incident->entry) ||
+    bool is_meant = is_guarded(life, incident->entry) || (!stoppers->first && is_rearmed(life, incident));
+    bool only_discards = !stoppers->first && !incident->entry->starts && !incident->entry->adopts;
+    if (!((stage->change.function && is_meant) || only_discards) || stage->thrown ||
         incident->entry->kind != ENTRY_CALL || function_has(container, SYMBOL_DESTRUCTOR))
         return;
     Fault fault = fault_at(life, stage, incident->fault);
@@ -134,7 +193,7 @@ static void judge_bare(const Life *life, const Stage *stage, GArray *faults)
                     ? has_unwritten_destructor(life, stage)
                     : handler && handler->phase == PHASE_STATIC &&
                           g_hash_table_contains(walk->census->enders, handler->code);
-    if (!ends)
+    if (!ends || stage->thrown)
         return;
     Stoppers stoppers = stoppers_new(life, stage);
     Fault fault = {.kind = FAULT_DESTROYED,

@@ -27,7 +27,7 @@ static void add_stage(Life *life, Stage stage, Function *from)
     for (guint i = 0; i < life->stages->len; i++) {
         const Stage *known = life->stages->pdata[i];
         if (known->handle.state == stage.handle.state && known->is_guessed <= stage.is_guessed &&
-            memcmp(known->flags, stage.flags, sizeof stage.flags) == 0)
+            (!known->thrown || stage.thrown) && memcmp(known->flags, stage.flags, sizeof stage.flags) == 0)
             return;
     }
     if (life->stages->len == MAX_STAGES) {
@@ -67,19 +67,30 @@ static void note_outcome(Life *life, Stage *from, Entry *entry, const Way *way)
     const Handle *handle = way_handle(way, keeper_place(walk));
     bool is_given_out = way->state.returned && handle_place(way->state.returned) == keeper_place(walk);
     bool is_stopped = handle ? handle->state != HANDLE_JOINABLE || is_given_out : entry->kind != ENTRY_THREAD;
+    if (way->thrown && (!handle || handle->state != HANDLE_JOINABLE))
+        return;
     if (is_running(from) && is_stopped && !g_ptr_array_find(from->stoppers, entry, NULL))
         g_ptr_array_add(from->stoppers, entry);
+    entry->stops |= is_running(from) && is_stopped;
+    entry->adopts |= !handle && !is_running(from);
     if (!handle || entry->kind == ENTRY_END)
         return;
-    Stage stage = {.handle = *handle, .starter = entry->function, .is_guessed = from && from->is_guessed};
+    Stage stage = {.earlier = from,
+                   .entry = entry,
+                   .handle = *handle,
+                   .starter = entry->function,
+                   .is_guessed = from && from->is_guessed};
     if (is_running(&stage) && is_running(from) && handle->start == from->handle.start) {
         stage.starter = from->starter;
-        stage.change =
-            (Change){entry->function, way->change.store, way->change.flag, entry->kind == ENTRY_THREAD};
-        stage.is_guessed |= way_is_guessed(way) || entry->kind == ENTRY_CALLBACK;
+        stage.thrown = from->thrown;
+        stage.change = way->change;
+        stage.change.function = entry->function;
+        stage.change.is_thread = entry->kind == ENTRY_THREAD;
+        stage.is_guessed |= (!way->thrown && way_is_guessed(way)) || entry->kind == ENTRY_CALLBACK;
     } else if (is_running(&stage)) {
         entry->starts = true;
     }
+    stage.thrown = way->thrown ? way->thrown : stage.thrown;
     for (guint i = 0; i < walk->flag_count; i++)
         stage.flags[i] = way_flag(walk, way, i);
     add_stage(life, stage, entry->function);
@@ -89,7 +100,13 @@ static void try_entry(Life *life, Stage *from, Entry *entry)
 {
     Walk *walk = life->walk;
     g_array_set_size(walk->faults, 0);
-    Way *ways = walk_function(walk, entry->function, way_at(walk, from));
+    walk->is_of_thread = entry->kind == ENTRY_THREAD;
+    walk->keeps_thrown = entry->kind == ENTRY_CALL && walk->flag_count;
+    Way *ways = entry->is_too_large ? NULL : walk_function(walk, entry->function, way_at(walk, from));
+    entry->is_too_large = entry->is_too_large || walk_is_spent(walk);
+    if (entry->is_too_large && is_running(from))
+        g_ptr_array_add(from->stoppers, entry);
+    walk->keeps_thrown = walk->is_of_thread = false;
     for (const Way *way = ways; way; way = way->next)
         note_outcome(life, from, entry, way);
     ways_drop(walk, ways);
@@ -147,11 +164,11 @@ static bool can_be_flag(const Walk *walk, const Term *address)
 }
 
 /* Destructors are walked last, and their flags matter most. Returns whether there are new ones. */
-static bool add_flags(Walk *walk)
+static bool add_flags(Walk *walk, const GPtrArray *addresses, guint limit)
 {
     guint before = walk->flag_count;
-    for (guint i = walk->tested->len; i-- > 0 && walk->flag_count < MAX_FLAGS;) {
-        const Term *address = walk->tested->pdata[i];
+    for (guint i = addresses->len; i-- > 0 && walk->flag_count < limit;) {
+        const Term *address = addresses->pdata[i];
         if (can_be_flag(walk, address) && !walk_has_flag(walk, address))
             walk->flags[walk->flag_count++] = address;
     }
@@ -173,10 +190,12 @@ Life life_explore(Walk *walk)
 {
     g_autoptr(GHashTable) flag_setters = walk->flag_setters = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) tested = walk->tested = g_ptr_array_new();
+    g_autoptr(GPtrArray) armed = walk->armed = g_ptr_array_new();
     walk->is_of_life = true;
     Life life = life_new(walk);
     explore(&life);
-    while (life.incidents->len && add_flags(walk)) {
+    while (life.incidents->len &&
+           (add_flags(walk, tested, MAX_FLAGS) || add_flags(walk, armed, MAX_FLAGS / 2))) {
         life_clear(&life);
         life = life_new(walk);
         explore(&life);
@@ -185,7 +204,7 @@ Life life_explore(Walk *walk)
     walk->is_of_life = false;
     walk->flag_count = 0;
     walk->flag_setters = NULL;
-    walk->tested = NULL;
+    walk->tested = walk->armed = NULL;
     return life;
 }
 

@@ -9,13 +9,16 @@
  * flag is followed only once a walk has come to a fault without it. */
 enum { MAX_STAGES = 48 };
 
-typedef struct {
+typedef struct Stage {
+    const struct Stage *earlier; /* from which it was first reached, or NULL */
+    const Entry *entry;          /* by which */
     Handle handle;
     const Range *flags[MAX_FLAGS];
-    Change change;       /* what led to it since the thread's start; no function if nothing did */
-    Function *starter;   /* the entry that started the thread */
-    bool is_guessed;     /* some call on the way skipped a join on a test that is not followed */
-    GPtrArray *stoppers; /* Entry *: those that can join the thread, or hand it on */
+    Change change;        /* what led to it since the thread's start; no function if nothing did */
+    Function *starter;    /* the entry that started the thread */
+    const Effect *thrown; /* the exception that cut that call, or the start, short; or NULL */
+    bool is_guessed;      /* some call on the way skipped a join on a test that is not followed */
+    GPtrArray *stoppers;  /* Entry *: those that can join the thread, or hand it on */
 } Stage;
 
 /* A fault that an entry meets on a thread that an earlier call started. */

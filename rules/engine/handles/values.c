@@ -140,8 +140,15 @@ void visit_store(const Visit *visit, Way *way, const Op *op, const Term *address
         way_set_handle(
             walk, way,
             (Handle){.place = handle->place, .state = term_is_zero(value) ? HANDLE_EMPTY : HANDLE_UNKNOWN});
-    if (walk_has_flag(walk, address))
-        way->change = (Change){.store = visit_path(visit, op, NULL, NULL), .flag = term_sym(address)};
+    if (walk->armed && value->kind == TERM_CONSTANT &&
+        g_ptr_array_find(walk->census->users, visit->function, NULL) &&
+        function_has(visit->function, SYMBOL_METHOD) && !function_has(visit->function, SYMBOL_CONSTRUCTOR) &&
+        !g_ptr_array_find(walk->armed, address, NULL))
+        g_ptr_array_add(walk->armed, (void *)address);
+    if (walk_has_flag(walk, address)) {
+        way->change.store = visit_path(visit, op, NULL, NULL);
+        way->change.flag = term_sym(address);
+    }
     state_store(&walk->memory, &way->state, address, value);
 }
 

@@ -1,7 +1,8 @@
 /* The way through a body: blocks, clean-ups, exceptions and the callees that are entered. */
 #include "rules/engine/handles/walk.h"
 
-enum { MAX_WALK_STEPS = 20000 };
+/* For one function, and for all those of one keeper. */
+enum { MAX_WALK_STEPS = 20000, MAX_STEPS = 200000 };
 
 static void plan_free(gpointer data)
 {
@@ -62,9 +63,16 @@ static void forget_dead_locals(const Visit *visit, Way *way, guint32 position)
     }
 }
 
+/* A way with no thread, and none ahead of it, has nothing more to tell. */
 static void arrive(Visit *visit, Way *way, guint32 block)
 {
     const BlockLayout *blocks = visit->plan->layout.blocks;
+    if (!visit->parent && !visit->walk->is_of_life && !visit->plan->uses[block] && !way_has_joinable(way) &&
+        !visit->plan->has_clauses) {
+        ways_drop(visit->walk, way);
+        return;
+    }
+    visit->next_ordinal = MIN(visit->next_ordinal, blocks[block].ordinal);
     if (blocks[block].loop_end)
         way->loop_end = blocks[block].ordinal > blocks[visit->block].ordinal ? blocks[block].loop_end : 0;
     forget_dead_locals(visit, way, blocks[block].position);
@@ -88,7 +96,7 @@ void walk_throw(Visit *visit, Way *way, const Op *at, const Effect *thrown)
                 arrive(visit, way, op->target);
             }
     }
-    if (function_has(function, SYMBOL_NOEXCEPT) || !visit->parent)
+    if (function_has(function, SYMBOL_NOEXCEPT) || (!visit->parent && !visit->walk->keeps_thrown))
         ways_drop(visit->walk, g_steal_pointer(&ways));
     while ((way = ways_pop(&ways)))
         ways_add(visit->walk, &visit->thrown, way, visit_name(visit, &visit->function->body));
@@ -197,20 +205,18 @@ static Way *take_pending(Visit *visit, guint32 block)
     return pending;
 }
 
-/* Returns whether any way waited at the block. */
-static bool run_block(Visit *visit, guint32 id)
+static void run_block(Visit *visit, guint32 id)
 {
     const Block *block = &visit->function->body.blocks[id];
     Way *ways = take_pending(visit, id);
     if (!ways)
-        return false;
+        return;
     visit->block = id;
     visit->walk->steps++;
     for (guint i = 0; i < block->op_count && ways; i++)
         ways = run_site(visit, ways, block->first_op + i);
     for (Way *way; (way = ways_pop(&ways));)
         end_block(visit, way, block);
-    return true;
 }
 
 static void run_visit(Visit *visit, Way *way)
@@ -229,11 +235,8 @@ static void run_visit(Visit *visit, Way *way)
     way->is_pending = true;
     way->loop_end = visit->plan->layout.blocks[0].loop_end;
     arrivals[0] = way;
-    for (bool has_run = true; has_run && walk->steps <= walk->limit;) {
-        has_run = false;
-        for (guint i = 0; i < visit->plan->layout.count; i++)
-            has_run |= run_block(visit, visit->plan->layout.order[i]);
-    }
+    while (visit->next_ordinal < visit->plan->layout.count && walk->steps <= walk->limit)
+        run_block(visit, visit->plan->layout.order[visit->next_ordinal++]);
     for (guint i = 0; i < body->block_count; i++)
         ways_drop(walk, arrivals[i]);
     for (way = visit->returned; way; way = way->next)
@@ -294,12 +297,13 @@ Way *walk_function(Walk *walk, Function *function, Way *start)
         .walk = walk, .function = function, .result = term_parameter(walk->terms, RESULT_PARAMETER)};
     for (guint i = 0; i < MIN(function->body.parameter_count, MAX_OPERANDS); i++)
         state_store(&walk->memory, &start->state, visit_local(&visit, i), term_parameter(walk->terms, i));
-    walk->limit = pace_go_on(walk->engine->solver->options.pace) ? walk->steps + MAX_WALK_STEPS : 0;
+    bool goes_on = pace_go_on(walk->engine->solver->options.pace);
+    walk->limit = goes_on ? MIN(walk->steps + MAX_WALK_STEPS, MAX_STEPS) : 0;
     run_visit(&visit, start);
-    if (walk->limit && walk->steps > walk->limit)
+    if (goes_on && walk_is_spent(walk))
         function_note_loss(function, LOSS_HANDLES);
     for (Way *way = visit.returned; way; way = way->next)
         if (walk->seeks_exits && function_is_main(function))
             visit_main_returns(&visit, way);
-    return visit.returned;
+    return ways_append(visit.returned, visit.thrown);
 }

@@ -43,7 +43,7 @@ typedef struct Way {
     const Effect *thrown; /* while it unwinds; the path starts in the function that it has come to */
     const Effect *caught;
     const Op *returned_at;
-    Change change; /* its last store to a flag */
+    Change change; /* its last store to a flag, and how it last left a loop */
     State state;
 } Way;
 
@@ -51,6 +51,7 @@ typedef struct Way {
 typedef struct {
     Layout layout;
     guint64 *uses; /* for each block, a hash set of the uses of handles that it leads to */
+    bool has_clauses;
 } Plan;
 
 typedef struct Walk Walk;
@@ -68,7 +69,8 @@ typedef struct Visit {
     bool is_in_destructor;
     bool has_catcher; /* in a caller */
     guint32 block;
-    Way **arrivals; /* for each block */
+    guint next_ordinal; /* no way is pending at a block before it */
+    Way **arrivals;     /* for each block */
     Way *returned, *thrown;
 } Visit;
 
@@ -91,9 +93,12 @@ struct Walk {
 
     /* For the life of one object, whatever the pointer that names it. */
     bool is_of_life;
+    bool is_of_thread; /* the first function is a thread's routine */
+    bool keeps_thrown; /* the ways on which an exception leaves count as outcomes */
     const Term *flags[MAX_FLAGS];
     guint flag_count;
     GHashTable *flag_setters; /* functions; may be NULL */
+    GPtrArray *armed;         /* Term *: gains the addresses that get a constant beside a start */
     GPtrArray *tested;        /* Term *: gains the addresses that turns test */
 
     /* Its own. */
@@ -116,6 +121,12 @@ void walk_throw(Visit *visit, Way *way, const Op *at, const Effect *thrown);
 const Trace *visit_path(const Visit *visit, const Op *op, Function *callee, const Trace *rest);
 const Trace *visit_step(const Visit *visit, const Op *op, Function *callee,
                         const Trace *rest); /* the last alone */
+
+/* Whether the last function has run out of steps. */
+static inline bool walk_is_spent(const Walk *walk)
+{
+    return walk->steps > walk->limit;
+}
 
 /* ways.c */
 Way *way_new(Walk *walk);

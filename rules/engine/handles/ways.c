@@ -86,6 +86,8 @@ void ways_add(Walk *walk, Way **list, Way *way, guint32 site)
     like->is_pending |= state_merge(&walk->memory, &like->state, &way->state, site);
     like->state.returned = returned == way->state.returned ? returned : NULL;
     like->caught = like->caught ? like->caught : way->caught;
+    if (way->change.has_left_loop + way->change.was_told < like->change.has_left_loop + like->change.was_told)
+        like->change = way->change;
     if (doubt_of(way) < doubt_of(like)) {
         memcpy(like->handles, way->handles, sizeof way->handles);
         like->turns = way->turns;
@@ -132,7 +134,9 @@ const Plan *walk_plan(Walk *walk, Function *function)
         return plan;
     const Body *body = &function->body;
     plan = g_new(Plan, 1);
-    *plan = (Plan){layout_new(body), g_new0(guint64, body->block_count)};
+    *plan = (Plan){layout_new(body), g_new0(guint64, body->block_count), false};
+    for (guint32 scope = 0; scope < body->scope_count; scope++)
+        plan->has_clauses |= plan->layout.catcher[scope] != 0;
     guint count = 0;
     for (guint32 id = 0; id < body->block_count; id++)
         for (guint i = 0; i < body->blocks[id].op_count; i++)
@@ -182,6 +186,19 @@ static void note_turn(const Visit *visit, Way *way, const Term *condition, guint
     *(is_open ? &way->turns : &way->decided) = arena_copy(walk->engine->codebase->arena, &turn, sizeof turn);
 }
 
+/* What ends a thread's loop decides whether it can come to an end unasked. */
+static void note_loop_exit(const Visit *visit, Way *way, const Term *condition, guint edge)
+{
+    const BlockLayout *blocks = visit->plan->layout.blocks;
+    const guint32 *next = visit->function->body.blocks[visit->block].next;
+    if (!blocks[visit->block].in_loop || blocks[next[edge]].in_loop || !blocks[next[!edge]].in_loop ||
+        !condition)
+        return;
+    walk_note_tested(visit->walk, term_operand(condition));
+    way->change.has_left_loop = true;
+    way->change.was_told = !g_hash_table_contains(visit->walk->answerers, term_operand(condition));
+}
+
 /* The loop that joins the threads has a turn if the one that started them had. */
 static bool skips_loop(const Visit *visit, const Way *way, guint edge)
 {
@@ -209,6 +226,8 @@ void way_branch(Visit *visit, Way *way, Way *sides[2])
     for (guint i = 0; i < 2; i++) {
         if (sides[i])
             note_turn(visit, sides[i], condition, i, sides[!i]);
+        if (sides[0] && sides[1] && walk->is_of_thread)
+            note_loop_exit(visit, sides[i], condition, i);
         if (sides[i] && !visit->function->body.blocks[block->next[i]].is_loop_test)
             sides[i]->loop_end = 0;
     }
