@@ -1,3 +1,4 @@
+#include "rules/engine/threads/joined.h"
 #include "rules/engine/threads/stalls.h"
 #include "rules/rules.h"
 
@@ -75,24 +76,25 @@ static void say(Reporter *reporter, Finding *finding, const Stall *stall, const 
                     subject, thread);
 }
 
-static StoryPart *add_runner(Finding *finding, const char *title, guint thread, const Runner *runner)
+static StoryPart *add_runner(Engine *engine, Finding *finding, const char *title, guint thread,
+                             const Runner *runner)
 {
     StoryPart *part = finding_add_part(finding, title, thread);
     g_autofree char *name = story_name(runner->code);
-    if (runner->start && !function_is_project(runner->start->from))
-        story_add_step(part->steps, runner->code, NULL, g_strdup_printf("%s runs on its own thread", name));
-    else if (runner->start)
-        story_add_role(part, runner->start,
-                       runner->kind == RUNNER_SIGNAL ? "handles a signal" : "starts on a new thread");
+    g_autoptr(GArray) starts = runner->kind == RUNNER_THREAD ? thread_starts(engine, runner->code) : NULL;
+    if (runner->start)
+        story_add_role(part, starts && starts->len ? &g_array_index(starts, Registration, 0) : runner->start,
+                       starts ? "starts on a new thread" : "handles a signal");
     else if (runner->kind == RUNNER_EXPORTED)
         story_add_step(part->steps, runner->code, NULL,
                        g_strdup_printf("a thread of the application calls %s", name));
     return part;
 }
 
-static void tell_blocked(Finding *finding, const Stall *stall, const Story *story, const char *call)
+static void tell_blocked(Engine *engine, Finding *finding, const Stall *stall, const Story *story,
+                         const char *call)
 {
-    StoryPart *part = add_runner(finding, "thread", 1, &stall->other);
+    StoryPart *part = add_runner(engine, finding, "thread", 1, &stall->other);
     if (stall->kind == STALL_LOCK) {
         story_add_calls(finding, part, stall->approach, NULL);
         story_add_hold(finding, part, &stall->hazard);
@@ -124,10 +126,10 @@ static void tell(Reporter *reporter, Finding *finding, const Stall *stall, const
     g_autofree char *call = callee ? story_name(callee) : NULL;
     say(reporter, finding, stall, call);
     if (stall->kind != STALL_OWED)
-        tell_blocked(finding, stall, story, call);
+        tell_blocked(reporter->engine, finding, stall, story, call);
     if (stall->exit)
-        story_add_event(reporter->engine, finding, add_runner(finding, "exiting", 0, &stall->exiting),
-                        &story->exit);
+        story_add_event(reporter->engine, finding,
+                        add_runner(reporter->engine, finding, "exiting", 0, &stall->exiting), &story->exit);
     tell_handler(finding, stall, story);
     if (stall->kind == STALL_OWED) {
         const Trace *end = trace_last_in_project(story->other);
@@ -144,14 +146,25 @@ static bool is_exit_deadlock(Check *check, const Effect *exit)
     return exit_hangs_at(check->hanging, exit);
 }
 
-/* The finding is where the handler gets stuck. */
+/* The handler's last step that names what it waits on, which leaves out the insides of wrappers. */
+static const Trace *anchor_of(const Stall *stall)
+{
+    const Term *named = stall->subject;
+    while (named && named->kind == TERM_FIELD && term_sym(named->left) && named->left->kind == TERM_FIELD)
+        named = named->left;
+    const Trace *at = NULL;
+    for (const Trace *step = trace_first_in_project(stall->stuck); named && step;
+         step = trace_first_in_project(step->next))
+        at = op_is_given(step->function, step->op, lock_sym(named)) ? step : at;
+    return at ? at : trace_last_in_project(stall->stuck);
+}
 static void check_stall(const Stall *stall, void *data)
 {
     Reporter *reporter = ((Check *)data)->reporter;
     const ExitHandler *handler = stall->handler;
     if (stall->exit && is_exit_deadlock(data, stall->exit))
         return;
-    const Trace *at = trace_last_in_project(stall->stuck);
+    const Trace *at = anchor_of(stall);
     const Function *function = at ? at->function : handler->registrar;
     if (!function)
         return;

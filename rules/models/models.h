@@ -136,6 +136,7 @@ typedef enum {
     ACTION_READ_STREAM,     /* reads_stream: A. Blocks likewise if A is the standard input */
     ACTION_OPEN_FILE,       /* opens_file: true. Returns a file's descriptor */
     ACTION_INTERRUPT,       /* interrupts: A. May end a call that blocks on descriptor A, or in thread A */
+    ACTION_CLOSE,           /* closes_descriptor: A. Likewise, but only a call on the other end of A */
     ACTION_END_CONDITION,   /* destroys_condition: A. Blocks while a thread waits on A */
     ACTION_STOPPABLE,       /* stoppable: true. The row's wait ends when its thread is asked to stop */
     ACTION_FUTURE_OF,       /* future_of: A. Returns a future that waits for promise A */

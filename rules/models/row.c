@@ -191,6 +191,7 @@ static const ActionKey action_keys[] = {
     {"reads_stream", ACTION_READ_STREAM, TAKES_OPERANDS, 0, 0},
     {"opens_file", ACTION_OPEN_FILE, TAKES_TRUE, 0, 0},
     {"interrupts", ACTION_INTERRUPT, TAKES_OPERANDS, 0, 0},
+    {"closes_descriptor", ACTION_CLOSE, TAKES_OPERANDS, 0, 0},
     {"destroys_condition", ACTION_END_CONDITION, TAKES_OPERANDS, 0, 0},
     {"stoppable", ACTION_STOPPABLE, TAKES_TRUE, 0, 0},
     {"future_of", ACTION_FUTURE_OF, TAKES_OPERANDS, 0, 0},

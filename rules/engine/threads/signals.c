@@ -125,6 +125,22 @@ static void add_site_at_exit(Collector *collector, Function *function, guint sit
     }
 }
 
+/* A waker knows a local by the field, of a lambda or a request, that its address is put in. */
+static const Term *as_captured(Engine *engine, const Function *function, const Term *subject)
+{
+    Terms *terms = engine->solver->terms;
+    for (guint site = 0; subject->kind == TERM_LOCAL && site < function->body.op_count; site++) {
+        const Op *op = &function->body.ops[site];
+        Sym *field = op->kind == OP_STORE ? value_sym(function, op->target) : NULL;
+        if (field && field->symbol.kind == SYMBOL_FIELD &&
+            value_is_local(function, op->value, subject->number))
+            return path_with_parameter(
+                engine, term_content(terms, TERM_INITIAL, term_field(terms, term_parameter(terms, 0), field)),
+                NULL);
+    }
+    return subject;
+}
+
 static void add_waits_and_wakes(Collector *collector, Function *function)
 {
     Engine *engine = collector->waiting->engine;
@@ -133,8 +149,9 @@ static void add_waits_and_wakes(Collector *collector, Function *function)
         bool waits = callee && model_action(callee->model, ACTION_WAIT) &&
                      !model_action(callee->model, ACTION_STOPPABLE);
         if (waits || (callee && model_action(callee->model, ACTION_WAKE)))
-            add_site(collector, waits ? SIGNAL_WAIT : SIGNAL_WAKE, function, site,
-                     operand_path(engine, function, site, signal_operand(callee)));
+            add_site(
+                collector, waits ? SIGNAL_WAIT : SIGNAL_WAKE, function, site,
+                as_captured(engine, function, operand_path(engine, function, site, signal_operand(callee))));
     }
 }
 

@@ -1,6 +1,7 @@
 /* A handler's wait for a thread that is blocked: for its lock, for its end, or for it to leave a condition.
  */
 #include "rules/engine/program/control_flow.h"
+#include "rules/engine/threads/joined.h"
 #include "rules/engine/threads/waiting.h"
 
 static void offer(Waiting *waiting, Stall stall)
@@ -22,7 +23,8 @@ static void find_waiters(Waiting *waiting, const ExitHandler *handler, const Ter
                        .awaited = wait->subject};
         stall.evidence = lock_match_evidence(condition, wait->subject) |
                          other_waker_evidence(waiting, SIGNAL_WAKE, condition, &wait->runner);
-        if (wait->runner.kind != RUNNER_EXPORTED && term_object(wait->subject)->kind != TERM_LOCAL)
+        stall.evidence |= wait->runner.kind == RUNNER_EXPORTED ? EVIDENCE_STILL_BLOCKED : 0;
+        if (term_object(wait->subject)->kind != TERM_LOCAL)
             offer(waiting, stall);
     }
 }
@@ -103,11 +105,9 @@ static void check_handler(Waiting *waiting, const ExitHandler *handler)
     Engine *engine = waiting->engine;
     if (handler->object && callee_blocking_action(engine, handler->code, ACTION_END_CONDITION))
         find_waiters(waiting, handler, handler->bound->object, NULL);
-    FOR_EACH_EFFECT (join, engine_summary(engine, handler->bound, TRAIT_THREADS), EFFECT_JOIN) {
-        Function *code = join->subject->function;
-        if (code->target_count <= 1)
-            check_join(waiting, handler, join, code->target_count ? code->targets[0] : code);
-    }
+    FOR_EACH_EFFECT (join, engine_summary(engine, handler->bound, TRAIT_THREADS), EFFECT_JOIN)
+        for (guint i = 0; joined_routine(join, i); i++)
+            check_join(waiting, handler, join, joined_routine(join, i));
 }
 
 static bool site_takes(Engine *engine, Function *function, guint site)

@@ -1,16 +1,19 @@
 /* A handler's wait for something that the exiting thread was yet to do. */
+#include "rules/engine/graph/graph.h"
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
 #include "rules/engine/threads/waiting.h"
 
 /* `gifts` are the Deeds that end the wait. */
-static bool site_gives(Engine *engine, const Function *function, guint site, const GPtrArray *gifts)
+static bool site_gives(Engine *engine, Function *function, guint site, const GPtrArray *gifts)
 {
+    const Function *callee = graph_indirect_callee(engine->codebase, function, site);
+    callee = callee ? callee : function->callees[site];
     for (guint i = 0; i < gifts->len; i++) {
         const Trace *last = trace_last_in_project(((const Deed *)gifts->pdata[i])->runner.path);
-        if (last && (function_site(function, site) == last->op ||
-                     function_can_reach(engine, function->callees[site], last->function)))
+        if (last &&
+            (function_site(function, site) == last->op || function_can_reach(engine, callee, last->function)))
             return true;
     }
     return false;
@@ -46,15 +49,18 @@ static Debt debt_by(const Trace *step, const Op *giving, const bool *waits)
 
 static Debt debt_at(Engine *engine, const Trace *step, const GPtrArray *gifts)
 {
-    const Function *function = step->function;
+    Function *function = step->function;
     g_autofree bool *waits = g_new0(bool, function->body.op_count + 1);
     for (guint site = 0; site < function->body.op_count; site++)
         waits[site] = site_waits_below(engine, function, site);
     Debt debt = DEBT_NONE;
     for (guint site = 0; site < function_site_count(function); site++) {
         const Op *op = function_site(function, site);
-        Debt one = op != step->op && site_gives(engine, function, site, gifts) ? debt_by(step, op, waits)
-                                                                               : DEBT_NONE;
+        if (!site_gives(engine, function, site, gifts))
+            continue;
+        Debt one = op != step->op                ? debt_by(step, op, waits)
+                   : op_is_in_loop(function, op) ? DEBT_OPEN
+                                                 : DEBT_NONE;
         debt = MAX(debt, one);
     }
     return debt;

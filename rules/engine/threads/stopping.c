@@ -64,7 +64,15 @@ static bool is_done_in_time(Waiting *waiting, Function *function, guint site, co
 const Action *site_interrupts_by(Engine *engine, const Function *function, guint site)
 {
     const Action *cancel = site_action(function, site, ACTION_CANCEL);
-    return cancel ? cancel : blocking_action(engine, function, site, ACTION_INTERRUPT);
+    const Action *close = cancel ? cancel : blocking_action(engine, function, site, ACTION_CLOSE);
+    return close ? close : blocking_action(engine, function, site, ACTION_INTERRUPT);
+}
+
+/* Closing a descriptor does not wake a thread that is blocked on it. */
+static bool is_in_vain(const Action *action, const Term *operand, const Term *awaited)
+{
+    return action->kind == ACTION_CLOSE && awaited && lock_sym(awaited) &&
+           lock_sym(operand) == lock_sym(awaited) && lock_may_match(operand, awaited);
 }
 
 static void add_moment(GArray *moments, Function *function, const Op *op)
@@ -73,12 +81,13 @@ static void add_moment(GArray *moments, Function *function, const Op *op)
 }
 
 /* The calls that may interrupt whatever blocks on a descriptor, or in a thread, that this names. */
-static void add_interrupts(Engine *engine, const Sym *sym, GArray *moments)
+static void add_interrupts(Engine *engine, const Sym *sym, const Term *awaited, GArray *moments)
 {
     FOR_EACH (Function, function, sym ? sym->mentions : NULL)
         for (guint site = 0; site < function->body.op_count; site++) {
             const Action *action = site_interrupts_by(engine, function, site);
-            if (action && lock_sym(operand_path(engine, function, site, action->a)) == sym)
+            const Term *operand = action ? operand_path(engine, function, site, action->a) : NULL;
+            if (operand && lock_sym(operand) == sym && !is_in_vain(action, operand, awaited))
                 add_moment(moments, function, function_site(function, site));
         }
 }
@@ -113,8 +122,11 @@ static bool handler_interrupts(Waiting *waiting, const Stall *stall)
         Function *function = reach->functions->pdata[i];
         for (guint site = 0; site < function_site_count(function); site++) {
             const Action *action = site_interrupts_by(engine, function, site);
-            if (action && (action->kind == ACTION_CANCEL || !waits_for_signal(stall)) &&
-                path_can_precede(reach_path(engine, reach, function, site), stall->stuck))
+            if (!action || (action->kind != ACTION_CANCEL && waits_for_signal(stall)))
+                continue;
+            const Trace *path = reach_path(engine, reach, function, site);
+            if (path_can_precede(path, stall->stuck) &&
+                !is_in_vain(action, operand_along(engine, path, action->a), stall->awaited))
                 return true;
         }
     }
@@ -125,9 +137,9 @@ static GArray *find_interrupts(Engine *engine, const Stall *stall)
 {
     GArray *moments = g_array_new(FALSE, FALSE, sizeof(Moment));
     if (stall->other.start)
-        add_interrupts(engine, handle_of(engine, stall->other.start), moments);
+        add_interrupts(engine, handle_of(engine, stall->other.start), NULL, moments);
     if (stall->awaited && !waits_for_signal(stall))
-        add_interrupts(engine, lock_sym(stall->awaited), moments);
+        add_interrupts(engine, lock_sym(stall->awaited), stall->awaited, moments);
     return moments;
 }
 
@@ -385,8 +397,7 @@ bool can_exit_meanwhile(Waiting *waiting, Stall *stall)
     if (add_sudden_exit(waiting, stall))
         return true;
     stall->evidence |= EVIDENCE_NOT_STOPPED;
-    return function_is_library(other->start->from) && !engine->mains->len &&
-           !stops_what_it_starts(other->start, stops);
+    return function_is_library(other->start->from) && !stops_what_it_starts(other->start, stops);
 }
 
 Evidence other_waker_evidence(Waiting *waiting, SignalKind kind, const Term *subject, const Runner *except)

@@ -56,6 +56,11 @@
   value: 3
   mask: 1  # WNOHANG
   source: glibc <sys/wait.h>
+- match: flock
+  blocks: true
+  value: 2
+  mask: 12  # LOCK_NB and LOCK_UN
+  source: glibc <sys/file.h>
 - match: f?getc|(__isoc99_)?fscanf
   reads_stream: 1
   source: &stdio glibc <stdio.h>
@@ -70,7 +75,10 @@
   source: glibc <fcntl.h>, <stdlib.h> and <sys/mman.h>
 
 # Ending such a wait. Closing or writing to one end of a pipe wakes the reader of the other.
-- match: shutdown|close|writev?|send(to|msg)?|connect|eventfd_write|mq_send|msgsnd|timerfd_settime|kill|pthread_kill
+- match: close
+  closes_descriptor: 1
+  source: close(2)
+- match: shutdown|writev?|send(to|msg)?|connect|eventfd_write|mq_send|msgsnd|timerfd_settime|kill|pthread_kill
   interrupts: 1
   source: glibc <unistd.h>, <sys/socket.h>, <signal.h> and others
 
