@@ -32,6 +32,8 @@ RULE("fork-exit", fork_exit, LEVEL_WARNING, true,
      "The child of a `fork` can call `exit()`, and an exit handler takes a lock or stops a thread that the child did not inherit.")
 RULE("throwing-init", throwing_init, LEVEL_WARNING, true,
      "An exception can leave, or exit is reached from, a static's initialiser or a `constructor` function.")
+RULE("init-order", init_order, LEVEL_WARNING, true,
+     "A static's initialiser or a `constructor` function uses a static that may not be built yet.")
 RULE("unload-dangling", unload_dangling, LEVEL_WARNING, true,
      "A library that can be unloaded leaves a pointer to its own code behind, and no finaliser takes it back.")
 RULE("loader-deadlock", loader_deadlock, LEVEL_ERROR, true,

@@ -1,5 +1,14 @@
+#include "rules/engine/loading/load_order.h"
+#include "rules/engine/loading/static_uses.h"
 #include "rules/engine/query/order.h"
 #include "rules/rules.h"
+
+/* Why an object is gone, or may be, when a handler runs. */
+typedef struct {
+    const char *why; /* NULL if it is still there */
+    Evidence evidence;
+    const Trace *registration; /* from an initialiser to where the handler is registered, or NULL */
+} Gone;
 
 /* Whether a local static is built before the handler is registered, and so outlives it. */
 static Order built_first(Engine *engine, const ExitHandler *handler, const ExitHandler *used)
@@ -11,49 +20,76 @@ static Order built_first(Engine *engine, const ExitHandler *handler, const ExitH
                        (Moment){handler->registrar, function_site(handler->registrar, handler->site)});
 }
 
-static bool is_defined_before(const Function *a, const Function *b)
+/* For a static that is built at load time, and a handler that is registered then. */
+static Gone why_built_later(LoadOrder *order, const Function *start, const ExitHandler *used,
+                            const Trace *path)
 {
-    const Place *first = &a->body.place;
-    const Place *second = &b->body.place;
-    return first->line != second->line ? first->line < second->line : first->column < second->column;
+    static const char *const reasons[] = {
+        [LATE_IF_ARCHIVE] = "is in another target, and may be destroyed first",
+        [LATE_IN_DEPENDANT] = "is in a target that links this library, and so is destroyed first",
+        [LATE_BY_PRIORITY] = "is built later by its priority, and so destroyed first",
+        [LATE_AFTER_CONSTRUCTORS] =
+            "is built after its file's constructor functions run, and so destroyed first",
+        [LATE_IN_FILE] = "is defined later, and so destroyed first",
+        [LATE_IN_TEMPLATE] = "may be destroyed first, since a template's static members have no set order",
+        [LATE_IN_OTHER_UNIT] = "is in another file, and may be destroyed first"};
+    Lateness lateness = static_lateness(order, start, used->registrar, path);
+    return (Gone){.why = reasons[lateness], .evidence = lateness_evidence(lateness)};
 }
 
-/* For two that are both built at load time. */
-static const char *why_built_later(const ExitHandler *handler, const ExitHandler *used)
+/* For a handler that ordinary code registers. That is in time, unless an initialiser calls it. */
+static Gone why_registered_early(Engine *engine, LoadOrder *order, const ExitHandler *handler,
+                                 const ExitHandler *used, const Trace *path)
 {
-    const Function *a = handler->registrar;
-    const Function *b = used->registrar;
-    if (function_build_order(b) < function_build_order(a))
-        return NULL;
-    bool is_by_priority = function_build_order(a) < function_build_order(b);
-    if (is_by_priority && a->unit == b->unit)
-        return "is built later by its priority, and so destroyed first";
-    if (!is_by_priority && a->syms[a->body.place.file] == b->syms[b->body.place.file])
-        return is_defined_before(a, b) ? "is defined later, and so destroyed first" : NULL;
-    bool in_header = function_has(b, SYMBOL_INLINE) || !(used->object->symbol.flags & SYMBOL_EXTERNAL);
-    return in_header && a->unit == b->unit ? NULL : "is in another file, and may be destroyed first";
+    Gone worst = {0};
+    Function *earliest = NULL;
+    FOR_EACH (Function, start, starts_that_register(order, handler)) {
+        if ((worst.why && !(worst.evidence & EVIDENCE_LINKAGE)) ||
+            !engine_same_program(engine, start->programs, used->registrar->programs))
+            continue;
+        Gone gone =
+            start == used->registrar
+                ? (Gone){.why =
+                             "is not yet complete when the handler is registered, and so is destroyed first"}
+                : why_built_later(order, start, used, path);
+        worst = gone.why ? gone : worst;
+        earliest = gone.why ? start : earliest;
+    }
+    if (worst.evidence & EVIDENCE_LOAD_ORDER)
+        worst.why = "may be built after an initialiser registers the handler, and so destroyed first";
+    worst.registration = earliest ? path_to_registration(order, earliest, handler) : NULL;
+    return worst;
 }
 
-/* Why `used` is gone, or may be, when `handler` runs; NULL if it is still there. */
-static const char *why_destroyed(const ExitHandler *handler, const ExitHandler *used)
+static Gone why_destroyed(Engine *engine, LoadOrder *order, const ExitHandler *handler,
+                          const ExitHandler *used, const Trace *path)
 {
+    bool is_built_at_load = used->phase == PHASE_STATIC && handler_is_registered_at_load(used);
     if (handler == used || handler->phase == PHASE_QUICK_EXIT)
-        return NULL;
+        return (Gone){0};
     if ((handler->phase == PHASE_THREAD_LOCAL) != (used->phase == PHASE_THREAD_LOCAL))
-        return used->phase == PHASE_THREAD_LOCAL ? "is destroyed first, like every thread_local" : NULL;
+        return (Gone){.why = used->phase == PHASE_THREAD_LOCAL ? "is destroyed first, like every thread_local"
+                                                               : NULL};
     if (handler->phase == PHASE_UNLOAD)
-        return "is destroyed first, since destructor functions run after all statics";
+        return (Gone){.why = "is destroyed first, since destructor functions run after all statics",
+                      .evidence = is_built_at_load &&
+                                          finaliser_comes_first(order, handler->code, used->registrar, path)
+                                      ? EVIDENCE_LINKAGE
+                                      : 0};
     if (!handler->registrar)
-        return NULL;
-    if (handler_is_registered_at_load(used))
-        return handler_is_registered_at_load(handler) ? why_built_later(handler, used) : NULL;
-    return "is destroyed first if its first use comes later";
+        return (Gone){0};
+    if (!handler_is_registered_at_load(used))
+        return (Gone){.why = "is destroyed first if its first use comes later"};
+    if (handler_is_registered_at_load(handler))
+        return why_built_later(order, handler->registrar, used, path);
+    return is_built_at_load ? why_registered_early(engine, order, handler, used, path) : (Gone){0};
 }
 
-static bool is_set_by(const Function *destructor, const Sym *flag)
+/* Whether it is a variable by which the destructor says that it has run. */
+static bool is_set_by(const Sym *flag, const void *data)
 {
-    for (guint site = 0; flag && flag->symbol.kind == SYMBOL_VARIABLE && site < destructor->body.op_count;
-         site++) {
+    const Function *destructor = data;
+    for (guint site = 0; site < destructor->body.op_count; site++) {
         const Op *op = function_site(destructor, site);
         if (op->kind == OP_STORE && value_sym(destructor, op->target) == flag &&
             destructor->body.values[op->value].kind == VALUE_CONSTANT)
@@ -62,84 +98,89 @@ static bool is_set_by(const Function *destructor, const Sym *flag)
     return false;
 }
 
-/* Whether the path branches on a variable by which the object's destructor says that it has run. */
-static bool tests_if_alive(const Trace *path, const ExitHandler *used)
-{
-    for (; path; path = path->next) {
-        const Body *body = &path->function->body;
-        for (guint i = 0; i < body->block_count; i++) {
-            guint32 tested = body->blocks[i].end == END_BRANCH ? body->blocks[i].condition : 0;
-            while (body->values[tested].kind == VALUE_BINARY)
-                tested = body->values[tested].left;
-            if (is_set_by(used->code, value_sym(path->function, tested)))
-                return true;
-        }
-    }
-    return false;
-}
-
 static void tell(Engine *engine, Finding *finding, const ExitHandler *handler, const ExitHandler *used,
-                 const Trace *path)
+                 const Gone *gone, const Trace *path)
 {
     g_autofree char *name = story_handler_name(handler);
     finding->subject = g_strdup(used->object->symbol.name);
     finding->subject_at = story_declaration(engine, used->object);
     finding_say(finding,
                 "use the object before the handler is registered or its owner is built, or never destroy it",
-                "%s uses '%s' at exit, which %s", name, finding->subject, why_destroyed(handler, used));
+                "%s uses '%s' at exit, which %s", name, finding->subject, gone->why);
+    if (gone->registration)
+        story_add_calls(finding, finding_add_part(finding, "at load", 0), gone->registration,
+                        handler->object ? "builds the static, and registers its destructor"
+                                        : "registers the handler");
     story_add_handler(finding_add_part(finding, "first", 0), used);
     StoryPart *part = finding_add_part(finding, "then", 0);
     g_autofree char *last = g_strdup_printf("uses '%s'", finding->subject);
     story_add_handler(part, handler);
     story_add_calls(finding, part, path, last);
-    if (handler->phase == PHASE_UNLOAD && used->phase == PHASE_STATIC &&
+    if (handler->phase == PHASE_UNLOAD && used->phase == PHASE_STATIC && !handler->code->body.priority &&
         handler_is_registered_at_load(used) && function_is_library(handler->code))
         story_assume(finding,
                      g_strdup("the library is linked statically, or loaded with dlopen and left open"));
 }
 
+static Look look_at_use(Reporter *reporter, const char *cause, const ExitHandler *handler,
+                        const ExitHandler *used, Gone *gone, const Trace *path)
+{
+    Order built = built_first(reporter->engine, handler, used);
+    if (built == ORDER_ALWAYS)
+        return look_refuted("the object is built before the handler is registered");
+    Claim claim = claim_of_path(path);
+    claim.is_use = true;
+    claim.handler = handler;
+    claim.evidence = gone->evidence |
+                     (path_tests_static(path, is_set_by, used->code) ? EVIDENCE_ALLOWED_FOR : 0) |
+                     (built == ORDER_LIKELY ? EVIDENCE_RAN_BEFORE : 0);
+    Look look = look_at(reporter, cause, claim);
+    if (look.trigger.kind == TRIGGER_FIRST_USE && look.trigger.function == used->registrar)
+        look.evidence |= EVIDENCE_ALLOWED_FOR; /* that first call builds the object too */
+    if (gone->registration && !look.is_refuted) {
+        Look early = look_at(reporter, cause, claim_of_path(gone->registration));
+        early.evidence &= ~(Evidence)EVIDENCE_FIRST_USE; /* whichever call is the first, it is at load time */
+        gone->registration = early.effect.path;
+        look_add(&look, &early);
+    }
+    return look;
+}
+
 /* All the late uses of one object are one finding. */
-static void check_use(Reporter *reporter, const ExitHandler *handler, const Reach *reach, Function *user,
-                      guint site)
+static void check_use(Reporter *reporter, LoadOrder *order, const ExitHandler *handler, const Reach *reach,
+                      Function *user, guint site)
 {
     Engine *engine = reporter->engine;
     Sym *variable = op_static_used(user, function_site(user, site));
     const ExitHandler *used = variable ? engine_destroyer(engine, variable) : NULL;
-    const char *why = used && used->code != handler->code ? why_destroyed(handler, used) : NULL;
-    if (!why || !engine_same_program(engine, used->registrar->programs, handler->bound->programs))
+    if (!used || used->code == handler->code ||
+        !engine_same_program(engine, used->registrar->programs, handler->bound->programs))
         return;
     const Trace *path = reach_path(engine, reach, user, site);
-    if (!trace_first_in_project(path))
+    Gone gone = why_destroyed(engine, order, handler, used, path);
+    if (!gone.why || !trace_first_in_project(path))
         return;
     g_autofree char *cause =
         cause_at(used->registrar, function_site(used->registrar, used->site), variable->symbol.name);
-    Order built = built_first(engine, handler, used);
-    Claim claim = claim_of_path(path);
-    claim.is_use = true;
-    claim.handler = handler;
-    claim.evidence = (tests_if_alive(path, used) ? EVIDENCE_ALLOWED_FOR : 0) |
-                     (built == ORDER_LIKELY ? EVIDENCE_RAN_BEFORE : 0);
-    Look look = built == ORDER_ALWAYS ? look_refuted("the object is built before the handler is registered")
-                                      : look_at(reporter, cause, claim);
-    if (look.trigger.kind == TRIGGER_FIRST_USE && look.trigger.function == used->registrar)
-        look.evidence |= EVIDENCE_ALLOWED_FOR; /* that first call builds the object too */
+    Look look = look_at_use(reporter, cause, handler, used, &gone, path);
     const Trace *at = trace_first_in_project(look.is_refuted ? path : look.effect.path);
     Finding *finding = report(reporter, cause, &look, trace_cost(path), at->function, at->op);
     if (finding)
-        tell(engine, finding, handler, used, look.effect.path);
+        tell(engine, finding, handler, used, &gone, look.effect.path);
 }
 
 void teardown_order(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     g_autoptr(Sieve) sieve = sieve_new(engine, site_uses_destroyed);
+    g_autoptr(LoadOrder) order = load_order_new(engine);
     for (guint i = 0; i < engine->handlers->len; i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         const Reach *reach = sieve_reach(sieve, handler->code);
         for (guint k = 0; k < reach->functions->len; k++) {
             Function *user = reach->functions->pdata[k];
             for (guint site = 0; site < user->body.op_count; site++)
-                check_use(reporter, handler, reach, user, site);
+                check_use(reporter, order, handler, reach, user, site);
         }
     }
 }

@@ -188,6 +188,7 @@ static bool describes_call(ActionKind kind)
     case ACTION_RELIABLE:
     case ACTION_COMPUTE:
     case ACTION_REPORT:
+    case ACTION_REFER:
     case ACTION_JOIN_HELD:
     case ACTION_LANDING:
         return false;

@@ -76,6 +76,7 @@ typedef enum {
     ACTION_RETURN,       /* returns: N */
     ACTION_COMPARE,      /* compares: A [value: B]. Returns whether they are equal */
     ACTION_INSPECT,      /* inspects: A. Tells what A contains */
+    ACTION_REFER,        /* keeps_addresses: true. Does not touch what its arguments point to */
     ACTION_TELL_FILLED,  /* tells_filled: A. Returns zero exactly if A holds nothing */
     ACTION_TELL_EMPTY,   /* tells_empty: A. Returns zero exactly if A holds something */
     ACTION_OWN_THREAD,   /* own_thread: true. Returns the calling thread's identity */

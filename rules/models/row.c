@@ -143,6 +143,7 @@ static const ActionKey action_keys[] = {
     {"returns", ACTION_RETURN, TAKES_NUMBER, 0, 0},
     {"compares", ACTION_COMPARE, TAKES_OPERANDS, Q(VALUE), Q(VALUE)},
     {"inspects", ACTION_INSPECT, TAKES_OPERANDS, 0, 0},
+    {"keeps_addresses", ACTION_REFER, TAKES_TRUE, 0, 0},
     {"tells_filled", ACTION_TELL_FILLED, TAKES_OPERANDS, 0, 0},
     {"tells_empty", ACTION_TELL_EMPTY, TAKES_OPERANDS, 0, 0},
     {"own_thread", ACTION_OWN_THREAD, TAKES_TRUE, 0, 0},

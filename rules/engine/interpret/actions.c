@@ -275,6 +275,7 @@ static bool speaks_of_arguments(ActionKind kind)
     case ACTION_RELIABLE:
     case ACTION_COMPUTE:
     case ACTION_REPORT:
+    case ACTION_REFER:
     case ACTION_RETAKE:
     case ACTION_CALL_FIELD:
     case ACTION_FIND_SYMBOL:

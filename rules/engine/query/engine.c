@@ -115,6 +115,7 @@ Engine *engine_new(Codebase *codebase, const GPtrArray *libraries, SolverOptions
     engine->waiters = waiters_table_new();
     engine->destroyers = g_hash_table_new(NULL, NULL);
     engine->reaches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reach_free);
+    engine->accesses = g_hash_table_new(NULL, NULL);
     engine->usage = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     gint64 start = g_get_monotonic_time();
     graph_build(codebase);
@@ -148,6 +149,7 @@ void engine_free(Engine *engine)
     g_hash_table_unref(engine->waiters);
     g_hash_table_unref(engine->destroyers);
     g_hash_table_unref(engine->reaches);
+    g_hash_table_unref(engine->accesses);
     g_hash_table_unref(engine->usage);
     orders_free(engine->orders);
     solver_free(engine->solver);

@@ -62,6 +62,7 @@ typedef struct {
     GHashTable *waiters;                   /* cache: see waits.c */
     GHashTable *destroyers;                /* a static's Sym to its ExitHandler */
     GHashTable *reaches;                   /* cache: Function * to Reach * */
+    GHashTable *accesses;                  /* cache: see static_uses.c */
     GHashTable *usage;                     /* cache: a ProgramSet to a set of Function * */
     gint64 graph_microseconds;             /* that graph_build took */
     Orders *orders;                        /* cache: see order.c */

@@ -21,6 +21,8 @@ typedef struct {
     Surely *surely;
     GHashTable *on_entry;   /* Function * to its Order, plus 1 */
     GHashTable *first_runs; /* a unit's number to FirstRun; NULL until it is needed */
+    const Function
+        *foremost; /* of the initialisers with a priority that surely pass it; set with `first_runs` */
 } Known;
 
 struct Orders {
@@ -90,6 +92,7 @@ static Known *known_of(Engine *engine, Moment event)
                          reachers_of(engine->orders->reachers, event.function),
                          ARENA_NEW(engine->codebase->arena, Surely, 1),
                          g_hash_table_new(NULL, NULL),
+                         NULL,
                          NULL};
         known->surely->answers = g_hash_table_new(NULL, NULL);
         g_hash_table_insert(engine->orders->known, key, known);
@@ -321,7 +324,17 @@ typedef struct {
     const Function *any, *sure;
 } FirstRun;
 
-static GHashTable *find_first_runs(const Known *known)
+/* For two of one unit. Its `constructor` functions run before its initialisers. */
+static bool starts_before(const Function *a, const Function *b)
+{
+    if (function_build_order(a) != function_build_order(b))
+        return function_build_order(a) < function_build_order(b);
+    if ((a->body.flags ^ b->body.flags) & BODY_AT_LOAD)
+        return a->body.flags & BODY_AT_LOAD;
+    return a->index < b->index;
+}
+
+static GHashTable *find_first_runs(Known *known)
 {
     GHashTable *firsts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     const FunctionSet *initialisers = known->engine->orders->initialisers;
@@ -332,23 +345,39 @@ static GHashTable *find_first_runs(const Known *known)
             first = g_memdup2(&(FirstRun){at, NULL}, sizeof *first);
             g_hash_table_insert(firsts, GUINT_TO_POINTER(at->unit), first);
         }
-        if (!first->sure && surely_passes(known, at))
+        if (starts_before(at, first->any))
+            first->any = at;
+        if ((!first->sure || starts_before(at, first->sure)) && surely_passes(known, at))
             first->sure = at;
+        if (at->body.priority && (!known->foremost || starts_before(at, known->foremost)) &&
+            surely_passes(known, at))
+            known->foremost = at;
     }
     return firsts;
 }
 
 static bool runs_earlier(const Known *known, const Function *earlier, const Function *function)
 {
-    return earlier && earlier->index < function->index &&
+    return earlier && starts_before(earlier, function) &&
            engine_same_program(known->engine, earlier->programs, function->programs);
 }
 
-/* What the initialisers before this one in its own unit have done. */
+/* Priorities order the units of one target. */
+static bool has_priority_over(const Known *known, const Function *earlier, const Function *function)
+{
+    const FactUnit *units = known->engine->codebase->facts->units;
+    return earlier && function_build_order(earlier) < function_build_order(function) &&
+           g_strcmp0(units[earlier->unit].target, units[function->unit].target) == 0 &&
+           runs_earlier(known, earlier, function);
+}
+
+/* What the initialisers before this one in its own unit have done, and those with a lower priority. */
 static Order order_in_unit(const Known *known, const Function *function)
 {
     if (!known->first_runs)
-        ((Known *)known)->first_runs = find_first_runs(known);
+        ((Known *)known)->first_runs = find_first_runs((Known *)known);
+    if (has_priority_over(known, known->foremost, function))
+        return ORDER_ALWAYS;
     const FirstRun *first = g_hash_table_lookup(known->first_runs, GUINT_TO_POINTER(function->unit));
     if (!first || !runs_earlier(known, first->any, function))
         return ORDER_NEVER;

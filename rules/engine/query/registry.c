@@ -197,7 +197,7 @@ static const Function *source_of(const ExitHandler *handler)
     return handler->registrar ? handler->registrar : handler->code;
 }
 
-/* By file, and there the last one first. */
+/* By file, and there the last one first. A `constructor` function runs before its file's initialisers. */
 static int compare_places(const ExitHandler *a, const ExitHandler *b)
 {
     const Function *x = source_of(a);
@@ -207,6 +207,8 @@ static int compare_places(const ExitHandler *a, const ExitHandler *b)
     int order = strcmp(function_file(x, x->body.place.file), function_file(y, y->body.place.file));
     if (order)
         return order;
+    if ((x->body.flags ^ y->body.flags) & BODY_AT_LOAD)
+        return x->body.flags & BODY_AT_LOAD ? 1 : -1;
     return x->index > y->index ? -1 : 1;
 }
 

@@ -40,6 +40,8 @@ typedef enum {
     EVIDENCE_HANDLER_ORDER = 1U << 31,
     /* A replay's tests have only those above. */
     EVIDENCE_LOAD_ORDER = 1ULL << 32,
+    EVIDENCE_LINKAGE = 1ULL << 33,
+    EVIDENCE_UNSEEN_USE = 1ULL << 34,
     EVIDENCE_STILL_BLOCKED = 1ULL << 38,
     EVIDENCE_OTHER_WAKER = 1ULL << 39,
     EVIDENCE_NOT_STOPPED = 1ULL << 40,

@@ -24,9 +24,17 @@
   swaps: this
   value: 1
   source: *function
-- match: std::(bind|bind_front|c?ref|mem_fn)
+- match: std::(bind|bind_front|mem_fn)
   holds_function: 1
   source: &bind <functional> in libstdc++ 12 and libc++ 22
+- match: std::c?ref
+  holds_function: 1
+  keeps_addresses: true
+  source: *bind
+- match: std::(tie|forward_as_tuple|reference_wrapper::reference_wrapper)
+  keeps_addresses: true
+  follow_body: true
+  source: <tuple> and <functional> in libstdc++ 12
 - match: std::(_Bind(_result|_front)?|__bind(_r)?|reference_wrapper|_Mem_fn_base|__mem_fn)::operator\(\)
   calls: this
   source: *bind

@@ -1,0 +1,7 @@
+#pragma once
+
+struct Theme {
+  Theme();
+  int margin;
+};
+extern Theme default_theme;

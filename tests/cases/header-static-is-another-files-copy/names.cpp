@@ -1,0 +1,3 @@
+#include "names.h"
+
+unsigned long title_width() { return title.size(); }

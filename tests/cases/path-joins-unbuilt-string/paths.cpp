@@ -1,0 +1,7 @@
+#include "paths.h"
+
+#ifdef FIXED
+const char prefix[] = "/opt/app";
+#else
+const std::string prefix = "/opt/app";
+#endif

@@ -1,0 +1,5 @@
+void note();
+
+static struct Session {
+  ~Session() { note(); }
+} session;

@@ -1,0 +1,3 @@
+#include "vec.h"
+
+const Vec Vec::up(0, 1);
