@@ -251,7 +251,8 @@ static bool weigh_takers(const Finder *finder, Handed *handed)
 {
     Leftover *left = &handed->leftover;
     const Function *function = left->path->function;
-    bool is_detached = handed->is_unjoinable || function_has_role(left->code, ROLE_DETACHED);
+    bool is_detached = handed->is_unjoinable || function_has_role(left->code, ROLE_DETACHED) ||
+                       function_calls_with(left->code, ACTION_DETACH);
     const List *lists[] = {touches_in(finder, left->kind, function, handed->slot ? handed->slot : SLOT_ANY),
                            left->kind == LEFT_THREAD && is_detached
                                ? NULL

@@ -4,6 +4,7 @@
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
+#include "rules/engine/threads/waiting.h"
 
 enum { SERVING_DEPTH = 3 }; /* a loop that lies deeper is a part of some task, and not the thread's purpose */
 
@@ -40,28 +41,33 @@ static bool repeats(const Function *function, const Op *op)
     return op_is_reached(&function->body, op, op, &(Obstacles){NULL, is_uncounted, function});
 }
 
-typedef bool SiteTest(const Function *function, guint site);
-
-static bool has_site(const Function *function, SiteTest *test, guint depth)
+static bool has_site(Engine *engine, const Function *function, SiteFilter *test, guint depth)
 {
     for (guint i = 0; function && reach_follows(function) && i < function->target_count; i++)
-        if (has_site(function->targets[i], test, depth))
+        if (has_site(engine, function->targets[i], test, depth))
             return true;
     for (guint site = 0; function && function_is_project(function) && site < function_site_count(function);
          site++)
-        if (test(function, site) || (depth > 1 && has_site(function->callees[site], test, depth - 1)))
+        if (test(engine, function, site) ||
+            (depth > 1 && has_site(engine, function->callees[site], test, depth - 1)))
             return true;
     return false;
 }
 
-static bool goes_on(const Function *function, guint site)
+static bool goes_on(G_GNUC_UNUSED Engine *engine, const Function *function, guint site)
 {
     const Op *op = function_site(function, site);
     return site_action(function, site, ACTION_WAIT) || (op->kind == OP_CALL && repeats(function, op));
 }
 
+static bool takes_time(Engine *engine, const Function *function, guint site)
+{
+    return goes_on(engine, function, site) || blocking_action(engine, function, site, ACTION_PAUSE) ||
+           blocking_action(engine, function, site, ACTION_BLOCK);
+}
+
 /* After its last loop, it wakes another thread or sets a variable, as one does that is waited for. */
-static bool tells_of_end(const Function *function, guint site)
+static bool tells_of_end(Engine *engine, const Function *function, guint site)
 {
     const Op *op = function_site(function, site);
     bool sets = op->kind == OP_STORE && value_sym(function, op->target) &&
@@ -72,12 +78,13 @@ static bool tells_of_end(const Function *function, guint site)
         return false;
     for (guint later = 0; later < function->body.op_count; later++)
         if (op_can_follow(function, op, function_site(function, later)) &&
-            (goes_on(function, later) || has_site(function->callees[later], goes_on, SERVING_DEPTH - 1)))
+            (takes_time(engine, function, later) ||
+             has_site(engine, function->callees[later], takes_time, SERVING_DEPTH - 1)))
             return false;
     return true;
 }
 
-static bool uses_thread_local(const Function *function, guint site)
+static bool uses_thread_local(G_GNUC_UNUSED Engine *engine, const Function *function, guint site)
 {
     const Sym *variable = op_static_used(function, function_site(function, site));
     return variable && (variable->symbol.flags & SYMBOL_THREAD_LOCAL);
@@ -92,8 +99,8 @@ static const Trace *sets_and_waits(Engine *engine, Function *function, const Sym
                         ? value_sym(function, op->target) == flag
                         : site_action(function, site, ACTION_SET) && op_is_given(function, op, flag);
         for (guint later = site + 1; sets && later < function->body.op_count; later++)
-            if ((goes_on(function, later) ||
-                 has_site(function->callees[later], goes_on, SERVING_DEPTH - 1)) &&
+            if ((goes_on(engine, function, later) ||
+                 has_site(engine, function->callees[later], goes_on, SERVING_DEPTH - 1)) &&
                 op_can_follow(function, op, function_site(function, later)))
                 return path_from_site(engine, function, later, NULL);
     }
@@ -142,11 +149,11 @@ static const Trace *stop_within(Engine *engine, Function *routine, const Functio
 
 void weigh_unjoined_thread(Engine *engine, Leftover *thread)
 {
-    if (has_site(thread->code, uses_thread_local, SERVING_DEPTH))
+    if (has_site(engine, thread->code, uses_thread_local, SERVING_DEPTH))
         thread->evidence |= EVIDENCE_STAYS_LOADED;
-    if (has_site(thread->code, tells_of_end, 1))
+    if (has_site(engine, thread->code, tells_of_end, 1))
         thread->evidence |= EVIDENCE_ALLOWED_FOR;
-    if (!has_site(thread->code, goes_on, SERVING_DEPTH))
+    if (!has_site(engine, thread->code, takes_time, SERVING_DEPTH))
         thread->evidence |= EVIDENCE_AT_ONCE;
     thread->undone = stop_within(engine, thread->code, thread->code, SERVING_DEPTH);
 }

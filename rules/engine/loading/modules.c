@@ -33,14 +33,6 @@ Module *module_of(Modules *modules, const Function *function)
     return module;
 }
 
-static bool calls_with(const Function *function, ActionKind kind)
-{
-    for (guint site = 0; site < function_site_count(function); site++)
-        if (site_action(function, site, kind))
-            return true;
-    return false;
-}
-
 /* Flags that are put together at run time have the bits of any like constant of their function. */
 static bool may_have_bits(Given flags, gint64 mask)
 {
@@ -61,8 +53,8 @@ static void note_open(Modules *modules, const Passing *open, const Action *actio
     const Function *function = open->path->function;
     Module *module = module_of(modules, function);
     bool is_for_good = !action->has_number || may_have_bits(open->b, action->number);
-    module->is_pinned |= is_for_good || (calls_with(function, ACTION_NAME_LIBRARY) &&
-                                         !calls_with(function, ACTION_CLOSE_LIBRARY));
+    module->is_pinned |= is_for_good || (function_calls_with(function, ACTION_NAME_LIBRARY) &&
+                                         !function_calls_with(function, ACTION_CLOSE_LIBRARY));
     module->opens |= !is_for_good;
     module->opens_for_good |= is_for_good;
     modules->programs.opens |= !module->is_library && !is_for_good;
@@ -148,8 +140,8 @@ void modules_free(Modules *modules)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(modules->by_target); i++)
         g_hash_table_unref(modules->by_target[i]);
-    for (Runner runner = 0; runner < RUN_COUNT; runner++)
-        g_free(modules->run[runner]);
+    for (Occasion occasion = 0; occasion < RUN_COUNT; occasion++)
+        g_free(modules->run[occasion]);
     g_free(modules);
 }
 
@@ -250,23 +242,23 @@ static void mark_linked(Codebase *codebase, FunctionSet *run)
     }
 }
 
-static FunctionSet *find_run(Engine *engine, Runner runner)
+static FunctionSet *find_run(Engine *engine, Occasion occasion)
 {
     FunctionSet *run = function_set_new(engine->codebase->functions->len);
-    for (guint i = 0; runner == RUN_AT_LOAD && i < engine->initialisers->len; i++)
+    for (guint i = 0; occasion == RUN_AT_LOAD && i < engine->initialisers->len; i++)
         if (function_is_library(engine->initialisers->pdata[i]))
             mark_run(engine->codebase, run, engine->initialisers->pdata[i]);
-    for (guint i = 0; runner == RUN_AT_UNLOAD && i < engine->handlers->len; i++)
+    for (guint i = 0; occasion == RUN_AT_UNLOAD && i < engine->handlers->len; i++)
         if (handler_runs_in_dlclose(engine->handlers->pdata[i]))
             mark_run(engine->codebase, run, ((const ExitHandler *)engine->handlers->pdata[i])->code);
-    if (runner == RUN_BY_PROGRAM)
+    if (occasion == RUN_BY_PROGRAM)
         mark_linked(engine->codebase, run);
     return run;
 }
 
-bool function_is_run(Modules *modules, const Function *function, Runner runner)
+bool function_is_run(Modules *modules, const Function *function, Occasion occasion)
 {
-    if (!modules->run[runner])
-        modules->run[runner] = find_run(modules->engine, runner);
-    return function_set_has(modules->run[runner], function);
+    if (!modules->run[occasion])
+        modules->run[occasion] = find_run(modules->engine, occasion);
+    return function_set_has(modules->run[occasion], function);
 }

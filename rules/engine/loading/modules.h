@@ -40,7 +40,7 @@ typedef enum {
     RUN_AT_UNLOAD,  /* by the handlers that dlclose runs */
     RUN_BY_PROGRAM, /* by the project's programs, which link its library */
     RUN_COUNT,
-} Runner;
+} Occasion;
 
 /* Whether there is such a chain of calls to the function. */
-bool function_is_run(Modules *modules, const Function *function, Runner runner);
+bool function_is_run(Modules *modules, const Function *function, Occasion occasion);

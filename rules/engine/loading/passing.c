@@ -14,6 +14,14 @@ guint32 site_argument(const Function *function, guint site, Operand operand)
                : op_argument(function, op, operand_index(function->callees[site], operand));
 }
 
+bool function_calls_with(const Function *function, ActionKind kind)
+{
+    for (guint site = 0; site < function_site_count(function); site++)
+        if (site_action(function, site, kind))
+            return true;
+    return false;
+}
+
 const Value *given_value(Given given)
 {
     return &given.function->body.values[given.value];

@@ -20,6 +20,9 @@ GArray *passings_of(Engine *engine, Function *function, guint site, guint32 a, g
 /* The argument that a model's operand is at a site, or 0. */
 guint32 site_argument(const Function *function, guint site, Operand operand);
 
+/* Whether one of its own calls has this action. */
+bool function_calls_with(const Function *function, ActionKind kind);
+
 /* The parameter that the value is, or is read through; or NO_PARAMETER. */
 guint given_parameter(Given given);
 const Value *given_value(Given given);
