@@ -5,6 +5,7 @@
 typedef struct {
     Reporter *reporter;
     GHashTable *hanging; /* see engine_hanging_exits; NULL until it is needed */
+    GHashTable *owing;   /* a set of the Ops of exits that have a finding of STALL_OWED */
 } Check;
 
 /* What the second look made of each part of a stall. */
@@ -140,8 +141,12 @@ static void tell(Reporter *reporter, Finding *finding, const Stall *stall, const
         story_assume(finding, g_strdup("both paths mean the same object: it is matched by class and field"));
 }
 
-static bool is_exit_deadlock(Check *check, const Effect *exit)
+/* An exit hangs only once. */
+static bool hangs_otherwise(Check *check, const Stall *stall)
 {
+    const Effect *exit = stall->exit;
+    if (stall->kind != STALL_OWED && g_hash_table_contains(check->owing, trace_end(exit->path)->op))
+        return true;
     check->hanging = check->hanging ? check->hanging : engine_hanging_exits(check->reporter->engine);
     return exit_hangs_at(check->hanging, exit);
 }
@@ -162,7 +167,7 @@ static void check_stall(const Stall *stall, void *data)
 {
     Reporter *reporter = ((Check *)data)->reporter;
     const ExitHandler *handler = stall->handler;
-    if (stall->exit && is_exit_deadlock(data, stall->exit))
+    if (stall->exit && hangs_otherwise(data, stall))
         return;
     const Trace *at = anchor_of(stall);
     const Function *function = at ? at->function : handler->registrar;
@@ -174,13 +179,16 @@ static void check_stall(const Stall *stall, void *data)
     Story story = look_at_stall(reporter, cause, stall);
     guint rank = trace_cost(stall->other.path) + (stall->exit ? effect_cost(stall->exit) : 0);
     Finding *finding = report(reporter, cause, &story.whole, rank, function, op);
+    if (stall->kind == STALL_OWED && finding && finding->verdict != VERDICT_UNPROVEN)
+        g_hash_table_add(((Check *)data)->owing, (void *)trace_end(stall->exit->path)->op);
     if (finding)
         tell(reporter, finding, stall, &story);
 }
 
 void exit_wait(Reporter *reporter)
 {
-    Check check = {reporter, NULL};
+    g_autoptr(GHashTable) owing = g_hash_table_new(NULL, NULL);
+    Check check = {reporter, NULL, owing};
     engine_each_stall(reporter->engine, check_stall, &check);
     g_clear_pointer(&check.hanging, g_hash_table_unref);
 }

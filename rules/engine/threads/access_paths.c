@@ -21,9 +21,14 @@ bool path_is_file(const Term *descriptor)
     return descriptor->kind == TERM_FRESH && (descriptor->flags & TERM_IS_STATUS);
 }
 
+const Term *parameter_of(const Term *term)
+{
+    return term_object(term_is_content(term) ? term->left : term);
+}
+
 bool path_is_in_parameter(const Term *term)
 {
-    return term_object(term)->kind == TERM_PARAMETER;
+    return parameter_of(term)->kind == TERM_PARAMETER;
 }
 
 const Action *callee_blocking_action(Engine *engine, const Function *callee, ActionKind kind)
@@ -126,7 +131,15 @@ static const Term *assigned_name(Engine *engine, const Function *function, guint
     return op->flags & OP_NEW ? unknown(engine) : name_of(engine, function, op->value, hops);
 }
 
-/* A pointer or a descriptor that starts as none is named by what it is given later. */
+/* A pointer or a descriptor that starts as none is named by what it is given later. Of two numbers, the
+ * lesser is the one that makes a call block: no flag, or no time limit. */
+static const Term *either(Engine *engine, const Term *a, const Term *b)
+{
+    if (a->kind == TERM_CONSTANT)
+        return b->kind == TERM_CONSTANT && a->number < b->number ? a : b;
+    return a == b || b->kind == TERM_CONSTANT ? a : unknown(engine);
+}
+
 static const Term *content_of_local(Engine *engine, const Function *function, gint64 local, guint hops)
 {
     const Term *only =
@@ -137,10 +150,7 @@ static const Term *content_of_local(Engine *engine, const Function *function, gi
             continue;
         const Term *name =
             hops < MAX_HOPS ? assigned_name(engine, function, site, hops + 1) : unknown(engine);
-        bool is_none = name->kind == TERM_CONSTANT;
-        if (only && only != name && is_none == (only->kind == TERM_CONSTANT))
-            return unknown(engine);
-        only = only && is_none ? only : name;
+        only = only ? either(engine, only, name) : name;
     }
     return only ? only : unknown(engine);
 }

@@ -32,7 +32,7 @@ static const Term *subject_for(Engine *engine, const Signal *signal, const Runne
     if (!path_is_in_parameter(subject))
         return subject;
     const Term *object = runner->handler ? runner->handler->bound->object
-                         : runner->start ? given_at_start(engine, runner, term_object(subject)->number)
+                         : runner->start ? given_at_start(engine, runner, parameter_of(subject)->number)
                                          : NULL;
     return path_with_parameter(engine, subject, object);
 }

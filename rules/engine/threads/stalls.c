@@ -31,9 +31,6 @@ static void find_waiters(Waiting *waiting, const ExitHandler *handler, const Ter
 
 static void check_signal(Waiting *waiting, const Signal *signal)
 {
-    if (signal->kind == SIGNAL_WAKE || signal->kind == SIGNAL_STORE ||
-        !g_hash_table_contains(waiting->runners.at_exit, signal->path->function))
-        return;
     FOR_EACH (const Deed, deed, deeds_of(waiting, signal)) {
         if (!deed->runner.handler || !lock_sym(deed->subject))
             continue;
@@ -41,6 +38,15 @@ static void check_signal(Waiting *waiting, const Signal *signal)
             find_waiters(waiting, deed->runner.handler, deed->subject, deed->runner.path);
         else
             find_owed_waits(waiting, signal, deed);
+    }
+}
+
+static void check_signals(Waiting *waiting, SignalKind kind)
+{
+    for (guint i = 0; i < waiting->signals->len; i++) {
+        const Signal *signal = waiting->signals->pdata[i];
+        if (signal->kind == kind && g_hash_table_contains(waiting->runners.at_exit, signal->path->function))
+            check_signal(waiting, signal);
     }
 }
 
@@ -257,8 +263,9 @@ void engine_each_stall(Engine *engine, StallVisitor *visit, void *data)
     Waiting waiting = {engine,   runners_new(engine), signals, index, deeds,
                        blocking, interrupting,        NULL,    visit, data};
     signals_collect(&waiting);
-    for (guint i = 0; i < signals->len; i++)
-        check_signal(&waiting, signals->pdata[i]);
+    check_signals(&waiting, SIGNAL_WAIT);
+    check_signals(&waiting, SIGNAL_POLL);
+    check_signals(&waiting, SIGNAL_DESTROY);
     for (guint i = 0; i < engine->handlers->len; i++)
         check_handler(&waiting, engine->handlers->pdata[i]);
     for (guint i = 0; i < held->len; i++) {

@@ -43,6 +43,7 @@ typedef struct {
     Evidence evidence;
 } Stall;
 
-/* The stall lasts for the call, and what it points to for as long as the engine. */
+/* The stall lasts for the call, and what it points to for as long as the engine. Those of STALL_OWED come
+ * first. */
 typedef void StallVisitor(const Stall *stall, void *data);
 void engine_each_stall(Engine *engine, StallVisitor *visit, void *data);

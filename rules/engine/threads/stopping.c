@@ -143,11 +143,22 @@ static GArray *find_interrupts(Engine *engine, const Stall *stall)
     return moments;
 }
 
+/* A routine that only passes control on, by a virtual call or a pointer, starts threads of many kinds. */
+static bool is_joined_with_others(const Runner *thread)
+{
+    const Trace *second = thread->path->next;
+    bool passes_on = second && (choice_evidence(second->function) ||
+                                (second->next && choice_evidence(second->next->function)));
+    return passes_on && function_has_role(thread->code, ROLE_JOINED) &&
+           !op_is_in_loop(thread->code, thread->path->op);
+}
+
 static GArray *add_joins(Engine *engine, const Stall *stall, GArray *moments)
 {
     FOR_EACH (const Registration, join, registrations_of(engine, ROLE_JOINED, stall->other.code)) {
         const Op *op = function_site(join->from, join->site);
-        if (stall->kind != STALL_JOIN && function_is_project(join->from))
+        if (stall->kind != STALL_JOIN && function_is_project(join->from) &&
+            !is_joined_with_others(&stall->other))
             add_moment(moments, join->from, op);
     }
     return moments;
@@ -388,6 +399,7 @@ bool can_exit_meanwhile(Waiting *waiting, Stall *stall)
     if (other->kind != RUNNER_THREAD)
         return other->kind == RUNNER_EXPORTED;
     g_autoptr(GArray) stops = find_stops(waiting, stall);
+    stall->evidence |= stall->kind != STALL_JOIN && is_joined_with_others(other) ? EVIDENCE_NOT_STOPPED : 0;
     if (!stops->len)
         return true;
     FOR_EACH (const Runner, runner, runners_of(&waiting->runners, other->start->from))

@@ -16,7 +16,9 @@ const Term *path_in_caller(Engine *engine, const Term *term, const Trace *step);
 /* An operand of the path's last call, in the words of its first function. */
 const Term *operand_along(Engine *engine, const Trace *path, Operand operand);
 const Term *path_with_parameter(Engine *engine, const Term *term, const Term *value);
-bool path_is_in_parameter(const Term *term); /* a parameter's object, or a part of it */
+/* Whether it is a parameter's object, a part of that, or what such a part points to; and that parameter. */
+bool path_is_in_parameter(const Term *term);
+const Term *parameter_of(const Term *term);
 bool path_is_file(const Term *descriptor);
 
 /* The variable or field that an op stores to, or lets a function with no project code change; or NULL. */
