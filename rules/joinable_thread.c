@@ -6,14 +6,24 @@ static bool is_in_destructor(const Fault *fault)
     return function_has(fault->end->function, SYMBOL_DESTRUCTOR);
 }
 
-/* The statement that ends the handle's life too early, or else the place where it ends. */
-static const Op *place_of(const Fault *fault, const Look *look)
+/* As opposed to an assignment or a reset that the source spells. */
+static bool ends_with_scope(const Fault *fault)
 {
+    return fault->kind == FAULT_DESTROYED && (trace_end(fault->end)->op->flags & OP_IMPLICIT);
+}
+
+/* The statement that ends the handle's life too early, or else the place where it ends. */
+static Trace place_of(const Fault *fault, const Look *look)
+{
+    const Trace *end = fault->end;
     if (fault->event && !fault->spans_calls)
-        return look->effect.path->op;
-    if (fault->kind == FAULT_DESTROYED && is_in_destructor(fault))
-        return fault->end->op->flags & OP_IMPLICIT ? NULL : fault->end->op;
-    return fault->returned && fault->kind == FAULT_DESTROYED ? fault->returned : fault->end->op;
+        return *look->effect.path;
+    if (!ends_with_scope(fault))
+        return *trace_end(end);
+    return (Trace){.function = end->function,
+                   .op = is_in_destructor(fault) ? NULL
+                         : fault->returned       ? fault->returned
+                                                 : end->op};
 }
 
 static void say_of_destructor(Finding *finding, const Fault *fault, const char *thread)
@@ -59,9 +69,9 @@ static void say(Finding *finding, const Fault *fault)
         finding_say(finding, guard,
                     "an exception in %s destroys %s before it is joined, which calls std::terminate",
                     finding->function, thread);
-    else if (is_in_destructor(fault))
+    else if (is_in_destructor(fault) && ends_with_scope(fault))
         say_of_destructor(finding, fault, thread);
-    else if (fault->returned && (fault->end->op->flags & OP_IMPLICIT))
+    else if (fault->returned && ends_with_scope(fault))
         finding_say(finding, guard,
                     "%s can return without joining %s, whose destructor then calls std::terminate",
                     finding->function, thread);
@@ -83,7 +93,7 @@ static void tell_end(Engine *engine, Finding *finding, const Fault *fault, const
         story_add_event(engine, finding, part, &look->effect);
     if (!fault->event || fault->spans_calls)
         story_add_turn(part, fault);
-    if (fault->returned && fault->kind == FAULT_DESTROYED && (fault->end->op->flags & OP_IMPLICIT))
+    if (fault->returned && ends_with_scope(fault) && !fault->spans_calls)
         story_add_step(part->steps, fault->end->function, fault->returned,
                        g_strdup("returns without joining it"));
     story_add_calls(finding, part, fault->end,
@@ -118,7 +128,8 @@ static void check(Reporter *reporter, const Fault *fault)
     Look look = look_at_fault(reporter, cause, fault);
     guint rank = trace_cost(fault->end) + trace_cost(fault->start) +
                  (fault->event ? trace_cost(fault->event->path) : 0);
-    Finding *finding = report(reporter, cause, &look, rank, fault->end->function, place_of(fault, &look));
+    Trace place = place_of(fault, &look);
+    Finding *finding = report(reporter, cause, &look, rank, place.function, place.op);
     if (!finding)
         return;
     finding->subject = fault->keeper    ? g_strdup(fault->keeper->symbol.name)

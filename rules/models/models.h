@@ -52,7 +52,7 @@ typedef enum {
     ACTION_JOIN,          /* joins: A [refuses_own: N]. It returns N if A is the calling thread */
     ACTION_DETACH,        /* detaches: A */
     ACTION_CANCEL,        /* cancels: A */
-    ACTION_MUST_JOIN,     /* must_be_joined: true. Aborts on a joinable thread */
+    ACTION_MUST_JOIN,     /* must_be_joined: true. Aborts on a joinable thread, or starts such a one */
     ACTION_WAIT,          /* waits: true. Blocks until another thread signals */
     ACTION_FORK,          /* forks: true */
     ACTION_FORK_HOOK,     /* fork_hooks: true. Every argument runs around a fork */

@@ -32,6 +32,8 @@ static Spark own_spark(Engine *engine, const Fault *fault)
     }
     if (fault->turn && fault->turn->skips)
         return spark_of_turn(engine, fault->turn);
+    if (fault->kind == FAULT_ASSIGNED)
+        return look_always("on the second start").trigger;
     return look_always(fault->handler ? "on every exit once the thread has started"
                                       : "whenever the thread has started")
         .trigger;

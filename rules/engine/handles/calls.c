@@ -4,6 +4,7 @@
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/flow.h"
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/handles/entries.h"
 #include "rules/engine/program/writes.h"
 
 enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, MAX_HELPER_DEPTH = 2 };
@@ -36,8 +37,11 @@ static bool is_helper(const Visit *visit, const Callsite *call)
     for (; visit->parent && !is_relevant(visit->walk, visit->function); visit = visit->parent)
         depth++;
     const Body *body = &call->callee->body;
-    bool is_accessor = visit->walk->is_of_life && call->target &&
-                       (!call->count || call->arguments[0] == term_parameter(visit->walk->terms, 0));
+    const Sym *keeper = visit->walk->keeper;
+    bool is_own = keeper && is_of_family(visit->walk->engine->codebase, keeper, call->callee);
+    if (is_own && function_has(call->callee, SYMBOL_CONSTRUCTOR) && call->callee->sym->owner == keeper->owner)
+        return true;
+    bool is_accessor = is_own && (call->target || !visit->walk->is_of_life);
     bool builds_local = function_has(call->callee, SYMBOL_CONSTRUCTOR) && call->count > 1 &&
                         term_object(call->arguments[0])->kind == TERM_LOCAL;
     return depth < MAX_HELPER_DEPTH && body->op_count <= SMALL_OPS && body->block_count <= SMALL_BLOCKS &&
@@ -130,7 +134,7 @@ static bool gives_part(const Callsite *call)
            function_has(call->callee, SYMBOL_METHOD) && !model_action(call->callee->model, ACTION_MOVE);
 }
 
-/* A question with no side effects gets the same answer each time. */
+/* A question with no side effects gets the same answer until something is stored. */
 static bool is_question(const Callsite *call)
 {
     const Function *callee = call->callee;
@@ -158,7 +162,7 @@ static const Term *result_of(const Visit *visit, const Way *way, const Callsite 
         guint64 question = callee->id;
         for (guint i = 0; i < call->count; i++)
             question = hash_mix(question, call->arguments[i]->hash);
-        return term_fresh(walk->terms, NO_SITE, question, 0);
+        return term_fresh(walk->terms, ANSWER_SITE, question, 0);
     }
     if (callee && callee->kind == FUNCTION_OUTSIDE && !function_is_standard(callee))
         g_hash_table_insert(walk->answerers, (void *)fresh, (void *)callee);

@@ -8,10 +8,10 @@ static char *class_name(const Function *method)
     return g_strndup(name, end ? (gsize)(end - name) : 0);
 }
 
-const Function *census_destructor(const Census *census, const Function *method)
+bool is_method_of_handle(const Census *census, const Function *method)
 {
     g_autofree char *class = function_has(method, SYMBOL_METHOD) ? class_name(method) : NULL;
-    return class ? g_hash_table_lookup(census->classes, class) : NULL;
+    return class && g_hash_table_contains(census->classes, class);
 }
 
 void add_with_callers(GHashTable *set, Function *function)
@@ -63,8 +63,9 @@ static void add_start(Census *census, Function *function, bool takes_all)
     const Action *start = model_action(function->model, ACTION_THREAD);
     if (!start || (start->b.kind != OPERAND_THIS && start->b.kind != OPERAND_PARAMETER))
         return;
-    const Function *destructor = census_destructor(census, function);
-    bool is_strict = destructor && model_action(destructor->model, ACTION_MUST_JOIN);
+    bool is_strict = model_action(function->model, ACTION_MUST_JOIN);
+    if (start->b.kind == OPERAND_THIS)
+        g_hash_table_add(census->classes, class_name(function));
     if (is_strict)
         add_with_wrappers(census->strict, function);
     if (is_strict || takes_all)
@@ -74,13 +75,9 @@ static void add_start(Census *census, Function *function, bool takes_all)
 /* What a shared pointer destroys, no body says. */
 static void add_end(Census *census, Function *function)
 {
-    bool terminates = model_action(function->model, ACTION_MUST_JOIN);
-    if (terminates || model_action(function->model, ACTION_SHARED_OWNER))
+    if ((model_action(function->model, ACTION_MUST_JOIN) && !model_action(function->model, ACTION_THREAD)) ||
+        model_action(function->model, ACTION_SHARED_OWNER))
         add_with_wrappers(census->enders, function);
-
-    if (terminates ||
-        (model_action(function->model, ACTION_JOIN) && function_has(function, SYMBOL_DESTRUCTOR)))
-        g_hash_table_insert(census->classes, class_name(function), function);
 }
 
 static void find_users(Census *census)
@@ -101,11 +98,10 @@ Census census_new(Engine *engine, bool takes_all)
     Census census = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new()};
     const GPtrArray *functions = engine->codebase->functions;
-    for (guint i = 0; i < functions->len; i++)
-        if (((Function *)functions->pdata[i])->model)
-            add_end(&census, functions->pdata[i]);
-    for (guint i = 0; i < functions->len; i++)
+    for (guint i = 0; i < functions->len; i++) {
         add_start(&census, functions->pdata[i], takes_all);
+        add_end(&census, functions->pdata[i]);
+    }
     find_users(&census);
     return census;
 }

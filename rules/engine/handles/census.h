@@ -9,7 +9,7 @@ typedef struct {
     GHashTable *starters; /* Function * */
     GHashTable *enders;   /* Function *: they terminate on a thread that must be joined */
     GHashTable *strict;   /* the starters whose threads must be joined */
-    GHashTable *classes;  /* the name of a handle's class to the modelled method that ends its thread */
+    GHashTable *classes;  /* char *: the names of the handles' own classes */
     GPtrArray *users;     /* the project's live functions that call a starter, in source order */
 } Census;
 
@@ -17,8 +17,8 @@ typedef struct {
 Census census_new(Engine *engine, bool takes_all);
 void census_clear(Census *census);
 
-/* For a method of a handle itself, as opposed to an owner of one: how its class ends a thread. Else NULL. */
-const Function *census_destructor(const Census *census, const Function *method);
+/* As opposed to one of an owner of a handle. */
+bool is_method_of_handle(const Census *census, const Function *method);
 
 /* Adds the function, and all that have a chain of calls to it, to a set. */
 void add_with_callers(GHashTable *set, Function *function);

@@ -105,7 +105,8 @@ GArray *entries_of(Engine *engine, const Sym *keeper, const GPtrArray *named, GH
     Search search = {engine, keeper, inner, g_array_new(FALSE, FALSE, sizeof(Entry))};
     for (guint i = 0; i < named->len; i++)
         FOR_EACH (Function, function, ((const Sym *)named->pdata[i])->mentions)
-            if (named->pdata[i] == keeper || writes_include(function->writes, named->pdata[i]))
+            if (named->pdata[i] == keeper || function_has(function, SYMBOL_CONSTRUCTOR) ||
+                writes_include(function->writes, named->pdata[i]))
                 climb(&search, function);
     g_array_sort(search.entries, compare_entries);
     return search.entries;

@@ -3,6 +3,7 @@
 #include "rules/engine/handles/faults.h"
 
 #include "rules/engine/handles/life.h"
+#include "rules/engine/query/reach.h"
 
 typedef struct {
     Engine *engine;
@@ -123,7 +124,10 @@ static bool survey_life(Survey *survey, Walk *walk)
     walk->seeks_exits = false;
     Life life = life_explore(walk);
     life_judge(&life, scratch);
-    bool is_fragile = !survey->is_wanted && life.incidents->len;
+    const ExitHandler *handler = engine_destroyer(survey->engine, walk->keeper);
+    bool is_fragile = survey->is_wanted
+                          ? handler && g_hash_table_contains(survey->census.enders, handler->code)
+                          : life.incidents->len;
     life_clear(&life);
     for (guint i = 0; i < scratch->len; i++) {
         const Fault *fault = &g_array_index(scratch, Fault, i);

@@ -139,7 +139,7 @@ static bool answer(const Visit *visit, Way *way, const Callsite *call)
         state_assume(&walk->memory, &way->state, way->state.returned,
                      has_thread == (asks == filled) ? range_compared(walk->terms, OPERATOR_GT, 0)
                                                     : walk->terms->zero);
-    if (asks || !census_destructor(walk->census, call->callee))
+    if (asks || !is_method_of_handle(walk->census, call->callee))
         return asks;
     if (action_of(call, ACTION_LOAD))
         way->state.returned = term_constant(walk->terms, has_thread);

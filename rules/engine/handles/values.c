@@ -128,6 +128,13 @@ static bool adopts(Walk *walk, Way *way, const Term *address, const Term *value)
     return true;
 }
 
+static void forget_answers(State *state)
+{
+    for (guint i = state->constraint_count; i-- > 0;)
+        if (term_is_from_site(state->constraints[i].term, ANSWER_SITE))
+            state_remove_constraint(state, i);
+}
+
 void visit_store(const Visit *visit, Way *way, const Op *op, const Term *address, const Term *value)
 {
     Walk *walk = visit->walk;
@@ -135,6 +142,8 @@ void visit_store(const Visit *visit, Way *way, const Op *op, const Term *address
         return;
     if (term_object(address)->kind != TERM_LOCAL && term_object(address) != visit->result)
         way_lose_exposed(way, value);
+    if (term_sym(address) && (visit->parent || term_object(address)->kind != TERM_LOCAL))
+        forget_answers(&way->state);
     const Handle *handle = way_handle(way, address);
     if (handle && (handle->place == address || handle->is_many))
         way_set_handle(
@@ -212,6 +221,8 @@ static void forget_captured(const Visit *visit, Way *way, const Op *op, const Te
 static void forget_written(const Visit *visit, Way *way, const Callsite *call)
 {
     State *state = &way->state;
+    if (visit->walk->keeper)
+        forget_answers(state);
     const Term *stale[MAX_CONSTRAINTS + MAX_CELLS];
     guint count = 0;
     for (guint i = 0; i < state->constraint_count; i++)

@@ -14,6 +14,9 @@
 
 enum { MAX_HANDLES = 8, MAX_FLAGS = 6, MAX_OPERANDS = 16 };
 
+/* Of the unknowns that stand for what a question gives. visit_name never has it. */
+enum { ANSWER_SITE = 1 };
+
 typedef enum {
     HANDLE_UNKNOWN,
     HANDLE_EMPTY, /* a null pointer or an empty container too */

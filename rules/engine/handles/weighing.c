@@ -111,7 +111,8 @@ void visit_fault(const Visit *visit, const Way *way, const Handle *handle, Fault
     fault.start = handle->start;
     fault.routine = handle->routine;
     fault.spans_calls = walk->is_of_life;
-    fault.handler = fault.kind == FAULT_EXITED ? destroyer_of(walk->engine, handle->place) : NULL;
+    fault.handler =
+        fault.kind == FAULT_EXITED && handle->must_join ? destroyer_of(walk->engine, handle->place) : NULL;
     for (const Turn *turn = way->turns; turn && turn != handle->turns; turn = turn->earlier) {
         fault.evidence |= weigh_turn(turn, handle, &fault, visit->function);
         fault.turn = !fault.turn && turn->skips ? turn : fault.turn;

@@ -142,7 +142,12 @@
   moves: this
   value: 1
   source: *thread
-- match: std::thread::thread|std::jthread::jthread
+- match: std::thread::thread
+  starts_thread: 1
+  handle: this
+  must_be_joined: true
+  source: *thread
+- match: std::jthread::jthread
   starts_thread: 1
   handle: this
   source: *thread

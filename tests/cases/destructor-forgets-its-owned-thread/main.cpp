@@ -1,0 +1,6 @@
+#include "poller.hpp"
+
+int main() {
+  auto poller = std::make_unique<Poller>();
+  poller->start();
+}
