@@ -1,5 +1,6 @@
 #include "rules/engine/loading/static_uses.h"
 
+#include "rules/engine/graph/graph.h"
 #include "rules/engine/program/control_flow.h"
 
 enum { MAX_PARAMETERS = 64 };
@@ -24,6 +25,7 @@ typedef struct {
     const Function *function;
     Accesses *accesses;
     Root *locals;  /* the address that each local was last given */
+    Root *fields;  /* the same for each field, in any object, by its index in Body.keys */
     guint *visits; /* for each value, the last `visit` that met it */
     guint visit, site;
     Place place;
@@ -50,6 +52,8 @@ static Root root_of(const Scan *scan, guint32 address)
         return (Root){.variable = scan->function->syms[at->symbol]};
     if (at->kind == VALUE_LOAD && cell->kind == VALUE_GLOBAL)
         return (Root){.variable = constant_target(scan->function->syms[cell->symbol])};
+    if (at->kind == VALUE_LOAD && cell->kind == VALUE_FIELD)
+        return scan->fields[cell->symbol];
     return at->kind == VALUE_LOAD && cell->kind == VALUE_LOCAL ? scan->locals[cell->number] : (Root){0};
 }
 
@@ -90,26 +94,42 @@ static void note_loads(const Scan *scan, guint32 index)
     note_loads(scan, value->right);
 }
 
+static Touching touches_argument(Engine *engine, Function *callee, guint index);
+
+static Touching targets_touch_argument(Engine *engine, const Function *choice, guint index)
+{
+    if (!reach_follows(choice))
+        return TOUCH_GUESSED;
+    Touching first = touches_argument(engine, choice->targets[0], index);
+    for (guint i = 1; i < choice->target_count; i++)
+        if (touches_argument(engine, choice->targets[i], index) != first)
+            return TOUCH_GUESSED;
+    return first;
+}
+
+/* A library's guard may keep the lock's address, and take it in another method. */
+static bool is_locking_guard(Engine *engine, Function *callee)
+{
+    if (function_is_project(callee) || !function_has(callee, SYMBOL_CONSTRUCTOR))
+        return false;
+    traits_compute(engine->codebase, callee);
+    return callee->traits & TRAIT_LOCKS;
+}
+
 /* What a call does with the object that an argument points to. */
-static Touching touches_argument(Engine *engine, const Function *callee, guint index)
+static Touching touches_argument(Engine *engine, Function *callee, guint index)
 {
     if (!callee || index >= MAX_PARAMETERS)
         return TOUCH_GUESSED;
-    if (callee->kind == FUNCTION_CHOICE) {
-        Touching least = reach_follows(callee) ? TOUCH_SEEN : TOUCH_GUESSED;
-        Touching most = reach_follows(callee) ? TOUCH_NONE : TOUCH_GUESSED;
-        for (guint i = 0; i < callee->target_count && reach_follows(callee); i++) {
-            Touching one = touches_argument(engine, callee->targets[i], index);
-            least = MIN(least, one);
-            most = MAX(most, one);
-        }
-        return least == most ? most : TOUCH_GUESSED;
-    }
+    if (callee->kind == FUNCTION_CHOICE)
+        return targets_touch_argument(engine, callee, index);
     bool is_object = !index && function_has(callee, SYMBOL_METHOD);
     if (model_action(callee->model, ACTION_REFER))
         return TOUCH_NONE;
     if (callee->kind != FUNCTION_BODY || (is_object && !function_is_project(callee)))
         return is_object || function_is_standard(callee) || callee->model ? TOUCH_SEEN : TOUCH_GUESSED;
+    if (is_locking_guard(engine, callee))
+        return TOUCH_SEEN;
     const Accesses *accesses = accesses_of(engine, callee);
     return accesses->seen >> index & 1      ? TOUCH_SEEN
            : accesses->guessed >> index & 1 ? TOUCH_GUESSED
@@ -129,12 +149,14 @@ static void assign(const Scan *scan, guint32 target, Root root)
     const Value *cell = &scan->function->body.values[target];
     if (cell->kind == VALUE_LOCAL)
         scan->locals[cell->number] = root;
+    else if (cell->kind == VALUE_FIELD)
+        scan->fields[cell->symbol] = root;
     touch(scan, target, TOUCH_SEEN);
 }
 
 static void scan_call(const Scan *scan, const Op *op)
 {
-    const Function *callee = scan->function->callees[scan->site];
+    Function *callee = scan->function->callees[scan->site];
     for (guint i = 0; i < op->argument_count; i++) {
         guint32 argument = op_argument(scan->function, op, i);
         Root root = root_of(scan, argument);
@@ -204,11 +226,16 @@ static const Accesses *accesses_of(Engine *engine, const Function *function)
     g_hash_table_insert(engine->accesses, (void *)function, accesses);
     const Body *body = &function->body;
     g_autofree Root *locals = g_new0(Root, body->local_count + 1);
+    g_autofree Root *fields = g_new0(Root, body->key_count + 1);
     g_autofree guint *visits = g_new0(guint, body->value_count + 1);
     for (guint i = 0; i < MIN(body->parameter_count, MAX_PARAMETERS); i++)
         locals[i].parameter = i + 1;
-    Scan scan = {
-        .engine = engine, .function = function, .accesses = accesses, .locals = locals, .visits = visits};
+    Scan scan = {.engine = engine,
+                 .function = function,
+                 .accesses = accesses,
+                 .locals = locals,
+                 .fields = fields,
+                 .visits = visits};
     for (guint i = 0; i < body->block_count; i++)
         scan_block(&scan, &body->blocks[i]);
     return accesses;
@@ -260,7 +287,9 @@ bool path_tests_static(const Trace *path, bool (*is_wanted)(const Sym *tested, c
     for (; path; path = path->next) {
         const Body *body = &path->function->body;
         for (guint i = 0; i < body->block_count; i++) {
-            guint32 tested = body->blocks[i].end == END_BRANCH ? body->blocks[i].condition : 0;
+            guint32 tested = body->blocks[i].end == END_BRANCH && !body->blocks[i].is_assertion
+                                 ? body->blocks[i].condition
+                                 : 0;
             while (body->values[tested].kind == VALUE_BINARY)
                 tested = body->values[tested].left;
             const Sym *sym = value_sym(path->function, tested);

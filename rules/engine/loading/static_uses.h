@@ -25,6 +25,7 @@ SiteFilter site_has_static_uses;
 /* Whether the static that this initialiser builds differs from the zeros that it starts as. */
 bool initialiser_changes_static(Engine *engine, const Function *initialiser);
 
-/* Whether a function of the path branches on a static for which `is_wanted` holds. */
+/* Whether a function of the path branches, other than in an assertion, on a static for which `is_wanted`
+ * holds. */
 bool path_tests_static(const Trace *path, bool (*is_wanted)(const Sym *tested, const void *data),
                        const void *data);
