@@ -16,6 +16,7 @@ static const char *remedy_for(Loss loss)
     case LOSS_LOOP:
     case LOSS_VALUES:
     case LOSS_PLACES:
+    case LOSS_FURTHER:
         return "Split the function, or fix what is reported in it and run again.";
     case LOSS_HOLDS:
     case LOSS_STATES:

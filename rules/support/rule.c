@@ -226,6 +226,8 @@ Look look_further(Reporter *reporter, const char *cause, Claim claim)
     Look look = second_look(reporter->looker, &claim, budget, budget);
     known->spent_further += look.steps;
     look.is_further = true;
+    if (look.is_cut_short && evidence_verdict(look.evidence) > goal)
+        function_note_loss(claim.place->function, LOSS_FURTHER);
     return look;
 }
 

@@ -113,6 +113,9 @@ CXX_BOUNDS = {
     "effects": (
         "too many exits and exceptions", 4096,
         "`struct E# {};` void f() { switch (rand()) {`case #: throw E#();`} } struct S { ~S(); }; S::~S() { f(); }"),
+    "steps for further exception types": (
+        "further places and exception types", 7996,
+        "int n; static void g() { `n = 1;` throw 2L; } struct S { ~S(); }; S::~S() { if (rand()) throw 1; g(); }"),
     "passes over a cycle": (  # each of which takes the exception one call further
         "calls that did not settle", 15,
         "void f0(), hub(); static void back0() { throw 1; } `void f#(); static void back#() { if (rand()) f@(); }`"
