@@ -1,13 +1,22 @@
 #include "rules/engine/contention/meeting.h"
 #include "rules/engine/query/plain_hold.h"
 #include "rules/rules.h"
+#include "rules/support/verdict.h"
 
 #include <string.h>
 
 enum { BY_TYPE_PENALTY = 192 };
 
+/* A cycle on which threads may meet. */
+typedef struct {
+    Cycle cycle;
+    Meeting meeting;
+    guint doubt, rank;
+} Suspect;
+
 typedef struct {
     Reporter *reporter;
+    GArray *suspects;
     GHashTable *looks; /* cache: an edge to its Look */
 } Judge;
 
@@ -62,18 +71,24 @@ static void add_thread(Engine *engine, Finding *finding, const Effect *edge, con
         story_add_take(finding, part, edge->path, edge->subject, ", or waits for it");
 }
 
-/* An initialiser's frame does not hold the loader's lock: its caller does. */
-static const Look *look_at_edge(Judge *judge, const char *cause, const Effect *edge)
+static Claim claim_of_edge(Engine *engine, const Effect *edge)
 {
-    Engine *engine = judge->reporter->engine;
-    Look *look = g_hash_table_lookup(judge->looks, edge);
-    if (look)
-        return look;
     Claim claim = claim_of(edge);
+    claim.evidence = EVIDENCE_AT_ONCE;
     if (edge_is_under_loader(engine, edge))
         claim.effect.held = (Hold){0};
     else
-        claim.evidence = hold_evidence(engine, edge);
+        claim.evidence |= hold_evidence(engine, edge);
+    return claim;
+}
+
+static const Look *look_at_edge(Judge *judge, const char *cause, const Effect *edge, bool is_brief)
+{
+    Look *look = g_hash_table_lookup(judge->looks, edge);
+    if (look)
+        return look;
+    Claim claim = claim_of_edge(judge->reporter->engine, edge);
+    claim.is_brief = is_brief;
     look = g_new(Look, 1);
     *look = look_at(judge->reporter, cause, claim);
     g_hash_table_insert(judge->looks, (void *)edge, look);
@@ -99,24 +114,18 @@ static const Effect *loudest_edge(const Reporter *reporter, const Cycle *cycle)
     return loudest;
 }
 
-static void report_cycle(const Cycle *cycle, void *data)
+static void report_suspect(Judge *judge, const Suspect *suspect)
 {
-    Judge *judge = data;
     Reporter *reporter = judge->reporter;
-    Meeting meeting = meeting_of(reporter->engine, cycle);
-    if (meeting.is_impossible)
-        return;
+    const Cycle *cycle = &suspect->cycle;
     g_autofree char *cause = cause_of_cycle(cycle);
     Look look = look_always("whenever two threads are on these paths at once");
-    look.evidence = meeting.evidence;
-    guint rank = meeting.evidence & EVIDENCE_BY_TYPE ? BY_TYPE_PENALTY : 0;
-    for (guint i = 0; i < cycle->length; i++) {
-        rank += effect_cost(cycle->edges[i]);
-        look_add(&look, look_at_edge(judge, cause, cycle->edges[i]));
-    }
+    look.evidence = suspect->meeting.evidence;
+    for (guint i = 0; i < cycle->length && !look.is_refuted; i++)
+        look_add(&look, look_at_edge(judge, cause, cycle->edges[i], suspect->doubt >= HOPELESS));
     const Effect *edge = loudest_edge(reporter, cycle);
     const Trace *at = story_anchor(edge);
-    Finding *finding = report(reporter, cause, &look, rank, at->function, at->op);
+    Finding *finding = report(reporter, cause, &look, suspect->rank, at->function, at->op);
     if (!finding)
         return;
     g_autofree char *second = lock_name(edge->subject);
@@ -125,14 +134,44 @@ static void report_cycle(const Cycle *cycle, void *data)
                 "'%s' is locked while '%s' is held, and another thread can take them in the opposite order%s",
                 second, first, cycle->length > 2 ? ", through other locks" : "");
     for (guint i = 0; i < cycle->length; i++)
-        add_thread(reporter->engine, finding, cycle->edges[i], &meeting.routes[i], i);
-    if (meeting.evidence & EVIDENCE_BY_TYPE)
+        add_thread(reporter->engine, finding, cycle->edges[i], &suspect->meeting.routes[i], i);
+    if (look.evidence & EVIDENCE_BY_TYPE)
         story_assume(finding,
                      g_strdup("the threads lock the same objects: they are matched by class and field"));
 }
 
+static void add_suspect(const Cycle *cycle, void *data)
+{
+    Judge *judge = data;
+    Engine *engine = judge->reporter->engine;
+    Suspect suspect = {.cycle = *cycle, .meeting = meeting_of(engine, cycle)};
+    if (suspect.meeting.is_impossible)
+        return;
+    Evidence evidence = suspect.meeting.evidence;
+    suspect.rank = evidence & EVIDENCE_BY_TYPE ? BY_TYPE_PENALTY : 0;
+    for (guint i = 0; i < cycle->length; i++) {
+        suspect.rank += effect_cost(cycle->edges[i]);
+        evidence |= claim_of_edge(engine, cycle->edges[i]).evidence;
+    }
+    suspect.doubt = evidence_doubt(evidence);
+    g_array_append_val(judge->suspects, suspect);
+}
+
+static int compare_suspects(gconstpointer left, gconstpointer right)
+{
+    const Suspect *a = left;
+    const Suspect *b = right;
+    return a->doubt != b->doubt ? (int)a->doubt - (int)b->doubt : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+/* The likeliest come first, while the second look has steps. */
 void lock_order(Reporter *reporter)
 {
+    g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
     g_autoptr(GHashTable) looks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    lock_cycles_visit(reporter->engine, report_cycle, &(Judge){reporter, looks});
+    Judge judge = {reporter, suspects, looks};
+    lock_cycles_visit(reporter->engine, add_suspect, &judge);
+    g_array_sort(suspects, compare_suspects);
+    for (guint i = 0; i < suspects->len; i++)
+        report_suspect(&judge, &g_array_index(suspects, Suspect, i));
 }
