@@ -25,15 +25,22 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* The variable, or else the object's own field, that a lock is in. Its wrappers are the same for many. */
+static const char *home_of(const Term *lock)
+{
+    const Term *object = term_object(lock);
+    const Sym *home = object->kind == TERM_GLOBAL ? object->sym : lock_sym(lock);
+    for (; object->kind != TERM_GLOBAL && term_is_part(lock); lock = lock->left)
+        home = lock->kind == TERM_FIELD ? lock->sym : home;
+    return home->symbol.name;
+}
+
 /* The cycle's locks, whichever comes first. Elements of one array count as one. */
 static char *cause_of_cycle(const Cycle *cycle)
 {
     const char *names[MAX_CYCLE + 1] = {0};
-    for (guint i = 0; i < cycle->length; i++) {
-        const Term *lock = cycle->edges[i]->held.lock;
-        names[i] =
-            (term_object(lock)->kind == TERM_GLOBAL ? term_object(lock)->sym : lock_sym(lock))->symbol.name;
-    }
+    for (guint i = 0; i < cycle->length; i++)
+        names[i] = home_of(cycle->edges[i]->held.lock);
     qsort((void *)names, cycle->length, sizeof *names, compare_names);
     return g_strjoinv(" ", (char **)names);
 }
@@ -71,6 +78,12 @@ static void add_thread(Engine *engine, Finding *finding, const Effect *edge, con
         story_add_take(finding, part, edge->path, edge->subject, ", or waits for it");
 }
 
+/* One call takes both locks, and the edge leads back from its last to its first. */
+static bool is_from_last_turn(const Effect *edge)
+{
+    return edge->held.taken->op == edge->path->op;
+}
+
 static Claim claim_of_edge(Engine *engine, const Effect *edge)
 {
     Claim claim = claim_of(edge);
@@ -78,7 +91,7 @@ static Claim claim_of_edge(Engine *engine, const Effect *edge)
     if (edge_is_under_loader(engine, edge))
         claim.effect.held = (Hold){0};
     else
-        claim.evidence |= hold_evidence(engine, edge);
+        claim.evidence |= hold_evidence(engine, edge) | (is_from_last_turn(edge) ? EVIDENCE_KEPT_HOLD : 0);
     return claim;
 }
 

@@ -53,6 +53,7 @@ static const struct {
     {EVIDENCE_BAD_VALUE,     LONG_SHOT, "no-enumerator", "a value is none of its enumeration's"},
     {EVIDENCE_RAN_BEFORE,    LONG_SHOT, "ran-before",    "one-time set-up has not run yet, though earlier calls or many others lead to it"},
     {EVIDENCE_THREAD_DONE,   LONG_SHOT, "thread-done",   "another thread uses the lock then, though it seems to be past that or not yet started"},
+    {EVIDENCE_SAME_OBJECTS,  LONG_SHOT, "same-objects",  "two threads lock the same objects, though only one of them has both locks in one object"},
     {EVIDENCE_TWO_THREADS,   LONG_SHOT, "two-threads",   "two threads can be on these paths, though no two in sight can"},
     {EVIDENCE_OUTER_LOCK,    LONG_SHOT, "outer-lock",    "no outer lock keeps the threads apart, though both seem to hold one"},
     {EVIDENCE_ALLOWED_FOR,   LONG_SHOT, "allowed-for",   "what the code does to allow for this does not work"},

@@ -59,6 +59,7 @@ typedef enum {
     EVIDENCE_NO_SHUTDOWN = 1ULL << 57,
     EVIDENCE_TWO_THREADS = 1ULL << 59,
     EVIDENCE_OUTER_LOCK = 1ULL << 60,
+    EVIDENCE_SAME_OBJECTS = 1ULL << 61,
 } Evidence;
 
 /* A take behind one of these is a guess, and no ground for a deadlock among locks. */

@@ -116,10 +116,15 @@ const Term *lock_for_callers(Run *run, const Term *lock)
 
 void order_shorten(Run *run, Effect *order)
 {
-    if (!term_is_entry(order->held.lock) && term_sym(order->held.lock))
-        order->held.lock = shortened(run, order->held.lock, 1);
+    const Term *held = order->held.lock;
+    bool share_object = term_object(held) == term_object(order->subject);
     if (!term_is_entry(order->subject) && term_sym(order->subject))
         order->subject = shortened(run, order->subject, 0);
+    if (term_is_entry(held) || !term_sym(held))
+        return;
+    order->held.lock = shortened(run, held, 0);
+    if (!share_object || order->held.lock == order->subject)
+        order->held.lock = shortened(run, held, 1);
 }
 
 static bool is_open(const Term *lock)

@@ -1,0 +1,2 @@
+struct endpoint;
+void poll_device(struct endpoint *endpoint) { (void)endpoint; }

@@ -1,0 +1,2 @@
+struct subscription;
+void deliver(struct subscription *subscription) { (void)subscription; }
