@@ -66,15 +66,25 @@ static bool takes_time(Engine *engine, const Function *function, guint site)
            blocking_action(engine, function, site, ACTION_BLOCK);
 }
 
-/* After its last loop, it wakes another thread or sets a variable, as one does that is waited for. */
+/* Whether a function other than the teller names the variable, and waits. One that is not known may be so. */
+static bool is_awaited(Engine *engine, const Function *teller, const Sym *news)
+{
+    FOR_EACH (const Function, other, news ? news->mentions : NULL)
+        if (other != teller && has_site(engine, other, takes_time, SERVING_DEPTH - 1))
+            return true;
+    return !news;
+}
+
+/* After its last loop, it wakes another thread or sets a variable that is waited for. */
 static bool tells_of_end(Engine *engine, const Function *function, guint site)
 {
     const Op *op = function_site(function, site);
-    bool sets = op->kind == OP_STORE && value_sym(function, op->target) &&
-                (value_sym(function, op->target)->symbol.flags & SYMBOL_VOLATILE);
-    bool tells = sets || site_action(function, site, ACTION_WAKE) ||
-                 site_action(function, site, ACTION_SET) || site_action(function, site, ACTION_UPDATE);
-    if (!tells || !op_block(&function->body, op) || op_is_in_loop(function, op))
+    const Sym *news = value_sym(function, op->kind == OP_STORE ? op->target : op_argument(function, op, 0));
+    bool tells = (op->kind == OP_STORE && news && (news->symbol.flags & SYMBOL_VOLATILE)) ||
+                 site_action(function, site, ACTION_WAKE) || site_action(function, site, ACTION_SET) ||
+                 site_action(function, site, ACTION_UPDATE);
+    if (!tells || !op_block(&function->body, op) || op_is_in_loop(function, op) ||
+        !is_awaited(engine, function, news))
         return false;
     for (guint later = 0; later < function->body.op_count; later++)
         if (op_can_follow(function, op, function_site(function, later)) &&
