@@ -105,6 +105,13 @@ BOUNDS = {
 }
 
 CXX_BOUNDS = {
+    "joinable threads": (
+        "too many ways with its threads", 8,
+        "\n#include <thread>\nvoid work(); void f() { `std::thread t#(work);` `t#.join();` }"),
+    "states of a thread member": (  # and the one before the start
+        "too many ways with its threads", 47,
+        "\n#include <thread>\nvoid work(); struct S { std::thread t; int mode; S(); ~S(); `void start#();` };"
+        "S::S() : mode(0) {} S::~S() { if (mode) t.join(); } `void S::start#() { t = std::thread(work); mode = #; }`"),
     "virtual targets for exceptions": (  # and the base's own
         "very many targets", 31,
         "struct B { virtual void f() { throw 1; } }; B *make() { return new B; }"

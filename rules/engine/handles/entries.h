@@ -18,6 +18,7 @@ typedef struct {
     bool is_called;    /* by the analysed code, outside the class */
     bool starts;       /* some walk has seen it start the thread */
     bool stops;        /* likewise */
+    bool runs_through; /* it can start the thread and join it too */
     bool adopts;       /* it can put a thread of which nothing is known in an empty handle */
     bool is_too_large; /* to walk, so it is taken to be able to stop the thread */
 } Entry;

@@ -4,6 +4,7 @@
 
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/program/writes.h"
+#include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 
 /* Those that can join the thread from one stage. */
@@ -13,19 +14,32 @@ typedef struct {
     bool is_called;
 } Stoppers;
 
-/* The keeper's own destructor is no way to stop it beforehand, nor is a restart. */
+static void add_stopper(Stoppers *stoppers, const Entry *entry)
+{
+    add_with_callers(stoppers->leading, entry->function);
+    stoppers->is_called |= entry->is_called;
+    if (!stoppers->first || function_has(stoppers->first, SYMBOL_DESTRUCTOR))
+        stoppers->first = entry->function;
+}
+
+/* The keeper's own destructor is no way to stop it beforehand, nor is a restart. A caller of the start that
+ * goes on to join is. */
 static Stoppers stoppers_new(const Life *life, const Stage *stage)
 {
     Stoppers stoppers = {.leading = g_hash_table_new(NULL, NULL)};
     for (guint i = 0; i < stage->stoppers->len; i++) {
         const Entry *entry = stage->stoppers->pdata[i];
-        if (entry->starts ||
-            (entry->kind == ENTRY_END && entry->function->sym->owner == life->walk->keeper->owner))
-            continue;
-        add_with_callers(stoppers.leading, entry->function);
-        stoppers.is_called |= entry->is_called;
-        if (!stoppers.first || function_has(stoppers.first, SYMBOL_DESTRUCTOR))
-            stoppers.first = entry->function;
+        if (!entry->starts &&
+            (entry->kind != ENTRY_END || entry->function->sym->owner != life->walk->keeper->owner))
+            add_stopper(&stoppers, entry);
+    }
+    for (guint i = 0; i < life->entries->len; i++) {
+        const Entry *entry = &g_array_index(life->entries, Entry, i);
+        if (entry->runs_through &&
+            (entry->function == stage->starter
+                 ? function_is_main(entry->function)
+                 : function_can_reach(life->walk->engine, entry->function, stage->starter)))
+            add_stopper(&stoppers, entry);
     }
     return stoppers;
 }
@@ -160,7 +174,8 @@ static void judge_restart(const Life *life, const Incident *incident, const Stop
     const Stage *stage = incident->stage;
     const Function *container = trace_end(incident->fault.end)->function;
     bool is_meant = is_guarded(life, incident->entry) || (!stoppers->first && is_rearmed(life, incident));
-    bool only_discards = !stoppers->first && !incident->entry->starts && !incident->entry->adopts;
+    bool only_discards = !stoppers->first && !incident->entry->starts && !incident->entry->adopts &&
+                         !incident->entry->runs_through && !incident->entry->stops;
     if (!((stage->change.function && is_meant) || only_discards) || stage->thrown ||
         incident->entry->kind != ENTRY_CALL || function_has(container, SYMBOL_DESTRUCTOR))
         return;

@@ -72,6 +72,8 @@ static void note_outcome(Life *life, Stage *from, Entry *entry, const Way *way)
     if (is_running(from) && is_stopped && !g_ptr_array_find(from->stoppers, entry, NULL))
         g_ptr_array_add(from->stoppers, entry);
     entry->stops |= is_running(from) && is_stopped;
+    entry->runs_through |=
+        from && from->handle.state == HANDLE_EMPTY && handle && handle->state == HANDLE_IDLE;
     entry->adopts |= !handle && !is_running(from);
     if (!handle || entry->kind == ENTRY_END)
         return;
@@ -143,7 +145,9 @@ static void explore(Life *life)
         for (guint k = 0; k < life->entries->len; k++) {
             Entry *entry = &g_array_index(life->entries, Entry, k);
 
-            if (entry->kind != ENTRY_BUILD && (entry->kind != ENTRY_END || is_running(stage)))
+            bool has_run = function_is_main(entry->function) && stage->entry &&
+                           stage->entry->function == entry->function;
+            if (entry->kind != ENTRY_BUILD && !has_run && (entry->kind != ENTRY_END || is_running(stage)))
                 try_entry(life, stage, entry);
         }
     }

@@ -171,7 +171,8 @@ static void note_turn(const Visit *visit, Way *way, const Term *condition, guint
     guint64 other = uses_by(visit, block->next[!edge]);
     if (is_open && (own != other || (visit->parent && !visit->plan->uses[0])))
         walk_note_tested(walk, operand);
-    if (own == other || block->is_loop_test || block->is_assertion || (!is_open && !walk->is_of_life))
+    if (own == other || block->is_loop_test || block->is_assertion ||
+        (!is_open && !walk->is_of_life && !visit->is_in_destructor))
         return;
     Turn turn = {.function = visit->function,
                  .block = block,

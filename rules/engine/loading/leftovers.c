@@ -204,6 +204,8 @@ static void note_action(void *data, Function *function, guint site, const Action
     bool is_wanted = false;
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++)
         is_wanted |= action->kind == kinds[i];
+    if (action->kind == ACTION_MUST_JOIN)
+        is_wanted = function_has(function->callees[site], SYMBOL_DESTRUCTOR);
     if (!is_wanted || !function_is_library(function))
         return;
     guint32 first = site_argument(
