@@ -106,7 +106,9 @@ static void check_use(Reporter *reporter, LoadOrder *order, const Reach *reach, 
     if (early.lateness == LATE_NEVER)
         return;
     const Trace *path = path_to_use(engine, reach, user, use);
-    g_autofree char *cause = cause_at(early.builder, NULL, use->variable->symbol.name);
+    g_autofree char *cause = early.lateness == LATE_IF_ARCHIVE
+                                 ? linkage_cause(order, early.builder)
+                                 : cause_at(early.builder, NULL, use->variable->symbol.name);
     Look look = look_at_use(reporter, cause, &early, path);
     path = look.is_refuted ? path : look.effect.path;
     Finding *finding = report(reporter, cause, &look, trace_cost(path), start, path->op);

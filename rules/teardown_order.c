@@ -161,7 +161,9 @@ static void check_use(Reporter *reporter, LoadOrder *order, const ExitHandler *h
     if (!gone.why || !trace_first_in_project(path))
         return;
     g_autofree char *cause =
-        cause_at(used->registrar, function_site(used->registrar, used->site), variable->symbol.name);
+        gone.evidence & EVIDENCE_LINKAGE
+            ? linkage_cause(order, used->registrar)
+            : cause_at(used->registrar, function_site(used->registrar, used->site), variable->symbol.name);
     Look look = look_at_use(reporter, cause, handler, used, &gone, path);
     const Trace *at = trace_first_in_project(look.is_refuted ? path : look.effect.path);
     Finding *finding = report(reporter, cause, &look, trace_cost(path), at->function, at->op);

@@ -250,3 +250,8 @@ Evidence lateness_evidence(Lateness lateness)
         return EVIDENCE_LINKAGE;
     return lateness == LATE_IN_OTHER_UNIT || lateness == LATE_IN_TEMPLATE ? EVIDENCE_LOAD_ORDER : 0;
 }
+
+char *linkage_cause(const LoadOrder *order, const Function *builder)
+{
+    return g_strconcat("the linking of ", unit_of(order, builder)->target, NULL);
+}

@@ -37,3 +37,6 @@ const Trace *path_to_registration(LoadOrder *order, Function *start, const ExitH
 
 /* What a finding that needs the static to be late rests on. */
 Evidence lateness_evidence(Lateness lateness);
+
+/* The findings that rest on how the static's target is linked have this one cause. The caller frees it. */
+char *linkage_cause(const LoadOrder *order, const Function *builder);
