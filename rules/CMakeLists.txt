@@ -1,6 +1,6 @@
 exitlint_library(exitlint_rules engine/configurations engine/program engine/values engine/graph engine/summary engine/solver
                                 engine/solver/journal engine/interpret engine/interpret/locks engine/interpret/replay
-                                engine/query engine/threads engine/handles engine/loading engine/contention
+                                engine/query engine/sketch engine/threads engine/handles engine/loading engine/contention
                                 engine/refute support blind dump . driver)
 target_link_libraries(exitlint_rules PUBLIC exitlint_db exitlint_models Threads::Threads)
 

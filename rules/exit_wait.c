@@ -1,5 +1,5 @@
-#include "rules/engine/threads/joined.h"
 #include "rules/engine/threads/stalls.h"
+#include "rules/engine/threads/starts.h"
 #include "rules/rules.h"
 
 typedef struct {

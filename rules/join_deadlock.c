@@ -2,6 +2,7 @@
 #include "rules/engine/refute/status_course.h"
 #include "rules/engine/threads/joined.h"
 #include "rules/engine/threads/self_join.h"
+#include "rules/engine/threads/starts.h"
 #include "rules/rules.h"
 #include "rules/support/verdict.h"
 

@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
     gint64 status;
     const Action *giver; /* each call with its kind of action gives the status; may be NULL */
+    const Op *source;    /* the call that the present walk began at, which a loop can come back to */
+    gint64 given;        /* its result */
     GHashTable *calls;   /* a set of the Ops that call, and of the Functions that return a failure */
     GHashTable *deaths;  /* a set of the Ops that throw or do not return */
     guint comparisons;   /* of the status with a constant, which failed */
@@ -54,7 +56,8 @@ static guint64 place_of(const Function *function, guint32 address)
     if (value->kind == VALUE_LOAD)
         return hash_mix(place_of(function, value->left), VALUE_LOAD);
     if (value->kind == VALUE_FIELD || value->kind == VALUE_GLOBAL)
-        return hash_mix(value->left ? place_of(function, value->left) : 0, function->body.keys[value->symbol]);
+        return hash_mix(value->left ? place_of(function, value->left) : 0,
+                        function->body.keys[value->symbol]);
     return value->kind == VALUE_RESULT ? local_place(RETURN_LOCAL) : hash_mix(VALUE_UNKNOWN, address);
 }
 
@@ -101,7 +104,8 @@ static bool evaluate(const Walk *walk, const Known *known, guint32 id, gint64 *n
     if (value->number == OPERATOR_ADD || value->number == OPERATOR_SUB ||
         !evaluate(walk, known, value->left, &left) || !evaluate(walk, known, value->right, &right))
         return false;
-    walk->course->comparisons += value->number == OPERATOR_EQ && left == walk->course->status && left != right;
+    walk->course->comparisons +=
+        value->number == OPERATOR_EQ && left == walk->course->status && left != right;
     *number = operator_apply((Operator)value->number, left, right);
     return true;
 }
@@ -118,7 +122,8 @@ static bool gives_status(const Course *course, const Function *callee, guint dep
     return false;
 }
 
-/* A helper is entered if it is passed something that is not a literal, or if it may not come back. */
+/* A helper is entered if it is passed a known number that is no literal, if it may not come back, or if its
+ * result may be the status. */
 static Result call_helper(const Walk *walk, const Known *known, const Op *op, const Function *callee)
 {
     Visit entry = {0};
@@ -129,11 +134,13 @@ static Result call_helper(const Walk *walk, const Known *known, const Op *op, co
         bool by_value = evaluate(walk, known, argument, &number);
         if (!by_value && !recall(known, place_of(walk->function, argument), &number))
             continue;
-        remember(&entry.known, by_value ? local_place(i) : hash_mix(local_place(i), VALUE_LOAD), &number, walk->course->status);
+        remember(&entry.known, by_value ? local_place(i) : hash_mix(local_place(i), VALUE_LOAD), &number,
+                 walk->course->status);
         is_told |= walk->function->body.values[argument].kind != VALUE_CONSTANT;
     }
     bool may_end = (callee->traits & (TRAIT_ENDS | TRAIT_EXITS | TRAIT_THROWS)) && walk->depth < 2;
-    if (walk->depth >= MAX_HELPER_DEPTH || !(is_told || may_end || (op->target && gives_status(walk->course, callee, 1))))
+    if (walk->depth >= MAX_HELPER_DEPTH ||
+        !(is_told || may_end || (op->target && gives_status(walk->course, callee, 1))))
         return (Result){.can_return = true};
     entry.site = callee->body.blocks[0].first_op;
     return walk_from(walk->course, callee, entry, walk->depth + 1);
@@ -147,9 +154,12 @@ static Result call(const Walk *walk, const Known *known, guint32 site)
         return (Result){0};
     if (!callee || !function_is_standard(callee) || !function_has(callee, SYMBOL_CONSTRUCTOR))
         g_hash_table_add(walk->course->calls, (void *)op);
+    if (op == walk->course->source)
+        return (Result){true, true, walk->course->given};
     if (gives_status(walk->course, callee, 0))
         return (Result){true, true, walk->course->status};
-    return callee && function_is_project(callee) ? call_helper(walk, known, op, callee) : (Result){.can_return = true};
+    return callee && function_is_project(callee) ? call_helper(walk, known, op, callee)
+                                                 : (Result){.can_return = true};
 }
 
 /* False if the way ends there. */
@@ -166,7 +176,8 @@ static bool pass_op(const Walk *walk, Known *known, guint32 site)
     if (!result.can_return)
         g_hash_table_add(walk->course->deaths, (void *)op);
     else if (op->kind == OP_RETURN || op->target)
-        remember(known, op->kind == OP_RETURN ? local_place(RETURN_LOCAL) : place_of(walk->function, op->target),
+        remember(known,
+                 op->kind == OP_RETURN ? local_place(RETURN_LOCAL) : place_of(walk->function, op->target),
                  result.is_known ? &result.number : NULL, walk->course->status);
     return result.can_return;
 }
@@ -221,7 +232,8 @@ static Result walk_from(Course *course, const Function *function, Visit first, g
         bool is_decided = block->end == END_BRANCH && evaluate(&walk, &visit.known, block->condition, &truth);
         for (guint edge = 0; edge < block_successor_count(block); edge++) {
             Visit next = next_visit(&walk, visit.known, block->next[edge], visits[block->next[edge]]);
-            if ((is_decided && edge != (truth == 0)) || !g_hash_table_add(seen, GSIZE_TO_POINTER(visit_hash(&next))))
+            if ((is_decided && edge != (truth == 0)) ||
+                !g_hash_table_add(seen, GSIZE_TO_POINTER(visit_hash(&next))))
                 continue;
             visits[next.block]++;
             g_array_append_val(queue, next);
@@ -242,12 +254,15 @@ static Result follow(Course *course, const Trace *step)
         return (Result){.can_return = true};
     Visit first = {(guint32)(block - body->blocks), (guint32)(step->op - body->ops) + 1, {.count = 0}};
     remember(&first.known, place_of(step->function, step->op->target), &inner.number, course->status);
+    course->source = step->op;
+    course->given = inner.number;
     return walk_from(course, step->function, first, 0);
 }
 
 static Course course_new(gint64 status)
 {
-    return (Course){.status = status, .calls = g_hash_table_new(NULL, NULL), .deaths = g_hash_table_new(NULL, NULL)};
+    return (Course){
+        .status = status, .calls = g_hash_table_new(NULL, NULL), .deaths = g_hash_table_new(NULL, NULL)};
 }
 
 static Course course_along(const Trace *path, gint64 status)
@@ -278,7 +293,8 @@ static bool has_more(GHashTable *set, GHashTable *one, GHashTable *other)
 
 static bool dies_of(const Course *failure, const Course *success)
 {
-    return has_more(failure->deaths, success->deaths, success->deaths);
+    return (success->can_return && !failure->can_return) ||
+           has_more(failure->deaths, success->deaths, success->deaths);
 }
 
 bool status_is_fatal(const Trace *path, gint64 status)

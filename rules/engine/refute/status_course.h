@@ -4,13 +4,14 @@
 
 #include "rules/engine/query/engine.h"
 
-/* Whether the status of the path's last call leads to an abort, an exit or a throw that success does not. */
+/* Whether the status of the path's last call leads to an abort, an exit, a throw or an endless retry that
+ * success does not. */
 bool status_is_fatal(const Trace *path, gint64 status);
 
 /* Whether the code tells the status from other failures, and spares it what it does about those. To give it a
  * name of its own is not that. */
 bool status_is_spared(const Trace *path, gint64 status);
 
-/* Whether a function on the path turns back before its step, unharmed, if each call with this action gives the
- * status. */
+/* Whether a function on the path turns back before its step, unharmed, if each call with this action gives
+ * the status. */
 bool status_turns_back(const Trace *path, ActionKind kind, gint64 status);

@@ -2,7 +2,7 @@
  * know which object a callback or a back pointer leads to. */
 #include "rules/engine/threads/self_join.h"
 
-#include "rules/engine/threads/joined.h"
+#include "rules/engine/threads/starts.h"
 
 /* What the first three leave out makes a handle unknown, and a join that the last cuts off is taken from the
  * routine's summary. Either is unproven. */
@@ -186,7 +186,7 @@ static void meet_join(const Scene *scene, const Term *thread, void *data)
         g_array_append_val(search->root->found, join);
 }
 
-/* The constructors that lead to a method's object are found among those that name its class's fields. */
+/* A method's object has been built. One of its class's constructors stands for them all. */
 static void add_constructor(GPtrArray *functions, const Search *search, const Function *method)
 {
     Sym *class = function_has(method, SYMBOL_METHOD) && !function_has(method, SYMBOL_CONSTRUCTOR)

@@ -1,7 +1,7 @@
 /* Threads that come to a join of their own handle. */
 #pragma once
 
-#include "rules/engine/threads/sketch.h"
+#include "rules/engine/sketch/sketch.h"
 
 typedef struct {
     Function *routine;
@@ -20,7 +20,8 @@ GArray *self_joins_find(Engine *engine);
  * is the function in which its set-up begins. */
 Evidence self_join_guards(const Scene *scene, const Function *routine, const Function *root);
 
-/* Whether the code goes on from the scene's join to release the thread's object, which the thread then uses. */
+/* Whether the code goes on from the scene's join to release the thread's object, which the thread then uses.
+ */
 bool scene_frees_in_use(const Scene *scene);
 
 /* Whether the tests on the way to the scene's site leave no element of its loop out. */

@@ -22,20 +22,41 @@ static guint deciding_edge(const Scene *scene, guint32 id)
     return first[goal - body->blocks] == second[goal - body->blocks] ? NO_EDGE : second[goal - body->blocks];
 }
 
+/* A number, a count that an object keeps, or an iterator's end. What the thread has in a local or reads
+ * through a bare pointer may be its own place. */
+static bool is_common_bound(const Scene *scene, const Term *bound)
+{
+    bound = term_operand(bound);
+    if (term_is_content(bound) && term_sym(bound->left))
+        return !g_hash_table_contains(scene->sketch->exchanged, bound->left);
+    return bound->kind == TERM_CONSTANT || bound->kind == TERM_ELEMENT;
+}
+
+/* The comparison of two unknowns that a test comes to, or NULL. */
+static const Term *comparison_in(const Term *test)
+{
+    while (test->kind == TERM_BINARY && test->right->kind == TERM_CONSTANT)
+        test = test->left;
+    return test->kind == TERM_BINARY ? test : NULL;
+}
+
 bool scene_sweeps(const Scene *scene)
 {
     while (!function_is_project(scene->function) && scene->caller)
         scene = scene->caller;
+    const Body *body = &scene->function->body;
     const Op *op = function_site(scene->function, scene->site);
     if (!op_is_in_loop(scene->function, op))
         return false;
-    const Body *body = &scene->function->body;
+    g_autofree bool *later = blocks_reached(body, (guint32)(op_block(body, op) - body->blocks), G_MAXUINT32);
     for (guint32 id = 0; id < body->block_count; id++) {
         const Block *block = &body->blocks[id];
-        const Term *test = deciding_edge(scene, id) == NO_EDGE ? NULL : sketch_value(scene, block->condition);
-        g_autofree bool *later =
-            test ? blocks_reached(body, (guint32)(op_block(body, op) - body->blocks), G_MAXUINT32) : NULL;
-        if (test && later[id] && test->kind == TERM_BINARY && test->right->kind != TERM_CONSTANT)
+        if (!later[id] || block->end != END_BRANCH ||
+            (!block->is_loop_test && deciding_edge(scene, id) == NO_EDGE))
+            continue;
+        const Term *test = comparison_in(sketch_value(scene, block->condition));
+        if (test && !(block->is_loop_test &&
+                      (is_common_bound(scene, test->left) || is_common_bound(scene, test->right))))
             return false;
     }
     return true;
@@ -115,12 +136,22 @@ bool scene_frees_in_use(const Scene *scene)
 /* As a thread's number from a system call, which no model knows. */
 static bool compares_outside_answer(const Term *test)
 {
-    if (test->kind != TERM_BINARY || test->number > OPERATOR_NE)
+    test = comparison_in(test);
+    if (!test || test->number > OPERATOR_NE)
         return false;
     const Term *left = term_operand(test->left);
     const Term *right = term_operand(test->right);
     return (term_is_content(left) && (right->flags & TERM_IS_STATUS)) ||
            (term_is_content(right) && (left->flags & TERM_IS_STATUS));
+}
+
+/* As `other != this`, where the sketch has both for one object. */
+static bool leaves_itself_out(const Term *test, bool wanted)
+{
+    if (test->kind == TERM_CONSTANT)
+        return (test->number != 0) != wanted;
+    const Term *comparison = comparison_in(test);
+    return comparison && comparison->left == comparison->right;
 }
 
 static bool is_flag(const Stored *stored)
@@ -243,8 +274,9 @@ static Evidence weigh_tests(const Scene *scene, const Function *routine, const F
         if (edge == NO_EDGE)
             continue;
         const Term *test = sketch_value(scene, body->blocks[id].condition);
-        evidence |= compares_outside_answer(test) ? EVIDENCE_ALLOWED_FOR : 0;
-        if (!term_is_content(term_operand(test)))
+        evidence |=
+            compares_outside_answer(test) || leaves_itself_out(test, edge == 0) ? EVIDENCE_ALLOWED_FOR : 0;
+        if (!term_is_content(term_operand(test)) || comparison_in(test))
             continue;
         Guard guard = {scene, test, term_operand(test)->left, term_sym(term_operand(test)->left), edge == 0};
         const Stored *stored =
@@ -256,7 +288,21 @@ static Evidence weigh_tests(const Scene *scene, const Function *routine, const F
     return evidence;
 }
 
-/* Whether a clause for any exception, or for one of a library's, comes before the edge of noexcept code. */
+/* It takes any exception, or one of a library's, and does not only throw it on or abort. */
+static bool swallows(const Function *function, const Op *clause, const Op *call)
+{
+    const Body *body = &function->body;
+    if (clause->kind != OP_CATCH ||
+        !((clause->flags & OP_ANY) || (function->syms[clause->symbol]->symbol.flags & SYMBOL_SYSTEM)))
+        return false;
+    g_autofree bool *later = blocks_reached(body, clause->target, G_MAXUINT32);
+    for (guint32 id = 0; id < body->block_count; id++)
+        if (later[id] && (body->blocks[id].end == END_RETURN || block_has_op(body, &body->blocks[id], call)))
+            return true;
+    return false;
+}
+
+/* Whether such a clause comes before the edge of noexcept code. */
 static bool is_caught(const Scene *scene)
 {
     if (function_has(scene->function->callees[scene->site], SYMBOL_C_LINKAGE | SYMBOL_NOEXCEPT))
@@ -266,9 +312,7 @@ static bool is_caught(const Scene *scene)
         const Scope *scopes = function->body.scopes;
         for (guint32 at = function_site(function, scene->site)->scope; at && function_is_project(function);
              at = scopes[at].parent)
-            if (scopes[at].op.kind == OP_CATCH &&
-                ((scopes[at].op.flags & OP_ANY) ||
-                 (function->syms[scopes[at].op.symbol]->symbol.flags & SYMBOL_SYSTEM)))
+            if (swallows(function, &scopes[at].op, function_site(function, scene->site)))
                 return true;
         if (function_has(function, SYMBOL_NOEXCEPT))
             return false;

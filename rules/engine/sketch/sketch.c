@@ -1,5 +1,5 @@
 /* A sketch's memory, and the pass over one body. */
-#include "rules/engine/threads/sketch.h"
+#include "rules/engine/sketch/sketch_private.h"
 
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/program/control_flow.h"
@@ -91,20 +91,21 @@ bool sketch_number(const Sketch *sketch, const Term *term, gint64 *number)
     return value && value->kind == TERM_CONSTANT;
 }
 
-bool sketch_tells_thread(const Sketch *sketch, const Term *term)
+/* Whether the term depends on which thread is running. */
+static bool tells_thread(const Sketch *sketch, const Term *term)
 {
     if (!term || term == sketch->self)
         return term;
     return (term->kind == TERM_GLOBAL && (term->sym->symbol.flags & SYMBOL_THREAD_LOCAL)) ||
-           sketch_tells_thread(sketch, term->left) || sketch_tells_thread(sketch, term->right);
+           tells_thread(sketch, term->left) || tells_thread(sketch, term->right);
 }
 
 /* What a local holds that is given two values. A null is only its start or its end. */
 static const Term *either(const Sketch *sketch, const Term *old, const Term *value)
 {
-    if (!old || old == value || sketch_tells_thread(sketch, value))
+    if (!old || old == value || tells_thread(sketch, value))
         return value;
-    if (sketch_tells_thread(sketch, old) || (term_is_zero(value) && old->kind != TERM_CONSTANT))
+    if (tells_thread(sketch, old) || (term_is_zero(value) && old->kind != TERM_CONSTANT))
         return old;
     if (term_is_zero(old) && value->kind != TERM_CONSTANT)
         return value;
@@ -231,8 +232,8 @@ static void pass_blocks(Scene *scene, guint32 first, bool *is_seen)
         const Block *block = &body->blocks[g_array_index(order, guint32, i)];
         for (guint site = block->first_op; site < block->first_op + block->op_count; site++)
             pass_site(scene, site);
-        scene->has_asked |= block->end == END_BRANCH &&
-                            sketch_tells_thread(scene->sketch, sketch_value(scene, block->condition));
+        scene->has_asked |=
+            block->end == END_BRANCH && tells_thread(scene->sketch, sketch_value(scene, block->condition));
     }
 }
 

@@ -89,21 +89,3 @@ const Trace *scene_path(const Scene *scene);
 
 /* What letting go of the object runs, if the callee makes or ends a shared pointer; else NULL. */
 Function *sketch_shared_destructor(Codebase *codebase, const Function *callee);
-
-/* The rest is for sketch.c and sketch_calls.c alone. */
-
-typedef struct {
-    Function *named, *through;
-    Arguments arguments;
-    const Term *result_address; /* may be NULL */
-    const Term *owned;
-    Evidence evidence;
-} SketchCall;
-
-const Term *scene_unknown(const Scene *scene, guint64 serial);
-void sketch_store(Sketch *sketch, const Term *address, const Term *value);
-void sketch_copy(Sketch *sketch, const Term *to, const Term *from);
-bool sketch_tells_thread(const Sketch *sketch, const Term *term);
-/* Each returns the result, or NULL if it is not known. */
-const Term *scene_enter(Scene *caller, Function *function, const SketchCall *call);
-const Term *scene_call(Scene *scene, const Op *op);

@@ -1,21 +1,6 @@
-/* What a call does to a sketch, and which function it enters with which objects. */
-#include "rules/engine/graph/classes.h"
+/* What a call of a library's function does to a sketch. */
 #include "rules/engine/graph/graph.h"
-#include "rules/engine/threads/sketch.h"
-
-static void add_argument(Arguments *arguments, const Term *term)
-{
-    if (arguments->count < MAX_ARGUMENTS)
-        arguments->at[arguments->count++] = term;
-}
-
-static Arguments arguments_from(const Arguments *all, guint first)
-{
-    Arguments rest = {0};
-    for (guint i = first; i < all->count; i++)
-        add_argument(&rest, all->at[i]);
-    return rest;
-}
+#include "rules/engine/sketch/sketch_private.h"
 
 static const Term *operand(const Scene *scene, const SketchCall *call, Operand wanted)
 {
@@ -23,137 +8,6 @@ static const Term *operand(const Scene *scene, const SketchCall *call, Operand w
     if (wanted.kind == OPERAND_RESULT)
         return call->result_address ? call->result_address : scene_unknown(scene, 1);
     return index < call->arguments.count ? call->arguments.at[index] : term_constant(scene->sketch->terms, 0);
-}
-
-static bool is_callable(const Sketch *sketch, const Term *term)
-{
-    return term->kind == TERM_CODE || g_hash_table_contains(sketch->functors, term) ||
-           g_hash_table_contains(sketch->binders, term);
-}
-
-/* A function, a functor or a binder, or else what a holder of one has. */
-static const Term *callable_in(const Sketch *sketch, const Term *term)
-{
-    return is_callable(sketch, term) ? term : sketch_load(sketch, term);
-}
-
-/* What a parameter gets from a library that was given this address to pass on. */
-static const Term *forwarded(const Sketch *sketch, const Term *address, bool is_this)
-{
-    const Sym *sym = address->sym;
-    bool is_object = g_hash_table_contains(sketch->objects, address) ||
-                     (sym && sym->type && !(sym->symbol.flags & SYMBOL_POINTER));
-    return is_callable(sketch, address) || (is_object && !is_this) ? address : sketch_load(sketch, address);
-}
-
-/* A functor takes its object first. */
-static const Term *enter_targets(Scene *scene, Function *target, SketchCall call, const Term *closure)
-{
-    if (target->kind == FUNCTION_BODY)
-        return scene_enter(scene, target, &call);
-    if (target->kind == FUNCTION_CHOICE && target->choice == CHOICE_FUNCTOR) {
-        Arguments rest = call.arguments;
-        call.arguments = (Arguments){{closure ? closure : scene_unknown(scene, 2)}, 1};
-        for (guint i = 0; i < rest.count; i++)
-            add_argument(&call.arguments, rest.at[i]);
-    }
-    const Term *result = NULL;
-    for (guint i = 0; i < target->target_count; i++)
-        result = enter_targets(scene, target->targets[i], call, closure);
-    return target->target_count == 1 ? result : NULL;
-}
-
-static Sym *class_of(const Sketch *sketch, const Term *object)
-{
-    Sym *built = g_hash_table_lookup(sketch->classes, object);
-    if (built || !object->sym || (object->sym->symbol.flags & SYMBOL_POINTER))
-        return built;
-    return object->sym->type;
-}
-
-static bool owns_followed(const Sketch *sketch, const Term *object)
-{
-    return sketch->followed && sketch->followed->handle && term_contains(sketch->followed->handle, object);
-}
-
-/* Which overrider the thread's own object has is no guess: each is some thread's. */
-static const Term *call_method(Scene *scene, Sym *method, SketchCall call)
-{
-    Sketch *sketch = scene->sketch;
-    Sym *class = call.arguments.count ? class_of(sketch, call.arguments.at[0]) : NULL;
-    Function *exact = class ? class_overrider(sketch->engine->codebase, method, class) : NULL;
-    if (exact)
-        call.named = exact;
-    else if (choice_evidence(call.named) && call.arguments.count &&
-             !owns_followed(sketch, call.arguments.at[0]))
-        call.evidence |= EVIDENCE_GUESSED_USE;
-    return enter_targets(scene, call.named, call, NULL);
-}
-
-static const Term *call_callable(Scene *scene, const Term *callable, SketchCall call);
-
-/* `given` has the addresses of a callable and of its arguments, as std::bind and std::thread take them. */
-static const Term *call_forwarded(Scene *scene, const Arguments *given, SketchCall call)
-{
-    const Term *callable = callable_in(scene->sketch, given->at[0]);
-    bool is_method = callable->kind == TERM_CODE && function_has(callable->function, SYMBOL_METHOD);
-    call.arguments.count = 0;
-    for (guint i = 1; i < given->count; i++)
-        add_argument(&call.arguments, forwarded(scene->sketch, given->at[i], is_method && i == 1));
-    return call_callable(scene, callable, call);
-}
-
-static const Term *call_callable(Scene *scene, const Term *callable, SketchCall call)
-{
-    const Arguments *bound = g_hash_table_lookup(scene->sketch->binders, callable);
-    if (bound)
-        return call_forwarded(scene, bound, call);
-    call.named =
-        callable->function ? callable->function : g_hash_table_lookup(scene->sketch->functors, callable);
-    if (call.named && function_has(call.named, SYMBOL_VIRTUAL))
-        return call_method(scene, call.named->sym, call);
-    return call.named ? enter_targets(scene, call.named, call, callable) : NULL;
-}
-
-static Function *code_of(const Sketch *sketch, const Term *callable)
-{
-    const Arguments *bound = g_hash_table_lookup(sketch->binders, callable);
-    if (bound)
-        return code_of(sketch, bound->at[0]);
-    return callable->function ? callable->function : g_hash_table_lookup(sketch->functors, callable);
-}
-
-/* A task or a listener that the thread's own object has been given to keep. */
-static bool call_queued(Scene *scene, const Function *any, SketchCall call)
-{
-    const Sketch *sketch = scene->sketch;
-    bool has_any = false;
-    for (guint i = 0, count = sketch->queued->len; i < count; i++) {
-        Cell queued = g_array_index(sketch->queued, Cell, i);
-        const Function *code = code_of(sketch, queued.value);
-        bool is_own = !term_is_part(queued.address) || owns_followed(sketch, queued.address->left);
-        if (code && function_can_be(any, code) && is_own) {
-            call_callable(scene, queued.value, call);
-            has_any = true;
-        }
-    }
-    return has_any;
-}
-
-/* Where the sketch does not know the pointer, the call graph speaks, but of no particular object. */
-static const Term *call_pointer(Scene *scene, const Term *pointer, Function *any, SketchCall call)
-{
-    Sketch *sketch = scene->sketch;
-    gint64 number;
-    if (is_callable(sketch, pointer))
-        return call_callable(scene, pointer, call);
-    if (!any || !sketch->followed || call_queued(scene, any, call) || function_is_wide(any))
-        return NULL;
-    bool is_variable = term_is_content(pointer) && pointer->left->kind == TERM_GLOBAL;
-    call.evidence |= is_variable && !choice_evidence(any) ? 0 : EVIDENCE_GUESSED_USE;
-    call.evidence |= sketch_number(sketch, pointer, &number) && !is_variable ? EVIDENCE_OTHER_THREAD : 0;
-    call.named = any;
-    return enter_targets(scene, any, call, NULL);
 }
 
 static void start_thread(Scene *scene, Arguments given, bool copies_given, const Term *handle)
@@ -199,7 +53,7 @@ static void hold_code(Scene *scene, const SketchCall *call, const Action *action
 {
     Sketch *sketch = scene->sketch;
     const Term *given = operand(scene, call, action->a);
-    const Term *callable = callable_in(sketch, given);
+    const Term *callable = sketch_callable_in(sketch, given);
     if (function_has(call->named, SYMBOL_METHOD)) {
         sketch_store(sketch, call->arguments.at[0], callable);
     } else if (call->result_address && call->arguments.count == 1) {
@@ -253,17 +107,18 @@ static void release_share(Scene *scene, SketchCall call)
     call.named = graph_indirect_callee(sketch->engine->codebase, scene->function, scene->site);
     call.arguments = (Arguments){{sketch_load(sketch, pointer)}, 1};
     if (call.named)
-        enter_targets(scene, call.named, call, NULL);
+        scene_enter_targets(scene, call.named, call, NULL);
 }
 
 static void call_back(Scene *scene, SketchCall call, const Action *action)
 {
     Operand callback = action->kind == ACTION_ONCE ? action->b : action->a;
-    const Term *callable = callable_in(scene->sketch, operand(scene, &call, callback));
+    const Term *callable = sketch_callable_in(scene->sketch, operand(scene, &call, callback));
     call.arguments = arguments_from(&call.arguments, callback.kind == OPERAND_THIS ? 1 : MAX_ARGUMENTS);
     call.through = call.named;
-    call_pointer(scene, callable,
-                 graph_indirect_callee(scene->sketch->engine->codebase, scene->function, scene->site), call);
+    scene_call_pointer(scene, callable,
+                       graph_indirect_callee(scene->sketch->engine->codebase, scene->function, scene->site),
+                       call);
 }
 
 /* Returns whether the action says what the call does to values. */
@@ -339,6 +194,13 @@ static const Term *any_element(const Scene *scene, const Term *container)
     return term_element(scene->sketch->terms, container, scene_unknown(scene, 4));
 }
 
+/* A local that starts as a constant may be a loop's. */
+static bool is_counter(const Scene *scene, const Term *address)
+{
+    return (address->flags & TERM_IS_NEW) &&
+           (address->site != scene->id || address->number >= scene->function->body.parameter_count);
+}
+
 /* The element that a method's first argument names, as a key, an index or an iterator does. */
 static const Term *named_element(const Scene *scene, const Arguments *arguments)
 {
@@ -348,6 +210,9 @@ static const Term *named_element(const Scene *scene, const Arguments *arguments)
     const Term *key = arguments->at[1];
     if (term_is_part(key) || key->kind == TERM_GLOBAL || (key->flags & TERM_IS_NEW))
         key = sketch_load(scene->sketch, key);
+    gint64 number;
+    if (term_is_content(key) && !is_counter(scene, key->left) && sketch_number(scene->sketch, key, &number))
+        key = term_constant(scene->sketch->terms, number);
     return key->kind == TERM_ELEMENT && key->left == container
                ? key
                : term_element(scene->sketch->terms, container, key);
@@ -360,7 +225,7 @@ static void put_in(Scene *scene, const Term *container, const Term *value)
     if (spawn_of(sketch, value)) {
         sketch_store(sketch, sketch_load(sketch, container), value);
         sketch_store(sketch, any_element(scene, container), value);
-    } else if (is_callable(sketch, value) && !sketch->followed) {
+    } else if (sketch_is_callable(sketch, value) && !sketch->followed) {
         g_array_append_vals(sketch->queued, &(Cell){container, value}, 1);
     }
 }
@@ -387,7 +252,7 @@ static const Term *build_inside(Scene *scene, SketchCall call)
     call.arguments = (Arguments){{object}, 1};
     call.result_address = NULL;
     for (guint i = 0; i < given.count; i++)
-        add_argument(&call.arguments, forwarded(sketch, given.at[i], false));
+        arguments_add(&call.arguments, sketch_forwarded(sketch, given.at[i], false));
     g_hash_table_insert(sketch->classes, (void *)object, call.named->sym->owner);
     if (!sketch->followed)
         scene_enter(scene, call.named, &call);
@@ -413,7 +278,7 @@ static const Term *call_library(Scene *scene, const Op *op, const SketchCall *ca
     const Term *built = build_inside(scene, *call);
     if (built || !arguments->count || function_has(call->named, SYMBOL_C_LINKAGE))
         return built;
-    const Term *last = callable_in(sketch, arguments->at[arguments->count - 1]);
+    const Term *last = sketch_callable_in(sketch, arguments->at[arguments->count - 1]);
     bool is_method = function_has(call->named, SYMBOL_METHOD);
     if (is_method && arguments->count > 1 && op_writes_argument(op, 0))
         put_in(scene, arguments->at[0], last);
@@ -434,10 +299,10 @@ static void destroy_held(Scene *scene, SketchCall call)
     call.owned = model_action(call.named->model, ACTION_OWNER) ? sketch_load(scene->sketch, holder)
                                                                : named_element(scene, &call.arguments);
     if (scene->sketch->followed)
-        enter_targets(scene, call.named, call, NULL);
+        scene_enter_targets(scene, call.named, call, NULL);
 }
 
-static const Term *call_outside(Scene *scene, const Op *op, const SketchCall *call)
+const Term *scene_call_outside(Scene *scene, const Op *op, const SketchCall *call)
 {
     const Model *model = call->named->model;
     const Term *result = NULL;
@@ -464,8 +329,7 @@ static bool is_in_smart_pointer(const Scene *scene)
     return false;
 }
 
-/* A library's code hands on the object that it is about to destroy, as a deleter's last argument. */
-static void pass_owned(Scene *scene, SketchCall call)
+void scene_pass_owned(Scene *scene, SketchCall call)
 {
     if (!call.named)
         return;
@@ -479,138 +343,5 @@ static void pass_owned(Scene *scene, SketchCall call)
     else if (model_action(call.named->model, ACTION_SHARED_OWNER) && call.arguments.count)
         release_share(scene, call);
     else
-        enter_targets(scene, call.named, call, NULL);
-}
-
-static void note_built(Sketch *sketch, const SketchCall *call)
-{
-    const Arguments *arguments = &call->arguments;
-    if (call->result_address)
-        g_hash_table_add(sketch->objects, (void *)call->result_address);
-    if (!call->named || !function_has(call->named, SYMBOL_CONSTRUCTOR) || !arguments->count)
-        return;
-    g_hash_table_add(sketch->objects, (void *)arguments->at[0]);
-    if (!g_hash_table_contains(sketch->classes, arguments->at[0]))
-        g_hash_table_insert(sketch->classes, (void *)arguments->at[0], call->named->sym->owner);
-    if (function_has(call->named, SYMBOL_IMPLICIT) && arguments->count == 2)
-        sketch_copy(sketch, arguments->at[0], arguments->at[1]);
-}
-
-/* A static was built before anything is done with it. */
-static void build_static(Scene *scene, const Term *address)
-{
-    Sketch *sketch = scene->sketch;
-    const Term *object = term_object(term_is_content(address) ? address->left : address);
-    if (sketch->followed || object->kind != TERM_GLOBAL || !g_hash_table_add(sketch->statics, object->sym))
-        return;
-    Function *initialiser = sym_initialiser(sketch->engine->codebase, object->sym)->definitions;
-    if (initialiser && initialiser->kind == FUNCTION_BODY)
-        scene_enter(scene, initialiser, &(SketchCall){.named = initialiser});
-}
-
-const Term *scene_call(Scene *scene, const Op *op)
-{
-    const Function *function = scene->function;
-    SketchCall call = {.named = function->callees[scene->site]};
-    for (guint i = 0; i < op->argument_count; i++) {
-        build_static(scene, sketch_value(scene, op_argument(function, op, i)));
-        add_argument(&call.arguments, sketch_value(scene, op_argument(function, op, i)));
-    }
-    if (scene->owned) {
-        pass_owned(scene, call);
-        return NULL;
-    }
-    call.result_address = op->target && (op->flags & OP_OBJECT) ? sketch_value(scene, op->target) : NULL;
-    note_built(scene->sketch, &call);
-    const Value *callee = &function->body.values[op->value];
-    if (callee->kind != VALUE_FUNCTION)
-        return call_pointer(scene, sketch_value(scene, op->value), call.named, call);
-    if (!call.named)
-        return NULL;
-    if (op->flags & OP_VIRTUAL)
-        return call_method(scene, function->syms[callee->symbol], call);
-    if (call.named->kind != FUNCTION_CHOICE &&
-        (!function_is_project(call.named) || (call.named->model && !call.named->model->follow_body)))
-        return call_outside(scene, op, &call);
-    return enter_targets(scene, call.named, call, NULL);
-}
-
-void sketch_set_up(Sketch *sketch, const GPtrArray *functions, Guide guide)
-{
-    Scene outside = {.sketch = sketch, .id = ++sketch->scenes};
-    SketchCall call = {0};
-    sketch->guide = guide;
-    for (guint i = 0; i < functions->len; i++) {
-        call.named = functions->pdata[i];
-        for (call.arguments.count = 0;
-             call.arguments.count < MIN(call.named->body.parameter_count, MAX_ARGUMENTS);)
-            add_argument(
-                &call.arguments,
-                scene_unknown(&outside, call.arguments.count ? i * MAX_ARGUMENTS + call.arguments.count : 0));
-        scene_enter(&outside, call.named, &call);
-    }
-}
-
-Function *sketch_shared_destructor(Codebase *codebase, const Function *callee)
-{
-    Sym *class = callee && callee->sym ? callee->sym->owner : NULL;
-    if (!class || !function_has(callee, SYMBOL_METHOD))
-        return NULL;
-    bool is_shared =
-        model_action(callee->model, ACTION_SHARE_THIS) ||
-        (function_has(callee, SYMBOL_CONSTRUCTOR) && model_action(callee->model, ACTION_COPY)) ||
-        (function_has(callee, SYMBOL_DESTRUCTOR) && model_action(callee->model, ACTION_SHARED_OWNER));
-    return is_shared ? class_destructor(codebase, sym_link(codebase, class, LINK_ARGUMENT)) : NULL;
-}
-
-/* A capture that defines its own variable, as `[self = ...]`, is a local that has no clean-up. */
-static bool is_defined_by_capture(const Scene *starter, const Term *closure, const Term *local)
-{
-    const Function *function = starter->function;
-    bool is_captured = false;
-    for (guint site = 0; site < function_site_count(function); site++) {
-        const Op *op = function_site(function, site);
-        if (site >= function->body.op_count && op->argument_count &&
-            sketch_value(starter, op_argument(function, op, 0)) == local)
-            return false;
-        is_captured |= op->kind == OP_STORE && sketch_value(starter, op->target)->left == closure &&
-                       sketch_value(starter, op->value) == local;
-    }
-    return is_captured && local->site == starter->id && local->number >= function->body.parameter_count;
-}
-
-/* The shared pointers that the starter passes, or that a closure of its captures by copy. */
-static void release_given(Scene *outside, const Spawn *spawn, const Term *given)
-{
-    Sketch *sketch = outside->sketch;
-    Function *from = spawn->from;
-    Scene starter = {.sketch = sketch, .function = from, .id = spawn->identity->site};
-    for (guint site = 0; site < function_site_count(from); site++) {
-        const Op *op = function_site(from, site);
-        Function *destructor = sketch_shared_destructor(sketch->engine->codebase, from->callees[site]);
-        if (!destructor)
-            continue;
-        const Term *pointer = sketch_value(&starter, op->target ? op->target : op_argument(from, op, 0));
-        if (term_is_within(pointer, given) || is_defined_by_capture(&starter, given, pointer))
-            enter_targets(outside, destructor,
-                          (SketchCall){.named = destructor, .arguments = {{sketch_load(sketch, pointer)}, 1}},
-                          NULL);
-    }
-}
-
-void sketch_follow(Sketch *sketch, const Spawn *spawn, Guide guide)
-{
-    Scene outside = {.sketch = sketch, .id = ++sketch->scenes};
-    sketch->guide = guide;
-    sketch->followed = spawn;
-    sketch->first_on_thread = outside.id;
-    if (spawn->copies_given)
-        call_forwarded(&outside, &spawn->given, (SketchCall){0});
-    else
-        call_callable(&outside, spawn->given.at[0],
-                      (SketchCall){.arguments = arguments_from(&spawn->given, 1)});
-    sketch->is_ending = true;
-    for (guint i = 0; spawn->copies_given && i < spawn->given.count; i++)
-        release_given(&outside, spawn, spawn->given.at[i]);
-    sketch->is_ending = false;
+        scene_enter_targets(scene, call.named, call, NULL);
 }
