@@ -20,6 +20,7 @@ static void look_at_exit(Reporter *reporter, const char *cause, const Stall *sta
     Claim stuck = stall->event ? claim_of(stall->event) : claim_of_path(stall->stuck);
     stuck.handler = stall->handler;
     stuck.evidence = stall->evidence;
+    stuck.place = stall->event ? NULL : step_naming(stall->stuck, stall->subject);
     story->whole = look_always("on every exit while the other thread is blocked");
     story->whole.evidence = stall->evidence;
     story->exit = stall->exit ? *stall->exit : story->exit;
@@ -48,6 +49,7 @@ static Story look_at_stall(Reporter *reporter, const char *cause, const Stall *s
         return story;
     Claim blocked = claim_of_path(story.other);
     blocked.effect.held = stall->hazard.held;
+    blocked.place = step_naming(story.other, stall->awaited);
     blocked.evidence = story.whole.evidence;
     Look look = look_at(reporter, cause, blocked);
     look_add(&story.whole, &look);
@@ -133,7 +135,7 @@ static void tell(Reporter *reporter, Finding *finding, const Stall *stall, const
                         add_runner(reporter->engine, finding, "exiting", 0, &stall->exiting), &story->exit);
     tell_handler(finding, stall, story);
     if (stall->kind == STALL_OWED) {
-        const Trace *end = trace_last_in_project(story->other);
+        const Trace *end = step_naming(story->other, stall->subject);
         story_add_step(finding_add_part(finding, "never reached", 0)->steps, end->function, end->op,
                        g_strdup("the exiting thread would have ended the wait here"));
     }
@@ -151,30 +153,19 @@ static bool hangs_otherwise(Check *check, const Stall *stall)
     return exit_hangs_at(check->hanging, exit);
 }
 
-/* The handler's last step that names what it waits on, which leaves out the insides of wrappers. */
-static const Trace *anchor_of(const Stall *stall)
-{
-    const Term *named = stall->subject;
-    while (named && named->kind == TERM_FIELD && term_sym(named->left) && named->left->kind == TERM_FIELD)
-        named = named->left;
-    const Trace *at = NULL;
-    for (const Trace *step = trace_first_in_project(stall->stuck); named && step;
-         step = trace_first_in_project(step->next))
-        at = op_is_given(step->function, step->op, lock_sym(named)) ? step : at;
-    return at ? at : trace_last_in_project(stall->stuck);
-}
 static void check_stall(const Stall *stall, void *data)
 {
     Reporter *reporter = ((Check *)data)->reporter;
     const ExitHandler *handler = stall->handler;
     if (stall->exit && hangs_otherwise(data, stall))
         return;
-    const Trace *at = anchor_of(stall);
+    const Trace *at = step_naming(stall->stuck, stall->subject);
     const Function *function = at ? at->function : handler->registrar;
     if (!function)
         return;
     const Op *op = at ? at->op : function_site(function, handler->site);
-    g_autofree char *name = stall->subject ? lock_name(stall->subject) : story_name(stall->other.code);
+    const Sym *sym = stall->subject ? subject_sym(stall->subject) : NULL;
+    g_autofree char *name = sym ? g_strdup(sym->symbol.name) : story_name(stall->other.code);
     g_autofree char *cause = cause_at(function, op, name);
     Story story = look_at_stall(reporter, cause, stall);
     guint rank = trace_cost(stall->other.path) + (stall->exit ? effect_cost(stall->exit) : 0);

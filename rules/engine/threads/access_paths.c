@@ -279,3 +279,29 @@ const Term *operand_along(Engine *engine, const Trace *path, Operand operand)
     const Term *source = term_is_content(name) ? only_source(engine, term_sym(name->left)) : NULL;
     return source && path_is_file(source) ? source : name;
 }
+
+/* A class of which there are several objects is taken for a wrapper. */
+static bool is_inside_wrapper(const Term *part)
+{
+    return part->kind == TERM_FIELD && term_sym(part->left) && part->sym->owner &&
+           (part->sym->owner->owner_count > 1 || part->sym->owner->is_of_system);
+}
+
+Sym *subject_sym(const Term *subject)
+{
+    const Term *named =
+        term_is_content(subject) && is_inside_wrapper(subject->left) ? subject->left : subject;
+    while (is_inside_wrapper(named))
+        named = named->left;
+    return lock_sym(named);
+}
+
+const Trace *step_naming(const Trace *path, const Term *subject)
+{
+    const Trace *at = NULL;
+    const Sym *sym = subject ? subject_sym(subject) : NULL;
+    for (const Trace *step = trace_first_in_project(path); sym && step;
+         step = trace_first_in_project(step->next))
+        at = op_is_given(step->function, step->op, sym) ? step : at;
+    return at ? at : trace_last_in_project(path);
+}

@@ -4,10 +4,22 @@
 #include "rules/engine/threads/joined.h"
 #include "rules/engine/threads/waiting.h"
 
+/* The thread is in a destructor of the class whose member the handler waits for, so it has another object. */
+static bool is_destroying(const Stall *stall)
+{
+    const Sym *member = stall->subject ? subject_sym(stall->subject) : NULL;
+    for (const Trace *step = stall->other.path; member && step; step = step->next)
+        if (function_has(step->function, SYMBOL_DESTRUCTOR) && step->function->sym &&
+            step->function->sym->owner == member->owner)
+            return true;
+    return false;
+}
+
 static void offer(Waiting *waiting, Stall stall)
 {
-    if (!stall.other.handler && runner_is_in(waiting->engine, &stall.other, stall.handler) &&
-        !is_released_at_exit(waiting, &stall) && can_exit_meanwhile(waiting, &stall))
+    if (!stall.other.handler && !is_destroying(&stall) &&
+        runner_is_in(waiting->engine, &stall.other, stall.handler) && !is_released_at_exit(waiting, &stall) &&
+        can_exit_meanwhile(waiting, &stall))
         waiting->visit(&stall, waiting->data);
 }
 
@@ -156,6 +168,8 @@ static bool keeps_lock(Engine *engine, const Trace *path, const Term *lock)
 {
     const Action *retake = model_action(trace_end(path)->callee->model, ACTION_RETAKE);
     const Term *freed = retake ? operand_along(engine, path, retake->a) : NULL;
+    if (freed && term_is_content(freed) && lock_sym(freed) && lock_sym(freed)->is_alias)
+        return false;
     return !freed ||
            (lock_sym(freed) && term_object(freed)->kind != TERM_LOCAL && !lock_may_match(freed, lock));
 }

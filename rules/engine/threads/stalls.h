@@ -43,6 +43,11 @@ typedef struct {
     Evidence evidence;
 } Stall;
 
+/* The variable or field by which a reader knows the subject: not a field inside its wrapper. May be NULL. */
+Sym *subject_sym(const Term *subject);
+/* The path's last step in the project's code that names it, or else just the last. Both may be NULL. */
+const Trace *step_naming(const Trace *path, const Term *subject);
+
 /* The stall lasts for the call, and what it points to for as long as the engine. Those of STALL_OWED come
  * first. */
 typedef void StallVisitor(const Stall *stall, void *data);

@@ -11,7 +11,8 @@ static bool site_gives(Engine *engine, Function *function, guint site, const GPt
     const Function *callee = graph_indirect_callee(engine->codebase, function, site);
     callee = callee ? callee : function->callees[site];
     for (guint i = 0; i < gifts->len; i++) {
-        const Trace *last = trace_last_in_project(((const Deed *)gifts->pdata[i])->runner.path);
+        const Deed *gift = gifts->pdata[i];
+        const Trace *last = step_naming(gift->runner.path, gift->subject);
         if (last &&
             (function_site(function, site) == last->op || function_can_reach(engine, callee, last->function)))
             return true;
@@ -38,13 +39,14 @@ static bool leads_only_to(const Body *body, const Op *op, const Op *exit)
 
 /* What one site that ends the wait says. In a loop, one that stands before the exit has paid for this turn,
  * unless the thread waits for more work in between. */
-static Debt debt_by(const Trace *step, const Op *giving, const bool *waits)
+static Debt debt_by(Engine *engine, const Trace *step, const Op *giving, const bool *waits)
 {
     const Body *body = &step->function->body;
     if (!op_block(body, giving) || giving->place.line > step->op->place.line ||
         !op_is_reached(body, giving, step->op, &(Obstacles){.barriers = waits}))
         return DEBT_OPEN;
-    return leads_only_to(body, giving, step->op) ? DEBT_PAID_FOR_EXIT : DEBT_PAID;
+    bool never_returns = !step->next || !engine_summary(engine, step->callee, TRAIT_EXITS)->outcome_count;
+    return never_returns && leads_only_to(body, giving, step->op) ? DEBT_PAID_FOR_EXIT : DEBT_PAID;
 }
 
 static Debt debt_at(Engine *engine, const Trace *step, const GPtrArray *gifts)
@@ -58,7 +60,7 @@ static Debt debt_at(Engine *engine, const Trace *step, const GPtrArray *gifts)
         const Op *op = function_site(function, site);
         if (!site_gives(engine, function, site, gifts))
             continue;
-        Debt one = op != step->op                ? debt_by(step, op, waits)
+        Debt one = op != step->op                ? debt_by(engine, step, op, waits)
                    : op_is_in_loop(function, op) ? DEBT_OPEN
                                                  : DEBT_NONE;
         debt = MAX(debt, one);
@@ -71,6 +73,11 @@ static Debt debt_on(Engine *engine, const Trace *exit, const GPtrArray *gifts)
 {
     Debt inner = exit->next ? debt_on(engine, exit->next, gifts) : DEBT_NONE;
     return inner || !function_is_project(exit->function) ? inner : debt_at(engine, exit, gifts);
+}
+
+bool exit_leaves_undone(Engine *engine, const Effect *exit, const GPtrArray *gifts)
+{
+    return debt_on(engine, exit->path, gifts) == DEBT_OPEN;
 }
 
 static bool path_names(const Trace *path, const Sym *sym)
@@ -118,6 +125,34 @@ static bool has_begun_work(const Trace *exit, const Stall *stall)
     return false;
 }
 
+/* The handler goes on only if two counts agree, such as those of all threads and of the idle ones, and the
+ * thread has changed one of them. */
+static bool compares_counts(Engine *engine, const Trace *step, const Trace *exit)
+{
+    const Body *body = &step->function->body;
+    for (guint i = 0; i < body->block_count; i++) {
+        const Value *test = &body->values[body->blocks[i].condition];
+        if (body->blocks[i].is_loop_test || test->kind != VALUE_BINARY || test->number > OPERATOR_NE)
+            continue;
+        const Sym *left = lock_sym(access_path(engine, step->function, test->left));
+        const Sym *right = lock_sym(access_path(engine, step->function, test->right));
+        if (left && right &&
+            (path_passes(exit, changes_count, left) || path_passes(exit, changes_count, right)))
+            return true;
+    }
+    return false;
+}
+
+static bool waits_only_if_idle(Engine *engine, const Stall *stall)
+{
+    const Trace *wait = step_naming(stall->stuck, stall->subject);
+    for (const Trace *step = trace_first_in_project(stall->stuck); step != wait;
+         step = trace_first_in_project(step->next))
+        if (compares_counts(engine, step, stall->exit->path))
+            return true;
+    return false;
+}
+
 static bool asks_for_thread(const Function *function, guint site, G_GNUC_UNUSED const Sym *unused)
 {
     const Function *callee = function->callees[site];
@@ -144,13 +179,14 @@ static bool knows_its_thread(const Stall *stall)
 static void check_exit(Waiting *waiting, Stall stall, const Effect *exit, const GPtrArray *gifts)
 {
     Engine *engine = waiting->engine;
-    if (exit->mode != handler_ending(stall.handler) || debt_on(engine, exit->path, gifts) != DEBT_OPEN ||
+    if (exit->mode != handler_ending(stall.handler) || !exit_leaves_undone(engine, exit, gifts) ||
         (stall.other.kind != RUNNER_THREAD && !has_begun_work(exit->path, &stall)))
         return;
     stall.exit = exit;
     stall.exiting = stall.other;
     stall.exiting.path = exit->path;
-    stall.evidence |= knows_its_thread(&stall) ? EVIDENCE_ALLOWED_FOR : 0;
+    stall.evidence |=
+        knows_its_thread(&stall) || waits_only_if_idle(engine, &stall) ? EVIDENCE_ALLOWED_FOR : 0;
     waiting->visit(&stall, waiting->data);
 }
 

@@ -1,8 +1,11 @@
 /* Whether something ends a thread's wait before exit comes to depend on that. */
+#include "rules/engine/graph/graph.h"
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
 #include "rules/engine/threads/waiting.h"
+
+enum { GETTER_OPS = 12, STOPPER_DEPTH = 3 };
 
 /* A clean-up is in no block. It runs after the ops, and after the clean-ups of inner scopes. */
 static bool op_can_precede(const Function *function, const Op *first, const Op *second)
@@ -179,25 +182,42 @@ bool is_released_at_exit(Waiting *waiting, const Stall *stall)
     return false;
 }
 
-static bool path_mentions(const Trace *path, const Sym *sym)
+/* By itself, in the predicate that it gives to its wait, or through a method that only tells. */
+static bool step_reads(Engine *engine, const Trace *step, const Sym *flag)
 {
-    FOR_EACH (const Function, namer, sym->mentions)
-        for (const Trace *step = path; step; step = step->next)
-            if (namer == step->function || namer->sym->owner == step->function->sym ||
-                list_contains(namer->callers, step->function) || function_has(namer, SYMBOL_LAMBDA))
-                return true;
+    Function *function = step->function;
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Function *callee = graph_indirect_callee(engine->codebase, function, site);
+        callee = callee && callee->target_count ? callee->targets[0]
+                 : callee                       ? callee
+                                                : function->callees[site];
+        if (callee && function_is_project(callee) && callee->body.op_count <= GETTER_OPS &&
+            function_mentions(callee, flag))
+            return true;
+    }
+    return function_mentions(function, flag);
+}
+
+static bool path_reads(Engine *engine, const Trace *path, const Sym *flag)
+{
+    for (const Trace *step = trace_first_in_project(path); step; step = trace_first_in_project(step->next))
+        if (step_reads(engine, step, flag))
+            return true;
     return false;
 }
 
 /* A flag that the waiter reads and never resets says that it is to stop, not that there is work. */
-static bool sets_stop_flag(const Function *function, const Runner *waiter)
+static bool sets_stop_flag(Engine *engine, const Trace *wake, const Runner *waiter)
 {
+    const Function *function = wake->function;
+    if (wake->length > STOPPER_DEPTH * PROJECT_STEP)
+        return false;
     for (guint site = 0; function_is_project(function) && site < function->body.op_count; site++) {
         const Op *op = &function->body.ops[site];
         guint32 value = op->kind == OP_STORE ? op->value : op_argument(function, op, 1);
         const Sym *flag = site_changes(function, site);
         if (flag && function->body.values[value].kind == VALUE_CONSTANT &&
-            !writes_include(waiter->code->writes, flag) && path_mentions(waiter->path, flag))
+            !writes_include(waiter->code->writes, flag) && path_reads(engine, waiter->path, flag))
             return true;
     }
     return false;
@@ -222,7 +242,7 @@ static void add_last_wakes(Waiting *waiting, const Stall *stall, GArray *moments
             continue;
         for (const Trace *step = waker->path; step; step = step->next)
             if (is_once ? step == trace_last_in_project(waker->path)
-                        : sets_stop_flag(step->function, &stall->other))
+                        : sets_stop_flag(waiting->engine, step, &stall->other))
                 add_moment(moments, step->function, step->op);
     }
 }
@@ -282,8 +302,19 @@ static const GPtrArray *sudden_exits(Waiting *waiting)
 static bool is_one_thread(Engine *engine, const Runner *a, const Runner *b)
 {
     const List *starts = registrations_of(engine, ROLE_THREAD, a->code);
-    return a->code == b->code && !(starts && starts->next) &&
+    const List *callers = a->start->from->callers;
+    return a->code == b->code && !(starts && starts->next) && !(callers && callers->next) &&
            !op_is_in_loop(a->start->from, function_site(a->start->from, a->start->site));
+}
+
+/* A wait that threads answer is brief, unless the exit is what keeps one from that. */
+static bool is_answered(Waiting *waiting, const Stall *stall, const Exit *exit)
+{
+    if (stall->other.kind != RUNNER_MAIN || exit->runner.kind != RUNNER_THREAD ||
+        !(stall->evidence & EVIDENCE_OTHER_WAKER))
+        return false;
+    g_autoptr(GPtrArray) wakes = deeds_on(waiting, SIGNAL_WAKE, stall->awaited);
+    return !exit_leaves_undone(waiting->engine, exit->exit, wakes);
 }
 
 static bool add_sudden_exit(Waiting *waiting, Stall *stall)
@@ -294,7 +325,7 @@ static bool add_sudden_exit(Waiting *waiting, Stall *stall)
         if (exit->exit->mode != handler_ending(stall->handler) ||
             !runner_is_in(waiting->engine, &exit->runner, stall->handler) ||
             (stall->kind == STALL_JOIN && exit->runner.code == stall->other.code) ||
-            is_one_thread(waiting->engine, &exit->runner, &stall->other))
+            is_one_thread(waiting->engine, &exit->runner, &stall->other) || is_answered(waiting, stall, exit))
             continue;
         stall->exiting = exit->runner;
         stall->exit = exit->exit;
@@ -321,25 +352,37 @@ static bool follows_failed_start(Engine *engine, const Trace *path, const Regist
     return false;
 }
 
+static Order order_on_path(Engine *engine, Moment event, const Trace *path)
+{
+    Order order = ORDER_NEVER;
+    for (const Trace *step = path; step; step = step->next) {
+        Order one = step->op ? ran_within(engine, event, (Moment){step->function, step->op}) : ORDER_NEVER;
+        order = MAX(order, one);
+    }
+    return order;
+}
+
+/* In a loop, a stop that an earlier turn can have made says little. */
 static bool is_between(Engine *engine, const Trace *path, const Registration *start, const GArray *stops)
 {
     Moment started = {start->from, function_site(start->from, start->site)};
-    if (ran_before_end(engine, started, path) == ORDER_NEVER || follows_failed_start(engine, path, start))
+    Order order = function_is_main(path->function) ? ran_before_end(engine, started, path)
+                                                   : order_on_path(engine, started, path);
+    if (order == ORDER_NEVER || follows_failed_start(engine, path, start))
         return false;
+    Order most = op_is_in_loop(path->function, path->op) ? ORDER_UNKNOWN : ORDER_NEVER;
     for (guint i = 0; i < stops->len; i++)
-        for (const Trace *step = path; step; step = step->next)
-            if (step->op && ran_within(engine, g_array_index(stops, Moment, i),
-                                       (Moment){step->function, step->op}) != ORDER_NEVER)
-                return false;
+        if (order_on_path(engine, g_array_index(stops, Moment, i), path) > most)
+            return false;
     return true;
 }
 
-/* The exit that a site of main leads to, or NULL. A return is one, unless a clean-up stops the thread. */
-static const Effect *exit_at(Engine *engine, Function *main, guint site)
+/* The exit that a site leads to, or NULL. A return from main is one. */
+static const Effect *exit_at(Engine *engine, Function *function, guint site)
 {
-    Function *callee = main->callees[site];
+    Function *callee = function->callees[site];
     Effect exit = {.kind = EFFECT_EXIT, .mode = ENDING_EXIT};
-    const Action *action = site_action(main, site, ACTION_EXIT);
+    const Action *action = site_action(function, site, ACTION_EXIT);
     const Effect *below = callee && !callee->model && callee->kind != FUNCTION_OUTSIDE
                               ? engine_effect(engine, callee, EFFECT_EXIT)
                               : NULL;
@@ -347,35 +390,37 @@ static const Effect *exit_at(Engine *engine, Function *main, guint site)
         exit = (Effect){.kind = EFFECT_EXIT, .mode = below->mode, .subject = below->subject};
     else if (action && action->always && action->ending == ENDING_EXIT)
         exit.subject = term_code(engine->solver->terms, callee);
-    else if (main->body.ops[site].kind == OP_RETURN)
-        exit.subject = term_code(engine->solver->terms, main);
+    else if (function_is_main(function) && function->body.ops[site].kind == OP_RETURN)
+        exit.subject = term_code(engine->solver->terms, function);
     else
         return NULL;
-    exit.path = step_above(engine, main, site, below ? below->path : NULL);
+    exit.path = step_above(engine, function, site, below ? below->path : NULL);
     return arena_copy(engine->codebase->arena, &exit, sizeof exit);
 }
 
-static bool is_cleaned_up(Engine *engine, const Function *main, const GArray *stops)
+static bool is_cleaned_up(Engine *engine, const Function *function, const GArray *stops)
 {
-    for (guint site = main->body.op_count; site < function_site_count(main); site++)
+    for (guint site = function->body.op_count; site < function_site_count(function); site++)
         for (guint i = 0; i < stops->len; i++) {
             Moment stop = g_array_index(stops, Moment, i);
-            if (stop.op == function_site(main, site) ||
-                function_can_reach(engine, main->callees[site], stop.function))
+            if (stop.op == function_site(function, site) ||
+                function_can_reach(engine, function->callees[site], stop.function))
                 return true;
         }
     return false;
 }
 
-static bool add_early_exit(Engine *engine, Stall *stall, Function *main, const GArray *stops)
+static bool add_early_exit(Engine *engine, Stall *stall, Runner runner, const GArray *stops)
 {
-    for (guint site = 0; site < main->body.op_count; site++) {
-        const Effect *exit = exit_at(engine, main, site);
+    Function *function = runner.code;
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Effect *exit = exit_at(engine, function, site);
         if (!exit || exit->mode != handler_ending(stall->handler) ||
-            (exit->subject->function == main && is_cleaned_up(engine, main, stops)) ||
+            (exit->subject->function == function && is_cleaned_up(engine, function, stops)) ||
             !is_between(engine, exit->path, stall->other.start, stops))
             continue;
-        stall->exiting = (Runner){.kind = RUNNER_MAIN, .code = main, .path = exit->path};
+        stall->exiting = runner;
+        stall->exiting.path = exit->path;
         stall->exit = exit;
         return true;
     }
@@ -403,8 +448,8 @@ bool can_exit_meanwhile(Waiting *waiting, Stall *stall)
     if (!stops->len)
         return true;
     FOR_EACH (const Runner, runner, runners_of(&waiting->runners, other->start->from))
-        if (runner->kind == RUNNER_MAIN && runner_is_in(engine, runner, stall->handler) &&
-            add_early_exit(engine, stall, runner->code, stops))
+        if (!runner->handler && runner_is_in(engine, runner, stall->handler) &&
+            add_early_exit(engine, stall, *runner, stops))
             return true;
     if (add_sudden_exit(waiting, stall))
         return true;

@@ -108,5 +108,9 @@ bool can_exit_meanwhile(Waiting *waiting, Stall *stall);
 /* EVIDENCE_OTHER_WAKER if a thread other than `except` can give this signal. */
 Evidence other_waker_evidence(Waiting *waiting, SignalKind kind, const Term *subject, const Runner *except);
 
-/* stalls_owed.c: for a handler's wait or poll. */
+/* stalls_owed.c */
+
+/* Whether the exit comes before one of `gifts` (Deed *) that its thread was going to do. */
+bool exit_leaves_undone(Engine *engine, const Effect *exit, const GPtrArray *gifts);
+/* For a handler's wait or poll. */
 void find_owed_waits(Waiting *waiting, const Signal *signal, const Deed *wait);

@@ -1,0 +1,3 @@
+void run_loop();
+
+int main() { run_loop(); }
