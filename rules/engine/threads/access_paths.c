@@ -2,7 +2,7 @@
 #include "rules/engine/threads/waiting.h"
 
 /* Past so many copies and accessors, a value is unknown. */
-enum { MAX_HOPS = 6 };
+enum { MAX_HOPS = 8, FURTHER_ASSIGNMENT_HOPS = 2 };
 
 enum { SOME_OBJECT = 0x3a17, SOME_FILE };
 
@@ -148,8 +148,10 @@ static const Term *content_of_local(Engine *engine, const Function *function, gi
         const Op *op = &function->body.ops[site];
         if (op->kind > OP_STORE || !value_is_local(function, op->target, local))
             continue;
+        hops += only ? FURTHER_ASSIGNMENT_HOPS : 1;
+        bool is_number = op->kind == OP_STORE && function->body.values[op->value].kind == VALUE_CONSTANT;
         const Term *name =
-            hops < MAX_HOPS ? assigned_name(engine, function, site, hops + 1) : unknown(engine);
+            hops <= MAX_HOPS || is_number ? assigned_name(engine, function, site, hops) : unknown(engine);
         only = only ? either(engine, only, name) : name;
     }
     return only ? only : unknown(engine);

@@ -2,7 +2,6 @@
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/writes.h"
-#include "rules/engine/query/order.h"
 #include "rules/engine/threads/waiting.h"
 
 /* `gifts` are the Deeds that end the wait. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 #include "rules/engine/threads/stalls.h"
 
@@ -15,6 +16,7 @@ const Term *operand_path(Engine *engine, const Function *function, guint site, O
 const Term *path_in_caller(Engine *engine, const Term *term, const Trace *step);
 /* An operand of the path's last call, in the words of its first function. */
 const Term *operand_along(Engine *engine, const Trace *path, Operand operand);
+/* With `value`, or an unknown object for NULL, in place of any parameter. */
 const Term *path_with_parameter(Engine *engine, const Term *term, const Term *value);
 /* Whether it is a parameter's object, a part of that, or what such a part points to; and that parameter. */
 bool path_is_in_parameter(const Term *term);
@@ -42,15 +44,16 @@ const List *site_polls(Engine *engine, const Function *function, guint site);
 
 /* runners.c */
 
+/* The step at a site that leads to `below`, or that ends a path if that is NULL. */
 const Trace *step_above(Engine *engine, Function *function, guint site, const Trace *below);
 const Trace *path_joined(Engine *engine, const Trace *above, const Trace *below);
 
 typedef struct {
     Engine *engine;
-    GHashTable *handlers; /* a handler's code to a List of its ExitHandlers */
-    GHashTable *above;    /* cache: Function * to a List of Runner */
-    GHashTable *at_exit;  /* a set of the functions that handlers can call */
-    GPtrArray *at_exit_list;
+    GHashTable *handlers;    /* a handler's code to a List of its ExitHandlers */
+    GHashTable *above;       /* cache: Function * to a List of Runner */
+    GHashTable *at_exit;     /* a set of the functions that handlers can call */
+    GPtrArray *at_exit_list; /* the same, the nearest first */
 } Runners;
 
 Runners runners_new(Engine *engine);
@@ -58,6 +61,7 @@ void runners_clear(Runners *runners);
 /* Runner, the nearest first: all that lead to the function, but only one exported function. Their paths end
  * in the call of it, and are NULL for the function itself. */
 const List *runners_of(Runners *runners, Function *function);
+/* Whether some program has both. */
 bool runner_is_in(Engine *engine, const Runner *runner, const ExitHandler *handler);
 
 /* signals.c */
@@ -84,24 +88,31 @@ typedef struct {
     LockIndex *index;   /* the same, grouped by kind */
     GHashTable *deeds;  /* cache: Signal * to a List of Deed */
     Sieve *blocking, *interrupting;
-    GPtrArray *exits; /* cache: see stopping.c */
+    GPtrArray *exits; /* cache: see early_exits.c */
     StallVisitor *visit;
     void *data;
 } Waiting;
 
 void signals_collect(Waiting *waiting);
-const List *deeds_of(Waiting *waiting, const Signal *signal);
+const List *deeds_of(Waiting *waiting, const Signal *signal); /* Deed */
 /* Deed *: those of this kind whose subject can be `subject`. The caller frees the array. */
 GPtrArray *deeds_on(Waiting *waiting, SignalKind kind, const Term *subject);
 
 /* stopping.c */
 
-/* Whether the end of the first path can come before that of the second. Both start in one function. */
-bool path_can_precede(const Trace *first, const Trace *second);
+bool waits_for_signal(const Stall *stall); /* as opposed to something outside the program */
+/* Whether a join of the routine may be of another kind of thread: it only passes control on, by a virtual
+ * call or a pointer. */
+bool is_joined_with_others(const Runner *thread);
+/* Moment: the calls that join or interrupt the stall's other thread. The caller frees them. */
+GArray *joins_and_interrupts(Engine *engine, const Stall *stall);
 /* The action by which a site may end another thread's blocking call, or NULL. */
 const Action *site_interrupts_by(Engine *engine, const Function *function, guint site);
 /* Whether a handler wakes, or cancels, the waiter before the stall's handler gets stuck. */
 bool is_released_at_exit(Waiting *waiting, const Stall *stall);
+
+/* early_exits.c */
+
 /* Whether the process can exit while the stall's other thread is blocked. Adds that exit, if not any will do,
  * and what this rests on. */
 bool can_exit_meanwhile(Waiting *waiting, Stall *stall);
