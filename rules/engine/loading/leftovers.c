@@ -232,6 +232,13 @@ static bool is_always_followed(const Trace *first, const Trace *second)
     return !op_is_reached(body, first->op, NULL, &(Obstacles){.barriers = barriers});
 }
 
+/* A library's own layer over threads has a join that nothing calls, and this thread is detached instead. */
+static bool is_spare_join(const Leftover *left, const Function *joiner)
+{
+    return left->kind == LEFT_THREAD && left->path->next && function_is_project(left->path->next->function) &&
+           function_has_role(left->code, ROLE_DETACHED) && !joiner->callers && !joiner->node;
+}
+
 typedef enum { STAYS, MAY_GO, GOES } Fate;
 
 /* A function that makes a key deletes it when a later step fails. A handler that resets itself has run. */
@@ -245,7 +252,7 @@ static Fate fate_by(const Finder *finder, const Leftover *left, const Touched *b
         return GOES;
     if (follows || (left->kind != LEFT_THREAD && function == left->code))
         return STAYS;
-    return MAY_GO;
+    return is_spare_join(left, function) ? STAYS : MAY_GO;
 }
 
 /* Returns whether it can be left. */
