@@ -6,26 +6,38 @@
 
 typedef struct {
     Reporter *reporter;
-    Modules *modules;    /* NULL until they are needed */
-    GHashTable *threads; /* Module * to a List of the Registrations of its threads */
+    Modules *modules;       /* NULL until they are needed */
+    GHashTable *threads[2]; /* at load and at unload: Module * to a List of Registration; see threads_of */
 } Checker;
 
 static Modules *modules_of(Checker *checker)
 {
-    Engine *engine = checker->reporter->engine;
-    if (checker->modules)
-        return checker->modules;
-    checker->modules = modules_new(engine);
-    for (guint i = engine->roles[ROLE_THREAD]->len; i-- > 0;) {
-        Registration *thread = engine->roles[ROLE_THREAD]->pdata[i];
-        if (!function_is_library(thread->code))
-            continue;
-        Module *module = module_of(checker->modules, thread->code);
-        List *threads = g_hash_table_lookup(checker->threads, module);
-        list_push(engine->codebase, &threads, thread);
-        g_hash_table_insert(checker->threads, module, threads);
-    }
+    if (!checker->modules)
+        checker->modules = modules_new(checker->reporter->engine);
     return checker->modules;
+}
+
+/* The threads of the function's library that can need the loader at load, or at unload. One that is to hold
+ * up an initialiser must have been started by another. */
+static const List *threads_of(Checker *checker, const Function *function, bool is_unloading)
+{
+    Engine *engine = checker->reporter->engine;
+    Modules *modules = modules_of(checker);
+    const LoaderHolder anyone = {NULL, &(Summary){0}, is_unloading};
+    GHashTable *table = checker->threads[is_unloading];
+    guint count = table ? 0 : engine->roles[ROLE_THREAD]->len;
+    table = checker->threads[is_unloading] = table ? table : g_hash_table_new(NULL, NULL);
+    while (count-- > 0) {
+        Registration *thread = engine->roles[ROLE_THREAD]->pdata[count];
+        if (!function_is_library(thread->code) ||
+            !(is_unloading || function_is_run(modules, thread->from, RUN_AT_LOAD)) ||
+            !way_to_loader(engine, &anyone, thread->code))
+            continue;
+        List *threads = g_hash_table_lookup(table, module_of(modules, thread->code));
+        list_push(engine->codebase, &threads, thread);
+        g_hash_table_insert(table, module_of(modules, thread->code), threads);
+    }
+    return g_hash_table_lookup(table, module_of(modules, function));
 }
 
 static const char *need_text(const Trace *needs)
@@ -98,19 +110,15 @@ static void check_thread(Checker *checker, const LoaderHolder *holder, const Eff
     report_wait(checker, holder, wait, needs, may_be_over ? EVIDENCE_THREAD_DONE : 0);
 }
 
-/* Any thread of its library may be the one that ends a wait, by what the two name. One that is to hold up an
- * initialiser must have been started by another. */
+/* Any thread of its library may be the one that ends a wait, by what the two name. */
 static void check_wakers(Checker *checker, const LoaderHolder *holder, const Effect *wait)
 {
+    Engine *engine = checker->reporter->engine;
     const Trace *at = trace_first_in_project(wait->path);
-    Modules *modules = modules_of(checker);
     FOR_EACH (const Registration, thread,
-              at ? g_hash_table_lookup(checker->threads, module_of(modules, at->function)) : NULL) {
-        bool has_started = holder->is_unloading ||
-                           (function_is_run(modules, thread->from, RUN_AT_LOAD) &&
-                            !function_can_reach(checker->reporter->engine, holder->code, thread->from));
-        const Trace *needs =
-            has_started ? way_to_loader(checker->reporter->engine, holder, thread->code) : NULL;
+              at ? threads_of(checker, at->function, holder->is_unloading) : NULL) {
+        bool is_own = !holder->is_unloading && function_can_reach(engine, holder->code, thread->from);
+        const Trace *needs = is_own ? NULL : way_to_loader(engine, holder, thread->code);
         Match match = needs ? later_wake_match(needs, wait) : MATCH_NONE;
         if (match)
             report_wait(checker, holder, wait, needs, match == MATCH_EXACT ? 0 : EVIDENCE_AT_ONCE);
@@ -135,8 +143,7 @@ static void check_holder(Checker *checker, Function *code, Function *bound, bool
 void loader_deadlock(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
-    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
-    Checker checker = {reporter, NULL, threads};
+    Checker checker = {.reporter = reporter};
     for (guint i = 0; i < engine->initialisers->len; i++)
         if (function_is_library(engine->initialisers->pdata[i]))
             check_holder(&checker, engine->initialisers->pdata[i], engine->initialisers->pdata[i], false);
@@ -146,4 +153,6 @@ void loader_deadlock(Reporter *reporter)
             check_holder(&checker, handler->code, handler->bound, true);
     }
     g_clear_pointer(&checker.modules, modules_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(checker.threads); i++)
+        g_clear_pointer(&checker.threads[i], g_hash_table_unref);
 }

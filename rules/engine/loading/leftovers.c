@@ -301,10 +301,12 @@ static void weigh_values(const Finder *finder, Handed *handed)
     FOR_EACH (const Touched, set, sets) {
         const Trace *way =
             set->is_null || is_cleared(set, sets) ? NULL : path_from_entry(finder->engine, set->path);
-        if (way && !function_runs_unasked(way->function) && (!left->use || way->length <= left->use->length))
+        if (way && !function_runs_unasked(way->function)) {
             left->use = way;
+            return;
+        }
     }
-    left->evidence |= left->use ? 0 : EVIDENCE_ALLOWED_FOR;
+    left->evidence |= EVIDENCE_ALLOWED_FOR;
 }
 
 GArray *leftovers_find(Engine *engine, Modules *modules)
