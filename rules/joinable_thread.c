@@ -30,17 +30,17 @@ static void say_of_destructor(Finding *finding, const Fault *fault, const char *
 {
     const char *help = "call join() in the destructor whenever joinable() is true, or use std::jthread";
     g_autofree char *stopper = fault->stopper ? story_name(fault->stopper) : NULL;
-    g_autofree char *changer = fault->change ? story_name(fault->change->function) : NULL;
+    g_autofree char *changer =
+        fault->change && fault->change->flag ? story_name(fault->change->function) : NULL;
     g_autofree char *thrower = fault->event ? story_name(fault->event->path->function) : NULL;
     if (thrower)
         finding_say(finding, help,
                     "%s skips the join of %s after an exception has left %s, and destroying a joinable "
                     "thread calls std::terminate",
                     finding->function, thread, thrower);
-    else if (fault->change && fault->change->flag && fault->joins_otherwise)
+    else if (changer && (fault->joins_otherwise || !stopper))
         finding_say(finding, help,
-                    "%s skips the join of %s once %s has changed '%s', and destroying a joinable thread "
-                    "calls std::terminate",
+                    "%s can destroy %s unjoined once %s has changed '%s', which calls std::terminate",
                     finding->function, thread, fault->change->is_thread ? "the thread" : changer,
                     sym_short_name(fault->change->flag));
     else if (fault->joins_otherwise || (fault->turn && fault->turn->skips))
@@ -57,18 +57,19 @@ static void say_of_destructor(Finding *finding, const Fault *fault, const char *
                     finding->function, thread);
 }
 
-static void say(Finding *finding, const Fault *fault)
+static void say(Finding *finding, const Fault *fault, const Function *function)
 {
-    g_autofree char *thread = story_thread_name(fault);
+    g_autofree char *thread = story_thread_name(fault, function);
     const char *guard = "join it on every way out, with a guard or std::jthread";
     if (fault->kind == FAULT_ASSIGNED)
         finding_say(finding, "join the old thread first, even if it has finished",
                     "%s assigns to %s while it can still be joinable, which calls std::terminate",
                     finding->function, thread);
     else if (fault->event && !fault->spans_calls)
-        finding_say(finding, guard,
-                    "an exception in %s destroys %s before it is joined, which calls std::terminate",
-                    finding->function, thread);
+        finding_say(
+            finding, guard,
+            "%s can be left by an exception before it joins %s, whose destructor then calls std::terminate",
+            finding->function, thread);
     else if (is_in_destructor(fault) && ends_with_scope(fault))
         say_of_destructor(finding, fault, thread);
     else if (fault->returned && ends_with_scope(fault))
@@ -102,6 +103,16 @@ static void tell_end(Engine *engine, Finding *finding, const Fault *fault, const
                         : "destroys the joinable thread, which calls std::terminate");
 }
 
+/* One change of a flag can mislead both the destructor and a restart. */
+static char *cause_of_change(const Change *change)
+{
+    const Trace *store = change && change->store ? trace_end(change->store) : NULL;
+    return store
+               ? g_strdup_printf("the change of '%s' at %s:%u", change->flag->symbol.name,
+                                 function_file(store->function, store->op->place.file), store->op->place.line)
+               : NULL;
+}
+
 /* A class whose destructor the compiler writes is reported where it starts its thread. */
 static void check_unwritten(Reporter *reporter, const Fault *fault)
 {
@@ -127,7 +138,8 @@ static void check(Reporter *reporter, const Fault *fault)
         cause_at(end->function, end->op, fault->keeper ? fault->keeper->symbol.name : "");
     Look look = look_at_fault(reporter, cause, fault);
     guint rank = trace_cost(fault->end) + trace_cost(fault->start) +
-                 (fault->event ? trace_cost(fault->event->path) : 0);
+                 (fault->event ? trace_cost(fault->event->path) : 0) +
+                 (look.evidence & EVIDENCE_INVARIANT ? G_MAXUINT16 : 0);
     Trace place = place_of(fault, &look);
     Finding *finding = report(reporter, cause, &look, rank, place.function, place.op);
     if (!finding)
@@ -136,7 +148,8 @@ static void check(Reporter *reporter, const Fault *fault)
                        : fault->routine ? story_name(fault->routine)
                                         : NULL;
     finding->subject_at = story_declaration(reporter->engine, fault->keeper);
-    say(finding, fault);
+    finding->cause = cause_of_change(fault->change);
+    say(finding, fault, place.function);
     story_add_thread(finding, fault);
     tell_end(reporter->engine, finding, fault, &look);
 }

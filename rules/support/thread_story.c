@@ -117,12 +117,15 @@ Look look_at_fault(Reporter *reporter, const char *cause, const Fault *fault)
     }
     Look look = fault->returned && !fault->spans_calls ? look_at_return(reporter, cause, fault)
                                                        : (Look){.evidence = fault->evidence};
-    if (!look.is_refuted && !look.trigger.function)
+    bool is_before_start = look.trigger.function == fault->start->function &&
+                           look.trigger.kind != TRIGGER_INVARIANT &&
+                           look.trigger.place.line < fault->start->op->place.line;
+    if (!look.is_refuted && (!look.trigger.function || is_before_start))
         look.trigger = own_spark(reporter->engine, fault);
     return look;
 }
 
-char *story_thread_name(const Fault *fault)
+char *story_thread_name(const Fault *fault, const Function *teller)
 {
     if (fault->keeper)
         return g_strdup_printf("'%s'", fault->keeper->symbol.name);
@@ -130,6 +133,8 @@ char *story_thread_name(const Fault *fault)
         fault->routine && !fault->routine->target_count ? story_name(fault->routine) : NULL;
     if (routine && !function_has(fault->routine, SYMBOL_LAMBDA))
         return g_strdup_printf("the thread that runs %s", routine);
+    if (fault->start->function == teller)
+        return g_strdup_printf("the thread that it starts");
     g_autofree char *starter = story_name(fault->start->function);
     return g_strdup_printf("the thread that %s starts", starter);
 }

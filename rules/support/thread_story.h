@@ -7,8 +7,8 @@
 /* What the fault rests on and what sets it off, with its exception, exit or return replayed. */
 Look look_at_fault(Reporter *reporter, const char *cause, const Fault *fault);
 
-/* "'Pool::worker_'", or "the thread that runs poll". The caller frees it. */
-char *story_thread_name(const Fault *fault);
+/* "'Pool::worker_'", or "the thread that runs poll", in a sentence about `teller`. The caller frees it. */
+char *story_thread_name(const Fault *fault, const Function *teller);
 
 /* A part for the thread's start, and one for what then changed the flag that guards it. */
 void story_add_thread(Finding *finding, const Fault *fault);
