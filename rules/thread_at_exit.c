@@ -136,8 +136,7 @@ static bool needs_its_join(Function *routine, void *data)
 {
     Check *check = data;
     return function_is_project(routine) && function_has_role(routine, ROLE_JOINED) &&
-           sieve_reach(check->uses, routine)->functions->len &&
-           !is_joined_at_exit(check->reporter->engine, routine);
+           sieve_reach(check->uses, routine)->functions->len;
 }
 
 static void note_skip(Check *check, const Fault *fault)

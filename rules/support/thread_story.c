@@ -94,6 +94,14 @@ static Look look_at_exception(Reporter *reporter, const char *cause, const Fault
     return look;
 }
 
+/* Nearly every call into a library of templates leads to some check for misuse. */
+static Look weigh_misuse(Look look)
+{
+    if ((look.evidence & EVIDENCE_SYSTEM) && (look.evidence & EVIDENCE_INVARIANT))
+        look.evidence |= EVIDENCE_GUARDED;
+    return look;
+}
+
 static Look look_at_return(Reporter *reporter, const char *cause, const Fault *fault)
 {
     Trace step = {.function = fault->end->function,
@@ -108,7 +116,7 @@ static Look look_at_return(Reporter *reporter, const char *cause, const Fault *f
 Look look_at_fault(Reporter *reporter, const char *cause, const Fault *fault)
 {
     if (fault->event && fault->event->kind == EFFECT_THROW)
-        return look_at_exception(reporter, cause, fault);
+        return weigh_misuse(look_at_exception(reporter, cause, fault));
     if (fault->event) {
         Claim claim = claim_of(fault->event);
         claim.evidence =

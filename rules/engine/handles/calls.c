@@ -9,11 +9,6 @@
 
 enum { SMALL_OPS = 12, SMALL_BLOCKS = 8, MAX_HELPER_DEPTH = 2 };
 
-static bool is_relevant(const Walk *walk, const Function *function)
-{
-    return function && g_hash_table_contains(walk->relevant, function);
-}
-
 static bool is_given_handle(const Way *way, const Callsite *call)
 {
     for (guint i = 0; i < call->count; i++)
@@ -34,7 +29,7 @@ static bool is_under_way(const Visit *visit, const Function *function)
 static bool is_helper(const Visit *visit, const Callsite *call)
 {
     guint depth = 0;
-    for (; visit->parent && !is_relevant(visit->walk, visit->function); visit = visit->parent)
+    for (; visit->parent && !walk_is_relevant(visit->walk, visit->function); visit = visit->parent)
         depth++;
     const Body *body = &call->callee->body;
     const Sym *keeper = visit->walk->keeper;
@@ -53,7 +48,7 @@ static bool is_worth_entering(const Visit *visit, const Way *way, const Callsite
     const Walk *walk = visit->walk;
     if (!function_is_project(call->callee) || call->callee->model || is_under_way(visit, call->callee))
         return false;
-    return is_relevant(walk, call->callee) || is_given_handle(way, call) || is_helper(visit, call) ||
+    return walk_is_relevant(walk, call->callee) || is_given_handle(way, call) || is_helper(visit, call) ||
            (walk->flag_setters && g_hash_table_contains(walk->flag_setters, call->callee));
 }
 
@@ -65,9 +60,9 @@ static Function *sole_target(const Walk *walk, Function *callee)
         return callee;
     Function *found = callee;
     for (guint i = 0; i < callee->target_count; i++) {
-        if (is_relevant(walk, callee->targets[i]) && found != callee)
+        if (walk_is_relevant(walk, callee->targets[i]) && found != callee)
             return callee;
-        found = is_relevant(walk, callee->targets[i]) ? callee->targets[i] : found;
+        found = walk_is_relevant(walk, callee->targets[i]) ? callee->targets[i] : found;
     }
     return found;
 }
@@ -77,7 +72,7 @@ static void look_through_owner(const Visit *visit, const Way *way, Callsite *cal
 {
     Codebase *codebase = visit->walk->engine->codebase;
     if (!model_action(call->callee->model, ACTION_OWNER) || !function_has(call->callee, SYMBOL_DESTRUCTOR) ||
-        !is_relevant(visit->walk, call->callee) || !call->count)
+        !walk_is_relevant(visit->walk, call->callee) || !call->count)
         return;
     Sym *class = sym_link(codebase, call->callee->sym->owner, LINK_ARGUMENT);
     Function *destructor = class ? sole_target(visit->walk, class_destructor(codebase, class)) : NULL;
@@ -94,7 +89,8 @@ static Function *constructor_behind(const Walk *walk, const Function *factory, G
 {
     for (guint site = 0; site < function_site_count(factory); site++) {
         Function *callee = factory->callees[site];
-        if (!is_relevant(walk, callee) || callee->kind != FUNCTION_BODY || !g_hash_table_add(seen, callee))
+        if (!walk_is_relevant(walk, callee) || callee->kind != FUNCTION_BODY ||
+            !g_hash_table_add(seen, callee))
             continue;
         Function *found = function_is_project(callee) ? callee : constructor_behind(walk, callee, seen);
         if (found && function_has(found, SYMBOL_CONSTRUCTOR))
@@ -121,9 +117,9 @@ static bool may_use_keeper(const Visit *visit, const Callsite *call)
 {
     Codebase *codebase = visit->walk->engine->codebase;
     guint site = function_op_number(visit->function, call->op) - 1;
-    if (is_relevant(visit->walk, graph_indirect_callee(codebase, visit->function, site)))
+    if (walk_is_relevant(visit->walk, graph_indirect_callee(codebase, visit->function, site)))
         return true;
-    return is_relevant(visit->walk, call->callee) && !function_has(call->callee, SYMBOL_CONSTRUCTOR) &&
+    return walk_is_relevant(visit->walk, call->callee) && !function_has(call->callee, SYMBOL_CONSTRUCTOR) &&
            !model_action(call->callee->model, ACTION_CONSUME);
 }
 
@@ -198,7 +194,7 @@ static Way *call_outside(Visit *visit, Way *way, const Callsite *call)
 {
     if (function_has(call->callee, SYMBOL_DESTRUCTOR) && owns_nothing(visit, way, call))
         return way;
-    bool is_factory = is_relevant(visit->walk, call->callee) &&
+    bool is_factory = walk_is_relevant(visit->walk, call->callee) &&
                       model_action(call->callee->model, ACTION_CONSUME) &&
                       !function_has(call->callee, SYMBOL_METHOD);
     g_autoptr(GHashTable) seen = is_factory ? g_hash_table_new(NULL, NULL) : NULL;
@@ -210,7 +206,7 @@ static Way *call_outside(Visit *visit, Way *way, const Callsite *call)
         ways_drop(visit->walk, g_steal_pointer(&way));
     if (result != CALL_IS_OTHER)
         return way;
-    if (is_relevant(visit->walk, call->callee) || model_action(call->callee->model, ACTION_COPY))
+    if (walk_is_relevant(visit->walk, call->callee) || model_action(call->callee->model, ACTION_COPY))
         for (guint i = 0; i < call->count; i++)
             way_lose_exposed(way, call->arguments[i]);
     Way *ways = visit_value_model(visit, way, call);

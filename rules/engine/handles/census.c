@@ -48,6 +48,17 @@ void functions_sort(GPtrArray *functions)
     g_ptr_array_sort(functions, compare_indices);
 }
 
+GPtrArray *functions_in(GHashTable *set)
+{
+    GPtrArray *functions = g_ptr_array_new();
+    GHashTableIter members;
+    gpointer member;
+    for (g_hash_table_iter_init(&members, set); g_hash_table_iter_next(&members, &member, NULL);)
+        g_ptr_array_add(functions, member);
+    functions_sort(functions);
+    return functions;
+}
+
 static void add_with_wrappers(GHashTable *set, Function *function)
 {
     if (!g_hash_table_add(set, function))
@@ -82,27 +93,32 @@ static void add_end(Census *census, Function *function)
 
 static void find_users(Census *census)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GHashTableIter starters;
     gpointer starter;
     for (g_hash_table_iter_init(&starters, census->starters);
          g_hash_table_iter_next(&starters, &starter, NULL);)
         FOR_EACH (Function, caller, ((Function *)starter)->callers)
-            if (function_is_project(caller) && caller->is_live && g_hash_table_add(seen, caller))
-                g_ptr_array_add(census->users, caller);
-    functions_sort(census->users);
+            if (function_is_project(caller) && caller->is_live)
+                g_hash_table_add(census->users, caller);
 }
 
 Census census_new(Engine *engine, bool takes_all)
 {
-    Census census = {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new()};
+    Census census = {
+        g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+        g_hash_table_new(NULL, NULL), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
     const GPtrArray *functions = engine->codebase->functions;
     for (guint i = 0; i < functions->len; i++) {
         add_start(&census, functions->pdata[i], takes_all);
         add_end(&census, functions->pdata[i]);
     }
     find_users(&census);
+    for (guint i = engine->handlers->len; i-- > 0;) {
+        ExitHandler *handler = engine->handlers->pdata[i];
+        if (handler->phase == PHASE_STATIC)
+            g_hash_table_insert(census.statics, handler->code, handler);
+    }
     return census;
 }
 
@@ -112,5 +128,6 @@ void census_clear(Census *census)
     g_hash_table_unref(census->enders);
     g_hash_table_unref(census->strict);
     g_hash_table_unref(census->classes);
-    g_ptr_array_unref(census->users);
+    g_hash_table_unref(census->users);
+    g_hash_table_unref(census->statics);
 }

@@ -10,7 +10,8 @@ typedef struct {
     GHashTable *enders;   /* Function *: they terminate on a thread that must be joined */
     GHashTable *strict;   /* the starters whose threads must be joined */
     GHashTable *classes;  /* char *: the names of the handles' own classes */
-    GPtrArray *users;     /* the project's live functions that call a starter, in source order */
+    GHashTable *users;    /* the project's live functions that call a starter */
+    GHashTable *statics;  /* a destructor to the ExitHandler of a static that it destroys */
 } Census;
 
 /* Without `takes_all`, only the threads that must be joined count. */
@@ -24,6 +25,7 @@ bool is_method_of_handle(const Census *census, const Function *method);
 void add_with_callers(GHashTable *set, Function *function);
 
 void functions_sort(GPtrArray *functions); /* into source order */
+GPtrArray *functions_in(GHashTable *set);  /* in that order; the caller frees the array */
 
 /* Function *: the live bodies that call it, by name or as one of several targets. The caller frees the array.
  */

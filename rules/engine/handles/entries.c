@@ -1,7 +1,7 @@
 #include "rules/engine/handles/entries.h"
 
 #include "rules/engine/graph/classes.h"
-#include "rules/engine/handles/census.h"
+
 #include "rules/engine/program/control_flow.h"
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/order.h"
@@ -113,21 +113,11 @@ GArray *entries_of(Engine *engine, const Sym *keeper, const GPtrArray *named, GH
 }
 
 typedef struct {
-    Engine *engine;
+    const Census *census;
     GHashTable *stopping, *seen;
     const Function *starter;
     Owners owners;
 } Ownership;
-
-static const ExitHandler *static_destroyed_by(const Engine *engine, const Function *destructor)
-{
-    for (guint i = 0; function_has(destructor, SYMBOL_DESTRUCTOR) && i < engine->handlers->len; i++) {
-        const ExitHandler *handler = engine->handlers->pdata[i];
-        if (handler->code == destructor && handler->phase == PHASE_STATIC)
-            return handler;
-    }
-    return NULL;
-}
 
 static bool is_forgetful(const Ownership *ownership, const Sym *class)
 {
@@ -158,7 +148,8 @@ static void find_owners(Ownership *ownership, Function *destroyer, bool is_first
         owners->has_careless |= destroyer->is_live;
         return;
     }
-    owners->handler = owners->handler ? owners->handler : static_destroyed_by(ownership->engine, destroyer);
+    owners->handler =
+        owners->handler ? owners->handler : g_hash_table_lookup(ownership->census->statics, destroyer);
     g_autoptr(GPtrArray) callers = function_callers(destroyer);
     owners->has_careless |= is_project && !callers->len && can_be_called_unseen(destroyer);
     if (is_project && !is_first && !owners->forgetful && is_forgetful(ownership, destroyer->sym->owner))
@@ -167,10 +158,10 @@ static void find_owners(Ownership *ownership, Function *destroyer, bool is_first
         find_owners(ownership, callers->pdata[i], false);
 }
 
-Owners owners_of(Engine *engine, Function *destructor, GHashTable *stopping, const Function *starter)
+Owners owners_of(const Census *census, Function *destructor, GHashTable *stopping, const Function *starter)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Ownership ownership = {engine, stopping, seen, starter, {0}};
+    Ownership ownership = {census, stopping, seen, starter, {0}};
     find_owners(&ownership, destructor, true);
     return ownership.owners;
 }

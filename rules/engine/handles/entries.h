@@ -1,7 +1,7 @@
 /* The calls that can change a member's or a static's thread, and who makes them. */
 #pragma once
 
-#include "rules/engine/query/engine.h"
+#include "rules/engine/handles/census.h"
 
 /* In the order in which they are tried. */
 typedef enum {
@@ -39,7 +39,7 @@ typedef struct {
     const Function *forgetful;  /* the destructor of a class that starts one and never stops it, or NULL */
 } Owners;
 
-Owners owners_of(Engine *engine, Function *destructor, GHashTable *stopping, const Function *starter);
+Owners owners_of(const Census *census, Function *destructor, GHashTable *stopping, const Function *starter);
 
 /* Whether the function has callers, each of which can go on to a join. */
 bool is_always_followed_by_stop(const Function *function, GHashTable *stopping);

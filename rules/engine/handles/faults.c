@@ -2,15 +2,17 @@
  */
 #include "rules/engine/handles/faults.h"
 
+#include "rules/engine/graph/graph.h"
 #include "rules/engine/handles/life.h"
 #include "rules/engine/query/reach.h"
 
 typedef struct {
     Engine *engine;
     Census census;
-    GPtrArray *starts;  /* Function *: those that start a thread, or get one from a callee */
-    GHashTable *givers; /* those that return one, or leave one in an argument */
-    GPtrArray *keepers; /* Sym * */
+    GHashTable *starts;  /* Function *: those that start a thread, or get one from a callee */
+    GHashTable *givers;  /* those that return one, or leave one in an argument */
+    GHashTable *at_exit; /* those that an exit handler can call */
+    GHashTable *keepers; /* Sym * */
     GArray *faults;
     RoutineFilter *is_wanted; /* NULL unless the faults are those of an exit */
     void *data;
@@ -51,13 +53,35 @@ static const Handle *left_running(const Way *ways, const Sym *keeper)
     return NULL;
 }
 
+static bool is_joined_at_exit(const Survey *survey, const Function *routine)
+{
+    FOR_EACH (const Registration, join, registrations_of(survey->engine, ROLE_JOINED, routine))
+        if (g_hash_table_contains(survey->at_exit, join->from))
+            return true;
+    return false;
+}
+
+/* An exit destroys the static that has the thread, but its destructor or another handler may well join it. */
+static void sift_exits(Survey *survey, guint first, bool is_fragile)
+{
+    guint kept = first;
+    for (guint i = first; i < survey->faults->len; i++) {
+        Fault fault = g_array_index(survey->faults, Fault, i);
+        fault.handler = is_fragile ? fault.handler : NULL;
+        if (fault.kind != FAULT_EXITED || (fault.routine && !is_joined_at_exit(survey, fault.routine)))
+            g_array_index(survey->faults, Fault, kept++) = fault;
+    }
+    g_array_set_size(survey->faults, kept);
+}
+
 static Walk walk_for(Survey *survey, Sym *keeper, GHashTable *relevant)
 {
     return (Walk){.engine = survey->engine,
                   .census = &survey->census,
                   .keeper = keeper,
                   .relevant = relevant,
-                  .keepers = survey->keepers,
+                  .givers = survey->givers,
+                  .keepers = keeper ? NULL : survey->keepers,
                   .faults = survey->faults,
                   .seeks_exits = survey->is_wanted};
 }
@@ -74,37 +98,39 @@ static bool walk_start(Survey *survey, Function *function)
 
 static void survey_locals(Survey *survey)
 {
-    GPtrArray *starts = survey->starts;
-    g_ptr_array_extend(starts, survey->census.users, NULL, NULL);
-    for (guint i = 0; i < starts->len; i++) {
+    g_autoptr(GPtrArray) queue = functions_in(survey->census.users);
+    for (guint i = 0; i < queue->len; i++) {
+        g_hash_table_add(survey->starts, queue->pdata[i]);
         g_autoptr(GHashTable) queued = g_hash_table_new(NULL, NULL);
-        if (walk_start(survey, starts->pdata[i]))
-            queue_callers(starts, queued, starts->pdata[i]);
+        if (walk_start(survey, queue->pdata[i]))
+            queue_callers(queue, queued, queue->pdata[i]);
     }
+    sift_exits(survey, 0, false);
 }
 
 /* A class that is safe in any order of calls can go wrong only in its own code, as in a constructor. */
 static bool is_worth_climbing(const Survey *survey, const Handle *running, bool is_fragile)
 {
     return survey->is_wanted
-               ? is_fragile || (running->routine && survey->is_wanted(running->routine, survey->data))
+               ? is_fragile || (running->routine && survey->is_wanted(running->routine, survey->data) &&
+                                !is_joined_at_exit(survey, running->routine))
                : is_fragile;
 }
 
 /* From each start up through its callers, for as long as the thread outlives the call. */
 static void survey_callers(Survey *survey, Walk *walk, bool is_fragile)
 {
-    g_autoptr(GPtrArray) queue = g_ptr_array_new();
     g_autoptr(GHashTable) queued = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < survey->starts->len; i++)
-        if (g_hash_table_contains(walk->relevant, survey->starts->pdata[i]) &&
-            g_hash_table_add(queued, survey->starts->pdata[i]))
-            g_ptr_array_add(queue, survey->starts->pdata[i]);
-
+    GHashTableIter members;
+    gpointer member;
+    for (g_hash_table_iter_init(&members, walk->relevant); g_hash_table_iter_next(&members, &member, NULL);)
+        if (g_hash_table_contains(survey->starts, member))
+            g_hash_table_add(queued, member);
+    g_autoptr(GPtrArray) queue = functions_in(queued);
     bool is_wanted = false;
     for (guint i = 0; i < queue->len; i++) {
         Function *function = queue->pdata[i];
-        if (!is_wanted && !g_ptr_array_find(survey->starts, function, NULL) &&
+        if (!is_wanted && !g_hash_table_contains(survey->starts, function) &&
             !is_of_family(survey->engine->codebase, walk->keeper, function))
             continue;
 
@@ -140,30 +166,17 @@ static bool survey_life(Survey *survey, Walk *walk)
     return is_fragile;
 }
 
-/* An exit destroys the static that has the thread, but its destructor or another handler may well join it. */
-static void forget_handlers(Engine *engine, GArray *faults, guint first, bool is_fragile)
-{
-    for (guint i = first; i < faults->len; i++) {
-        Fault *fault = &g_array_index(faults, Fault, i);
-        if (fault->handler && (!is_fragile || !fault->routine || is_joined_at_exit(engine, fault->routine)))
-            fault->handler = NULL;
-    }
-}
-
 static void survey_keeper(Survey *survey, Sym *keeper)
 {
     g_autoptr(GHashTable) relevant = g_hash_table_new(NULL, NULL);
     FOR_EACH (Function, function, keeper->mentions)
         add_with_callers(relevant, function);
-    for (guint i = 0; i < survey->starts->len; i++)
-        if (g_hash_table_contains(survey->givers, survey->starts->pdata[i]))
-            g_hash_table_add(relevant, survey->starts->pdata[i]);
     Walk walk = walk_for(survey, keeper, relevant);
     walk_begin(&walk);
     bool is_fragile = survey_life(survey, &walk);
     guint first = survey->faults->len;
     survey_callers(survey, &walk, is_fragile);
-    forget_handlers(survey->engine, survey->faults, first, is_fragile);
+    sift_exits(survey, first, is_fragile);
     walk_end(&walk);
 }
 
@@ -174,19 +187,47 @@ static bool has_life(const Sym *keeper)
            (keeper->owner && !g_str_has_suffix(keeper->owner->symbol.name, "(lambda)"));
 }
 
+static int compare_keepers(gconstpointer left, gconstpointer right)
+{
+    Key a = ((const Sym *)left)->symbol.key;
+    Key b = ((const Sym *)right)->symbol.key;
+    return (a > b) - (a < b);
+}
+
+static void add_with_callees(Codebase *codebase, GHashTable *set, Function *function)
+{
+    if (!function || !(function->traits & TRAIT_THREADS) || !g_hash_table_add(set, function))
+        return;
+    for (guint i = 0; i < function->target_count; i++)
+        add_with_callees(codebase, set, function->targets[i]);
+    for (guint site = 0; site < function_site_count(function); site++) {
+        add_with_callees(codebase, set, function->callees[site]);
+        add_with_callees(codebase, set, graph_indirect_callee(codebase, function, site));
+    }
+}
+
 GArray *handle_faults_at_exit(Engine *engine, RoutineFilter *is_wanted, void *data)
 {
-    g_autoptr(GPtrArray) starts = g_ptr_array_new();
+    g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) givers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) keepers = g_ptr_array_new();
-    Survey survey = {engine,    census_new(engine, is_wanted),
-                     starts,    givers,
-                     keepers,   g_array_new(FALSE, FALSE, sizeof(Fault)),
-                     is_wanted, data};
+    g_autoptr(GHashTable) at_exit = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) keepers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; is_wanted && i < engine->handlers->len; i++)
+        add_with_callees(engine->codebase, at_exit, ((const ExitHandler *)engine->handlers->pdata[i])->code);
+    Survey survey = {engine,
+                     census_new(engine, is_wanted),
+                     starts,
+                     givers,
+                     at_exit,
+                     keepers,
+                     g_array_new(FALSE, FALSE, sizeof(Fault)),
+                     is_wanted,
+                     data};
     survey_locals(&survey);
-    for (guint i = 0; i < keepers->len; i++)
-        if (has_life(keepers->pdata[i]))
-            survey_keeper(&survey, keepers->pdata[i]);
+    g_autoptr(GList) found = g_list_sort(g_hash_table_get_keys(keepers), compare_keepers);
+    for (const GList *at = found; at; at = at->next)
+        if (has_life(at->data))
+            survey_keeper(&survey, at->data);
     census_clear(&survey.census);
     return survey.faults;
 }
@@ -194,15 +235,4 @@ GArray *handle_faults_at_exit(Engine *engine, RoutineFilter *is_wanted, void *da
 GArray *handle_faults(Engine *engine)
 {
     return handle_faults_at_exit(engine, NULL, NULL);
-}
-
-bool is_joined_at_exit(Engine *engine, const Function *routine)
-{
-    g_autoptr(GHashTable) joining = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const Registration, join, registrations_of(engine, ROLE_JOINED, routine))
-        add_with_callers(joining, join->from);
-    for (guint i = 0; i < engine->handlers->len; i++)
-        if (g_hash_table_contains(joining, ((const ExitHandler *)engine->handlers->pdata[i])->code))
-            return true;
-    return false;
 }

@@ -58,9 +58,7 @@ typedef struct {
 GArray *handle_faults(Engine *engine);
 
 /* Likewise those of an exit: what a handler destroys, and FAULT_EXITED. The latter are for the threads that a
- * static owns, and for those whose routine `is_wanted`. */
+ * static owns, and for those whose routine `is_wanted`; but not for a thread that an exit handler can join.
+ */
 typedef bool RoutineFilter(Function *routine, void *data);
 GArray *handle_faults_at_exit(Engine *engine, RoutineFilter *is_wanted, void *data);
-
-/* Whether some exit handler can come to a join of a thread on this routine. */
-bool is_joined_at_exit(Engine *engine, const Function *routine);

@@ -66,9 +66,8 @@ static void remove_handle(Way *way, guint index)
 static bool is_followed(Walk *walk, const Handle *handle)
 {
     Sym *keeper = handle->place->sym;
-    if (keeper && keeper != walk->keeper && walk->keepers && handle->state == HANDLE_JOINABLE &&
-        !g_ptr_array_find(walk->keepers, keeper, NULL))
-        g_ptr_array_add(walk->keepers, keeper);
+    if (keeper && walk->keepers && handle->state == HANDLE_JOINABLE)
+        g_hash_table_add(walk->keepers, keeper);
     if (keeper)
         return keeper == walk->keeper && handle->state != HANDLE_UNKNOWN;
     return handle->state == HANDLE_JOINABLE && handle->place->kind != TERM_CONSTANT;

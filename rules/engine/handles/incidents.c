@@ -132,7 +132,7 @@ static void judge_end(const Life *life, const Incident *incident, const Stoppers
 {
     const Stage *stage = incident->stage;
     Owners owners =
-        owners_of(life->walk->engine, incident->entry->function, stoppers->leading, stage->starter);
+        owners_of(life->walk->census, incident->entry->function, stoppers->leading, stage->starter);
     if ((!owners.handler && !owners.has_careless) || (stage->thrown && !is_guarded(life, incident->entry)))
         return;
     Fault fault = fault_at(life, stage, incident->fault);

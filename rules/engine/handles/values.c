@@ -102,7 +102,8 @@ const Term *visit_evaluate(const Visit *visit, const Way *way, guint32 value, co
         return visit_load(visit, way, left);
     case VALUE_BINARY:
         return term_binary(terms, (Operator)at->number, left,
-                           visit_evaluate(visit, way, at->right, op_or_block));
+                           at->right ? visit_evaluate(visit, way, at->right, op_or_block)
+                                     : visit_fresh(visit, op_or_block, value, 0));
     case VALUE_TYPED:
         return left;
     default:
@@ -150,7 +151,7 @@ void visit_store(const Visit *visit, Way *way, const Op *op, const Term *address
             walk, way,
             (Handle){.place = handle->place, .state = term_is_zero(value) ? HANDLE_EMPTY : HANDLE_UNKNOWN});
     if (walk->armed && value->kind == TERM_CONSTANT &&
-        g_ptr_array_find(walk->census->users, visit->function, NULL) &&
+        g_hash_table_contains(walk->census->users, visit->function) &&
         function_has(visit->function, SYMBOL_METHOD) && !function_has(visit->function, SYMBOL_CONSTRUCTOR) &&
         !g_ptr_array_find(walk->armed, address, NULL))
         g_ptr_array_add(walk->armed, (void *)address);

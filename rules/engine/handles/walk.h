@@ -89,8 +89,9 @@ struct Walk {
     Engine *engine;
     const Census *census;
     Sym *keeper;          /* the member or static that it follows besides locals, or NULL */
-    GHashTable *relevant; /* the functions that can lead to a use of the keeper, or that give a thread */
-    GPtrArray *keepers;   /* Sym *: gains the others that are given a thread; may be NULL */
+    GHashTable *relevant; /* the functions that can lead to a use of the keeper */
+    GHashTable *givers;   /* the functions that give their caller a thread */
+    GHashTable *keepers;  /* Sym *: gains the others that are given a thread; may be NULL */
     GArray *faults;       /* Fault: gains those that it meets */
     bool seeks_exits;     /* in place of exceptions */
 
@@ -124,6 +125,11 @@ void walk_throw(Visit *visit, Way *way, const Op *at, const Effect *thrown);
 const Trace *visit_path(const Visit *visit, const Op *op, Function *callee, const Trace *rest);
 const Trace *visit_step(const Visit *visit, const Op *op, Function *callee,
                         const Trace *rest); /* the last alone */
+
+static inline bool walk_is_relevant(const Walk *walk, const Function *function)
+{
+    return g_hash_table_contains(walk->relevant, function) || g_hash_table_contains(walk->givers, function);
+}
 
 /* Whether the last function has run out of steps. */
 static inline bool walk_is_spent(const Walk *walk)

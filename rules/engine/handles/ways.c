@@ -103,8 +103,7 @@ static bool uses_handle(const Walk *walk, const Function *function, guint32 site
     if (!callee || (function_has(callee, SYMBOL_DESTRUCTOR) && (op->flags & OP_IMPLICIT) &&
                     !function_is_project(callee)))
         return false;
-    return g_hash_table_contains(walk->relevant, callee) ||
-           g_hash_table_contains(walk->census->starters, callee) ||
+    return walk_is_relevant(walk, callee) || g_hash_table_contains(walk->census->starters, callee) ||
            model_action(callee->model, ACTION_JOIN) || model_action(callee->model, ACTION_DETACH) ||
            (walk->keeper && op->written && op_is_given(function, op, walk->keeper));
 }
