@@ -199,6 +199,17 @@ def threads_that_use_statics(count: int) -> Iterator[str]:
         yield f"void start{i}() {{ pthread_t t; pthread_create(&t, 0, work{i}, 0); pthread_detach(t); }}"
 
 
+@shape(".cpp")
+def waiters_on_statics(count: int) -> Iterator[str]:
+    yield ("struct Queue { pthread_mutex_t lock; pthread_cond_t filled, idle; int jobs; "
+           "~Queue() { while (jobs) pthread_cond_wait(&idle, &lock); pthread_cond_destroy(&filled); } "
+           "void serve() { while (!jobs) pthread_cond_wait(&filled, &lock); if (jobs > 9) exit(1); "
+           "jobs--; pthread_cond_signal(&idle); } };")
+    for i in range(count):
+        yield f"static Queue q{i}; static void *serve{i}(void *) {{ for (;;) q{i}.serve(); }}"
+        yield f"void start{i}() {{ pthread_t t; pthread_create(&t, 0, serve{i}, 0); q{i}.jobs++; }}"
+
+
 @shape(".c")
 def signals_and_forks(count: int) -> Iterator[str]:
     for i in range(count):
