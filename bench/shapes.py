@@ -268,6 +268,15 @@ def fields(count: int) -> Iterator[str]:
     yield "void start(void) { atexit(end); }"
 
 
+@shape(".c")
+def leftovers(count: int) -> Iterator[str]:
+    for i in range(count):
+        yield f"static pthread_key_t key{i}; static void drop{i}(void *value) {{ free(value); }}"
+        yield f"static void *serve{i}(void *unused) {{ for (;;) pause(); }} static void handle{i}(int number) {{}}"
+        yield f"void start{i}(void *value) {{ pthread_t thread; pthread_create(&thread, NULL, serve{i}, NULL);"
+        yield f"pthread_key_create(&key{i}, drop{i}); pthread_setspecific(key{i}, value); signal(SIGHUP, handle{i}); }}"
+
+
 @shape(".c", 50)
 def programs(count: int) -> Iterator[str]:
     for i in range(count):

@@ -29,6 +29,7 @@ typedef struct {
     Modules *modules;
     GArray *handed;      /* Handed */
     GHashTable *touches; /* guint64, from drawer_of, to a List of Touched */
+    GHashTable *keys;    /* a set of the Syms in which a key is made */
 } Finder;
 
 /* A key or a thread is the same for every module. Signals and lists are for each to put right. */
@@ -58,14 +59,35 @@ static void add_touch(const Finder *finder, guint kind, Slot slot, Touched touch
     }
 }
 
-static Slot slot_of(LeftKind kind, const Action *action, Given given)
+static Slot list_slot(const Action *action)
 {
-    const Value *value = given_value(given);
-    if (kind == LEFT_CALLBACK)
-        return key_of(0, action->names[0]) | FIRST_SLOT;
-    if (kind == LEFT_SIGNAL)
-        return value->kind == VALUE_CONSTANT ? (guint32)value->number + (Slot)FIRST_SLOT : SLOT_UNKNOWN;
-    return GPOINTER_TO_SIZE(value_sym(given.function, given.value));
+    return key_of(0, action->names[0]) | FIRST_SLOT;
+}
+
+static Slot signal_slot(Given number)
+{
+    const Value *value = given_value(number);
+    return value->kind == VALUE_CONSTANT ? (guint32)value->number + (Slot)FIRST_SLOT : SLOT_UNKNOWN;
+}
+
+/* A variable or field in which no key is made has a copy of any. */
+static Slot key_slot(const Finder *finder, Given key)
+{
+    const Sym *sym = value_sym(key.function, key.value);
+    return g_hash_table_contains(finder->keys, sym) ? GPOINTER_TO_SIZE(sym) : SLOT_UNKNOWN;
+}
+
+static void note_key(void *data, Function *function, guint site, const Action *action)
+{
+    const Finder *finder = data;
+    if (action->kind != ACTION_NEW_KEY)
+        return;
+    g_autoptr(GArray) passings =
+        passings_of(finder->engine, function, site, site_argument(function, site, action->a), 0);
+    for (guint i = 0; i < passings->len; i++) {
+        Given key = g_array_index(passings, Passing, i).a;
+        g_hash_table_add(finder->keys, value_sym(key.function, key.value));
+    }
 }
 
 static Function *code_of(const Finder *finder, Given given)
@@ -132,7 +154,8 @@ static void note_thread(const Finder *finder, const Passing *start, const Action
 /* To give a setter anything but the library's own code is to take that back. */
 static void note_setter(const Finder *finder, LeftKind kind, const Passing *call, const Action *action)
 {
-    Handed handed = {{kind, .path = call->path}, .slot = slot_of(kind, action, call->b)};
+    Handed handed = {{kind, .path = call->path},
+                     .slot = kind == LEFT_SIGNAL ? signal_slot(call->b) : list_slot(action)};
     bool is_for_caller = given_parameter(call->a) != NO_PARAMETER && !call->a.function->callers;
     if (!hand_out(finder, handed, code_of(finder, call->a)) && !is_for_caller && !action->repeat)
         take_back(finder, kind, handed.slot, call->path);
@@ -140,7 +163,7 @@ static void note_setter(const Finder *finder, LeftKind kind, const Passing *call
 
 static void note_passing(const Finder *finder, const Passing *call, const Action *action)
 {
-    Slot key = slot_of(LEFT_KEY, action, call->a);
+    Slot key = key_slot(finder, call->a);
     const Value *value = given_value(call->b);
     switch (action->kind) {
     case ACTION_NEW_KEY:
@@ -165,7 +188,7 @@ static void note_passing(const Finder *finder, const Passing *call, const Action
         note_join(finder, call->path, code_of(finder, call->a), action->kind == ACTION_MUST_JOIN);
         break;
     case ACTION_DROP_CALLBACK:
-        take_back(finder, LEFT_CALLBACK, slot_of(LEFT_CALLBACK, action, call->a), call->path);
+        take_back(finder, LEFT_CALLBACK, list_slot(action), call->path);
         break;
     default:
         note_setter(finder, action->kind == ACTION_KEEP_CALLBACK ? LEFT_CALLBACK : LEFT_SIGNAL, call, action);
@@ -313,7 +336,9 @@ GArray *leftovers_find(Engine *engine, Modules *modules)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Handed));
     g_autoptr(GHashTable) touches = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    Finder finder = {engine, modules, all, touches};
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
+    Finder finder = {engine, modules, all, touches, keys};
+    each_modelled_action(engine, note_key, &finder);
     each_modelled_action(engine, note_action, &finder);
     GArray *leftovers = g_array_new(FALSE, FALSE, sizeof(Leftover));
     for (guint i = 0; i < all->len; i++) {

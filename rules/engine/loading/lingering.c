@@ -33,7 +33,8 @@ static bool is_uncounted(const Block *block, G_GNUC_UNUSED guint edge, const voi
     const Value *test = &body->values[block->condition];
     if (test->kind != VALUE_BINARY || !operator_is_comparison((Operator)test->number))
         return true;
-    return test->number < OPERATOR_LT && !(reads_local(body, test->left) && reads_local(body, test->right));
+    return test->number < OPERATOR_LT &&
+           (block->op_count || !reads_local(body, test->left) || !reads_local(body, test->right));
 }
 
 static bool repeats(const Function *function, const Op *op)
