@@ -265,25 +265,31 @@ static Evidence weigh_given(const Guard *guard)
 }
 
 /* `destroys` if the way on from the scene runs a destructor. */
+static Evidence weigh_test(const Scene *scene, const Term *test, bool wanted, const Function *routine,
+                           const Function *root, bool destroys)
+{
+    if (compares_outside_answer(test) || leaves_itself_out(test, wanted))
+        return EVIDENCE_ALLOWED_FOR;
+    const Term *operand = term_operand(test);
+    if (!term_is_content(operand) || comparison_in(test))
+        return 0;
+    Guard guard = {scene, test, operand->left, term_sym(operand->left), wanted};
+    if (!guard.sym)
+        return weigh_given(&guard);
+    const Stored *stored = stored_in(scene->sketch->engine->codebase, scene->sketch->terms, guard.sym);
+    return writes_include(routine->writes, guard.sym) ? weigh_own_flag(&guard, stored, destroys)
+                                                      : weigh_setting(&guard, stored, root);
+}
+
 static Evidence weigh_tests(const Scene *scene, const Function *routine, const Function *root, bool destroys)
 {
     const Body *body = &scene->function->body;
     Evidence evidence = 0;
     for (guint32 id = 0; id < body->block_count; id++) {
         guint edge = deciding_edge(scene, id);
-        if (edge == NO_EDGE)
-            continue;
-        const Term *test = sketch_value(scene, body->blocks[id].condition);
-        evidence |=
-            compares_outside_answer(test) || leaves_itself_out(test, edge == 0) ? EVIDENCE_ALLOWED_FOR : 0;
-        if (!term_is_content(term_operand(test)) || comparison_in(test))
-            continue;
-        Guard guard = {scene, test, term_operand(test)->left, term_sym(term_operand(test)->left), edge == 0};
-        const Stored *stored =
-            guard.sym ? stored_in(scene->sketch->engine->codebase, scene->sketch->terms, guard.sym) : NULL;
-        evidence |= !stored                                      ? weigh_given(&guard)
-                    : writes_include(routine->writes, guard.sym) ? weigh_own_flag(&guard, stored, destroys)
-                                                                 : weigh_setting(&guard, stored, root);
+        if (edge != NO_EDGE)
+            evidence |= weigh_test(scene, sketch_value(scene, body->blocks[id].condition), edge == 0, routine,
+                                   root, destroys);
     }
     return evidence;
 }
