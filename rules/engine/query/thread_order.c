@@ -36,13 +36,18 @@ static bool takes_later(const Signal *signal, const Function *function, const Op
     return false;
 }
 
-/* A store, or a call such as an atomic's, whose first argument is the flag and whose second is the value. */
+/* A store, or a call such as an atomic's, whose first argument is the flag and whose second is the value. It
+ * may add that value as a bit. */
 static bool op_signals(const Signal *signal, const Function *function, const Op *op)
 {
     bool is_call = op->kind == OP_CALL && (op->written & 1);
     if (op->kind != OP_STORE && !is_call)
         return false;
     const Value *value = &function->body.values[is_call ? op_argument(function, op, 1) : op->value];
+    while (value->kind == VALUE_BINARY && operator_is_conversion((Operator)value->number))
+        value = &function->body.values[value->left];
+    if (value->kind == VALUE_BINARY && value->number == OPERATOR_OR)
+        value = &function->body.values[value->right];
     return value_sym(function, is_call ? op_argument(function, op, 0) : op->target) == signal->flag &&
            value->kind == VALUE_CONSTANT && range_has(signal->seen, value->number);
 }

@@ -95,6 +95,15 @@ static bool ignores_failed_take(const Reading *reading, const Test *test)
            search_read(reading->search, (Topic){READ_UNLOCKED, .function = hold->taken->callee});
 }
 
+/* The numbers that the test finds in a flag, or the bits that it finds set. */
+static const Range *seen_in(const Test *test)
+{
+    const Term *term = test->term;
+    if (term && term_applies(term, OPERATOR_AND) && !range_has(test->range, 0))
+        return range_between(test->frame->replay->solver->terms, term->right->number, term->right->number);
+    return test_operand_range(test);
+}
+
 void read_history(Reading *reading, const Test *history, GPtrArray *unexplained)
 {
     const Claim *claim = reading->search->claim;
@@ -103,9 +112,9 @@ void read_history(Reading *reading, const Test *history, GPtrArray *unexplained)
             test_add_unexplained(test, unexplained);
         reading->evidence |= ignores_failed_take(reading, test) ? EVIDENCE_KEPT_HOLD : 0;
         Sym *flag = claim->joined && test->kind == TEST_OPEN ? test_sym(test) : NULL;
-        if (flag && search_read(reading->search,
-                                (Topic){READ_DONE, .function = claim->joined, .sym = flag,
-                                        .term = claim->effect.held.lock, .range = test_operand_range(test)}))
+        if (flag &&
+            search_read(reading->search, (Topic){READ_DONE, .function = claim->joined, .sym = flag,
+                                                 .term = claim->effect.held.lock, .range = seen_in(test)}))
             reading->evidence |= EVIDENCE_THREAD_DONE;
     }
 }

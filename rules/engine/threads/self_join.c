@@ -149,7 +149,7 @@ static bool may_be_own(const Scene *scene, const Term *thread, Evidence *evidenc
     if (!term_is_content(thread) || !spawn->handle)
         return false;
     bool is_swept = thread->left != spawn->handle && differ_only_in_indices(thread->left, spawn->handle) &&
-                    scene_sweeps(scene) && !knows_its_index(sketch, spawn);
+                    scene_sweeps(scene, thread->left) && !knows_its_index(sketch, spawn);
     *evidence |= is_swept ? 0 : EVIDENCE_OTHER_THREAD;
     return is_swept || (last_sym(spawn->handle) && last_sym(thread) == last_sym(spawn->handle));
 }

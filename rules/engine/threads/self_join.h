@@ -24,5 +24,6 @@ Evidence self_join_guards(const Scene *scene, const Function *routine, const Fun
  */
 bool scene_frees_in_use(const Scene *scene);
 
-/* Whether the tests on the way to the scene's site leave no element of its loop out. */
-bool scene_sweeps(const Scene *scene);
+/* Whether the nearest loop round the scene's site goes through the elements that the handle is in, and leaves
+ * none out. */
+bool scene_sweeps(const Scene *scene, const Term *handle);

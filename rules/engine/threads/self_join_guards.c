@@ -40,26 +40,37 @@ static const Term *comparison_in(const Term *test)
     return test->kind == TERM_BINARY ? test : NULL;
 }
 
-bool scene_sweeps(const Scene *scene)
+/* An index that no value of the body names comes from a range or an iterator. */
+static bool loop_sweeps(const Scene *scene, const Term *index)
 {
-    while (!function_is_project(scene->function) && scene->caller)
-        scene = scene->caller;
     const Body *body = &scene->function->body;
     const Op *op = function_site(scene->function, scene->site);
-    if (!op_is_in_loop(scene->function, op))
-        return false;
     g_autofree bool *later = blocks_reached(body, (guint32)(op_block(body, op) - body->blocks), G_MAXUINT32);
+    bool is_counted =
+        index->kind == TERM_FRESH && index->site == scene->id && !(index->flags & TERM_IS_STATUS);
     for (guint32 id = 0; id < body->block_count; id++) {
         const Block *block = &body->blocks[id];
         if (!later[id] || block->end != END_BRANCH ||
             (!block->is_loop_test && deciding_edge(scene, id) == NO_EDGE))
             continue;
-        const Term *test = comparison_in(sketch_value(scene, block->condition));
-        if (test && !(block->is_loop_test &&
-                      (is_common_bound(scene, test->left) || is_common_bound(scene, test->right))))
+        const Term *test = sketch_value(scene, block->condition);
+        const Term *pair = comparison_in(test);
+        if (pair && !(block->is_loop_test &&
+                      (is_common_bound(scene, pair->left) || is_common_bound(scene, pair->right))))
             return false;
+        is_counted |= block->is_loop_test && term_contains(test, index);
     }
-    return true;
+    return is_counted;
+}
+
+bool scene_sweeps(const Scene *scene, const Term *handle)
+{
+    while (handle && handle->kind != TERM_ELEMENT)
+        handle = handle->left;
+    while (scene && !(function_is_project(scene->function) &&
+                      op_is_in_loop(scene->function, function_site(scene->function, scene->site))))
+        scene = scene->caller;
+    return handle && scene && loop_sweeps(scene, handle->right);
 }
 
 static bool is_later(const Scene *scene, const Op *op)
