@@ -1,5 +1,4 @@
 #include "rules/engine/contention/meeting.h"
-#include "rules/engine/query/plain_hold.h"
 #include "rules/rules.h"
 #include "rules/support/verdict.h"
 
@@ -78,20 +77,12 @@ static void add_thread(Engine *engine, Finding *finding, const Effect *edge, con
         story_add_take(finding, part, edge->path, edge->subject, ", or waits for it");
 }
 
-/* One call takes both locks, and the edge leads back from its last to its first. */
-static bool is_from_last_turn(const Effect *edge)
-{
-    return edge->held.taken->op == edge->path->op;
-}
-
 static Claim claim_of_edge(Engine *engine, const Effect *edge)
 {
     Claim claim = claim_of(edge);
-    claim.evidence = EVIDENCE_AT_ONCE;
+    claim.evidence = EVIDENCE_AT_ONCE | edge_hold_evidence(engine, edge);
     if (edge_is_under_loader(engine, edge))
         claim.effect.held = (Hold){0};
-    else
-        claim.evidence |= hold_evidence(engine, edge) | (is_from_last_turn(edge) ? EVIDENCE_KEPT_HOLD : 0);
     return claim;
 }
 

@@ -1,6 +1,7 @@
 #include "rules/engine/contention/cycles.h"
 
 #include "rules/engine/query/lock_identity.h"
+#include "rules/engine/query/plain_hold.h"
 
 enum { MAX_WITNESSES = 6, MAX_VISITS = 512 };
 
@@ -16,6 +17,14 @@ typedef struct {
 bool edge_is_under_loader(const Engine *engine, const Effect *edge)
 {
     return edge->held.lock == engine->solver->loader;
+}
+
+/* Where one call takes both locks, the edge leads back from the last of one turn to the first of the next. */
+Evidence edge_hold_evidence(Engine *engine, const Effect *edge)
+{
+    if (edge_is_under_loader(engine, edge))
+        return 0;
+    return edge->held.taken->op == edge->path->op ? EVIDENCE_KEPT_HOLD : hold_evidence(engine, edge);
 }
 
 /* The nearest step to the take that is the project's, or NULL. */

@@ -20,3 +20,6 @@ void lock_cycles_visit(Engine *engine, CycleVisitor *visit, void *data);
 
 /* Whether it is an initialiser's, which runs under the loader's lock with no frame that holds it. */
 bool edge_is_under_loader(const Engine *engine, const Effect *edge);
+
+/* What it rests on that the first lock is still held. */
+Evidence edge_hold_evidence(Engine *engine, const Effect *edge);
