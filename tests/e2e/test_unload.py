@@ -63,7 +63,8 @@ class UnloadTest(ProjectTest):
         self.project({"plugin.c": PLUGIN}, ["-fPIC"])
         self.write({"host.c": HOST})
         self.run_program("cc", "-pthread", "host.c", "-ldl", "-o", "host")
-        for flags, expected in (([], ("plausible", ["unloaded"])), (["-Wl,-z,nodelete"], ("unproven", ["stays-loaded"]))):
+        for flags, expected in (([], ("plausible", ["unloaded"])),
+                                (["-Wl,-z,nodelete"], ("unproven", ["stays-loaded"]))):
             with self.subTest(flags):
                 self.run_program("cc", "-shared", "-fPIC", *flags, "plugin.c", "-o", "libplugin.so")
                 self.assertEqual(self.run_program("./host", status=None).returncode < 0, not flags)

@@ -206,7 +206,7 @@ Evidence module_unload_evidence(Modules *modules, const Function *function)
     if (module->is_pinned || (host && host->opens_for_good && !host->opens) ||
         (module->looked_up && !modules->closes))
         return EVIDENCE_STAYS_LOADED;
-    return module->looked_up && host->closes ? 0 : EVIDENCE_UNLOADED;
+    return module->looked_up && host && host->closes ? 0 : EVIDENCE_UNLOADED;
 }
 
 bool handler_runs_in_dlclose(const ExitHandler *handler)
