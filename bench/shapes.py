@@ -210,6 +210,17 @@ def waiters_on_statics(count: int) -> Iterator[str]:
         yield f"void start{i}() {{ pthread_t t; pthread_create(&t, 0, serve{i}, 0); q{i}.jobs++; }}"
 
 
+@shape(".cpp")
+def classes_that_own_threads(count: int) -> Iterator[str]:
+    yield "#include <thread>"
+    yield "void work();"
+    for i in range(count):
+        yield f"struct Job{i} {{ std::thread thread; bool is_on = false; void start(), cancel(); ~Job{i}(); }};"
+        yield f"void Job{i}::start() {{ if (!is_on) thread = std::thread(work); is_on = true; }}"
+        yield f"void Job{i}::cancel() {{ is_on = false; }} Job{i}::~Job{i}() {{ if (is_on) thread.join(); }}"
+        yield f"void run{i}() {{ Job{i} job; job.start(); }}"
+
+
 @shape(".c")
 def signals_and_forks(count: int) -> Iterator[str]:
     for i in range(count):

@@ -213,6 +213,24 @@ static Way *call_outside(Visit *visit, Way *way, const Callsite *call)
     return ways ? ways : skip(visit, way, call);
 }
 
+static Way *run_callee(Visit *visit, Way *way, Callsite *call)
+{
+    if (!call->callee)
+        return skip(visit, way, call);
+    /* The facts lack the default of reset(). */
+    if (call->count == 2 && model_action(call->callee->model, ACTION_OWNER) &&
+        !op_argument(visit->function, call->op, 1))
+        call->arguments[1] = term_constant(visit->walk->terms, 0);
+    look_through_owner(visit, way, call);
+    if (is_worth_entering(visit, way, call)) {
+        Way *ways = walk_enter(visit, way, call);
+        call->target = call->op->flags & OP_OBJECT ? NULL : call->target; /* it is built */
+        return ways;
+    }
+    bool is_outside = call->callee->sym && (call->callee->model || !function_is_project(call->callee));
+    return is_outside ? call_outside(visit, way, call) : skip(visit, way, call);
+}
+
 Way *visit_call(Visit *visit, Way *way, const Op *op, Function *callee)
 {
     Callsite call = {
@@ -223,20 +241,8 @@ Way *visit_call(Visit *visit, Way *way, const Op *op, Function *callee)
         return way; /* deleting a null pointer */
     call.target = op->target ? visit_evaluate(visit, way, op->target, op) : NULL;
     way->state.returned = NULL;
-    if (call.callee && call.count == 2 && model_action(call.callee->model, ACTION_OWNER) &&
-        !op_argument(visit->function, op, 1))
-        call.arguments[1] =
-            term_constant(visit->walk->terms, 0); /* reset()'s default, which the facts lack */
-    if (call.callee)
-        look_through_owner(visit, way, &call);
-    bool is_entered = call.callee && is_worth_entering(visit, way, &call);
-    bool is_outside =
-        call.callee && call.callee->sym && (call.callee->model || !function_is_project(call.callee));
-    Way *ways = is_entered   ? walk_enter(visit, way, &call)
-                : is_outside ? call_outside(visit, way, &call)
-                             : skip(visit, way, &call);
-    bool is_built = (op->flags & OP_OBJECT) && is_entered;
-    for (way = ways; way && call.target && !is_built; way = way->next)
+    Way *ways = run_callee(visit, way, &call);
+    for (way = ways; way && call.target; way = way->next)
         if (!way_handle(way, call.target) || !(op->flags & OP_OBJECT))
             visit_store(visit, way, op, call.target,
                         way->state.returned ? way->state.returned : visit_fresh(visit, op, 0, 0));

@@ -57,6 +57,22 @@ static void add_entry(Search *search, Function *function, EntryKind kind, bool i
                         1);
 }
 
+static void classify(Search *search, Function *function, bool is_called, bool is_handed_on)
+{
+    if (is_of_family(search->engine->codebase, search->keeper, function) &&
+        function_has(function, SYMBOL_CONSTRUCTOR) && search->keeper->symbol.kind == SYMBOL_FIELD)
+        add_entry(search, function, ENTRY_BUILD, true);
+    else if (destroys_keeper(search, function))
+        add_entry(search, function, ENTRY_END, true);
+    else if (is_thread(function))
+        add_entry(search, function, ENTRY_THREAD, true);
+    else if (is_called || can_be_called_unseen(function) || function_has(function, SYMBOL_DESTRUCTOR))
+        add_entry(search, function, ENTRY_CALL,
+                  is_called || is_handed_on || function_has(function, SYMBOL_DESTRUCTOR));
+    else if (is_handed_on)
+        add_entry(search, function, ENTRY_CALLBACK, true);
+}
+
 static void climb(Search *search, Function *function)
 {
     if (!g_hash_table_add(search->inner, function))
@@ -79,17 +95,7 @@ static void climb(Search *search, Function *function)
             destroys_keeper(search, caller))
             add_entry(search, caller, ENTRY_END, true);
     }
-    if (is_inner && function_has(function, SYMBOL_CONSTRUCTOR) && search->keeper->symbol.kind == SYMBOL_FIELD)
-        add_entry(search, function, ENTRY_BUILD, true);
-    else if (destroys_keeper(search, function))
-        add_entry(search, function, ENTRY_END, true);
-    else if (is_thread(function))
-        add_entry(search, function, ENTRY_THREAD, true);
-    else if (is_called || can_be_called_unseen(function) || function_has(function, SYMBOL_DESTRUCTOR))
-        add_entry(search, function, ENTRY_CALL,
-                  is_called || is_handed_on || function_has(function, SYMBOL_DESTRUCTOR));
-    else if (is_handed_on)
-        add_entry(search, function, ENTRY_CALLBACK, true);
+    classify(search, function, is_called, is_handed_on);
 }
 
 static int compare_entries(gconstpointer left, gconstpointer right)

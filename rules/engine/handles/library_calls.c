@@ -47,7 +47,7 @@ static CallResult end_held(const Visit *visit, Way *way, const Callsite *call)
     const Handle *handle = way_handle(way, object);
     bool destroys = function_has(call->callee, SYMBOL_DESTRUCTOR);
     bool is_some = handle && handle->is_many && !destroys && (object != handle->place || call->count > 1);
-    if (is_joinable(way, object) && !is_some && handle->must_join &&
+    if (handle && handle->state == HANDLE_JOINABLE && !is_some && handle->must_join &&
         is_in(visit->walk->census->enders, call->callee)) {
         bool is_assigned = !destroys && (call->count > 1 && !term_is_zero(call->arguments[1]));
         visit_fault(visit, way, handle,
@@ -161,16 +161,25 @@ static CallResult refill(const Visit *visit, Way *way, const Callsite *call)
     return call->target ? CALL_IS_OTHER : CALL_IS_DONE;
 }
 
+/* Returns whether that is all that the call does. A future's wait leaves it as it is. */
+static bool release(Walk *walk, Way *way, const Callsite *call)
+{
+    const Action *action = action_of(call, ACTION_JOIN);
+    action = action ? action : action_of(call, ACTION_DETACH);
+    const Term *handle = action ? callsite_operand(call, action->a) : NULL;
+    if (handle && !action_of(call, ACTION_WAIT) &&
+        (!function_has(call->callee, SYMBOL_DESTRUCTOR) || way_handle(way, handle)))
+        way_release(walk, way, handle);
+    return handle && call->count == 1;
+}
+
 CallResult visit_handle_call(const Visit *visit, Way *way, const Callsite *call)
 {
     Walk *walk = visit->walk;
-    const Action *release =
-        action_of(call, ACTION_JOIN) ? action_of(call, ACTION_JOIN) : action_of(call, ACTION_DETACH);
-    if (release && callsite_operand(call, release->a) && !action_of(call, ACTION_WAIT) &&
-        (!function_has(call->callee, SYMBOL_DESTRUCTOR) || way_handle(way, call->arguments[0])))
-        way_release(walk, way, callsite_operand(call, release->a));
-    if (!call->count || (release && call->count == 1))
-        return call->count ? CALL_IS_DONE : CALL_IS_OTHER;
+    if (!call->count)
+        return CALL_IS_OTHER;
+    if (release(walk, way, call))
+        return CALL_IS_DONE;
     guint given = given_thread(way, call);
     if (replaces(walk, call) && end_held(visit, way, call) == CALL_TERMINATES)
         return CALL_TERMINATES;

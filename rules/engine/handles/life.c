@@ -61,21 +61,26 @@ static bool is_running(const Stage *stage)
 }
 
 /* A thread that loses sight of its handle, as in a callback, is not taken to let go of it. */
-static void note_outcome(Life *life, Stage *from, Entry *entry, const Way *way)
+static void note_role(const Walk *walk, Stage *from, Entry *entry, const Way *way)
 {
-    Walk *walk = life->walk;
     const Handle *handle = way_handle(way, keeper_place(walk));
     bool is_given_out = way->state.returned && handle_place(way->state.returned) == keeper_place(walk);
     bool is_stopped = handle ? handle->state != HANDLE_JOINABLE || is_given_out : entry->kind != ENTRY_THREAD;
-    if (way->thrown && (!handle || handle->state != HANDLE_JOINABLE))
-        return;
     if (is_running(from) && is_stopped && !g_ptr_array_find(from->stoppers, entry, NULL))
         g_ptr_array_add(from->stoppers, entry);
     entry->stops |= is_running(from) && is_stopped;
     entry->runs_through |=
         from && from->handle.state == HANDLE_EMPTY && handle && handle->state == HANDLE_IDLE;
     entry->adopts |= !handle && !is_running(from);
-    if (!handle || entry->kind == ENTRY_END)
+}
+
+static void note_outcome(Life *life, Stage *from, Entry *entry, const Way *way)
+{
+    Walk *walk = life->walk;
+    const Handle *handle = way_handle(way, keeper_place(walk));
+    if (!way->thrown)
+        note_role(walk, from, entry, way);
+    if (!handle || entry->kind == ENTRY_END || (way->thrown && handle->state != HANDLE_JOINABLE))
         return;
     Stage stage = {.earlier = from,
                    .entry = entry,

@@ -273,7 +273,7 @@ Way *walk_enter(Visit *caller, Way *way, const Callsite *call)
                    .has_catcher = caller->has_catcher || caller->plan->layout.catcher[call->op->scope]};
     for (guint i = 0; i < MIN(call->count, call->callee->body.parameter_count); i++)
         state_store(&walk->memory, &way->state, visit_local(&visit, i), call->arguments[i]);
-    const Op *returned_at = way->returned_at;
+    const Op *returned_at = visit.caller_returned_at = g_steal_pointer(&way->returned_at);
     guint32 loop_end = way->loop_end;
     run_visit(&visit, way);
     while ((way = ways_pop(&visit.thrown))) {

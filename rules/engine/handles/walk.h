@@ -63,7 +63,8 @@ typedef struct Visit {
     Walk *walk;
     const struct Visit *parent;
     Function *function;
-    const Op *call; /* the parent's */
+    const Op *call;               /* the parent's */
+    const Op *caller_returned_at; /* if the call is a clean-up after a return */
     const Plan *plan;
     guint32 first_local;
     guint64 name;       /* of the chain of calls */

@@ -208,6 +208,18 @@ static bool skips_loop(const Visit *visit, const Way *way, guint edge)
            blocks[block->next[!edge]].position <= way->loop_end && way_has_joinable(way);
 }
 
+static void keep_possible(Visit *visit, Way *sides[2], const Term *condition)
+{
+    Walk *walk = visit->walk;
+    const Range *truths[] = {walk->terms->nonzero, walk->terms->zero};
+    for (guint i = 0; condition && i < 2; i++)
+        if (!state_assume(&walk->memory, &sides[i]->state, condition, truths[i]))
+            ways_drop(walk, g_steal_pointer(&sides[i]));
+    for (guint i = 0; i < 2; i++)
+        if (sides[0] && sides[1] && skips_loop(visit, sides[i], i))
+            ways_drop(walk, g_steal_pointer(&sides[i]));
+}
+
 void way_branch(Visit *visit, Way *way, Way *sides[2])
 {
     Walk *walk = visit->walk;
@@ -216,13 +228,7 @@ void way_branch(Visit *visit, Way *way, Way *sides[2])
     const Term *condition = block->condition ? visit_evaluate(visit, way, block->condition, block) : NULL;
     sides[0] = way_copy(walk, way);
     sides[1] = way;
-    for (guint i = 0; condition && i < 2; i++)
-        if (!state_assume(&walk->memory, &sides[i]->state, condition,
-                          i ? walk->terms->zero : walk->terms->nonzero))
-            ways_drop(walk, g_steal_pointer(&sides[i]));
-    for (guint i = 0; i < 2; i++)
-        if (sides[0] && sides[1] && skips_loop(visit, sides[i], i))
-            ways_drop(walk, g_steal_pointer(&sides[i]));
+    keep_possible(visit, sides, condition);
     for (guint i = 0; i < 2; i++) {
         if (sides[i])
             note_turn(visit, sides[i], condition, i, sides[!i]);

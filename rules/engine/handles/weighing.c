@@ -12,11 +12,28 @@ bool way_is_guessed(const Way *way)
     return false;
 }
 
-/* The visit in whose code the handle's life ends: the one above all destructors. */
-static const Visit *scope_of(const Visit *visit, const Trace **end)
+/* Completes the fault's paths. Returns the visit in whose code the handle's life ends: for a scope's end, the
+ * one above all destructors. */
+static const Visit *place_fault(const Visit *visit, const Way *way, Fault *fault)
 {
-    for (; visit->is_in_destructor && visit->parent; visit = visit->parent)
-        *end = visit_step(visit->parent, visit->call, visit->function, *end);
+    bool ends_scope =
+        fault->kind == FAULT_DESTROYED && !visit->walk->is_of_life && (fault->end->op->flags & OP_IMPLICIT);
+    const Op *returned = way->returned_at;
+    for (; ends_scope && visit->is_in_destructor && visit->parent; visit = visit->parent) {
+        fault->end = visit_step(visit->parent, visit->call, visit->function, fault->end);
+        returned = visit->caller_returned_at;
+    }
+    if (!ends_scope && visit->parent)
+        fault->end = visit_path(visit->parent, visit->call, visit->function, fault->end);
+    if (fault->event && visit->parent) {
+        Effect exit = *fault->event;
+        exit.path = visit_path(visit->parent, visit->call, visit->function, exit.path);
+        fault->event = arena_copy(visit->walk->engine->codebase->arena, &exit, sizeof exit);
+    }
+    if (fault->kind != FAULT_EXITED && way->thrown && way->thrown->path->function == fault->end->function)
+        fault->event = way->thrown;
+    else if (fault->end->function == visit->function)
+        fault->returned = returned;
     return visit;
 }
 
@@ -64,7 +81,7 @@ static const Function *lambda_with(Codebase *codebase, const Function *function,
 static bool is_captured(const Visit *visit, const Term *place)
 {
     const Term *root = term_root(place);
-    while (root->kind == TERM_LOCAL && root->number < visit->first_local)
+    while (visit->parent && root->kind == TERM_LOCAL && root->number < visit->first_local)
         visit = visit->parent;
     const Function *function = visit->function;
     for (guint i = 0; root->kind == TERM_LOCAL && i < function->body.op_count; i++) {
@@ -90,21 +107,7 @@ void visit_fault(const Visit *visit, const Way *way, const Handle *handle, Fault
     Walk *walk = visit->walk;
     if (walk->seeks_exits != (fault.kind == FAULT_EXITED))
         return;
-    bool ends_scope =
-        fault.kind == FAULT_DESTROYED && !walk->is_of_life && (fault.end->op->flags & OP_IMPLICIT);
-    if (ends_scope)
-        visit = scope_of(visit, &fault.end);
-    else if (visit->parent)
-        fault.end = visit_path(visit->parent, visit->call, visit->function, fault.end);
-    if (fault.event && visit->parent) {
-        Effect exit = *fault.event;
-        exit.path = visit_path(visit->parent, visit->call, visit->function, exit.path);
-        fault.event = arena_copy(walk->engine->codebase->arena, &exit, sizeof exit);
-    }
-    if (way->thrown && way->thrown->path->function == fault.end->function)
-        fault.event = way->thrown;
-    else if (way->returned_at && fault.end->function == visit->function)
-        fault.returned = function_op_number(visit->function, way->returned_at) ? way->returned_at : NULL;
+    visit = place_fault(visit, way, &fault);
     fault.evidence |=
         fault.kind != FAULT_EXITED && is_captured(visit, handle->place) ? EVIDENCE_ALLOWED_FOR : 0;
     fault.keeper = handle->place->sym;
