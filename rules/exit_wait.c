@@ -15,36 +15,41 @@ typedef struct {
     const Trace *stuck, *other;
 } Story;
 
-static void look_at_exit(Reporter *reporter, const char *cause, const Stall *stall, Story *story)
+static Claim claim_of_handler(const Stall *stall)
 {
     Claim stuck = stall->event ? claim_of(stall->event) : claim_of_path(stall->stuck);
     stuck.handler = stall->handler;
     stuck.evidence = stall->evidence;
     stuck.place = stall->event ? NULL : step_naming(stall->stuck, stall->subject);
-    story->whole = look_always("on every exit while the other thread is blocked");
-    story->whole.evidence = stall->evidence;
-    story->exit = stall->exit ? *stall->exit : story->exit;
-    bool is_return = stall->exit && function_is_main(stall->exit->subject->function);
-    if (stall->exit) {
-        Claim exit = is_return ? claim_of_path(stall->exit->path) : claim_of(stall->exit);
-        exit.then = stall->stuck && !is_return ? &stuck : NULL;
-        exit.place = is_return ? NULL : stall->exit->path;
-        exit.evidence = stall->evidence;
-        story->whole = look_at(reporter, cause, exit);
-        story->exit = is_return ? story->exit : story->whole.effect;
-        story->stuck = exit.then ? story->whole.then.path : NULL;
-    }
-    if (stall->stuck && !story->stuck) {
-        Look look = look_at(reporter, cause, stuck);
-        look_add(&story->whole, &look);
-        story->stuck = look.effect.path;
-    }
+    return stuck;
+}
+
+/* A call of exit is followed into the handler. A return from main is only shown to be reached. */
+static void look_at_exit(Reporter *reporter, const char *cause, const Stall *stall, Story *story)
+{
+    bool is_return = function_is_main(stall->exit->subject->function);
+    Claim stuck = claim_of_handler(stall);
+    Claim exit = is_return ? claim_of_path(stall->exit->path) : claim_of(stall->exit);
+    exit.then = stall->stuck && !is_return ? &stuck : NULL;
+    exit.place = is_return ? NULL : stall->exit->path;
+    exit.evidence = stall->evidence;
+    story->whole = look_at(reporter, cause, exit);
+    story->exit = is_return ? *stall->exit : story->whole.effect;
+    story->stuck = exit.then ? story->whole.then.path : NULL;
 }
 
 static Story look_at_stall(Reporter *reporter, const char *cause, const Stall *stall)
 {
     Story story = {.other = stall->kind == STALL_LOCK ? stall->hazard.path : stall->other.path};
-    look_at_exit(reporter, cause, stall, &story);
+    story.whole = look_always("on every exit while the other thread is blocked");
+    story.whole.evidence = stall->evidence;
+    if (stall->exit)
+        look_at_exit(reporter, cause, stall, &story);
+    if (stall->stuck && !story.stuck) {
+        Look in_handler = look_at(reporter, cause, claim_of_handler(stall));
+        look_add(&story.whole, &in_handler);
+        story.stuck = in_handler.effect.path;
+    }
     if (stall->kind == STALL_OWED || story.whole.is_refuted)
         return story;
     Claim blocked = claim_of_path(story.other);
@@ -170,7 +175,7 @@ static void check_stall(const Stall *stall, void *data)
     Story story = look_at_stall(reporter, cause, stall);
     guint rank = trace_cost(stall->other.path) + (stall->exit ? effect_cost(stall->exit) : 0);
     Finding *finding = report(reporter, cause, &story.whole, rank, function, op);
-    if (stall->kind == STALL_OWED && finding && finding->verdict != VERDICT_UNPROVEN)
+    if (stall->exit && stall->kind == STALL_OWED && finding && finding->verdict != VERDICT_UNPROVEN)
         g_hash_table_add(((Check *)data)->owing, (void *)trace_end(stall->exit->path)->op);
     if (finding)
         tell(reporter, finding, stall, &story);
