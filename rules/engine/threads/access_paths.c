@@ -64,9 +64,9 @@ static const Term *argument_name(Engine *engine, const Function *function, const
 
 typedef struct {
     Engine *engine;
-    const Function *function; /* whose op gives the arguments; or NULL, and then all are `value` */
+    const Function *function; /* whose op gives the arguments */
     const Op *op;
-    const Term *value;
+    const Term *value; /* stands for each of them instead, or is NULL */
     guint hops;
 } Arguments;
 
@@ -77,9 +77,9 @@ static const Term *substitute(const Arguments *arguments, const Term *term)
     if (!(term->flags & TERM_HAS_PARAMETER))
         return term;
     if (term->kind == TERM_PARAMETER)
-        return arguments->function ? argument_name(engine, arguments->function, arguments->op,
-                                                   (guint)term->number, arguments->hops)
-                                   : arguments->value;
+        return arguments->value ? arguments->value
+                                : argument_name(engine, arguments->function, arguments->op,
+                                                (guint)term->number, arguments->hops);
     const Term *left = substitute(arguments, term->left);
     if (term->kind == TERM_FIELD)
         return term_field(terms, left, term->sym);
