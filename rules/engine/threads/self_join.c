@@ -77,10 +77,22 @@ static guint64 call_hash(const Scene *scene, const Arguments *arguments)
     return scene->owned ? hash_mix(hash, scene->owned->hash) : hash;
 }
 
+static bool asks_for_thread(const Function *function, guint depth)
+{
+    for (guint site = 0; site < function->body.op_count; site++) {
+        const Function *callee = function->callees[site];
+        if (site_action(function, site, ACTION_OWN_THREAD) ||
+            (depth && callee && function_is_project(callee) && asks_for_thread(callee, depth - 1)))
+            return true;
+    }
+    return false;
+}
+
 static bool is_helper(const Scene *scene, const Search *search)
 {
     const Scene *caller = scene->caller;
-    return caller && function_is_project(scene->function) && scene->function->body.op_count <= HELPER_OPS &&
+    return caller && function_is_project(scene->function) &&
+           (scene->function->body.op_count <= HELPER_OPS || asks_for_thread(scene->function, 1)) &&
            !choice_evidence(scene->named) &&
            (function_site(caller->function, caller->site)->target ||
             function_has(scene->function, SYMBOL_CONSTRUCTOR)) &&
