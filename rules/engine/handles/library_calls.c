@@ -82,6 +82,9 @@ static void start_thread(const Visit *visit, Way *way, const Callsite *call)
     const Term *place = start       ? callsite_operand(call, start->b)
                         : is_method ? call->arguments[0]
                                     : call->target;
+    Function *routine = routine_of(visit, call);
+    if (!visit->walk->is_of_life && is_in(visit->walk->relevant, routine))
+        way_lose_keepers(way); /* the new thread may join an earlier one */
     visit_forget_changed(visit, way, call);
     if (place)
         way_set_handle(visit->walk, way,
@@ -90,7 +93,7 @@ static void start_thread(const Visit *visit, Way *way, const Callsite *call)
                                 .is_many = is_method && action_of(call, ACTION_CONSUME),
                                 .must_join = is_in(visit->walk->census->strict, call->callee),
                                 .start = visit_path(visit, call->op, call->callee, NULL),
-                                .routine = routine_of(visit, call),
+                                .routine = routine,
                                 .turns = way->turns});
 }
 

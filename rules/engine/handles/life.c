@@ -66,7 +66,7 @@ static void note_role(const Walk *walk, Stage *from, Entry *entry, const Way *wa
     const Handle *handle = way_handle(way, keeper_place(walk));
     bool is_given_out = way->state.returned && handle_place(way->state.returned) == keeper_place(walk);
     bool is_stopped = handle ? handle->state != HANDLE_JOINABLE || is_given_out : entry->kind != ENTRY_THREAD;
-    if (is_running(from) && is_stopped && !g_ptr_array_find(from->stoppers, entry, NULL))
+    if (from && is_running(from) && is_stopped && !g_ptr_array_find(from->stoppers, entry, NULL))
         g_ptr_array_add(from->stoppers, entry);
     entry->stops |= is_running(from) && is_stopped;
     entry->runs_through |=
