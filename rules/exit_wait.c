@@ -62,10 +62,19 @@ static Story look_at_stall(Reporter *reporter, const char *cause, const Stall *s
     return story;
 }
 
+/* What a lambda captures is declared nowhere, and has the name of its local. */
+static const char *name_subject(Reporter *reporter, Finding *finding, const Term *subject)
+{
+    const Sym *sym = lock_sym(subject);
+    if (sym && sym->symbol.kind == SYMBOL_FIELD && !sym->symbol.file && term_is_content(subject))
+        return finding->subject = g_strdup(sym_short_name(sym));
+    return finding_about_lock(reporter, finding, subject);
+}
+
 static void say(Reporter *reporter, Finding *finding, const Stall *stall, const char *call)
 {
     g_autofree char *thread = story_name(stall->other.code);
-    const char *subject = stall->subject ? finding_about_lock(reporter, finding, stall->subject) : NULL;
+    const char *subject = stall->subject ? name_subject(reporter, finding, stall->subject) : NULL;
     if (stall->kind == STALL_OWED)
         finding_say(finding, "leave by _exit, give the wait a time limit, or skip it on that thread",
                     "an exit handler waits on '%s' for %s, which can itself exit before it has finished",

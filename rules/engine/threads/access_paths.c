@@ -66,7 +66,7 @@ typedef struct {
     Engine *engine;
     const Function *function; /* whose op gives the arguments */
     const Op *op;
-    const Term *value; /* stands for each of them instead, or is NULL */
+    const Term *value; /* stands for each of them if there is no op; NULL for an unknown */
     guint hops;
 } Arguments;
 
@@ -77,9 +77,10 @@ static const Term *substitute(const Arguments *arguments, const Term *term)
     if (!(term->flags & TERM_HAS_PARAMETER))
         return term;
     if (term->kind == TERM_PARAMETER)
-        return arguments->value ? arguments->value
-                                : argument_name(engine, arguments->function, arguments->op,
-                                                (guint)term->number, arguments->hops);
+        return arguments->op ? argument_name(engine, arguments->function, arguments->op, (guint)term->number,
+                                             arguments->hops)
+               : arguments->value ? arguments->value
+                                  : unknown(engine);
     const Term *left = substitute(arguments, term->left);
     if (term->kind == TERM_FIELD)
         return term_field(terms, left, term->sym);
@@ -261,7 +262,7 @@ const Term *operand_path(Engine *engine, const Function *function, guint site, O
 
 const Term *path_with_parameter(Engine *engine, const Term *term, const Term *value)
 {
-    return substitute(&(Arguments){.engine = engine, .value = value ? value : unknown(engine)}, term);
+    return substitute(&(Arguments){.engine = engine, .value = value}, term);
 }
 
 const Term *path_in_caller(Engine *engine, const Term *term, const Trace *step)

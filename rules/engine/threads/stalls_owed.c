@@ -108,9 +108,9 @@ static bool changes_count(const Function *function, guint site, const Sym *count
             writes_include(callee->writes, count));
 }
 
-/* Whether, on the way to the exit, the thread changes a number that the handler reads and that it was going
- * to change back. Only that shows a thread other than a worker to be in the middle of anything. */
-static bool has_begun_work(const Trace *exit, const Stall *stall)
+/* A number that the thread changes on the way to the exit, that it was going to change back, and that the
+ * handler reads; or NULL. */
+static const Sym *count_of_work(const Trace *exit, const Stall *stall)
 {
     const Function *giver = trace_last_in_project(stall->other.path)->function;
     for (guint site = 0; site < function_site_count(giver); site++) {
@@ -119,9 +119,22 @@ static bool has_begun_work(const Trace *exit, const Stall *stall)
             count && (function_site(giver, site)->kind == OP_STORE ||
                       site_action(giver, site, ACTION_UPDATE) || site_action(giver, site, ACTION_SET));
         if (is_number && path_names(stall->stuck, count) && path_passes(exit, changes_count, count))
-            return true;
+            return count;
     }
-    return false;
+    return NULL;
+}
+
+/* Only a count shows a thread other than a worker to be in the middle of anything. One that the waiter goes
+ * on to change too is a home-made lock's or semaphore's, which need not be exhausted. */
+static bool is_awaited_work(const Trace *exit, const Stall *stall)
+{
+    const Sym *count = count_of_work(exit, stall);
+    const Function *waiter =
+        trace_last_in_project(stall->stuck) ? trace_last_in_project(stall->stuck)->function : NULL;
+    for (guint site = 0; count && waiter && site < waiter->body.op_count; site++)
+        if (site_changes(waiter, site) == count)
+            return false;
+    return count || stall->other.kind == RUNNER_THREAD;
 }
 
 /* The handler goes on only if two counts agree, such as those of all threads and of the idle ones, and the
@@ -179,7 +192,7 @@ static void check_exit(Waiting *waiting, Stall stall, const Effect *exit, const 
 {
     Engine *engine = waiting->engine;
     if (exit->mode != handler_ending(stall.handler) || !exit_leaves_undone(engine, exit, gifts) ||
-        (stall.other.kind != RUNNER_THREAD && !has_begun_work(exit->path, &stall)))
+        !is_awaited_work(exit->path, &stall))
         return;
     stall.exit = exit;
     stall.exiting = stall.other;
