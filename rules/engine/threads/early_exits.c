@@ -177,6 +177,35 @@ static bool follows_failed_start(Engine *engine, const Trace *path, const Regist
     return false;
 }
 
+static bool site_forks(const Function *function, guint site)
+{
+    const Function *callee = function->callees[site];
+    for (guint inner = 0; callee && function_is_project(callee) && inner < callee->body.op_count; inner++)
+        if (site_action(callee, inner, ACTION_FORK))
+            return true;
+    return site_action(function, site, ACTION_FORK);
+}
+
+/* Whether the op lies only where a test of a fork's result for zero leads. */
+static bool is_in_child(const Function *function, const Op *op)
+{
+    const Body *body = &function->body;
+    for (guint site = 0; op_block(body, op) && site < body->op_count; site++) {
+        const Block *test = site_forks(function, site) ? op_block(body, &body->ops[site]) : NULL;
+        const Value *value = test && test->end == END_BRANCH ? &body->values[test->condition] : NULL;
+        if (!value || value->kind != VALUE_BINARY || value->number != OPERATOR_EQ ||
+            body->values[value->right].kind != VALUE_CONSTANT || body->values[value->right].number)
+            continue;
+        guint32 id = (guint32)(test - body->blocks);
+        g_autofree bool *in_child = blocks_reached(body, test->next[0], id);
+        g_autofree bool *in_parent = blocks_reached(body, test->next[1], id);
+        gsize at = (gsize)(op_block(body, op) - body->blocks);
+        if (in_child[at] && !in_parent[at])
+            return true;
+    }
+    return false;
+}
+
 static Order order_on_path(Engine *engine, Moment event, const Trace *path)
 {
     Order order = ORDER_NEVER;
@@ -193,7 +222,8 @@ static bool is_between(Engine *engine, const Trace *path, const Registration *st
     Moment started = {start->from, function_site(start->from, start->site)};
     Order order = function_is_main(path->function) ? ran_before_end(engine, started, path)
                                                    : order_on_path(engine, started, path);
-    if (order == ORDER_NEVER || follows_failed_start(engine, path, start))
+    if (order == ORDER_NEVER || follows_failed_start(engine, path, start) ||
+        is_in_child(path->function, path->op))
         return false;
     Order most = op_is_in_loop(path->function, path->op) ? ORDER_UNKNOWN : ORDER_NEVER;
     for (guint i = 0; i < stops->len; i++)
