@@ -277,3 +277,12 @@ bool variable_is_constexpr(CXCursor variable, Arena *arena)
 {
     return clang_isConstQualifiedType(cursor_type(variable)) && declaration_is_constexpr(variable, arena);
 }
+
+/* libclang shows a variable template and its partial specialisations as it does the full ones. */
+bool variable_is_specialised(Entities *entities, CXCursor variable)
+{
+    return cursor_is_variable_instance(variable) &&
+           g_regex_match_simple("^template\\s*<\\s*>",
+                                entities_text_spelled(entities, cursor_start(variable), NULL), G_REGEX_RAW,
+                                G_REGEX_MATCH_ANCHORED);
+}

@@ -29,6 +29,9 @@ bool variable_is_replaceable(Entities *entities, CXCursor variable);
 /* Of its init_priority attribute, or 0. */
 guint32 variable_priority(CXCursor variable, Arena *arena);
 
+/* Whether it is an explicit specialisation of a variable template. */
+bool variable_is_specialised(Entities *entities, CXCursor variable);
+
 bool variable_is_constinit(Entities *entities, CXCursor variable);
 bool variable_is_constexpr(CXCursor variable, Arena *arena);
 bool declaration_is_constexpr(CXCursor declaration, Arena *arena);

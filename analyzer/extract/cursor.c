@@ -178,6 +178,16 @@ CXCursor cursor_strip(CXCursor expression, Arena *arena)
     return expression;
 }
 
+bool cursor_is_variable_instance(CXCursor cursor)
+{
+    if (cursor.kind != CXCursor_UnexposedDecl || clang_Cursor_hasVarDeclGlobalStorage(cursor) != 1)
+        return false;
+    CXString name = clang_getCursorSpelling(cursor);
+    bool is_named = identifier_length(clang_getCString(name)); /* a structured binding is not */
+    clang_disposeString(name);
+    return is_named;
+}
+
 bool cursor_constant(CXCursor expression, gint64 *number)
 {
     CXEvalResult result = clang_Cursor_Evaluate(expression);

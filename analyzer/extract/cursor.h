@@ -26,6 +26,7 @@ const char *take_string(CXString string, Arena *arena);
 bool cursor_is_named(CXCursor cursor, const char *name);
 bool cursor_is_expression(CXCursor cursor);
 bool cursor_is_same_expression(CXCursor a, CXCursor b); /* however each was reached */
+bool cursor_is_variable_instance(CXCursor cursor);      /* of a variable template */
 bool cursor_is_function(CXCursor cursor);
 bool cursor_is_class(CXCursor cursor);
 bool cursor_is_closure(CXCursor cursor);

@@ -363,7 +363,8 @@ static const char *name_part(CXCursor cursor, Arena *arena)
 {
     if (cursor_is_closure(cursor))
         return "(lambda)";
-    if (cursor.kind == CXCursor_LinkageSpec || cursor.kind == CXCursor_UnexposedDecl ||
+    if (cursor.kind == CXCursor_LinkageSpec ||
+        (cursor.kind == CXCursor_UnexposedDecl && !cursor_is_variable_instance(cursor)) ||
         clang_Cursor_isInlineNamespace(cursor) ||
         ((cursor.kind == CXCursor_Namespace || cursor_is_class(cursor)) && clang_Cursor_isAnonymous(cursor)))
         return NULL;

@@ -123,10 +123,11 @@ static void note_root(Roots *roots, CXCursor cursor, CXCursor parent)
     if (cursor.kind == CXCursor_VarDecl && parent.kind == CXCursor_TranslationUnit &&
         !clang_isCursorDefinition(cursor) && clang_Cursor_hasVarDeclExternalStorage(cursor) != 1)
         entity_of(entities, SYMBOL_VARIABLE, cursor)->is_tentative = true;
-    if ((!cursor_is_function(cursor) && cursor.kind != CXCursor_VarDecl) ||
-        !clang_isCursorDefinition(cursor) || is_pattern(cursor))
+    bool is_variable = cursor.kind == CXCursor_VarDecl || variable_is_specialised(entities, cursor);
+    if ((!cursor_is_function(cursor) && !is_variable) || !clang_isCursorDefinition(cursor) ||
+        is_pattern(cursor))
         return;
-    if (cursor.kind == CXCursor_VarDecl)
+    if (is_variable)
         entity_of(entities, SYMBOL_VARIABLE, cursor);
     else if (!clang_CXXMethod_isDefaulted(cursor) || !clang_Cursor_isFunctionInlined(cursor))
         note_function(roots, cursor);

@@ -179,8 +179,10 @@ static bool is_dynamic(Lowering *in, CXCursor definition)
 }
 
 /* An explicit specialisation has a definition of its own. */
-static bool is_instantiated(CXCursor definition)
+static bool is_instantiated(Lowering *in, CXCursor definition)
 {
+    if (cursor_is_variable_instance(definition))
+        return !variable_is_specialised(in->entities, definition);
     CXCursor pattern = clang_getCursorDefinition(clang_getSpecializedCursorTemplate(definition));
     return !clang_Cursor_isNull(pattern) &&
            clang_equalLocations(clang_getCursorLocation(pattern), clang_getCursorLocation(definition));
@@ -191,5 +193,5 @@ guint32 initialiser_flags(Lowering *in, CXCursor definition)
     if (variable_is_constexpr(definition, in->arena))
         return BODY_CONSTANT;
     return (is_dynamic(in, definition) ? BODY_DYNAMIC : 0) |
-           (is_instantiated(definition) ? BODY_UNORDERED : 0);
+           (is_instantiated(in, definition) ? BODY_UNORDERED : 0);
 }

@@ -38,7 +38,8 @@ void declare_parameter(Lowering *in, CXCursor parameter, guint32 index)
 
 static bool is_static(CXCursor declaration)
 {
-    return declaration.kind == CXCursor_VarDecl && clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
+    return (declaration.kind == CXCursor_VarDecl && clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1) ||
+           cursor_is_variable_instance(declaration);
 }
 
 static ValueId static_cell(Lowering *in, CXCursor declaration)
