@@ -78,6 +78,8 @@ static void add_unit(const Listing *listing, const CompileCommand *command, cons
     if (!g_str_equal(source, command->file))
         g_clear_pointer(&flags->link, g_free);
     unit->flags_digest = flags_digest(flags, root);
+    if (unit->target && flags_are_of_shared_target(flags, unit->target))
+        unit->flags_digest |= FLAGS_OF_SHARED_TARGET;
     unit->flags = g_steal_pointer(&flags);
     g_ptr_array_add(listing->units, unit);
 }

@@ -492,6 +492,13 @@ guint64 flags_digest(const Flags *flags, const char *root)
         digest = digest_word(digest + 1, flags->forced->pdata[i], root);
     digest = flags->link ? digest_word(digest + 2, flags->link, root) : digest;
     digest = weight_of(flags->arguments) << (64 - WEIGHT_BITS) | digest >> WEIGHT_BITS;
-    return is_for_shared_object(flags->arguments) ? digest | FLAGS_FOR_SHARED_OBJECT
-                                                  : digest & ~(guint64)FLAGS_FOR_SHARED_OBJECT;
+    digest &= ~(guint64)(FLAGS_FOR_SHARED_OBJECT | FLAGS_OF_SHARED_TARGET);
+    return is_for_shared_object(flags->arguments) ? digest | FLAGS_FOR_SHARED_OBJECT : digest;
+}
+
+bool flags_are_of_shared_target(const Flags *flags, const char *target)
+{
+    g_autofree char *name = g_strcanon(g_strdup(target), G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '_');
+    g_autofree char *macro = g_strconcat("-D", name, "_EXPORTS", NULL);
+    return g_ptr_array_find_with_equal_func(flags->arguments, macro, g_str_equal, NULL);
 }

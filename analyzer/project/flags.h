@@ -41,3 +41,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Flags, flags_free)
  * Two digests keep their order when both get the same further flags, so Debug and Release have one order in
  * all targets. It has FLAGS_FOR_SHARED_OBJECT (db/facts/record.h) where the flags do. */
 guint64 flags_digest(const Flags *flags, const char *root);
+
+/* Whether they define TARGET_EXPORTS, as CMake does for a shared library or a module. */
+bool flags_are_of_shared_target(const Flags *flags, const char *target);

@@ -34,8 +34,11 @@ typedef struct {
     guint count;
 } RecordList;
 
-/* The bit of a digest of flags that says that they make code fit for a shared object, as -fPIC does. */
-enum { FLAGS_FOR_SHARED_OBJECT = 1 };
+/* The bits of a digest of flags that have a meaning. */
+enum {
+    FLAGS_FOR_SHARED_OBJECT = 1 << 0, /* they make code fit for one, as -fPIC does */
+    FLAGS_OF_SHARED_TARGET = 1 << 1,  /* they have the macro that CMake defines in a target that is one */
+};
 
 typedef struct {
     const char *path;   /* stored path of the source file */

@@ -36,6 +36,11 @@ class LoadOrderTest(ProjectTest):
     def test_a_shared_object_starts_first_and_ends_last(self):
         self.assertEqual(self.shown_and_unproven(CLIENT, JOURNAL, objects="libx.so.p"), ([], []))
 
+    def test_cmake_marks_a_shared_object_with_a_macro_of_its_name(self):
+        flags = ("-fPIC", "-Dmy_lib_EXPORTS")
+        self.assertEqual(self.shown_and_unproven(CLIENT, JOURNAL, flags, "CMakeFiles/my-lib.dir"), ([], []))
+        self.assertEqual(self.shown_and_unproven(CLIENT, JOURNAL, flags, "CMakeFiles/other.dir"), ([], BOTH))
+
     def test_position_independent_code_is_most_likely_a_shared_object(self):
         self.assertEqual(self.shown_and_unproven(CLIENT, JOURNAL), ([], BOTH))
 

@@ -124,10 +124,11 @@ static bool calls_into(LoadOrder *order, const Function *from, const Function *t
     return dependants && g_hash_table_contains(dependants, unit_of(order, from)->target);
 }
 
-/* Of the builds that name targets, only Meson says of what kind they are. */
+/* CMake says so by a macro, and Meson by the name. */
 static bool is_shared_object(const FactUnit *unit)
 {
-    return g_str_has_suffix(unit->target, ".so") || strstr(unit->target, ".so.");
+    return (unit->flags & FLAGS_OF_SHARED_TARGET) || g_str_has_suffix(unit->target, ".so") ||
+           strstr(unit->target, ".so.");
 }
 
 static bool may_be_shared_object(const LoadOrder *order, const Function *function)
