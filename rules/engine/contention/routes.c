@@ -71,7 +71,7 @@ static bool site_calls(Engine *engine, Function *caller, guint site, const Funct
  * if the detour bars them all. */
 static Trace step_between(Engine *engine, Function *caller, Function *callee, const Detour *detour)
 {
-    Trace step = {.function = caller, .callee = callee, .programs = caller->programs};
+    Trace step = {.function = caller, .callee = callee};
     for (guint site = 0; site < function_site_count(caller); site++)
         if (site_calls(engine, caller, site, callee) && (!step.op || site < caller->body.op_count) &&
             !is_barred(engine, caller, site, detour)) {
@@ -99,15 +99,6 @@ static void add_callers(Engine *engine, Function *callee, const Detour *detour, 
     }
 }
 
-static const Trace *keep_calls(Arena *arena, const Trace *calls)
-{
-    if (!calls)
-        return NULL;
-    Trace step = *calls;
-    step.next = keep_calls(arena, calls->next);
-    return arena_copy(arena, &step, sizeof step);
-}
-
 Route route_to(Engine *engine, Function *function, const Detour *detour)
 {
     g_autoptr(GHashTable) steps = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -123,7 +114,7 @@ Route route_to(Engine *engine, Function *function, const Detour *detour)
             route = (Route){.kind = kind, .start = at};
         add_callers(engine, at, detour, steps, queue);
     }
-    route.calls = keep_calls(engine->codebase->arena, g_hash_table_lookup(steps, route.start));
+    route.calls = trace_joined(engine->codebase, g_hash_table_lookup(steps, route.start), NULL);
     return route;
 }
 

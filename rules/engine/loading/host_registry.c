@@ -125,7 +125,7 @@ static const Trace *use_by_host(const Finder *finder, const Module *plugin, Func
         for (guint site = 0; site < function_site_count(caller); site++)
             if (caller->callees[site] == code ||
                 graph_indirect_callee(finder->engine->codebase, caller, site) == code)
-                return path_from_site(finder->engine, caller, site, NULL);
+                return trace_from_site(finder->engine->codebase, caller, site, NULL);
     }
     return NULL;
 }
@@ -187,7 +187,7 @@ static bool weigh_takers(const Finder *finder, const Crossing *giving, Leftover 
             continue;
         if (function_is_run(finder->modules, other->function, RUN_AT_UNLOAD))
             return false;
-        left->undone = path_from_site(finder->engine, other->function, other->site, NULL);
+        left->undone = trace_from_site(finder->engine->codebase, other->function, other->site, NULL);
     }
     const Trace *closes = module_unloaded_at(finder->modules, giving->function);
     left->evidence |= host_clears(finder->engine, closes->function, giving->callee, left->use, MAX_DEPTH)
@@ -232,7 +232,7 @@ static void check_crossing(const Finder *finder, const Crossing *crossing, GArra
         if (!gives_code(finder, crossing, op_argument(crossing->function, op, i), &left) ||
             !keeps(crossing->callee, i, is_given_hosts_object(crossing), MAX_DEPTH))
             continue;
-        left.path = path_from_site(finder->engine, crossing->function, crossing->site, NULL);
+        left.path = trace_from_site(finder->engine->codebase, crossing->function, crossing->site, NULL);
         if (weigh_takers(finder, crossing, &left))
             g_array_append_val(leftovers, left);
         return;

@@ -113,7 +113,7 @@ static const Trace *sets_and_waits(Engine *engine, Function *function, const Sym
             if ((goes_on(engine, function, later) ||
                  has_site(engine, function->callees[later], goes_on, SERVING_DEPTH - 1)) &&
                 op_can_follow(function, op, function_site(function, later)))
-                return path_from_site(engine, function, later, NULL);
+                return trace_from_site(engine->codebase, function, later, NULL);
     }
     return NULL;
 }

@@ -36,23 +36,6 @@ guint given_parameter(Given given)
     return at->kind == VALUE_LOCAL && at->number < body->parameter_count ? (guint)at->number : NO_PARAMETER;
 }
 
-static const Trace *add_step(Engine *engine, Trace step)
-{
-    step.length = function_is_project(step.function) ? PROJECT_STEP : step.op != NULL;
-    step.length = (guint16)MIN(step.length + (step.next ? step.next->length : 0), G_MAXUINT16);
-    step.evidence = (step.next ? step.next->evidence : 0) | choice_evidence(step.function);
-    step.programs = PROGRAMS_ALL;
-    return arena_copy(engine->codebase->arena, &step, sizeof step);
-}
-
-const Trace *path_from_site(Engine *engine, Function *function, guint site, const Trace *rest)
-{
-    Trace step = {.function = function, .op = function_site(function, site), .next = rest};
-    step.callee = rest ? rest->function : function->callees[site];
-    step.through = step.callee == function->callees[site] ? NULL : function->callees[site];
-    return add_step(engine, step);
-}
-
 static bool is_open(Given given, const Function *function)
 {
     return given.function == function && given_parameter(given) != NO_PARAMETER;
@@ -75,7 +58,7 @@ static void add_passings(Engine *engine, GArray *passings, Passing passing)
         for (guint site = 0; caller->is_live && site < function_site_count(caller); site++)
             if (caller->callees[site] == function && caller != function)
                 add_passings(engine, passings,
-                             (Passing){path_from_site(engine, caller, site, passing.path),
+                             (Passing){trace_from_site(engine->codebase, caller, site, passing.path),
                                        given_by(passing.a, caller, site), given_by(passing.b, caller, site)});
     if (passings->len == count && function_is_project(function))
         g_array_append_val(passings, passing);
@@ -84,8 +67,9 @@ static void add_passings(Engine *engine, GArray *passings, Passing passing)
 GArray *passings_of(Engine *engine, Function *function, guint site, guint32 a, guint32 b)
 {
     GArray *passings = g_array_new(FALSE, FALSE, sizeof(Passing));
-    add_passings(engine, passings,
-                 (Passing){path_from_site(engine, function, site, NULL), {function, a}, {function, b}});
+    add_passings(
+        engine, passings,
+        (Passing){trace_from_site(engine->codebase, function, site, NULL), {function, a}, {function, b}});
     return passings;
 }
 
@@ -115,12 +99,13 @@ static const Trace *path_from_caller(Engine *engine, Function *caller, const Tra
 {
     if (caller->kind == FUNCTION_CHOICE)
         return reach_follows(caller)
-                   ? add_step(engine, (Trace){.function = caller, .callee = rest->function, .next = rest})
+                   ? trace_keep(engine->codebase,
+                                (Trace){.function = caller, .callee = rest->function, .next = rest})
                    : NULL;
     for (guint site = 0; function_is_library(caller) && site < function_site_count(caller); site++)
         if (caller->callees[site] == rest->function ||
             graph_indirect_callee(engine->codebase, caller, site) == rest->function)
-            return path_from_site(engine, caller, site, rest);
+            return trace_from_site(engine->codebase, caller, site, rest);
     return NULL;
 }
 

@@ -27,9 +27,6 @@ bool function_calls_with(const Function *function, ActionKind kind);
 guint given_parameter(Given given);
 const Value *given_value(Given given);
 
-/* The path from a site on, to the end of `rest`, which may be NULL. */
-const Trace *path_from_site(Engine *engine, Function *function, guint site, const Trace *rest);
-
 /* Visits each action of each modelled call in live code. */
 typedef void ActionVisitor(void *data, Function *function, guint site, const Action *action);
 void each_modelled_action(Engine *engine, ActionVisitor *visit, void *data);

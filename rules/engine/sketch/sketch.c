@@ -284,15 +284,9 @@ const Term *scene_enter(Scene *caller, Function *function, const SketchCall *cal
 
 static const Trace *path_before(const Scene *scene, Trace step)
 {
-    Codebase *codebase = scene->sketch->engine->codebase;
-    const Trace *next = step.next;
-    step.programs = programs_meet(codebase, step.function->programs, next ? next->programs : PROGRAMS_ALL);
-    step.length =
-        (guint16)((next ? next->length : 0) + (function_is_project(step.function) ? PROJECT_STEP : 1));
-    step.evidence = (next ? next->evidence : 0) | choice_evidence(step.function);
     if (step.through && model_action(step.through->model, ACTION_SHARED_OWNER))
-        step.evidence |= EVIDENCE_OWNER;
-    return arena_copy(codebase->arena, &step, sizeof step);
+        step.evidence = EVIDENCE_OWNER;
+    return trace_keep(scene->sketch->engine->codebase, step);
 }
 
 const Trace *scene_path(const Scene *scene)

@@ -119,6 +119,12 @@ guint effect_cost(const Effect *effect);
 /* Puts a list of Effect * in order of cost, the cheapest first. */
 void effects_sort(GPtrArray *effects);
 
+/* These make paths outside a run, in the codebase's arena. The first copies a step, and adds to it what
+ * covers the rest of its path. The second goes from a site on to `rest`, which may be NULL. */
+const Trace *trace_keep(Codebase *codebase, Trace step);
+const Trace *trace_from_site(Codebase *codebase, Function *function, guint site, const Trace *rest);
+const Trace *trace_joined(Codebase *codebase, const Trace *above, const Trace *below);
+
 const Trace *trace_end(const Trace *trace);
 bool trace_ends_thread(const Trace *path); /* its last call does, as pthread_exit */
 

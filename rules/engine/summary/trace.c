@@ -1,4 +1,5 @@
 /* Witnesses: their parts, and what they cost a reader. */
+#include "rules/engine/program/link.h"
 #include "rules/engine/summary/summary.h"
 
 #include "rules/engine/program/control_flow.h"
@@ -51,6 +52,38 @@ guint effect_cost(const Effect *effect)
     guint16 evidence = effect->path->evidence | (effect->context ? effect->context->evidence : 0);
     guint cost = trace_cost(effect->path) + (guint)(evidence - effect->path->evidence) * 64;
     return cost + (effect_is_exception(effect) && effect->tests != TESTS_STATUS ? 256 : 0);
+}
+
+const Trace *trace_keep(Codebase *codebase, Trace step)
+{
+    const Trace *rest = step.next;
+    guint length = function_is_project(step.function) ? PROJECT_STEP : step.op != NULL;
+    step.length = (guint16)MIN((rest ? rest->length : 0) + length, G_MAXUINT16);
+    step.evidence |= (rest ? rest->evidence : 0) | choice_evidence(step.function);
+    step.programs = programs_meet(codebase, step.function->programs, rest ? rest->programs : PROGRAMS_ALL);
+    step.entry = 0;
+    return arena_copy(codebase->arena, &step, sizeof step);
+}
+
+const Trace *trace_from_site(Codebase *codebase, Function *function, guint site, const Trace *rest)
+{
+    Trace step = {
+        .function = function, .callee = rest ? rest->function : function->callees[site], .next = rest};
+    if (function->kind == FUNCTION_BODY) {
+        step.op = function_site(function, site);
+        step.through = function->callees[site] == step.callee ? NULL : function->callees[site];
+    }
+    return trace_keep(codebase, step);
+}
+
+const Trace *trace_joined(Codebase *codebase, const Trace *above, const Trace *below)
+{
+    if (!above)
+        return below;
+    Trace step = *above;
+    step.next = trace_joined(codebase, above->next, below);
+    step.evidence = 0;
+    return trace_keep(codebase, step);
 }
 
 const Trace *trace_end(const Trace *trace)

@@ -249,7 +249,7 @@ static const Effect *exit_at(Engine *engine, Function *function, guint site)
         exit.subject = term_code(engine->solver->terms, function);
     else
         return NULL;
-    exit.path = step_above(engine, function, site, below ? below->path : NULL);
+    exit.path = trace_from_site(engine->codebase, function, site, below ? below->path : NULL);
     return arena_copy(engine->codebase->arena, &exit, sizeof exit);
 }
 

@@ -3,33 +3,6 @@
 #include "rules/engine/program/link.h"
 #include "rules/engine/threads/waiting.h"
 
-static const Trace *keep_step(Engine *engine, Trace step, const Trace *below)
-{
-    step.next = below;
-    guint length = function_is_project(step.function) ? PROJECT_STEP : step.op != NULL;
-    step.length = (guint16)MIN((below ? below->length : 0) + length, G_MAXUINT16);
-    step.evidence = (below ? below->evidence : 0) | choice_evidence(step.function);
-    step.programs =
-        programs_meet(engine->codebase, step.function->programs, below ? below->programs : PROGRAMS_ALL);
-    step.entry = 0;
-    return arena_copy(engine->codebase->arena, &step, sizeof step);
-}
-
-const Trace *step_above(Engine *engine, Function *function, guint site, const Trace *below)
-{
-    Trace step = {.function = function, .callee = below ? below->function : function->callees[site]};
-    if (function->kind == FUNCTION_BODY) {
-        step.op = function_site(function, site);
-        step.through = function->callees[site] == step.callee ? NULL : function->callees[site];
-    }
-    return keep_step(engine, step, below);
-}
-
-const Trace *path_joined(Engine *engine, const Trace *above, const Trace *below)
-{
-    return above ? keep_step(engine, *above, path_joined(engine, above->next, below)) : below;
-}
-
 static bool runs_its_body(const Function *function)
 {
     return !function_is_wide(function) && (!function->model || function->model->follow_body);
@@ -98,7 +71,8 @@ static bool path_down(const Climb *climb, Function *function, const Trace **path
             step.through = is_direct ? NULL : function->callees[site];
         }
     }
-    *path = keep_step(engine, step, *path);
+    step.next = *path;
+    *path = trace_keep(engine->codebase, step);
     return (step.op || function->kind != FUNCTION_BODY) && (*path)->programs != PROGRAMS_NONE;
 }
 

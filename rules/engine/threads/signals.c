@@ -42,7 +42,7 @@ static void add_signal(Collector *collector, Signal signal);
 static void add_in_caller(Collector *collector, Signal signal, Function *caller, guint site)
 {
     Engine *engine = collector->waiting->engine;
-    signal.path = step_above(engine, caller, site, signal.path);
+    signal.path = trace_from_site(engine->codebase, caller, site, signal.path);
     signal.subject = path_in_caller(engine, signal.subject, signal.path);
     if (signal.path->programs != PROGRAMS_NONE)
         add_signal(collector, signal);
@@ -95,8 +95,9 @@ static void add_signal(Collector *collector, Signal signal)
 static void add_site(Collector *collector, SignalKind kind, Function *function, guint site,
                      const Term *subject)
 {
-    add_signal(collector,
-               (Signal){kind, subject, step_above(collector->waiting->engine, function, site, NULL)});
+    add_signal(
+        collector,
+        (Signal){kind, subject, trace_from_site(collector->waiting->engine->codebase, function, site, NULL)});
 }
 
 static void add_stores(Collector *collector, Sym *sym)
@@ -186,7 +187,7 @@ const List *deeds_of(Waiting *waiting, const Signal *signal)
         if (runner->path && path_is_in_parameter(signal->subject))
             continue; /* a caller's signal says more */
         Deed deed = {subject_for(engine, signal, runner), *runner};
-        deed.runner.path = path_joined(engine, runner->path, signal->path);
+        deed.runner.path = trace_joined(engine->codebase, runner->path, signal->path);
         list_push(engine->codebase, &deeds, arena_copy(engine->codebase->arena, &deed, sizeof deed));
     }
     g_hash_table_insert(waiting->deeds, (void *)signal, deeds);

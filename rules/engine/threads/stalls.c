@@ -160,7 +160,7 @@ static const Trace *find_take(Engine *engine, const HeldSite *held)
         best = merit > most ? site : best;
         most = MAX(most, merit);
     }
-    return most ? step_above(engine, function, best, NULL) : NULL;
+    return most ? trace_from_site(engine->codebase, function, best, NULL) : NULL;
 }
 
 /* A wait on a condition frees its mutex. */
@@ -184,7 +184,7 @@ static void check_holders(Waiting *waiting, const HandlerTake *entry, const Effe
                        take,       .other = *runner, .hazard = *hazard};
         if (runner->handler)
             continue;
-        stall.other.path = path_joined(engine, runner->path, hazard->path);
+        stall.other.path = trace_joined(engine->codebase, runner->path, hazard->path);
         stall.approach = runner->path;
         stall.evidence = lock_match_evidence(hazard->held.lock, take->subject) | EVIDENCE_STILL_BLOCKED;
         if (describe_block(waiting, hazard->path, &stall))
@@ -200,7 +200,7 @@ static GPtrArray *ways_from_site(Waiting *waiting, Function *function, guint sit
     if (is_direct)
         g_ptr_array_add(paths, NULL);
     for (guint i = 0; i < paths->len; i++)
-        paths->pdata[i] = (void *)step_above(engine, function, site, paths->pdata[i]);
+        paths->pdata[i] = (void *)trace_from_site(engine->codebase, function, site, paths->pdata[i]);
     return paths;
 }
 

@@ -107,9 +107,9 @@ static bool is_done_in_time(Waiting *waiting, Function *function, guint site, co
         return false;
     FOR_EACH (const Runner, runner, runners_of(&waiting->runners, function)) {
         Runner whole = *runner;
-        whole.path = runner->handler
-                         ? path_joined(engine, runner->path, step_above(engine, function, site, NULL))
-                         : NULL;
+        whole.path = runner->handler ? trace_joined(engine->codebase, runner->path,
+                                                    trace_from_site(engine->codebase, function, site, NULL))
+                                     : NULL;
         if (comes_in_time(engine, &whole, stall))
             return true;
     }

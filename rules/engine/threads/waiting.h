@@ -44,10 +44,6 @@ const List *site_polls(Engine *engine, const Function *function, guint site);
 
 /* runners.c */
 
-/* The step at a site that leads to `below`, or that ends a path if that is NULL. */
-const Trace *step_above(Engine *engine, Function *function, guint site, const Trace *below);
-const Trace *path_joined(Engine *engine, const Trace *above, const Trace *below);
-
 typedef struct {
     Engine *engine;
     GHashTable *handlers;    /* a handler's code to a List of its ExitHandlers */
