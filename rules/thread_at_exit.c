@@ -77,16 +77,6 @@ static void check_use(Check *check, const Registration *thread, const Trace *pat
     story_assume(finding, g_strdup("the thread is still running at exit"));
 }
 
-/* The destructor of a condition variable waits for its waiter, which is exit-wait's to report. */
-static bool waits_on(const Function *function, const Sym *variable)
-{
-    for (guint site = 0; site < function->body.op_count; site++)
-        if (site_action(function, site, ACTION_WAIT) && site_action(function, site, ACTION_CONDITION) &&
-            value_sym(function, op_argument(function, function_site(function, site), 0)) == variable)
-            return true;
-    return false;
-}
-
 static void check_thread(Check *check, const Registration *thread)
 {
     Engine *engine = check->reporter->engine;
@@ -101,7 +91,7 @@ static void check_thread(Check *check, const Registration *thread)
         for (guint site = 0; site < user->body.op_count; site++) {
             Sym *variable = op_static_used(user, function_site(user, site));
             const ExitHandler *destroyer = variable ? engine_destroyer(engine, variable) : NULL;
-            if (destroyer && destroyer->phase == PHASE_STATIC && !waits_on(user, variable))
+            if (destroyer && destroyer->phase == PHASE_STATIC)
                 check_use(check, thread, reach_path(engine, reach, user, site), variable, evidence);
         }
     }

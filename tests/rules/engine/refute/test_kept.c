@@ -112,9 +112,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Analysis, analysis_clear)
 static void describe(GString *text, const Look *look)
 {
     const Spark *trigger = &look->trigger;
-    g_string_append_printf(text, "refuted %d, evidence %x, %u steps, line %u: %s;", look->is_refuted,
-                           look->evidence, look->steps, trigger->function ? trigger->place.line : 0,
-                           trigger->text);
+    g_string_append_printf(text, "refuted %d, evidence %" G_GINT64_MODIFIER "x, %u steps, line %u: %s;",
+                           look->is_refuted, (guint64)look->evidence, look->steps,
+                           trigger->function ? trigger->place.line : 0, trigger->text);
     for (const Trace *step = look->effect.path; step; step = step->next)
         g_string_append_printf(text, " %u", step->op ? step->op->place.column : 0);
     g_string_append_c(text, '\n');
