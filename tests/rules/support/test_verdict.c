@@ -19,7 +19,7 @@ enum {
 
 static const Row rows[] = {
     {"the code alone", 0, LEVEL_ERROR, VERDICT_SUPPORTED, LEVEL_ERROR, 0},
-    {"any number of links", LINKS, LEVEL_ERROR, VERDICT_SUPPORTED, LEVEL_ERROR, 0},
+    {"any number of links", (Evidence)LINKS, LEVEL_ERROR, VERDICT_SUPPORTED, LEVEL_ERROR, 0},
     {"a supported warning", 0, LEVEL_WARNING, VERDICT_SUPPORTED, LEVEL_WARNING, 0},
     {"a guess", EVIDENCE_INVARIANT, LEVEL_ERROR, VERDICT_PLAUSIBLE, LEVEL_WARNING, 1},
     {"a guess among links", LINKS | EVIDENCE_WIDE, LEVEL_ERROR, VERDICT_PLAUSIBLE, LEVEL_WARNING, 1},
