@@ -42,6 +42,8 @@ static const char *remedy_for(Loss loss)
     case LOSS_ROUTINES:
     case LOSS_GUESSED_ORDER:
         return "Check the targets by hand; `exitlint dump FUNCTION` lists them.";
+    case LOSS_SELF_JOIN:
+        return "Check by hand that nothing which the thread calls or destroys can join it.";
     case LOSS_CALLBACK_OBJECT:
         return "Check whether the callback can be given this object, or unlock before the callbacks run.";
     case LOSS_HANDLES:

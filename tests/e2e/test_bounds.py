@@ -79,6 +79,10 @@ BOUNDS = {
         "too many routines", 3,
         "pthread_t t; `static void *r#(void *p) { USE(a) return p; } void s#(void) { pthread_create(&t, 0, r#, 0); }`"
         "void f(void) { LOCK(a) pthread_join(t, 0); UNLOCK(a) }"),
+    "steps for a thread's own join": (
+        "partly searched", 11999,
+        "pthread_t t; int n; static void stop(void) { pthread_join(t, 0); }"
+        "static void *r(void *p) { `n = 1;` stop(); return p; } void f(void) { pthread_create(&t, 0, r, 0); }"),
     "locks in a cycle": (
         "search for cycles", 3,
         "Mutex m0; `Mutex m#; void f#(void) { LOCK(m@) USE(m#) UNLOCK(m@) }`"

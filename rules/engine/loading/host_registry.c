@@ -8,7 +8,7 @@
 #include "rules/engine/query/order.h"
 #include "rules/engine/query/reach.h"
 
-enum { MAX_DEPTH = 3 };
+enum { CLEARING_DEPTH = 3 }; /* of the callers of a dlclose that may clear the registry round it */
 
 /* A call from a plugin of a function that another module has. */
 typedef struct {
@@ -57,9 +57,9 @@ static bool put(const Carriers *carriers, guint32 place)
     return false;
 }
 
-static bool keeps(const Function *function, guint parameter, bool own_object_lasts, guint depth);
+static bool keeps(const Function *function, guint parameter, bool own_object_lasts, GHashTable *seen);
 
-static bool call_keeps(const Carriers *carriers, guint site, guint depth)
+static bool call_keeps(const Carriers *carriers, guint site, GHashTable *seen)
 {
     const Function *function = carriers->function;
     const Function *callee = function->callees[site];
@@ -71,7 +71,7 @@ static bool call_keeps(const Carriers *carriers, guint site, guint depth)
         bool lasts = first->kind == VALUE_GLOBAL ||
                      (carriers->own_object_lasts && first->kind == VALUE_LOCAL && first->number == 0);
         if (function_is_project(callee)
-                ? depth > 1 && keeps(callee, i, lasts, depth - 1)
+                ? keeps(callee, i, lasts, seen)
                 : i && op_writes_argument(op, 0) && put(carriers, op_argument(function, op, 0)))
             return true;
         if (op->target && function_is_standard(callee) && put(carriers, op->target))
@@ -81,9 +81,10 @@ static bool call_keeps(const Carriers *carriers, guint site, guint depth)
 }
 
 /* Whether the function puts what the parameter holds where the host finds it again. */
-static bool keeps(const Function *function, guint parameter, bool own_object_lasts, guint depth)
+static bool keeps(const Function *function, guint parameter, bool own_object_lasts, GHashTable *seen)
 {
-    if (parameter >= function->body.parameter_count)
+    guint64 question = hash_mix(function->id, parameter * 2U + own_object_lasts);
+    if (parameter >= function->body.parameter_count || !g_hash_table_add(seen, GSIZE_TO_POINTER(question)))
         return false;
     g_autofree bool *holds = g_new0(bool, function->body.local_count);
     Carriers carriers = {function, holds, own_object_lasts};
@@ -91,7 +92,7 @@ static bool keeps(const Function *function, guint parameter, bool own_object_las
     for (guint site = 0; site < function->body.op_count; site++) {
         const Op *op = function_site(function, site);
         if (op->kind == OP_STORE ? carries(&carriers, op->value) && put(&carriers, op->target)
-                                 : op->kind == OP_CALL && call_keeps(&carriers, site, depth))
+                                 : op->kind == OP_CALL && call_keeps(&carriers, site, seen))
             return true;
     }
     return false;
@@ -190,7 +191,7 @@ static bool weigh_takers(const Finder *finder, const Crossing *giving, Leftover 
         left->undone = trace_from_site(finder->engine->codebase, other->function, other->site, NULL);
     }
     const Trace *closes = module_unloaded_at(finder->modules, giving->function);
-    left->evidence |= host_clears(finder->engine, closes->function, giving->callee, left->use, MAX_DEPTH)
+    left->evidence |= host_clears(finder->engine, closes->function, giving->callee, left->use, CLEARING_DEPTH)
                           ? EVIDENCE_ALLOWED_FOR
                           : 0;
     return true;
@@ -228,9 +229,10 @@ static void check_crossing(const Finder *finder, const Crossing *crossing, GArra
 {
     const Op *op = function_site(crossing->function, crossing->site);
     Leftover left = {.kind = LEFT_IN_HOST};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < op->argument_count; i++) {
         if (!gives_code(finder, crossing, op_argument(crossing->function, op, i), &left) ||
-            !keeps(crossing->callee, i, is_given_hosts_object(crossing), MAX_DEPTH))
+            !keeps(crossing->callee, i, is_given_hosts_object(crossing), seen))
             continue;
         left.path = trace_from_site(finder->engine->codebase, crossing->function, crossing->site, NULL);
         if (weigh_takers(finder, crossing, &left))

@@ -4,8 +4,6 @@
 #include "rules/engine/query/path_actions.h"
 #include "rules/engine/query/reach.h"
 
-enum { WAKE_DEPTH = 2 }; /* how many of the project's calls may wrap a signal */
-
 bool need_is_first_call_only(const Trace *needs)
 {
     const Function *callee = trace_end(needs)->callee;
@@ -122,7 +120,7 @@ const Trace *way_to_loader(Engine *engine, const LoaderHolder *holder, Function 
 }
 
 /* A function that waits for a future names its promise, if it makes the one from the other. */
-static Match wake_match(const Function *function, guint site, const Function *waiter, guint depth)
+static Match wake_match(const Function *function, guint site, const Function *waiter, GHashTable *seen)
 {
     const Function *callee = function->callees[site];
     if (site_action(function, site, ACTION_WAKE)) {
@@ -133,10 +131,11 @@ static Match wake_match(const Function *function, guint site, const Function *wa
                    ? MATCH_BY_TYPE
                    : MATCH_EXACT;
     }
+    if (!callee || !function_is_project(callee) || !g_hash_table_add(seen, (void *)callee))
+        return MATCH_NONE;
     Match best = MATCH_NONE;
-    for (guint i = 0; depth && callee && function_is_project(callee) && i < function_site_count(callee);
-         i++) {
-        Match match = wake_match(callee, i, waiter, depth - 1);
+    for (guint i = 0; i < function_site_count(callee); i++) {
+        Match match = wake_match(callee, i, waiter, seen);
         best = MAX(best, match);
     }
     return best;
@@ -145,15 +144,17 @@ static Match wake_match(const Function *function, guint site, const Function *wa
 Match later_wake_match(const Trace *needs, const Effect *wait)
 {
     const Trace *waits = trace_last_in_project(wait->path);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     Match best = MATCH_NONE;
     for (const Trace *step = trace_first_in_project(needs); waits && step;
          step = trace_first_in_project(step->next)) {
         const Function *function = step->function;
         for (guint site = 0; site < function_site_count(function); site++) {
-            Match match = wake_match(function, site, waits->function, WAKE_DEPTH);
-            if (match > best && (site >= function->body.op_count ||
-                                 op_can_follow(function, step->op, function_site(function, site))))
-                best = match;
+            bool is_later =
+                function->callees[site] && (site >= function->body.op_count ||
+                                            op_can_follow(function, step->op, function_site(function, site)));
+            Match match = is_later ? wake_match(function, site, waits->function, seen) : MATCH_NONE;
+            best = MAX(best, match);
         }
     }
     return best;

@@ -33,6 +33,7 @@ static const struct {
     [LOSS_WIDE]          = {0,           false, "makes a call with very many targets, and most of what they do is left out"},
     [LOSS_REACH]         = {0,           false, "makes a call with several targets, whose uses of statics and drivers are left out"},
     [LOSS_ROUTINES]      = {0,           false, "joins a thread that can run any of too many routines"},
+    [LOSS_SELF_JOIN]     = {0,           false, "is a thread's routine that was only partly searched for a join of its own thread"},
     [LOSS_FURTHER]       = {0,           false, "has a finding whose further places and exception types were not all checked"},
     [LOSS_LOCK_CYCLES]   = {0,           false, "takes a lock from which the search for cycles was cut short"},
     [LOSS_CALLBACK_OBJECT] = {0,         false, "holds a lock while a callback takes that of an object that may be the same"},

@@ -287,8 +287,10 @@ static void search_start(Search *search, GArray *found)
             g_array_append_vals(found, root->found->data, root->found->len);
         g_array_unref(root->found);
     }
-    if (search->is_cut)
+    if (search->is_cut) {
         add_from_summary(search, found);
+        function_note_loss(search->start->code, LOSS_SELF_JOIN);
+    }
 }
 
 /* Its thread may be given a shared pointer to an object whose destructor joins. */
