@@ -101,11 +101,9 @@ typedef struct {
     guint renamed_count;
 } Merge;
 
-static void merge_cell(Merge *merge, const Term *address)
+static void merge_cell(Merge *merge, const Term *address, const Term *a, const Term *b)
 {
     const Memory *memory = merge->memory;
-    const Term *a = state_load(memory, merge->a, address);
-    const Term *b = state_load(memory, merge->b, address);
     const Term *value = a == b ? a : either(memory->terms, merge->a, &(Cell){address, a}, b, merge->site);
     if (merge->merged->cell_count < state_room(merge->merged, MAX_CELLS))
         merge->merged->cells[merge->merged->cell_count++] = (Cell){address, value};
@@ -117,6 +115,31 @@ static void merge_cell(Merge *merge, const Term *address)
     add_constraint(
         merge->merged, value,
         range_join(memory->terms, state_range(memory, merge->a, a), state_range(memory, merge->b, b)));
+}
+
+/* States that have parted have most of their cells in the same order. */
+static void merge_cells(Merge *merge)
+{
+    const State *a = merge->a;
+    const State *b = merge->b;
+    bool is_shared[MAX_CELLS] = {false};
+    guint next = 0;
+    for (guint i = 0; i < a->cell_count; i++) {
+        const Cell *own = &a->cells[i];
+        const Cell *other = next < b->cell_count && b->cells[next].address == own->address
+                                ? &b->cells[next]
+                                : state_cell(b, own->address);
+        if (other) {
+            is_shared[other - b->cells] = true;
+            next = (guint)(other - b->cells) + 1;
+        }
+        merge_cell(merge, own->address, own->value,
+                   other ? other->value : state_load(merge->memory, b, own->address));
+    }
+    for (guint i = 0; i < b->cell_count; i++)
+        if (!is_shared[i])
+            merge_cell(merge, b->cells[i].address, state_load(merge->memory, a, b->cells[i].address),
+                       b->cells[i].value);
 }
 
 static void merge_constraint(Merge *merge, const Constraint *constraint)
@@ -141,9 +164,12 @@ static bool is_the_same(const Memory *memory, const State *before, const State *
         if (state_range(memory, before, after->constraints[i].term) !=
             state_range(memory, after, after->constraints[i].term))
             return false;
-    for (guint i = 0; i < after->cell_count; i++)
-        if (state_load(memory, before, after->cells[i].address) != after->cells[i].value)
+    for (guint i = 0; i < after->cell_count; i++) {
+        const Cell *cell = &after->cells[i];
+        bool is_in_place = i < before->cell_count && before->cells[i].address == cell->address;
+        if ((is_in_place ? before->cells[i].value : state_load(memory, before, cell->address)) != cell->value)
             return false;
+    }
     return true;
 }
 
@@ -177,11 +203,7 @@ bool state_merge(const Memory *memory, State *into, const State *other, guint32 
     merge.merged = &merged;
     merge.site = site;
     merge.renamed_count = 0;
-    for (guint i = 0; i < into->cell_count; i++)
-        merge_cell(&merge, into->cells[i].address);
-    for (guint i = 0; i < other->cell_count; i++)
-        if (!state_cell(into, other->cells[i].address))
-            merge_cell(&merge, other->cells[i].address);
+    merge_cells(&merge);
     for (guint i = 0; i < into->constraint_count; i++)
         merge_constraint(&merge, &into->constraints[i]);
     merge_locks(&merged, other);
