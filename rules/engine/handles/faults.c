@@ -2,6 +2,7 @@
  */
 #include "rules/engine/handles/faults.h"
 
+#include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/handles/life.h"
 #include "rules/engine/query/reach.h"
@@ -117,13 +118,25 @@ static bool is_worth_climbing(const Survey *survey, const Handle *running, bool 
                : is_fragile;
 }
 
+/* A walk does not enter a call through a pointer. */
+static void add_with_direct_callers(GHashTable *set, Function *function)
+{
+    if ((function->kind != FUNCTION_CHOICE || function->choice <= CHOICE_VIRTUAL) &&
+        g_hash_table_add(set, function))
+        FOR_EACH (Function, caller, function->callers)
+            add_with_direct_callers(set, caller);
+}
+
 /* From each start up through its callers, for as long as the thread outlives the call. */
 static void survey_callers(Survey *survey, Walk *walk, bool is_fragile)
 {
     g_autoptr(GHashTable) queued = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Function, function, walk->keeper->mentions)
+        add_with_direct_callers(users, function);
     GHashTableIter members;
     gpointer member;
-    for (g_hash_table_iter_init(&members, walk->relevant); g_hash_table_iter_next(&members, &member, NULL);)
+    for (g_hash_table_iter_init(&members, users); g_hash_table_iter_next(&members, &member, NULL);)
         if (g_hash_table_contains(survey->starts, member))
             g_hash_table_add(queued, member);
     g_autoptr(GPtrArray) queue = functions_in(queued);
@@ -166,6 +179,26 @@ static bool survey_life(Survey *survey, Walk *walk)
     return is_fragile;
 }
 
+/* Whether the keeper is a static with a destructor, or a static's destructor can lead to its class's. */
+static bool can_end_at_exit(const Survey *survey, const Sym *keeper)
+{
+    if (keeper->symbol.kind != SYMBOL_FIELD)
+        return engine_destroyer(survey->engine, keeper);
+    Function *destructor = class_destructor(survey->engine->codebase, keeper->owner);
+    if (!destructor)
+        return false;
+    g_autoptr(GHashTable) destroyers = g_hash_table_new(NULL, NULL);
+    add_with_callers(destroyers, destructor);
+    for (guint i = 0; i < destructor->target_count; i++)
+        add_with_callers(destroyers, destructor->targets[i]);
+    GHashTableIter members;
+    gpointer member;
+    for (g_hash_table_iter_init(&members, destroyers); g_hash_table_iter_next(&members, &member, NULL);)
+        if (g_hash_table_contains(survey->census.statics, member))
+            return true;
+    return false;
+}
+
 static void survey_keeper(Survey *survey, Sym *keeper)
 {
     g_autoptr(GHashTable) relevant = g_hash_table_new(NULL, NULL);
@@ -173,7 +206,7 @@ static void survey_keeper(Survey *survey, Sym *keeper)
         add_with_callers(relevant, function);
     Walk walk = walk_for(survey, keeper, relevant);
     walk_begin(&walk);
-    bool is_fragile = survey_life(survey, &walk);
+    bool is_fragile = (!survey->is_wanted || can_end_at_exit(survey, keeper)) && survey_life(survey, &walk);
     guint first = survey->faults->len;
     survey_callers(survey, &walk, is_fragile);
     sift_exits(survey, first, is_fragile);

@@ -133,7 +133,7 @@ static Way *leave_scopes(Visit *visit, Way *ways, const Op *op)
 static Way *run_op(Visit *visit, Way *way, guint32 site)
 {
     const Op *op = function_site(visit->function, site);
-    if (op->kind == OP_CALL || op->kind == OP_STORE) {
+    if (visit->is_rerun && (op->kind == OP_CALL || op->kind == OP_STORE)) {
         state_forget_site(visit->walk->terms, &way->state, visit_name(visit, op));
         way_lose_from(way, visit_name(visit, op));
     }
@@ -211,7 +211,10 @@ static void run_block(Visit *visit, guint32 id)
     Way *ways = take_pending(visit, id);
     if (!ways)
         return;
+    guint ordinal = visit->plan->layout.blocks[id].ordinal;
     visit->block = id;
+    visit->is_rerun = ordinal < visit->first_unrun || (visit->parent && visit->parent->is_rerun);
+    visit->first_unrun = MAX(visit->first_unrun, ordinal + 1);
     visit->walk->steps++;
     for (guint i = 0; i < block->op_count && ways; i++)
         ways = run_site(visit, ways, block->first_op + i);

@@ -72,7 +72,9 @@ typedef struct Visit {
     bool is_polled;     /* it is called by a loop's test */
     bool is_in_destructor;
     bool has_catcher; /* in a caller */
+    bool is_rerun;    /* the present block, or a caller's, has been run before */
     guint32 block;
+    guint first_unrun;  /* no block from this ordinal on has been run */
     guint next_ordinal; /* no way is pending at a block before it */
     Way **arrivals;     /* for each block */
     Way *returned, *thrown;

@@ -224,7 +224,8 @@ void way_branch(Visit *visit, Way *way, Way *sides[2])
 {
     Walk *walk = visit->walk;
     const Block *block = &visit->function->body.blocks[visit->block];
-    state_forget_site(walk->terms, &way->state, visit_name(visit, block));
+    if (visit->is_rerun)
+        state_forget_site(walk->terms, &way->state, visit_name(visit, block));
     const Term *condition = block->condition ? visit_evaluate(visit, way, block->condition, block) : NULL;
     sides[0] = way_copy(walk, way);
     sides[1] = way;
