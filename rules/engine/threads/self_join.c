@@ -15,7 +15,7 @@ typedef struct Root {
     struct Root *callee; /* on the way to the start */
     guint depth;
     bool is_passed_over; /* a caller knows more */
-    GArray *found;       /* SelfJoin */
+    Sketch *sketch;
 } Root;
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *joiners; /* a set of Function *: those that can reach a join */
     const Registration *start;
     Root *root;
+    GArray *found;       /* SelfJoin */
     GHashTable *entered; /* a set of hashes of the calls that the thread has been followed into */
     guint last_step;
     bool is_cut;
@@ -195,7 +196,7 @@ static void meet_join(const Scene *scene, const Term *thread, void *data)
     join.frees = scene_frees_in_use(scene);
     join.evidence |= has_siblings(search, sketch) ? EVIDENCE_OTHER_THREAD : 0;
     if (engine_same_program(search->engine, join.path->programs, search->root->function->programs))
-        g_array_append_val(search->root->found, join);
+        g_array_append_val(search->found, join);
 }
 
 /* A method's object has been built. One of its class's constructors stands for them all. */
@@ -215,26 +216,38 @@ static void add_constructor(GPtrArray *functions, const Search *search, const Fu
     }
 }
 
-/* Returns whether the root comes to the start. */
-static bool sketch_from(Search *search, Root *root)
+static bool is_the_start(const Search *search, const Spawn *spawn)
 {
-    g_autoptr(Sketch) sketch = sketch_new(search->engine);
+    return spawn->from == search->start->from && spawn->site == search->start->site;
+}
+
+/* Returns whether the root comes to the start. */
+static bool set_up_from(Search *search, Root *root)
+{
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     search->root = root;
+    root->sketch = sketch_new(search->engine);
     add_constructor(functions, search, root->function);
     g_ptr_array_add(functions, root->function);
-    sketch_set_up(sketch, functions, (Guide){sets_up, NULL, search});
-    bool is_started = false;
+    sketch_set_up(root->sketch, functions, (Guide){sets_up, NULL, search});
+    for (guint i = 0; i < root->sketch->spawns->len; i++)
+        if (is_the_start(search, root->sketch->spawns->pdata[i]))
+            return true;
+    return false;
+}
+
+static void follow_from(Search *search, Root *root, GArray *found)
+{
+    Sketch *sketch = root->sketch;
+    search->root = root;
+    search->found = found;
     search->last_step = sketch->steps + THREAD_STEPS;
     for (guint i = 0, count = sketch->spawns->len; i < count; i++) {
-        const Spawn *spawn = sketch->spawns->pdata[i];
-        if (spawn->from != search->start->from || spawn->site != search->start->site)
+        if (!is_the_start(search, sketch->spawns->pdata[i]))
             continue;
-        is_started = true;
         g_hash_table_remove_all(search->entered);
-        sketch_follow(sketch, spawn, (Guide){leads_on, meet_join, search});
+        sketch_follow(sketch, sketch->spawns->pdata[i], (Guide){leads_on, meet_join, search});
     }
-    return is_started;
 }
 
 /* Past a choice, and past a library's code such as make_unique. */
@@ -273,8 +286,7 @@ static void search_start(Search *search, GArray *found)
     search->is_cut = false;
     for (guint i = 0; i < roots->len; i++) {
         Root *root = &g_array_index(roots, Root, i);
-        root->found = g_array_new(FALSE, FALSE, sizeof(SelfJoin));
-        if (!sketch_from(search, root))
+        if (!set_up_from(search, root))
             continue;
         if (root->callee)
             root->callee->is_passed_over = true;
@@ -284,8 +296,8 @@ static void search_start(Search *search, GArray *found)
     for (guint i = 0; i < roots->len; i++) {
         Root *root = &g_array_index(roots, Root, i);
         if (!root->is_passed_over)
-            g_array_append_vals(found, root->found->data, root->found->len);
-        g_array_unref(root->found);
+            follow_from(search, root, found);
+        sketch_free(root->sketch);
     }
     if (search->is_cut) {
         add_from_summary(search, found);
