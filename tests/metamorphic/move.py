@@ -95,7 +95,7 @@ def defines_variable(declaration: list[Token], functions: set[str]) -> bool:
         if "{" in words and words[-2] != "{":
             raise CannotSplit  # a type and a variable at once
         return False
-    if "(" not in words or "=" in words or words.count("(") > 1 and "__attribute__" not in words:
+    if words.count("(") - words.count("__attribute__") != 1 or "=" in words:
         return not ("const" in words and words[-3:-2] == ["="] and "int" in words)
     return "static" in words and declaration[name_place(declaration)].text not in functions
 
