@@ -39,18 +39,13 @@ static bool has_live_callers(const Function *function)
     return false;
 }
 
-static bool is_routine(const Function *function)
-{
-    return function_has_role(function, ROLE_THREAD) || function_has_role(function, ROLE_TASK);
-}
-
 /* Returns whether a route can start in the function. */
 static bool find_start(const Engine *engine, const Function *function, StartKind *kind)
 {
     bool is_called = has_live_callers(function);
     if (function_is_main(function))
         *kind = START_MAIN;
-    else if (is_routine(function))
+    else if (function_starts_as_thread(function))
         *kind = START_THREAD;
     else if (is_exit_handler(engine, function))
         *kind = START_HANDLER;
@@ -62,19 +57,14 @@ static bool find_start(const Engine *engine, const Function *function, StartKind
            (*kind != START_GUESSED || !is_called || function->roles || function_is_exported(function));
 }
 
-static bool site_calls(Engine *engine, Function *caller, guint site, const Function *callee)
-{
-    return caller->callees[site] == callee || graph_indirect_callee(engine->codebase, caller, site) == callee;
-}
-
 /* Of several calls, the last is the likeliest to come after the threads have started. A body's step has no op
  * if the detour bars them all. */
 static Trace step_between(Engine *engine, Function *caller, Function *callee, const Detour *detour)
 {
     Trace step = {.function = caller, .callee = callee};
     for (guint site = 0; site < function_site_count(caller); site++)
-        if (site_calls(engine, caller, site, callee) && (!step.op || site < caller->body.op_count) &&
-            !is_barred(engine, caller, site, detour)) {
+        if (graph_site_calls(engine->codebase, caller, site, callee) &&
+            (!step.op || site < caller->body.op_count) && !is_barred(engine, caller, site, detour)) {
             step.op = function_site(caller, site);
             step.through = caller->callees[site] == callee ? NULL : caller->callees[site];
         }
@@ -131,7 +121,7 @@ static guint count_calls(Engine *engine, Function *caller, const Function *calle
 {
     guint count = caller->kind != FUNCTION_BODY;
     for (guint site = 0; site < function_site_count(caller); site++)
-        if (site_calls(engine, caller, site, callee))
+        if (graph_site_calls(engine->codebase, caller, site, callee))
             count += 1 + op_is_in_loop(caller, function_site(caller, site));
     return count;
 }

@@ -123,6 +123,11 @@ Function *graph_indirect_callee(Codebase *codebase, Function *function, guint si
     return flow_targets(codebase, function, graph_callback_value(function, site));
 }
 
+bool graph_site_calls(Codebase *codebase, Function *caller, guint site, const Function *callee)
+{
+    return caller->callees[site] == callee || graph_indirect_callee(codebase, caller, site) == callee;
+}
+
 bool graph_is_given_code(const Function *function, guint32 value, const Function *targets)
 {
     if (!targets || !function_is_wide(targets) || !value_sym(function, value) ||

@@ -9,6 +9,9 @@ void graph_build(Codebase *codebase);
 /* What a modelled call runs besides: the routine of a once, a callback, or a shared object's destructor. */
 Function *graph_indirect_callee(Codebase *codebase, Function *function, guint site);
 
+/* Whether the site calls `callee`, by itself or in that way. */
+bool graph_site_calls(Codebase *codebase, Function *caller, guint site, const Function *callee);
+
 /* The argument that holds such a routine or callback, or 0. */
 guint32 graph_callback_value(const Function *function, guint site);
 

@@ -13,11 +13,6 @@ typedef struct {
     GArray *entries;
 } Search;
 
-static bool is_thread(const Function *function)
-{
-    return function_has_role(function, ROLE_THREAD) || function_has_role(function, ROLE_TASK);
-}
-
 bool is_of_family(Codebase *codebase, const Sym *keeper, const Function *function)
 {
     if (!function_is_project(function) || function_is_main(function))
@@ -64,7 +59,7 @@ static void classify(Search *search, Function *function, bool is_called, bool is
         add_entry(search, function, ENTRY_BUILD, true);
     else if (destroys_keeper(search, function))
         add_entry(search, function, ENTRY_END, true);
-    else if (is_thread(function))
+    else if (function_starts_as_thread(function))
         add_entry(search, function, ENTRY_THREAD, true);
     else if (is_called || can_be_called_unseen(function) || function_has(function, SYMBOL_DESTRUCTOR))
         add_entry(search, function, ENTRY_CALL,
@@ -212,7 +207,8 @@ static bool repeats_at(const Function *caller, guint site, const Function *funct
 static bool repeats(const Function *function, GHashTable *stopping, GHashTable *seen)
 {
     if (!g_hash_table_add(seen, (void *)function) || function_is_main(function) ||
-        function_runs_at_load(function) || function_has(function, SYMBOL_CONSTRUCTOR) || is_thread(function))
+        function_runs_at_load(function) || function_has(function, SYMBOL_CONSTRUCTOR) ||
+        function_starts_as_thread(function))
         return false;
     g_autoptr(GPtrArray) callers = function_callers(function);
     if (!callers->len)

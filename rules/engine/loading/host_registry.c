@@ -124,8 +124,7 @@ static const Trace *use_by_host(const Finder *finder, const Module *plugin, Func
         if (!function_is_project(caller) || module_of(finder->modules, caller) == plugin)
             continue;
         for (guint site = 0; site < function_site_count(caller); site++)
-            if (caller->callees[site] == code ||
-                graph_indirect_callee(finder->engine->codebase, caller, site) == code)
+            if (graph_site_calls(finder->engine->codebase, caller, site, code))
                 return trace_from_site(finder->engine->codebase, caller, site, NULL);
     }
     return NULL;

@@ -90,8 +90,8 @@ void each_modelled_action(Engine *engine, ActionVisitor *visit, void *data)
 
 bool function_runs_unasked(const Function *function)
 {
-    return function_has_role(function, ROLE_THREAD) || function_has_role(function, ROLE_TASK) ||
-           function_has_role(function, ROLE_SIGNAL) || function_has_role(function, ROLE_KEY_DESTRUCTOR);
+    return function_starts_as_thread(function) || function_has_role(function, ROLE_SIGNAL) ||
+           function_has_role(function, ROLE_KEY_DESTRUCTOR);
 }
 
 /* NULL where the caller is a program's, or its call says little about what runs. */
@@ -103,8 +103,7 @@ static const Trace *path_from_caller(Engine *engine, Function *caller, const Tra
                                 (Trace){.function = caller, .callee = rest->function, .next = rest})
                    : NULL;
     for (guint site = 0; function_is_library(caller) && site < function_site_count(caller); site++)
-        if (caller->callees[site] == rest->function ||
-            graph_indirect_callee(engine->codebase, caller, site) == rest->function)
+        if (graph_site_calls(engine->codebase, caller, site, rest->function))
             return trace_from_site(engine->codebase, caller, site, rest);
     return NULL;
 }

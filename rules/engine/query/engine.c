@@ -209,6 +209,11 @@ bool function_has_role(const Function *code, Role role)
     return code->roles >> role & 1;
 }
 
+bool function_starts_as_thread(const Function *code)
+{
+    return function_has_role(code, ROLE_THREAD) || function_has_role(code, ROLE_TASK);
+}
+
 ProgramSet engine_programs_of(Engine *engine, const Effect *hazard)
 {
     ProgramSet programs = hazard->path->programs;

@@ -98,6 +98,7 @@ const Action *site_action(const Function *function, guint site, ActionKind kind)
 bool engine_same_program(Engine *engine, ProgramSet a, ProgramSet b);
 bool engine_has_threads(Engine *engine, ProgramSet programs); /* a library cannot know, so it has */
 bool function_has_role(const Function *code, Role role);
+bool function_starts_as_thread(const Function *code); /* it has ROLE_THREAD or ROLE_TASK */
 
 /* The programs in which a hazard can happen. */
 ProgramSet engine_programs_of(Engine *engine, const Effect *hazard);

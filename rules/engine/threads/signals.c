@@ -59,8 +59,7 @@ static void lift(Collector *collector, Signal signal)
         if (caller->kind != FUNCTION_BODY)
             add_in_caller(collector, signal, caller, 0);
         for (guint site = 0; site < function_site_count(caller); site++)
-            if (caller->callees[site] == function ||
-                graph_indirect_callee(engine->codebase, caller, site) == function)
+            if (graph_site_calls(engine->codebase, caller, site, function))
                 add_in_caller(collector, signal, caller, site);
     }
 }
