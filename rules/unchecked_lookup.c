@@ -59,8 +59,11 @@ static Look look_at_use(Reporter *reporter, const char *cause, const Effect *use
     Look look = look_at(reporter, cause, claim);
     g_autofree char *text = g_strdup_printf("when %s finds nothing", lookup->callee->sym->symbol.name);
     if (!look.is_refuted && look.trigger.kind <= TRIGGER_OUTSIDE)
-        look.trigger = (Spark){TRIGGER_OUTSIDE, arena_string(reporter->engine->codebase->arena, text),
-                               lookup->function, lookup->op->place};
+        look.trigger = (Spark){TRIGGER_OUTSIDE,
+                               arena_string(reporter->engine->codebase->arena, text),
+                               lookup->function,
+                               lookup->op->place,
+                               {0}};
     return look;
 }
 

@@ -5,6 +5,8 @@
 static const char *const level_names[] = {"off", "note", "warning", "error", NULL};
 static const char *const verdict_names[] = {"supported", "plausible", "unproven", NULL};
 static const char *const trigger_kind_names[] = {"always", "outside", "invariant", "first-use", NULL};
+static const char *const step_kind_names[] = {"other", "call", "implicit", "hold",    "take",
+                                              "wait",  "exit", "throw",    "handler", NULL};
 
 static void step_free(gpointer data)
 {
@@ -12,6 +14,8 @@ static void step_free(gpointer data)
     g_free(step->at.file);
     g_free(step->text);
     g_free(step->function);
+    g_free(step->callee);
+    g_free(step->subject);
     g_free(step);
 }
 
@@ -21,6 +25,25 @@ static void part_free(gpointer data)
     g_free(part->label);
     g_ptr_array_unref(part->steps);
     g_free(part);
+}
+
+Confirmation *confirmation_new(ConfirmationOutcome outcome)
+{
+    Confirmation *confirmation = g_new0(Confirmation, 1);
+    confirmation->outcome = outcome;
+    confirmation->stack = g_ptr_array_new_with_free_func(step_free);
+    return confirmation;
+}
+
+void confirmation_free(Confirmation *confirmation)
+{
+    if (!confirmation)
+        return;
+    g_free(confirmation->text);
+    g_free(confirmation->injected);
+    g_free(confirmation->injected_at.file);
+    g_ptr_array_unref(confirmation->stack);
+    g_free(confirmation);
 }
 
 void finding_free(Finding *finding)
@@ -40,6 +63,8 @@ void finding_free(Finding *finding)
     g_ptr_array_unref(finding->assumptions);
     g_free(finding->trigger.text);
     g_free(finding->trigger.at.file);
+    g_free(finding->trigger.call.callee);
+    g_free(finding->trigger.call.at.file);
     g_ptr_array_unref(finding->evidence);
     g_ptr_array_unref(finding->other_places);
     g_free(finding->help);
@@ -48,6 +73,7 @@ void finding_free(Finding *finding)
     g_free(finding->baseline_reason);
     g_free(finding->beyond_baseline);
     g_free(finding->worsened);
+    confirmation_free(finding->confirmation);
     g_free(finding);
 }
 
@@ -309,6 +335,19 @@ bool verdict_parse(const char *name, Verdict *verdict)
     int index = index_of(verdict_names, name);
     if (index >= 0)
         *verdict = (Verdict)index;
+    return index >= 0;
+}
+
+const char *step_kind_name(StepKind kind)
+{
+    return step_kind_names[kind];
+}
+
+bool step_kind_parse(const char *name, StepKind *kind)
+{
+    int index = index_of(step_kind_names, name);
+    if (index >= 0)
+        *kind = (StepKind)index;
     return index >= 0;
 }
 

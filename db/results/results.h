@@ -16,12 +16,27 @@ typedef struct {
     guint width; /* bytes to underline, or 0 if unknown */
 } Location;
 
+/* What a step does, for those who follow a story in a running process. */
+typedef enum {
+    STEP_OTHER,
+    STEP_CALL,     /* calls `callee` */
+    STEP_IMPLICIT, /* the compiler calls `callee`, such as a destructor at the end of a scope */
+    STEP_HOLD,     /* takes the lock `subject`, which the steps after it hold */
+    STEP_TAKE,     /* waits for the lock `subject` */
+    STEP_WAIT,     /* waits for another thread, in `callee` */
+    STEP_EXIT,    /* reaches `subject`, which is exit or quick_exit, in `callee`, or by returning from main */
+    STEP_THROW,   /* throws `subject`, itself or in `callee`; it is NULL if the type is not known */
+    STEP_HANDLER, /* makes `callee` an exit handler */
+} StepKind;
+
 typedef struct {
     Location at;
     char *text;                  /* "calls OpenClDevice::build (virtual)" */
     char *function;              /* the function that holds this step */
     guint first_line, last_line; /* that function's extent in at.file, or 0 */
     bool in_system_header;
+    StepKind kind;
+    char *callee, *subject; /* as the kind says, else NULL */
 } Step;
 
 /* One part of the story, in the order in which it happens. */
@@ -37,12 +52,39 @@ typedef enum { VERDICT_SUPPORTED, VERDICT_PLAUSIBLE, VERDICT_UNPROVEN } Verdict;
 
 typedef enum { TRIGGER_ALWAYS, TRIGGER_OUTSIDE, TRIGGER_INVARIANT, TRIGGER_FIRST_USE } TriggerKind;
 
+/* A call of outside code, and a result of it that takes the path. */
+typedef struct {
+    char *callee; /* NULL if there is no such call */
+    Location at;
+    gint64 result;
+} FailingCall;
+
 /* What has to happen for the path to be taken. */
 typedef struct {
     TriggerKind kind;
     char *text;  /* "when fopen fails"; NULL in an answer to `why` */
     Location at; /* of the test */
+    FailingCall call;
 } Trigger;
+
+typedef enum {
+    CONFIRMATION_CONFIRMED,    /* the process blocked or terminated at the predicted place */
+    CONFIRMATION_SURVIVED,     /* the fault happened, and the process ended normally */
+    CONFIRMATION_NOT_REACHED,  /* the command never got to the place */
+    CONFIRMATION_INCONCLUSIVE, /* it crashed or ran out of time elsewhere, or the fault could not be injected
+                                */
+} ConfirmationOutcome;
+
+/* What `exitlint confirm` saw. */
+typedef struct {
+    ConfirmationOutcome outcome;
+    char *text;           /* "the process blocked on 'mutex' in stop" */
+    char *injected;       /* "called exit", "made fclose return -1"; NULL if the run was left alone */
+    Location injected_at; /* where, if it was not */
+    /* Step *: the frames of the thread that stopped, innermost first. Each has a `function`, or NULL for a
+     * frame with no symbol, and `at` with no column if its line is known. Empty if nothing stopped. */
+    GPtrArray *stack;
+} Confirmation;
 
 typedef struct {
     char *rule;
@@ -71,6 +113,7 @@ typedef struct {
     char *baseline_reason; /* what its entry in the baseline says, or NULL */
     char *beyond_baseline; /* if it has outgrown its entry, how: "LogError was not accepted"; else NULL */
     char *worsened;        /* if a change has made it worse, how; else NULL */
+    Confirmation *confirmation; /* NULL if it was not tried */
 } Finding;
 
 typedef struct {
@@ -127,6 +170,10 @@ Finding *finding_new(const char *rule, Level level);
 void finding_free(Finding *finding);
 StoryPart *finding_add_part(Finding *finding, const char *label, guint thread);
 
+Confirmation *confirmation_new(ConfirmationOutcome outcome);
+void confirmation_free(Confirmation *confirmation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmation, confirmation_free)
+
 /* Makes one of `other_places` the headline. The story stays that of the old one, which joins the others. */
 void finding_lead_with(Finding *finding, guint index);
 
@@ -157,6 +204,9 @@ bool level_parse(const char *name, Level *level);
 const char *finding_verdict_name(const Finding *finding);
 const char *verdict_name(Verdict verdict);
 bool verdict_parse(const char *name, Verdict *verdict);
+
+const char *step_kind_name(StepKind kind);
+bool step_kind_parse(const char *name, StepKind *kind);
 
 const char *trigger_kind_name(TriggerKind kind);
 bool trigger_kind_parse(const char *name, TriggerKind *kind);

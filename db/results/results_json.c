@@ -105,6 +105,12 @@ static void read_step(Reader *reader, const json_t *item, gpointer steps)
     step->first_line = read_number(reader, item, "first_line");
     step->last_line = read_number(reader, item, "last_line");
     step->in_system_header = read_flag(reader, item, "in_system_header");
+    if (!json_object_get(item, "kind"))
+        return;
+    g_autofree char *kind = read_string(reader, item, "kind");
+    expect(reader, step_kind_parse(kind, &step->kind), "kind");
+    step->callee = read_optional(reader, item, "callee");
+    step->subject = read_optional(reader, item, "subject");
 }
 
 static void read_part(Reader *reader, const json_t *item, gpointer finding)
@@ -112,6 +118,14 @@ static void read_part(Reader *reader, const json_t *item, gpointer finding)
     g_autofree char *label = read_optional(reader, item, "label");
     StoryPart *part = finding_add_part(finding, label, read_number(reader, item, "thread"));
     read_list(reader, item, "steps", read_step, part->steps);
+}
+
+static FailingCall read_failing_call(Reader *reader, const json_t *call)
+{
+    const json_t *result = json_object_get(call, "result");
+    expect(reader, json_is_integer(result), "result");
+    char *callee = read_string(reader, call, "callee");
+    return (FailingCall){callee, read_location(reader, call, "location"), json_integer_value(result)};
 }
 
 static void read_trigger(Reader *reader, const json_t *item, Trigger *trigger)
@@ -123,6 +137,8 @@ static void read_trigger(Reader *reader, const json_t *item, Trigger *trigger)
     expect(reader, trigger_kind_parse(kind, &trigger->kind), "kind");
     trigger->text = read_string(reader, value, "text");
     trigger->at = read_location(reader, value, "location");
+    if (json_object_get(value, "call"))
+        trigger->call = read_failing_call(reader, json_object_get(value, "call"));
 }
 
 static void read_second_look(Reader *reader, const json_t *item, Finding *finding)

@@ -156,6 +156,11 @@ static void put_step(Writer *writer, gconstpointer item)
     put_number(writer, "first_line", step->first_line);
     put_number(writer, "last_line", step->last_line);
     put_flag(writer, "in_system_header", step->in_system_header);
+    if (step->kind == STEP_OTHER)
+        return;
+    put_string(writer, "kind", step_kind_name(step->kind));
+    put_string(writer, "callee", step->callee);
+    put_string(writer, "subject", step->subject);
 }
 
 static void put_part(Writer *writer, gconstpointer item)
@@ -164,6 +169,16 @@ static void put_part(Writer *writer, gconstpointer item)
     put_string(writer, "label", part->label);
     put_number(writer, "thread", part->thread);
     put_objects(writer, "steps", part->steps, put_step);
+}
+
+static void put_failing_call(Writer *writer, const FailingCall *call)
+{
+    begin(writer, "call", '{');
+    put_string(writer, "callee", call->callee);
+    put_location(writer, "location", &call->at);
+    put_key(writer, "result");
+    g_string_append_printf(writer->out, "%" G_GINT64_FORMAT, call->result);
+    end(writer, '}');
 }
 
 static void put_trigger(Writer *writer, const Trigger *trigger)
@@ -176,6 +191,8 @@ static void put_trigger(Writer *writer, const Trigger *trigger)
     put_string(writer, "kind", trigger_kind_name(trigger->kind));
     put_string(writer, "text", trigger->text);
     put_location(writer, "location", &trigger->at);
+    if (trigger->call.callee)
+        put_failing_call(writer, &trigger->call);
     end(writer, '}');
 }
 

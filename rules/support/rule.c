@@ -275,7 +275,12 @@ static Trigger trigger_of(Spark spark)
 {
     Location at =
         spark.function ? story_location(spark.function, &(Op){.place = spark.place}) : (Location){0};
-    return (Trigger){spark.kind, g_strdup(spark.text), at};
+    Trigger trigger = {.kind = spark.kind, .text = g_strdup(spark.text), .at = at};
+    if (spark.call.caller)
+        trigger.call = (FailingCall){g_strdup(spark.call.callee),
+                                     story_location(spark.call.caller, &(Op){.place = spark.call.place}),
+                                     spark.call.result};
+    return trigger;
 }
 
 static void put_finding(Reporter *reporter, Cause *cause, Finding *finding)

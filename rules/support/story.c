@@ -48,7 +48,7 @@ Location story_declaration(Engine *engine, const Sym *sym)
                       sym->symbol.line, sym->symbol.column, (guint)strlen(sym_short_name(sym))};
 }
 
-void story_add_step(GPtrArray *steps, const Function *function, const Op *op, char *text)
+Step *story_add_step(GPtrArray *steps, const Function *function, const Op *op, char *text)
 {
     Step *step = steps_add(steps);
     bool in_own_file = !op || op->place.file == function->body.place.file;
@@ -58,6 +58,14 @@ void story_add_step(GPtrArray *steps, const Function *function, const Op *op, ch
                    .first_line = in_own_file ? function->body.first_line : 0,
                    .last_line = in_own_file ? function->body.last_line : 0,
                    .in_system_header = !function_is_project(function)};
+    return step;
+}
+
+void story_mark(Step *step, StepKind kind, const Function *callee, const char *subject)
+{
+    step->kind = kind;
+    step->callee = callee ? story_name(callee) : NULL;
+    step->subject = g_strdup(subject);
 }
 
 const Trace *story_anchor(const Effect *effect)
@@ -120,6 +128,20 @@ static char *call_text(Finding *finding, const Trace *step)
     return g_strdup_printf("%s %s%s", verb, name, how);
 }
 
+static const Function *callee_of(const Trace *step)
+{
+    const Function *choice;
+    return entered(step, &choice);
+}
+
+/* Takes the text. */
+static void add_call(StoryPart *part, const Trace *call, char *text)
+{
+    Step *step = story_add_step(part->steps, call->function, call->op, text);
+    if (callee_of(call))
+        story_mark(step, call->op->flags & OP_IMPLICIT ? STEP_IMPLICIT : STEP_CALL, callee_of(call), NULL);
+}
+
 static bool is_shown(const Trace *step)
 {
     return step->function->kind == FUNCTION_BODY;
@@ -147,7 +169,7 @@ static void add_calls_until(Finding *finding, StoryPart *part, const Trace *path
         if (!is_shown(step))
             continue;
         if (position < CALLS_AT_AN_END || position >= CALLS_AT_AN_END + left_out)
-            story_add_step(part->steps, step->function, step->op, call_text(finding, step));
+            add_call(part, step, call_text(finding, step));
         else if (position == CALLS_AT_AN_END)
             story_add_step(part->steps, step->function, step->op,
                            g_strdup_printf("goes on through %u calls that are not shown", left_out));
@@ -230,6 +252,21 @@ static char *event_text(Engine *engine, Finding *finding, const Effect *effect, 
     }
 }
 
+static void mark_event(Step *step, const Effect *effect, const Trace *end)
+{
+    const Function *callee = trace_end(end)->callee;
+    if (effect->kind == EFFECT_EXIT) {
+        story_mark(step, STEP_EXIT, function_is_main(effect->subject->function) ? NULL : callee,
+                   effect->mode == ENDING_EXIT ? "exit" : "quick_exit");
+    } else if (effect->kind == EFFECT_JOIN || effect->kind == EFFECT_WAIT) {
+        story_mark(step, STEP_WAIT, callee, NULL);
+    } else if (effect_is_exception(effect)) {
+        bool is_typed = effect->exception.type || effect->exception.names;
+        g_autofree char *type = is_typed ? story_exception_name(effect) : NULL;
+        story_mark(step, STEP_THROW, callee, type);
+    }
+}
+
 void story_add_event(Engine *engine, Finding *finding, StoryPart *part, const Effect *effect)
 {
     const Trace *end = last_shown(effect->path);
@@ -237,7 +274,8 @@ void story_add_event(Engine *engine, Finding *finding, StoryPart *part, const Ef
         return;
     g_autofree char *call = call_text(finding, end);
     add_calls_until(finding, part, effect->path, end);
-    story_add_step(part->steps, end->function, end->op, event_text(engine, finding, effect, end, call));
+    char *text = event_text(engine, finding, effect, end, call);
+    mark_event(story_add_step(part->steps, end->function, end->op, text), effect, end);
     add_rethrows(part, effect->path);
 }
 
@@ -247,8 +285,10 @@ void story_add_take(Finding *finding, StoryPart *part, const Trace *path, const 
     end = end ? end : last_shown(path);
     g_autofree char *name = lock_name(lock);
     add_calls_until(finding, part, path, end);
-    if (end)
-        story_add_step(part->steps, end->function, end->op, g_strdup_printf("locks '%s'%s", name, then));
+    if (!end)
+        return;
+    char *text = g_strdup_printf("locks '%s'%s", name, then);
+    story_mark(story_add_step(part->steps, end->function, end->op, text), STEP_TAKE, NULL, name);
 }
 
 void story_add_hold(Finding *finding, StoryPart *part, const Effect *hazard)
@@ -267,9 +307,9 @@ void story_add_hold(Finding *finding, StoryPart *part, const Effect *hazard)
     const char *verb = hazard->held.mode & HOLD_ONCE     ? "runs a routine under"
                        : hazard->held.mode & HOLD_SHARED ? "read-locks"
                                                          : "locks";
-    story_add_step(part->steps, taken->function, taken->op,
-                   g_strdup_printf("%s %s '%s'%s%s", holder, verb, name, through ? " through " : "",
-                                   through ? through : ""));
+    char *text = g_strdup_printf("%s %s '%s'%s%s", holder, verb, name, through ? " through " : "",
+                                 through ? through : "");
+    story_mark(story_add_step(part->steps, taken->function, taken->op, text), STEP_HOLD, NULL, name);
 }
 
 void story_add_handler(StoryPart *part, const ExitHandler *handler)
@@ -277,11 +317,11 @@ void story_add_handler(StoryPart *part, const ExitHandler *handler)
     g_autofree char *name = story_name(handler->code);
     const Function *registrar = handler->registrar;
     if (!registrar) {
-        story_add_step(part->steps, handler->code, NULL,
-                       g_strdup_printf("%s runs, %s", name,
-                                       handler->phase == PHASE_UNLOAD
-                                           ? "as it has the destructor attribute"
-                                           : "registered by code that the compiler generates"));
+        char *text = g_strdup_printf("%s runs, %s", name,
+                                     handler->phase == PHASE_UNLOAD
+                                         ? "as it has the destructor attribute"
+                                         : "registered by code that the compiler generates");
+        story_mark(story_add_step(part->steps, handler->code, NULL, text), STEP_HANDLER, handler->code, NULL);
         return;
     }
     char *text = handler->object ? g_strdup_printf("%s destroys the %s '%s'", name,
@@ -289,7 +329,8 @@ void story_add_handler(StoryPart *part, const ExitHandler *handler)
                                                    handler->object->symbol.name)
                                  : g_strdup_printf("%s runs, registered with %s", name,
                                                    registrar->callees[handler->site]->sym->symbol.name);
-    story_add_step(part->steps, registrar, function_site(registrar, handler->site), text);
+    Step *step = story_add_step(part->steps, registrar, function_site(registrar, handler->site), text);
+    story_mark(step, STEP_HANDLER, handler->code, NULL);
 }
 
 void story_add_role(StoryPart *part, const Registration *registration, const char *text)

@@ -15,8 +15,11 @@ char *story_handler_name(const ExitHandler *handler);
 Location story_location(const Function *function, const Op *op);
 Location story_declaration(Engine *engine, const Sym *sym);
 
-/* Takes the text. */
-void story_add_step(GPtrArray *steps, const Function *function, const Op *op, char *text);
+/* Takes the text. The step belongs to `steps`. */
+Step *story_add_step(GPtrArray *steps, const Function *function, const Op *op, char *text);
+
+/* Says what a step does. `callee` and `subject` may be NULL. */
+void story_mark(Step *step, StepKind kind, const Function *callee, const char *subject);
 
 /* The step that a finding about a rising effect points at: the nearest to the event that is the project's. */
 const Trace *story_anchor(const Effect *effect);

@@ -4,7 +4,8 @@
 
 static Spark spark_at(Engine *engine, TriggerKind kind, const Function *function, Place place, char *text)
 {
-    Spark spark = {kind, arena_string(engine->codebase->arena, text), place.line ? function : NULL, place};
+    Spark spark = {
+        kind, arena_string(engine->codebase->arena, text), place.line ? function : NULL, place, {0}};
     g_free(text);
     return spark;
 }

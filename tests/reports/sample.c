@@ -79,7 +79,8 @@ void sample_verdict(Finding *finding, Verdict verdict, const char *trigger, cons
     g_free(finding->trigger.text);
     g_free(finding->trigger.at.file);
     finding->verdict = verdict;
-    finding->trigger = (Trigger){TRIGGER_OUTSIDE, g_strdup(trigger), {g_strdup(file), line, file ? 1 : 0, 0}};
+    finding->trigger =
+        (Trigger){TRIGGER_OUTSIDE, g_strdup(trigger), {g_strdup(file), line, file ? 1 : 0, 0}, {0}};
 }
 
 void sample_place(Finding *finding, const char *file, guint line, const char *function)

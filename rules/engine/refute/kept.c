@@ -93,20 +93,32 @@ static const Read *pass_read(Codec *codec, const Read *read)
 }
 
 /* A place moves with its function. */
-static void pass_spark(Codec *codec, Spark *spark)
+static const char *pass_optional_text(Codec *codec, const char *text)
 {
-    const char *text = pass_text(codec, spark->text ? spark->text : "");
-    spark->text = *text ? text : NULL;
-    spark->kind = (TriggerKind)pass_number(codec, spark->kind);
-    spark->function = pass_function(codec, (Function *)spark->function);
-    if (!spark->function)
+    const char *passed = pass_text(codec, text ? text : "");
+    return *passed ? passed : NULL;
+}
+
+static void pass_place(Codec *codec, const Function **function, Place *place)
+{
+    *function = pass_function(codec, (Function *)*function);
+    if (!*function)
         return;
-    Place *place = &spark->place;
-    gint64 first = spark->function->body.place.line;
-    place->file = pass_index(codec, place->file, spark->function->body.key_count);
+    gint64 first = (*function)->body.place.line;
+    place->file = pass_index(codec, place->file, (*function)->body.key_count);
     place->line = (guint32)(first + pass_signed(codec, place->line - first));
     place->column = (guint32)pass_number(codec, place->column);
     place->width = (guint32)pass_number(codec, place->width);
+}
+
+static void pass_spark(Codec *codec, Spark *spark)
+{
+    spark->text = pass_optional_text(codec, spark->text);
+    spark->kind = (TriggerKind)pass_number(codec, spark->kind);
+    pass_place(codec, &spark->function, &spark->place);
+    spark->call.callee = pass_optional_text(codec, spark->call.callee);
+    pass_place(codec, &spark->call.caller, &spark->call.place);
+    spark->call.result = pass_signed(codec, spark->call.result);
 }
 
 static void pass_way(Codec *codec, Way *way)

@@ -29,12 +29,21 @@ struct Claim {
     guint fair_doubt;           /* a way with no more than this is as good as any */
 };
 
-/* The text lives in the codebase's arena. */
+/* A call of outside code, and a result of it that decides a test. */
+typedef struct {
+    const char *callee; /* NULL if there is none */
+    const Function *caller;
+    Place place;
+    gint64 result;
+} SparkCall;
+
+/* The texts live in the codebase's arena. */
 typedef struct {
     TriggerKind kind;
     const char *text;
     const Function *function; /* of the test, or NULL */
     Place place;
+    SparkCall call;
 } Spark;
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 static Spark spark(Codebase *codebase, TriggerKind kind, const Function *function, Place place, char *text)
 {
-    Spark made = {kind, arena_string(codebase->arena, text), place.line ? function : NULL, place};
+    Spark made = {kind, arena_string(codebase->arena, text), place.line ? function : NULL, place, {0}};
     g_free(text);
     return made;
 }
@@ -104,6 +104,29 @@ static const Frame *library_entry(const Frame *frame)
     return NULL;
 }
 
+/* The commonest way to fail that is in the range, or else the number nearest to zero. */
+static gint64 likely_result(const Range *range)
+{
+    if (range_has(range, -1) || range_has(range, 0))
+        return range_has(range, -1) ? -1 : 0;
+    Interval last = range->at[range->count - 1];
+    return last.low > 0 ? last.low : last.high;
+}
+
+static SparkCall failing_call(const Test *test)
+{
+    Origin origin = test_origin(test);
+    const Passed *passed = origin.passed;
+    bool is_result = passed && origin.term && origin.term->kind == TERM_FRESH &&
+                     origin.term == term_operand(test->term) &&
+                     (origin.kind == ORIGIN_OUTSIDE || origin.kind == ORIGIN_MISUSE);
+    const Range *range = is_result ? test_operand_range(test) : NULL;
+    if (!range || !range->count || !passed->call.op || !passed->call.callee)
+        return (SparkCall){0};
+    return (SparkCall){callee_name(passed), passed->frame->function, passed->call.op->place,
+                       likely_result(range)};
+}
+
 Spark trigger_of_test(const Decider *decider, TriggerKind kind)
 {
     const Test *test = decider->test;
@@ -115,8 +138,10 @@ Spark trigger_of_test(const Decider *decider, TriggerKind kind)
         return spark(codebase, kind, entry->parent->function, entry->call.op->place,
                      g_strdup_printf("%s %s fails", starts[kind], entry->function->sym->symbol.name));
     g_autofree char *text = spell_test(decider);
-    return spark(codebase, kind, test->frame->function, place_of(test),
-                 g_strdup_printf("%s %s", starts[kind], text));
+    Spark made = spark(codebase, kind, test->frame->function, place_of(test),
+                       g_strdup_printf("%s %s", starts[kind], text));
+    made.call = failing_call(test);
+    return made;
 }
 
 Spark trigger_of_lookup(const Decider *decider, const Function *lookup)
