@@ -1,4 +1,5 @@
--- docs/database.md describes these tables. A change here raises SCHEMA_VERSION in store.c, and adds a migration.
+-- docs/database.md describes these tables, and those of schema_4.sql. A change raises SCHEMA_VERSION in store.c, and
+-- adds a migration.
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 

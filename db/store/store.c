@@ -9,12 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SCHEMA_VERSION 3
+#define SCHEMA_VERSION 4
 #define APPLICATION_ID 1163413836 /* "EXQL" */
 #define READER_WAIT_MS 60000      /* for someone's sqlite3 shell to finish a query */
 
 static const char schema[] = {
 #include "db/store/schema.sql.inc"
+};
+
+static const char schema_4[] = {
+#include "db/store/schema_4.sql.inc"
 };
 
 /* What takes a database from each version to the next. A reader runs none of these, so they may only change
@@ -26,6 +30,7 @@ static const char *const migrations[SCHEMA_VERSION] = {
     [2] = "CREATE TABLE snapshots (id INTEGER PRIMARY KEY, settings, commands, borrowers, build, results, "
           "taken, "
           "manifest, checksum, findings)",
+    [3] = schema_4,
 };
 
 /* The start of an SQLite file. Its numbers are big-endian. */
@@ -121,6 +126,7 @@ static void create_schema(Store *store)
                           APPLICATION_ID) ";"
                                           "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
     sql_script(store, schema);
+    sql_script(store, schema_4);
     sql_script(store, "COMMIT");
 }
 

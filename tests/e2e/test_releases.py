@@ -71,6 +71,18 @@ class Releases(ProjectTest):
             new = self.report("report", status=1)
             self.assertEqual(without_additions(new["findings"], old["findings"]), old["findings"])
 
+    def test_a_migration_gives_the_tables_and_views_of_a_new_database(self):
+        columns = """SELECT s.type, s.name, c.name FROM sqlite_schema s LEFT JOIN pragma_table_info(s.name) c
+                     ORDER BY s.name, c.cid"""
+        for _ in self.each_release():
+            self.exitlint("index", "--db", "facts.db")
+            migrated = self.query(columns)
+            self.assertEqual(self.query("PRAGMA user_version"), [(4,)])
+            self.assertEqual(self.query("SELECT * FROM edges"), [])
+            (self.root / "facts.db").unlink()
+            self.exitlint("index", "--db", "facts.db")
+            self.assertEqual(migrated, self.query(columns))
+
     def test_the_configuration_the_comment_and_the_baseline_still_apply(self):
         for old in self.each_release():
             new = self.report("check", "--baseline", "exitlint.baseline", status=0)

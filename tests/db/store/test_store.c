@@ -166,6 +166,14 @@ static void save_plausible_finding(Store *store)
                   "plausible, invariant, only if 'refs' is 0");
 }
 
+static void drop_format_4(void)
+{
+    run_sql("PRAGMA writable_schema = ON; DELETE FROM sqlite_schema WHERE tbl_name NOT IN ('meta', 'files', "
+            "'packs', 'headers', 'units', 'results', 'snapshots', 'summaries', 'names', 'definitions', "
+            "'call_sites', 'functions', 'calls', 'findings'); PRAGMA writable_schema = RESET; VACUUM;"
+            "PRAGMA user_version = 3");
+}
+
 TEST(version_1_is_read_as_it_is_and_migrated_by_a_writer)
 {
     const char *columns = "SELECT group_concat(name) FROM pragma_table_info('findings')";
@@ -176,6 +184,7 @@ TEST(version_1_is_read_as_it_is_and_migrated_by_a_writer)
         "id,rule,level,file,line,function,subject,message,fingerprint,verdict,trigger,trigger_kind";
     assert_answer(store, columns, expected);
     store_close(store);
+    drop_format_4();
     run_sql("ALTER TABLE findings DROP verdict; ALTER TABLE findings DROP trigger;"
             "ALTER TABLE findings DROP trigger_kind; DROP TABLE snapshots; PRAGMA user_version = 1");
 
