@@ -1,9 +1,27 @@
-/* Functions, by the name that a person gives. */
+/* Functions, by the name or the place that a person gives. The caller frees each array. */
 #pragma once
 
 #include "rules/engine/program/codebase.h"
+#include "rules/support/pasted.h"
 
-/* Function *: those with a body whose qualified name is `name`, or ends in it. It may be spelled as by a
- * debugger, and then all overloads and instances are given. The caller frees the array. NULL with `error`
- * set, and near names offered, when there is none. */
+/* Function *: those with a body whose qualified name is `name`, or ends in it. It may be anything that
+ * pasted_read takes, and then all overloads and instances are given that its place does not rule out. NULL
+ * with `error` set, and near names offered, when there is none. */
 GPtrArray *functions_by_name(const Codebase *codebase, const char *name, GError **error);
+
+/* The same, but empty when there is none. For FILE:LINE, the innermost functions that have the line. */
+GPtrArray *functions_pasted(const Codebase *codebase, const Pasted *pasted);
+
+/* Function *: those with no body that the analysed code names. With `is_whole`, the end of a name will not
+ * do. */
+GPtrArray *outside_functions_pasted(Codebase *codebase, const Pasted *pasted, bool is_whole);
+
+/* char *: the qualified names that it may stand for, the likeliest first, as `exit` for `__GI_exit`. */
+GPtrArray *pasted_names(const Pasted *pasted);
+
+/* Sym *: the analysed files that fit its file best. */
+GPtrArray *files_pasted(const Codebase *codebase, const Pasted *pasted);
+
+/* Says that nothing has that name or place, and offers near names: those of the project's functions, and
+ * `others` (char *, or NULL). Returns false. */
+bool pasted_fail(const Codebase *codebase, const Pasted *pasted, const GPtrArray *others, GError **error);

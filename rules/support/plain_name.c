@@ -2,7 +2,11 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* The C++ runtime's demangler. Its header is for C++ alone. */
+char *demangle(const char *name, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
 
 static bool is_word(char letter)
 {
@@ -168,7 +172,7 @@ static bool is_type_with_operand(const char *name)
 
 /* The function is the first name with parameters, or else the last. So a frame's number and address, a return
  * type and words such as "thunk to" fall away. */
-char *plain_name(const char *text)
+static char *function_in(const char *text)
 {
     g_autoptr(GString) name = g_string_new(NULL);
     char *last = g_strdup("");
@@ -184,4 +188,16 @@ char *plain_name(const char *text)
         at = MAX(end, at + 1);
     }
     return last;
+}
+
+/* A lambda that has become a function pointer is called through a member that the source lacks. */
+char *plain_name(const char *text)
+{
+    g_autofree char *name = function_in(text);
+    char *demangled = g_str_has_prefix(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
+    char *plain = demangled ? function_in(demangled) : g_steal_pointer(&name);
+    free(demangled);
+    if (g_str_has_suffix(plain, "(lambda)::_FUN") || g_str_has_suffix(plain, "(lambda)::__invoke"))
+        *g_strrstr(plain, "::") = '\0';
+    return plain;
 }
