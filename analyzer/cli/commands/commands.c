@@ -51,7 +51,7 @@ static void describe_command(const Command *command, GString *out)
     if (command->details)
         g_string_append_printf(out, "\n%s", command->details);
     g_string_append(out, "\nOptions:\n");
-    options_describe(command->option_groups, out);
+    options_describe(command->option_groups, command->formats, out);
     g_string_append_printf(out, "\nExamples:\n%s", command->examples);
 }
 
@@ -76,7 +76,7 @@ static Status run_command(const Command *command, const char *const *words, GErr
 {
     g_autoptr(GError) misuse = NULL;
     g_autoptr(Options) options = options_parse(words, command->option_groups, &misuse);
-    if (!options) {
+    if (!options || (command->formats && !options_choose_format(options, command->formats, &misuse))) {
         (void)FAIL(error, "%s; see `exitlint %s --help`", misuse->message, command->name);
         return STATUS_ERROR;
     }

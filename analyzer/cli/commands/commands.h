@@ -11,6 +11,9 @@ typedef struct {
     const char *details;   /* a paragraph for --help, wrapped and ending in a newline, or NULL */
     const char *examples;  /* one a line, indented by two spaces */
     guint option_groups;   /* a set of OptionGroup */
+    /* With OPTIONS_FORMAT, its own formats as options_choose_format takes them; `run` then always gets one.
+     * NULL for the formats of findings. */
+    const char *const *formats;
     /* Sets `error` when, and only when, it returns STATUS_ERROR. The caller prints it. */
     Status (*run)(const Options *options, GError **error);
 } Command;

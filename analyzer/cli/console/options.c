@@ -196,7 +196,8 @@ static const OptionRow *find_row(const char *word, const char **attached)
 
 static bool reject_unknown(const char *word, guint groups, GError **error)
 {
-    bool is_compiler_flag = (groups & OPTIONS_PROJECT) && strchr("DIUWfims", word[1]);
+    bool is_compiler_flag =
+        (groups & OPTIONS_PROJECT) && !(groups & OPTIONS_PROGRAM) && strchr("DIUWfims", word[1]);
     return FAIL(error, "unknown option '%s'%s", word,
                 is_compiler_flag ? " (compiler flags go after --)" : "");
 }
@@ -224,9 +225,9 @@ static bool read_words(Options *options, const char *const *words, guint groups,
 {
     for (; *words; words++) {
         if (g_str_equal(*words, "--")) {
-            if (!(groups & OPTIONS_PROJECT))
+            if (!(groups & (OPTIONS_PROJECT | OPTIONS_PROGRAM)))
                 return FAIL(error, "this command takes no compiler flags");
-            options->flags = g_strdupv((char **)words + 1);
+            *(groups & OPTIONS_PROGRAM ? &options->program : &options->flags) = g_strdupv((char **)words + 1);
             break;
         }
         if ((*words)[0] != '-' || !(*words)[1]) {
@@ -279,6 +280,7 @@ void options_free(Options *options)
     g_ptr_array_unref(options->libraries);
     g_ptr_array_unref(options->rules);
     g_strfreev(options->flags);
+    g_strfreev(options->program);
     g_free(options->reason);
     for (guint i = 0; i < G_N_ELEMENTS(rows); i++)
         if (rows[i].set == set_string)
@@ -286,13 +288,42 @@ void options_free(Options *options)
     g_free(options);
 }
 
-void options_describe(guint groups, GString *out)
+/* "table (default), csv or json" */
+static char *list_formats(const char *const *formats)
 {
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; formats[i]; i++) {
+        if (i)
+            g_string_append(list, formats[i + 1] ? ", " : " or ");
+        g_string_append_printf(list, "%.*s%s", (int)strcspn(formats[i], "|"), formats[i],
+                               i ? "" : " (default)");
+    }
+    return g_string_free(list, false);
+}
+
+bool options_choose_format(Options *options, const char *const *formats, GError **error)
+{
+    for (guint i = 0; formats[i]; i++) {
+        g_auto(GStrv) spellings = g_strsplit(formats[i], "|", -1);
+        if (!options->format || g_strv_contains((const char *const *)spellings, options->format)) {
+            g_free(options->format);
+            options->format = g_strdup(spellings[0]);
+            return true;
+        }
+    }
+    g_autofree char *list = list_formats(formats);
+    return FAIL(error, "unknown format '%s'; this command writes %s", options->format, list);
+}
+
+void options_describe(guint groups, const char *const *formats, GString *out)
+{
+    g_autofree char *own_formats = formats ? list_formats(formats) : NULL;
     for (const OptionRow *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
         if (!is_in(row, groups))
             continue;
         char letter[] = {'-', row->letter, ',', 0};
         g_autofree char *name = g_strjoin(" ", row->name, row->value, NULL);
-        g_string_append_printf(out, "  %-3s --%-20s %s\n", row->letter ? letter : "", name, row->help);
+        g_string_append_printf(out, "  %-3s --%-20s %s\n", row->letter ? letter : "", name,
+                               own_formats && row->group == OPTIONS_FORMAT ? own_formats : row->help);
     }
 }

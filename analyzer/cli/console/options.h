@@ -18,6 +18,7 @@ typedef enum {
     OPTIONS_BUDGET = 1 << 11, /* --time-budget */
     OPTIONS_STORED = 1 << 12, /* -p --strict, for a command that parses nothing */
     OPTIONS_BASELINE = 1 << 13, /* --prune --reason --ignore-gaps */
+    OPTIONS_PROGRAM = 1 << 14,  /* the words after -- are a program to run, and not compiler flags */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
@@ -27,6 +28,7 @@ typedef struct {
     GPtrArray *arguments;    /* char *: the words that are not options */
     GPtrArray *option_words; /* char *: the words that are, with their values */
     char **flags;            /* the words after --, or NULL if there is no -- */
+    char **program;          /* the same with OPTIONS_PROGRAM, and then `flags` is NULL */
     bool help;
 
     char *database;
@@ -62,5 +64,10 @@ Options *options_parse(const char *const *words, guint groups, GError **error);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
-/* Appends the help for the options of `groups`, one a line. */
-void options_describe(guint groups, GString *out);
+/* `formats` are a command's own values of --format: a list that ends in NULL, with the default first. Further
+ * spellings of one follow it after bars, as in "dot|graphviz". This sets `format` to the first spelling of
+ * the one that was chosen, or fails with an error that lists them. */
+bool options_choose_format(Options *options, const char *const *formats, GError **error);
+
+/* Appends the help for the options of `groups`, one a line. `formats` is NULL for those of findings. */
+void options_describe(guint groups, const char *const *formats, GString *out);
