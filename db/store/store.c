@@ -150,6 +150,20 @@ static void read_meta(Store *store)
     store->results_digest = meta_get(store, "results_digest");
 }
 
+static guint64 format_of(Store *store)
+{
+    guint64 version = 0;
+    sqlite3_stmt *query = sql_query(store, "PRAGMA user_version", "");
+    while (sql_row(store, query))
+        version = sql_number(query, 0);
+    return version;
+}
+
+bool store_has_older_format(Store *store)
+{
+    return format_of(store) < SCHEMA_VERSION;
+}
+
 static void start_sqlite(Store *store)
 {
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
@@ -160,10 +174,7 @@ static void start_sqlite(Store *store)
     /* The journal covers a killed process. What a power cut damages, the checksums find. */
     sql_script(store, "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY");
 
-    guint64 version = 0;
-    sqlite3_stmt *query = sql_query(store, "PRAGMA user_version", "");
-    while (sql_row(store, query))
-        version = sql_number(query, 0);
+    guint64 version = format_of(store);
     if (version == 0 && store->mode == STORE_UPDATE)
         create_schema(store);
     else if (version == 0 || version > SCHEMA_VERSION)

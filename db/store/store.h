@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
  * so, it has set the file aside with a warning and left `store` empty, and the caller starts over. */
 bool store_recover(Store *store);
 
+/* Whether it awaits a migration, as only one that is open for reading can. */
+bool store_has_older_format(Store *store);
+
 /* The project root when the database was last indexed, or NULL. The store owns it. */
 const char *store_root(const Store *store);
 
@@ -66,6 +69,14 @@ bool store_save_results(Store *store, const Results *results, guint64 digest, GE
  * it. The caller frees what it gets. */
 void store_note_configuration(Store *store, const char *path);
 char *store_configuration(Store *store);
+
+/* Notes that the saved results are of today's facts, and of this command line, which is the caller's to
+ * interpret. store_request gives a copy of it, or NULL. */
+bool store_save_request(Store *store, const char *request, GError **error);
+char *store_request(Store *store);
+
+/* Whether the facts have changed since then. */
+bool store_is_reindexed(Store *store);
 
 /* Whether the saved results have this digest. */
 bool store_has_results(const Store *store, guint64 digest);

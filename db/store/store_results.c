@@ -36,13 +36,37 @@ void store_note_configuration(Store *store, const char *path)
     sql_change(store, "REPLACE INTO meta VALUES ('configuration', ?)", "s", path);
 }
 
+static char *meta_text(Store *store, const char *name)
+{
+    char *text = NULL;
+    sqlite3_stmt *query = sql_query(store, "SELECT value FROM meta WHERE name = ?", "s", name);
+    while (sql_row(store, query))
+        text = text ? text : sql_string(query, 0);
+    return text;
+}
+
 char *store_configuration(Store *store)
 {
-    char *path = NULL;
-    sqlite3_stmt *query = sql_query(store, "SELECT value FROM meta WHERE name = 'configuration'", "");
-    while (sql_row(store, query))
-        path = path ? path : sql_string(query, 0);
-    return path;
+    return meta_text(store, "configuration");
+}
+
+char *store_request(Store *store)
+{
+    return meta_text(store, "request");
+}
+
+bool store_save_request(Store *store, const char *request, GError **error)
+{
+    g_autofree char *last = store_request(store);
+    if (g_strcmp0(last, request) != 0)
+        sql_change(store, "REPLACE INTO meta VALUES ('request', ?)", "s", request);
+    meta_set(store, "analysed_digest", store->digest);
+    return store_commit(store, error);
+}
+
+bool store_is_reindexed(Store *store)
+{
+    return meta_get(store, "analysed_digest") != store->digest;
 }
 
 bool store_has_results(const Store *store, guint64 digest)

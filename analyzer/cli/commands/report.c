@@ -1,7 +1,7 @@
 #include "analyzer/cli/commands/commands.h"
-#include "analyzer/cli/commands/report_age.h"
 #include "analyzer/cli/config/levels.h"
 #include "analyzer/cli/console/output.h"
+#include "analyzer/cli/session/age.h"
 #include "analyzer/cli/session/publish.h"
 #include "rules/driver/analysis.h"
 
@@ -41,7 +41,7 @@ static void admit_filter(const GPtrArray *choices, Results *results)
 
 static void admit_age(const Workspace *workspace, Results *results)
 {
-    g_autofree char *changed = report_first_change(workspace->store, workspace->checkout->root);
+    g_autofree char *changed = age_first_change(workspace->store, workspace->checkout->root);
     if (changed)
         admit(
             results,

@@ -2,6 +2,7 @@
 
 #include "analyzer/binary/elf.h"
 #include "analyzer/cli/config/levels.h"
+#include "analyzer/cli/config/request.h"
 #include "analyzer/cli/config/rule_table.h"
 #include "analyzer/cli/config/unmatched_paths.h"
 #include "analyzer/cli/console/output.h"
@@ -27,14 +28,14 @@ typedef struct {
     ModelAudit *audit;
 } Job;
 
-static GPtrArray *read_libraries(const Workspace *workspace, GError **error)
+static GPtrArray *read_libraries(const Workspace *workspace, bool warns, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_ptr_array_extend(paths, workspace->options->libraries, NULL, NULL);
     g_ptr_array_extend(paths, workspace->config->libraries, NULL, NULL);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     GPtrArray *libraries = libraries_read(paths, workspace->checkout->root, warnings, error);
-    if (!workspace->is_base)
+    if (warns)
         output_warnings(warnings);
     return libraries;
 }
@@ -59,6 +60,17 @@ static guint64 settings_digest_of(const Job *job)
 {
     const guint64 parts[] = {job->engine_digest, levels_digest(job->levels)};
     return XXH3_64bits(parts, sizeof parts);
+}
+
+guint64 analyse_settings_digest(const Workspace *workspace)
+{
+    g_autoptr(Levels) levels = levels_new(workspace->config, workspace->options->rules, NULL);
+    g_autoptr(GPtrArray) libraries = levels ? read_libraries(workspace, false, NULL) : NULL;
+    if (!libraries)
+        return 0;
+    Job job = {.workspace = (Workspace *)workspace, .levels = levels, .libraries = libraries};
+    job.engine_digest = engine_digest_of(&job);
+    return settings_digest_of(&job);
 }
 
 /* Warnings name the configuration's file, and some depend on files that no unit reads. */
@@ -204,6 +216,19 @@ static bool keep_results(const Job *job, const Results *results, guint64 digest,
     return store_save_results(store, results, digest, error);
 }
 
+/* Results that were reused may be of another request, so this follows every run. */
+static bool keep_provenance(const Job *job, const Results *results, guint64 digest, GError **error)
+{
+    const Workspace *workspace = job->workspace;
+    if (!workspace->is_base && store_has_results(workspace->store, digest)) {
+        g_autofree char *request =
+            request_write(workspace->options, workspace->project, workspace->checkout->root);
+        if (!store_save_request(workspace->store, request, error))
+            return false;
+    }
+    return snapshots_keep(workspace, settings_digest_of(job), results, digest, error);
+}
+
 static Results *find_results(const Job *job, GError **error)
 {
     Workspace *workspace = job->workspace;
@@ -223,7 +248,7 @@ static Results *find_results(const Job *job, GError **error)
         if (store && job->keep && !keep_results(job, results, digest, error))
             return NULL;
     }
-    if (store && job->keep && !snapshots_keep(workspace, settings_digest_of(job), results, digest, error))
+    if (store && job->keep && !keep_provenance(job, results, digest, error))
         return NULL;
     timings_lap(&workspace->timings, TIMED_RESULTS);
     return g_steal_pointer(&results);
@@ -248,7 +273,7 @@ static Results *run_job(Job job, GError **error)
 {
     Workspace *workspace = job.workspace;
     g_autoptr(Levels) levels = levels_new(workspace->config, workspace->options->rules, error);
-    g_autoptr(GPtrArray) libraries = levels ? read_libraries(workspace, error) : NULL;
+    g_autoptr(GPtrArray) libraries = levels ? read_libraries(workspace, !workspace->is_base, error) : NULL;
     if (!libraries)
         return NULL;
     Pace pace = budget_pace(&workspace->budget);

@@ -14,6 +14,10 @@ Results *analyse_project(Workspace *workspace, bool keep, GError **error);
  * ones, and come from a snapshot if they can: then they have no stories. */
 Results *analyse_side(Workspace *workspace, GError **error);
 
+/* The `settings` of the snapshot that an analysis of the workspace would keep, or 0 if a rule or a library
+ * that it names is wrong. It analyses and prints nothing. */
+guint64 analyse_settings_digest(const Workspace *workspace);
+
 /* The notes of analysis_why for a function. */
 Results *analyse_function(Workspace *workspace, const char *name, GError **error);
 

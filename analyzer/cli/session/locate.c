@@ -76,8 +76,7 @@ bool locate_has_database(const Options *options)
     return project || project_exists(options->build_dir);
 }
 
-/* The nearest folder at or above the working one that has a database in the default place, or NULL. */
-static char *find_indexed_folder(void)
+char *locate_indexed_folder(void)
 {
     for (g_autofree char *folder = realpath(".", NULL); folder;) {
         g_autofree char *path = g_build_filename(folder, DEFAULT_STORE, NULL);
@@ -92,7 +91,7 @@ static char *find_indexed_folder(void)
 
 char *locate_stored_root(const Options *options, GError **error)
 {
-    char *folder = options->build_dir ? NULL : find_indexed_folder();
+    char *folder = options->build_dir ? NULL : locate_indexed_folder();
     if (folder)
         return folder;
     g_autoptr(Project) project = project_open(options->build_dir, options->build_dir ? error : NULL);

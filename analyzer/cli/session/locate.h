@@ -15,5 +15,9 @@ Project *locate_project_of(const Options *options, const char *root);
 /* Whether there is a compile database for a change, sound or not. */
 bool locate_has_database(const Options *options);
 
+/* The nearest folder at or above the working one that has a database in the default place, or NULL. The
+ * caller frees it. */
+char *locate_indexed_folder(void);
+
 /* The root of the project whose default database is meant, which the caller frees. */
 char *locate_stored_root(const Options *options, GError **error);
