@@ -1,9 +1,11 @@
 """A case as README.md describes it, and the two things to do with one: run it, and analyse it."""
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -30,6 +32,7 @@ class Variant:
     flags: list[str]
     files: dict[str, str]
     is_lowered: bool = False
+    drivers: tuple[str, str] = ("cc", "c++")
 
     @property
     def name(self) -> str:
@@ -45,7 +48,7 @@ class Variant:
     def compiler(self, unit: str) -> list[str]:
         is_c = unit.endswith(".c")
         flags = [f for f in self.flags if not f.startswith("-std=") or ("++" in f) != is_c]
-        driver = ["cc", "-std=gnu11"] if is_c else ["c++", "-std=gnu++17"]
+        driver = [self.drivers[0], "-std=gnu11"] if is_c else [self.drivers[1], "-std=gnu++17"]
         return [*driver, "-D_GNU_SOURCE", "-pthread", "-fPIC", "-I.", *flags]
 
     def command(self, unit: str) -> list[str]:
@@ -101,6 +104,27 @@ def load_all(tops: list[Path], names: list[str]) -> list[Variant]:
     return [variant for folder in folders for variant in load(folder)]
 
 
+def tool_path(name: str) -> Path:
+    return Path(shutil.which(name) or name).resolve()
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    """Adds the arguments that `selected` reads."""
+    parser.add_argument("--cases", type=Path, default=Path(__file__).parent, help="the folder of cases")
+    parser.add_argument("--rule", action="append", help="only this rule's cases; may be repeated")
+    parser.add_argument("-j", type=int, default=os.cpu_count(), help="variants at a time")
+    parser.add_argument("names", nargs="*", help="only these cases")
+
+
+def selected(args: argparse.Namespace) -> list[Variant]:
+    variants = [v for v in load_all([args.cases], args.names) if not args.rule or v.rule in args.rule]
+    if unknown := set(args.rule or []) - {v.rule for v in variants}:
+        sys.exit(f"no case for: {', '.join(sorted(unknown))}")
+    if not variants:
+        sys.exit("no cases")
+    return variants
+
+
 def write_files(root: Path, files: dict[str, str]) -> None:
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -123,8 +147,8 @@ def build(variant: Variant, root: Path) -> str:
         (root / path).parent.mkdir(parents=True, exist_ok=True)
     steps = [variant.command(unit) for unit in variant.units()]
     if plugin:
-        steps.append(["c++", "-shared", "-pthread", *plugin, "-o", "plugin.so"])
-    steps.append(["c++", "-pthread", "-rdynamic", *program, "-ldl", "-o", "program"])
+        steps.append([variant.drivers[1], "-shared", "-pthread", *plugin, "-o", "plugin.so"])
+    steps.append([variant.drivers[1], "-pthread", "-rdynamic", *program, "-ldl", "-o", "program"])
     for step in steps:
         built = subprocess.run(step, cwd=root, capture_output=True, text=True)
         if built.returncode:
