@@ -1,3 +1,3 @@
-foreach(folder project index extract binary git triage gate cli)
+foreach(folder project index extract binary git triage outcomes gate cli)
   add_subdirectory(${folder})
 endforeach()

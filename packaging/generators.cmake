@@ -6,6 +6,7 @@ if(CPACK_GENERATOR STREQUAL "DEB")
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS gdb)
 
   # libclang's package does not depend on the one with its built-in headers, and nothing parses without them.
   execute_process(COMMAND dpkg-query --search "${CPACK_EXITLINT_BUILTIN_HEADERS}/stddef.h"

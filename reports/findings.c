@@ -46,6 +46,11 @@ char *finding_id(const Finding *finding)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
 }
 
+const char *finding_shown_fingerprint(const Report *report, const Finding *finding)
+{
+    return report->can_confirm && report->can_confirm(finding) ? finding->fingerprint : NULL;
+}
+
 static bool location_in_project(const Location *at)
 {
     return at->file && !g_path_is_absolute(at->file);

@@ -17,6 +17,9 @@ GPtrArray *findings_new_then_accepted(const Report *report);
  */
 char *finding_id(const Finding *finding);
 
+/* The fingerprint if text gives it, which is when `exitlint confirm --finding` takes it. Otherwise NULL. */
+const char *finding_shown_fingerprint(const Report *report, const Finding *finding);
+
 /* Where to annotate: on a changed line if report->is_changed finds one on the path, otherwise at the
  * finding's own place, or at its first step in the project if that place is outside. The file is borrowed
  * from the finding. */

@@ -14,6 +14,13 @@ typedef struct {
     guint old_count, uncompared_count, minor_count;
 } ReportedChange;
 
+/* What a run of `exitlint confirm` did not try, besides the findings that `check` would not show. */
+typedef struct {
+    guint unnamed_count;     /* --finding names others */
+    guint unable_count;      /* there is no experiment for them */
+    GPtrArray *unable_rules; /* names: the rules of those */
+} ReportedTrial;
+
 /* What to report. Everything is borrowed, and only `results` is required. */
 typedef struct {
     /* Its findings are the ones to show: the caller has removed the others and counted them below. */
@@ -45,7 +52,14 @@ typedef struct {
     /* ... because they are unproven and --unproven was not given: those that the baseline lacks, and has. */
     guint unproven_count, known_unproven_count;
 
+    guint unshown_outcomes[CONFIRMATION_OUTCOMES]; /* of the findings removed for their level or verdict */
+
     ReportedChange change;
+    /* Set by `exitlint confirm`. The findings are those that it tried, and the baseline hides none of them.
+     */
+    const ReportedTrial *trial;
+    /* When set, text gives the fingerprint of each finding that it accepts. */
+    bool (*can_confirm)(const Finding *finding);
 
     bool lists_blind_spots; /* text and github, which otherwise only count them */
     bool is_refused;        /* the run ends with status 2, since --strict allows no gap */

@@ -1,6 +1,8 @@
 #include "reports/story.h"
 
 #include "reports/escape/printable.h"
+#include "reports/findings.h"
+#include "reports/outcome.h"
 #include "reports/summary.h"
 
 #include <string.h>
@@ -271,6 +273,10 @@ static void add_own_place(GPtrArray *rows, const Report *report, const Finding *
     if (finding->count > 1 && !finding->other_places->len)
         g_string_append_printf(text, ", and %u other place%s", finding->count - 1,
                                plural(finding->count - 1));
+    if (finding->confirmation)
+        g_string_append_printf(text, "; %s", confirmation_outcome_name(finding->confirmation->outcome));
+    if (finding_shown_fingerprint(report, finding))
+        append_printable(g_string_append(text, "; fingerprint "), finding->fingerprint);
     add_row(rows, place_text(report, &finding->at), g_string_free(text, FALSE), false);
 }
 
@@ -295,6 +301,25 @@ GPtrArray *story_places(const Report *report, const Finding *const *group, guint
         add_other_places(rows, report, group[i]);
     }
     label_rows(rows, 0, g_strdup("also at"));
+    return rows;
+}
+
+char *story_frame(const Step *frame, guint number)
+{
+    return g_strdup_printf("#%u %s%s%s", number, frame->function ? frame->function : "??",
+                           frame->text ? " " : "", frame->text ? frame->text : "");
+}
+
+GPtrArray *story_stack(const Report *report, const Finding *finding)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    for (guint i = 0; finding->confirmation && i < finding->confirmation->stack->len; i++) {
+        const Step *frame = finding->confirmation->stack->pdata[i];
+        g_autofree char *text = story_frame(frame, i);
+        add_row(rows, place_text(report, &frame->at), printable(text),
+                !frame->at.file || frame->in_system_header);
+    }
+    label_rows(rows, 0, g_strdup("stack"));
     return rows;
 }
 
@@ -331,6 +356,15 @@ static void append_plain_note(GString *out, const char *label, const char *text)
     append_printable(out, text);
 }
 
+static void append_plain_outcome(GString *out, const Report *report, const Confirmation *confirmation)
+{
+    g_autofree char *outcome = outcome_text(confirmation);
+    g_autofree char *injection = outcome_injection(report, confirmation);
+    append_plain_note(out, "confirmation", outcome);
+    append_plain_note(out, "injected", injection);
+    append_plain_note(out, "caveat", confirmation_caveat(confirmation));
+}
+
 char *story_plain(const Report *report, const Finding *finding)
 {
     g_autofree char *verdict = story_verdict(finding);
@@ -338,10 +372,13 @@ char *story_plain(const Report *report, const Finding *finding)
     g_autofree char *others = story_other_exceptions(finding);
     g_autoptr(GPtrArray) rows = story_rows(report, finding);
     g_autoptr(GPtrArray) places = story_places(report, &finding, 1);
-    GString *out = g_string_new(NULL);
+    g_autoptr(GPtrArray) stack = story_stack(report, finding);
+    GString *out = g_string_new(finding_is_accepted(report, finding) ? "Accepted in the baseline: " : NULL);
     append_printable(out, finding->message);
     append_plain_note(out, "verdict", verdict);
+    append_plain_outcome(out, report, finding->confirmation);
     append_plain_rows(out, rows);
+    append_plain_rows(out, stack);
     for (guint i = 0; i < finding->assumptions->len; i++)
         append_plain_note(out, "assumes", finding->assumptions->pdata[i]);
     append_plain_note(out, "also throws", others);

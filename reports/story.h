@@ -20,8 +20,15 @@ GPtrArray *story_rows(const Report *report, const Finding *finding);
  * is told. */
 GPtrArray *story_places(const Report *report, const Finding *const *group, guint count);
 
-/* The message, verdict, path, assumptions, help and other places as lines of plain text, without the middle
- * of a long part. The caller frees it. */
+/* StoryRow *: one for each frame of the finding's confirmation, innermost first. */
+GPtrArray *story_stack(const Report *report, const Finding *finding);
+
+/* "#2 Pool::grow", and any remark on the frame, not yet printable. The caller frees it. */
+char *story_frame(const Step *frame, guint number);
+
+/* The message, verdict, outcome, path, stack, assumptions, help and other places as lines of plain text,
+ * without the middle of a long part. It starts by saying so if the baseline has the finding. The caller frees
+ * it. */
 char *story_plain(const Report *report, const Finding *finding);
 
 /* The verdict and, unless it is "supported", what it means. NULL if there is none. The caller frees it. */

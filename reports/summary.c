@@ -3,6 +3,7 @@
 #include "db/results/results_json.h"
 #include "reports/change_summary.h"
 #include "reports/findings.h"
+#include "reports/outcome.h"
 #include "reports/story.h"
 
 #include <string.h>
@@ -39,13 +40,12 @@ GPtrArray *summary_new_findings(const Report *report)
     GPtrArray *fresh = g_ptr_array_new();
     const GPtrArray *findings = report->results->findings;
     for (guint i = 0; i < findings->len; i++)
-        if (!finding_is_accepted(report, findings->pdata[i]))
+        if (report->trial || !finding_is_accepted(report, findings->pdata[i]))
             g_ptr_array_add(fresh, findings->pdata[i]);
     return fresh;
 }
 
-/* Adds "3 things" to a list with commas, unless the count is 0. */
-static void add_count(GString *list, guint count, const char *words)
+void summary_add_count(GString *list, guint count, const char *words)
 {
     if (count)
         g_string_append_printf(list, "%s%u %s", list->len ? ", " : "", count, words);
@@ -78,13 +78,15 @@ static char *headline_of_nothing(const Report *report, const Tally *tally, const
 
 char *summary_headline(const Report *report)
 {
+    if (report->trial)
+        return outcome_headline(report);
     Tally tally = summary_tally(report);
     const char *new = report->has_baseline ? "new " : "";
     g_autoptr(GString) list = g_string_new(NULL);
     guint shown = 0;
     for (Level level = LEVEL_ERROR; level > LEVEL_OFF; level--) {
         g_autofree char *words = g_strconcat(new, level_name(level), plural(tally.by_level[level]), NULL);
-        add_count(list, tally.by_level[level], words);
+        summary_add_count(list, tally.by_level[level], words);
         shown += tally.by_level[level];
     }
     if (!shown)
@@ -101,7 +103,7 @@ static char *units_analysed(const Report *report)
     guint total = report->results->unit_count;
     g_autoptr(GString) list = g_string_new(NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(worst_first); i++)
-        add_count(list, tally.by_problem[worst_first[i]], problem_kind_name(worst_first[i]));
+        summary_add_count(list, tally.by_problem[worst_first[i]], problem_kind_name(worst_first[i]));
     if (list->len)
         return g_strdup_printf("Analysed %u of %u unit%s in full: %s.", tally.analysed, total, plural(total),
                                list->str);
@@ -124,7 +126,7 @@ char *summary_coverage(const Report *report)
 char *summary_blind_spots(const Report *report)
 {
     guint count = report->results->blind_spots->len;
-    if (!count)
+    if (!count || report->trial)
         return NULL;
     const char *option = count == 1 ? " (--blind-spots shows it)" : " (--blind-spots lists them)";
     return g_strdup_printf("%u blind spot%s could hide a finding%s.", count, plural(count),
@@ -133,15 +135,17 @@ char *summary_blind_spots(const Report *report)
 
 char *summary_omissions(const Report *report)
 {
+    if (report->trial)
+        return outcome_omissions(report);
     GString *text = g_string_new(NULL);
-    add_count(text, summary_tally(report).in_baseline, "in the baseline");
-    add_count(text, report->suppressed_count, "suppressed");
-    add_count(text, report->results->turned_off_count, "turned off by path");
-    add_count(text, report->elsewhere_count, "elsewhere in the project");
-    add_count(text, report->change.old_count, "that the base has too");
-    add_count(text, report->change.uncompared_count, "that could not be compared with the base");
-    add_count(text, report->below_level_count, "below --min-level");
-    add_count(text, report->unproven_count, "unproven (--unproven lists them)");
+    summary_add_count(text, summary_tally(report).in_baseline, "in the baseline");
+    summary_add_count(text, report->suppressed_count, "suppressed");
+    summary_add_count(text, report->results->turned_off_count, "turned off by path");
+    summary_add_count(text, report->elsewhere_count, "elsewhere in the project");
+    summary_add_count(text, report->change.old_count, "that the base has too");
+    summary_add_count(text, report->change.uncompared_count, "that could not be compared with the base");
+    summary_add_count(text, report->below_level_count, "below --min-level");
+    summary_add_count(text, report->unproven_count, "unproven (--unproven lists them)");
     if (text->len)
         g_string_append_c(g_string_prepend(text, "Not shown: "), '.');
     if (report->fixed_count)
@@ -268,5 +272,13 @@ json_t *summary_json(const Report *report)
     json_object_set_new(summary, "blind_spots",
                         results->has_survey ? json_integer(results->blind_spots->len) : json_null());
     json_object_set_new(summary, "change", change_summary_json(report));
+    json_object_set_new(summary, "confirmations", outcome_summary_json(report));
     return summary;
+}
+
+GPtrArray *summary_closing_lines(const Report *report)
+{
+    GPtrArray *lines = outcome_summary_lines(report);
+    g_ptr_array_extend_and_steal(lines, change_summary_lines(report));
+    return lines;
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 Tally summary_tally(const Report *report);
 
-/* Finding *, borrowed: those that are not in the baseline, in order. */
+/* Finding *, borrowed: those that are not in the baseline, in order. A trial has all of its findings. */
 GPtrArray *summary_new_findings(const Report *report);
 
 /* "2 errors, 1 warning, from 2 causes." With no findings to show it says whether any are unproven, and
@@ -29,7 +29,8 @@ char *summary_coverage(const Report *report);
 /* "Not shown: 3 in the baseline, 1 suppressed. 2 baseline entries are fixed.", or NULL for nothing to say. */
 char *summary_omissions(const Report *report);
 
-/* "2 blind spots could hide a finding (--blind-spots lists them).", or NULL if there are none. */
+/* "2 blind spots could hide a finding (--blind-spots lists them).", or NULL if there are none, and for
+ * a trial. */
 char *summary_blind_spots(const Report *report);
 
 /* Something that was not analysed in full: one failed unit, the other units that share a kind and a cause, or
@@ -48,8 +49,14 @@ GPtrArray *summary_gaps(const Report *report);
  * rest. */
 GPtrArray *summary_gap_lines(const Report *report, guint limit);
 
+/* char *: the sentences on the outcomes of `exitlint confirm`, and then those on the change. */
+GPtrArray *summary_closing_lines(const Report *report);
+
 /* The counts as a new object, the same in json, SARIF and html. */
 json_t *summary_json(const Report *report);
+
+/* Adds "3 things" to a list with commas, unless the count is 0. */
+void summary_add_count(GString *list, guint count, const char *words);
 
 /* "" or "s". */
 const char *plural(guint count);

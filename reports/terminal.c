@@ -1,6 +1,8 @@
 #include "reports/terminal.h"
 
 #include "reports/escape/printable.h"
+#include "reports/findings.h"
+#include "reports/outcome.h"
 #include "reports/story.h"
 
 #include <string.h>
@@ -148,6 +150,20 @@ void terminal_put_blind_spot(const Terminal *terminal, const BlindSpot *spot)
     }
 }
 
+void terminal_put_outcome(const Terminal *terminal, const Finding *finding)
+{
+    const Report *report = terminal->report;
+    g_autofree char *outcome = outcome_text(finding->confirmation);
+    g_autofree char *injection = outcome_injection(report, finding->confirmation);
+    g_autoptr(GPtrArray) stack = story_stack(report, finding);
+    terminal_put_note(terminal, "baseline", finding_is_accepted(report, finding) ? "accepted" : NULL);
+    terminal_put_note(terminal, "fingerprint", finding_shown_fingerprint(report, finding));
+    terminal_put_note(terminal, "confirmation", outcome);
+    terminal_put_note(terminal, "injected", injection);
+    terminal_put_note(terminal, "caveat", confirmation_caveat(finding->confirmation));
+    terminal_put_rows(terminal, stack);
+}
+
 void terminal_put_story(const Terminal *terminal, const Finding *const *group, guint count)
 {
     const Finding *told = group[0];
@@ -165,5 +181,6 @@ void terminal_put_story(const Terminal *terminal, const Finding *const *group, g
     terminal_put_note(terminal, "worse", told->worsened);
     terminal_put_note(terminal, "count", stands_for);
     terminal_put_note(terminal, "help", told->help);
+    terminal_put_outcome(terminal, told);
     terminal_put_rows(terminal, places);
 }

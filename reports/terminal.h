@@ -37,6 +37,9 @@ void terminal_put_assumptions(const Terminal *terminal, const Finding *finding);
 /* Its place and cause, its next places and its remedy. A model's rows are not indented, for pasting. */
 void terminal_put_blind_spot(const Terminal *terminal, const BlindSpot *spot);
 
+/* What `exitlint confirm` takes, and what it saw: the fingerprint, the outcome, the fault and the stack. */
+void terminal_put_outcome(const Terminal *terminal, const Finding *finding);
+
 /* All that follows a headline: the story of the first of the `count` findings of `group`, and the other
  * places of them all. */
 void terminal_put_story(const Terminal *terminal, const Finding *const *group, guint count);

@@ -62,15 +62,21 @@ static GPtrArray *read_lines(const Checkout *checkout, const char *path)
     return lines;
 }
 
-const char *checkout_line(Checkout *checkout, const char *path, guint line)
+const GPtrArray *checkout_lines(Checkout *checkout, const char *path)
 {
-    if (!path || !line)
-        return NULL;
     GPtrArray *lines = g_hash_table_lookup(checkout->lines, path);
     if (!lines) {
         lines = read_lines(checkout, path);
         g_hash_table_insert(checkout->lines, g_strdup(path), lines);
     }
+    return lines;
+}
+
+const char *checkout_line(Checkout *checkout, const char *path, guint line)
+{
+    if (!path || !line)
+        return NULL;
+    const GPtrArray *lines = checkout_lines(checkout, path);
     return line <= lines->len ? lines->pdata[line - 1] : NULL;
 }
 

@@ -27,6 +27,9 @@ bool checkout_has(const Checkout *checkout, const char *path);
 /* A line, counted from 1, without the blanks at its end, or NULL if there is none. `checkout` owns it. */
 const char *checkout_line(Checkout *checkout, const char *path, guint line);
 
+/* All of them (char *), as they were when first asked for. A file that cannot be read has none. */
+const GPtrArray *checkout_lines(Checkout *checkout, const char *path);
+
 /* The stored path of a file or folder that is named from the working folder: "" for the root and above. The
  * caller frees it. NULL with `error` set if it does not exist. */
 char *checkout_stored_path(const Checkout *checkout, const char *path, GError **error);

@@ -5,6 +5,7 @@
 static const char *const level_names[] = {"off", "note", "warning", "error", NULL};
 static const char *const verdict_names[] = {"supported", "plausible", "unproven", NULL};
 static const char *const trigger_kind_names[] = {"always", "outside", "invariant", "first-use", NULL};
+static const char *const outcome_names[] = {"confirmed", "survived", "not-reached", "inconclusive", NULL};
 static const char *const step_kind_names[] = {"other", "call", "implicit", "hold",    "take",
                                               "wait",  "exit", "throw",    "handler", NULL};
 
@@ -336,6 +337,31 @@ bool verdict_parse(const char *name, Verdict *verdict)
     if (index >= 0)
         *verdict = (Verdict)index;
     return index >= 0;
+}
+
+const char *confirmation_outcome_name(ConfirmationOutcome outcome)
+{
+    return outcome_names[outcome];
+}
+
+bool confirmation_outcome_parse(const char *name, ConfirmationOutcome *outcome)
+{
+    int index = index_of(outcome_names, name);
+    if (index >= 0)
+        *outcome = (ConfirmationOutcome)index;
+    return index >= 0;
+}
+
+const char *confirmation_caveat(const Confirmation *confirmation)
+{
+    return confirmation && confirmation->outcome == CONFIRMATION_CONFIRMED && confirmation->injected
+               ? "the fault was injected, so this shows the consequence, and not that the trigger occurs"
+               : NULL;
+}
+
+bool finding_is_confirmed(const Finding *finding)
+{
+    return finding->confirmation && finding->confirmation->outcome == CONFIRMATION_CONFIRMED;
 }
 
 const char *step_kind_name(StepKind kind)

@@ -75,6 +75,8 @@ typedef enum {
                                 */
 } ConfirmationOutcome;
 
+#define CONFIRMATION_OUTCOMES (CONFIRMATION_INCONCLUSIVE + 1)
+
 /* What `exitlint confirm` saw. */
 typedef struct {
     ConfirmationOutcome outcome;
@@ -204,6 +206,13 @@ bool level_parse(const char *name, Level *level);
 const char *finding_verdict_name(const Finding *finding);
 const char *verdict_name(Verdict verdict);
 bool verdict_parse(const char *name, Verdict *verdict);
+
+const char *confirmation_outcome_name(ConfirmationOutcome outcome);
+bool confirmation_outcome_parse(const char *name, ConfirmationOutcome *outcome);
+
+/* What must be said beside a confirmation that took an injected fault. NULL for any other, and for NULL. */
+const char *confirmation_caveat(const Confirmation *confirmation);
+bool finding_is_confirmed(const Finding *finding);
 
 const char *step_kind_name(StepKind kind);
 bool step_kind_parse(const char *name, StepKind *kind);

@@ -159,6 +159,26 @@ static void read_extent(Reader *reader, const json_t *item, Finding *finding)
     finding->beyond_baseline = read_optional(reader, item, "beyond_baseline");
 }
 
+static Confirmation *read_confirmation(Reader *reader, const json_t *value)
+{
+    g_autofree char *outcome = read_string(reader, value, "outcome");
+    Confirmation *confirmation = confirmation_new(CONFIRMATION_INCONCLUSIVE);
+    expect(reader, confirmation_outcome_parse(outcome, &confirmation->outcome), "outcome");
+    confirmation->text = read_optional(reader, value, "text");
+    confirmation->injected = read_optional(reader, value, "injected");
+    confirmation->injected_at = read_location(reader, value, "injected_location");
+    read_list(reader, value, "stack", read_step, confirmation->stack);
+    return confirmation;
+}
+
+Confirmation *confirmation_from_json(const char *text)
+{
+    g_autoptr(json_t) tree = json_loads(text, 0, NULL);
+    Reader reader = {0};
+    g_autoptr(Confirmation) confirmation = read_confirmation(&reader, tree);
+    return reader.bad_field ? NULL : g_steal_pointer(&confirmation);
+}
+
 static void read_finding(Reader *reader, const json_t *item, gpointer findings)
 {
     g_autofree char *rule = read_string(reader, item, "rule");
@@ -184,6 +204,8 @@ static void read_finding(Reader *reader, const json_t *item, gpointer findings)
         read_second_look(reader, item, finding);
     if (json_object_get(item, "exceptions"))
         read_extent(reader, item, finding);
+    if (json_is_object(json_object_get(item, "confirmation")))
+        finding->confirmation = read_confirmation(reader, json_object_get(item, "confirmation"));
 }
 
 static void read_handler_lock(Reader *reader, const json_t *item, gpointer handler)

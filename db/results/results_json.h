@@ -18,6 +18,10 @@ char *results_to_brief_json(const Results *results);
 /* Reads what either wrote. NULL with `error` set when it is damaged or of another version. */
 Results *results_from_json(const char *text, gsize length, GError **error);
 
+/* The same for one confirmation. Reading gives NULL for damaged text. */
+char *confirmation_to_json(const Confirmation *confirmation);
+Confirmation *confirmation_from_json(const char *text);
+
 typedef struct {
     bool is_indented;
     guint (*character)(const Location *at, void *data); /* a further field of each location; may be NULL */

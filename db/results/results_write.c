@@ -196,6 +196,27 @@ static void put_trigger(Writer *writer, const Trigger *trigger)
     end(writer, '}');
 }
 
+static void put_confirmation_fields(Writer *writer, const Confirmation *confirmation)
+{
+    put_string(writer, "outcome", confirmation_outcome_name(confirmation->outcome));
+    put_string(writer, "text", confirmation->text);
+    put_string(writer, "injected", confirmation->injected);
+    put_location(writer, "injected_location", &confirmation->injected_at);
+    put_string(writer, "caveat", confirmation_caveat(confirmation));
+    put_objects(writer, "stack", confirmation->stack, put_step);
+}
+
+static void put_confirmation(Writer *writer, const Confirmation *confirmation)
+{
+    if (!confirmation) {
+        put_word(writer, "confirmation", "null");
+        return;
+    }
+    begin(writer, "confirmation", '{');
+    put_confirmation_fields(writer, confirmation);
+    end(writer, '}');
+}
+
 static const GPtrArray *unless_brief(const Writer *writer, const GPtrArray *list)
 {
     static const GPtrArray empty = {0};
@@ -230,6 +251,7 @@ static void put_finding(Writer *writer, gconstpointer item)
     put_string(writer, "baseline_reason", finding->baseline_reason);
     put_string(writer, "beyond_baseline", finding->beyond_baseline);
     put_string(writer, "worsened", finding->worsened);
+    put_confirmation(writer, finding->confirmation);
 }
 
 static void put_handler_lock(Writer *writer, gconstpointer item)
@@ -311,4 +333,13 @@ char *results_to_json(const Results *results)
 char *results_to_brief_json(const Results *results)
 {
     return stored_form(results, true);
+}
+
+char *confirmation_to_json(const Confirmation *confirmation)
+{
+    GString *out = g_string_new("{");
+    Writer writer = {out, &(JsonStyle){0}, 1, true, false};
+    put_confirmation_fields(&writer, confirmation);
+    end(&writer, '}');
+    return g_string_free(out, FALSE);
 }

@@ -109,3 +109,13 @@ SELECT f.name AS function, e.kind, s.subject, e.function AS function_id,
     EXISTS (SELECT 1 FROM graph_subjects WHERE list = e.own_list AND subject = s.subject) AS is_own, e.is_summarised
 FROM graph_effects e JOIN graph_nodes f ON f.id = e.function CROSS JOIN graph_subjects s ON s.list = e.list
 WHERE (SELECT is_current FROM graph_state);
+
+-- What `exitlint confirm` saw. db/store/store_outcomes.h says what the columns hold.
+
+CREATE TABLE outcomes (fingerprint TEXT PRIMARY KEY, checksum INTEGER NOT NULL, json TEXT NOT NULL, seal BLOB NOT NULL);
+
+CREATE VIEW confirmations AS
+SELECT f.fingerprint, f.rule, f.file, f.line, f.function, json_extract(o.json, '$.outcome') AS outcome,
+    json_extract(o.json, '$.text') AS text, json_extract(o.json, '$.injected') AS injected,
+    json_extract(o.json, '$.caveat') AS caveat, json_extract(o.json, '$.stack') AS stack
+FROM outcomes o JOIN findings f ON f.fingerprint = o.fingerprint;

@@ -37,7 +37,8 @@ bool sql_row(Store *store, sqlite3_stmt *query);
 void sql_change(Store *store, const char *text, const char *types, ...); /* within the open transaction */
 void sql_script(Store *store, const char *text);
 guint64 sql_number(sqlite3_stmt *query, int column);
-char *sql_string(sqlite3_stmt *query, int column); /* a copy, or NULL */
+char *sql_string(sqlite3_stmt *query, int column);  /* a copy, or NULL */
+bool sql_has_table(Store *store, const char *name); /* a reader does not migrate an older database */
 
 /* A missing value is 0. */
 guint64 meta_get(Store *store, const char *name);

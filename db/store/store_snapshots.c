@@ -16,20 +16,10 @@ static void snapshot_free(void *data)
     g_free(data);
 }
 
-/* A reader does not migrate an older database. */
-static bool has_table(Store *store)
-{
-    bool is_there = false;
-    for (sqlite3_stmt *query = sql_query(store, "SELECT 1 FROM sqlite_master WHERE name = 'snapshots'", "");
-         sql_row(store, query);)
-        is_there = true;
-    return is_there;
-}
-
 GPtrArray *store_snapshots(Store *store)
 {
     GPtrArray *snapshots = g_ptr_array_new_with_free_func(snapshot_free);
-    if (!has_table(store))
+    if (!sql_has_table(store, "snapshots"))
         return snapshots;
     sqlite3_stmt *query = sql_query(store,
                                     "SELECT id, settings, commands, borrowers, build, results, taken, "

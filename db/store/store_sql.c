@@ -118,6 +118,15 @@ char *sql_string(sqlite3_stmt *query, int column)
     return g_strdup((const char *)sqlite3_column_text(query, column));
 }
 
+bool sql_has_table(Store *store, const char *name)
+{
+    bool is_there = false;
+    sqlite3_stmt *query = sql_query(store, "SELECT 1 FROM sqlite_master WHERE name = ?", "s", name);
+    while (sql_row(store, query))
+        is_there = true;
+    return is_there;
+}
+
 guint64 meta_get(Store *store, const char *name)
 {
     guint64 value = 0;

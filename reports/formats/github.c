@@ -1,6 +1,5 @@
 /* GitHub Actions workflow commands: an annotation for each of the worst findings, then the summary as plain
  * lines. */
-#include "reports/change_summary.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
@@ -121,18 +120,24 @@ static void append_summary(GString *out, const Report *report, guint left_out)
         append_log_line(out, gaps->pdata[i]);
     append_blind_spots(out, report);
     append_log_line(out, omissions);
-    g_autoptr(GPtrArray) change = change_summary_lines(report);
-    for (guint i = 0; i < change->len; i++)
-        append_log_line(out, change->pdata[i]);
+    g_autoptr(GPtrArray) closing = summary_closing_lines(report);
+    for (guint i = 0; i < closing->len; i++)
+        append_log_line(out, closing->pdata[i]);
     if (left_out)
         g_string_append_printf(
             out, "exitlint: %u finding%s past GitHub's limit on annotations; see the step summary.\n",
             left_out, left_out == 1 ? " is" : "s are");
 }
 
+static int confirmed_first(gconstpointer a, gconstpointer b)
+{
+    return finding_is_confirmed(*(Finding *const *)b) - finding_is_confirmed(*(Finding *const *)a);
+}
+
 void write_github(GString *out, const Report *report, Sources *sources)
 {
     g_autoptr(GPtrArray) findings = summary_new_findings(report);
+    g_ptr_array_sort(findings, confirmed_first);
     guint left_out = 0;
     for (Level level = LEVEL_ERROR; level > LEVEL_OFF; level--) {
         /* One warning is kept back to say that the analysis is incomplete. */

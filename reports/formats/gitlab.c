@@ -24,8 +24,7 @@ static json_t *finding_entry(const Report *report, const Finding *finding)
 {
     Location at = finding_annotation(report, finding);
     bool is_accepted = finding_is_accepted(report, finding);
-    g_autofree char *story = story_plain(report, finding);
-    g_autofree char *description = g_strconcat(is_accepted ? "Accepted in the baseline: " : "", story, NULL);
+    g_autofree char *description = story_plain(report, finding);
     g_autofree char *id = finding_id(finding);
     return entry(finding->rule, severities[is_accepted ? LEVEL_NOTE : finding->level], description, id, &at);
 }

@@ -3,6 +3,7 @@
 #include "db/results/results_json.h"
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
+#include "reports/outcome.h"
 #include "reports/story.h"
 #include "reports/summary.h"
 
@@ -118,6 +119,18 @@ static void add_verdict(Tables *tables, json_t *object, const Finding *finding)
                             intern_step(tables, &(Step){.at = trigger->at, .text = trigger->text}, 0));
 }
 
+static json_t *confirmation_data(Tables *tables, const Report *report, const Confirmation *confirmation)
+{
+    g_autofree char *injection = outcome_injection(report, confirmation);
+    json_t *object = json_object();
+    set_text(object, "outcome", confirmation_outcome_name(confirmation->outcome));
+    set_text(object, "text", confirmation->text);
+    set_text(object, "injected", injection);
+    set_text(object, "caveat", confirmation_caveat(confirmation));
+    json_object_set_new(object, "stack", intern_steps(tables, confirmation->stack, 0));
+    return object;
+}
+
 static json_t *finding_data(Tables *tables, const Report *report, const Finding *finding)
 {
     g_autofree char *id = finding_id(finding);
@@ -135,6 +148,8 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
     json_object_set_new(object, "flows", parts_data(tables, finding));
     json_object_set_new(object, "assumptions", printable_json_list(finding->assumptions));
     add_verdict(tables, object, finding);
+    if (finding->confirmation)
+        json_object_set_new(object, "confirmation", confirmation_data(tables, report, finding->confirmation));
     json_object_set_new(object, "places", intern_steps(tables, finding->other_places, 0));
     set_text(object, "help", finding->help);
     g_autofree char *others = story_other_exceptions(finding);
@@ -209,6 +224,8 @@ static json_t *overview_data(const Report *report)
     set_text(data, "version", EXITLINT_VERSION);
     set_text(data, "headline", headline);
     set_text(data, "coverage", coverage);
+    g_autofree char *untried = report->trial ? outcome_omissions(report) : NULL;
+    set_text(data, "untried", untried);
     json_object_set_new(data, "summary", summary_json(report));
     json_object_set_new(data, "unlisted", json_integer(report->unproven_count));
     json_object_set_new(data, "problems", problems_data(report->results->problems));

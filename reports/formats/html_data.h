@@ -2,6 +2,7 @@
  *
  *   project, version, headline, coverage, summary, problems, limitations
  *   unlisted: how many of summary.unproven are not among the findings
+ *   untried:  in the report of `exitlint confirm`, a sentence on what it left out
  *   rules:    {id: {summary, page}}, for the rules that have findings
  *   files:    [{path, lines: {number: text}, commented: {number: true}}]; only lines near a step are kept,
  *             and `commented` has those that start inside a block comment
@@ -10,7 +11,8 @@
  *   findings: [{id, rule, level, message, at, subject, declared, flows: [{label, thread, steps}],
  *             assumptions, verdict, explained, evidence, trigger, help, cause, count, places, known}], where
  *             `at`, `declared`, `steps`, `trigger` and `places` are indices of steps, and `explained` is the
- *             verdict with its meaning
+ *             verdict with its meaning; one that was tried has a `confirmation`: {outcome, text, injected,
+ *             caveat, stack}
  *   handlers: [{name, phase, at, locks: [{lock, at, exits}]}], likewise
  *   blind_spots: [{kind, text, remedy, places}], where `remedy` is a list of lines
  *

@@ -3,6 +3,7 @@
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
 #include "reports/formats/formats.h"
+#include "reports/outcome.h"
 #include "reports/scanning/sarif_limits.h"
 #include "reports/story.h"
 #include "reports/summary.h"
@@ -94,6 +95,23 @@ static json_t *code_flows(Sources *sources, const Finding *finding)
     return order ? json_pack("[{sO}]", "threadFlows", threads) : NULL;
 }
 
+/* NULL without frames. */
+static json_t *stacks(Sources *sources, const Confirmation *confirmation)
+{
+    if (!confirmation || !confirmation->stack->len)
+        return NULL;
+    json_t *frames = json_array();
+    for (guint i = 0; i < confirmation->stack->len; i++) {
+        const Step *frame = confirmation->stack->pdata[i];
+        g_autofree char *text = story_frame(frame, i);
+        json_t *place = location(sources, &frame->at, frame->function);
+        json_object_set_new(place, "message", message(text));
+        json_array_append_new(frames, json_pack("{so}", "location", place));
+    }
+    g_autofree char *outcome = outcome_text(confirmation);
+    return json_pack("[{so so}]", "message", message(outcome), "frames", frames);
+}
+
 /* Takes `place`, and returns its id. */
 static int add_related(json_t *related, json_t *place, const char *words)
 {
@@ -154,6 +172,15 @@ static void append_explanation(GString *text, const Finding *finding)
     append_path_length(text, finding);
 }
 
+static void append_outcome(GString *text, const Report *report, const Confirmation *confirmation)
+{
+    g_autofree char *outcome = outcome_text(confirmation);
+    g_autofree char *injection = outcome_injection(report, confirmation);
+    append_sentence(text, "\nConfirmation: ", outcome);
+    append_sentence(text, "\nInjected: ", injection);
+    append_sentence(text, "\nCaveat: ", confirmation_caveat(confirmation));
+}
+
 /* GitHub reads no suppression, so the message says it too. */
 static void append_history(GString *text, const Report *report, const Finding *finding)
 {
@@ -196,11 +223,24 @@ static json_t *trigger_property(Sources *sources, const Trigger *trigger)
                      trigger->at.file ? location(sources, &trigger->at, NULL) : NULL);
 }
 
+static json_t *confirmation_property(Sources *sources, const Confirmation *confirmation)
+{
+    if (!confirmation)
+        return NULL;
+    const Location *at = &confirmation->injected_at;
+    return json_pack("{ss so so* so* ss*}", "outcome", confirmation_outcome_name(confirmation->outcome),
+                     "text", printable_json(confirmation->text), "injected",
+                     confirmation->injected ? printable_json(confirmation->injected) : NULL,
+                     "injected_location", at->file ? location(sources, at, NULL) : NULL, "caveat",
+                     confirmation_caveat(confirmation));
+}
+
 static json_t *result_properties(Sources *sources, const Finding *finding)
 {
-    return json_pack("{ss so* so}", "verdict", finding_verdict_name(finding), "trigger",
+    return json_pack("{ss* so* so so*}", "verdict", finding_verdict_name(finding), "trigger",
                      trigger_property(sources, &finding->trigger), "evidence",
-                     printable_json_list(finding->evidence));
+                     printable_json_list(finding->evidence), "confirmation",
+                     confirmation_property(sources, finding->confirmation));
 }
 
 /* Code scanning follows an alert by the first of these alone. */
@@ -233,6 +273,7 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_t) related = json_array();
     append_explanation(text, finding);
+    append_outcome(text, report, finding->confirmation);
     append_history(text, report, finding);
     if (moved && finding->at.file)
         relate(related, text, location(sources, &finding->at, finding->function), "the finding's own line");
@@ -242,14 +283,15 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
         relate(related, text, location(sources, &finding->trigger.at, NULL), "the trigger");
     relate_other_places(related, sources, finding);
 
-    json_t *object = json_pack(
-        "{so so* ss s{ss} so so so* sO*}", "ruleId", printable_json(finding->rule), "ruleIndex",
-        rule_index(report, finding->rule), "level",
-        finding->level == LEVEL_OFF ? "none" : level_name(finding->level), "message", "text", text->str,
-        "locations", result_locations(sources, at, moved ? NULL : finding->function), "partialFingerprints",
-        fingerprints(sources, finding, &at), "codeFlows", code_flows(sources, finding), "relatedLocations",
-        json_array_size(related) ? related : NULL);
-    if (finding_verdict_name(finding))
+    json_t *object =
+        json_pack("{so so* ss s{ss} so so so* so* sO*}", "ruleId", printable_json(finding->rule), "ruleIndex",
+                  rule_index(report, finding->rule), "level",
+                  finding->level == LEVEL_OFF ? "none" : level_name(finding->level), "message", "text",
+                  text->str, "locations", result_locations(sources, at, moved ? NULL : finding->function),
+                  "partialFingerprints", fingerprints(sources, finding, &at), "codeFlows",
+                  code_flows(sources, finding), "stacks", stacks(sources, finding->confirmation),
+                  "relatedLocations", json_array_size(related) ? related : NULL);
+    if (finding_verdict_name(finding) || finding->confirmation)
         json_object_set_new(object, "properties", result_properties(sources, finding));
     /* The standard wants these on every result of a run, or on none. */
     if (report->has_baseline) {

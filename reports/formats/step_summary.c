@@ -1,5 +1,4 @@
 /* GitHub's step summary: Markdown with every finding's whole path. */
-#include "reports/change_summary.h"
 #include "reports/escape/printable.h"
 #include "reports/formats/render.h"
 #include "reports/story.h"
@@ -39,6 +38,9 @@ static void append_finding(const Terminal *terminal, const Finding *finding, boo
     append_element(g_string_append_c(out, ' '), "code", finding->rule);
     if (finding_verdict_name(finding))
         append_element(g_string_append_c(out, ' '), "i", finding_verdict_name(finding));
+    if (finding->confirmation)
+        append_element(g_string_append_c(out, ' '), "b",
+                       confirmation_outcome_name(finding->confirmation->outcome));
     g_string_append(out, "</summary>\n\n");
     append_body(terminal, finding);
     g_string_append(out, "\n</details>\n");
@@ -51,7 +53,7 @@ static void append_overview(GString *out, const Report *report)
     g_autofree char *omissions = summary_omissions(report);
     g_autoptr(GPtrArray) gaps = summary_gap_lines(report, GAPS_OF_A_KIND);
     g_string_append_printf(out, "## exitlint\n\n**%s** %s\n", headline, coverage);
-    g_ptr_array_extend_and_steal(gaps, change_summary_lines(report));
+    g_ptr_array_extend_and_steal(gaps, summary_closing_lines(report));
     g_autofree char *blind_spots = summary_blind_spots(report);
     if (blind_spots)
         g_string_append_printf(out, "%s\n", blind_spots);

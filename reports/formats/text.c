@@ -1,6 +1,5 @@
 /* The text format: the best finding of each cause reads like a compiler's, then tells its story in the order
  * in which it happens. The cause's other places get a line each. */
-#include "reports/change_summary.h"
 #include "reports/findings.h"
 #include "reports/formats/formats.h"
 #include "reports/story.h"
@@ -21,6 +20,16 @@ static void put_headline(const Terminal *terminal, const Finding *finding)
     g_string_append(terminal->out, "]\n");
 }
 
+/* Its row names the outcome, which is enough unless that is a confirmation or the news of this run. */
+static void put_folded_outcome(const Terminal *terminal, const Finding *finding)
+{
+    if (!terminal->report->trial && !finding_is_confirmed(finding))
+        return;
+    put_headline(terminal, finding);
+    terminal_put_outcome(terminal, finding);
+    g_string_append_c(terminal->out, '\n');
+}
+
 static void put_cause(const Terminal *terminal, const GPtrArray *group)
 {
     const Finding *best = group->pdata[0];
@@ -34,6 +43,8 @@ static void put_cause(const Terminal *terminal, const GPtrArray *group)
     put_headline(terminal, best);
     terminal_put_story(terminal, (const Finding *const *)group->pdata, group->len);
     g_string_append_c(terminal->out, '\n');
+    for (guint i = 1; i < group->len; i++)
+        put_folded_outcome(terminal, group->pdata[i]);
 }
 
 static Style summary_style(const Report *report)
@@ -62,9 +73,9 @@ static void put_summary(const Terminal *terminal)
         g_string_append_printf(terminal->out, "%s\n", blind_spots);
     if (omissions)
         g_string_append_printf(terminal->out, "%s\n", omissions);
-    g_autoptr(GPtrArray) change = change_summary_lines(terminal->report);
-    for (guint i = 0; i < change->len; i++)
-        g_string_append_printf(terminal->out, "%s\n", (const char *)change->pdata[i]);
+    g_autoptr(GPtrArray) closing = summary_closing_lines(terminal->report);
+    for (guint i = 0; i < closing->len; i++)
+        g_string_append_printf(terminal->out, "%s\n", (const char *)closing->pdata[i]);
 }
 
 void write_text(GString *out, const Report *report, Sources *sources)

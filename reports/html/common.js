@@ -1,7 +1,7 @@
 /* The data (see html_data.h) and the helpers that every view uses. The scripts of this folder are joined into one.
  * Nothing is ever parsed as markup: whatever comes from the analysed project enters the page as a text node. */
 /* exported data, byId, el, svg, icon, counted, number, codeName, prose, brief, pathOf, placeOf, place, within, address,
-   stepsOf, inBatches, verdictBadge */
+   stepsOf, inBatches, verdictBadge, outcomeBadge */
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -77,6 +77,9 @@ function place(step) {
 const within = (step) => step.function && el("span.within", {title: step.function}, brief(step.function));
 
 const verdictBadge = ({verdict, explained}) => verdict && el("span.badge.verdict", {title: explained}, verdict);
+
+const outcomeBadge = ({confirmation}) => confirmation &&
+    el(`span.badge.outcome.${confirmation.outcome}`, {title: confirmation.text}, confirmation.outcome);
 
 /* The fragment that names a state of the page. */
 function address(state) {

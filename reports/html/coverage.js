@@ -58,7 +58,7 @@ function coveragePage() {
     const omitted = OMISSIONS.filter(([key]) => summary[key]).map(([key, why]) => `${counted(summary[key], "finding")} ${why}`);
     if (data.unlisted)
         omitted.push(`${counted(data.unlisted, "unproven finding")} (--unproven lists them)`);
-    return el("div.sheet", el("h2", "Coverage"), el("p.lead", `${data.headline} ${data.coverage}`),
+    return el("div.sheet", el("h2", "Coverage"), el("p.lead", [data.headline, data.coverage, data.untried].filter(Boolean).join(" ")),
         coverageBar(), el("div.tiles", UNIT_STATES.map(tile)),
         UNIT_STATES.map(problemSection),
         listSection("Where the analysis was coarser", data.limitations),

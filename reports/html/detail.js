@@ -1,6 +1,6 @@
 /* The pane that tells one finding's story, and lists the other places of its cause. */
 /* global data, el, prose, brief, place, counted, address, diagram, sourceView, inline, markdown, inBatches, verdictBadge,
-   pathOf, placeOf */
+   outcomeBadge, pathOf, placeOf */
 /* exported Detail */
 
 const PLACES_AT_FIRST = 20;
@@ -30,6 +30,7 @@ function detailHeader(finding, withContext, toggleContext) {
         el("div.badges",
             el(`span.badge.${finding.level}`, finding.level),
             verdictBadge(finding),
+            outcomeBadge(finding),
             el("a.badge", {href: address({rule: finding.rule, finding: finding.id}), title: "Show only this rule"}, finding.rule),
             data.summary.has_baseline && el(finding.known ? "span.badge" : "span.badge.new", finding.known ? "in the baseline" : "new"),
             el("span.actions", contextButton, copyLinkButton(finding))),
@@ -52,6 +53,23 @@ function advice(finding) {
             finding.evidence.length > 0 && el("p.evidence", `Evidence: ${finding.evidence.join(", ")}`)));
 }
 
+function frameRow(index, number) {
+    const frame = data.steps[index];
+    return el("div.frame", el("span.remarks", `#${number}`),
+        el("span", el("code", frame.function || "??"), frame.text && ` ${frame.text}`), place(frame));
+}
+
+/* What running the program showed. */
+function confirmationBlock(finding) {
+    const {text, injected, caveat, stack} = finding.confirmation;
+    return el("section.confirmation",
+        el("h3", "Confirmation ", outcomeBadge(finding)),
+        text && el("p.observed", prose(sentence(text))),
+        injected && el("p.injected", "Injected: ", prose(injected)),
+        caveat && el("p.remarks", sentence(caveat)),
+        stack.length > 0 && el("div.table", stack.map(frameRow)));
+}
+
 /* The place of a finding links to that finding's own story, under the filters that are set when it is clicked. */
 function placeRow({member, index}, linkTo) {
     const follow = (event) => event.currentTarget.setAttribute("href", linkTo(member));
@@ -62,6 +80,7 @@ function placeRow({member, index}, linkTo) {
         el("code", step.function), el(`span.level.${member.level}`, member.level),
         el("span.remarks", isOwn ? [
             member.verdict !== "supported" && verdictBadge(member),
+            outcomeBadge(member),
             data.summary.has_baseline && !member.known && el("span.badge.new", "new"),
         ] : `counted with ${placeOf(data.steps[member.at])}`));
 }
@@ -124,6 +143,7 @@ class Detail {
         this.pane.replaceChildren(el("div.finding",
             detailHeader(finding, this.withContext, () => this.toggleContext()),
             this.diagram ? this.diagram.node : sourceView(data.steps[finding.at], true),
+            finding.confirmation && confirmationBlock(finding),
             advice(finding), otherPlaces(finding, this.linkTo), aboutRule(finding.rule)));
     }
 }

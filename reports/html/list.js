@@ -1,6 +1,6 @@
 /* Filtering, and the list of findings, which has a row for each cause. Only the rows in sight exist, so its length
  * costs nothing. */
-/* global data, el, brief, place, pathOf, placeOf, stepsOf, number, verdictBadge */
+/* global data, el, brief, place, pathOf, placeOf, stepsOf, number, verdictBadge, outcomeBadge */
 /* exported groupByCause, filterFindings, FindingList */
 
 const ROW_HEIGHT = 86; /* as .row in the style sheet */
@@ -26,7 +26,8 @@ function searchable(finding) {
         const words = steps.flatMap((step) => [step.text, step.function, placeOf(step)]);
         finding.searchable = {
             paths: steps.map(pathOf).join("\n").toLowerCase(),
-            text: [finding.message, finding.rule, finding.subject, finding.cause, finding.verdict, ...words].join("\n").toLowerCase(),
+            text: [finding.message, finding.rule, finding.subject, finding.cause, finding.verdict, finding.confirmation?.outcome,
+                ...words].join("\n").toLowerCase(),
         };
     }
     return finding.searchable;
@@ -91,10 +92,13 @@ class FindingList {
 
     causeRow(row) {
         const [best] = row;
+        const tried = row.filter(({confirmation}) => confirmation);
+        const marked = tried.find(({confirmation}) => confirmation.outcome === "confirmed") || tried[0];
         const text = row.length > 1 ? best.cause : best.message;
         return el(`a.row.${best.level}`, {"href": this.linkTo(best), "aria-current": this.isCurrent(row) && "true"},
             el("span.row-top", el("span.level", best.level), el("span.row-rule", best.rule),
                 best.verdict !== "supported" && verdictBadge(best),
+                marked && outcomeBadge(marked),
                 data.summary.has_baseline && row.some(({known}) => !known) && el("span.badge.new", "new")),
             el("span.row-text", {title: text}, brief(text)),
             row.length > 1 ? el("span.row-count", `${number(row.length)} findings with this cause`) : place(data.steps[best.at]));

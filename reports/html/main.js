@@ -35,6 +35,8 @@ function showSummary() {
         known > 0 && el("a.count", {href: address({baseline: "known"})}, `${number(known)} known`),
         data.blind_spots.length > 0 && el("a.count.unproven", {href: address({view: "coverage"})},
             counted(data.blind_spots.length, "blind spot")),
+        Object.entries(summary.confirmations || {}).filter(([, size]) => size > 0).map(([outcome, size]) =>
+            el(`span.count.outcome.${outcome}`, `${number(size)} ${outcome}`)),
         summary.fixed > 0 && el("span.count.fixed", `${number(summary.fixed)} fixed`)),
     el("a.units", {href: address({view: "coverage"}), title: data.coverage}, coverageBar(),
         `${number(summary.units.analysed)} of ${counted(summary.units.total, "unit")}`));

@@ -38,6 +38,8 @@ class Install(ProjectTest):
         depends = self.run_program("dpkg-deb", "--field", package, "Depends").stdout
         self.assertRegex(depends, r"libclang1-\d+")
         self.assertRegex(depends, r"libclang-common-\d+-dev")
+        self.assertNotIn("gdb", depends)
+        self.assertIn("gdb", self.run_program("dpkg-deb", "--field", package, "Suggests").stdout)
         self.run_program("dpkg-deb", "--extract", package, self.scratch / "root")
         self.assert_analyses_alone(self.scratch / "root/usr")
 

@@ -3,6 +3,7 @@
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/age.h"
 #include "analyzer/cli/session/publish.h"
+#include "analyzer/outcomes/outcomes.h"
 #include "rules/driver/analysis.h"
 
 /* Takes `text`. */
@@ -50,6 +51,24 @@ static void admit_age(const Workspace *workspace, Results *results)
                 changed));
 }
 
+/* Only an analysis can tell what a changed flag does to a story. */
+static bool recall_outcomes(const Workspace *workspace, Results *results, GError **error)
+{
+    if (!outcomes_attach(workspace->store, workspace->checkout, results, error))
+        return false;
+    guint count = 0;
+    for (guint i = 0; i < results->findings->len; i++)
+        count += ((const Finding *)results->findings->pdata[i])->confirmation != NULL;
+    if (!count || !age_has_other_commands(workspace->store, workspace->checkout->root))
+        return true;
+    output_message(
+        "warning: the compile commands have changed, so the outcomes of earlier runs under gdb are "
+        "left out; `exitlint check` brings back those that still hold");
+    for (guint i = 0; i < results->findings->len; i++)
+        g_clear_pointer(&((Finding *)results->findings->pdata[i])->confirmation, confirmation_free);
+    return true;
+}
+
 static Status run_report(const Options *given, GError **error)
 {
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
@@ -58,7 +77,7 @@ static Status run_report(const Options *given, GError **error)
     g_autoptr(Workspace) workspace = workspace_open_stored(&options, error);
     g_autoptr(Publication) publication = workspace ? publication_new(workspace, error) : NULL;
     g_autoptr(Results) results = publication ? store_load_results(workspace->store, error) : NULL;
-    if (!results)
+    if (!results || !recall_outcomes(workspace, results, error))
         return STATUS_ERROR;
     recall_rule_choices(workspace->config, results, choices);
     admit_filter(choices, results);

@@ -31,7 +31,19 @@ static char *first_change(Store *store, const char *root, GBytes *manifest)
     return manifest_first_change(manifest, store, root, NULL, counts, &(Places){root, build});
 }
 
-char *age_first_change(Store *store, const char *root)
+static bool holds_commands(const char *path, void *root)
+{
+    g_autofree char *absolute = path_absolute(root, path);
+    return (is_compile_database(path, NULL) || g_str_has_suffix(path, "compile_flags.txt")) &&
+           g_file_test(absolute, G_FILE_TEST_EXISTS);
+}
+
+static char *changed_commands(Store *store, const char *root, GBytes *manifest)
+{
+    return manifest_first_change(manifest, store, root, NULL, holds_commands, (void *)root);
+}
+
+static char *find_change(Store *store, const char *root, char *(*change_in)(Store *, const char *, GBytes *))
 {
     g_autoptr(GPtrArray) snapshots = store_snapshots(store);
     g_autofree char *changed = NULL;
@@ -39,7 +51,7 @@ char *age_first_change(Store *store, const char *root)
         const StoredSnapshot *snapshot = snapshots->pdata[i];
         if (!store_has_results(store, snapshot->results))
             continue;
-        g_autofree char *own = first_change(store, root, snapshot->manifest);
+        g_autofree char *own = change_in(store, root, snapshot->manifest);
         if (!own)
             return NULL;
         changed = changed ? changed : g_steal_pointer(&own);
@@ -49,7 +61,18 @@ char *age_first_change(Store *store, const char *root)
     /* An older release, and a run that ran out of time, leave no snapshot. Their units tell what they read.
      */
     g_autoptr(GBytes) manifest = manifest_new(store, root, NULL, NULL);
-    return first_change(store, root, manifest);
+    return change_in(store, root, manifest);
+}
+
+char *age_first_change(Store *store, const char *root)
+{
+    return find_change(store, root, first_change);
+}
+
+bool age_has_other_commands(Store *store, const char *root)
+{
+    g_autofree char *changed = find_change(store, root, changed_commands);
+    return changed != NULL;
 }
 
 static char *describe_change(char *path)

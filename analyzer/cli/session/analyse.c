@@ -10,6 +10,7 @@
 #include "analyzer/cli/session/indexing.h"
 #include "analyzer/cli/session/model_warnings.h"
 #include "analyzer/cli/session/snapshots.h"
+#include "analyzer/outcomes/outcomes.h"
 #include "analyzer/triage/fingerprint.h"
 #include "analyzer/triage/suppress.h"
 #include "rules/driver/analysis.h"
@@ -229,6 +230,18 @@ static bool keep_provenance(const Job *job, const Results *results, guint64 dige
     return snapshots_keep(workspace, settings_digest_of(job), results, digest, error);
 }
 
+/* What git holds, or a part of the findings, says nothing against an outcome of the work tree. */
+static bool recall_outcomes(const Job *job, Results *results, GError **error)
+{
+    const Workspace *workspace = job->workspace;
+    if (!workspace->store || workspace->is_base)
+        return true;
+    bool is_work_tree = !workspace->options->staged && !workspace->options->changed_until;
+    bool is_last_word = job->keep && is_work_tree && !budget_left_units(results);
+    return (!is_last_word || outcomes_prune(workspace->store, workspace->checkout, results, error)) &&
+           outcomes_attach(workspace->store, workspace->checkout, results, error);
+}
+
 static Results *find_results(const Job *job, GError **error)
 {
     Workspace *workspace = job->workspace;
@@ -250,8 +263,9 @@ static Results *find_results(const Job *job, GError **error)
     }
     if (store && job->keep && !keep_provenance(job, results, digest, error))
         return NULL;
+    bool is_recalled = recall_outcomes(job, results, error);
     timings_lap(&workspace->timings, TIMED_RESULTS);
-    return g_steal_pointer(&results);
+    return is_recalled ? g_steal_pointer(&results) : NULL;
 }
 
 static Results *attempt(const Job *job, GError **error)

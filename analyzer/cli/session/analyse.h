@@ -4,7 +4,8 @@
 
 #include "analyzer/cli/session/workspace.h"
 
-/* The findings of the whole project, less the excluded and suppressed ones, with their fingerprints. Stored
+/* The findings of the whole project, less the excluded and suppressed ones, with their fingerprints and
+ * the outcomes that hold for them. Stored
  * results are reused when the facts, settings, libraries and this executable are all unchanged. With `keep`,
  * new results replace the stored ones, unless the time budget stopped the rules: then all units are
  * unchecked, and the findings are those of the rules that ended. */
