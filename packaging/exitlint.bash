@@ -3,7 +3,7 @@
 _exitlint_words() {
     local tool=$1 command=$2 previous=$3 current=$4
     case $previous in
-    --format) echo text sarif json github gitlab html ;;
+    --format) "$tool" "$command" --help | sed -n '/^ *--format NAME/{s///; s/(default)\|,\| or / /g; p}' ;;
     --min-level) echo note warning error ;;
     --fail-level) echo note warning error off ;;
     --color) echo auto always never ;;

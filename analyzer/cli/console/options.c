@@ -221,16 +221,33 @@ static bool read_option(Options *options, const char *const **cursor, guint grou
     return row->set(options, row, value, error);
 }
 
+/* `words` follow the --. */
+static bool read_rest(Options *options, const char *const *words, guint groups, GError **error)
+{
+    if ((groups & OPTIONS_OPERANDS) && !options->arguments->len) {
+        for (; *words; words++)
+            g_ptr_array_add(options->arguments, g_strdup(*words));
+        return true;
+    }
+    if (!(groups & (OPTIONS_PROJECT | OPTIONS_PROGRAM)))
+        return FAIL(error, "this command takes no compiler flags");
+    *(groups & OPTIONS_PROGRAM ? &options->program : &options->flags) = g_strdupv((char **)words);
+    return true;
+}
+
+/* SQL may start with a comment, and no option has a blank in its name. */
+static bool is_argument(const char *word)
+{
+    return word[0] != '-' || !word[1] ||
+           (word[1] == '-' && g_ascii_isspace(word[strcspn(word, "= \t\r\n")]) && strchr(word, '\n'));
+}
+
 static bool read_words(Options *options, const char *const *words, guint groups, GError **error)
 {
     for (; *words; words++) {
-        if (g_str_equal(*words, "--")) {
-            if (!(groups & (OPTIONS_PROJECT | OPTIONS_PROGRAM)))
-                return FAIL(error, "this command takes no compiler flags");
-            *(groups & OPTIONS_PROGRAM ? &options->program : &options->flags) = g_strdupv((char **)words + 1);
-            break;
-        }
-        if ((*words)[0] != '-' || !(*words)[1]) {
+        if (g_str_equal(*words, "--"))
+            return read_rest(options, words + 1, groups, error);
+        if (is_argument(*words)) {
             g_ptr_array_add(options->arguments, g_strdup(*words));
             continue;
         }
@@ -286,6 +303,14 @@ void options_free(Options *options)
         if (rows[i].set == set_string)
             g_free(*(char **)field(options, &rows[i]));
     g_free(options);
+}
+
+GPtrArray *options_files(const Options *options, guint count)
+{
+    GPtrArray *files = g_ptr_array_new();
+    for (guint i = count; i < options->arguments->len; i++)
+        g_ptr_array_add(files, options->arguments->pdata[i]);
+    return files;
 }
 
 /* "table (default), csv or json" */

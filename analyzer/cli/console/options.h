@@ -19,6 +19,7 @@ typedef enum {
     OPTIONS_STORED = 1 << 12, /* -p --strict, for a command that parses nothing */
     OPTIONS_BASELINE = 1 << 13, /* --prune --reason --ignore-gaps */
     OPTIONS_PROGRAM = 1 << 14,  /* the words after -- are a program to run, and not compiler flags */
+    OPTIONS_OPERANDS = 1 << 15, /* before any argument, -- only ends the options */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
@@ -63,6 +64,9 @@ typedef struct {
 Options *options_parse(const char *const *words, guint groups, GError **error);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+/* The arguments after the first `count`. The caller frees the array, which borrows them. */
+GPtrArray *options_files(const Options *options, guint count);
 
 /* `formats` are a command's own values of --format: a list that ends in NULL, with the default first. Further
  * spellings of one follow it after bars, as in "dot|graphviz". This sets `format` to the first spelling of

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAX_HELD_MIB = 256 }; /* docs/limits.md states it */
+
 bool output_is_stdout(const char *path)
 {
     return !path || g_str_equal(path, "-");
@@ -27,7 +29,7 @@ static int write_all(int fd, const GString *text)
         else if (errno == EAGAIN)
             poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
         else if (errno != EINTR)
-            return errno == EPIPE ? 0 : errno;
+            return errno;
     }
     return 0;
 }
@@ -82,8 +84,9 @@ bool output_is_stream(const char *path)
 
 static bool succeeded(int failure, const char *path, GError **error)
 {
-    return !failure || FAIL(error, "cannot write %s: %s",
-                            output_is_stdout(path) ? "to standard output" : path, g_strerror(failure));
+    return !failure || failure == EPIPE ||
+           FAIL(error, "cannot write %s: %s", output_is_stdout(path) ? "to standard output" : path,
+                g_strerror(failure));
 }
 
 bool output_write(const char *path, const GString *text, GError **error)
@@ -96,6 +99,63 @@ bool output_write(const char *path, const GString *text, GError **error)
 bool output_append(const char *path, const GString *text, GError **error)
 {
     return succeeded(append_to(path, text), path, error);
+}
+
+struct Outlet {
+    const char *path;
+    int fd;        /* of a stream, or -1 */
+    GString *held; /* for a regular file */
+    bool has_reader;
+};
+
+Outlet *outlet_open(const char *path, GError **error)
+{
+    bool is_named_stream = !output_is_stdout(path) && output_is_stream(path);
+    int fd = is_named_stream ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (is_named_stream && fd < 0 && !succeeded(errno, path, error))
+        return NULL;
+    Outlet outlet = {path, output_is_stdout(path) ? STDOUT_FILENO : fd, g_string_new(NULL), true};
+    return g_memdup2(&outlet, sizeof outlet);
+}
+
+bool outlet_is_stream(const Outlet *outlet)
+{
+    return outlet->fd >= 0;
+}
+
+bool outlet_has_reader(const Outlet *outlet)
+{
+    return outlet->has_reader;
+}
+
+bool outlet_write(Outlet *outlet, const GString *text, GError **error)
+{
+    if (outlet_is_stream(outlet)) {
+        int failure = write_all(outlet->fd, text);
+        outlet->has_reader = failure != EPIPE;
+        return succeeded(failure, outlet->path, error);
+    }
+    if (outlet->held->len + text->len > (gsize)MAX_HELD_MIB << 20)
+        return FAIL(error,
+                    "%s is not written, since it would have more than %d MiB; standard output has no limit",
+                    outlet->path, MAX_HELD_MIB);
+    g_string_append_len(outlet->held, text->str, (gssize)text->len);
+    return true;
+}
+
+bool outlet_finish(Outlet *outlet, GError **error)
+{
+    return outlet_is_stream(outlet) || output_write(outlet->path, outlet->held, error);
+}
+
+void outlet_free(Outlet *outlet)
+{
+    if (!outlet)
+        return;
+    if (outlet_is_stream(outlet) && !output_is_stdout(outlet->path))
+        close(outlet->fd);
+    g_string_free(outlet->held, true);
+    g_free(outlet);
 }
 
 bool output_probe(const char *path, GError **error)

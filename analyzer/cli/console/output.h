@@ -14,6 +14,17 @@ bool output_is_stream(const char *path);
 bool output_write(const char *path, const GString *text, GError **error);
 bool output_append(const char *path, const GString *text, GError **error);
 
+/* As output_write, for a text that comes in pieces and may never end. A stream gets each at once. A regular
+ * file gets them all from outlet_finish, and they may not pass a limit. `path` is borrowed. */
+typedef struct Outlet Outlet;
+Outlet *outlet_open(const char *path, GError **error);
+bool outlet_is_stream(const Outlet *outlet);
+bool outlet_has_reader(const Outlet *outlet); /* false once a write has found the pipe closed */
+bool outlet_write(Outlet *outlet, const GString *text, GError **error);
+bool outlet_finish(Outlet *outlet, GError **error);
+void outlet_free(Outlet *outlet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outlet, outlet_free)
+
 /* Whether output_write to `path` could succeed, so that a long run fails at its start, not its end. */
 bool output_probe(const char *path, GError **error);
 

@@ -247,7 +247,7 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
     return fails_the_run(results, options->fail_level) ? STATUS_FINDINGS : STATUS_OK;
 }
 
-static Status admit_gaps(const Workspace *workspace, const Results *results, GError **error)
+Status publish_gaps(const Workspace *workspace, const Results *results, GError **error)
 {
     workspace_warn_of_gaps(results);
     return workspace_check_strict(workspace, results, error) ? STATUS_OK : STATUS_ERROR;
@@ -258,7 +258,7 @@ Status publish_answer(Workspace *workspace, const Results *results, GString *(*r
 {
     if (!write_report(workspace, (Report){.results = results}, render, FORMAT_TEXT, error))
         return STATUS_ERROR;
-    return admit_gaps(workspace, results, error);
+    return publish_gaps(workspace, results, error);
 }
 
 Status publish_lines(const Workspace *workspace, const Results *results, const GPtrArray *lines,
@@ -272,5 +272,5 @@ Status publish_lines(const Workspace *workspace, const Results *results, const G
     defuse_text(text);
     if (!output_write(workspace->options->output, text, error))
         return STATUS_ERROR;
-    return admit_gaps(workspace, results, error);
+    return publish_gaps(workspace, results, error);
 }

@@ -28,3 +28,7 @@ Status publish_answer(Workspace *workspace, const Results *results, GString *(*r
 /* The same for an answer that is already in lines (char *), which it makes safe to show. */
 Status publish_lines(const Workspace *workspace, const Results *results, const GPtrArray *lines,
                      GError **error);
+
+/* What those end with: it warns of the units that were not fully analysed, which with --strict is an error.
+ */
+Status publish_gaps(const Workspace *workspace, const Results *results, GError **error);

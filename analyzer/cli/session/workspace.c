@@ -190,9 +190,7 @@ Workspace *workspace_open_for_function(const Options *options, const char *comma
         (void)FAIL(error, "name one function, as in `exitlint %s Pool::grow`", command);
         return NULL;
     }
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    for (guint i = 1; i < arguments->len; i++)
-        g_ptr_array_add(files, arguments->pdata[i]);
+    g_autoptr(GPtrArray) files = options_files(options, 1);
     return workspace_open(options, files, error);
 }
 
