@@ -9,7 +9,8 @@ CREATE TABLE graph_nodes (
     file TEXT,
     line INTEGER,
     last_line INTEGER,
-    origin TEXT NOT NULL
+    origin TEXT NOT NULL,
+    programs TEXT
 );
 CREATE INDEX graph_nodes_by_name ON graph_nodes (name);
 
@@ -43,6 +44,7 @@ CREATE TABLE graph_locks (
     variable TEXT,
     is_shared INTEGER NOT NULL,
     through INTEGER NOT NULL,
+    is_alias INTEGER NOT NULL,
     PRIMARY KEY (function, line, action, lock, file)
 ) WITHOUT ROWID;
 CREATE INDEX graph_locks_by_lock ON graph_locks (lock);
@@ -77,7 +79,7 @@ FROM meta facts JOIN meta graph ON graph.name = 'graph_' || facts.name AND graph
 WHERE facts.name IN ('digest', 'flags_digest');
 
 CREATE VIEW nodes AS
-SELECT id, name, signature, file, line, last_line, origin
+SELECT id, name, signature, file, line, last_line, origin, programs
 FROM graph_nodes
 WHERE (SELECT is_current FROM graph_state);
 
@@ -94,6 +96,7 @@ WHERE (SELECT is_current FROM graph_state);
 
 CREATE VIEW lock_sites AS
 SELECT l.lock, f.name AS function, l.action, l.file, l.line, l.function AS function_id, l.variable, l.is_shared,
+    l.is_alias,
     (SELECT name FROM graph_nodes WHERE id = nullif(l.through, 0)) AS through
 FROM graph_locks l JOIN graph_nodes f ON f.id = l.function
 WHERE (SELECT is_current FROM graph_state);

@@ -12,6 +12,7 @@
 #include "rules/support/by_name.h"
 #include "rules/support/overloads.h"
 #include "rules/support/verdict.h"
+#include "rules/views/views.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -160,11 +161,22 @@ static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *
     return results;
 }
 
+static Results *run_and_draw(Engine *engine, const AnalysisInput *input)
+{
+    guint early_count = engine->solver->instances->len;
+    Results *results = run_rules(engine, input, NULL);
+    input->costs->views -= g_get_monotonic_time() - engine->solver->microseconds;
+    if (input->graph && !pace_has_stopped(input->pace))
+        views_add(engine, early_count, results, input->graph);
+    input->costs->views += g_get_monotonic_time() - engine->solver->microseconds;
+    return results;
+}
+
 /* NULL if the function that is asked about is not there. */
 static Results *answer(Engine *engine, Job *job)
 {
     if (!job->function_name)
-        return run_rules(engine, job->input, NULL);
+        return run_and_draw(engine, job->input);
     g_autoptr(GPtrArray) functions =
         functions_by_name(engine->codebase, job->function_name, job->absence ? NULL : &job->absence);
     if (!functions)

@@ -3,6 +3,7 @@
 
 #include "db/facts/library.h"
 #include "db/facts/record.h"
+#include "db/results/graph_rows.h"
 #include "db/results/rule_info.h"
 #include "rules/blind/blind.h"
 #include "rules/driver/model_audit.h"
@@ -24,7 +25,7 @@ char *analysis_verdict_table(void);
 
 /* Where an analysis spent its time, in microseconds, and how many searches the second look had. */
 typedef struct {
-    gint64 link, summaries, looks, survey;
+    gint64 link, summaries, looks, survey, views;
     guint replayed, reused;
 } AnalysisCosts;
 
@@ -43,6 +44,7 @@ typedef struct {
     ModelAudit *audit;    /* is shown each configuration; may be NULL */
     Silence silence;
     Loudness loudness;
+    Graph *graph; /* analysis_run adds to it, unless the pace stops that; may be NULL */
 } AnalysisInput;
 
 /* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations

@@ -25,12 +25,13 @@ static void print_row(const char *name, double seconds)
 
 static void print_rule_parts(const AnalysisCosts *costs, double whole)
 {
-    gint64 parts = costs->link + costs->summaries + costs->looks + costs->survey;
+    gint64 parts = costs->link + costs->summaries + costs->looks + costs->survey + costs->views;
     print_row("  link and resolve calls", (double)costs->link / G_USEC_PER_SEC);
     print_row("  summarise", (double)costs->summaries / G_USEC_PER_SEC);
     print_row("  find candidates and tell them", whole - (double)parts / G_USEC_PER_SEC);
     print_row("  take a second look", (double)costs->looks / G_USEC_PER_SEC);
     print_row("  survey the blind spots", (double)costs->survey / G_USEC_PER_SEC);
+    print_row("  make the graph's rows", (double)costs->views / G_USEC_PER_SEC);
 }
 
 static void print_wall_time(const Timings *timings, const IndexReport *index)

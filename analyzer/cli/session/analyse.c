@@ -13,6 +13,7 @@
 #include "analyzer/outcomes/outcomes.h"
 #include "analyzer/triage/fingerprint.h"
 #include "analyzer/triage/suppress.h"
+#include "db/store/store_graph.h"
 #include "rules/driver/analysis.h"
 
 #include <xxhash.h>
@@ -140,6 +141,7 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
     SuppressInput comments = comments_in(job, marked, ids);
     g_autoptr(Silences) silences = silences_read(&comments);
     Summaries summaries = {.earlier = earlier};
+    g_autoptr(Graph) graph = earlier && job->keep && !workspace->is_base ? graph_new() : NULL;
     AnalysisInput input = {facts,
                            workspace->config->models,
                            job->libraries,
@@ -151,7 +153,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            job->pace,
                            job->audit,
                            {is_silenced, silences},
-                           levels_loudness(job->levels)};
+                           levels_loudness(job->levels),
+                           graph};
     Results *results = ask_engine(job, &input, error);
     progress_clear();
     timings_lap(&workspace->timings, TIMED_RULES);
@@ -160,6 +163,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
     g_autoptr(GBytes) added = summaries.added;
     if (results && earlier && job->keep)
         store_add_summaries(workspace->store, job->engine_digest, earlier, added, !job->pace->has_stopped);
+    if (results && graph && !job->pace->has_stopped)
+        store_put_graph(workspace->store, graph);
     return results;
 }
 

@@ -211,8 +211,11 @@ static bool narrow_to(Run *run, const State *before, State *at, const Call *call
     state_assign(at, before);
     if (!assume_constraints(run, before, at, call, when, true))
         return false;
+    guint32 site = run->releasing;
+    run->releasing = NO_SITE; /* the callee may have the lock again when it returns */
     apply_locks(run, before, at, call, when);
     apply_cells(run, before, at, call, when);
+    run->releasing = site;
     return true;
 }
 

@@ -224,15 +224,18 @@ State *run_site(Run *run, State *states, guint32 site)
         return leave(run, states, op);
     State *results = NULL;
     bool has_split = false;
+    guint32 outer = run->releasing;
     for (State *state; (state = states_pop(&states));) {
         if (!take_step(run, state)) {
             run_drop(run, state);
             continue;
         }
+        run->releasing = site;
         State *after = step(run, state, op, site);
         has_split |= after && after->next;
         results = states_append(results, after);
     }
+    run->releasing = outer;
     if (run->frame)
         replay_pursue(run, site);
     run_assert_states(run, results, G_MAXUINT);
@@ -391,6 +394,7 @@ void run_begin(Run *run, Solver *solver, Instance *instance)
                  .instance = instance,
                  .function = instance->function,
                  .memory.terms = solver->terms,
+                 .releasing = NO_SITE,
                  .caught = g_ptr_array_new(),
                  .leaks = g_ptr_array_new(),
                  .balanced = g_ptr_array_new(),

@@ -58,6 +58,7 @@ typedef struct {
     guint next_ordinal; /* no pending state has a lower one, but for those of `next_turn` */
     guint next_turn;    /* where a lean run goes back to when it comes to the end of the outermost loop */
     guint32 block, position, site;
+    guint32 releasing; /* the site that a release is put down to, or NO_SITE */
     guint steps;
     guint passed;        /* the steps that one state would have taken through the same blocks, once */
     guint stored;        /* cells of callees' outcomes */
@@ -347,6 +348,11 @@ void run_release(Run *run, State *state, const Term *lock);
 /* A condition wait frees `lock`, or the lock of that guard, and takes it again under the others. Returns it
  * if a caller may be the one that holds it, or else NULL. */
 const Term *run_retake(Run *run, const State *state, const Term *lock, const Trace *path);
+
+/* lock_steps.c: tells the solver where the project's code takes and releases locks. */
+void tell_take(const Run *run, const Hold *hold);
+void tell_hold(const Run *run, const Hold *hold); /* with or without a wait */
+void tell_release(const Run *run, const Term *lock, guint mode);
 
 /* spins.c */
 State *run_update(Run *run, State *state, const Call *call, const Action *action);

@@ -1,25 +1,11 @@
 /* Exceptions: from a throw through the clean-ups, to a catch clause or out of the function. */
-#include "rules/engine/graph/classes.h"
 #include "rules/engine/interpret/run.h"
-
-#include <string.h>
 
 /* An exception that has entered the clause whose number is in its `key`. */
 typedef struct {
     Effect effect;
     Past past; /* in a replay, that of the state that threw it */
 } Caught;
-
-static bool is_a(Run *run, Exception exception, const Sym *class)
-{
-    if (exception.type && class_derives(run->codebase, exception.type, class))
-        return true;
-    for (guint i = 0; exception.names && exception.names[i]; i++)
-        if (strcmp(exception.names[i], class->symbol.name) == 0)
-            return true;
-    /* Whoever wrote the clause knew an unknown type better than we do. */
-    return !exception.type && !exception.names;
-}
 
 /* An exception whose type only a caller knows passes a typed clause, and remembers it. */
 static bool catches(Run *run, const Op *clause, Exception *exception)
@@ -28,7 +14,7 @@ static bool catches(Run *run, const Op *clause, Exception *exception)
         return true;
     Sym *class = run->function->syms[clause->symbol];
     if (!exception->is_current)
-        return is_a(run, *exception, class);
+        return exception_is_a(run->codebase, *exception, class);
     list_push(run->codebase, &exception->except, class);
     return false;
 }
@@ -145,7 +131,7 @@ static void resume_caught(Run *run, const State *state, const Op *at, const List
         const Caught *caught = run->caught->pdata[i];
         bool is_handled = caught->effect.exception.is_current;
         FOR_EACH (const Sym, class, except)
-            is_handled |= is_a(run, caught->effect.exception, class);
+            is_handled |= exception_is_a(run->codebase, caught->effect.exception, class);
         if (!is_handled)
             throw_again(run, state, at, caught);
     }

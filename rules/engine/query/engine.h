@@ -105,6 +105,7 @@ ProgramSet engine_programs_of(Engine *engine, const Effect *hazard);
 
 /* registry.c */
 void registry_build(Engine *engine);
+const char *exit_phase_name(ExitPhase phase);
 Ending handler_ending(const ExitHandler *handler);
 bool handler_is_registered_at_load(const ExitHandler *handler);
 

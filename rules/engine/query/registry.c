@@ -13,6 +13,13 @@ typedef struct {
     guint site;
 } Scan;
 
+const char *exit_phase_name(ExitPhase phase)
+{
+    static const char *const names[] = {"thread_local", "static", "atexit", "destructor attribute",
+                                        "quick_exit"};
+    return names[phase];
+}
+
 Ending handler_ending(const ExitHandler *handler)
 {
     return handler->phase == PHASE_QUICK_EXIT ? ENDING_QUICK_EXIT : ENDING_EXIT;

@@ -50,6 +50,11 @@ static void tell(Solver *solver, Function *asker, const Question *news)
         g_array_append_vals(solver->held_sites,
                             &(HeldSite){asker, news->number, news->terms[0], (guint)news->terms[1]->number},
                             1);
+    else if (news->kind == TELL_LOCK)
+        g_array_append_vals(solver->lock_steps,
+                            &(LockStep){asker, news->number, news->terms[0], (guint)news->terms[1]->number,
+                                        (LockAction)news->terms[2]->number, news->leak},
+                            1);
     else if (news->kind == TELL_REACHED)
         news->leak->is_reached = true;
     else if (news->kind == TELL_HANDED_OVER)

@@ -25,6 +25,7 @@ typedef enum {
     TELL_HANDED_OVER, /* `leak` */
     TELL_GIVEN_BACK,  /* the asker has taken the home-made lock `sym` and given it back */
     TELL_HOLD,        /* site `number` runs under a lock; `terms` has that and its HoldMode */
+    TELL_LOCK, /* site `number` is a LockStep; `terms` has its lock, mode and action, and `leak` may be set */
     QUESTION_KIND_COUNT,
 } QuestionKind;
 

@@ -57,6 +57,7 @@ Solver *solver_new(Codebase *codebase, SolverOptions options)
     solver->unfinished = g_ptr_array_new();
     solver->held_at_calls = g_hash_table_new(g_int64_hash, g_int64_equal);
     solver->held_sites = g_array_new(FALSE, FALSE, sizeof(HeldSite));
+    solver->lock_steps = g_array_new(FALSE, FALSE, sizeof(LockStep));
     solver->given_back = g_hash_table_new(NULL, NULL);
     solver->loader = made_up(solver, "the loader's lock");
     solver->child = made_up(solver, "the child of a fork");
@@ -76,6 +77,7 @@ void solver_free(Solver *solver)
 
     g_hash_table_unref(solver->held_at_calls);
     g_array_unref(solver->held_sites);
+    g_array_unref(solver->lock_steps);
     g_hash_table_unref(solver->given_back);
     journal_free(solver->journal);
     terms_free(solver->terms);

@@ -49,6 +49,18 @@ typedef struct {
     guint mode;
 } HeldSite;
 
+typedef enum { LOCK_TAKE, LOCK_TRY, LOCK_RELEASE } LockAction;
+
+/* A site that takes or releases a lock, itself or through a guard or a wrapper. */
+typedef struct {
+    Function *function;
+    guint site;
+    const Term *lock;
+    guint mode; /* of the hold; 0 for the release of one that a caller has */
+    LockAction action;
+    Leak *leak; /* as in Hold */
+} LockStep;
+
 /* One run of an instance. All that it learns about other code comes through the dialogue. */
 typedef Summary Interpreter(Instance *instance, Dialogue *dialogue);
 
@@ -78,6 +90,7 @@ typedef struct {
 
     GHashTable *held_at_calls; /* see solver_note_call */
     GArray *held_sites;        /* HeldSite, in the project's code; some are there twice */
+    GArray *lock_steps;        /* LockStep, likewise */
     GHashTable *given_back; /* a set of Sym *: the home-made locks that some function takes and gives back */
     const Term *loader, *child; /* the dynamic loader's lock, and the mark of a fork's child */
     const Term *recursive;      /* stands for the content of a recursive mutex */

@@ -136,6 +136,8 @@ const Trace *trace_first_in_project(const Trace *path);
 const Trace *trace_last_in_project(const Trace *path);
 
 guint64 exception_digest(Exception exception); /* of its type */
+/* Whether a clause for `class` catches it. */
+bool exception_is_a(Codebase *codebase, Exception exception, const Sym *class);
 /* Whether it is of the effect's type. Any will do for one with a hold, as a leak has. */
 bool exception_fits(Exception exception, const Effect *wanted);
 

@@ -1,8 +1,11 @@
 /* Witnesses: their parts, and what they cost a reader. */
+#include "rules/engine/graph/classes.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/summary/summary.h"
 
 #include "rules/engine/program/control_flow.h"
+
+#include <string.h>
 
 guint trace_cost(const Trace *trace)
 {
@@ -35,6 +38,17 @@ bool trace_sweeps(const Trace *path)
 guint64 exception_digest(Exception exception)
 {
     return exception.type ? exception.type->symbol.key : exception.names ? g_str_hash(exception.names[0]) : 0;
+}
+
+bool exception_is_a(Codebase *codebase, Exception exception, const Sym *class)
+{
+    if (exception.type && class_derives(codebase, exception.type, class))
+        return true;
+    for (guint i = 0; exception.names && exception.names[i]; i++)
+        if (strcmp(exception.names[i], class->symbol.name) == 0)
+            return true;
+    /* Whoever wrote the clause knew an unknown type better than we do. */
+    return !exception.type && !exception.names;
 }
 
 bool exception_fits(Exception exception, const Effect *wanted)

@@ -24,6 +24,7 @@ static void emit_take(Run *run, State *state, const Hold *hold)
 {
     if (hold->mode & HOLD_SPIN)
         spin_forget_tests(state, hold->lock);
+    tell_take(run, hold);
     guint mode = hold->mode & (HOLD_SHARED | HOLD_RECURSIVE | HOLD_ONCE);
     run_emit(run, state,
              (Effect){.kind = EFFECT_TAKE, .mode = (guint8)mode, .subject = hold->lock, .path = hold->taken});
@@ -44,6 +45,7 @@ void run_acquire(Run *run, State *state, Hold hold)
     if (state->hold_count == MAX_HOLDS)
         run_note_loss(run, LOSS_HOLDS);
     run->has_locked = true;
+    tell_hold(run, &hold);
     state_hold(state, hold);
 }
 
@@ -68,6 +70,7 @@ void run_release(Run *run, State *state, const Term *lock)
     if (semaphore_is_signal(lock))
         return;
     Hold hold = state_release(state, lock);
+    tell_release(run, hold.lock ? hold.lock : lock, hold.mode);
     if (hold.leak)
         run_ask(run, (Question){.kind = TELL_HANDED_OVER, .leak = hold.leak});
     if (hold.lock && gives_back(&hold, lock) && hold_word(&hold))

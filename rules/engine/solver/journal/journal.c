@@ -65,12 +65,14 @@ static void pass_question(Codec *codec, Question *question)
         question->sym = pass_sym(codec, question->sym);
         question->type = pass_sym(codec, question->type);
     }
-    if (kind == ASK_TABLE || kind == TELL_CALL || kind == TELL_HOLD) {
+    if (kind == ASK_TABLE || kind == TELL_CALL || kind == TELL_HOLD || kind == TELL_LOCK) {
         question->term_count = pass_count(codec, question->term_count);
         question->terms = pass_terms(codec, question->terms, question->term_count);
     }
     if (kind == TELL_REACHED || kind == TELL_HANDED_OVER)
         codec_require(codec, (question->leak = pass_leak(codec, question->leak)));
+    if (kind == TELL_LOCK)
+        question->leak = pass_leak(codec, question->leak);
 }
 
 static guint64 pass_answer(Codec *codec, const Question *question, guint64 digest)
