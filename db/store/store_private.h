@@ -75,6 +75,3 @@ GPtrArray *store_sorted_units(const Store *store);
 void catalogue_add_new(Store *store);
 void catalogue_hide_stale(Store *store); /* and show again what is no longer so */
 void catalogue_remove(Store *store, guint32 record);
-
-/* inquiry_hint.c. What to add to SQLite's `message` about a user's `sql`; may be "". The caller frees it. */
-char *inquiry_hint(sqlite3 *db, const char *sql, const char *message);

@@ -15,15 +15,20 @@ static bool ends_in(const char *full, const char *name)
     return g_str_has_suffix(full, name) && (length == strlen(name) || full[length - strlen(name) - 1] == ':');
 }
 
-static bool is_called(const Sym *sym, const char *name)
+static Named named_by(const Sym *sym)
 {
-    return ends_in(sym->symbol.name, name);
+    return (Named){sym->symbol.name, sym->owner && sym->owner->symbol.kind == SYMBOL_TYPE};
+}
+
+static bool is_called(Named function, const char *name)
+{
+    return ends_in(function.name, name);
 }
 
 /* `name` is plain. A lambda stands for its call operator. */
-static bool is_plainly_called(const Sym *sym, const char *name)
+static bool is_plainly_called(Named function, const char *name)
 {
-    const char *full = sym->symbol.name;
+    const char *full = function.name;
     if (!strstr(full, "operator"))
         return ends_in(full, name);
     g_autofree char *plain = plain_name(full);
@@ -34,17 +39,16 @@ static bool is_plainly_called(const Sym *sym, const char *name)
 
 /* A debugger shows inline namespaces, which symbols lack. So the function's own scopes must all be in `name`,
  * in order, among others. */
-static bool is_called_in_more_scopes(const Sym *sym, const char *name)
+static bool is_called_in_more_scopes(Named function, const char *name)
 {
-    const char *full = sym->symbol.name;
+    const char *full = function.name;
     g_autofree char *plain = strstr(full, "operator") ? plain_name(full) : g_strdup(full);
     g_auto(GStrv) own = g_strsplit(plain, "::", -1);
     g_auto(GStrv) given = g_strsplit(name, "::", -1);
     if (!own[0] || !own[1] || !given[0] || !g_str_equal(own[0], given[0]) ||
         !ends_in(name, own[g_strv_length(own) - 1]))
         return false;
-    const Sym *class = sym->owner;
-    if (class && class->symbol.kind == SYMBOL_TYPE && g_strv_length(given) > 1 &&
+    if (function.is_member && g_strv_length(given) > 1 &&
         !g_str_equal(own[g_strv_length(own) - 2], given[g_strv_length(given) - 2]))
         return false;
     char **next = own;
@@ -53,11 +57,11 @@ static bool is_called_in_more_scopes(const Sym *sym, const char *name)
     return !*next;
 }
 
-typedef bool NameTest(const Sym *sym, const char *name);
+typedef bool NameTest(Named function, const char *name);
 
-static bool is_wholly_called(const Sym *sym, const char *name)
+static bool is_wholly_called(Named function, const char *name)
 {
-    return g_str_equal(sym->symbol.name, name);
+    return g_str_equal(function.name, name);
 }
 
 GPtrArray *pasted_names(const Pasted *pasted)
@@ -75,24 +79,29 @@ GPtrArray *pasted_names(const Pasted *pasted)
     return names;
 }
 
-/* Returns whether there are any. */
-static bool add_functions(GPtrArray *found, const Codebase *codebase, const char *name, NameTest *test)
+guint name_attempts(const GPtrArray *names)
 {
-    for (guint i = 0; *name && i < codebase->body_count; i++)
-        if (test(((const Function *)codebase->functions->pdata[i])->sym, name))
-            g_ptr_array_add(found, codebase->functions->pdata[i]);
-    return found->len;
+    return names->len ? names->len + 2 : 1;
+}
+
+bool name_fits(Named function, const Pasted *pasted, const GPtrArray *names, guint attempt)
+{
+    if (attempt == 0)
+        return *pasted->name && is_called(function, pasted->name);
+    if (attempt == 1)
+        return is_plainly_called(function, names->pdata[0]);
+    return attempt == 2 ? is_called_in_more_scopes(function, names->pdata[0])
+                        : is_wholly_called(function, names->pdata[attempt - 2]);
 }
 
 static void add_named(GPtrArray *found, const Codebase *codebase, const Pasted *pasted)
 {
     g_autoptr(GPtrArray) names = pasted_names(pasted);
-    if (add_functions(found, codebase, pasted->name, is_called) || !names->len ||
-        add_functions(found, codebase, names->pdata[0], is_plainly_called) ||
-        add_functions(found, codebase, names->pdata[0], is_called_in_more_scopes))
-        return;
-    for (guint i = 1; i < names->len && !found->len; i++)
-        add_functions(found, codebase, names->pdata[i], is_wholly_called);
+    for (guint attempt = 0; attempt < name_attempts(names) && !found->len; attempt++)
+        for (guint i = 0; i < codebase->body_count; i++)
+            if (name_fits(named_by(((const Function *)codebase->functions->pdata[i])->sym), pasted, names,
+                          attempt))
+                g_ptr_array_add(found, codebase->functions->pdata[i]);
 }
 
 static int compare_syms(gconstpointer left, gconstpointer right)
@@ -112,7 +121,7 @@ GPtrArray *outside_functions_pasted(Codebase *codebase, const Pasted *pasted, bo
         for (guint i = 0; i < codebase->sym_list->len; i++) {
             Sym *sym = codebase->sym_list->pdata[i];
             if (sym->symbol.kind == SYMBOL_FUNCTION && (!sym->definitions || sym->stand_in) &&
-                test(sym, names->pdata[k]))
+                test(named_by(sym), names->pdata[k]))
                 g_ptr_array_add(found, sym);
         }
     }
@@ -231,15 +240,12 @@ static void offer(GPtrArray *near, const char *name, const char *wanted)
         g_ptr_array_add(near, g_strdup_printf("%u%s", distance, name));
 }
 
-/* "; near names: a, b", or "". */
-static char *near_names(const Codebase *codebase, const char *wanted, const GPtrArray *others)
+char *near_names_among(const GPtrArray *names, const char *name)
 {
     g_autoptr(GPtrArray) near = g_ptr_array_new_with_free_func(g_free); /* each after its distance's digit */
-    for (guint i = 0; i < codebase->body_count; i++)
-        if (function_is_project(codebase->functions->pdata[i]))
-            offer(near, ((const Function *)codebase->functions->pdata[i])->sym->symbol.name, wanted);
-    for (guint i = 0; others && i < others->len; i++)
-        offer(near, others->pdata[i], wanted);
+    const char *wanted = last_word(name);
+    for (guint i = 0; i < names->len; i++)
+        offer(near, names->pdata[i], wanted);
     strings_sort(near);
     GString *text = g_string_new(NULL);
     for (guint i = 0, count = 0; i < near->len && count < MAX_NEAR_NAMES; i++)
@@ -247,6 +253,18 @@ static char *near_names(const Codebase *codebase, const char *wanted, const GPtr
             g_string_append_printf(text, "%s%s",
                                    count++ ? ", " : "; near names: ", (char *)near->pdata[i] + 1);
     return g_string_free(text, FALSE);
+}
+
+static char *near_names(const Codebase *codebase, const char *name, const GPtrArray *others)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < codebase->body_count; i++)
+        if (function_is_project(codebase->functions->pdata[i]))
+            g_ptr_array_add(names,
+                            (void *)((const Function *)codebase->functions->pdata[i])->sym->symbol.name);
+    if (others)
+        g_ptr_array_extend(names, (GPtrArray *)others, NULL, NULL);
+    return near_names_among(names, name);
 }
 
 static bool fail_for_place(const Codebase *codebase, const Pasted *pasted, GError **error)
@@ -274,7 +292,7 @@ bool pasted_fail(const Codebase *codebase, const Pasted *pasted, const GPtrArray
     g_autofree char *plain = plain_name(pasted->name);
     bool is_path = others && !strpbrk(pasted->name, " (@") && strpbrk(pasted->name, ".-");
     const char *name = *plain && !is_path ? plain : pasted->name;
-    g_autofree char *near = near_names(codebase, last_word(name), others);
+    g_autofree char *near = near_names(codebase, name, others);
     bool has_file = pasted->file && !pasted->line;
     return FAIL(error, "the analysed code defines no function called '%s'%s%s%s%s", name,
                 has_file ? " in " : "", has_file ? pasted->file : "",

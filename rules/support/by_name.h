@@ -19,6 +19,18 @@ GPtrArray *outside_functions_pasted(Codebase *codebase, const Pasted *pasted, bo
 /* char *: the qualified names that it may stand for, the likeliest first, as `exit` for `__GI_exit`. */
 GPtrArray *pasted_names(const Pasted *pasted);
 
+/* The same matching, for a caller that has names and no codebase. `names` are pasted_names. Each attempt is
+ * looser than the one before, and the first that any function fits decides. */
+typedef struct {
+    const char *name;
+    bool is_member;
+} Named;
+guint name_attempts(const GPtrArray *names);
+bool name_fits(Named function, const Pasted *pasted, const GPtrArray *names, guint attempt);
+
+/* "; near names: a, b", or "": those of `names` (char *) that the plain `name` may be a slip for. */
+char *near_names_among(const GPtrArray *names, const char *name);
+
 /* Sym *: the analysed files that fit its file best. */
 GPtrArray *files_pasted(const Codebase *codebase, const Pasted *pasted);
 

@@ -4,7 +4,7 @@
 #include "analyzer/cli/session/publish.h"
 #include "db/base/error.h"
 #include "db/base/text.h"
-#include "db/store/inquiry.h"
+#include "db/store/asking/inquiry.h"
 #include "reports/answers/rows.h"
 
 #include <errno.h>

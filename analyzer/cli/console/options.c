@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { MAX_JOBS = 1024, MAX_SHARDS = 65536 };
+enum { MAX_JOBS = 1024, MAX_SHARDS = 65536, DEFAULT_LIMIT = 10, MAX_LIMIT = 100000 };
 
 typedef struct OptionRow OptionRow;
 typedef bool (*Setter)(Options *options, const OptionRow *row, const char *value, GError **error);
@@ -65,6 +65,15 @@ static bool set_jobs(Options *options, G_GNUC_UNUSED const OptionRow *row, const
     if (!g_ascii_string_to_unsigned(value, 10, 1, MAX_JOBS, &jobs, NULL))
         return FAIL(error, "-j takes a number from 1 to %d, not '%s'", MAX_JOBS, value);
     options->jobs = (guint)jobs;
+    return true;
+}
+
+static bool set_limit(Options *options, G_GNUC_UNUSED const OptionRow *row, const char *value, GError **error)
+{
+    guint64 limit = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 1, MAX_LIMIT, &limit, NULL))
+        return FAIL(error, "--limit takes a number from 1 to %d, not '%s'", MAX_LIMIT, value);
+    options->limit = (guint)limit;
     return true;
 }
 
@@ -144,6 +153,7 @@ static const OptionRow rows[] = {
      "take entries for fixed although some code was not analysed"},
     {OPTIONS_FORMAT, 0, "format", STRING("NAME", format),
      "text (default), sarif, json, github, gitlab or html"},
+    {OPTIONS_LIMIT, 0, "limit", "N", set_limit, 0, "show at most N chains (default: 10)"},
     {OPTIONS_OUTPUT, 'o', "output", STRING("FILE", output), "write to this file"},
     {OPTIONS_FILTER, 0, "min-level", "LEVEL", set_min_level, 0,
      "lowest level shown: note, warning (default) or error"},
@@ -283,6 +293,7 @@ Options *options_parse(const char *const *words, guint groups, GError **error)
     options->min_level = LEVEL_WARNING;
     options->fail_level = LEVEL_ERROR;
     options->time_budget = -1;
+    options->limit = DEFAULT_LIMIT;
     if (!read_words(options, words, groups, error) || !check_combination(options, error))
         return NULL;
     return g_steal_pointer(&options);

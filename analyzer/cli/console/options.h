@@ -20,6 +20,7 @@ typedef enum {
     OPTIONS_BASELINE = 1 << 13, /* --prune --reason --ignore-gaps */
     OPTIONS_PROGRAM = 1 << 14,  /* the words after -- are a program to run, and not compiler flags */
     OPTIONS_OPERANDS = 1 << 15, /* before any argument, -- only ends the options */
+    OPTIONS_LIMIT = 1 << 16,    /* --limit */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
@@ -49,6 +50,7 @@ typedef struct {
     char *output;
     char *format;
     ColorMode color;
+    guint limit;
 
     Level min_level, fail_level; /* fail_level is LEVEL_OFF when no finding fails the run */
     bool unproven, blind_spots;

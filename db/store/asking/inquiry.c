@@ -1,6 +1,7 @@
-#include "db/store/inquiry.h"
+#include "db/store/asking/inquiry.h"
 
 #include "db/base/error.h"
+#include "db/store/asking/inquiry_hint.h"
 #include "db/store/store_private.h"
 
 #include <string.h>

@@ -1,13 +1,16 @@
-/* What exists, for a user whose SQL names a table or a column that does not. */
-#include "db/base/spelling.h"
-#include "db/store/store_private.h"
+#include "db/store/asking/inquiry_hint.h"
 
+#include "db/base/spelling.h"
+
+#include <stdbool.h>
 #include <string.h>
 
 /* The others can change with any release. */
-static const char public_tables[] = "SELECT name FROM sqlite_master WHERE type = 'view' OR name IN ('findings', "
-                                    "'units') ORDER BY name";
-static const char all_tables[] = "SELECT name FROM sqlite_master WHERE type IN ('view', 'table') ORDER BY name";
+static const char public_tables[] =
+    "SELECT name FROM sqlite_master WHERE type = 'view' OR name IN ('findings', "
+    "'units') ORDER BY name";
+static const char all_tables[] =
+    "SELECT name FROM sqlite_master WHERE type IN ('view', 'table') ORDER BY name";
 static const char columns[] = "SELECT name FROM pragma_table_info(?)";
 
 /* `argument` may be NULL. */
