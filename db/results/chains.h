@@ -30,8 +30,10 @@ typedef struct {
 typedef struct {
     GPtrArray *from, *to; /* const CallNode *: what the two names may mean */
     bool is_recursion;    /* they mean the same, and a chain ends where it began */
-    guint length;         /* in calls; 0 if there is no chain */
-    gint64 count;         /* of all chains of that length; G_MAXINT64 stands for more too */
-    GPtrArray *shown;     /* GPtrArray * of const Hop *: some of them, those with the fewest guesses first */
-    GPtrArray *unknown;   /* const Hop *: with no chain, the calls of no known target that `from` reaches */
+    bool is_indirect; /* `to` is exit, which no chain calls, so they end where a model or a library says it is
+                       */
+    guint length;     /* in calls; 0 if there is no chain */
+    gint64 count;     /* of all chains of that length; G_MAXINT64 stands for more too */
+    GPtrArray *shown; /* GPtrArray * of const Hop *: some of them, those with the fewest guesses first */
+    GPtrArray *unknown; /* const Hop *: with no chain, the calls of no known target that `from` reaches */
 } Chains;

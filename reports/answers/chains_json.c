@@ -67,10 +67,11 @@ GString *chains_json(const Report *report, const Chains *chains)
 {
     g_autoptr(GPtrArray) gaps = chains_gaps(report);
     g_autoptr(json_t) answer =
-        json_pack("{so so sb so sI sb so so so}", "from", list_json(chains->from, node_json), "to",
-                  list_json(chains->to, node_json), "is_recursion", chains->is_recursion, "length",
-                  number_or_null(chains->length), "count", (json_int_t)chains->count, "is_count_exact",
-                  chains->count < G_MAXINT64, "chains", list_json(chains->shown, chain_json), "unknown_calls",
+        json_pack("{so so sb sb so sI sb so so so}", "from", list_json(chains->from, node_json), "to",
+                  list_json(chains->to, node_json), "is_recursion", chains->is_recursion, "is_indirect",
+                  chains->is_indirect, "length", number_or_null(chains->length), "count",
+                  (json_int_t)chains->count, "is_count_exact", chains->count < G_MAXINT64, "chains",
+                  list_json(chains->shown, chain_json), "unknown_calls",
                   list_json(chains->unknown, unknown_json), "incomplete_units", list_json(gaps, gap_json));
     char *text = json_dumps(answer, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     GString *out = g_string_append_c(g_string_new(text), '\n');

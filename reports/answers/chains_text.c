@@ -30,7 +30,9 @@ static char *name_of_end(const GPtrArray *nodes)
 char *chains_headline(const Chains *chains)
 {
     g_autofree char *from = name_of_end(chains->from);
-    g_autofree char *to = chains->is_recursion ? g_strdup("itself") : name_of_end(chains->to);
+    g_autofree char *to = chains->is_recursion  ? g_strdup("itself")
+                          : chains->is_indirect ? g_strdup("a function that can call exit")
+                                                : name_of_end(chains->to);
     if (!chains->length)
         return g_strdup_printf("no chain of known calls leads from %s to %s", from, to);
     GString *text = g_string_new(NULL);
@@ -99,7 +101,7 @@ static void put_line(const Terminal *terminal, Style style, const char *text)
     g_string_append_c(terminal->out, '\n');
 }
 
-static void put_chain(const Terminal *terminal, const GPtrArray *hops)
+static void put_chain(const Terminal *terminal, const GPtrArray *hops, bool is_indirect)
 {
     const CallNode *start = ((const Hop *)hops->pdata[0])->caller;
     g_autofree char *name = chains_name(start);
@@ -113,6 +115,9 @@ static void put_chain(const Terminal *terminal, const GPtrArray *hops)
         add_row(rows, terminal->report, hop->kind, &hop->at, text);
     }
     terminal_put_rows(terminal, rows);
+    g_autofree char *assumption = g_strdup_printf("%s can call exit, as its model or its library says",
+                                                  ((const Hop *)hops->pdata[hops->len - 1])->callee->name);
+    terminal_put_note(terminal, "assumes", is_indirect ? assumption : NULL);
 }
 
 /* `rows` are the first of `count`. */
@@ -158,13 +163,13 @@ GString *chains_text(const Report *report, const Chains *chains)
     g_autofree char *headline = chains_headline(chains);
     put_line(&terminal, STYLE_BOLD, headline);
     for (guint i = 0; i < chains->shown->len; i++)
-        put_chain(&terminal, chains->shown->pdata[i]);
+        put_chain(&terminal, chains->shown->pdata[i], chains->is_indirect);
     if (!chains->length) {
         if (!((const CallNode *)chains->from->pdata[0])->at.file)
             put_line(&terminal, STYLE_PLAIN,
                      "Its body is not in the analysed code, so its calls are not known.");
         if (!((const CallNode *)chains->to->pdata[0])->id)
-            put_line(&terminal, STYLE_PLAIN, "No analysed code calls that function at all.");
+            put_line(&terminal, STYLE_PLAIN, "The call graph has no call of that function at all.");
         put_unknown_calls(&terminal, chains->unknown);
         put_gaps(&terminal);
     }

@@ -195,16 +195,15 @@ static void list_chains(Chains *chains, CallGraph *graph, const Vertex *origin, 
 
 /* The searches that met a goal soonest. A recursion needs one for each function, lest it end in a namesake.
  */
-static GPtrArray *search_all(Chains *chains, CallGraph *graph)
+static GPtrArray *search_all(Chains *chains, CallGraph *graph, const GPtrArray *goals)
 {
     GPtrArray *best = g_ptr_array_new_with_free_func(search_free);
     const GPtrArray *from = chains->from;
     for (guint i = 0; i < (chains->is_recursion ? from->len : 1); i++) {
         guint longest = chains->length ? chains->length : G_MAXUINT;
-        Search *search =
-            chains->is_recursion
-                ? search_new(graph, from->pdata + i, 1, from->pdata + i, 1, longest)
-                : search_new(graph, from->pdata, from->len, chains->to->pdata, chains->to->len, longest);
+        Search *search = chains->is_recursion
+                             ? search_new(graph, from->pdata + i, 1, from->pdata + i, 1, longest)
+                             : search_new(graph, from->pdata, from->len, goals->pdata, goals->len, longest);
         if (!search->length) {
             search_free(search);
             continue;
@@ -215,6 +214,19 @@ static GPtrArray *search_all(Chains *chains, CallGraph *graph)
         g_ptr_array_add(best, search);
     }
     return best;
+}
+
+/* A driver that exits is the reason to ask, and the graph has no edge for what it does. */
+static GPtrArray *search_goals(Chains *chains, CallGraph *graph)
+{
+    g_autoptr(GPtrArray) searches = search_all(chains, graph, chains->to);
+    if (searches->len || chains->is_recursion ||
+        !g_str_equal(((const CallNode *)chains->to->pdata[0])->name, "exit"))
+        return g_steal_pointer(&searches);
+    g_autoptr(GPtrArray) exiting = call_graph_exiting_nodes(graph);
+    GPtrArray *indirect = search_all(chains, graph, exiting);
+    chains->is_indirect = indirect->len;
+    return indirect;
 }
 
 static void list_unknown_calls(Chains *chains, CallGraph *graph)
@@ -234,7 +246,7 @@ Chains *chains_find(CallGraph *graph, GPtrArray *from, GPtrArray *to, guint limi
                            from->len == to->len && !memcmp(from->pdata, to->pdata, to->len * sizeof(void *)),
                        .shown = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                        .unknown = g_ptr_array_new()};
-    g_autoptr(GPtrArray) searches = search_all(chains, graph);
+    g_autoptr(GPtrArray) searches = search_goals(chains, graph);
     if (!searches->len) {
         list_unknown_calls(chains, graph);
         return chains;

@@ -183,6 +183,19 @@ const Hop *call_graph_hop(CallGraph *graph, const CallNode *caller, const CallNo
     return g_hash_table_lookup(entry->hops, callee);
 }
 
+GPtrArray *call_graph_exiting_nodes(CallGraph *graph)
+{
+    GPtrArray *nodes = g_ptr_array_new();
+    sqlite3_stmt *query =
+        sql_query(graph->store,
+                  "SELECT id FROM nodes WHERE name <> 'quick_exit' AND name IN (SELECT subject FROM "
+                  "effects WHERE kind = 'exit')",
+                  "");
+    while (sql_row(graph->store, query))
+        g_ptr_array_add(nodes, g_hash_table_lookup(graph->by_id, GUINT_TO_POINTER(sql_number(query, 0))));
+    return nodes;
+}
+
 void call_graph_unknown_calls(CallGraph *graph, const CallNode *caller, GPtrArray *hops)
 {
     sqlite3_stmt *query = sql_query(

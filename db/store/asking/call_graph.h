@@ -29,6 +29,10 @@ const GArray *call_graph_callees(CallGraph *graph, const CallNode *caller);
 /* `callee` is one of those. */
 const Hop *call_graph_hop(CallGraph *graph, const CallNode *caller, const CallNode *callee);
 
+/* CallNode *: those that can call exit out of sight, as a model or a library says. The caller frees the
+ * array. */
+GPtrArray *call_graph_exiting_nodes(CallGraph *graph);
+
 /* Adds a Hop to `hops` for each call in `caller` that has a target which is not known. */
 void call_graph_unknown_calls(CallGraph *graph, const CallNode *caller, GPtrArray *hops);
 
