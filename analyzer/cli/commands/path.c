@@ -75,7 +75,7 @@ static Status run_path(const Options *options, GError **error)
     }
     g_autoptr(GPtrArray) files = options_files(options, 2);
     g_autoptr(Current) current =
-        output_probe(options->output, error) ? current_open(options, files, error) : NULL;
+        output_probe(options->output, error) ? current_open_graph(options, files, error) : NULL;
     g_autoptr(CallGraph) graph = current ? call_graph_open(current->workspace->store, error) : NULL;
     if (!graph)
         return STATUS_ERROR;

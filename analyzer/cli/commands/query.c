@@ -67,7 +67,7 @@ static Status run_query(const Options *options, GError **error)
     if (!sql || !output_probe(options->output, error))
         return STATUS_ERROR;
     g_autoptr(GPtrArray) files = options_files(options, 1);
-    g_autoptr(Current) current = current_open(options, files, error);
+    g_autoptr(Current) current = current_open_graph(options, files, error);
     g_autoptr(Inquiry) inquiry = current ? inquiry_new(current->workspace->store, sql, error) : NULL;
     if (!inquiry)
         return STATUS_ERROR;

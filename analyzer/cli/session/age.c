@@ -114,5 +114,5 @@ char *age_flaw(const Workspace *workspace, bool has_their_project)
             return store_is_reindexed(store) ? g_strdup("other code has been indexed into it") : NULL;
         flaw = flaw ? flaw : g_steal_pointer(&own);
     }
-    return flaw ? g_steal_pointer(&flaw) : g_strdup("the check that made it did not end");
+    return flaw ? g_steal_pointer(&flaw) : g_strdup("no check of its code has ended");
 }

@@ -127,7 +127,22 @@ static bool bring_up_to_date(Current *current, bool is_project_meant, GError **e
     return true;
 }
 
-Current *current_open(const Options *options, const GPtrArray *files, GError **error)
+static Results *load_units(Store *store, GError **error)
+{
+    g_autoptr(Results) results = results_new();
+    return store_describe_units(store, results, error) ? g_steal_pointer(&results) : NULL;
+}
+
+static void infer_rules(Current *current)
+{
+    const Workspace *workspace = current->workspace;
+    g_autoptr(Results) results = workspace->store ? store_load_results(workspace->store, NULL) : NULL;
+    if (results)
+        request_infer_rules(workspace->config, results, current->recalled->rules);
+}
+
+static Current *open_with(Results *(*load)(Store *store, GError **error), const Options *options,
+                          const GPtrArray *files, GError **error)
 {
     g_auto(Site) site = {0};
     if (!find_project(&site, options, files, error) || !find_store(&site, options, error))
@@ -136,16 +151,26 @@ Current *current_open(const Options *options, const GPtrArray *files, GError **e
     bool is_recalled = recall_options(current, options, &site);
     settle_project(&site, current->recalled->build_dir);
     if (site.store)
-        current->results = store_load_results(site.store, site.project ? NULL : error);
+        current->results = load(site.store, site.project ? NULL : error);
     if (!current->results && !site.project)
         return NULL;
     current->workspace = workspace_open_at(&current->options, g_steal_pointer(&site.project), site.root,
                                            site.store_path, g_steal_pointer(&site.store), error);
     if (!current->workspace)
         return NULL;
-    if (current->results && !is_recalled && !options->rules->len)
-        request_infer_rules(current->workspace->config, current->results, current->recalled->rules);
+    if (!is_recalled)
+        infer_rules(current);
     return bring_up_to_date(current, site.is_meant, error) ? g_steal_pointer(&current) : NULL;
+}
+
+Current *current_open(const Options *options, const GPtrArray *files, GError **error)
+{
+    return open_with(store_load_results, options, files, error);
+}
+
+Current *current_open_graph(const Options *options, const GPtrArray *files, GError **error)
+{
+    return open_with(load_units, options, files, error);
 }
 
 void current_close_store(Current *current)

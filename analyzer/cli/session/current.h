@@ -26,6 +26,10 @@ typedef struct {
  * result. Units that were not fully analysed are the caller's to tell, as publish_answer does. */
 Current *current_open(const Options *options, const GPtrArray *files, GError **error);
 
+/* The same, for a command that needs no findings, which are slow to read. Its results may have only the
+ * units. */
+Current *current_open_graph(const Options *options, const GPtrArray *files, GError **error);
+
 void current_close_store(Current *current);
 
 void current_free(Current *current);

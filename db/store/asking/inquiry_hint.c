@@ -7,7 +7,7 @@
 
 /* The others can change with any release. */
 static const char public_tables[] =
-    "SELECT name FROM sqlite_master WHERE type = 'view' OR name IN ('findings', "
+    "SELECT name FROM sqlite_master WHERE (type = 'view' AND name <> 'graph_state') OR name IN ('findings', "
     "'units') ORDER BY name";
 static const char all_tables[] =
     "SELECT name FROM sqlite_master WHERE type IN ('view', 'table') ORDER BY name";
