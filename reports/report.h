@@ -1,6 +1,7 @@
 /* What a report is made from. */
 #pragma once
 
+#include "db/hang/hang.h"
 #include "db/results/results.h"
 #include "db/results/rule_info.h"
 
@@ -60,6 +61,8 @@ typedef struct {
     const ReportedTrial *trial;
     /* When set, text gives the fingerprint of each finding that it accepts. */
     bool (*can_confirm)(const Finding *finding);
+
+    const Hang *hang; /* for `exitlint why --backtrace` */
 
     bool lists_blind_spots; /* text and github, which otherwise only count them */
     bool is_refused;        /* the run ends with status 2, since --strict allows no gap */

@@ -144,9 +144,8 @@ const char *story_trigger(const Finding *finding)
     return text && g_str_has_prefix(text, "when ") ? text + strlen("when ") : text;
 }
 
-static void row_free(gpointer data)
+void story_row_free(StoryRow *row)
 {
-    StoryRow *row = data;
     g_free(row->label);
     g_free(row->place);
     g_free(row->text);
@@ -234,7 +233,7 @@ static guint parts_before_trigger(const Finding *finding)
 
 GPtrArray *story_rows(const Report *report, const Finding *finding)
 {
-    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)story_row_free);
     guint before = parts_before_trigger(finding);
     for (guint i = 0; i < before; i++)
         add_part(rows, report, finding, finding->parts->pdata[i]);
@@ -294,7 +293,7 @@ static void add_other_places(GPtrArray *rows, const Report *report, const Findin
 
 GPtrArray *story_places(const Report *report, const Finding *const *group, guint count)
 {
-    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)story_row_free);
     for (guint i = 0; i < count; i++) {
         if (i)
             add_own_place(rows, report, group[i], group[0]);
@@ -312,7 +311,7 @@ char *story_frame(const Step *frame, guint number)
 
 GPtrArray *story_stack(const Report *report, const Finding *finding)
 {
-    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)story_row_free);
     for (guint i = 0; finding->confirmation && i < finding->confirmation->stack->len; i++) {
         const Step *frame = finding->confirmation->stack->pdata[i];
         g_autofree char *text = story_frame(frame, i);

@@ -12,6 +12,8 @@ typedef struct {
     bool minor; /* in a system header, or standing for steps that are left out */
 } StoryRow;
 
+void story_row_free(StoryRow *row);
+
 /* StoryRow *. The middle of a long run of steps in system headers becomes one row. The trigger is a row with
  * the label "when", after the part that passes its test, or else after the first. */
 GPtrArray *story_rows(const Report *report, const Finding *finding);

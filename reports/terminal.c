@@ -47,6 +47,18 @@ void terminal_put_location(const Terminal *terminal, const Location *at)
     g_string_append_c(terminal->out, ' ');
 }
 
+void terminal_put_headline(const Terminal *terminal, const Finding *finding)
+{
+    g_autofree char *level = g_strconcat(level_name(finding->level), ":", NULL);
+    terminal_put_location(terminal, &finding->at);
+    terminal_put(terminal, level_style(finding->level), level);
+    g_string_append_c(terminal->out, ' ');
+    terminal_put(terminal, STYLE_BOLD, finding->message);
+    g_string_append(terminal->out, " [");
+    terminal_put(terminal, STYLE_PLAIN, finding->rule);
+    g_string_append(terminal->out, "]\n");
+}
+
 /* The source line with a caret under the location; nothing if the source is missing. */
 static void put_excerpt(const Terminal *terminal, const Location *at)
 {

@@ -27,6 +27,9 @@ void terminal_put(const Terminal *terminal, Style style, const char *text);
 /* "file:line:column: ", or "exitlint: " with no location. */
 void terminal_put_location(const Terminal *terminal, const Location *at);
 
+/* Its place, level, message and rule, as a compiler would put them. */
+void terminal_put_headline(const Terminal *terminal, const Finding *finding);
+
 /* StoryRow * in aligned columns. */
 void terminal_put_rows(const Terminal *terminal, const GPtrArray *rows);
 

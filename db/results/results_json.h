@@ -32,6 +32,10 @@ typedef struct {
  * with the stored form. */
 void results_append_json(GString *out, const json_t *head, const Results *results, const JsonStyle *style);
 
+/* The same with only "findings" (Finding *) after the head. */
+void findings_append_json(GString *out, const json_t *head, const GPtrArray *findings,
+                          const JsonStyle *style);
+
 /* "incomplete", "failed", "unchecked" or "skipped". */
 const char *problem_kind_name(ProblemKind kind);
 

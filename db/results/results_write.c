@@ -301,12 +301,24 @@ static void put_results(Writer *writer, const Results *results)
     put_texts(writer, "warnings", results->warnings);
 }
 
-void results_append_json(GString *out, const json_t *head, const Results *results, const JsonStyle *style)
+static Writer after_head(GString *out, const json_t *head, const JsonStyle *style)
 {
     append_json(out, head, style->is_indented ? JSON_INDENT(2) : JSON_COMPACT);
     g_string_truncate(out, out->len - strlen(style->is_indented ? "\n}" : "}"));
-    Writer writer = {out, style, 1, false, false};
+    return (Writer){out, style, 1, false, false};
+}
+
+void results_append_json(GString *out, const json_t *head, const Results *results, const JsonStyle *style)
+{
+    Writer writer = after_head(out, head, style);
     put_results(&writer, results);
+    end(&writer, '}');
+}
+
+void findings_append_json(GString *out, const json_t *head, const GPtrArray *findings, const JsonStyle *style)
+{
+    Writer writer = after_head(out, head, style);
+    put_objects(&writer, "findings", findings, put_finding);
     end(&writer, '}');
 }
 

@@ -8,24 +8,12 @@
 
 enum { GAPS_OF_A_KIND = 10 };
 
-static void put_headline(const Terminal *terminal, const Finding *finding)
-{
-    g_autofree char *level = g_strconcat(level_name(finding->level), ":", NULL);
-    terminal_put_location(terminal, &finding->at);
-    terminal_put(terminal, level_style(finding->level), level);
-    g_string_append_c(terminal->out, ' ');
-    terminal_put(terminal, STYLE_BOLD, finding->message);
-    g_string_append(terminal->out, " [");
-    terminal_put(terminal, STYLE_PLAIN, finding->rule);
-    g_string_append(terminal->out, "]\n");
-}
-
 /* Its row names the outcome, which is enough unless that is a confirmation or the news of this run. */
 static void put_folded_outcome(const Terminal *terminal, const Finding *finding)
 {
     if (!terminal->report->trial && !finding_is_confirmed(finding))
         return;
-    put_headline(terminal, finding);
+    terminal_put_headline(terminal, finding);
     terminal_put_outcome(terminal, finding);
     g_string_append_c(terminal->out, '\n');
 }
@@ -40,7 +28,7 @@ static void put_cause(const Terminal *terminal, const GPtrArray *group)
         terminal_put(terminal, STYLE_LABEL, heading);
         g_string_append_c(terminal->out, '\n');
     }
-    put_headline(terminal, best);
+    terminal_put_headline(terminal, best);
     terminal_put_story(terminal, (const Finding *const *)group->pdata, group->len);
     g_string_append_c(terminal->out, '\n');
     for (guint i = 1; i < group->len; i++)

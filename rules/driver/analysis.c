@@ -8,6 +8,7 @@
 #include "rules/dump/dump.h"
 #include "rules/engine/configurations/configurations.h"
 #include "rules/engine/solver/journal/journal.h"
+#include "rules/hang/telling.h"
 #include "rules/rules.h"
 #include "rules/support/by_name.h"
 #include "rules/support/overloads.h"
@@ -175,6 +176,10 @@ static Results *run_and_draw(Engine *engine, const AnalysisInput *input)
 /* NULL if the function that is asked about is not there. */
 static Results *answer(Engine *engine, Job *job)
 {
+    if (job->input->inquest) {
+        inquest_answer(job->input->inquest, engine);
+        return results_new();
+    }
     if (!job->function_name)
         return run_and_draw(engine, job->input);
     g_autoptr(GPtrArray) functions =

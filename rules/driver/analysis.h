@@ -9,6 +9,7 @@
 #include "rules/driver/model_audit.h"
 #include "rules/engine/solver/journal/summaries.h"
 #include "rules/engine/solver/pace.h"
+#include "rules/hang/inquest.h"
 #include "rules/models/models.h"
 #include "rules/support/loudness.h"
 #include "rules/support/silence.h"
@@ -44,7 +45,8 @@ typedef struct {
     ModelAudit *audit;    /* is shown each configuration; may be NULL */
     Silence silence;
     Loudness loudness;
-    Graph *graph; /* analysis_run adds to it, unless the pace stops that; may be NULL */
+    Graph *graph;     /* analysis_run adds to it, unless the pace stops that; may be NULL */
+    Inquest *inquest; /* analysis_run answers it, and then applies no rule; may be NULL */
 } AnalysisInput;
 
 /* Runs the rules on each configuration. The result has its findings, sorted, its handlers, its limitations

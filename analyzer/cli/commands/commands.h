@@ -31,5 +31,8 @@ extern const Command index_command;
 extern const Command merge_command;
 extern const Command dump_command;
 
+/* `why` with --backtrace. */
+Status why_backtrace(const Options *options, GError **error);
+
 /* Runs the NULL-terminated command line that follows the program's name, and prints any error. */
 Status commands_run(const char *const *words);

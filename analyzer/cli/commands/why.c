@@ -4,6 +4,8 @@
 
 static Status run_why(const Options *options, GError **error)
 {
+    if (options->backtrace)
+        return why_backtrace(options, error);
     g_autoptr(Workspace) workspace = workspace_open_for_function(options, "why", error);
     if (!workspace)
         return STATUS_ERROR;
@@ -18,6 +20,8 @@ const Command why_command = {
     .details = "FUNCTION is a qualified name, or the end of one. Every function with that name is shown.\n",
     .examples = "  exitlint why pool_grow\n"
                 "  exitlint why -p build 'Device::~Device'\n",
-    .option_groups = OPTIONS_DATABASE | OPTIONS_PROJECT | OPTIONS_MODELS | OPTIONS_OUTPUT | OPTIONS_COLOR,
+    .option_groups = OPTIONS_DATABASE | OPTIONS_PROJECT | OPTIONS_MODELS | OPTIONS_OUTPUT | OPTIONS_COLOR |
+                     OPTIONS_FORMAT | OPTIONS_RULES | OPTIONS_BACKTRACE,
+    .formats = (const char *const[]){"text", "json", NULL},
     .run = run_why,
 };

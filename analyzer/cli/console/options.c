@@ -147,6 +147,8 @@ static const OptionRow rows[] = {
      "the folder that holds compile_commands.json (default: search for it)"},
     {OPTIONS_RULES, 0, "rule", "ID,-ID", add_rules, 0, "turn rules on or off; `all` stands for every rule"},
     {OPTIONS_MODELS, 0, "library", "FILE", add_library, 0, "also read this shared object; may be repeated"},
+    {OPTIONS_BACKTRACE, 0, "backtrace", STRING("FILE", backtrace),
+     "explain these stacks of gdb, eu-stack or pstack; - is standard input"},
     {OPTIONS_BASELINE, 0, "prune", SWITCH(prune), "only remove the entries that are fixed"},
     {OPTIONS_BASELINE, 0, "reason", "TEXT", set_reason, 0, "note this on the entries that are added"},
     {OPTIONS_BASELINE, 0, "ignore-gaps", SWITCH(ignore_gaps),

@@ -17,10 +17,11 @@ typedef enum {
     OPTIONS_SINCE = 1 << 10,  /* --changed-since */
     OPTIONS_BUDGET = 1 << 11, /* --time-budget */
     OPTIONS_STORED = 1 << 12, /* -p --strict, for a command that parses nothing */
-    OPTIONS_BASELINE = 1 << 13, /* --prune --reason --ignore-gaps */
-    OPTIONS_PROGRAM = 1 << 14,  /* the words after -- are a program to run, and not compiler flags */
-    OPTIONS_OPERANDS = 1 << 15, /* before any argument, -- only ends the options */
-    OPTIONS_LIMIT = 1 << 16,    /* --limit */
+    OPTIONS_BASELINE = 1 << 13,  /* --prune --reason --ignore-gaps */
+    OPTIONS_PROGRAM = 1 << 14,   /* the words after -- are a program to run, and not compiler flags */
+    OPTIONS_OPERANDS = 1 << 15,  /* before any argument, -- only ends the options */
+    OPTIONS_LIMIT = 1 << 16,     /* --limit */
+    OPTIONS_BACKTRACE = 1 << 20, /* --backtrace */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
@@ -46,6 +47,8 @@ typedef struct {
 
     bool prune, ignore_gaps;
     char *reason; /* one line, with no blanks round it */
+
+    char *backtrace;
 
     char *output;
     char *format;

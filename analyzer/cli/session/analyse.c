@@ -22,6 +22,7 @@ typedef struct {
     Workspace *workspace;
     const char *function; /* for `why` and `dump`, else NULL */
     GPtrArray *dump;      /* for `dump`, else NULL */
+    Inquest *inquest;     /* for `why --backtrace`, else NULL */
     bool keep;
     Levels *levels;
     const GPtrArray *libraries;
@@ -154,7 +155,8 @@ static Results *apply_rules(const Job *job, const Facts *facts, GBytes *earlier,
                            job->audit,
                            {is_silenced, silences},
                            levels_loudness(job->levels),
-                           graph};
+                           graph,
+                           job->inquest};
     Results *results = ask_engine(job, &input, error);
     progress_clear();
     timings_lap(&workspace->timings, TIMED_RULES);
@@ -276,6 +278,8 @@ static Results *find_results(const Job *job, GError **error)
 static Results *attempt(const Job *job, GError **error)
 {
     Workspace *workspace = job->workspace;
+    if (job->inquest)
+        return run_engine(job, error);
     if (!workspace_open_store(workspace, error))
         return NULL;
     Results *kept =
@@ -302,7 +306,7 @@ static Results *run_job(Job job, GError **error)
     job.engine_digest = engine_digest_of(&job);
     timings_lap(&workspace->timings, TIMED_SETUP);
     Results *results = attempt(&job, error);
-    if (!results && workspace->store && store_recover(workspace->store)) {
+    if (!results && !job.inquest && workspace->store && store_recover(workspace->store)) {
         g_clear_error(error);
         results = attempt(&job, error);
     }
@@ -329,6 +333,16 @@ Results *analyse_side(Workspace *workspace, GError **error)
 Results *analyse_function(Workspace *workspace, const char *name, GError **error)
 {
     return run_and_close((Job){.workspace = workspace, .function = name}, error);
+}
+
+Hang *analyse_backtrace(Workspace *workspace, const Backtrace *backtrace, const Results *known,
+                        GError **error)
+{
+    Inquest inquest = {backtrace, known->findings, NULL};
+    g_autoptr(Results) done = run_and_close((Job){.workspace = workspace, .inquest = &inquest}, error);
+    if (!done)
+        g_clear_pointer(&inquest.hang, hang_free);
+    return inquest.hang;
 }
 
 Results *analyse_for_dump(Workspace *workspace, const char *name, GPtrArray *lines, GError **error)

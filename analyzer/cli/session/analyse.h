@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/cli/session/workspace.h"
+#include "db/hang/hang.h"
 
 /* The findings of the whole project, less the excluded and suppressed ones, with their fingerprints and
  * the outcomes that hold for them. Stored
@@ -21,6 +22,11 @@ guint64 analyse_settings_digest(const Workspace *workspace);
 
 /* The notes of analysis_why for a function. */
 Results *analyse_function(Workspace *workspace, const char *name, GError **error);
+
+/* What the backtrace means, by the facts in the open database, which it does not bring up to date, and the
+ * `known` results for them. The answer borrows from both arguments. */
+Hang *analyse_backtrace(Workspace *workspace, const Backtrace *backtrace, const Results *known,
+                        GError **error);
 
 /* As analysis_dump. Nothing but facts is stored. */
 Results *analyse_for_dump(Workspace *workspace, const char *name, GPtrArray *lines, GError **error);

@@ -6,6 +6,7 @@
 #include "analyzer/cli/session/sight.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
+#include "reports/hang/hang_report.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -257,6 +258,20 @@ Status publish_answer(Workspace *workspace, const Results *results, GString *(*r
                       GError **error)
 {
     if (!write_report(workspace, (Report){.results = results}, render, FORMAT_TEXT, error))
+        return STATUS_ERROR;
+    return publish_gaps(workspace, results, error);
+}
+
+Status publish_hang(Workspace *workspace, Results *results, const Hang *hang, GError **error)
+{
+    g_autoptr(Publication) publication = publication_new(workspace, error);
+    if (!publication)
+        return STATUS_ERROR;
+    if (publication->baseline)
+        baseline_apply(publication->baseline, results, workspace->checkout);
+    if (!write_report(workspace, (Report){.results = results, .hang = hang},
+                      publication->format == FORMAT_JSON ? report_hang_json : report_hang_text, FORMAT_TEXT,
+                      error))
         return STATUS_ERROR;
     return publish_gaps(workspace, results, error);
 }

@@ -25,6 +25,9 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
 Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
                       GError **error);
 
+/* The same for the answer to a backtrace, which names findings of `results`. Marks those of the baseline. */
+Status publish_hang(Workspace *workspace, Results *results, const Hang *hang, GError **error);
+
 /* The same for an answer that is already in lines (char *), which it makes safe to show. */
 Status publish_lines(const Workspace *workspace, const Results *results, const GPtrArray *lines,
                      GError **error);

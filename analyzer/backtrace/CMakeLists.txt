@@ -1,0 +1,2 @@
+exitlint_library(exitlint_backtrace .)
+target_link_libraries(exitlint_backtrace PUBLIC exitlint_db)
