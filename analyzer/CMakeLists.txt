@@ -1,3 +1,3 @@
-foreach(folder project index extract binary backtrace git triage outcomes gate cli)
+foreach(folder project index extract binary backtrace git triage outcomes gate confirm cli)
   add_subdirectory(${folder})
 endforeach()

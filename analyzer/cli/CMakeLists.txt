@@ -1,5 +1,6 @@
 exitlint_library(exitlint_cli console config session chains commands)
-target_link_libraries(exitlint_cli PUBLIC exitlint_rules exitlint_reports exitlint_binary exitlint_backtrace exitlint_gate exitlint_outcomes
+target_link_libraries(exitlint_cli PUBLIC exitlint_rules exitlint_reports exitlint_binary exitlint_backtrace
+                                          exitlint_gate exitlint_outcomes exitlint_confirm
                                           PkgConfig::YAML PkgConfig::PCRE2 Threads::Threads m)
 target_compile_definitions(exitlint_cli PRIVATE EXITLINT_SANITIZED=$<BOOL:${EXITLINT_SANITIZE}>)
 

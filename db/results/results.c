@@ -28,11 +28,16 @@ static void part_free(gpointer data)
     g_free(part);
 }
 
+GPtrArray *steps_new(void)
+{
+    return g_ptr_array_new_with_free_func(step_free);
+}
+
 Confirmation *confirmation_new(ConfirmationOutcome outcome)
 {
     Confirmation *confirmation = g_new0(Confirmation, 1);
     confirmation->outcome = outcome;
-    confirmation->stack = g_ptr_array_new_with_free_func(step_free);
+    confirmation->stack = steps_new();
     return confirmation;
 }
 
@@ -151,7 +156,7 @@ Finding *finding_new(const char *rule, Level level)
     finding->overloads = g_ptr_array_new_with_free_func(g_free);
     finding->exceptions = g_ptr_array_new_with_free_func(g_free);
     finding->evidence = g_ptr_array_new_with_free_func(g_free);
-    finding->other_places = g_ptr_array_new_with_free_func(step_free);
+    finding->other_places = steps_new();
     finding->assumptions = g_ptr_array_new_with_free_func(g_free);
     finding->count = 1;
     return finding;
@@ -162,7 +167,7 @@ StoryPart *finding_add_part(Finding *finding, const char *label, guint thread)
     StoryPart *part = g_new0(StoryPart, 1);
     part->label = g_strdup(label);
     part->thread = thread;
-    part->steps = g_ptr_array_new_with_free_func(step_free);
+    part->steps = steps_new();
     g_ptr_array_add(finding->parts, part);
     return part;
 }
@@ -244,7 +249,7 @@ HandlerLock *handler_add_lock(Handler *handler, const char *lock)
 {
     HandlerLock *entry = g_new0(HandlerLock, 1);
     entry->lock = g_strdup(lock);
-    entry->exits = g_ptr_array_new_with_free_func(step_free);
+    entry->exits = steps_new();
     g_ptr_array_add(handler->locks, entry);
     return entry;
 }
@@ -252,8 +257,7 @@ HandlerLock *handler_add_lock(Handler *handler, const char *lock)
 BlindSpot *results_add_blind_spot(Results *results, const char *kind, const char *text, const char *remedy)
 {
     BlindSpot *spot = g_new(BlindSpot, 1);
-    *spot = (BlindSpot){g_strdup(kind), g_strdup(text), g_strdup(remedy),
-                        g_ptr_array_new_with_free_func(step_free)};
+    *spot = (BlindSpot){g_strdup(kind), g_strdup(text), g_strdup(remedy), steps_new()};
     g_ptr_array_add(results->blind_spots, spot);
     return spot;
 }

@@ -179,6 +179,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmation, confirmation_free)
 /* Makes one of `other_places` the headline. The story stays that of the old one, which joins the others. */
 void finding_lead_with(Finding *finding, guint index);
 
+GPtrArray *steps_new(void);
 /* Appends a zeroed step to an array of steps. */
 Step *steps_add(GPtrArray *steps);
 void steps_sort(GPtrArray *steps); /* by file, line and column */

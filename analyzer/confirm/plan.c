@@ -1,0 +1,133 @@
+#include "analyzer/confirm/plan.h"
+
+#include <string.h>
+
+/* The rules whose story is one thread's way to a lock that it holds, or to an exception that ends it. */
+static const char *const rules[] = {"exit-deadlock",  "self-deadlock", "throwing-dealloc",
+                                    "throwing-c-api", "throwing-init", NULL};
+
+const Step *plan_step(const Plan *plan, guint index)
+{
+    return plan->path->pdata[index];
+}
+
+Point plan_point(const Plan *plan, guint index)
+{
+    return g_array_index(plan->points, Point, index);
+}
+
+const Location *plan_point_location(const Plan *plan, guint index)
+{
+    Point point = plan_point(plan, index);
+    return point.kind == POINT_TRIGGER ? &plan->finding->trigger.at : &plan_step(plan, point.step)->at;
+}
+
+bool plan_exits(const Plan *plan)
+{
+    return plan->fault && plan->fault->kind == STEP_EXIT;
+}
+
+bool plan_fault_is_optional(const Plan *plan)
+{
+    const Step *fault = plan->fault;
+    return fault && fault->callee && !(plan_exits(plan) && g_str_has_suffix(fault->callee, fault->subject));
+}
+
+bool plan_ends_at_last_point(const Plan *plan)
+{
+    return !plan->fault || (plan_exits(plan) && !plan->fault->callee);
+}
+
+bool step_function_has(const Step *step, const Location *at)
+{
+    return at->file && g_strcmp0(step->at.file, at->file) == 0 &&
+           (at->line == step->at.line || (step->first_line <= at->line && at->line <= step->last_line));
+}
+
+int plan_step_round(const Plan *plan, const Location *at)
+{
+    int index = (int)plan->path->len - 1;
+    while (index >= 0 && !step_function_has(plan_step(plan, index), at))
+        index--;
+    return index;
+}
+
+/* The calls before a hold only say which lock it is. */
+static void read_way(Plan *plan, const StoryPart *part)
+{
+    for (guint i = 0; i < part->steps->len; i++) {
+        const Step *step = part->steps->pdata[i];
+        if (step->kind == STEP_HOLD) {
+            plan->hold = step->in_system_header ? NULL : step;
+            g_ptr_array_set_size(plan->path, step->in_system_header ? (int)plan->path->len : 0);
+        } else if (step->kind != STEP_OTHER && step->kind != STEP_HANDLER && !step->in_system_header) {
+            g_ptr_array_add(plan->path, (void *)step);
+        }
+        if (step->kind == STEP_EXIT || step->kind == STEP_THROW)
+            plan->fault = step;
+    }
+}
+
+static void read_story(Plan *plan)
+{
+    const GPtrArray *parts = plan->finding->parts;
+    for (guint i = 0; i < parts->len; i++) {
+        const StoryPart *part = parts->pdata[i];
+        if (!plan->hold && !plan->fault)
+            read_way(plan, part);
+        const Step *last = part->steps->len ? part->steps->pdata[part->steps->len - 1] : NULL;
+        if (last && last->kind == STEP_TAKE)
+            plan->wait = last;
+    }
+}
+
+/* A stop on the line that takes the lock comes before it is taken. */
+static bool is_after_hold(const Plan *plan, const Location *at)
+{
+    const Step *hold = plan->hold;
+    return !hold || !step_function_has(hold, at) || at->line != hold->at.line;
+}
+
+static void add_point(Plan *plan, PointKind kind, guint step)
+{
+    Point point = {kind, step};
+    g_array_append_val(plan->points, point);
+}
+
+/* The line of an implicit call is the end of a scope, where other things happen too. */
+static void add_points(Plan *plan)
+{
+    const Location *trigger = &plan->finding->trigger.at;
+    int tested = plan_step_round(plan, trigger);
+    for (guint i = 0; i < plan->path->len; i++) {
+        const Step *step = plan_step(plan, i);
+        if (step->first_line && (i || !plan->hold))
+            add_point(plan, POINT_ENTRY, i);
+        if ((int)i == tested && (i || !plan->hold || trigger->line > plan->hold->at.line))
+            add_point(plan, POINT_TRIGGER, i);
+        if (step->kind != STEP_IMPLICIT && is_after_hold(plan, &step->at))
+            add_point(plan, POINT_LINE, i);
+    }
+    if (plan->path->len && plan_fault_is_optional(plan))
+        add_point(plan, POINT_CALLEE, plan->path->len - 1);
+}
+
+Plan *plan_new(const Finding *finding)
+{
+    if (!g_strv_contains(rules, finding->rule))
+        return NULL;
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    *plan = (Plan){
+        .finding = finding, .path = g_ptr_array_new(), .points = g_array_new(FALSE, FALSE, sizeof(Point))};
+    read_story(plan);
+    add_points(plan);
+    bool has_end = plan->wait || (plan->fault && !plan_exits(plan));
+    return has_end && (plan->hold || plan->path->len) ? g_steal_pointer(&plan) : NULL;
+}
+
+void plan_free(Plan *plan)
+{
+    g_ptr_array_unref(plan->path);
+    g_array_unref(plan->points);
+    g_free(plan);
+}

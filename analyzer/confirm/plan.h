@@ -1,0 +1,49 @@
+/* What a finding's story means for a running process: the way to the fault, and what follows it. */
+#pragma once
+
+#include "db/results/results.h"
+
+typedef enum {
+    POINT_ENTRY,   /* the start of the step's function */
+    POINT_TRIGGER, /* the trigger's test, in the step's function */
+    POINT_LINE,    /* the step's line, before it runs */
+    POINT_CALLEE,  /* the start of the outside function that the last step calls */
+} PointKind;
+
+/* A place on the way at which a thread can be stopped, with the lock held if there is one. */
+typedef struct {
+    PointKind kind;
+    guint step; /* an index of `path` */
+} Point;
+
+/* It points into the finding. */
+typedef struct {
+    const Finding *finding;
+    const Step *hold; /* takes the lock, or NULL */
+    GPtrArray *path; /* const Step *: the project's calls, from the holder or the release code to the fault */
+    const Step *fault; /* the exit or the throw, or NULL. It may be in a system header. */
+    const Step *wait;  /* where the thread blocks, or NULL if the process terminates */
+    GArray *points;    /* Point, in the order in which they are reached */
+} Plan;
+
+/* NULL if the finding cannot be tried. */
+Plan *plan_new(const Finding *finding);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+const Step *plan_step(const Plan *plan, guint index);
+Point plan_point(const Plan *plan, guint index);
+const Location *plan_point_location(const Plan *plan, guint index);
+
+/* Whether the fault is a call of exit, and whether it happens inside a function that may or may not do it. */
+bool plan_exits(const Plan *plan);
+bool plan_fault_is_optional(const Plan *plan);
+
+/* Whether the last point is itself the fault: a second lock, or a return from main. */
+bool plan_ends_at_last_point(const Plan *plan);
+
+/* The index of the last step whose function has this place, or -1. */
+int plan_step_round(const Plan *plan, const Location *at);
+
+/* Whether a place is in the step's function. */
+bool step_function_has(const Step *step, const Location *at);

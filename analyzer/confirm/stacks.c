@@ -1,0 +1,169 @@
+#include "analyzer/confirm/stacks.h"
+
+#include "db/base/paths.h"
+
+#include <string.h>
+
+enum { MAX_FRAMES = 500 };
+
+struct Stacks {
+    const char *root;
+    const Plan *plan;
+    GHashTable *files; /* gdb's name to the stored path */
+    GHashTable *lines; /* a stored path to its lines */
+};
+
+Stacks *stacks_new(const char *root, const Plan *plan)
+{
+    Stacks *stacks = g_new(Stacks, 1);
+    *stacks = (Stacks){root, plan, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev)};
+    return stacks;
+}
+
+void stacks_free(Stacks *stacks)
+{
+    g_hash_table_unref(stacks->files);
+    g_hash_table_unref(stacks->lines);
+    g_free(stacks);
+}
+
+/* A relative name is from a build that hides its folder, such as the C library's. */
+static bool is_copy_of(const char *name, const char *stored)
+{
+    if (!stored || !g_str_has_suffix(name, stored))
+        return false;
+    size_t folder = strlen(name) - strlen(stored);
+    return (!folder || name[folder - 1] == '/') && (*name == '/' || strspn(name, "./") >= folder);
+}
+
+static const char *story_file_like(const Finding *finding, const char *name)
+{
+    const char *best = is_copy_of(name, finding->trigger.at.file) ? finding->trigger.at.file : NULL;
+    for (guint i = 0; i < finding->parts->len; i++) {
+        const GPtrArray *steps = ((const StoryPart *)finding->parts->pdata[i])->steps;
+        for (guint k = 0; k < steps->len; k++) {
+            const char *file = ((const Step *)steps->pdata[k])->at.file;
+            if (is_copy_of(name, file) && (!best || strlen(file) > strlen(best)))
+                best = file;
+        }
+    }
+    return best;
+}
+
+static char *find_file(const Stacks *stacks, const char *name)
+{
+    g_autofree char *real = g_path_is_absolute(name) ? path_real(NULL, name) : g_strdup(name);
+    if (path_below(stacks->root, real))
+        return path_stored(stacks->root, real);
+    const char *copied = story_file_like(stacks->plan->finding, real);
+    return g_strdup(copied ? copied : g_path_is_absolute(real) ? real : "");
+}
+
+const char *stacks_file(Stacks *stacks, const char *name)
+{
+    if (!g_hash_table_contains(stacks->files, name))
+        g_hash_table_insert(stacks->files, g_strdup(name), find_file(stacks, name));
+    return g_hash_table_lookup(stacks->files, name);
+}
+
+GPtrArray *stack_read(Stacks *stacks, Gdb *gdb, guint thread)
+{
+    g_autoptr(json_t) answer = gdb_ask(gdb, "-stack-list-frames --thread %u 0 %d", thread, MAX_FRAMES - 1);
+    const json_t *frames = json_object_get(answer, "stack");
+    GPtrArray *stack = steps_new();
+    for (size_t i = 0; i < json_array_size(frames); i++) {
+        const json_t *frame = json_array_get(frames, i);
+        const char *function = mi_text(frame, "func");
+        const char *file = stacks_file(stacks, mi_text(frame, "fullname"));
+        Step *step = steps_add(stack);
+        step->function = *function && !g_str_equal(function, "??") ? g_strdup(function) : NULL;
+        step->at = *file ? (Location){g_strdup(file), (guint)mi_number(frame, "line"), 0, 0} : (Location){0};
+        step->in_system_header = !*file || g_path_is_absolute(file);
+    }
+    return stack;
+}
+
+static char **lines_of(Stacks *stacks, const char *file)
+{
+    if (!g_hash_table_contains(stacks->lines, file)) {
+        g_autofree char *path = path_absolute(stacks->root, file);
+        g_autofree char *text = NULL;
+        g_file_get_contents(path, &text, NULL, NULL);
+        g_hash_table_insert(stacks->lines, g_strdup(file), g_strsplit(text ? text : "", "\n", -1));
+    }
+    return g_hash_table_lookup(stacks->lines, file);
+}
+
+/* Compilers differ on which line of a statement a call is on. */
+static bool is_one_statement(Stacks *stacks, const Location *a, const Location *b)
+{
+    if (!a->file || g_strcmp0(a->file, b->file) != 0)
+        return false;
+    char **lines = lines_of(stacks, a->file);
+    guint last = MAX(a->line, b->line);
+    guint first = MIN(a->line, b->line);
+    if (first == last || !first || last > g_strv_length(lines))
+        return first == last;
+    while (first < last && !strpbrk(lines[first - 1], ";}"))
+        first++;
+    return first == last;
+}
+
+bool stack_is_at(Stacks *stacks, const GPtrArray *stack, const Location *at)
+{
+    for (guint i = 0; i < stack->len; i++)
+        if (is_one_statement(stacks, &((const Step *)stack->pdata[i])->at, at))
+            return true;
+    return false;
+}
+
+bool stack_is_in(const GPtrArray *stack, const Step *step)
+{
+    for (guint i = 0; i < stack->len; i++)
+        if (step_function_has(step, &((const Step *)stack->pdata[i])->at))
+            return true;
+    return false;
+}
+
+bool stack_has(const GPtrArray *stack, const char *part)
+{
+    for (guint i = 0; i < stack->len; i++) {
+        const char *function = ((const Step *)stack->pdata[i])->function;
+        if (function && strstr(function, part))
+            return true;
+    }
+    return false;
+}
+
+static bool is_at_step(Stacks *stacks, const GPtrArray *stack, const Step *step)
+{
+    return step->kind == STEP_IMPLICIT ? stack_is_in(stack, step) : stack_is_at(stacks, stack, &step->at);
+}
+
+bool stack_follows(Stacks *stacks, const GPtrArray *stack, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        const Step *step = plan_step(stacks->plan, i);
+        if ((!i || stack_is_in(stack, step)) && !is_at_step(stacks, stack, step))
+            return false;
+    }
+    return true;
+}
+
+bool stack_is_of_finding(Stacks *stacks, const GPtrArray *stack)
+{
+    const GPtrArray *places = stacks->plan->finding->other_places;
+    for (guint i = 0; i < places->len; i++)
+        if (stack_is_at(stacks, stack, &((const Step *)places->pdata[i])->at))
+            return true;
+    return stacks->plan->path->len && stack_follows(stacks, stack, 1);
+}
+
+const Step *stack_top(const GPtrArray *stack)
+{
+    for (guint i = 0; i < stack->len; i++)
+        if (!((const Step *)stack->pdata[i])->in_system_header)
+            return stack->pdata[i];
+    return NULL;
+}
