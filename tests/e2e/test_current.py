@@ -129,3 +129,13 @@ class Current(ProjectTest):
         self.exitlint("check", "outer.c", "--", cwd=self.scratch)
         self.project(DEADLOCK)
         self.assertEqual(self.rules(), FOUND)
+
+    def test_of_two_databases_the_later_is_taken(self):
+        self.project(DEADLOCK)
+        elsewhere = self.scratch / "out"
+        shutil.copytree(self.root / "build", elsewhere)
+        self.write({"../out/probe.c": "void probe(void) {}\n"})
+        self.exitlint("check", "probe.c", "--", cwd=elsewhere)
+        self.assertEqual(self.rules(cwd=elsewhere), [])
+        self.exitlint("check", cwd=elsewhere, status=1)
+        self.assertEqual(self.rules(cwd=elsewhere), FOUND)

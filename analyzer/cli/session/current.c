@@ -8,6 +8,8 @@
 #include "db/base/error.h"
 #include "db/base/paths.h"
 
+#include <sys/stat.h>
+
 /* Where the analysis is, or would go. It owns all of this. */
 typedef struct {
     Project *project;
@@ -37,14 +39,26 @@ static bool find_project(Site *site, const Options *options, const GPtrArray *fi
     return true;
 }
 
-/* The nearest database is meant, unless it belongs to a project further out than the one that is built here.
- */
+/* When the default database of `root` was last written, or 0. */
+static gint64 time_of_store(const char *root)
+{
+    g_autofree char *path = g_build_filename(root, DEFAULT_STORE, NULL);
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000
+                                    : 0;
+}
+
+/* A check of named files can leave a database beside that of the project which is built here, and then the
+ * later one is meant. One that lies further out is another project's. */
 static char *default_root(const Site *site)
 {
     g_autofree char *nearest = site->is_meant ? NULL : locate_indexed_folder();
-    if (site->project && !(nearest && path_below(project_root(site->project), nearest)))
-        return g_strdup(project_root(site->project));
-    return nearest ? g_steal_pointer(&nearest) : g_get_current_dir();
+    g_autofree char *here = path_real(NULL, ".");
+    if (!site->project)
+        return g_strdup(nearest ? nearest : here);
+    const char *root = project_root(site->project);
+    bool is_rival = nearest && (path_below(root, nearest) || g_str_equal(nearest, here));
+    return g_strdup(is_rival && time_of_store(nearest) > time_of_store(root) ? nearest : root);
 }
 
 /* A database that is named with --db remembers its root. One that was found may have been moved. */
