@@ -20,7 +20,7 @@ def missing_steps(database: sqlite3.Connection, steps: list[Any]) -> Iterator[st
     """A call that goes on in system headers must also be an edge to where it comes out of them."""
     entry = None
     for step in steps:
-        query = QUERIES.get(step["kind"])
+        query = QUERIES.get(step.get("kind"))
         if not step["in_system_header"]:
             entry = step["location"] if query == EDGE else None
             place = step["location"]
@@ -28,7 +28,7 @@ def missing_steps(database: sqlite3.Connection, steps: list[Any]) -> Iterator[st
             place, query = entry, EDGE
         else:
             continue
-        is_named = step["subject" if query == LOCK else "callee"]
+        is_named = step.get("subject" if query == LOCK else "callee")
         if query and place and is_named and not database.execute(query, {**step, **place}).fetchone():
             yield f"{place['file']}:{place['line']}: {step['text']}"
 
