@@ -21,8 +21,8 @@ struct Graph {
 Graph *graph_new(void)
 {
     static const guint sizes[GRAPH_PART_COUNT] = {
-        sizeof(GraphNode),    sizeof(GraphCall),    sizeof(GraphTarget), sizeof(GraphLock),
-        sizeof(GraphHandler), sizeof(GraphEffects), sizeof(GraphSubject)};
+        sizeof(GraphNode),     sizeof(GraphCall),    sizeof(GraphTarget),  sizeof(GraphLock),
+        sizeof(GraphHeldCall), sizeof(GraphHandler), sizeof(GraphEffects), sizeof(GraphSubject)};
     Graph *graph = g_new0(Graph, 1);
     graph->arena = arena_new();
     for (GraphPart part = 0; part < GRAPH_PART_COUNT; part++)
@@ -131,6 +131,11 @@ void graph_add_call(Graph *graph, GraphCall call)
 void graph_add_lock(Graph *graph, GraphLock lock)
 {
     g_array_append_val(graph->parts[GRAPH_LOCKS], lock);
+}
+
+void graph_add_held_call(Graph *graph, GraphHeldCall call)
+{
+    g_array_append_val(graph->parts[GRAPH_HELD_CALLS], call);
 }
 
 void graph_add_handler(Graph *graph, GraphHandler handler)

@@ -41,6 +41,12 @@ typedef struct {
     const char *action, *lock, *variable, *file;
 } GraphLock;
 
+/* A call that is made while its own function holds a lock. */
+typedef struct {
+    guint32 caller, line, list, kind, is_alias;
+    const char *lock, *variable, *file;
+} GraphHeldCall;
+
 typedef struct {
     guint32 position, function, line, registrar;
     const char *phase, *object, *file;
@@ -62,6 +68,7 @@ typedef enum {
     GRAPH_CALLS,
     GRAPH_TARGETS,
     GRAPH_LOCKS,
+    GRAPH_HELD_CALLS,
     GRAPH_HANDLERS,
     GRAPH_EFFECTS,
     GRAPH_SUBJECTS,
@@ -92,5 +99,6 @@ guint32 graph_add_subjects(Graph *graph, const char *const *subjects, guint coun
 
 void graph_add_call(Graph *graph, GraphCall call);
 void graph_add_lock(Graph *graph, GraphLock lock);
+void graph_add_held_call(Graph *graph, GraphHeldCall call);
 void graph_add_handler(Graph *graph, GraphHandler handler); /* gives it the next position */
 void graph_add_effects(Graph *graph, GraphEffects effects);

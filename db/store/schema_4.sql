@@ -47,7 +47,18 @@ CREATE TABLE graph_locks (
     is_alias INTEGER NOT NULL,
     PRIMARY KEY (function, line, action, lock, file)
 ) WITHOUT ROWID;
-CREATE INDEX graph_locks_by_lock ON graph_locks (lock);
+
+CREATE TABLE graph_held_calls (
+    caller INTEGER,
+    line INTEGER,
+    list INTEGER,
+    kind INTEGER,
+    lock TEXT,
+    file TEXT,
+    variable TEXT,
+    is_alias INTEGER NOT NULL,
+    PRIMARY KEY (caller, line, list, kind, lock, file)
+) WITHOUT ROWID;
 
 CREATE TABLE graph_handlers (
     position INTEGER PRIMARY KEY,
@@ -99,6 +110,15 @@ SELECT l.lock, f.name AS function, l.action, l.file, l.line, l.function AS funct
     l.is_alias,
     (SELECT name FROM graph_nodes WHERE id = nullif(l.through, 0)) AS through
 FROM graph_locks l JOIN graph_nodes f ON f.id = l.function
+WHERE (SELECT is_current FROM graph_state);
+
+CREATE VIEW held_calls AS
+SELECT c.lock, a.name AS caller, b.name AS callee, c.caller AS caller_id, t.callee AS callee_id,
+    CASE iif(t.kind, t.kind, c.kind) WHEN 1 THEN 'direct' WHEN 2 THEN 'implicit' WHEN 3 THEN 'virtual' ELSE 'pointer' END
+        AS kind,
+    iif(c.file = '', a.file, c.file) AS file, c.line, c.variable, c.is_alias, t.choices > 1 AS is_guess
+FROM graph_held_calls c JOIN graph_nodes a ON a.id = c.caller
+CROSS JOIN graph_targets t ON t.list = c.list JOIN graph_nodes b ON b.id = t.callee
 WHERE (SELECT is_current FROM graph_state);
 
 CREATE VIEW exit_handlers AS

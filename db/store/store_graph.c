@@ -28,6 +28,7 @@ static const Table tables[GRAPH_PART_COUNT] = {
     {"DELETE FROM graph_targets", "DELETE FROM graph_targets WHERE list = ?",
      "INSERT INTO graph_targets VALUES (?, ?, ?, ?, ?)", sizeof(GraphTarget) / sizeof(guint32), 0, 0},
     TABLE("graph_locks", "function", "?1, ?2, ?6, ?7, ?9, ?8, ?4, ?3, ?5", GraphLock, is_alias, action),
+    TABLE("graph_held_calls", "caller", "?1, ?2, ?3, ?4, ?6, ?8, ?7, ?5", GraphHeldCall, is_alias, lock),
     TABLE("graph_handlers", "position", "?1, ?2, ?5, ?6, ?7, ?3, ?4", GraphHandler, registrar, phase),
     TABLE("graph_effects", "function", "?1, ?5, ?2, ?3, ?4", GraphEffects, is_summarised, kind),
     TABLE("graph_subjects", "list", "?, ?", GraphSubject, list, subject),

@@ -164,11 +164,11 @@ static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *
 
 static Results *run_and_draw(Engine *engine, const AnalysisInput *input)
 {
-    guint early_count = engine->solver->instances->len;
+    Watermark before = views_watermark(engine);
     Results *results = run_rules(engine, input, NULL);
     input->costs->views -= g_get_monotonic_time() - engine->solver->microseconds;
     if (input->graph && !pace_has_stopped(input->pace))
-        views_add(engine, early_count, results, input->graph);
+        views_add(engine, before, results, input->graph);
     input->costs->views += g_get_monotonic_time() - engine->solver->microseconds;
     return results;
 }

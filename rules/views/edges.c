@@ -155,15 +155,17 @@ static guint32 list_for(Edges *edges, Function *callee)
     return list == NO_LIST ? GRAPH_NONE : list;
 }
 
-static void add_call(Edges *edges, const Function *function, Place place, EdgeKind kind, guint32 list)
+static void add_call(Edges *edges, const Function *function, guint site, EdgeKind kind, guint32 list)
 {
     if (!list)
         return;
     Drawing *drawing = edges->drawing;
-    const char *file = place.file == function->body.place.file
-                           ? ""
-                           : drawing_text(drawing, function_file(function, place.file));
-    graph_add_call(drawing->graph, (GraphCall){drawing_id(drawing, function), place.line, list, kind, file});
+    Place place = function_site(function, site)->place;
+    const char *file =
+        place.file == function->body.place.file ? "" : drawing_sym_name(drawing, function->syms[place.file]);
+    GraphCall call = {drawing_id(drawing, function), place.line, list, kind, file};
+    graph_add_call(drawing->graph, call);
+    draw_held_call(drawing, function, site, call);
 }
 
 static guint32 callback_list(Edges *edges, const Callback *callback, const Function *through)
@@ -184,22 +186,25 @@ static void add_site(Edges *edges, Function *function, guint site)
     EdgeKind kind = kind_of(function, op);
     bool is_known = callee && !(kind == EDGE_POINTER && flow_is_cut(codebase, function, op->value));
     if (!is_known && (op->kind == OP_CALL || op->unseen != UNSEEN_ASM_ATOMIC))
-        add_call(edges, function, op->place, kind, edges->unknown);
+        add_call(edges, function, site, kind, edges->unknown);
     if (!callee)
         return;
-    add_call(edges, function, op->place, kind, list_for(edges, callee));
+    add_call(edges, function, site, kind, list_for(edges, callee));
     Callback callbacks[MAX_ARGUMENTS];
     guint count = site_callbacks(codebase, function, site, callbacks);
     for (guint i = 0; i < count; i++)
-        add_call(edges, function, op->place, callbacks[i].kind, callback_list(edges, &callbacks[i], callee));
+        add_call(edges, function, site, callbacks[i].kind, callback_list(edges, &callbacks[i], callee));
 }
 
 /* For the handler of a static shared pointer, whose model stands for its body. */
 static void add_last_owner(Edges *edges, const Function *function)
 {
     Function *destructor = owned_destructor(edges->drawing->codebase, function);
-    if (destructor && function->kind == FUNCTION_BODY)
-        add_call(edges, function, function->body.place, EDGE_IMPLICIT, list_for(edges, destructor));
+    guint32 list = destructor ? list_for(edges, destructor) : GRAPH_NONE;
+    if (list)
+        graph_add_call(edges->drawing->graph,
+                       (GraphCall){drawing_id(edges->drawing, function), function->body.place.line, list,
+                                   EDGE_IMPLICIT, ""});
 }
 
 void draw_edges(Drawing *drawing)

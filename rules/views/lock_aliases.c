@@ -16,17 +16,13 @@ static gpointer pair_key(const void *first, gsize second)
     return GSIZE_TO_POINTER(hash_mix(hash_mix(0, GPOINTER_TO_SIZE(first)), second));
 }
 
-static void push(Codebase *codebase, GHashTable *table, gconstpointer key, GraphLock *row)
-{
-    List *rows = g_hash_table_lookup(table, key);
-    list_push(codebase, &rows, row);
-    g_hash_table_insert(table, (void *)key, rows);
-}
-
 static void add_aliases(Aliases *aliases, const List *rows, const char *name)
 {
     if (!g_hash_table_add(aliases->done, pair_key(rows, GPOINTER_TO_SIZE(name))))
         return;
+    const GraphLock *any = rows->item;
+    if (any->variable)
+        drawing_push(aliases->drawing, aliases->drawing->aliases, any->lock, name);
     FOR_EACH (const GraphLock, row, rows) {
         GraphLock alias = *row;
         alias.lock = name;
@@ -54,7 +50,8 @@ static void add_step(Aliases *aliases, const Step *step)
             return;
     FOR_EACH (GraphLock, row, here)
         if (can_name(name, row))
-            add_aliases(aliases, g_hash_table_lookup(aliases->by_name, row->variable ? (void *)row->lock : row), name);
+            add_aliases(aliases,
+                        g_hash_table_lookup(aliases->by_name, row->variable ? (void *)row->lock : row), name);
 }
 
 static void add_finding(Aliases *aliases, const Finding *finding)
@@ -71,14 +68,15 @@ void draw_lock_aliases(Drawing *drawing, guint first, const Results *results)
     g_autoptr(GHashTable) by_place = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    Codebase *codebase = drawing->codebase;
     const GArray *rows = graph_rows(drawing->graph, GRAPH_LOCKS);
     for (guint i = first; i < rows->len; i++) {
-        GraphLock *row = arena_copy(codebase->arena, &g_array_index(rows, GraphLock, i), sizeof *row);
+        GraphLock *row =
+            arena_copy(drawing->codebase->arena, &g_array_index(rows, GraphLock, i), sizeof *row);
         if (!g_str_equal(row->action, "release"))
-            push(codebase, by_place, pair_key(row->file, row->line), row);
-        /* A lock with no variable, such as a wrapper's parameter, has its name in common with unrelated ones. */
-        push(codebase, by_name, row->variable ? (void *)row->lock : row, row);
+            drawing_push(drawing, by_place, pair_key(row->file, row->line), row);
+        /* A lock with no variable, such as a wrapper's parameter, has its name in common with unrelated ones.
+         */
+        drawing_push(drawing, by_name, row->variable ? (void *)row->lock : row, row);
     }
     Aliases aliases = {drawing, by_place, by_name, done};
     for (guint i = 0; i < results->findings->len; i++)

@@ -5,10 +5,11 @@
 
 static const char *const action_names[] = {"take", "try", "release"};
 
-/* The same lock at the same site. */
 typedef struct {
     LockStep step;
     const char *name;
+    bool is_lock;
+    bool is_proven; /* by a caller's step */
 } Entry;
 
 static bool is_lock(const Engine *engine, const LockStep *step)
@@ -60,43 +61,69 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : compare_numbers(a->step.action, b->step.action);
 }
 
-/* Whether each variable that is taken anywhere is a lock, as a pointer to it or else NULL. */
-static GHashTable *judge_variables(const Engine *engine)
-{
-    GHashTable *verdicts = g_hash_table_new(NULL, NULL);
-    const GArray *steps = engine->solver->lock_steps;
-    for (guint i = 0; i < steps->len; i++) {
-        const LockStep *step = &g_array_index(steps, LockStep, i);
-        Sym *sym = lock_sym(step->lock);
-        if (sym && step->action != LOCK_RELEASE && !step->leak && !g_hash_table_lookup(verdicts, sym))
-            g_hash_table_insert(verdicts, sym, is_lock(engine, step) ? sym : NULL);
-    }
-    return verdicts;
-}
-
-static bool releases_lock(GHashTable *verdicts, const LockStep *step)
-{
-    gpointer verdict;
-    return g_hash_table_lookup_extended(verdicts, lock_sym(step->lock), NULL, &verdict) ? verdict != NULL
-                                                                                         : !may_be_signal(step);
-}
-
 static GArray *list_entries(Drawing *drawing)
 {
     const GArray *steps = drawing->engine->solver->lock_steps;
-    g_autoptr(GHashTable) verdicts = judge_variables(drawing->engine);
-    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(Entry), steps->len);
     for (guint i = 0; i < steps->len; i++) {
-        Entry entry = {.step = g_array_index(steps, LockStep, i)};
-        LockStep *step = &entry.step;
-        if (!is_lock(drawing->engine, step) || (step->action == LOCK_RELEASE && !releases_lock(verdicts, step)))
-            continue;
-        step->action = step->action == LOCK_TRY && callee_waits(step) ? LOCK_TAKE : step->action;
-        entry.name = drawing_lock_name(drawing, step->lock);
+        LockStep step = g_array_index(steps, LockStep, i);
+        step.action = step.action == LOCK_TRY && callee_waits(&step) ? LOCK_TAKE : step.action;
+        Entry entry = {step, drawing_lock_name(drawing, step.lock), is_lock(drawing->engine, &step), false};
         g_array_append_val(entries, entry);
     }
     g_array_sort(entries, compare_entries);
     return entries;
+}
+
+/* `home_made` has a List of the entries of each function that are of a home-made kind. */
+static void prove_within(GHashTable *home_made, const LockStep *outer)
+{
+    const Function *callee = outer->function->callees[outer->site];
+    FOR_EACH (Entry, entry, g_hash_table_lookup(home_made, callee)) {
+        const Sym *sym = lock_sym(entry->step.lock);
+        if (entry->is_proven || (sym && lock_sym(outer->lock) && sym != lock_sym(outer->lock)))
+            continue;
+        entry->is_lock = entry->is_proven = true;
+        prove_within(home_made, &entry->step);
+    }
+}
+
+/* It can take a caller to show that an exchange or a semaphore is a lock: by its loop, or by its object. */
+static void prove_wrapped(Drawing *drawing, GArray *entries)
+{
+    g_autoptr(GHashTable) home_made = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = &g_array_index(entries, Entry, i);
+        if ((entry->step.mode & HOLD_HOME_MADE) && !entry->step.leak)
+            drawing_push(drawing, home_made, entry->step.function, entry);
+    }
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        if (entry->is_lock && (entry->step.mode & HOLD_HOME_MADE) && lock_sym(entry->step.lock))
+            prove_within(home_made, &entry->step);
+    }
+}
+
+/* The release of a caller's hold does not say what kind of thing that is, but the takes of its variable do.
+ */
+static void judge_releases(GArray *entries)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL); /* Sym * to itself if a lock, else to NULL */
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        Sym *sym = lock_sym(entry->step.lock);
+        if (sym && entry->step.action != LOCK_RELEASE && !entry->step.leak &&
+            !g_hash_table_lookup(taken, sym))
+            g_hash_table_insert(taken, sym, entry->is_lock ? sym : NULL);
+    }
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = &g_array_index(entries, Entry, i);
+        gpointer lock = NULL;
+        if (entry->step.action == LOCK_RELEASE)
+            entry->is_lock &= g_hash_table_lookup_extended(taken, lock_sym(entry->step.lock), NULL, &lock)
+                                  ? lock != NULL
+                                  : !may_be_signal(&entry->step);
+    }
 }
 
 /* Another state of the run knew less, or only tried for the lock. */
@@ -121,28 +148,32 @@ static GraphLock row_of(Drawing *drawing, const Entry *entry)
                        .is_shared = (step->mode & HOLD_SHARED) != 0,
                        .action = action_names[step->action],
                        .lock = entry->name,
-                       .variable = variable ? drawing_text(drawing, variable->symbol.name) : NULL,
-                       .file = drawing_text(drawing, function_file(step->function, place.file))};
+                       .variable = variable ? drawing_sym_name(drawing, variable) : NULL,
+                       .file = drawing_sym_name(drawing, step->function->syms[place.file])};
 }
 
-static void note_own(Drawing *drawing, const Entry *entry)
+static void add_entry(Drawing *drawing, const Entry *entry)
 {
-    List *names = g_hash_table_lookup(drawing->own_locks, entry->step.function);
-    list_push(drawing->codebase, &names, (void *)entry->name);
-    g_hash_table_insert(drawing->own_locks, entry->step.function, names);
+    const LockStep *step = &entry->step;
+    graph_add_lock(drawing->graph, row_of(drawing, entry));
+    guint64 key = hash_mix(site_key(step->function, step->site), GPOINTER_TO_SIZE(entry->name));
+    if (step->action == LOCK_TAKE)
+        drawing_push(drawing, drawing->own_locks, step->function, entry->name);
+    if (step->action == LOCK_RELEASE && !site_action(step->function, step->site, ACTION_RETAKE))
+        *key_map_slot(&drawing->releases, key) = step->function;
 }
 
 void draw_lock_sites(Drawing *drawing, const Results *results)
 {
     g_autoptr(GArray) entries = list_entries(drawing);
+    prove_wrapped(drawing, entries);
+    judge_releases(entries);
     guint first = graph_rows(drawing->graph, GRAPH_LOCKS)->len;
+    const Entry *last = NULL;
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        if (i && adds_nothing(entry, entry - 1))
-            continue;
-        graph_add_lock(drawing->graph, row_of(drawing, entry));
-        if (entry->step.action == LOCK_TAKE)
-            note_own(drawing, entry);
+        if (entry->is_lock && !(last && adds_nothing(entry, last)))
+            add_entry(drawing, last = entry);
     }
     draw_lock_aliases(drawing, first, results);
 }

@@ -100,22 +100,21 @@ static void draw_handlers(Drawing *drawing)
     }
 }
 
-void views_add(Engine *engine, guint early_count, const Results *results, Graph *graph)
+Watermark views_watermark(const Engine *engine)
 {
-    g_autoptr(GArray) ids = g_array_new(FALSE, TRUE, sizeof(guint32));
-    g_autoptr(GPtrArray) listed = g_ptr_array_new();
-    g_autoptr(GHashTable) summarised = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) own_locks = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
-    Drawing drawing = {engine,    engine->codebase, graph,          ids,  listed, summarised,
-                       own_locks, key_map_new(0),   key_map_new(0), texts};
-    summarise_lock_users(&drawing, early_count);
+    return (Watermark){engine->solver->instances->len, engine->solver->held_sites->len};
+}
+
+void views_add(Engine *engine, Watermark before, const Results *results, Graph *graph)
+{
+    Drawing drawing = drawing_new(engine, graph);
+    summarise_lock_users(&drawing, before.instances);
     summarise_rest(&drawing);
     list_project(&drawing);
     draw_handlers(&drawing);
-    draw_edges(&drawing);
     draw_lock_sites(&drawing, results);
+    held_calls_index(&drawing, before.held_sites);
+    draw_edges(&drawing);
     draw_effects(&drawing);
-    key_map_clear(&drawing.names);
-    key_map_clear(&drawing.verdicts);
+    drawing_clear(&drawing);
 }

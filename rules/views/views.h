@@ -5,7 +5,14 @@
 #include "db/results/results.h"
 #include "rules/engine/query/engine.h"
 
+/* How far the solver has got. */
+typedef struct {
+    guint instances, held_sites;
+} Watermark;
+
+Watermark views_watermark(const Engine *engine);
+
 /* Adds one configuration to `graph`. It may summarise more functions, so it comes after the rules, which gave
- * `results`. `early_count` is how many instances there were before them. Those that the rules asked for are
- * not relied on, so that the rows are the same whichever rules ran, and whichever searches were kept. */
-void views_add(Engine *engine, guint early_count, const Results *results, Graph *graph);
+ * `results`. `before` is from before them. What they summarised since is not relied on, so that the rows are
+ * the same whichever searches were kept from an earlier run. */
+void views_add(Engine *engine, Watermark before, const Results *results, Graph *graph);

@@ -353,6 +353,7 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
 void tell_take(const Run *run, const Hold *hold);
 void tell_hold(const Run *run, const Hold *hold); /* with or without a wait */
 void tell_release(const Run *run, const Term *lock, guint mode);
+void tell_retake(const Run *run, const Term *lock, const Trace *wait);
 
 /* spins.c */
 State *run_update(Run *run, State *state, const Call *call, const Action *action);

@@ -142,6 +142,7 @@ static guint find_hold(const State *state, const Term *lock)
 const Term *run_retake(Run *run, const State *state, const Term *lock, const Trace *path)
 {
     guint place = find_hold(state, lock);
+    tell_retake(run, place < state->hold_count ? state->holds[place].lock : lock, path);
     if (place == state->hold_count)
         return term_is_entry(lock) ? lock : NULL;
     Effect take = {.kind = EFFECT_TAKE, .subject = state->holds[place].lock, .path = path};

@@ -47,3 +47,13 @@ void tell_release(const Run *run, const Term *lock, guint mode)
     if (tells(run) && run->releasing != NO_SITE)
         tell(run, run->releasing, &(Hold){lock, .mode = mode & ~(guint)HOLD_UNPROVEN}, LOCK_RELEASE);
 }
+
+/* Only the wait itself counts, and not each call that leads to it. */
+void tell_retake(const Run *run, const Term *lock, const Trace *wait)
+{
+    if (!tells(run) || !wait->op || wait->next)
+        return;
+    guint32 site = function_op_number(run->function, wait->op) - 1;
+    tell(run, site, &(Hold){.lock = lock}, LOCK_RELEASE);
+    tell(run, site, &(Hold){.lock = lock}, LOCK_TAKE);
+}

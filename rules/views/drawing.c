@@ -1,6 +1,36 @@
 /* The ids of functions, and the texts of rows. */
-#include "rules/engine/query/lock_identity.h"
 #include "rules/views/drawing.h"
+
+#include "rules/engine/query/lock_identity.h"
+
+Drawing drawing_new(Engine *engine, Graph *graph)
+{
+    return (Drawing){.engine = engine,
+                     .codebase = engine->codebase,
+                     .graph = graph,
+                     .listed = g_ptr_array_new(),
+                     .summarised = g_hash_table_new(NULL, NULL),
+                     .own_locks = g_hash_table_new(NULL, NULL),
+                     .aliases = g_hash_table_new(NULL, NULL),
+                     .releases = key_map_new(0),
+                     .held = key_map_new(0),
+                     .ids = g_array_new(FALSE, TRUE, sizeof(guint32)),
+                     .texts = g_hash_table_new(g_str_hash, g_str_equal),
+                     .names = key_map_new(0),
+                     .verdicts = key_map_new(0)};
+}
+
+void drawing_clear(Drawing *drawing)
+{
+    GHashTable *tables[] = {drawing->summarised, drawing->own_locks, drawing->aliases, drawing->texts};
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    KeyMap *maps[] = {&drawing->releases, &drawing->held, &drawing->names, &drawing->verdicts};
+    for (gsize i = 0; i < G_N_ELEMENTS(maps); i++)
+        key_map_clear(maps[i]);
+    g_ptr_array_unref(drawing->listed);
+    g_array_unref(drawing->ids);
+}
 
 static GraphNode node_of(const Function *function)
 {
@@ -60,4 +90,11 @@ bool drawing_is_lock(Drawing *drawing, const Effect *take)
         *verdict = is_lock ? (void *)take->subject : drawing;
     }
     return *verdict != drawing;
+}
+
+void drawing_push(Drawing *drawing, GHashTable *lists, gconstpointer key, gconstpointer item)
+{
+    List *list = g_hash_table_lookup(lists, key);
+    list_push(drawing->codebase, &list, (void *)item);
+    g_hash_table_insert(lists, (void *)key, list);
 }
