@@ -1,3 +1,3 @@
-foreach(folder project index extract binary backtrace git triage outcomes gate confirm cli)
+foreach(folder project index extract binary backtrace git triage gate confirm outcomes cli)
   add_subdirectory(${folder})
 endforeach()

@@ -8,6 +8,7 @@ _exitlint_words() {
     --fail-level) echo note warning error off ;;
     --color) echo auto always never ;;
     --changed-since) git for-each-ref --format='%(refname:short)' ;;
+    --finding) "$tool" report --min-level note --unproven | sed -n 's/.*fingerprint:\? \([0-9a-f]\{20\}\)$/\1/p' ;;
     --rule)
         local chosen=${current%"${current##*,}"}
         [[ ${current##*,} != -* ]] || chosen+=-
@@ -35,6 +36,13 @@ _exitlint() {
         current=
     elif [[ $previous == = ]]; then
         previous=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+    if [[ $command == confirm && " ${COMP_WORDS[*]:0:COMP_CWORD}" == *" --" ]]; then
+        mapfile -t COMPREPLY < <(compgen -c -- "$current")
+        return
+    elif [[ $command == confirm && "${COMP_WORDS[*]:0:COMP_CWORD}" == *" -- "* ]]; then
+        COMPREPLY=()
+        return
     fi
     local words
     words=$(_exitlint_words "${1/#\~/$HOME}" "$command" "$previous" "$current" 2>/dev/null)

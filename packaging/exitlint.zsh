@@ -9,6 +9,15 @@ if [[ $PREFIX == --*=* ]]; then
     compset -P 1 '*='
 fi
 
+# The words after -- are a command line of their own.
+local dashes=${words[(i)--]}
+if [[ $command == confirm ]] && (( dashes < CURRENT )); then
+    shift $dashes words
+    (( CURRENT -= dashes ))
+    _normal
+    return
+fi
+
 _exitlint_rules() {
     choices=(${(f)"$($tool explain | sed 's/^\([^ ]*\) *[a-z]* */\1:/')"})
     _describe rule choices
@@ -20,6 +29,10 @@ case $option in
 --fail-level) compadd note warning error off ;;
 --color) compadd auto always never ;;
 --changed-since) compadd -- ${(f)"$(git for-each-ref --format='%(refname:short)' 2>/dev/null)"} ;;
+--finding)
+    compadd -- ${(f)"$($tool report --min-level note --unproven 2>/dev/null |
+        sed -n 's/.*fingerprint:\? \([0-9a-f]\{20\}\)$/\1/p')"}
+    ;;
 --rule)
     compset -P '*,'
     compset -P -

@@ -1,2 +1,2 @@
 exitlint_library(exitlint_outcomes .)
-target_link_libraries(exitlint_outcomes PUBLIC exitlint_triage)
+target_link_libraries(exitlint_outcomes PUBLIC exitlint_triage exitlint_confirm)

@@ -5,9 +5,13 @@
 
 /* In the order of the help. */
 static const Command *const commands[] = {
-    &check_command, &report_command,  &baseline_command, &why_command,   &handlers_command, &query_command,
-    &path_command,  &explain_command, &hook_command,     &index_command, &merge_command,    &dump_command,
-    NULL,
+    &check_command,    &report_command,
+    &baseline_command, &why_command,
+    &handlers_command, &query_command,
+    &path_command,     &confirm_command,
+    &explain_command,  &hook_command,
+    &index_command,    &merge_command,
+    &dump_command,     NULL,
 };
 
 static const Command *find_command(const char *name, GError **error)

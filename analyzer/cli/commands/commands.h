@@ -25,6 +25,7 @@ extern const Command why_command;
 extern const Command handlers_command;
 extern const Command query_command;
 extern const Command path_command;
+extern const Command confirm_command;
 extern const Command explain_command;
 extern const Command hook_command;
 extern const Command index_command;

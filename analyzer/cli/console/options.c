@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { MAX_JOBS = 1024, MAX_SHARDS = 65536, DEFAULT_LIMIT = 10, MAX_LIMIT = 100000 };
+enum { DEFAULT_TIMEOUT = 60, MAX_TIMEOUT = 1000000 };
 
 typedef struct OptionRow OptionRow;
 typedef bool (*Setter)(Options *options, const OptionRow *row, const char *value, GError **error);
@@ -42,10 +43,10 @@ static bool set_string(Options *options, const OptionRow *row, const char *value
     return true;
 }
 
-static bool add_library(Options *options, G_GNUC_UNUSED const OptionRow *row, const char *value,
-                        G_GNUC_UNUSED GError **error)
+static bool add_string(Options *options, const OptionRow *row, const char *value,
+                       G_GNUC_UNUSED GError **error)
 {
-    g_ptr_array_add(options->libraries, g_strdup(value));
+    g_ptr_array_add(*(GPtrArray **)field(options, row), g_strdup(value));
     return true;
 }
 
@@ -128,6 +129,16 @@ static bool set_budget(Options *options, G_GNUC_UNUSED const OptionRow *row, con
     return true;
 }
 
+static bool set_timeout(Options *options, G_GNUC_UNUSED const OptionRow *row, const char *value,
+                        GError **error)
+{
+    char *end = NULL;
+    options->timeout = g_ascii_strtod(value, &end);
+    return (!*end && options->timeout > 0 && options->timeout <= MAX_TIMEOUT) ||
+           FAIL(error, "--timeout takes a number of seconds above 0 and up to %d, not '%s'", MAX_TIMEOUT,
+                value);
+}
+
 static bool set_reason(Options *options, G_GNUC_UNUSED const OptionRow *row, const char *value,
                        GError **error)
 {
@@ -141,31 +152,38 @@ static bool set_reason(Options *options, G_GNUC_UNUSED const OptionRow *row, con
 
 #define SWITCH(name) NULL, set_switch, offsetof(Options, name)
 #define STRING(placeholder, name) placeholder, set_string, offsetof(Options, name)
+#define STRINGS(placeholder, name) placeholder, add_string, offsetof(Options, name)
 
 static const OptionRow rows[] = {
     {OPTIONS_PROJECT | OPTIONS_STORED, 'p', "build-dir", STRING("DIR", build_dir),
      "the folder that holds compile_commands.json (default: search for it)"},
     {OPTIONS_RULES, 0, "rule", "ID,-ID", add_rules, 0, "turn rules on or off; `all` stands for every rule"},
-    {OPTIONS_MODELS, 0, "library", "FILE", add_library, 0, "also read this shared object; may be repeated"},
+    {OPTIONS_MODELS, 0, "library", STRINGS("FILE", libraries),
+     "also read this shared object; may be repeated"},
     {OPTIONS_BACKTRACE, 0, "backtrace", STRING("FILE", backtrace),
      "explain these stacks of gdb, eu-stack or pstack; - is standard input"},
     {OPTIONS_BASELINE, 0, "prune", SWITCH(prune), "only remove the entries that are fixed"},
     {OPTIONS_BASELINE, 0, "reason", "TEXT", set_reason, 0, "note this on the entries that are added"},
     {OPTIONS_BASELINE, 0, "ignore-gaps", SWITCH(ignore_gaps),
      "take entries for fixed although some code was not analysed"},
+    {OPTIONS_CONFIRM, 0, "finding", STRINGS("FINGERPRINT", findings),
+     "try only the finding whose fingerprint starts so; may be repeated"},
+    {OPTIONS_CONFIRM, 0, "timeout", "SECONDS", set_timeout, 0,
+     "end each run of the command after this long (default: 60)"},
     {OPTIONS_FORMAT, 0, "format", STRING("NAME", format),
      "text (default), sarif, json, github, gitlab or html"},
     {OPTIONS_LIMIT, 0, "limit", "N", set_limit, 0, "show at most N chains (default: 10)"},
     {OPTIONS_OUTPUT, 'o', "output", STRING("FILE", output), "write to this file"},
-    {OPTIONS_FILTER, 0, "min-level", "LEVEL", set_min_level, 0,
+    {OPTIONS_FILTER | OPTIONS_CONFIRM, 0, "min-level", "LEVEL", set_min_level, 0,
      "lowest level shown: note, warning (default) or error"},
-    {OPTIONS_FILTER, 0, "unproven", SWITCH(unproven),
+    {OPTIONS_FILTER | OPTIONS_CONFIRM, 0, "unproven", SWITCH(unproven),
      "also list the unproven findings, as notes that never fail"},
     {OPTIONS_FILTER, 0, "blind-spots", SWITCH(blind_spots), "list what was not seen, with remedies"},
     {OPTIONS_FILTER, 0, "fail-level", "LEVEL", set_fail_level, 0,
      "lowest level that makes the status 1: note, warning, error (default) or off"},
-    {OPTIONS_FILTER, 0, "baseline", STRING("FILE", baseline), "fail only on findings that this file lacks"},
-    {OPTIONS_FILTER, 0, "no-baseline", SWITCH(no_baseline),
+    {OPTIONS_FILTER | OPTIONS_CONFIRM, 0, "baseline", STRING("FILE", baseline),
+     "fail only on findings that this file lacks"},
+    {OPTIONS_FILTER | OPTIONS_CONFIRM, 0, "no-baseline", SWITCH(no_baseline),
      "ignore the baseline that the configuration names"},
     {OPTIONS_SINCE, 0, "changed-since", STRING("REF", changed_since),
      "report only what the changes since this git commit bring"},
@@ -208,8 +226,9 @@ static const OptionRow *find_row(const char *word, const char **attached)
 
 static bool reject_unknown(const char *word, guint groups, GError **error)
 {
-    bool is_compiler_flag =
-        (groups & OPTIONS_PROJECT) && !(groups & OPTIONS_PROGRAM) && strchr("DIUWfims", word[1]);
+    if (groups & OPTIONS_PROGRAM)
+        return FAIL(error, "unknown option '%s' (the command and its own options go after --)", word);
+    bool is_compiler_flag = (groups & OPTIONS_PROJECT) && strchr("DIUWfims", word[1]);
     return FAIL(error, "unknown option '%s'%s", word,
                 is_compiler_flag ? " (compiler flags go after --)" : "");
 }
@@ -292,6 +311,8 @@ Options *options_parse(const char *const *words, guint groups, GError **error)
     options->option_words = g_ptr_array_new_with_free_func(g_free);
     options->libraries = g_ptr_array_new_with_free_func(g_free);
     options->rules = g_ptr_array_new_with_free_func(g_free);
+    options->findings = g_ptr_array_new_with_free_func(g_free);
+    options->timeout = DEFAULT_TIMEOUT;
     options->min_level = LEVEL_WARNING;
     options->fail_level = LEVEL_ERROR;
     options->time_budget = -1;
@@ -309,6 +330,7 @@ void options_free(Options *options)
     g_ptr_array_unref(options->option_words);
     g_ptr_array_unref(options->libraries);
     g_ptr_array_unref(options->rules);
+    g_ptr_array_unref(options->findings);
     g_strfreev(options->flags);
     g_strfreev(options->program);
     g_free(options->reason);

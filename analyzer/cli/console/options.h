@@ -22,6 +22,7 @@ typedef enum {
     OPTIONS_OPERANDS = 1 << 15,  /* before any argument, -- only ends the options */
     OPTIONS_LIMIT = 1 << 16,     /* --limit */
     OPTIONS_BACKTRACE = 1 << 20, /* --backtrace */
+    OPTIONS_CONFIRM = 1 << 22,   /* --finding --timeout --min-level --unproven --baseline --no-baseline */
 } OptionGroup;
 
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorMode;
@@ -49,6 +50,9 @@ typedef struct {
     char *reason; /* one line, with no blanks round it */
 
     char *backtrace;
+
+    GPtrArray *findings; /* char *: the starts of fingerprints */
+    double timeout;      /* seconds */
 
     char *output;
     char *format;

@@ -168,8 +168,9 @@ static Current *open_with(Results *(*load)(Store *store, GError **error), const 
         current->results = load(site.store, site.project ? NULL : error);
     if (!current->results && !site.project)
         return NULL;
-    current->workspace = workspace_open_at(&current->options, g_steal_pointer(&site.project), site.root,
-                                           site.store_path, g_steal_pointer(&site.store), error);
+    current->workspace =
+        workspace_open_at(&current->options, options->program ? files : NULL, g_steal_pointer(&site.project),
+                          site.root, site.store_path, g_steal_pointer(&site.store), error);
     if (!current->workspace)
         return NULL;
     if (!is_recalled)

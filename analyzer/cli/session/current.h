@@ -22,7 +22,8 @@ typedef struct {
  * check's compile database, --config, --rule and --library unless `options` give others. With no compile
  * database it warns and uses what is stored, or fails if nothing is.
  *
- * `files` (char *, or NULL) are the project if `options` have compiler flags. `options` must outlive the
+ * `files` (char *, or NULL) are the project if `options` have compiler flags, and narrow the report if they
+ * have a program to run. `options` must outlive the
  * result. Units that were not fully analysed are the caller's to tell, as publish_answer does. */
 Current *current_open(const Options *options, const GPtrArray *files, GError **error);
 

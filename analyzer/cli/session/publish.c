@@ -4,9 +4,11 @@
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/indexing.h"
 #include "analyzer/cli/session/sight.h"
+#include "analyzer/confirm/confirm.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
 #include "reports/hang/hang_report.h"
+#include "reports/outcome.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,10 +73,12 @@ static Level lowest_shown(const Options *options)
 
 static bool is_worth_showing(const Options *options, const Finding *finding)
 {
-    return finding->verdict == VERDICT_UNPROVEN ? options->unproven : finding->level >= lowest_shown(options);
+    return finding->verdict == VERDICT_UNPROVEN ? options->unproven || finding_is_confirmed(finding)
+                                                : finding->level >= lowest_shown(options);
 }
 
-/* The count that a finding is left out under, or NULL if it is shown. */
+/* The count that a finding is left out under, or NULL if it is shown. It also counts an outcome that is only
+ * too weak to show. */
 static guint *omission_of(const Workspace *workspace, const Comparison *comparison, const Finding *finding,
                           Report *report)
 {
@@ -86,14 +90,17 @@ static guint *omission_of(const Workspace *workspace, const Comparison *comparis
             return &report->change.minor_count;
         return is_old ? &report->change.old_count : &report->change.uncompared_count;
     }
-    if (finding->verdict != VERDICT_UNPROVEN)
-        return finding->level < lowest_shown(workspace->options) ? &report->below_level_count : NULL;
-    if (workspace->options->unproven)
+    if (is_worth_showing(workspace->options, finding))
         return NULL;
+    if (finding->confirmation && !report->trial)
+        report->unshown_outcomes[finding->confirmation->outcome]++;
+    if (finding->verdict != VERDICT_UNPROVEN)
+        return &report->below_level_count;
     return finding->in_baseline ? &report->known_unproven_count : &report->unproven_count;
 }
 
-static void narrow(const Workspace *workspace, const Comparison *comparison, Results *results, Report *report)
+void publication_narrow(const Workspace *workspace, const Comparison *comparison, Results *results,
+                        Report *report)
 {
     gsize count = 0;
     g_autofree Finding **findings = (Finding **)g_ptr_array_steal(results->findings, &count);
@@ -212,11 +219,10 @@ static void warn_beside_report(const Workspace *workspace, const Results *result
         output_message("%s", (const char *)review->notes->pdata[i]);
 }
 
-Status publish_findings(Workspace *workspace, const Publication *publication, Results *results, Base *base,
-                        GError **error)
+Report publication_begin(Workspace *workspace, const Publication *publication, Results *results)
 {
-    const Options *options = workspace->options;
-    Report report = {.results = results, .suppressed_count = results->suppressed_count};
+    Report report = {
+        .results = results, .suppressed_count = results->suppressed_count, .can_confirm = confirm_can_try};
     if (publication->baseline) {
         report.has_baseline = true;
         baseline_apply(publication->baseline, results, workspace->checkout);
@@ -225,10 +231,18 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
         report.fixed_count = tally.fixed;
         report.unjudged_count = tally.unjudged;
     }
+    return report;
+}
+
+Status publish_findings(Workspace *workspace, const Publication *publication, Results *results, Base *base,
+                        GError **error)
+{
+    const Options *options = workspace->options;
+    Report report = publication_begin(workspace, publication, results);
     g_autoptr(Comparison) comparison = base ? judge_findings(workspace, base, results) : NULL;
     if (comparison)
         describe_change(workspace, comparison, &report.change);
-    narrow(workspace, comparison, results, &report);
+    publication_narrow(workspace, comparison, results, &report);
     report.lists_blind_spots = options->blind_spots;
     report.is_refused = !workspace_check_strict(workspace, results, NULL);
     if (!write_report(workspace, report, NULL, publication->format, error))
@@ -252,6 +266,29 @@ Status publish_gaps(const Workspace *workspace, const Results *results, GError *
 {
     workspace_warn_of_gaps(results);
     return workspace_check_strict(workspace, results, error) ? STATUS_OK : STATUS_ERROR;
+}
+
+static void say_what_was_tried(const Report *report)
+{
+    g_autofree char *headline = outcome_headline(report);
+    g_autofree char *omissions = outcome_omissions(report);
+    output_message("%s%s%s", headline, omissions ? " " : "", omissions ? omissions : "");
+}
+
+Status publish_trial(Workspace *workspace, const Publication *publication, Report *report, GError **error)
+{
+    const Results *results = report->results;
+    report->is_refused = !workspace_check_strict(workspace, results, NULL);
+    if (!write_report(workspace, *report, NULL, publication->format, error))
+        return STATUS_ERROR;
+    if (!output_is_stdout(workspace->options->output) || publication->format != FORMAT_TEXT)
+        say_what_was_tried(report);
+    if (publish_gaps(workspace, results, error) != STATUS_OK)
+        return STATUS_ERROR;
+    for (guint i = 0; i < results->findings->len; i++)
+        if (finding_is_confirmed(results->findings->pdata[i]))
+            return STATUS_FINDINGS;
+    return STATUS_OK;
 }
 
 Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),

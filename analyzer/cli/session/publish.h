@@ -21,6 +21,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Publication, publication_free)
 Status publish_findings(Workspace *workspace, const Publication *publication, Results *results, Base *base,
                         GError **error);
 
+/* The same in steps, for `confirm`, which runs between them: mark the findings that the baseline has, remove
+ * and count those that the options leave out, and report the outcomes of the rest. `comparison` may be NULL.
+ */
+Report publication_begin(Workspace *workspace, const Publication *publication, Results *results);
+void publication_narrow(const Workspace *workspace, const Comparison *comparison, Results *results,
+                        Report *report);
+Status publish_trial(Workspace *workspace, const Publication *publication, Report *report, GError **error);
+
 /* Writes what `render` makes of `results`, for a command that answers a question. */
 Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
                       GError **error);

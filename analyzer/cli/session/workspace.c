@@ -215,14 +215,14 @@ Workspace *workspace_open_stored(const Options *options, GError **error)
     return settle_in(workspace, root, options->arguments, error) ? g_steal_pointer(&workspace) : NULL;
 }
 
-Workspace *workspace_open_at(const Options *options, Project *project, const char *root,
-                             const char *store_path, Store *store, GError **error)
+Workspace *workspace_open_at(const Options *options, const GPtrArray *named, Project *project,
+                             const char *root, const char *store_path, Store *store, GError **error)
 {
     g_autoptr(Workspace) workspace = workspace_new(options);
     workspace->project = project;
     workspace->store_path = g_strdup(store_path);
     workspace->store = store;
-    return settle_in(workspace, root, NULL, error) ? g_steal_pointer(&workspace) : NULL;
+    return settle_in(workspace, root, named, error) ? g_steal_pointer(&workspace) : NULL;
 }
 
 Workspace *workspace_open_base(const Workspace *workspace, GError **error)

@@ -37,9 +37,10 @@ Workspace *workspace_open_for_function(const Options *options, const char *comma
 /* As workspace_open, but starts from an existing database, which it opens for reading. */
 Workspace *workspace_open_stored(const Options *options, GError **error);
 
-/* For a project and a database that are already found. It takes `project` and `store`, which may be NULL. */
-Workspace *workspace_open_at(const Options *options, Project *project, const char *root,
-                             const char *store_path, Store *store, GError **error);
+/* For a project and a database that are already found. It takes `project` and `store`, which may be NULL.
+ * `named` (char *, or NULL) narrow the report. */
+Workspace *workspace_open_at(const Options *options, const GPtrArray *named, Project *project,
+                             const char *root, const char *store_path, Store *store, GError **error);
 
 /* The other side of the workspace's review. It must be freed first. */
 Workspace *workspace_open_base(const Workspace *workspace, GError **error);
