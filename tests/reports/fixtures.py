@@ -83,6 +83,24 @@ def awkward() -> Json:
                    assumptions=[AWKWARD], flows=[flow(AWKWARD, step(at, AWKWARD, AWKWARD), step(None, AWKWARD))])
 
 
+def confirmation(outcome: str, *stack: Json, injected: str | None = None) -> Json:
+    return {"outcome": outcome, "text": f"the run was {outcome}", "injected": injected, "stack": stack,
+            "injected_location": location("src/pool.c", 6, 0) if injected else None}
+
+
+def tried() -> Json:
+    """A confirmed deadlock, a cause whose second finding is confirmed, and awkward names."""
+    def frame(function: str | None, at: Json | None = None) -> Json:
+        return {**step(at, ""), "text": None, "function": function}
+
+    stack = [frame(None), frame("stop", location("src/pool.c", 8, 0)), frame("exit"), frame("exit")]
+    return results([
+        {**deadlock(), "confirmation": confirmation("confirmed", *stack, injected="made malloc fail")},
+        {**throwing(0), "confirmation": confirmation("not-reached")},
+        {**throwing(1), "confirmation": confirmation("confirmed", frame("abort"))},
+        {**awkward(), "confirmation": confirmation("survived", frame(AWKWARD, location(AWKWARD, 1)), injected=AWKWARD)}])
+
+
 def blind_spot() -> Json:
     places = [step(location(AWKWARD, 1), AWKWARD, AWKWARD), *[step(location("src/pool.c", 5), "take")] * 4]
     return {"kind": "unmodelled-lock", "text": AWKWARD, "remedy": f"Add this.\nmodels:\n  - match: {AWKWARD}",

@@ -130,6 +130,19 @@ class BrowserTest(unittest.TestCase):
         self.browser.get(self.url + "#finding=c1a54")
         self.expect("#detail .verdict, .trigger, .advice-verdict, .other-places")
 
+    def test_a_finding_that_was_tried_has_its_outcome_fault_and_stack(self):
+        self.open(fixtures.tried())
+        self.expect(".row .outcome", "confirmed", "confirmed", "survived")
+        self.expect("#summary .outcome", "2 confirmed", "1 survived", "1 not-reached")
+        self.expect(".confirmation p", "The run was confirmed", "Injected: made malloc fail, at src/pool.c:6",
+                    "The fault was injected, so this shows the consequence, and not that the trigger occurs")
+        self.expect(".frame:nth-child(-n+2) > *", "#0", "??", "", "#1", "stop", "src/pool.c:8")
+        self.browser.get(self.url + "#text=not-reached")
+        self.expect("#detail header .outcome, .other-place .outcome", "not-reached", "confirmed")
+        self.expect(".frame")
+        self.browser.get(self.url + "#finding=a4k")
+        self.expect(".frame code", fixtures.AWKWARD)
+
     def test_unproven_findings_that_are_not_listed_are_counted(self):
         path = self.folder / "unproven.html"
         page = fixtures.render(self.folder, "html", fixtures.results([]))

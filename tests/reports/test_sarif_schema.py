@@ -26,6 +26,11 @@ class SchemaTest(ProjectTest):
         self.assertEqual(len(run["results"]), 10)
         self.assertEqual(len(run["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"]), 7)
 
+    def test_findings_that_were_tried(self):
+        run = self.validate(fixtures.render(self.root, "sarif", fixtures.tried()))
+        self.assertEqual([len(stack["frames"]) for result in run["results"] for stack in result.get("stacks", [])],
+                         [4, 1, 1])
+
     def test_no_findings(self):
         self.assertEqual(self.validate(fixtures.render(self.root, "sarif", fixtures.results([])))["results"], [])
 
