@@ -1,5 +1,6 @@
 /* What `exitlint report` shows of stored findings, and the status that it ends with. */
 #include "analyzer/cli/commands/commands.h"
+#include "analyzer/outcomes/outcomes.h"
 #include "analyzer/triage/baseline_write.h"
 #include "analyzer/triage/fingerprint.h"
 #include "db/results/results_json.h"
@@ -93,12 +94,39 @@ TEST(listing_unproven_findings_changes_no_other)
                            json_array_get(json_object_get(with, "findings"), 0)));
 }
 
+static void try_the_unproven(ConfirmationOutcome outcome)
+{
+    g_autoptr(Store) store = store_open("facts.db", STORE_UPDATE, NULL);
+    g_autoptr(Results) results = store_load_results(store, NULL);
+    g_autoptr(Checkout) checkout = checkout_with("a.c", "");
+    g_autoptr(GPtrArray) no_files = g_ptr_array_new();
+    g_autoptr(Macros) macros = macros_read(checkout, no_files);
+    Finding *unproven = results->findings->pdata[1];
+    unproven->confirmation = confirmation_new(outcome);
+    assert_int_equal(outcomes_keep(store, checkout, macros, unproven, NULL), OUTCOME_STORED);
+}
+
+TEST(an_unproven_finding_is_shown_once_it_is_confirmed)
+{
+    store_findings();
+    try_the_unproven(CONFIRMATION_SURVIVED);
+    assert_report("", STATUS_OK, "plausible unproven=1");
+    g_autoptr(json_t) hidden = report("", STATUS_OK);
+    int survived = 0;
+    json_unpack(hidden, "{s{s{si}}}", "summary", "confirmations", "survived", &survived);
+    assert_int_equal(survived, 1);
+    try_the_unproven(CONFIRMATION_CONFIRMED);
+    assert_report("--fail-level note --baseline shown.baseline", STATUS_OK,
+                  "plausible unproven unproven=1 in_baseline=1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(only_the_option_lists_unproven_findings),
         IN_SCRATCH(an_unproven_finding_never_fails_the_run),
         IN_SCRATCH(an_unproven_finding_keeps_its_baseline_entry),
+        IN_SCRATCH(an_unproven_finding_is_shown_once_it_is_confirmed),
         IN_SCRATCH(listing_unproven_findings_changes_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
