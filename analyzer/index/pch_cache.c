@@ -18,7 +18,7 @@ struct PchCache {
 
 static void group_free(void *data)
 {
-    plan_free(((Group *)data)->plan);
+    pch_plan_free(((Group *)data)->plan);
     g_free(data);
 }
 
@@ -27,7 +27,7 @@ static Group *find_group(PchCache *cache, guint64 digest)
     Group *group = g_hash_table_lookup(cache->groups_by_digest, &digest);
     if (!group) {
         group = g_new(Group, 1);
-        *group = (Group){.digest = digest, .plan = plan_new()};
+        *group = (Group){.digest = digest, .plan = pch_plan_new()};
         g_ptr_array_add(cache->groups, group);
         g_hash_table_insert(cache->groups_by_digest, &group->digest, group);
     }

@@ -57,7 +57,7 @@ static void member_free(void *data)
     g_free(member);
 }
 
-Plan *plan_new(void)
+Plan *pch_plan_new(void)
 {
     Plan *plan = g_new0(Plan, 1);
     plan->headers = g_ptr_array_new_with_free_func(header_free);
@@ -67,7 +67,7 @@ Plan *plan_new(void)
     return plan;
 }
 
-void plan_free(Plan *plan)
+void pch_plan_free(Plan *plan)
 {
     g_hash_table_unref(plan->by_identity);
     g_ptr_array_unref(plan->headers);

@@ -39,8 +39,8 @@ struct Node {
 
 typedef struct Plan Plan;
 
-Plan *plan_new(void);
-void plan_free(Plan *plan);
+Plan *pch_plan_new(void);
+void pch_plan_free(Plan *plan);
 
 /* Node *. The plan owns them. */
 const GPtrArray *plan_nodes(const Plan *plan);

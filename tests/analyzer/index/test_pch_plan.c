@@ -24,7 +24,7 @@ static void add_units(Plan *plan, const char *const *units, PchChoice *choices)
 
 TEST(units_with_more_in_common_get_a_node_of_their_own)
 {
-    Plan *plan = plan_new();
+    Plan *plan = pch_plan_new();
     PchChoice choices[9];
     add_units(plan, WORDS("ABCF", "ABCF", "ABCFG", "ABCFH", "AB", "ABD", "ABF", "AB", "BA"), choices);
     assert_int_equal(plan_nodes(plan)->len, 2);
@@ -35,30 +35,30 @@ TEST(units_with_more_in_common_get_a_node_of_their_own)
     assert_ptr_equal(choices[0].node->fallback, choices[4].node);
     assert_null(choices[4].node->fallback);
     assert_null(choices[8].node);
-    plan_free(plan);
+    pch_plan_free(plan);
 }
 
 TEST(one_more_header_is_not_worth_compiling_all_again)
 {
-    Plan *plan = plan_new();
+    Plan *plan = pch_plan_new();
     PchChoice choices[4];
     add_units(plan, WORDS("ABCD", "ABCD", "ABC", "ABC"), choices);
     assert_int_equal(plan_nodes(plan)->len, 1);
-    plan_free(plan);
+    pch_plan_free(plan);
 }
 
 TEST(light_headers_are_not_worth_it)
 {
-    Plan *plan = plan_new();
+    Plan *plan = pch_plan_new();
     PchChoice choices[4];
     add_units(plan, WORDS("ab", "ab", "ab", "abC"), choices);
     assert_int_equal(plan_nodes(plan)->len, 0);
-    plan_free(plan);
+    pch_plan_free(plan);
 }
 
 TEST(a_later_unit_gets_only_a_node_whose_headers_it_has)
 {
-    Plan *plan = plan_new();
+    Plan *plan = pch_plan_new();
     PchChoice first[3];
     PchChoice later[2];
     add_units(plan, WORDS("AB", "AB", "AB"), first);
@@ -66,7 +66,7 @@ TEST(a_later_unit_gets_only_a_node_whose_headers_it_has)
     add_units(plan, WORDS("ABC", "AD"), later);
     assert_ptr_equal(later[0].node, first[0].node);
     assert_null(later[1].node);
-    plan_free(plan);
+    pch_plan_free(plan);
 }
 
 int main(void)
