@@ -142,6 +142,16 @@ static void put_blind_places(const Terminal *terminal, const GPtrArray *places)
     terminal_put_note(terminal, "also at", rest);
 }
 
+void terminal_put_remedy(const Terminal *terminal, const char *text)
+{
+    g_auto(GStrv) remedy = g_strsplit(text, "\n", -1);
+    terminal_put_note(terminal, "remedy", remedy[0]);
+    for (guint i = 1; remedy[0] && remedy[i]; i++) {
+        terminal_put(terminal, STYLE_PLAIN, remedy[i]);
+        g_string_append_c(terminal->out, '\n');
+    }
+}
+
 void terminal_put_blind_spot(const Terminal *terminal, const BlindSpot *spot)
 {
     const Location *at = &((const Step *)spot->places->pdata[0])->at;
@@ -154,12 +164,7 @@ void terminal_put_blind_spot(const Terminal *terminal, const BlindSpot *spot)
     g_string_append(terminal->out, "]\n");
     put_excerpt(terminal, at);
     put_blind_places(terminal, spot->places);
-    g_auto(GStrv) remedy = g_strsplit(spot->remedy, "\n", -1);
-    terminal_put_note(terminal, "remedy", remedy[0]);
-    for (guint i = 1; remedy[0] && remedy[i]; i++) {
-        terminal_put(terminal, STYLE_PLAIN, remedy[i]);
-        g_string_append_c(terminal->out, '\n');
-    }
+    terminal_put_remedy(terminal, spot->remedy);
 }
 
 void terminal_put_outcome(const Terminal *terminal, const Finding *finding)

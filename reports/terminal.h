@@ -37,7 +37,10 @@ void terminal_put_rows(const Terminal *terminal, const GPtrArray *rows);
 void terminal_put_note(const Terminal *terminal, const char *label, const char *text);
 void terminal_put_assumptions(const Terminal *terminal, const Finding *finding);
 
-/* Its place and cause, its next places and its remedy. A model's rows are not indented, for pasting. */
+/* A model's rows are not indented, for pasting. */
+void terminal_put_remedy(const Terminal *terminal, const char *text);
+
+/* Its place and cause, its next places and its remedy. */
 void terminal_put_blind_spot(const Terminal *terminal, const BlindSpot *spot);
 
 /* What `exitlint confirm` takes, and what it saw: the fingerprint, the outcome, the fault and the stack. */

@@ -1,17 +1,7 @@
 #include "rules/rules.h"
 
-#include <string.h>
-
 static const char help[] =
     "catch the exception inside the release code and log it, or use a call that returns a status";
-
-static bool is_deallocator(const Function *function)
-{
-    const char *name = sym_short_name(function->sym);
-    return g_str_has_prefix(name, "operator delete") ||
-           (function_has(function, SYMBOL_METHOD) && function->body.parameter_count > 1 &&
-            (strcmp(name, "deallocate") == 0 || strcmp(name, "do_deallocate") == 0));
-}
 
 /* A template such as a scope guard is one place with many causes: the code that it is given to run. */
 static char *cause_in(const Trace *at, const Effect *effect)
@@ -84,10 +74,10 @@ static void check_termination(Reporter *reporter, Round round, const Effect *eff
 {
     const Function *boundary = effect->boundary;
     const Trace *culprit = trace_first_in_project(effect->path);
-    bool releases = function_has(boundary, SYMBOL_DESTRUCTOR) || is_deallocator(boundary) ||
+    bool releases = function_has(boundary, SYMBOL_DESTRUCTOR) || function_is_deallocator(boundary) ||
                     is_release_code(reporter->engine, boundary) ||
                     model_action(boundary->model, ACTION_OWNER);
-    if (!releases && !(culprit && culprit != effect->path && is_deallocator(culprit->function)))
+    if (!releases && !(culprit && culprit != effect->path && function_is_deallocator(culprit->function)))
         return;
     if (!culprit) {
         report_use(reporter, round, effect);
@@ -202,10 +192,10 @@ static void check_functions(Reporter *reporter, Round round)
         Function *function = engine->codebase->functions->pdata[i];
         if (!function_is_project(function) || !(function->traits & TRAIT_THROWS))
             continue;
-        if (function_has(function, SYMBOL_DESTRUCTOR) || is_deallocator(function) ||
+        if (function_has(function, SYMBOL_DESTRUCTOR) || function_is_deallocator(function) ||
             destroys_system_object(function))
             solver_summary(engine->solver, function);
-        if (!is_deallocator(function) || every_caller_catches(engine, function))
+        if (!function_is_deallocator(function) || every_caller_catches(engine, function))
             continue;
         /* If a caller in sight is noexcept, check_termination has the better story. */
         check_leaves(reporter, round,

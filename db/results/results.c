@@ -1,5 +1,7 @@
 #include "db/results/results.h"
 
+#include "db/results/explanation.h"
+
 #include <string.h>
 
 static const char *const level_names[] = {"off", "note", "warning", "error", NULL};
@@ -99,6 +101,8 @@ static void handler_free(gpointer data)
     g_free(handler->phase);
     g_free(handler->at.file);
     g_ptr_array_unref(handler->locks);
+    g_clear_pointer(&handler->waits, g_ptr_array_unref);
+    g_clear_pointer(&handler->programs, g_ptr_array_unref);
     g_free(handler);
 }
 
@@ -130,6 +134,7 @@ Results *results_new(void)
     results->blind_spots = g_ptr_array_new_with_free_func(blind_spot_free);
     results->warnings = g_ptr_array_new_with_free_func(g_free);
     results->rules_off = g_ptr_array_new_with_free_func(g_free);
+    results->explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
     return results;
 }
 
@@ -144,6 +149,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->blind_spots);
     g_ptr_array_unref(results->rules_off);
     g_ptr_array_unref(results->warnings);
+    g_ptr_array_unref(results->explanations);
     g_free(results);
 }
 
@@ -189,6 +195,19 @@ int location_compare(const Location *a, const Location *b)
     int order = g_strcmp0(a->file, b->file);
     order = order ? order : compare_numbers(a->line, b->line);
     return order ? order : compare_numbers(a->column, b->column);
+}
+
+Location location_copy(const Location *at)
+{
+    return (Location){g_strdup(at->file), at->line, at->column, at->width};
+}
+
+bool finding_stands_for(const Finding *finding, const Location *at)
+{
+    for (guint i = 0; i < finding->other_places->len; i++)
+        if (location_compare(&((const Step *)finding->other_places->pdata[i])->at, at) == 0)
+            return true;
+    return location_compare(&finding->at, at) == 0;
 }
 
 static int compare_steps(gconstpointer a, gconstpointer b)

@@ -130,6 +130,9 @@ typedef struct {
     char *phase; /* "thread_local", "static", "atexit", "destructor attribute" or "quick_exit" */
     Location at;
     GPtrArray *locks; /* HandlerLock * */
+    /* Only `exitlint handlers` has these two, which are otherwise NULL. */
+    GPtrArray *waits;    /* Step *: where it can wait for another thread */
+    GPtrArray *programs; /* names: the build's targets that have it */
 } Handler;
 
 /* One cause of something that was not seen, where that could hide a finding. */
@@ -156,11 +159,13 @@ typedef struct {
     GPtrArray *limitations; /* char *: each place where the analysis fell back to a coarser one */
     GPtrArray *blind_spots; /* BlindSpot *, the worst first */
     guint lock_count;
-    bool has_survey;        /* those two are known, which they are not in what an older release stored */
-    guint suppressed_count; /* findings that a comment silenced; analyzer/cli sets it */
-    GPtrArray *rules_off;   /* char *: the rules that did not run; analyzer/cli sets it */
-    guint turned_off_count; /* findings of a rule that is off in their files; analyzer/cli sets it */
-    GPtrArray *warnings;    /* char *: "FILE:LINE:COLUMN: ..." for each setting that does nothing */
+    bool has_survey;         /* those two are known, which they are not in what an older release stored */
+    guint suppressed_count;  /* findings that a comment silenced; analyzer/cli sets it */
+    GPtrArray *rules_off;    /* char *: the rules that did not run; analyzer/cli sets it */
+    guint turned_off_count;  /* findings of a rule that is off in their files; analyzer/cli sets it */
+    GPtrArray *warnings;     /* char *: "FILE:LINE:COLUMN: ..." for each setting that does nothing */
+    guint narrowed_count;    /* handlers that --locks or --waits left out; analyzer/cli sets it */
+    GPtrArray *explanations; /* Explanation *: the answer to `why`; see explanation.h */
 } Results;
 
 /* Constructors copy their strings and start with empty arrays, which free their elements. */
@@ -176,6 +181,9 @@ Confirmation *confirmation_new(ConfirmationOutcome outcome);
 void confirmation_free(Confirmation *confirmation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmation, confirmation_free)
 
+/* Whether that is its place, or one of its others. */
+bool finding_stands_for(const Finding *finding, const Location *at);
+
 /* Makes one of `other_places` the headline. The story stays that of the old one, which joins the others. */
 void finding_lead_with(Finding *finding, guint index);
 
@@ -183,6 +191,7 @@ GPtrArray *steps_new(void);
 /* Appends a zeroed step to an array of steps. */
 Step *steps_add(GPtrArray *steps);
 void steps_sort(GPtrArray *steps); /* by file, line and column */
+Location location_copy(const Location *at);
 int location_compare(const Location *a, const Location *b);
 
 /* "Names" are an array of char *, sorted and with no repeats. Adding copies the name. */

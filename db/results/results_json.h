@@ -22,10 +22,13 @@ Results *results_from_json(const char *text, gsize length, GError **error);
 char *confirmation_to_json(const Confirmation *confirmation);
 Confirmation *confirmation_from_json(const char *text);
 
+enum { JSON_LACKS_FINDINGS = 1 << 0, JSON_LACKS_HANDLERS = 1 << 1, JSON_LACKS_SPOTS = 1 << 2 };
+
 typedef struct {
     bool is_indented;
     guint (*character)(const Location *at, void *data); /* a further field of each location; may be NULL */
     void *data;
+    guint lacks; /* the lists that are not written */
 } JsonStyle;
 
 /* Appends an object with the fields of `head`, which has some, and then those that the json format shares

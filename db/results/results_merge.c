@@ -1,6 +1,7 @@
 #include "db/results/results_merge.h"
 
 #include "db/base/text.h"
+#include "db/results/explanation.h"
 
 #include <string.h>
 
@@ -53,9 +54,16 @@ static gboolean same_handler(gconstpointer left, gconstpointer right)
     return location_compare(&a->at, &b->at) == 0 && g_str_equal(a->name, b->name);
 }
 
-static void join_handlers(void *handler, void *other)
+static void join_handlers(void *known, void *more)
 {
-    merge_items(((Handler *)handler)->locks, ((Handler *)other)->locks, same_lock, join_locks);
+    Handler *handler = known;
+    Handler *other = more;
+    merge_items(handler->locks, other->locks, same_lock, join_locks);
+    if (!handler->waits)
+        return;
+    merge_items(handler->waits, other->waits, same_step, NULL);
+    merge_items(handler->programs, other->programs, g_str_equal, NULL);
+    strings_sort(handler->programs);
 }
 
 /* The text says how its worst place can run, which may differ for one cause. */
@@ -76,7 +84,7 @@ static void join_spots(void *spot, void *other)
 /* How sure it is that two findings are one. */
 typedef enum { LIKE_NOT, LIKE_IN_OTHER_PLACE, LIKE_IN_PLACE, LIKE_IN_WORDS } Likeness;
 
-/* An answer to `why` has no verdict, and its words are all that it says. */
+/* Of a finding with no verdict, its words are all that it says. */
 static Likeness likeness(const Finding *a, const Finding *b)
 {
     if (!g_str_equal(a->rule, b->rule) || g_strcmp0(a->subject, b->subject) != 0)
@@ -155,5 +163,6 @@ void results_merge(Results *results, Results *more)
     merge_items(results->limitations, more->limitations, g_str_equal, NULL);
     strings_sort(results->limitations);
     results->lock_count = MAX(results->lock_count, more->lock_count);
+    explanations_merge(results->explanations, more->explanations);
     results_free(more);
 }

@@ -269,6 +269,10 @@ static void put_handler(Writer *writer, gconstpointer item)
     put_string(writer, "phase", handler->phase);
     put_location(writer, "location", &handler->at);
     put_objects(writer, "locks", handler->locks, put_handler_lock);
+    if (!handler->waits)
+        return;
+    put_objects(writer, "waits", handler->waits, put_step);
+    put_texts(writer, "programs", handler->programs);
 }
 
 static void put_problem(Writer *writer, gconstpointer item)
@@ -292,12 +296,16 @@ static void put_blind_spot(Writer *writer, gconstpointer item)
 
 static void put_results(Writer *writer, const Results *results)
 {
-    put_objects(writer, "findings", results->findings, put_finding);
-    put_objects(writer, "handlers", unless_brief(writer, results->handlers), put_handler);
+    guint lacks = writer->style->lacks;
+    if (!(lacks & JSON_LACKS_FINDINGS))
+        put_objects(writer, "findings", results->findings, put_finding);
+    if (!(lacks & JSON_LACKS_HANDLERS))
+        put_objects(writer, "handlers", unless_brief(writer, results->handlers), put_handler);
     put_number(writer, "unit_count", results->unit_count);
     put_objects(writer, "problems", results->problems, put_problem);
     put_texts(writer, "limitations", results->limitations);
-    put_objects(writer, "blind_spots", unless_brief(writer, results->blind_spots), put_blind_spot);
+    if (!(lacks & JSON_LACKS_SPOTS))
+        put_objects(writer, "blind_spots", unless_brief(writer, results->blind_spots), put_blind_spot);
     put_texts(writer, "warnings", results->warnings);
 }
 

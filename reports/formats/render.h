@@ -21,8 +21,10 @@ GString *report_render(const Report *report, ReportFormat format);
 /* Markdown to append to $GITHUB_STEP_SUMMARY alongside FORMAT_GITHUB; it stays under GitHub's size limit. */
 GString *report_step_summary(const Report *report);
 
-/* The text of `exitlint handlers`, from results->handlers. */
+/* The answer of `exitlint handlers`, from results->handlers. */
 GString *report_handlers(const Report *report);
+GString *report_handlers_json(const Report *report);
 
-/* The text of `exitlint why`, from the notes of analysis_why(). */
+/* That of `exitlint why`, from results->explanations, which are settled. */
 GString *report_why(const Report *report);
+GString *report_why_json(const Report *report);

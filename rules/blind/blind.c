@@ -2,10 +2,10 @@
 
 #include "rules/blind/survey.h"
 
-void blind_survey(Engine *engine, Exclusion exclusion, Results *results)
+static GPtrArray *find_spots(Engine *engine, Exclusion exclusion, const GPtrArray *asked)
 {
     g_autoptr(GHashTable) lock_pointers = g_hash_table_new(NULL, NULL);
-    Survey survey = {engine, exclusion, exposures_new(engine), spots_new(), lock_pointers};
+    Survey survey = {engine, exclusion, exposures_new(engine, asked), spots_new(), lock_pointers};
     find_bounds(&survey);
     find_unseen_locks(&survey);
     find_semaphores(&survey);
@@ -13,9 +13,19 @@ void blind_survey(Engine *engine, Exclusion exclusion, Results *results)
     find_partial_calls(&survey);
     find_long_jumps(&survey);
     find_hidden_code(&survey);
-    spots_publish(survey.spots, results);
+    exposures_free(survey.exposures);
+    return survey.spots;
+}
+
+void blind_survey(Engine *engine, Exclusion exclusion, Results *results)
+{
+    g_autoptr(GPtrArray) spots = find_spots(engine, exclusion, NULL);
+    spots_publish(spots, results);
     results->lock_count = count_locks(engine);
     results->has_survey = true;
-    g_ptr_array_unref(survey.spots);
-    exposures_free(survey.exposures);
+}
+
+GPtrArray *blind_spots_round(Engine *engine, const GPtrArray *functions)
+{
+    return find_spots(engine, (Exclusion){0}, functions);
 }

@@ -12,3 +12,7 @@ typedef struct {
 
 /* Fills in Results.blind_spots and lock_count. The rules must have run, since they add to the ledger. */
 void blind_survey(Engine *engine, Exclusion exclusion, Results *results);
+
+/* Spot *, as in spots.h: all that the survey finds, in excluded files too, and those in whatever these
+ * Function * can call. The caller frees the array. */
+GPtrArray *blind_spots_round(Engine *engine, const GPtrArray *functions);

@@ -104,7 +104,7 @@ static void start_from_release_code(Exposures *exposures)
     }
 }
 
-Exposures *exposures_new(Engine *engine)
+Exposures *exposures_new(Engine *engine, const GPtrArray *asked)
 {
     Exposures *exposures = g_new(Exposures, 1);
     *exposures =
@@ -115,6 +115,9 @@ Exposures *exposures_new(Engine *engine)
     start_from_handlers(exposures);
     spread(exposures);
     start_from_release_code(exposures);
+    spread(exposures);
+    for (guint i = 0; asked && i < asked->len; i++)
+        expose(exposures, asked->pdata[i], (Exposure){STAKE_ASKED, 0, asked->pdata[i], NULL});
     spread(exposures);
     return exposures;
 }
@@ -141,7 +144,7 @@ Exposure exposure_of_site(const Exposures *exposures, const Function *function, 
 
 char *exposure_text(Exposure exposure)
 {
-    if (exposure.stake == STAKE_NONE)
+    if (exposure.stake >= STAKE_ASKED)
         return NULL;
     if (!exposure.origin)
         return g_strdup("as an exit handler");

@@ -3,8 +3,8 @@
 
 #include "rules/engine/query/engine.h"
 
-/* The worst first. */
-typedef enum { STAKE_LOCK, STAKE_EXIT, STAKE_RELEASE, STAKE_NONE } Stake;
+/* The worst first. A user's question about a function is a stake too. */
+typedef enum { STAKE_LOCK, STAKE_EXIT, STAKE_RELEASE, STAKE_ASKED, STAKE_NONE } Stake;
 
 typedef struct {
     Stake stake;
@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct Exposures Exposures;
 
-Exposures *exposures_new(Engine *engine);
+/* `asked` has Function *, or is NULL. */
+Exposures *exposures_new(Engine *engine, const GPtrArray *asked);
 void exposures_free(Exposures *exposures);
 
 /* The worst that a function's callers expose it to. The second adds the function's own holds at a site. */

@@ -13,12 +13,6 @@ static const char *const kind_names[SPOT_KIND_COUNT] = {[SPOT_UNMODELLED_LOCK] =
                                                         [SPOT_UNKNOWN_CALL] = "unknown-call",
                                                         [SPOT_BOUND] = "bound"};
 
-typedef struct {
-    SpotKind kind;
-    GArray *places; /* SpotPlace */
-    char *cause, *remedy;
-} Spot;
-
 static void spot_free(gpointer data)
 {
     Spot *spot = data;

@@ -21,6 +21,12 @@ typedef struct {
     Exposure exposure;
 } SpotPlace;
 
+typedef struct {
+    SpotKind kind;
+    GArray *places; /* SpotPlace */
+    char *cause, *remedy;
+} Spot;
+
 /* An empty list of Spot *. */
 GPtrArray *spots_new(void);
 

@@ -3,8 +3,9 @@
 #include "db/base/error.h"
 #include "db/base/memory.h"
 #include "db/base/text.h"
+#include "db/results/explanation.h"
 #include "db/results/results_merge.h"
-#include "rules/driver/overview.h"
+#include "rules/answers/answers.h"
 #include "rules/dump/dump.h"
 #include "rules/engine/configurations/configurations.h"
 #include "rules/engine/solver/journal/journal.h"
@@ -30,15 +31,21 @@ static const struct {
 #undef RULE
 };
 
-typedef struct {
+typedef struct Job Job;
+struct Job {
     const AnalysisInput *input;
-    const char *function_name; /* for `why` and `dump`, else NULL */
-    GPtrArray *dump;           /* for `dump`, else NULL */
+    /* For one configuration. NULL if what is asked about is not there, and then it sets `absence`. */
+    Results *(*answer)(Engine *engine, const Job *job, GError **absence);
+    const char *name;     /* of the function for `dump`, and of the program for `handlers` */
+    GPtrArray *dump;      /* for `dump` */
+    const Pasted *pasted; /* for `why` */
+    const Level *hidden;  /* for `why`: the rules that are off here run, but only to be mentioned */
+    bool with_reasons;    /* for `why` */
     guint configuration_count;
     Results *results;
-    GError *absence; /* from the first configuration that lacks the function */
+    GError *absence; /* from the first configuration that lacks what is asked about */
     GError **error;
-} Job;
+};
 
 guint rule_count(void)
 {
@@ -83,10 +90,11 @@ static void run_rule(Reporter *reporter, guint index, Level level, Results *resu
 }
 
 /* `candidates` may be NULL. */
-static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *results, GArray *candidates)
+static void run_each_rule(Engine *engine, const AnalysisInput *input, Results *results, GArray *candidates,
+                          bool keeps_accounts)
 {
     const Level *levels = input->levels;
-    Looker *looker = looker_new(engine, evidence_doubt, candidates);
+    Looker *looker = looker_new(engine, evidence_doubt, keeps_accounts);
     g_autoptr(GHashTable) unproven_deadlocks = NULL;
     for (guint i = 0; i < rule_count(); i++) {
         if (levels[i] == LEVEL_OFF || !pace_reach(input->pace, rules[i].info.id, i, rule_count()))
@@ -127,10 +135,10 @@ static void add_limitations(const Codebase *codebase, GPtrArray *lines)
 static Results *run_rules(Engine *engine, const AnalysisInput *input, GArray *candidates)
 {
     Results *results = results_new();
-    run_each_rule(engine, input, results, candidates);
+    run_each_rule(engine, input, results, candidates, candidates);
     overloads_list(engine->codebase, results->findings);
     if (pace_reach(input->pace, "blind spots", rule_count(), rule_count())) {
-        overview_add_handlers(engine, results);
+        answer_exit_map(engine, results);
         add_limitations(engine->codebase, results->limitations);
         input->costs->survey -= g_get_monotonic_time() - engine->solver->microseconds;
         blind_survey(engine, input->exclusion, results);
@@ -149,8 +157,15 @@ static bool wants_orders(const AnalysisInput *input)
 }
 
 /* The rules run first, since they ask for summaries and mark them. */
-static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *functions)
+static Results *dump_functions(Engine *engine, const Job *job, GError **absence)
 {
+    g_autoptr(GPtrArray) functions = functions_by_name(engine->codebase, job->name, absence);
+    if (!functions)
+        return NULL;
+    if (job->configuration_count > 1)
+        g_ptr_array_add(job->dump,
+                        g_strdup_printf("configuration %u of %u", engine->solver->options.configuration + 1,
+                                        job->configuration_count));
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     Results *results = run_rules(engine, job->input, candidates);
     for (guint i = 0; i < functions->len; i++)
@@ -162,8 +177,9 @@ static Results *dump_functions(Engine *engine, const Job *job, const GPtrArray *
     return results;
 }
 
-static Results *run_and_draw(Engine *engine, const AnalysisInput *input)
+static Results *run_and_draw(Engine *engine, const Job *job, G_GNUC_UNUSED GError **absence)
 {
+    const AnalysisInput *input = job->input;
     Watermark before = views_watermark(engine);
     Results *results = run_rules(engine, input, NULL);
     input->costs->views -= g_get_monotonic_time() - engine->solver->microseconds;
@@ -173,24 +189,44 @@ static Results *run_and_draw(Engine *engine, const AnalysisInput *input)
     return results;
 }
 
-/* NULL if the function that is asked about is not there. */
-static Results *answer(Engine *engine, Job *job)
+static Results *read_backtrace(Engine *engine, const Job *job, G_GNUC_UNUSED GError **absence)
 {
-    if (job->input->inquest) {
-        inquest_answer(job->input->inquest, engine);
-        return results_new();
-    }
-    if (!job->function_name)
-        return run_and_draw(engine, job->input);
-    g_autoptr(GPtrArray) functions =
-        functions_by_name(engine->codebase, job->function_name, job->absence ? NULL : &job->absence);
-    if (!functions)
+    inquest_answer(job->input->inquest, engine);
+    return results_new();
+}
+
+static Results *list_handlers(Engine *engine, const Job *job, GError **absence)
+{
+    g_autoptr(Results) results = results_new();
+    if (!answer_handlers(engine, job->name, results, absence))
         return NULL;
-    if (job->dump && job->configuration_count > 1)
-        g_ptr_array_add(job->dump,
-                        g_strdup_printf("configuration %u of %u", engine->solver->options.configuration + 1,
-                                        job->configuration_count));
-    return job->dump ? dump_functions(engine, job, functions) : overview_why(engine, functions);
+    add_limitations(engine->codebase, results->limitations);
+    return g_steal_pointer(&results);
+}
+
+static void drop_findings_of(Results *results, const char *rule)
+{
+    for (guint i = results->findings->len; i-- > 0;)
+        if (g_str_equal(((const Finding *)results->findings->pdata[i])->rule, rule))
+            g_ptr_array_remove_index(results->findings, i);
+}
+
+/* The findings of a configuration that lacks the subject would change nothing that is said of it. */
+static Results *explain(Engine *engine, const Job *job, GError **absence)
+{
+    g_autoptr(Subjects) subjects = subjects_find(engine, job->pasted, absence);
+    if (!subjects)
+        return NULL;
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    Results *results = results_new();
+    run_each_rule(engine, job->input, results, candidates, false);
+    overloads_list(engine->codebase, results->findings);
+    results_sort(results);
+    answer_why(subjects, candidates, job->with_reasons, results);
+    for (guint i = 0; i < rule_count(); i++)
+        if (job->hidden[i] == LEVEL_OFF)
+            drop_findings_of(results, rules[i].info.id);
+    return results;
 }
 
 /* Either may be NULL. */
@@ -232,7 +268,7 @@ static bool analyse_configuration(Job *job, const Facts *facts, guint number)
                              .asserts = input->asserts,
                              .pace = input->pace};
     Engine *engine = engine_new(codebase, input->libraries, options);
-    Results *results = answer(engine, job);
+    Results *results = job->answer(engine, job, job->absence ? NULL : &job->absence);
     if (results && job->results)
         results_merge(job->results, results);
     else if (results)
@@ -307,16 +343,55 @@ static Results *run_on_large_stack(Job job)
 
 Results *analysis_run(const AnalysisInput *input, GError **error)
 {
-    return run_on_large_stack((Job){.input = input, .error = error});
+    return run_on_large_stack(
+        (Job){.input = input, .answer = input->inquest ? read_backtrace : run_and_draw, .error = error});
 }
 
-Results *analysis_why(const AnalysisInput *input, const char *name, GError **error)
+static bool nests_locks(const Results *results)
 {
-    return run_on_large_stack((Job){.input = input, .function_name = name, .error = error});
+    for (guint i = 0; i < results->explanations->len; i++)
+        if (((const Explanation *)results->explanations->pdata[i])->nests_locks)
+            return true;
+    return false;
+}
+
+/* lock-order needs other summaries than a check without it has kept. So if it is off, it gets an analysis of
+ * its own, and only where it can have something to say. */
+Results *analysis_why(const AnalysisInput *input, const Pasted *pasted, GError **error)
+{
+    g_autofree Level *levels = g_new(Level, rule_count());
+    AnalysisInput wider = *input;
+    wider.levels = levels;
+    Job job = {.input = &wider,
+               .answer = explain,
+               .pasted = pasted,
+               .hidden = input->levels,
+               .with_reasons = true,
+               .error = error};
+    for (guint i = 0; i < rule_count(); i++)
+        levels[i] = input->levels[i] != LEVEL_OFF || rules[i].run == lock_order ? input->levels[i]
+                                                                                : rules[i].info.level;
+    g_autoptr(Results) results = run_on_large_stack(job);
+    if (!results || wants_orders(input) || !nests_locks(results))
+        return g_steal_pointer(&results);
+    for (guint i = 0; i < rule_count(); i++)
+        levels[i] = rules[i].run == lock_order ? rules[i].info.level : LEVEL_OFF;
+    job.with_reasons = false;
+    g_autoptr(Results) orders = run_on_large_stack(job);
+    if (orders)
+        explanations_merge(results->explanations, orders->explanations);
+    return orders ? g_steal_pointer(&results) : NULL;
+}
+
+Results *analysis_handlers(const AnalysisInput *input, const char *program, GError **error)
+{
+    return run_on_large_stack(
+        (Job){.input = input, .answer = list_handlers, .name = program, .error = error});
 }
 
 Results *analysis_dump(const AnalysisInput *input, const char *name, GPtrArray *lines, GError **error)
 {
     g_ptr_array_set_size(lines, 0);
-    return run_on_large_stack((Job){.input = input, .function_name = name, .dump = lines, .error = error});
+    return run_on_large_stack(
+        (Job){.input = input, .answer = dump_functions, .name = name, .dump = lines, .error = error});
 }

@@ -12,6 +12,7 @@
 #include "rules/hang/inquest.h"
 #include "rules/models/models.h"
 #include "rules/support/loudness.h"
+#include "rules/support/pasted.h"
 #include "rules/support/silence.h"
 
 /* The table of rules. */
@@ -55,10 +56,13 @@ typedef struct {
  * stops it, the result has only the findings of the rules that ended, and the summaries so far are added. */
 Results *analysis_run(const AnalysisInput *input, GError **error);
 
-/* Answers `exitlint why`: one note for each function called `name` (qualified, or the end of a qualified
- * name), with a summary as its message and one part for each ending, exception and lock that it reaches. NULL
- * with `error` set, and near names offered, when there is no such function. */
-Results *analysis_why(const AnalysisInput *input, const char *name, GError **error);
+/* Answers `exitlint why`: the findings as by analysis_run, and an explanation, not yet settled, for each
+ * function and lock that was pasted. NULL with `error` set, and near names offered, when there is none. */
+Results *analysis_why(const AnalysisInput *input, const Pasted *pasted, GError **error);
+
+/* Answers `exitlint handlers`: the handlers and the limitations alone, of one program or for NULL of all.
+ * NULL with `error` set, and the programs listed, when there is no such program. */
+Results *analysis_handlers(const AnalysisInput *input, const char *program, GError **error);
 
 /* Answers `exitlint dump`: as analysis_run, and sets `lines` (char *, which the array frees) to what the
  * engine then believes about each function called `name`. The lines hold names as they are, not yet safe to

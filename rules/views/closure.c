@@ -42,8 +42,8 @@ static Vertex *vertex_of(Closure *closure, const Function *function)
 static void add_subject(Closure *closure, Subject *subject)
 {
     if (subject->seen == closure->gathering ||
-        (closure->thrown_at && !exception_escapes(closure->sink.drawing->codebase, closure->thrower,
-                                                  closure->thrown_at, subject->exception)))
+        (closure->thrown_at && exception_catcher(closure->sink.drawing->codebase, closure->thrower,
+                                                 closure->thrown_at, subject->exception)))
         return;
     subject->seen = closure->gathering;
     g_ptr_array_add(closure->gathered, subject);

@@ -1,4 +1,6 @@
 /* The lock steps that the runs told of, less those on what turned out to be no lock. */
+#include "rules/views/lock_sites.h"
+
 #include "rules/engine/graph/home_made.h"
 #include "rules/engine/query/lock_identity.h"
 #include "rules/views/drawing.h"
@@ -61,17 +63,16 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : compare_numbers(a->step.action, b->step.action);
 }
 
-static GArray *list_entries(Drawing *drawing)
+static GArray *list_entries(const Engine *engine)
 {
-    const GArray *steps = drawing->engine->solver->lock_steps;
+    const GArray *steps = engine->solver->lock_steps;
     GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(Entry), steps->len);
     for (guint i = 0; i < steps->len; i++) {
         LockStep step = g_array_index(steps, LockStep, i);
         step.action = step.action == LOCK_TRY && callee_waits(&step) ? LOCK_TAKE : step.action;
-        Entry entry = {step, drawing_lock_name(drawing, step.lock), is_lock(drawing->engine, &step), false};
+        Entry entry = {step, NULL, is_lock(engine, &step), false};
         g_array_append_val(entries, entry);
     }
-    g_array_sort(entries, compare_entries);
     return entries;
 }
 
@@ -89,13 +90,16 @@ static void prove_within(GHashTable *home_made, const LockStep *outer)
 }
 
 /* It can take a caller to show that an exchange or a semaphore is a lock: by its loop, or by its object. */
-static void prove_wrapped(Drawing *drawing, GArray *entries)
+static void prove_wrapped(Codebase *codebase, GArray *entries)
 {
     g_autoptr(GHashTable) home_made = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = &g_array_index(entries, Entry, i);
-        if ((entry->step.mode & HOLD_HOME_MADE) && !entry->step.leak)
-            drawing_push(drawing, home_made, entry->step.function, entry);
+        if (!(entry->step.mode & HOLD_HOME_MADE) || entry->step.leak)
+            continue;
+        List *others = g_hash_table_lookup(home_made, entry->step.function);
+        list_push(codebase, &others, entry);
+        g_hash_table_insert(home_made, entry->step.function, others);
     }
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
@@ -124,6 +128,24 @@ static void judge_releases(GArray *entries)
                                   ? lock != NULL
                                   : !may_be_signal(&entry->step);
     }
+}
+
+static GArray *judged_entries(const Engine *engine)
+{
+    GArray *entries = list_entries(engine);
+    prove_wrapped(engine->codebase, entries);
+    judge_releases(entries);
+    return entries;
+}
+
+GArray *real_lock_steps(const Engine *engine)
+{
+    g_autoptr(GArray) entries = judged_entries(engine);
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(LockStep));
+    for (guint i = 0; i < entries->len; i++)
+        if (g_array_index(entries, Entry, i).is_lock)
+            g_array_append_val(steps, g_array_index(entries, Entry, i).step);
+    return steps;
 }
 
 /* Another state of the run knew less, or only tried for the lock. */
@@ -165,9 +187,12 @@ static void add_entry(Drawing *drawing, const Entry *entry)
 
 void draw_lock_sites(Drawing *drawing, const Results *results)
 {
-    g_autoptr(GArray) entries = list_entries(drawing);
-    prove_wrapped(drawing, entries);
-    judge_releases(entries);
+    g_autoptr(GArray) entries = judged_entries(drawing->engine);
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = &g_array_index(entries, Entry, i);
+        entry->name = drawing_lock_name(drawing, entry->step.lock);
+    }
+    g_array_sort(entries, compare_entries);
     guint first = graph_rows(drawing->graph, GRAPH_LOCKS)->len;
     const Entry *last = NULL;
     for (guint i = 0; i < entries->len; i++) {

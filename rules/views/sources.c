@@ -117,7 +117,7 @@ static const Op *rethrow_of(const Function *function, const Op *clause)
     return NULL;
 }
 
-bool exception_escapes(Codebase *codebase, const Function *function, const Op *op, Exception exception)
+const Op *exception_catcher(Codebase *codebase, const Function *function, const Op *op, Exception exception)
 {
     const Scope *scopes = function->body.scopes;
     for (guint32 scope = op->scope; scope;) {
@@ -128,11 +128,11 @@ bool exception_escapes(Codebase *codebase, const Function *function, const Op *o
              exception_is_a(codebase, exception, function->syms[clause->symbol]))) {
             const Op *again = rethrow_of(function, clause);
             if (!again)
-                return false;
+                return clause;
             for (next = again->scope; next >= scope;)
                 next = scopes[next].parent;
         }
         scope = next;
     }
-    return true;
+    return NULL;
 }

@@ -20,5 +20,5 @@ void effects_of_function(const Sink *sink, const Function *function);
 /* A throw, or a join or wait with its operand. Returns whether that says all that the callee's model does. */
 bool effects_at_site(const Sink *sink, Function *function, guint site);
 
-/* Whether an exception that the op throws gets past the catch clauses round it. */
-bool exception_escapes(Codebase *codebase, const Function *function, const Op *op, Exception exception);
+/* The clause round the op in which an exception that it throws ends, or NULL if that gets past them all. */
+const Op *exception_catcher(Codebase *codebase, const Function *function, const Op *op, Exception exception);

@@ -21,6 +21,7 @@ typedef enum {
     OPTIONS_PROGRAM = 1 << 14,   /* the words after -- are a program to run, and not compiler flags */
     OPTIONS_OPERANDS = 1 << 15,  /* before any argument, -- only ends the options */
     OPTIONS_LIMIT = 1 << 16,     /* --limit */
+    OPTIONS_HANDLERS = 1 << 17,  /* --program --locks --waits */
     OPTIONS_BACKTRACE = 1 << 20, /* --backtrace */
     OPTIONS_CONFIRM = 1 << 22,   /* --finding --timeout --min-level --unproven --baseline --no-baseline */
 } OptionGroup;
@@ -45,6 +46,9 @@ typedef struct {
 
     GPtrArray *libraries; /* char * */
     GPtrArray *rules;     /* char *: "ID", "-ID" or "all", one an element, in the order given */
+
+    char *target; /* --program */
+    bool locks, waits;
 
     bool prune, ignore_gaps;
     char *reason; /* one line, with no blanks round it */

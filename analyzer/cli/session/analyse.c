@@ -20,9 +20,11 @@
 
 typedef struct {
     Workspace *workspace;
-    const char *function; /* for `why` and `dump`, else NULL */
-    GPtrArray *dump;      /* for `dump`, else NULL */
+    const char *function; /* for `dump`, else NULL */
+    GPtrArray *dump;      /* likewise */
+    const Pasted *pasted; /* for `why`, else NULL */
     Inquest *inquest;     /* for `why --backtrace`, else NULL */
+    bool lists_handlers;
     bool keep;
     Levels *levels;
     const GPtrArray *libraries;
@@ -97,7 +99,9 @@ static Results *ask_engine(const Job *job, const AnalysisInput *input, GError **
 {
     if (job->dump)
         return analysis_dump(input, job->function, job->dump, error);
-    return job->function ? analysis_why(input, job->function, error) : analysis_run(input, error);
+    if (job->lists_handlers)
+        return analysis_handlers(input, job->workspace->options->target, error);
+    return job->pasted ? analysis_why(input, job->pasted, error) : analysis_run(input, error);
 }
 
 static bool is_excluded(const char *file, void *data)
@@ -275,6 +279,13 @@ static Results *find_results(const Job *job, GError **error)
     return is_recalled ? g_steal_pointer(&results) : NULL;
 }
 
+static Results *explain(const Job *job, GError **error)
+{
+    g_autoptr(Results) results = run_audited(*job, error);
+    bool is_done = results && finish_results(job, results, error) && recall_outcomes(job, results, error);
+    return is_done ? g_steal_pointer(&results) : NULL;
+}
+
 static Results *attempt(const Job *job, GError **error)
 {
     Workspace *workspace = job->workspace;
@@ -289,7 +300,9 @@ static Results *attempt(const Job *job, GError **error)
         return kept;
     if (!workspace_index(workspace, true, error))
         return NULL;
-    return job->function ? run_audited(*job, error) : find_results(job, error);
+    if (job->pasted)
+        return explain(job, error);
+    return job->function || job->lists_handlers ? run_audited(*job, error) : find_results(job, error);
 }
 
 static Results *run_job(Job job, GError **error)
@@ -330,9 +343,14 @@ Results *analyse_side(Workspace *workspace, GError **error)
     return run_job((Job){.workspace = workspace, .keep = true}, error);
 }
 
-Results *analyse_function(Workspace *workspace, const char *name, GError **error)
+Results *analyse_pasted(Workspace *workspace, const Pasted *pasted, GError **error)
 {
-    return run_and_close((Job){.workspace = workspace, .function = name}, error);
+    return run_and_close((Job){.workspace = workspace, .pasted = pasted}, error);
+}
+
+Results *analyse_handlers(Workspace *workspace, GError **error)
+{
+    return run_and_close((Job){.workspace = workspace, .lists_handlers = true}, error);
 }
 
 Hang *analyse_backtrace(Workspace *workspace, const Backtrace *backtrace, const Results *known,

@@ -4,6 +4,7 @@
 
 #include "analyzer/cli/session/workspace.h"
 #include "db/hang/hang.h"
+#include "rules/support/pasted.h"
 
 /* The findings of the whole project, less the excluded and suppressed ones, with their fingerprints and
  * the outcomes that hold for them. Stored
@@ -20,8 +21,11 @@ Results *analyse_side(Workspace *workspace, GError **error);
  * that it names is wrong. It analyses and prints nothing. */
 guint64 analyse_settings_digest(const Workspace *workspace);
 
-/* The notes of analysis_why for a function. */
-Results *analyse_function(Workspace *workspace, const char *name, GError **error);
+/* As analysis_why, with the findings as analyse_project has them. Nothing but facts is stored. */
+Results *analyse_pasted(Workspace *workspace, const Pasted *pasted, GError **error);
+
+/* As analysis_handlers, for the program that the options name. */
+Results *analyse_handlers(Workspace *workspace, GError **error);
 
 /* What the backtrace means, by the facts in the open database, which it does not bring up to date, and the
  * `known` results for them. The answer borrows from both arguments. */

@@ -191,7 +191,7 @@ static bool write_report(Workspace *workspace, Report report, GString *(*render)
     report.colour = output_has_color(workspace->options);
     g_autoptr(GString) text = render ? render(&report) : report_render(&report, format);
     if (render)
-        defuse_text(text);
+        (format == FORMAT_JSON ? defuse_json : defuse_text)(text);
     if (format == FORMAT_GITHUB)
         append_step_summary(&report);
     return output_write(workspace->options->output, text, error);
@@ -294,7 +294,8 @@ Status publish_trial(Workspace *workspace, const Publication *publication, Repor
 Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
                       GError **error)
 {
-    if (!write_report(workspace, (Report){.results = results}, render, FORMAT_TEXT, error))
+    ReportFormat format = g_strcmp0(workspace->options->format, "json") == 0 ? FORMAT_JSON : FORMAT_TEXT;
+    if (!write_report(workspace, (Report){.results = results}, render, format, error))
         return STATUS_ERROR;
     return publish_gaps(workspace, results, error);
 }

@@ -29,7 +29,8 @@ void publication_narrow(const Workspace *workspace, const Comparison *comparison
                         Report *report);
 Status publish_trial(Workspace *workspace, const Publication *publication, Report *report, GError **error);
 
-/* Writes what `render` makes of `results`, for a command that answers a question. */
+/* Writes what `render` makes of `results`, for a command that answers a question. That is JSON if the
+ * options say so, and else text. */
 Status publish_answer(Workspace *workspace, const Results *results, GString *(*render)(const Report *report),
                       GError **error);
 

@@ -138,3 +138,17 @@ Function *class_functor(Codebase *codebase, Sym *type)
     }
     return type->stand_in;
 }
+
+Sym *class_built_in(const Function *function, guint32 object)
+{
+    const Value *address = &function->body.values[object];
+    address = address->kind == VALUE_TYPED ? &function->body.values[address->left] : address;
+    for (guint site = 0; address->kind == VALUE_LOCAL && site < function_site_count(function); site++) {
+        const Function *callee = function->callees[site];
+        if (callee && function_has(callee, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR) && callee->sym->owner &&
+            value_is_local(function, op_argument(function, function_site(function, site), 0),
+                           address->number))
+            return callee->sym->owner;
+    }
+    return NULL;
+}

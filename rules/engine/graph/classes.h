@@ -25,3 +25,6 @@ Function *class_destructor(Codebase *codebase, Sym *type);
 
 /* The class's operator()s as one function whose first parameter is the object, or NULL. */
 Function *class_functor(Codebase *codebase, Sym *type);
+
+/* The class of the object at this value of a body, if the function builds that itself; or NULL. */
+Sym *class_built_in(const Function *function, guint32 object);

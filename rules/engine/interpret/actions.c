@@ -1,5 +1,6 @@
 /* Running a model in place of a body. The actions on values are in value_actions.c, those on threads in
  * thread_actions.c, and those on locks in locks/. */
+#include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/flow.h"
 #include "rules/engine/interpret/replay/replay.h"
 #include "rules/engine/interpret/run.h"
@@ -76,26 +77,11 @@ static Tests modelled_tests(const Call *call, const Action *action)
     return function_is_standard(call->callee) ? TESTS_OTHER : TESTS_STATUS;
 }
 
-/* The class of an object that this function builds itself, or NULL. */
-static Sym *built_class(const Function *function, guint32 object)
-{
-    const Value *address = &function->body.values[object];
-    address = address->kind == VALUE_TYPED ? &function->body.values[address->left] : address;
-    for (guint site = 0; address->kind == VALUE_LOCAL && site < function_site_count(function); site++) {
-        const Function *callee = function->callees[site];
-        if (callee && function_has(callee, SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR) && callee->sym->owner &&
-            value_is_local(function, op_argument(function, function_site(function, site), 0),
-                           address->number))
-            return callee->sym->owner;
-    }
-    return NULL;
-}
-
 /* An operand's class takes the place of the first name. */
 static Exception modelled_exception(const Run *run, const Call *call, const Action *action)
 {
     guint32 object = call_operand_value(call, action->a);
-    Sym *class = object ? built_class(run->function, object) : NULL;
+    Sym *class = object ? class_built_in(run->function, object) : NULL;
     return (Exception){.type = class, .names = action->names + (class && action->names[1])};
 }
 

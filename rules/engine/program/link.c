@@ -493,3 +493,17 @@ void link_programs(Codebase *codebase)
     for (guint i = 0; i < holdings->len; i++)
         note_programs(codebase, &g_array_index(holdings, Holding, i));
 }
+
+ProgramSet link_programs_of_unit(const Codebase *codebase, guint unit)
+{
+    return codebase->sets->of_unit[unit];
+}
+
+bool link_unit_has_main(const Codebase *codebase, guint unit)
+{
+    RecordList own = codebase->facts->units[unit].own;
+    for (guint i = 0; i < own.count; i++)
+        if (codebase->by_record[own.items[i]] && function_is_main(codebase->by_record[own.items[i]]))
+            return true;
+    return false;
+}

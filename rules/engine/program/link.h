@@ -16,6 +16,10 @@ Function *link_function(Codebase *codebase, const Function *from, Sym *sym);
  * if that leaves none. `targets` may be NULL. */
 Function *link_narrow(Codebase *codebase, const Function *from, Function *targets);
 
+/* Of the unit with this index. */
+ProgramSet link_programs_of_unit(const Codebase *codebase, guint unit);
+bool link_unit_has_main(const Codebase *codebase, guint unit);
+
 /* The programs that are in both sets, and those in either. */
 ProgramSet programs_meet(Codebase *codebase, ProgramSet a, ProgramSet b);
 ProgramSet programs_join(Codebase *codebase, ProgramSet a, ProgramSet b);

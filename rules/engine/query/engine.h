@@ -121,6 +121,9 @@ bool is_exit_handler(const Engine *engine, const Function *function);
 /* Whether the function is registered as an exit handler or as a deleter. */
 bool is_release_code(const Engine *engine, const Function *function);
 
+/* An operator delete, or an allocator's deallocate(). */
+bool function_is_deallocator(const Function *function);
+
 /* handlers.c */
 
 typedef struct {

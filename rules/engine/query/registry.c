@@ -297,3 +297,11 @@ bool is_release_code(const Engine *engine, const Function *function)
 {
     return is_exit_handler(engine, function) || function_has_role(function, ROLE_DELETER);
 }
+
+bool function_is_deallocator(const Function *function)
+{
+    const char *name = sym_short_name(function->sym);
+    return g_str_has_prefix(name, "operator delete") ||
+           (function_has(function, SYMBOL_METHOD) && function->body.parameter_count > 1 &&
+            (g_str_equal(name, "deallocate") || g_str_equal(name, "do_deallocate")));
+}

@@ -6,6 +6,11 @@ static void note_first_use(Reading *reading, FirstUse use)
     if (!use.frame)
         return;
     reading->is_possible &= !use.has_run;
+    if (use.has_run)
+        ((Search *)reading->search)->done_before =
+            (Spark){.text = "this is for the first use only, and that is over by then",
+                    .function = use.frame->function,
+                    .place = use.place};
     reading->evidence |= use.evidence;
     reading->first_use = reading->first_use.frame ? reading->first_use : use;
 }

@@ -52,6 +52,7 @@ typedef struct {
     const Term *taken;            /* a lock that is taken again under another name, or NULL */
     const Writes *before_handler; /* what the handlers that may run earlier than the claim's write */
     Arrival best;
+    Spark done_before; /* one-time set-up that a way needed, and that has run already; else it has no text */
     GPtrArray *unexplained; /* Op *: the calls whose callees could tell more about the best way */
     Replay replay;
 } Search;

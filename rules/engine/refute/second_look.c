@@ -114,8 +114,11 @@ static void add_to_account(const Looker *looker, const Search *search, Start sta
                            search->best.is_found ? search->best.tests : "");
 }
 
-static Spark stop_of(const Replay *replay)
+static Spark stop_of(const Search *search)
 {
+    const Replay *replay = &search->replay;
+    if (search->done_before.text)
+        return search->done_before;
     if (!replay->stop)
         return (Spark){.text = "no way to it can run"};
     return (Spark){.text = "this test never goes that way",
@@ -160,7 +163,7 @@ static Outcome replay_from(Looker *looker, const Claim *claim, Start start, guin
         replay_run(&search.replay, start.function, start.leg, first_object(claim, start), start.before_main);
         bool is_spent = search.replay.budget && search.replay.steps > search.replay.budget;
         outcome.steps = MIN(outcome.steps + search.replay.steps, budget);
-        outcome.stop = stop_of(&search.replay);
+        outcome.stop = stop_of(&search);
         add_to_account(looker, &search, start);
         replay_clear(&search.replay);
         if (is_spent && outcome.arrival.is_found)

@@ -1,4 +1,4 @@
-/* The answers of `exitlint why` and `exitlint handlers`. */
+/* The text of `exitlint handlers`. */
 #include "reports/formats/render.h"
 #include "reports/story.h"
 #include "reports/terminal.h"
@@ -19,26 +19,6 @@ static void put_caveat(const Terminal *terminal)
     }
     if (limitations->len > LIMITATIONS_SHOWN)
         g_string_append_printf(terminal->out, "  and %u more\n", limitations->len - LIMITATIONS_SHOWN);
-}
-
-GString *report_why(const Report *report)
-{
-    g_autoptr(Sources) sources = sources_new(report);
-    const Terminal terminal = {g_string_new(NULL), report, sources};
-    const GPtrArray *notes = report->results->findings;
-    for (guint i = 0; i < notes->len; i++) {
-        const Finding *note = notes->pdata[i];
-        g_autoptr(GPtrArray) rows = story_rows(report, note);
-        if (i)
-            g_string_append_c(terminal.out, '\n');
-        terminal_put_location(&terminal, &note->at);
-        terminal_put(&terminal, STYLE_BOLD, note->message);
-        g_string_append_c(terminal.out, '\n');
-        terminal_put_rows(&terminal, rows);
-        terminal_put_assumptions(&terminal, note);
-    }
-    put_caveat(&terminal);
-    return terminal.out;
 }
 
 /* Ends the line with the place, if there is one. */
@@ -87,6 +67,12 @@ static void put_handler(const Terminal *terminal, const Handler *handler, guint 
     end_with_place(terminal, &handler->at);
     for (guint i = 0; i < handler->locks->len; i++)
         put_lock(terminal, handler->locks->pdata[i]);
+    for (guint i = 0; handler->waits && i < handler->waits->len; i++) {
+        const Step *wait = handler->waits->pdata[i];
+        g_string_append(terminal->out, "        ");
+        terminal_put(terminal, STYLE_PLAIN, wait->text);
+        end_with_place(terminal, &wait->at);
+    }
 }
 
 /* Returns how many handlers that ending has. */
@@ -111,7 +97,12 @@ GString *report_handlers(const Report *report)
     const Terminal terminal = {g_string_new(NULL), report, NULL};
     guint count = put_ending(&terminal, false);
     count += put_ending(&terminal, true);
-    if (!count)
+    guint others = report->results->narrowed_count;
+    if (others)
+        g_string_append_printf(terminal.out, "%s%u %sexit handler%s left out by --locks or --waits.\n",
+                               count ? "\n" : "", others, count ? "more " : "",
+                               others == 1 ? " is" : "s are");
+    else if (!count)
         g_string_append(terminal.out, "No exit handlers were found.\n");
     put_caveat(&terminal);
     return terminal.out;
