@@ -2,13 +2,14 @@
 import re
 import shlex
 
-from support import REPOSITORY, ProjectTest
+from support import DEADLOCK, REPOSITORY, ProjectTest
 
 # Stands in for zsh's completion system, which needs a terminal.
 ZSH = """
 compadd() { print -l -- $@ }
 _describe() { print -l -- ${${(P)2}%%:*} }
 _files() { }
+_normal() { }
 compset() { }
 complete() { source $script }
 script=$1; shift; words=("$@") CURRENT=$# PREFIX=$words[-1]
@@ -60,6 +61,8 @@ class Help(ProjectTest):
                 self.assertIn(option, manual)
 
     def test_completion(self):
+        self.project(DEADLOCK)
+        fingerprint = re.findall(r"fingerprint: (\w+)", self.exitlint("check", status=1).stdout)[0]
         for shell, driver in (("bash", BASH), ("zsh", ZSH)):
             def offers(*words):
                 script = REPOSITORY / f"packaging/exitlint.{shell}"
@@ -73,3 +76,5 @@ class Help(ProjectTest):
                 self.assertIn("verdicts", offers("explain", "v"))
                 self.assertIn("lock-order", offers("check", "--rule", "lock"))
                 self.assertIn("install", offers("hook", ""))
+                self.assertIn(fingerprint, offers("confirm", "--finding", ""))
+                self.assertNotIn("--help", offers("confirm", "--", "program", "--"))

@@ -1,6 +1,5 @@
 """The outcomes of `exitlint confirm` in the database: where they appear later, and what drops them."""
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -25,19 +24,27 @@ NEVER_GROWS = ("./program", "1", "2")
 
 
 class StoredTest(ConfirmTest):
-    """Starts with the one finding confirmed."""
+    """Starts with the one finding confirmed. Only the first test runs gdb for that, and the others copy its work."""
+
+    confirmed_database = b""
 
     def setUp(self):
         super().setUp()
-        self.project(FILES, ["-DSTOP=exit"])
-        self.compile("program", ["pool.c", "log.c"], "-g", "-DSTOP=exit")
-        self.first = self.assert_outcome("confirmed")
         self.database = self.root / ".exitlint/facts.db"
-        shutil.copy(self.database, self.scratch / "confirmed.db")
+        if not self.confirmed_database:
+            self.project(FILES, ["-DSTOP=exit"])
+            self.build()
+            StoredTest.first = self.assert_outcome("confirmed")
+            StoredTest.confirmed_database = self.database.read_bytes()
+        self.start_again()
+
+    def build(self):
+        self.compile("program", ["pool.c", "log.c"], "-g", "-DSTOP=exit")
 
     def start_again(self):
-        self.project(FILES, ["-DSTOP=exit"])
-        shutil.copy(self.scratch / "confirmed.db", self.database)
+        self.project({**FILES, ".exitlint/facts.db": self.confirmed_database, ".exitlint/.gitignore": "*"},
+                     ["-DSTOP=exit"])
+        self.exitlint("check", status=1)
 
     def edit(self, name, old, new):
         self.assertIn(old, FILES[name])
@@ -119,10 +126,11 @@ class StoredTest(ConfirmTest):
         self.assertEqual(self.shown("check"), self.first)
 
     def test_a_run_that_shows_nothing_does_not_erase_it(self):
+        self.build()
         self.assert_outcome("not-reached", *NEVER_GROWS)
         self.assertEqual(self.shown("report"), self.first)
         self.edit("log.c", "failed", "FAILED")
-        self.compile("program", ["pool.c", "log.c"], "-g", "-DSTOP=exit")
+        self.build()
         self.assert_outcome("not-reached", *NEVER_GROWS)
         self.assertEqual(self.shown("report")["outcome"], "not-reached")
 
@@ -131,6 +139,7 @@ class StoredTest(ConfirmTest):
         with_outcome = (self.root / "exitlint.baseline").read_text()
         accepted = self.exitlint("check", "--baseline", "exitlint.baseline").stdout
         self.assertIn("In the baseline, and confirmed: pool.c:14", accepted)
+        self.build()
         again = self.exitlint("confirm", "--baseline", "exitlint.baseline", "--", "./program", status=1).stdout
         self.assertRegex(again, r"(?s)baseline: accepted.*confirmation: confirmed.*pool_close")
         self.database.unlink()

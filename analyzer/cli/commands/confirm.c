@@ -81,7 +81,7 @@ static Status run_confirm(const Options *options, GError **error)
         check_usage(options, error) ? current_open(options, options->arguments, error) : NULL;
     Workspace *workspace = current ? current->workspace : NULL;
     g_autoptr(Publication) publication = workspace ? publication_new(workspace, error) : NULL;
-    if (!publication || !outcomes_attach(workspace->store, workspace->checkout, current->results, error))
+    if (!publication)
         return STATUS_ERROR;
     /* This also reads the text that the outcomes are sealed with, before a run gives time for an edit. */
     g_autoptr(GPtrArray) files = store_read_files(workspace->store);

@@ -5,6 +5,7 @@
 #include "analyzer/cli/session/age.h"
 #include "analyzer/cli/session/analyse.h"
 #include "analyzer/cli/session/locate.h"
+#include "analyzer/outcomes/outcomes.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
 
@@ -128,6 +129,9 @@ static bool analyse_again(Current *current, GError **error)
 static bool bring_up_to_date(Current *current, bool is_project_meant, GError **error)
 {
     Workspace *workspace = current->workspace;
+    if (current->results && !outcomes_attach(workspace->store, workspace->checkout, current->results,
+                                             workspace->project ? NULL : error))
+        return workspace->project && analyse_again(current, error);
     g_autofree char *flaw = current->results ? age_flaw(workspace, is_project_meant) : NULL;
     workspace->timings.reused_results = current->results && !flaw;
     if (workspace->timings.reused_results)

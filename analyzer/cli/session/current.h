@@ -11,7 +11,7 @@ typedef struct {
     /* Its `store` is open for reading, which keeps a `check` waiting: close it with current_close_store
      * before anything slow. To write, open its `store_path` after that. Its `project` may be NULL. */
     Workspace *workspace;
-    Results *results; /* all that are stored, with no baseline or filter applied */
+    Results *results; /* all that are stored, with their outcomes, and with no baseline or filter applied */
     bool is_stale;    /* they could not be brought up to date, and a warning has said so */
 
     Options options;   /* the workspace's: the command's own, and where it gave none the last check's */

@@ -1,6 +1,9 @@
 #include "analyzer/cli/console/options.h"
 #include "tests/support/testing.h"
 
+/* Less the groups that change what -- means. */
+#define EVERY_OPTION (~(guint)(OPTIONS_PROGRAM | OPTIONS_OPERANDS))
+
 static Options *parse(const char *line, guint groups, GError **error)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
@@ -9,7 +12,7 @@ static Options *parse(const char *line, guint groups, GError **error)
 
 TEST(defaults_show_warnings_and_fail_on_errors)
 {
-    g_autoptr(Options) options = parse("", G_MAXUINT, NULL);
+    g_autoptr(Options) options = parse("", EVERY_OPTION, NULL);
     assert_int_equal(options->min_level, LEVEL_WARNING);
     assert_int_equal(options->fail_level, LEVEL_ERROR);
     assert_true(options->time_budget < 0);
@@ -19,7 +22,7 @@ TEST(defaults_show_warnings_and_fail_on_errors)
 TEST(values_may_be_attached_or_separate)
 {
     g_autoptr(Options) options =
-        parse("-j4 -p out a.c --format=json --db x.db --shard 2/3 b.c", G_MAXUINT, NULL);
+        parse("-j4 -p out a.c --format=json --db x.db --shard 2/3 b.c", EVERY_OPTION, NULL);
     assert_int_equal(options->jobs, 4);
     assert_string_equal(options->build_dir, "out");
     assert_string_equal(options->format, "json");
@@ -32,7 +35,7 @@ TEST(values_may_be_attached_or_separate)
 
 TEST(words_after_the_separator_are_compiler_flags)
 {
-    g_autoptr(Options) options = parse("a.c -- --help -j2", G_MAXUINT, NULL);
+    g_autoptr(Options) options = parse("a.c -- --help -j2", EVERY_OPTION, NULL);
     assert_false(options->help);
     assert_int_equal(options->jobs, 0);
     assert_true(
@@ -41,7 +44,7 @@ TEST(words_after_the_separator_are_compiler_flags)
 
 TEST(rules_accumulate_in_order)
 {
-    g_autoptr(Options) options = parse("--rule -all,a, --rule b", G_MAXUINT, NULL);
+    g_autoptr(Options) options = parse("--rule -all,a, --rule b", EVERY_OPTION, NULL);
     assert_int_equal(options->rules->len, 3);
     assert_string_equal(options->rules->pdata[0], "-all");
     assert_string_equal(options->rules->pdata[2], "b");
@@ -69,7 +72,7 @@ TEST(each_misuse_is_named)
     };
     for (gsize i = 0; i < G_N_ELEMENTS(rows); i++) {
         GError *error = NULL;
-        assert_null(parse(rows[i][0], G_MAXUINT, &error));
+        assert_null(parse(rows[i][0], EVERY_OPTION, &error));
         assert_fails_with(&error, rows[i][1]);
     }
 }
