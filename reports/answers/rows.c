@@ -223,8 +223,9 @@ Rows *rows_new(const char *format, const char *const *columns, bool may_be_shown
     rows->values = g_ptr_array_new_with_free_func(free_value);
     rows->widths = g_new0(guint, rows->column_count);
     g_auto(GStrv) keys = rows->layout == &layouts[JSON] ? distinct_keys(columns) : NULL;
-    for (guint i = 0; i < rows->column_count; i++) {
-        Datum name = text_datum(keys ? keys[i] : columns[i]);
+    const char *const *names = keys ? (const char *const *)keys : columns;
+    for (guint i = 0; names[i]; i++) {
+        Datum name = text_datum(names[i]);
         add_value(rows, rows->head, i, &name);
     }
     return rows;
