@@ -24,7 +24,7 @@ _exitlint_rules() {
 }
 
 case $option in
---format) compadd -- $($tool $command --help 2>/dev/null | sed -n '/^ *--format NAME/{s///; s/(default)\|,\| or / /g; p}') ;;
+--format) compadd $($tool $command --help 2>/dev/null | sed -n '/^ *--format NAME/{s///; s/(default)\|,\| or / /g; p}') ;;
 --min-level) compadd note warning error ;;
 --fail-level) compadd note warning error off ;;
 --color) compadd auto always never ;;

@@ -21,6 +21,7 @@ class ExampleTest(ProjectTest):
         quotes = [("README.md", self.exitlint("check", status=1).stdout.split("\n\n")[0] + "\n"),
                   ("docs/commands.md", self.exitlint("why", "KernelCache::get").stdout),
                   ("docs/commands.md", self.exitlint("handlers").stdout),
+                  ("docs/path.md", self.exitlint("path", "KernelCache::get", "exit").stdout),
                   ("docs/baseline.md", (self.root / "exitlint.baseline").read_text())]
         for page, output in quotes:
             with self.subTest(page):

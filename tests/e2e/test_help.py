@@ -72,6 +72,7 @@ class Help(ProjectTest):
                 self.assertEqual(offers(""), self.commands())
                 self.assertEqual(offers("report", "--"), self.options("report"))
                 self.assertIn("sarif", offers("check", "--format", "s"))
+                self.assertEqual(offers("query", "--format", ""), ["table", "csv", "json"])
                 self.assertIn("exit-deadlock", offers("explain", "exit-"))
                 self.assertIn("verdicts", offers("explain", "v"))
                 self.assertIn("lock-order", offers("check", "--rule", "lock"))

@@ -126,7 +126,8 @@ class Statements(QueryTest):
 class Endless(QueryTest):
     def start(self, sql):
         process = subprocess.Popen([TOOL, "query", sql], cwd=self.root, env=self.env, stdout=subprocess.PIPE,
-                                   stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                                   stderr=subprocess.PIPE,
+                                   preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         self.assertEqual(process.stdout.readline(), b"i\n")
