@@ -99,9 +99,12 @@ static bool check_probe(const Binaries *binaries, const Probe *probe, char **map
     return true;
 }
 
-bool binaries_check_age(Binaries *binaries, guint thread, GError **error)
+/* A library's path can be relative to the folder of the process, which need not be gdb's. */
+bool binaries_note_load(Binaries *binaries, guint thread, GError **error)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%u/maps", gdb_kernel_thread(binaries->gdb, thread));
+    guint process = gdb_kernel_thread(binaries->gdb, thread);
+    gdb_tell(binaries->gdb, "-gdb-set solib-search-path /proc/%u/cwd", process);
+    g_autofree char *path = g_strdup_printf("/proc/%u/maps", process);
     g_autofree char *maps = NULL;
     g_file_get_contents(path, &maps, NULL, NULL);
     g_auto(GStrv) mappings = g_strsplit(maps ? maps : "", "\n", -1);

@@ -10,7 +10,7 @@ Binaries *binaries_new(const char *root, const Plan *plan, Gdb *gdb, Marks *mark
 void binaries_free(Binaries *binaries);
 
 /* At such a stop. False, with `error` set, if a binary is older than a source on the story. */
-bool binaries_check_age(Binaries *binaries, guint thread, GError **error);
+bool binaries_note_load(Binaries *binaries, guint thread, GError **error);
 
 /* At the end. False, with `error` set, if the story's code had no debug information. */
 bool binaries_check_information(const Binaries *binaries, GError **error);

@@ -50,7 +50,7 @@ static bool choose_test(const Plan *plan, const Sighting *first, Injection *inje
 
 static bool choose_second(const Plan *plan, const Sighting *first, Injection *injection)
 {
-    if (first->has_fault || first->end == END_BLOCKED || !plan->fault)
+    if (first->has_fault || first->end == END_BLOCKED || !plan->fault || !plan->path->len)
         return false;
     return plan_exits(plan) ? choose_exit(plan, first, injection) : choose_test(plan, first, injection);
 }
@@ -87,17 +87,16 @@ static Confirmation *conclude(ConfirmationOutcome outcome, char *text)
     return confirmation;
 }
 
-static Confirmation *judge_prediction(const Plan *plan, const Sighting *sighting)
+static char *spell_consequence(const Plan *plan, const Sighting *sighting)
 {
     const Step *wait = plan->wait;
     if (sighting->end == END_BLOCKED)
-        return conclude(CONFIRMATION_CONFIRMED,
-                        g_strdup_printf("the process blocked on '%s' in %s", wait->subject, wait->function));
-    return conclude(CONFIRMATION_CONFIRMED,
-                    wait ? g_strdup_printf("locking '%s' in %s threw, and the process reached std::terminate",
-                                           wait->subject, wait->function)
-                         : g_strdup_printf("the exception left %s, and the process reached std::terminate",
-                                           plan_step(plan, 0)->function));
+        return g_strdup_printf("the process blocked on '%s' in %s", wait->subject, wait->function);
+    if (wait)
+        return g_strdup_printf("locking '%s' in %s threw, and the process reached std::terminate",
+                               wait->subject, wait->function);
+    return g_strdup_printf("an exception under %s made the process reach std::terminate",
+                           plan_step(plan, 0)->function);
 }
 
 /* `was_there` if the place was reached, so that a fault was due. */
@@ -105,7 +104,7 @@ static Confirmation *judge(const Experiment *experiment, const Plan *plan, const
                            bool was_there)
 {
     if (sighting->end == END_BLOCKED || sighting->end == END_TERMINATED)
-        return judge_prediction(plan, sighting);
+        return conclude(CONFIRMATION_CONFIRMED, spell_consequence(plan, sighting));
     g_autofree char *end = spell_end(experiment, sighting);
     bool has_ended = sighting->end == END_EXITED;
     if (sighting->has_fault || sighting->injected)
@@ -132,6 +131,18 @@ static Confirmation *with_evidence(Confirmation *confirmation, Sighting *sightin
     return confirmation;
 }
 
+static void admit_shortcut(const Plan *plan, Injection injection, Confirmation *confirmation)
+{
+    bool is_last = injection.kind == INJECT_EXIT && plan_point(plan, injection.point).kind == POINT_LINE &&
+                   plan_point(plan, injection.point).step + 1 == plan->path->len;
+    if (is_last)
+        return;
+    g_autofree char *text = confirmation->text;
+    const Location *at = &plan_step(plan, plan->path->len - 1)->at;
+    confirmation->text =
+        g_strdup_printf("%s; the rest of the way to %s:%u was not run", text, at->file, at->line);
+}
+
 /* The first run injects the cause that the story names, and notes how far the command gets. If that brings no
  * fault, the second injects one at the last place that was reached. */
 Confirmation *confirm_finding(const Experiment *experiment, const Finding *finding, GError **error)
@@ -147,5 +158,8 @@ Confirmation *confirm_finding(const Experiment *experiment, const Finding *findi
     if (!second)
         return NULL;
     Sighting *telling = second->injected || second->has_fault || !first->injected ? second : first;
-    return with_evidence(judge(experiment, plan, telling, true), telling);
+    Confirmation *confirmation = judge(experiment, plan, telling, true);
+    if (plan_exits(plan) && second->injected)
+        admit_shortcut(plan, injection, confirmation);
+    return with_evidence(confirmation, telling);
 }

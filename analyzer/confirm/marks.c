@@ -29,7 +29,7 @@ static void read_location(Marks *marks, Mark *mark, const json_t *location)
 {
     guint64 address = mi_number(location, "addr");
     guint64 line = mi_number(location, "line");
-    if (mark->file && !g_str_equal(stacks_file(marks->stacks, mi_text(location, "fullname")), mark->file))
+    if (mark->file && !g_str_equal(stacks_file(marks->stacks, location), mark->file))
         return;
     mark->knows_file |= line != 0;
     if (!address || (mark->file && (line < mark->first_line || line > mark->last_line)))

@@ -60,13 +60,21 @@ static bool is_at_predicted_lock(const Run *run, guint thread, const GPtrArray *
     return has_come_right && stack_is_at(run->stacks, stack, &plan->wait->at);
 }
 
-/* A lock that sees its own deadlock throws. */
+/* A lock that sees its own deadlock throws. A handler throws again from another line than the story's call.
+ */
+static bool is_predicted_throw(const Run *run, guint thread, const GPtrArray *stack)
+{
+    if (run->plan->wait)
+        return is_at_predicted_lock(run, thread, stack);
+    bool is_again = run->sighting->has_fault && thread == course_thread(run->course) &&
+                    stack_has(stack, "__cxa_rethrow") && stack_is_in(stack, plan_step(run->plan, 0));
+    return is_again || stack_is_of_finding(run->stacks, stack);
+}
+
 static void follow_exception(Run *run, guint thread, guint64 address)
 {
     g_autoptr(GPtrArray) stack = stack_read(run->stacks, run->gdb, thread);
-    bool is_predicted =
-        run->plan->wait ? is_at_predicted_lock(run, thread, stack) : stack_is_of_finding(run->stacks, stack);
-    ThrowNews news = throws_note(run->throws, thread, address, stack, is_predicted);
+    ThrowNews news = throws_note(run->throws, thread, address, stack, is_predicted_throw(run, thread, stack));
     if (news == THROWS_THROWN)
         course_note_fault(run->course, thread);
     if (news == THROWS_TERMINATED) {
@@ -118,7 +126,7 @@ static bool take_stop(Run *run, const json_t *event, GError **error)
     const char *reason = mi_text(event, "reason");
     const char *resume = "-exec-continue";
     if (g_str_equal(reason, "solib-event") || g_str_equal(reason, "exec")) {
-        if (!binaries_check_age(run->binaries, thread, error))
+        if (!binaries_note_load(run->binaries, thread, error))
             return false;
     } else if (g_str_equal(reason, "signal-received")) {
         if (g_str_equal(mi_text(event, "signal-name"), "0"))

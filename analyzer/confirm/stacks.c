@@ -60,8 +60,18 @@ static char *find_file(const Stacks *stacks, const char *name)
     return g_strdup(copied ? copied : g_path_is_absolute(real) ? real : "");
 }
 
-const char *stacks_file(Stacks *stacks, const char *name)
+/* If gdb cannot find a source, it takes any file of that name in the working folder. */
+static const char *name_in(const json_t *place)
 {
+    const char *recorded = mi_text(place, "file");
+    const char *found = mi_text(place, "fullname");
+    g_autofree char *end = g_canonicalize_filename(recorded, "/");
+    return g_str_has_suffix(found, end) ? found : recorded;
+}
+
+const char *stacks_file(Stacks *stacks, const json_t *place)
+{
+    const char *name = name_in(place);
     if (!g_hash_table_contains(stacks->files, name))
         g_hash_table_insert(stacks->files, g_strdup(name), find_file(stacks, name));
     return g_hash_table_lookup(stacks->files, name);
@@ -75,7 +85,7 @@ GPtrArray *stack_read(Stacks *stacks, Gdb *gdb, guint thread)
     for (size_t i = 0; i < json_array_size(frames); i++) {
         const json_t *frame = json_array_get(frames, i);
         const char *function = mi_text(frame, "func");
-        const char *file = stacks_file(stacks, mi_text(frame, "fullname"));
+        const char *file = stacks_file(stacks, frame);
         Step *step = steps_add(stack);
         step->function = *function && !g_str_equal(function, "??") ? g_strdup(function) : NULL;
         step->at = *file ? (Location){g_strdup(file), (guint)mi_number(frame, "line"), 0, 0} : (Location){0};

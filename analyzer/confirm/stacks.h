@@ -12,9 +12,9 @@ Stacks *stacks_new(const char *root, const Plan *plan);
 void stacks_free(Stacks *stacks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stacks, stacks_free)
 
-/* The stored path of a file that gdb names. The binary may have been built in another folder. It belongs to
- * `stacks`. */
-const char *stacks_file(Stacks *stacks, const char *name);
+/* The stored path of the file of a frame or a line from gdb, or "". The binary may have been built in another
+ * folder. The path belongs to `stacks`. */
+const char *stacks_file(Stacks *stacks, const json_t *place);
 
 /* The frames of a stopped thread. The caller frees them. */
 GPtrArray *stack_read(Stacks *stacks, Gdb *gdb, guint thread);

@@ -99,7 +99,7 @@ static Instruction decode(const Steering *steering, const char *text, const Step
 /* An instruction is stored once the address of the next is known. */
 static void read_line(Steering *steering, const json_t *line, guint64 *address, Instruction *waiting)
 {
-    const char *file = stacks_file(steering->stacks, mi_text(line, "fullname"));
+    const char *file = stacks_file(steering->stacks, line);
     Step place = {.at = {(char *)file, (guint)mi_number(line, "line"), 0, 0},
                   .in_system_header = !*file || g_path_is_absolute(file)};
     const json_t *instructions = json_object_get(line, "line_asm_insn");
