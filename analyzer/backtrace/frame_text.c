@@ -48,7 +48,8 @@ static const char *after_brackets(const char *at)
     guint depth = 0;
     do {
         depth += (guint)(*at == '(') - (guint)(*at == ')');
-        bool is_literal = *at == '"' || (*at == '\'' && at[-1] == ' ' && at[1] && (at[1] == '\\' || at[2] == '\''));
+        bool is_literal =
+            *at == '"' || (*at == '\'' && at[-1] == ' ' && at[1] && (at[1] == '\\' || at[2] == '\''));
         at = is_literal ? after_literal(at) : at + 1;
     } while (depth && *at);
     return depth ? NULL : at;
@@ -75,8 +76,9 @@ static char *first_object(const char *arguments, const char *end)
     for (const char *at = arguments; (at = g_strstr_len(at, end - at, "=0x"));) {
         at += strlen("=0x");
         at += strspn(at, DIGITS "abcdef");
-        if (g_str_has_prefix(at, " <"))
-            return trimmed(at + 2, MIN(end, at + strcspn(at, "+>")));
+        at += strspn(at, " ");
+        if (*at == '<')
+            return trimmed(at + 1, MIN(end, at + strcspn(at, "+>")));
     }
     return NULL;
 }
@@ -96,7 +98,7 @@ static bool read_gdb(const char *text, StackFrame *frame)
         return read_place(rest + strlen("at"), frame);
     if (starts_with_word(rest, "from")) {
         frame->module = trimmed(rest + strlen("from"), rest + strlen(rest));
-        return frame->module && (frame->address || strpbrk(frame->module, "/."));
+        return frame->module && (strchr(frame->module, '/') || strstr(frame->module, ".so"));
     }
     return frame->address || memchr(arguments, '=', (gsize)(end - arguments)) ||
            (arguments[1] == ')' && strchr(text, ' ') == arguments - 1);
@@ -171,7 +173,7 @@ StackFrame *frame_text_parse(const char *text)
 bool frame_text_goes_on(const StackFrame *frame, const char *text, const char *line)
 {
     if (frame->file)
-        return *line && strspn(line, DIGITS) == strlen(line);
+        return strspn(line, DIGITS) == strlen(line);
     if (starts_with_word(line, "at") || starts_with_word(line, "from"))
         return !frame->module;
     bool is_gdb = strstr(text, " in ") || !frame->address;
@@ -185,7 +187,8 @@ void frame_text_join(GString *text, const char *line)
 {
     static const char *const words[] = {" in", " at", " from", ",", "const", "void"};
     bool is_at_blank = starts_with_word(line, "at") || starts_with_word(line, "from") ||
-                       (*line == '/' && !strstr(text->str, " at "));
+                       (*line == '/' && !strstr(text->str, " at ") && !strstr(text->str, " from ") &&
+                        !strstr(text->str, " /"));
     for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
         is_at_blank |= g_str_has_suffix(text->str, words[i]);
     g_string_append(text, is_at_blank ? " " : "");

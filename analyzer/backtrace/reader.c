@@ -11,6 +11,7 @@
 
 /* A margin is what a log or a quotation puts before each line. docs/limits.md states these. */
 enum { MAX_MARGIN = 256, MAX_FRAME_LINES = 64 };
+enum { MIN_WIDTH = 40 };
 
 /* gdb and gstack, eu-stack, pstack, and systemd's journal. */
 #define HEADING                                                                                              \
@@ -19,13 +20,17 @@ enum { MAX_MARGIN = 256, MAX_FRAME_LINES = 64 };
     "|(?:TID|----- Thread|Stack trace of thread) (?<tid>\\d++)(?::| -----) *+$)"
 
 /* Debian's pstack numbers no frame. */
-#define UNNUMBERED "(?:^|\\s)(0x[0-9a-f]++): ([\\w?.$@]++)(?: \\+ 0x[0-9a-f]++)?(?: \\([-0-9a-fx, .]*+\\))?(?: \\+ [0-9a-f]++)?$"
+#define UNNUMBERED                                                                                           \
+    "(?:^|\\s)(0x[0-9a-f]++): ([A-Za-z_?][\\w?.$@]*+)(?: \\+ 0x[0-9a-f]++)?(?: \\([-0-9a-fx, .]*+\\))?(?: "  \
+    "\\+ [0-9a-f]++)?$"
 
 typedef struct {
     Backtrace *backtrace;
     GRegex *heading, *unnumbered;
     StackThread *thread; /* the last, or NULL */
     guint frame_count;
+    gsize width; /* at which a terminal broke the lines, or 0 */
+    bool follows_full_line;
 
     /* The frame that is being read. */
     GString *text, *margin;
@@ -97,16 +102,20 @@ static const char *find_number(const char *line)
         gsize digits = *at == '#' ? strspn(at + 1, "0123456789") : 0;
         if (!digits || at[digits + 1] != ' ' || (at > line && g_ascii_isalnum(at[-1])))
             continue;
-        if (g_str_has_prefix(at + digits + 1 + strspn(at + digits + 1, " "), "0x"))
+        const char *text = at + digits + 1 + strspn(at + digits + 1, " ");
+        if (g_str_has_prefix(text, "0x"))
             return at;
-        found = at;
+        found = g_ascii_isdigit(*text) ? found : at;
     }
     return found;
 }
 
 static bool read_numbered(Reader *reader, const char *line)
 {
-    const char *sign = find_number(line);
+    const char *margin = reader->margin->str;
+    const char *past = after_margin(line, margin);
+    bool has_margin = !*after_margin(margin, line) || !*past;
+    const char *sign = find_number(has_margin ? past : line);
     if (!sign)
         return false;
     char *rest = NULL;
@@ -139,7 +148,8 @@ static char *fetch(const GMatchInfo *match, const char *group)
 static bool read_heading(Reader *reader, const char *line)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    if ((!strstr(line, "hread ") && !strstr(line, "TID ")) || !g_regex_match(reader->heading, line, 0, &match))
+    if ((!strstr(line, "hread ") && !strstr(line, "TID ")) || strstr(line, "=0x") ||
+        !g_regex_match(reader->heading, line, 0, &match))
         return false;
     end_frame(reader);
     start_thread(reader);
@@ -156,19 +166,36 @@ static void read_further(Reader *reader, const char *line)
     const char *rest = after_margin(line, reader->margin->str);
     if (!reader->line_count || !rest[strspn(rest, " ")])
         return;
-    if (reader->line_count < MAX_FRAME_LINES &&
-        (!reader->is_whole || frame_text_goes_on(reader->frame, reader->text->str, rest)))
+    if (reader->line_count < MAX_FRAME_LINES && (!reader->is_whole || reader->follows_full_line ||
+                                                 frame_text_goes_on(reader->frame, reader->text->str, rest)))
         add_to_frame(reader, rest);
     else
         reader->line_count = 0;
 }
 
+/* The length of the longest line with a frame's number, if several have it. */
+static gsize terminal_width(const char *text)
+{
+    gsize width = 0;
+    guint count = 0;
+    for (const char *line = text, *end = strchr(line, '\n'); end; line = end + 1, end = strchr(line, '\n')) {
+        gsize length = memchr(line, '#', (gsize)(end - line)) ? (gsize)(end - line) : 0;
+        count = length > width ? 1 : count + (length == width);
+        width = MAX(width, length);
+    }
+    return count > 1 && width >= MIN_WIDTH ? width : 0;
+}
+
 static void read_lines(Reader *reader, char *text)
 {
-    for (char *line; reader->frame_count <= BACKTRACE_MAX_FRAMES && (line = strsep(&text, "\n"));)
-        if (!read_numbered(reader, g_strchomp(line)) && !read_heading(reader, line) &&
+    reader->width = terminal_width(text);
+    for (char *line; reader->frame_count <= BACKTRACE_MAX_FRAMES && (line = strsep(&text, "\n"));) {
+        bool is_full = reader->width && strlen(line) == reader->width;
+        if (!read_heading(reader, g_strchomp(line)) && !read_numbered(reader, line) &&
             !read_unnumbered(reader, line))
             read_further(reader, line);
+        reader->follows_full_line = is_full;
+    }
     end_frame(reader);
 }
 

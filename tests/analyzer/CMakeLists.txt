@@ -1,6 +1,7 @@
 exitlint_suites(project exitlint_project)
 exitlint_suites(index exitlint_index)
 exitlint_suites(extract test_source)
+exitlint_suites(backtrace exitlint_backtrace)
 exitlint_suites(git test_findings)
 exitlint_suites(triage test_findings exitlint_triage)
 exitlint_suites(outcomes exitlint_outcomes)
