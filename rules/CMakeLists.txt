@@ -1,7 +1,7 @@
 exitlint_library(exitlint_rules engine/configurations engine/program engine/values engine/graph engine/summary engine/solver
                                 engine/solver/journal engine/interpret engine/interpret/locks engine/interpret/replay
                                 engine/query engine/sketch engine/threads engine/handles engine/loading engine/contention
-                                engine/refute support blind views dump hang . answers driver)
+                                engine/refute support blind views dump hang/stack hang . answers driver)
 target_link_libraries(exitlint_rules PUBLIC exitlint_db exitlint_models Threads::Threads stdc++)
 
 # pages.inc defines NAME_page for each page of docs/rules.

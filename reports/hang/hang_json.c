@@ -35,11 +35,11 @@ static json_t *frame_json(const HangFrame *frame)
     const StackFrame *printed = frame->printed;
     json_t *own =
         printed ? json_pack("{ss so so so}", "kind", kinds[printed->kind], "function",
-                            text_json(printed->function), "at", place_json(printed->file, printed->line),
-                            "module", text_json(printed->module))
+                            text_json(printed->function), "location",
+                            place_json(printed->file, printed->line), "module", text_json(printed->module))
                 : json_null();
     return json_pack("{so ss so so so}", "number", number_json(printed), "mapping",
-                     mapping_names[frame->mapping], "function", text_json(frame->function), "at",
+                     mapping_names[frame->mapping], "function", text_json(frame->function), "location",
                      place_json(frame->at.file, frame->at.line), "printed", own);
 }
 
@@ -51,7 +51,7 @@ static void add_frame_fields(json_t *object, const HangFrame *frame)
 
 static json_t *hold_json(const HangHold *hold)
 {
-    json_t *object = json_pack("{so so}", "lock", text_json(hold->lock), "taken_at",
+    json_t *object = json_pack("{so so}", "lock", text_json(hold->lock), "taken_location",
                                place_json(hold->taken_at.file, hold->taken_at.line));
     add_frame_fields(object, hold->frame);
     return object;

@@ -91,7 +91,8 @@ static void add_outside_row(GPtrArray *rows, const Report *report, const HangThr
         bool matters = describe(own, report, thread, frame) || frame->printed->kind != STACK_FRAME_CALL ||
                        frame->mapping == MAPPING_UNKNOWN || g_str_has_suffix(own->str, "exit") ||
                        g_str_equal(own->str, "std::terminate");
-        if (!matters && (named || (i > first && (!frame->function || *own->str == '_'))))
+        if (!matters && (named || (i > first && (!frame->function || *own->str == '_' ||
+                                                 g_str_has_prefix(own->str, "clone")))))
             continue;
         g_string_prepend(text, named++ ? " < " : "");
         g_string_prepend(text, frame->mapping == MAPPING_UNKNOWN ? " (not mapped)" : "");

@@ -15,7 +15,8 @@ char *hang_thread_name(const HangThread *thread)
     if (count == 1 && !first->id)
         return g_strdup("the thread");
     if (count == 1)
-        return g_strdup_printf(first->name ? "thread %s \"%s\"" : "thread %s%s", first->id, first->name ? first->name : "");
+        return g_strdup_printf(first->name ? "thread %s \"%s\"" : "thread %s%s", first->id,
+                               first->name ? first->name : "");
     GString *name = g_string_new("threads");
     guint named = count > THREADS_NAMED ? THREADS_NAMED - 1 : count;
     for (guint i = 0; i < named; i++)
@@ -46,10 +47,10 @@ char *hang_wait_text(const HangWait *wait, bool is_plural)
     }
 }
 
-static void append_frame(GString *out, const HangFrame *frame)
+static void append_frame(GString *out, const char *word, const HangFrame *frame)
 {
     if (frame && frame->printed)
-        g_string_append_printf(out, " in frame #%u, %s", frame->printed->number, frame->function);
+        g_string_append_printf(out, " %s frame #%u, %s", word, frame->printed->number, frame->function);
     else if (frame && frame->within)
         g_string_append_printf(out, " in %s, within frame #%u", frame->function, frame->within->number);
     else if (frame)
@@ -64,12 +65,13 @@ static void append_other(GString *out, const HangThread *thread)
     if (wait->kind != WAIT_LOCK)
         g_string_append_printf(out, ", which is %s%s", one, other);
     else if (wait->is_own)
-        g_string_append(out, thread->alike->len > 1 ? ", which one of them holds itself" : ", which it holds itself");
+        g_string_append(out, thread->alike->len > 1 ? ", which one of them holds itself"
+                                                    : ", which it holds itself");
     else if (wait->other == thread)
         g_string_append(out, ", which another of them holds");
     else
         g_string_append_printf(out, ", which %s%s holds", one, other);
-    append_frame(out, wait->hold ? wait->hold->frame : NULL);
+    append_frame(out, "in", wait->hold ? wait->hold->frame : NULL);
 }
 
 /* The innermost function of the project, or else the innermost with a name. */
@@ -93,14 +95,16 @@ char *hang_thread_doing(const HangThread *thread)
     if (thread->is_terminating && !wait)
         g_string_append_printf(out, "%s the process with std::terminate", is_plural ? "end" : "ends");
     else if (!wait)
-        g_string_append_printf(out, "%s for no lock, thread or condition that is known", is_plural ? "wait" : "waits");
+        g_string_append_printf(out, "%s for no lock, thread or condition that is known",
+                               is_plural ? "wait" : "waits");
     if (thread->wait.other) {
         append_other(out, thread);
     } else if (thread->wait.kind == WAIT_LOCK && thread->wait.subject) {
         g_string_append(out, ", which no frame is known to hold");
     } else if (whereabouts(thread)) {
         g_string_append_c(out, ',');
-        append_frame(out, whereabouts(thread));
+        append_frame(out, thread->wait.kind && thread->wait.frame != whereabouts(thread) ? "under" : "in",
+                     whereabouts(thread));
     }
     return g_string_free(out, FALSE);
 }

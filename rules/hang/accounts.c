@@ -1,6 +1,6 @@
 /* Which thread holds the lock that another waits for, and which one a join is for. */
 #include "rules/engine/query/lock_identity.h"
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/signs.h"
 #include "rules/hang/strands.h"
 
 /* What counts against an account, beside each frame that is missing. */

@@ -1,7 +1,7 @@
 /* Where the last stop of a section can be, going by the frames below it. */
 #include "rules/engine/graph/graph.h"
-#include "rules/hang/nearness.h"
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/nearness.h"
+#include "rules/hang/stack/signs.h"
 #include "rules/hang/walk.h"
 
 /* A thread that spins is anywhere in its loop, or in what that calls. */
@@ -93,13 +93,15 @@ bool goal_may_lie_in(Walk *walk, Function *callee, guint hidden_left)
         (function_is_project(callee) && span_starts_foreign(section->below)))
         return false;
     if (section->goal == GOAL_TERMINATE)
-        return (callee->traits & TRAIT_THROWS) || nearness_of(throwing_table(walk->walker), callee) <= hidden_left;
+        return (callee->traits & TRAIT_THROWS) ||
+               nearness_of(throwing_table(walk->walker), callee) <= hidden_left;
     return has_wanted_effect(walk->walker->engine, section->goal, callee, hidden_left);
 }
 
 static bool is_past_stops(const Run *run)
 {
-    return progress_of(run->frame)->passed == section_of(run)->stop_count && section_of(run)->goal != GOAL_ENTRY;
+    return progress_of(run->frame)->passed == section_of(run)->stop_count &&
+           section_of(run)->goal != GOAL_ENTRY;
 }
 
 /* Whether the frames below can be those of a call of `callee`, which waits as `sign` says. */
@@ -112,14 +114,15 @@ static bool shows_wait(const Run *run, const Op *op, const Function *callee, Sig
                                   [GOAL_LOADER] = SIGN_LOADER};
     const Section *section = section_of(run);
     const Progress progress = progress_at(run->frame, op);
-    bool has_line = progress.passed && section->stops[progress.passed - 1]->frame->line;
+    bool has_line = progress.passed && section->stops[progress.passed - 1]->line;
     if (section->goal == GOAL_UNSEEN)
         return progress.passed && (leaves_no_name || (has_line ? progress.is_placed : !progress.hidden));
     if (!is_wait(section->goal))
         return false;
     if (is_named(section->below, callee))
         return sign != SIGN_LOADER || section->goal == GOAL_LOADER;
-    return (shown[section->goal] & sign) && (!span_starts_foreign(section->below) || (has_line && progress.is_placed));
+    return (shown[section->goal] & sign) &&
+           (!span_starts_foreign(section->below) || (has_line && progress.is_placed));
 }
 
 static const Term *operand_at(Run *run, const State *state, guint32 site, const Action *action)
@@ -162,9 +165,11 @@ void goal_pass(Run *run, const State *state, guint32 site)
     else if (is_named(section->below, run->function->callees[site]))
         walk_arrive(run, state, op, (Reading){.misfits = tells_more ? PARTLY : 0}, NULL);
     else if (progress->is_shown) {
-        bool is_on_line = section->stops[progress->passed - 1]->frame->line && progress_at(run->frame, op).is_placed;
-        bool is_enough = !tells_more && section->goal != GOAL_EXIT && (is_on_line || section->goal == GOAL_RUNNING);
-        walk_arrive(run, state, op, (Reading){.misfits = is_enough ? 0 : NOT_AT_ALL, .is_loose = !is_on_line}, NULL);
+        bool is_on_line = section->stops[progress->passed - 1]->line && progress_at(run->frame, op).is_placed;
+        bool is_enough =
+            !tells_more && section->goal != GOAL_EXIT && (is_on_line || section->goal == GOAL_RUNNING);
+        walk_arrive(run, state, op, (Reading){.misfits = is_enough ? 0 : NOT_AT_ALL, .is_loose = !is_on_line},
+                    NULL);
     }
 }
 
@@ -179,10 +184,10 @@ static bool is_in_loop_of(const Run *run, const Effect *take)
 {
     const Section *section = section_of(run);
     const Progress *progress = progress_of(run->frame);
-    const StackFrame *printed = progress->is_shown ? section->stops[progress->passed - 1]->frame : NULL;
+    const Spot *stop = progress->is_shown ? section->stops[progress->passed - 1] : NULL;
     const Body *body = &run->function->body;
-    bool is_in_body = printed && printed->line >= body->first_line && printed->line <= body->last_line;
-    return !is_in_body || ABS((gint64)printed->line - take->path->op->place.line) <= LOOP_LINES;
+    bool is_in_body = stop && stop->line >= body->first_line && stop->line <= body->last_line;
+    return !is_in_body || ABS((gint64)stop->line - take->path->op->place.line) <= LOOP_LINES;
 }
 
 static void meet_home_made(Run *run, const State *state, const Effect *take)
@@ -192,7 +197,8 @@ static void meet_home_made(Run *run, const State *state, const Effect *take)
     bool spins = section->goal == GOAL_RUNNING || section->goal == GOAL_UNSEEN;
     if ((!spins && section->goal != GOAL_CONDITION && section->goal != GOAL_FUTEX) || !progress->passed ||
         progress->passed + (progress->is_shown ? LOOP_STOPS : 0) < section->stop_count ||
-        !is_in_loop_of(run, take) || !engine_takes_lock(((Walk *)run->frame->replay->data)->walker->engine, take))
+        !is_in_loop_of(run, take) ||
+        !engine_takes_lock(((Walk *)run->frame->replay->data)->walker->engine, take))
         return;
     Awaited awaited = {WAIT_LOCK, take->subject, .mode = take->mode, .is_spinning = true};
     walk_arrive(run, state, take->path->op, (Reading){.awaited = awaited}, NULL);
@@ -203,9 +209,10 @@ static void meet_take(Run *run, const State *state, const Effect *take)
     const Function *callee = trace_end(take->path)->callee;
     Engine *engine = ((Walk *)run->frame->replay->data)->walker->engine;
     Sign sign = take->subject == run->solver->loader ? SIGN_LOADER : SIGN_LOCK;
-    if (engine_takes_lock(engine, take) && shows_wait(run, take->path->op, callee, sign, take->mode & HOLD_ONCE))
-        walk_arrive(run, state, take->path->op, (Reading){.awaited = {WAIT_LOCK, take->subject, .mode = take->mode}},
-                    NULL);
+    if (engine_takes_lock(engine, take) &&
+        shows_wait(run, take->path->op, callee, sign, take->mode & HOLD_ONCE))
+        walk_arrive(run, state, take->path->op,
+                    (Reading){.awaited = {WAIT_LOCK, take->subject, .mode = take->mode}}, NULL);
 }
 
 void goal_meet(Run *run, const State *state, const Effect *effect)
@@ -224,9 +231,11 @@ void goal_meet(Run *run, const State *state, const Effect *effect)
     if (effect->kind == EFFECT_TAKE)
         meet_take(run, state, effect);
     else if (effect->kind == EFFECT_JOIN && shows_wait(run, op, callee, SIGN_JOIN, true))
-        walk_arrive(run, state, op, (Reading){.awaited = {WAIT_JOIN, .routine = effect->subject->function}}, NULL);
+        walk_arrive(run, state, op, (Reading){.awaited = {WAIT_JOIN, .routine = effect->subject->function}},
+                    NULL);
     else if (effect->kind == EFFECT_EXIT && section->goal == GOAL_EXIT)
-        walk_arrive(run, state, op, (Reading){.misfits = is_named(section->below, callee) ? 0 : PARTLY}, NULL);
+        walk_arrive(run, state, op, (Reading){.misfits = is_named(section->below, callee) ? 0 : PARTLY},
+                    NULL);
 }
 
 void goal_leave(Run *run, const State *state)

@@ -3,7 +3,7 @@
 #include "rules/hang/matching.h"
 
 #include "rules/engine/query/lock_identity.h"
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/signs.h"
 
 /* A wait, with what is around it. */
 typedef struct {

@@ -1,7 +1,8 @@
 #include "rules/hang/pieces.h"
 
-#include "rules/hang/nearness.h"
-#include "rules/hang/signs.h"
+#include "rules/engine/graph/graph.h"
+#include "rules/hang/stack/nearness.h"
+#include "rules/hang/stack/signs.h"
 
 #include <string.h>
 
@@ -20,7 +21,9 @@ static bool is_mentioned(Span span, const Function *function)
     const char *name = function->sym->symbol.name;
     const char *lambda = strstr(name, "::(lambda)");
     g_autofree char *outer = lambda ? g_strndup(name, (gsize)(lambda - name)) : NULL;
-    const char *wanted = outer ? last_name(outer) : function->sym->owner ? sym_short_name(function->sym->owner) : NULL;
+    const char *wanted = outer                  ? last_name(outer)
+                         : function->sym->owner ? sym_short_name(function->sym->owner)
+                                                : NULL;
     for (guint i = 0; wanted && i < span.count; i++)
         if (span.at[i].frame->function && strstr(span.at[i].frame->function, wanted))
             return true;
@@ -46,11 +49,13 @@ static bool walk_from_root(Walk *walk, Function *root, const Term *object)
         return is_stop;
     guint own = !is_stop && function_is_project(root);
     bool leads = section->stop_count
-                     ? nearness_of(walker_nearness(walk->walker, section->stops[0]->functions), root) <= walk->max_hidden
-                     : section->goal == GOAL_RETURN ||
-                           (may_have_no_frame(section, root) && goal_may_lie_in(walk, root, walk->max_hidden));
+                     ? nearness_of(walker_nearness(walk->walker, section->stops[0]->functions), root) <=
+                           walk->max_hidden
+                     : section->goal == GOAL_RETURN || (may_have_no_frame(section, root) &&
+                                                        goal_may_lie_in(walk, root, walk->max_hidden));
     if (leads)
-        walk_from(walk, root, object, (Progress){.passed = is_stop, .is_shown = is_stop, .hidden = own, .missing = own});
+        walk_from(walk, root, object,
+                  (Progress){.passed = is_stop, .is_shown = is_stop, .hidden = own, .missing = own});
     return is_stop;
 }
 
@@ -77,7 +82,9 @@ static bool walk_from_each(Walk *walk, const GPtrArray *functions)
 /* The innermost frame that starts code says which kind. */
 static guint starter_of(Span above)
 {
-    enum { STARTERS = SIGN_THREAD | SIGN_EXIT | SIGN_FINALISERS | SIGN_INITIALISERS | SIGN_SIGNAL | SIGN_DEBUGGER };
+    enum {
+        STARTERS = SIGN_THREAD | SIGN_EXIT | SIGN_FINALISERS | SIGN_INITIALISERS | SIGN_SIGNAL | SIGN_DEBUGGER
+    };
     for (guint i = above.count; i-- > 0;)
         if (above.at[i].signs & STARTERS)
             return span_starts_foreign((Span){above.at + i + 1, above.count - i - 1}) ? 0 : above.at[i].signs;
@@ -89,7 +96,8 @@ static bool walk_from_roots(Walk *walk)
     const Engine *engine = walk->walker->engine;
     guint starter = starter_of(walk->piece->section.above);
     bool has_stop = walk->piece->section.goal == GOAL_RETURN && walk_from_each(walk, engine->mains);
-    for (guint i = 0; (starter & (SIGN_EXIT | SIGN_FINALISERS | SIGN_LOADER)) && i < engine->handlers->len; i++) {
+    for (guint i = 0; (starter & (SIGN_EXIT | SIGN_FINALISERS | SIGN_LOADER)) && i < engine->handlers->len;
+         i++) {
         const ExitHandler *handler = engine->handlers->pdata[i];
         has_stop |= walk_from_root(walk, handler->code, handler->bound->object);
     }
@@ -108,12 +116,18 @@ static bool has_lines(const Section *section)
     return section->stop_count;
 }
 
-static void walk_from_first_stop(Walk *walk, bool may_be_root)
+/* Returns whether nothing is missing above the first stop. */
+static bool walk_from_starts(Walk *walk)
 {
     const Section *section = &walk->piece->section;
-    guint before = walk->piece->readings->len;
-    FOR_EACH (Function, function, section->stop_count ? section->stops[0]->functions : NULL)
-        walk_from(walk, function, NULL, (Progress){.passed = 1, .is_shown = true, .missing = may_be_root || !before ? 0 : UNREGISTERED});
+    bool is_root = walk_from_roots(walk);
+    bool is_first = is_root || !starter_of(section->above);
+    FOR_EACH (Function, function,
+              section->stop_count && !(is_root && walk->piece->readings->len) ? section->stops[0]->functions
+                                                                              : NULL)
+        walk_from(walk, function, NULL,
+                  (Progress){.passed = 1, .is_shown = true, .missing = is_first ? 0 : UNREGISTERED});
+    return is_first;
 }
 
 /* Looks for short ways first, so that those are not lost when the steps run out. Returns how many stops the
@@ -123,11 +137,10 @@ static guint read_piece(Walker *walker, Piece *piece)
     static const guint limits[] = {0, 2, MAX_MISSING};
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     Walk walk = {.walker = walker, .piece = piece, .found = found, .least_misfits = G_MAXUINT};
-    for (gsize i = 0; i < G_N_ELEMENTS(limits) && (walk.least_misfits || !has_lines(&piece->section)); i++) {
+    bool is_exact = false;
+    for (gsize i = 0; i < G_N_ELEMENTS(limits) && !is_exact; i++) {
         walk.max_hidden = limits[i];
-        bool is_root = walk_from_roots(&walk);
-        if (!is_root || !piece->readings->len)
-            walk_from_first_stop(&walk, is_root);
+        is_exact = (walk_from_starts(&walk) || i) && !walk.least_misfits && has_lines(&piece->section);
     }
     walk_finish(&walk);
     return walk.deepest;
@@ -167,6 +180,27 @@ static void read_section(Walker *walker, Section section, GPtrArray *pieces)
         section = passed > 1 ? split(piece, passed - 1, GOAL_ENTRY) : split(piece, 1, GOAL_CALL);
         read_piece(walker, piece);
     }
+}
+
+static bool can_recur(Walker *walker, const List *functions)
+{
+    GHashTable *nearness = walker_nearness(walker, functions);
+    FOR_EACH (Function, function, functions)
+        for (guint site = 0; site < function_site_count(function); site++)
+            if (nearness_of(nearness, function->callees[site]) < TOO_FAR ||
+                nearness_of(nearness, graph_indirect_callee(walker->engine->codebase, function, site)) <
+                    TOO_FAR)
+                return true;
+    return false;
+}
+
+bool spots_are_one_call(Walker *walker, const Spot *outer, const Spot *inner)
+{
+    if (!outer->is_stop || !inner->is_stop || !list_contains(outer->functions, inner->functions->item))
+        return false;
+    const char *caller = outer->frame->function;
+    bool is_split = strstr(inner->frame->function, ".part.") && !strstr(caller, ".part.");
+    return is_split || strstr(caller, "thunk to ") || !can_recur(walker, inner->functions);
 }
 
 GPtrArray *pieces_of(Walker *walker, Span stack)

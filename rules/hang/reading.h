@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/engine/query/engine.h"
-#include "rules/hang/sections.h"
+#include "rules/hang/stack/sections.h"
 
 typedef struct {
     Function *function;

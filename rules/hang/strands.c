@@ -1,7 +1,8 @@
 #include "rules/hang/strands.h"
 
 #include "rules/hang/pieces.h"
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/drift.h"
+#include "rules/hang/stack/signs.h"
 
 static void strand_free(gpointer data)
 {
@@ -24,41 +25,68 @@ static char *text_of(const StackThread *thread)
     return g_string_free(text, FALSE);
 }
 
+/* Unless the next stop is that lambda, it has been inlined, and the template's frame stands for it. */
+static void show_lambdas(Spot *spots, guint count)
+{
+    const Spot *next = NULL;
+    for (Spot *spot = spots + count; spot-- > spots;) {
+        if (spot->lambdas && !(next && function_has(next->functions->item, SYMBOL_LAMBDA)))
+            *spot =
+                (Spot){spot->frame, spot->name, MAPPING_PROJECT, .functions = spot->lambdas, .is_stop = true};
+        next = spot->is_stop ? spot : next;
+    }
+}
+
 static Strand *strand_new(Walker *walker, SpotIndex *index, const StackThread *thread)
 {
-    Arena *arena = walker->engine->codebase->arena;
     guint count = thread->frames->len;
-    Spot *spots = ARENA_NEW(arena, Spot, count);
+    Spot *spots = ARENA_NEW(walker->engine->codebase->arena, Spot, count);
     for (guint i = 0; i < count; i++)
         spots[i] = spot_of(index, thread->frames->pdata[count - 1 - i]);
+    show_lambdas(spots, count);
+    for (guint i = 0; i + 1 < count; i++)
+        spots[i].is_stop &= !spots_are_one_call(walker, &spots[i], &spots[i + 1]);
     Strand *strand = g_new(Strand, 1);
     *strand = (Strand){.alike = g_ptr_array_new(),
                        .stack = {spots, count},
-                       .pieces = pieces_of(walker, (Span){spots, count}),
                        .accounts = g_array_new(FALSE, FALSE, sizeof(Account))};
-    strand->cited = ARENA_NEW(arena, const Reading *, strand->pieces->len);
     return strand;
 }
 
-GPtrArray *strands_of(Engine *engine, const Backtrace *backtrace)
+static GPtrArray *group_threads(Walker *walker, const Backtrace *backtrace)
 {
     GPtrArray *strands = g_ptr_array_new_with_free_func(strand_free);
     g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    SpotIndex *index = spot_index_new(engine->codebase);
-    Walker walker;
-    walker_begin(&walker, engine);
+    SpotIndex *index = spot_index_new(walker->engine->codebase);
     for (guint i = 0; i < backtrace->threads->len; i++) {
         StackThread *thread = backtrace->threads->pdata[i];
         g_autofree char *text = text_of(thread);
         Strand *strand = g_hash_table_lookup(by_text, text);
         if (!strand) {
-            g_ptr_array_add(strands, strand = strand_new(&walker, index, thread));
+            g_ptr_array_add(strands, strand = strand_new(walker, index, thread));
             g_hash_table_insert(by_text, g_steal_pointer(&text), strand);
         }
         g_ptr_array_add(strand->alike, thread);
     }
-    walker_end(&walker);
     spot_index_free(index);
+    return strands;
+}
+
+GPtrArray *strands_of(Engine *engine, const Backtrace *backtrace)
+{
+    Walker walker;
+    walker_begin(&walker, engine);
+    GPtrArray *strands = group_threads(&walker, backtrace);
+    g_autoptr(GArray) stacks = g_array_new(FALSE, FALSE, sizeof(Span));
+    for (guint i = 0; i < strands->len; i++)
+        g_array_append_val(stacks, ((Strand *)strands->pdata[i])->stack);
+    drift_correct(stacks);
+    for (guint i = 0; i < strands->len; i++) {
+        Strand *strand = strands->pdata[i];
+        strand->pieces = pieces_of(&walker, strand->stack);
+        strand->cited = ARENA_NEW(engine->codebase->arena, const Reading *, strand->pieces->len);
+    }
+    walker_end(&walker);
     return strands;
 }
 
@@ -94,5 +122,6 @@ WaitKind strand_wait_kind(const Strand *strand)
                                                    [GOAL_FUTEX] = WAIT_UNKNOWN,
                                                    [GOAL_LOADER] = WAIT_LOCK};
     const Reading *reading = strand->account->reading;
-    return reading && reading->awaited.kind ? reading->awaited.kind : kinds[strand_last_piece(strand)->section.goal];
+    return reading && reading->awaited.kind ? reading->awaited.kind
+                                            : kinds[strand_last_piece(strand)->section.goal];
 }

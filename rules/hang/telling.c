@@ -2,7 +2,7 @@
 
 #include "rules/engine/query/lock_identity.h"
 #include "rules/hang/matching.h"
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/signs.h"
 #include "rules/hang/walk.h"
 #include "rules/support/story.h"
 
@@ -81,38 +81,55 @@ static HangHold *add_hold(const Teller *teller, HangThread *thread, const Readin
     return hold;
 }
 
+/* A compiler puts a destructor's call at the end of its scope, and a long call on any of its lines. */
+static bool is_elsewhere(const Hop *hop, const Reading *reading)
+{
+    guint line = hop->spot ? hop->spot->frame->line : 0;
+    if (!line || !hop->op || hop->op->place.line == line)
+        return false;
+    bool may_be_later = (hop->op->flags & OP_IMPLICIT) || !hop->op->place.width;
+    return hop->spot->line != line || (reading->misfits && !(may_be_later && line > hop->op->place.line &&
+                                                             line <= hop->function->body.last_line));
+}
+
+/* One note says it for the whole thread. */
 static void note_line(HangThread *thread, const Reading *reading)
 {
-    for (guint i = 0; reading->misfits && i < reading->hop_count; i++) {
-        const Hop *hop = &reading->hops[i];
-        const StackFrame *printed = hop->spot ? hop->spot->frame : NULL;
-        if (!printed || !printed->line || !hop->op || hop->op->place.line == printed->line)
-            continue;
-        assume(thread, g_strdup_printf("frame #%u is at line %u of this source, though it says line %u",
-                                       printed->number, hop->op->place.line, printed->line));
-        return;
-    }
+    static const char start[] = "the lines are another version's";
+    for (guint i = 0; i < thread->assumptions->len; i++)
+        if (g_str_has_prefix(thread->assumptions->pdata[i], start))
+            return;
+    const Hop *hop = reading->hops;
+    const Hop *end = hop + reading->hop_count - reading->is_loose;
+    while (hop < end && !is_elsewhere(hop, reading))
+        hop++;
+    if (hop < end)
+        assume(thread,
+               g_strdup_printf("%s, or the optimiser's: frame #%u says %u, and its call is at %u", start,
+                               hop->spot->frame->number, hop->spot->frame->line, hop->op->place.line));
 }
 
 static void note_guesses(HangThread *thread, const Piece *piece, const Reading *reading)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < reading->hop_count && piece->section.goal != GOAL_RETURN; i++) {
-        g_autofree char *name = story_name(reading->hops[i].function);
-        if (!reading->hops[i].spot && function_is_project(reading->hops[i].function))
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+    guint count = 0;
+    for (const Hop *hop = reading->hops; hop < reading->hops + reading->hop_count; hop++) {
+        g_autofree char *name =
+            hop->spot || !function_is_project(hop->function) ? NULL : story_name(hop->function);
+        if (name)
+            g_string_append_printf(names, "%s%s", count++ ? ", " : "", name);
     }
-    if (names->len)
-        assume(thread, g_strdup_printf("the stack lacks what was inlined or tail-called: %s", names->str));
     if (piece->section.goal == GOAL_RETURN)
         assume(thread, g_strdup("main has returned, with what it holds"));
-    if (!reading->is_loose)
-        note_line(thread, reading);
-    const Hop *last = &reading->hops[reading->hop_count - 1];
-    if (piece->readings->len > 1 && last->within && (!last->within->frame->line || reading->misfits))
+    else if (count)
         assume(thread,
-               g_strdup_printf("no line says which of its calls frame #%u is in; this one explains most",
-                               last->within->frame->number));
+               g_strdup_printf("%s %s inlined or tail-called", names->str, count > 1 ? "were" : "was"));
+    note_line(thread, reading);
+    const Hop *last = &reading->hops[reading->hop_count - 1];
+    if (last->within &&
+        (reading->is_loose || (piece->readings->len > 1 && (!last->within->line || reading->misfits))))
+        assume(thread, g_strdup_printf("frame #%u, which no line ties to one call, is at the likeliest",
+                                       last->within->frame->number));
 }
 
 static void add_piece(const Teller *teller, const Strand *strand, guint number, const Spot **next)

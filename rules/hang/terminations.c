@@ -1,10 +1,11 @@
 /* A thread in std::terminate. It is the innermost function that may not throw that has ended it. */
 #include "rules/hang/matching.h"
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/signs.h"
 
 static bool ends_in_terminate(const Finding *finding)
 {
-    static const char *const rules[] = {"throwing-dealloc", "throwing-c-api", "throwing-init", "joinable-thread", NULL};
+    static const char *const rules[] = {"throwing-dealloc", "throwing-c-api", "throwing-init",
+                                        "joinable-thread", NULL};
     return g_strv_contains(rules, finding->rule);
 }
 
@@ -23,11 +24,13 @@ static const Finding *finding_of_hop(const Matcher *matcher, const Hop *hop)
     const Finding *found = NULL;
     for (guint i = matcher->findings->len; i-- > 0;) {
         const Finding *finding = matcher->findings->pdata[i];
-        if (is_edge && finding_is_of(finding, "throwing-dealloc") && finding_is_at(finding, hop->function, NULL))
+        if (is_edge && finding_is_of(finding, "throwing-dealloc") &&
+            finding_is_at(finding, hop->function, NULL))
             found = finding;
     }
     for (guint i = matcher->findings->len; hop->op && i-- > 0;)
-        if (ends_in_terminate(matcher->findings->pdata[i]) && finding_is_at(matcher->findings->pdata[i], hop->function, hop->op))
+        if (ends_in_terminate(matcher->findings->pdata[i]) &&
+            finding_is_at(matcher->findings->pdata[i], hop->function, hop->op))
             found = matcher->findings->pdata[i];
     return found;
 }
@@ -50,7 +53,8 @@ static const Finding *finding_of_reading(const Matcher *matcher, const Reading *
     return NULL;
 }
 
-static const Finding *finding_from(const Matcher *matcher, const Strand *strand, guint number, const Reading *reading)
+static const Finding *finding_from(const Matcher *matcher, const Strand *strand, guint number,
+                                   const Reading *reading)
 {
     guint signs = span_signs(strand_piece(strand, number)->section.below);
     bool is_uncaught = (signs & SIGN_THROW) && !(signs & SIGN_CATCH);
@@ -70,7 +74,8 @@ void match_termination(Matcher *matcher, Strand *strand)
     for (guint i = 0; readings && i < readings->len; i++) {
         const Reading *reading = readings->pdata[i];
         const Reading *best = strand->cited[number];
-        const Finding *finding = best && best->missing < reading->missing ? NULL : finding_from(matcher, strand, number, reading);
+        const Finding *finding =
+            best && best->missing < reading->missing ? NULL : finding_from(matcher, strand, number, reading);
         if (!finding)
             continue;
         strand->cited[number] = best ? best : reading;

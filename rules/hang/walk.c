@@ -2,7 +2,7 @@
 #include "rules/hang/walk.h"
 
 #include "rules/engine/graph/graph.h"
-#include "rules/hang/nearness.h"
+#include "rules/hang/stack/nearness.h"
 
 enum { WALK_WIDTH = 3, MAX_DEPTH = 40, LIKE_ENTRIES = 2, MISFIT_COST = 64 };
 
@@ -15,12 +15,13 @@ typedef struct {
 
 void walker_begin(Walker *walker, Engine *engine)
 {
-    *walker = (Walker){.engine = engine,
-                       .oracles = {engine, g_ptr_array_new_with_free_func((GDestroyNotify)shape_free)},
-                       .reads = reads_new(engine->solver->terms, oracle_answer, &walker->oracles),
-                       .pool.arena = arena_new(),
-                       .visits = g_hash_table_new(NULL, NULL),
-                       .nearness = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
+    *walker =
+        (Walker){.engine = engine,
+                 .oracles = {engine, g_ptr_array_new_with_free_func((GDestroyNotify)shape_free)},
+                 .reads = reads_new(engine->solver->terms, oracle_answer, &walker->oracles),
+                 .pool.arena = arena_new(),
+                 .visits = g_hash_table_new(NULL, NULL),
+                 .nearness = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
 }
 
 void walker_end(Walker *walker)
@@ -49,22 +50,19 @@ static const Spot *next_stop(const Walk *walk, const Progress *progress)
                : NULL;
 }
 
-static const StackFrame *last_frame(const Walk *walk, const Progress *progress)
-{
-    return progress->passed ? walk->piece->section.stops[progress->passed - 1]->frame : NULL;
-}
-
 /* Where inlined functions get no frames, the line is that of the innermost of them. */
 Progress progress_at(const Frame *frame, const Op *op)
 {
     Progress progress = *progress_of(frame);
-    const StackFrame *printed = last_frame(frame->replay->data, &progress);
-    progress.is_placed |= !printed || !printed->line;
-    if (progress.is_placed || !op || !path_likeness(printed->file, function_file(frame->function, op->place.file)))
+    const Walk *walk = frame->replay->data;
+    const Spot *stop = progress.passed ? walk->piece->section.stops[progress.passed - 1] : NULL;
+    progress.is_placed |= !stop || !stop->line;
+    if (!stop || progress.is_placed || !op ||
+        !path_likeness(stop->frame->file, function_file(frame->function, op->place.file)))
         return progress;
-    progress.is_placed = op->place.line == printed->line;
+    progress.is_placed = op->place.line == stop->line && !stop->is_line_rough;
     if (progress.is_shown)
-        progress.distance += (guint)ABS((gint64)op->place.line - printed->line);
+        progress.distance += (guint)ABS((gint64)op->place.line - stop->line);
     return progress;
 }
 
@@ -73,7 +71,8 @@ static guint hidden_left(const Walk *walk, const Progress *progress)
 {
     const Section *section = &walk->piece->section;
     const Spot *next = next_stop(walk, progress);
-    if (next && progress->passed && span_starts_foreign(span_between(section->stops[progress->passed - 1], next)))
+    if (next && progress->passed &&
+        span_starts_foreign(span_between(section->stops[progress->passed - 1], next)))
         return 0;
     return walk->max_hidden - MIN(walk->max_hidden, progress->hidden);
 }
@@ -91,7 +90,8 @@ static bool may_lead(const Frame *frame, guint32 site)
     const Function *callee = function->callees[site];
     GHashTable *nearness = walker_nearness(walk->walker, next->functions);
     return !callee || nearness_of(nearness, callee) < TOO_FAR ||
-           nearness_of(nearness, graph_indirect_callee(walk->walker->engine->codebase, function, site)) < TOO_FAR;
+           nearness_of(nearness, graph_indirect_callee(walk->walker->engine->codebase, function, site)) <
+               TOO_FAR;
 }
 
 static guint cost_of(const Progress *progress)
@@ -100,7 +100,8 @@ static guint cost_of(const Progress *progress)
 }
 
 /* Without lines, each call of the next function is a way, and their number multiplies with each frame. */
-static bool is_new_entry(Walk *walk, const Run *run, const State *state, const Call *call, const Progress *next)
+static bool is_new_entry(Walk *walk, const Run *run, const State *state, const Call *call,
+                         const Progress *next)
 {
     guint64 key = hash_mix(hash_mix(GPOINTER_TO_SIZE(call->callee), next->passed), next->is_placed);
     for (guint i = 0; i < state->hold_count; i++)
@@ -193,7 +194,8 @@ static const Function *next_function(const Frame *frame)
     return next && !next->functions->next ? next->functions->item : NULL;
 }
 
-static const Quest stack_quest = {lead, cost, may_lead, expect, goal_pass, goal_meet, goal_leave, weigh, next_function};
+static const Quest stack_quest = {lead,      cost,       may_lead, expect,       goal_pass,
+                                  goal_meet, goal_leave, weigh,    next_function};
 
 void walk_from(Walk *walk, Function *function, const Term *object, Progress start)
 {

@@ -1,6 +1,6 @@
-#include "rules/hang/spots.h"
+#include "rules/hang/stack/spots.h"
 
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/signs.h"
 #include "rules/support/plain_name.h"
 
 #include <string.h>
@@ -125,6 +125,36 @@ static void find_other_functions(SpotIndex *index, Spot *spot, const char *name)
             list_push(index->codebase, &spot->functions, named->function);
 }
 
+/* Where the template argument starts that `end` is in. */
+static const char *argument_start(const char *text, const char *end)
+{
+    guint depth = 0;
+    for (; end > text && (depth || !strchr("<,", end[-1])); end--)
+        depth += (guint)(strchr(">)}", end[-1]) != NULL) - (guint)(depth && strchr("<({", end[-1]));
+    return end;
+}
+
+static void find_lambdas(SpotIndex *index, Spot *spot)
+{
+    static const char *const runners[] = {"_M_invoke",      "_M_run",           "_M_dispose",
+                                          "__thread_proxy", "__on_zero_shared", NULL};
+    const char *text = spot->frame->function;
+    if (!g_strv_contains(runners, last_name(spot->name)) &&
+        !g_str_has_prefix(spot->name, "std::__function::__func::"))
+        return;
+    for (const char *at = text; !spot->lambdas && (at = strstr(at + 1, "::"));) {
+        if (!g_str_has_prefix(at, "::{lambda") && !g_str_has_prefix(at, "::$_") &&
+            !g_str_has_prefix(at, "::'lambda"))
+            continue;
+        const char *start = argument_start(text, at);
+        g_autofree char *lambda = g_strdup_printf("%.*s::{lambda()#1}::operator()", (int)(at - start), start);
+        g_autofree char *name = plain_name(lambda);
+        Spot inner = {&(StackFrame){0}, name, .mapping = MAPPING_PROJECT};
+        find_project_functions(index, &inner, g_hash_table_lookup(index->by_last_name, last_name(name)));
+        spot->lambdas = inner.functions;
+    }
+}
+
 static void identify(SpotIndex *index, Spot *spot)
 {
     const StackFrame *frame = spot->frame;
@@ -139,18 +169,27 @@ static void identify(SpotIndex *index, Spot *spot)
         spot->is_stop = !(spot->signs & SIGNS_OF_WAITING);
         return;
     }
+    find_lambdas(index, spot);
     find_other_functions(index, spot, spot->name);
     if (public_name(spot->name) != spot->name)
         find_other_functions(index, spot, public_name(spot->name));
-    bool is_of_system = is_runtime || name_is_reserved(spot->name) || g_str_has_prefix(spot->name, "operator") ||
-                        g_str_has_suffix(spot->name, "::_FUN") || g_str_has_suffix(spot->name, "::__invoke") ||
+    bool is_of_system = is_runtime || name_is_reserved(spot->name) ||
+                        g_str_has_prefix(spot->name, "operator") ||
+
                         (frame->file && strstr(frame->file, "/include/c++/"));
     spot->mapping = spot->functions || spot->signs || is_of_system ? MAPPING_OUTSIDE : MAPPING_UNKNOWN;
 }
 
-static Spot new_spot(SpotIndex *index, const StackFrame *frame)
+/* A lambda with no captures can have been inlined into the function that stands for it. */
+static char *name_of(const StackFrame *frame)
 {
     g_autofree char *plain = plain_name(frame->function ? frame->function : "");
+    return g_strconcat(plain, g_str_has_suffix(plain, "(lambda)") ? "::operator()" : "", NULL);
+}
+
+static Spot new_spot(SpotIndex *index, const StackFrame *frame)
+{
+    g_autofree char *plain = name_of(frame);
     Spot spot = {frame, arena_string(index->codebase->arena, plain),
                  .mapping = frame->function ? MAPPING_UNKNOWN : MAPPING_NO_SYMBOL};
     if (frame->kind != STACK_FRAME_CALL) {
@@ -164,13 +203,15 @@ static Spot new_spot(SpotIndex *index, const StackFrame *frame)
 
 Spot spot_of(SpotIndex *index, const StackFrame *frame)
 {
-    g_autofree char *text = g_strdup_printf("%d\n%s\n%s\n%s", frame->kind, frame->function ? frame->function : "",
-                                            frame->file ? frame->file : "", frame->module ? frame->module : "");
+    g_autofree char *text =
+        g_strdup_printf("%d\n%s\n%s\n%s", frame->kind, frame->function ? frame->function : "",
+                        frame->file ? frame->file : "", frame->module ? frame->module : "");
     const Spot *known = g_hash_table_lookup(index->known, text);
     Spot spot = known ? *known : new_spot(index, frame);
     if (!known)
         g_hash_table_insert(index->known, g_steal_pointer(&text),
                             arena_copy(index->codebase->arena, &spot, sizeof spot));
     spot.frame = frame;
+    spot.line = frame->line;
     return spot;
 }

@@ -1,7 +1,7 @@
 /* A stack, cut where the runtime and not a call leads from one of the project's frames to the next. */
 #pragma once
 
-#include "rules/hang/spots.h"
+#include "rules/hang/stack/spots.h"
 
 /* Frames that are next to each other, outermost first. */
 typedef struct {
@@ -10,18 +10,18 @@ typedef struct {
 } Span;
 
 typedef enum {
-    GOAL_RUNNING,   /* it is in its own code, or pauses */
-    GOAL_CALL,      /* it is in some other call */
-    GOAL_UNSEEN,    /* the frames have no symbols */
+    GOAL_RUNNING, /* it is in its own code, or pauses */
+    GOAL_CALL,    /* it is in some other call */
+    GOAL_UNSEEN,  /* the frames have no symbols */
     GOAL_LOCK,
     GOAL_JOIN,
     GOAL_CONDITION,
-    GOAL_FUTEX,     /* any of those three */
-    GOAL_LOADER,    /* it waits for the loader's lock */
+    GOAL_FUTEX,  /* any of those three */
+    GOAL_LOADER, /* it waits for the loader's lock */
     GOAL_EXIT,
     GOAL_TERMINATE,
-    GOAL_RETURN,    /* main has returned */
-    GOAL_ENTRY,     /* it calls the stop that follows its last */
+    GOAL_RETURN, /* main has returned */
+    GOAL_ENTRY,  /* it calls the stop that follows its last */
 } Goal;
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/signs.h"
 
 #include <string.h>
 
@@ -41,13 +41,15 @@ static const struct {
     {"cxa_throw", SIGN_THROW},
     {"cxxabiv1::__cxa_throw", SIGN_THROW},
     {"gxx_personality", SIGN_CATCH},
-    {"Unwind_", SIGN_CATCH},
+    {"Unwind_R", SIGN_CATCH},
+    {"cxa_rethrow", SIGN_THROW},
+    {"cxxabiv1::__gxx_personality", SIGN_CATCH},
     {"lll_lock_wait", SIGN_LOCK},
     {"lll_mutex_lock", SIGN_LOCK},
     {"pthread_mutex_lock", SIGN_LOCK},
     {"pthread_rwlock_rdlock", SIGN_LOCK},
     {"pthread_rwlock_wrlock", SIGN_LOCK},
-    {"pthread_once", SIGN_LOCK},
+    {"pthread_once", SIGN_LOCK | SIGN_ONCE},
     {"cxa_guard_acquire", SIGN_LOCK},
     {"cxxabiv1::__cxa_guard_acquire", SIGN_LOCK},
     {"pthread_clockjoin", SIGN_JOIN},
@@ -114,6 +116,8 @@ guint signs_of_model(const Model *model)
 guint signs_of_name(Models *models, const char *name)
 {
     const char *public = public_name(name);
+    if (g_str_equal(public, "abort"))
+        return SIGN_ABORT;
     if (g_str_equal(public, "exit") || g_str_equal(public, "quick_exit"))
         return g_str_has_suffix(name, "GI__exit") || g_str_equal(name, "_exit") ? 0 : SIGN_EXIT;
     for (gsize i = 0; i < G_N_ELEMENTS(insides); i++)

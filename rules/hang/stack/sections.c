@@ -1,17 +1,20 @@
-#include "rules/hang/sections.h"
+#include "rules/hang/stack/sections.h"
 
-#include "rules/hang/signs.h"
+#include "rules/hang/stack/signs.h"
 
 /* These have code below them even if it has no frame. */
-enum { STARTERS = SIGN_EXIT | SIGN_FINALISERS | SIGN_INITIALISERS | SIGN_SIGNAL | SIGN_DEBUGGER | SIGN_THREAD };
-enum { CUTS = STARTERS | SIGN_LOADER | SIGN_TERMINATE };
+enum {
+    STARTERS = SIGN_EXIT | SIGN_FINALISERS | SIGN_INITIALISERS | SIGN_SIGNAL | SIGN_DEBUGGER | SIGN_THREAD
+};
+enum { THROWING = SIGN_THROW | SIGN_CATCH, CUTS = STARTERS | SIGN_LOADER | SIGN_TERMINATE | THROWING };
 
+/* A C++ library with no debug information has no name for its std::terminate. */
 guint span_signs(Span span)
 {
     guint signs = 0;
     for (guint i = 0; i < span.count; i++)
         signs |= span.at[i].signs;
-    return signs;
+    return signs | ((signs & THROWING) && (signs & SIGN_ABORT) ? SIGN_TERMINATE : 0);
 }
 
 Span span_between(const Spot *outer, const Spot *inner)
@@ -26,7 +29,8 @@ bool span_starts_foreign(Span span)
         const Function *function = spot->functions ? spot->functions->item : NULL;
         if (spot->mapping == MAPPING_UNKNOWN)
             return true;
-        if (spot->signs || (function && function->kind == FUNCTION_OUTSIDE) || frame_is_of_runtime(spot->frame))
+        if (spot->signs || (function && function->kind == FUNCTION_OUTSIDE) ||
+            frame_is_of_runtime(spot->frame))
             return false;
     }
     return false;
@@ -38,6 +42,17 @@ bool span_has_mapping(Span span, Mapping mapping)
         if (span.at[i].mapping == mapping)
             return true;
     return false;
+}
+
+/* The frames of a once's routine, if that waits in turn; else all. */
+static Span within_once(Span below)
+{
+    for (guint i = below.count; i-- > 0;) {
+        Span rest = {below.at + i + 1, below.count - i - 1};
+        if ((below.at[i].signs & SIGN_ONCE) && (span_signs(rest) & (SIGN_JOIN | SIGN_CONDITION)))
+            return rest;
+    }
+    return below;
 }
 
 /* The outermost frame that tells is the call that the program made, and the others are its workings. */
@@ -62,7 +77,7 @@ static Goal last_goal(Span below)
     if (signs & SIGN_TERMINATE)
         return GOAL_TERMINATE;
     if (signs & SIGNS_OF_WAITING)
-        return goal_of_wait(below);
+        return goal_of_wait(within_once(below));
     if (!below.count || (signs & SIGN_PAUSE))
         return GOAL_RUNNING;
     bool has_names = span_has_mapping(below, MAPPING_OUTSIDE) || span_has_mapping(below, MAPPING_UNKNOWN);
@@ -77,7 +92,9 @@ static Section ended_by(Section section, Span gap)
         count++;
     section.below = (Span){gap.at, count};
     guint signs = span_signs(section.below);
-    section.goal = signs & SIGN_EXIT ? GOAL_EXIT : signs & SIGN_TERMINATE ? GOAL_TERMINATE : GOAL_CALL;
+    section.goal = signs & SIGN_EXIT                     ? GOAL_EXIT
+                   : signs & (SIGN_TERMINATE | THROWING) ? GOAL_TERMINATE
+                                                         : GOAL_CALL;
     return section;
 }
 

@@ -1,4 +1,4 @@
-#include "rules/hang/nearness.h"
+#include "rules/hang/stack/nearness.h"
 
 guint nearness_of(GHashTable *nearness, const Function *function)
 {

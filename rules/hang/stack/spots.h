@@ -8,9 +8,13 @@ typedef struct {
     const StackFrame *frame;
     const char *name; /* plain; empty if it has none */
     Mapping mapping;
-    guint signs;     /* Sign */
-    List *functions; /* Function: the project's, or else those that it only calls */
-    bool is_stop;    /* it is the project's, and a replay enters it. It enters no function that a model replaces */
+    guint signs;        /* Sign */
+    List *functions;    /* Function: the project's, or else those that it only calls */
+    guint line;         /* in the analysed source, as far as that is known; or 0 */
+    bool is_line_rough; /* it only says which call is the likeliest */
+    List *lambdas; /* Function: those of which it runs one, if it is a template of the system's that does */
+    bool is_stop;  /* it is the project's, and a replay enters it. It enters no function that a model replaces
+                    */
 } Spot;
 
 typedef struct SpotIndex SpotIndex;

@@ -24,6 +24,8 @@ typedef enum {
     /* These tell an exception that nothing catches from one that the unwinder has found a frame for. */
     SIGN_THROW = 1 << 14,
     SIGN_CATCH = 1 << 15,
+    SIGN_ABORT = 1 << 16,
+    SIGN_ONCE = 1 << 17, /* a lock that may also be running its routine */
 } Sign;
 
 enum { SIGNS_OF_WAITING = SIGN_LOCK | SIGN_JOIN | SIGN_CONDITION | SIGN_FUTEX };
