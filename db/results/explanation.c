@@ -76,13 +76,19 @@ static gboolean same_remark(gconstpointer left, gconstpointer right)
            g_str_equal(a->text, b->text);
 }
 
-/* What cuts a path for two rules is said once. */
+static const char *proof_of(const Reason *reason)
+{
+    const char *colon = reason->test.file ? g_strrstr(reason->text, ": ") : NULL;
+    return colon ? colon : reason->text;
+}
+
+/* What cuts a path for two rules, or on the way to two things, is said once. */
 static gboolean same_reason(gconstpointer left, gconstpointer right)
 {
     const Reason *a = left;
     const Reason *b = right;
     return a->kind == b->kind && location_compare(&a->at, &b->at) == 0 &&
-           location_compare(&a->test, &b->test) == 0 && g_str_equal(a->text, b->text);
+           location_compare(&a->test, &b->test) == 0 && g_str_equal(proof_of(a), proof_of(b));
 }
 
 static gboolean same_mention(gconstpointer left, gconstpointer right)

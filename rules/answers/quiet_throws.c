@@ -13,27 +13,43 @@ static bool is_release(const Desk *desk, const Function *function)
             is_release_code(desk->engine, function) || g_hash_table_contains(desk->handlers, function));
 }
 
+/* Whether no exception leaves the step's function, which is not the first of the path. */
+static bool is_edge(const Lead *lead, const Trace *step)
+{
+    return step != lead->path && function_has(step->function, SYMBOL_NOEXCEPT) &&
+           function_is_project(step->function);
+}
+
+static void explain_edge(Inquiry *inquiry, const Lead *lead, const Function *edge, const char *type)
+{
+    g_autofree char *name = story_name(edge);
+    g_autofree char *goal = g_strconcat("the throw of ", type, NULL);
+    if (!inquiry_cut(inquiry, rule, lead->path, NULL, goal) && !mention_candidates(inquiry, rule, edge, NULL))
+        inquiry_refuted(
+            inquiry, rule, lead->path, story_location(edge, NULL),
+            g_strdup_printf("%s does not get this far: it would end the process in %s, which is noexcept",
+                            type, name));
+}
+
 /* Follows the exception from the throw up to `step`. Returns whether it ends on the way, and then says where.
  */
 static bool explain_catch(Inquiry *inquiry, const Lead *lead, const Trace *step, const char *type)
 {
     if (step->next && explain_catch(inquiry, lead, step->next, type))
         return true;
-    const Op *clause = step->op ? exception_catcher(inquiry->desk->engine->codebase, step->function, step->op,
-                                                    lead->deed.exception)
-                                : NULL;
-    bool is_edge = step != lead->path && function_has(step->function, SYMBOL_NOEXCEPT) &&
-                   function_is_project(step->function);
-    if (!clause && !is_edge && !function_never_throws(step->function))
-        return false;
-    g_autofree char *name = story_name(step->function);
-    const char *end = clause    ? "catches it"
-                      : is_edge ? "is noexcept, so it cannot get further, and that is not release code"
-                                : "never throws, as its model says";
-    if (clause || !is_edge || !mention_candidates(inquiry, rule, step->function, NULL))
+    Codebase *codebase = inquiry->desk->engine->codebase;
+    const Op *clause =
+        step->op ? exception_catcher(codebase, step->function, step->op, lead->deed.exception) : NULL;
+    if (clause || function_never_throws(step->function)) {
+        g_autofree char *name = story_name(step->function);
         inquiry_refuted(inquiry, rule, lead->path, story_location(step->function, clause),
-                        g_strdup_printf("%s can be thrown here, but %s %s", type, name, end));
-    return true;
+                        g_strdup_printf("%s can be thrown here, but %s %s", type, name,
+                                        clause ? "catches it" : "never throws, as its model says"));
+        return true;
+    }
+    if (is_edge(lead, step))
+        explain_edge(inquiry, lead, step->function, type);
+    return is_edge(lead, step);
 }
 
 static void explain_escape(Inquiry *inquiry, const Lead *lead, const char *type)
