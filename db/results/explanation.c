@@ -95,8 +95,8 @@ static gboolean same_mention(gconstpointer left, gconstpointer right)
 {
     const Mention *a = left;
     const Mention *b = right;
-    return location_compare(&a->at, &b->at) == 0 && g_str_equal(a->rule, b->rule) &&
-           g_strcmp0(a->subject, b->subject) == 0;
+    return a->at.line == b->at.line && location_compare(&a->at, &b->at) == 0 &&
+           g_str_equal(a->rule, b->rule) && g_strcmp0(a->subject, b->subject) == 0;
 }
 
 static void add_new(GPtrArray *items, gpointer item, GEqualFunc is_same, GDestroyNotify free_item)

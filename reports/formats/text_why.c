@@ -5,7 +5,7 @@
 #include "reports/terminal.h"
 
 /* Of each list. docs/limits.md states this. */
-enum { ROWS_SHOWN = 40 };
+enum { ROWS_SHOWN = 40, REASONS_OF_A_KIND = 12 };
 
 static void put_place(const Terminal *terminal, const Location *at)
 {
@@ -21,11 +21,10 @@ static void put_label(const Terminal *terminal, guint indent, Style style, const
     g_string_append(terminal->out, ": ");
 }
 
-static void put_rest(const Terminal *terminal, guint count)
+static void put_rest(const Terminal *terminal, guint count, guint shown)
 {
-    if (count > ROWS_SHOWN)
-        g_string_append_printf(terminal->out, "    and %u more, which --format json lists\n",
-                               count - ROWS_SHOWN);
+    if (count > shown)
+        g_string_append_printf(terminal->out, "    and %u more, which --format json lists\n", count - shown);
 }
 
 static void put_remark(const Terminal *terminal, const Remark *remark)
@@ -59,7 +58,7 @@ static void put_remarks(const Terminal *terminal, const Explanation *explanation
         }
         put_remark(terminal, remark);
     }
-    put_rest(terminal, count);
+    put_rest(terminal, count, ROWS_SHOWN);
     if (!count && explanation->kind == EXPLAINED_LOCK && kind >= REMARK_HANDLER)
         terminal_put_note(terminal, labels[kind],
                           kind == REMARK_HANDLER ? "no exit handler is seen to take it" : "nothing");
@@ -98,10 +97,24 @@ static void put_reason(const Terminal *terminal, const Reason *reason)
         terminal_put(terminal, STYLE_PLAIN, words.text ? g_strstrip(words.text) : NULL);
         g_string_append_c(terminal->out, '\n');
     }
-    if (reason->remedy) {
-        g_string_append(terminal->out, "  ");
-        terminal_put_remedy(terminal, reason->remedy);
+}
+
+/* A remedy is given once. */
+static void put_reasons(const Terminal *terminal, const GPtrArray *reasons, ReasonKind kind)
+{
+    const char *remedy = NULL;
+    guint count = 0;
+    for (guint i = 0; i < reasons->len; i++) {
+        const Reason *reason = reasons->pdata[i];
+        if (reason->kind != kind || count++ >= REASONS_OF_A_KIND)
+            continue;
+        put_reason(terminal, reason);
+        if (reason->remedy && g_strcmp0(reason->remedy, remedy) != 0) {
+            g_string_append(terminal->out, "  ");
+            terminal_put_remedy(terminal, remedy = reason->remedy);
+        }
     }
+    put_rest(terminal, count, REASONS_OF_A_KIND);
 }
 
 static void put_explanation(const Terminal *terminal, const Explanation *explanation)
@@ -119,10 +132,9 @@ static void put_explanation(const Terminal *terminal, const Explanation *explana
         put_remarks(terminal, explanation, kind);
     for (guint i = 0; i < MIN(findings->len, ROWS_SHOWN); i++)
         put_finding(terminal, findings->pdata[i]);
-    put_rest(terminal, findings->len);
-    for (guint i = 0; i < MIN(explanation->reasons->len, ROWS_SHOWN); i++)
-        put_reason(terminal, explanation->reasons->pdata[i]);
-    put_rest(terminal, explanation->reasons->len);
+    put_rest(terminal, findings->len, ROWS_SHOWN);
+    for (ReasonKind kind = 0; kind <= REASON_NONE_SEEN; kind++)
+        put_reasons(terminal, explanation->reasons, kind);
     if (explanation->untold)
         terminal_put_note(terminal, "limited",
                           "there are more reasons than these; ask about a callee, or about less");

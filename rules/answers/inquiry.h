@@ -15,6 +15,7 @@ typedef struct {
     const GArray *candidates;  /* Candidate */
     const GPtrArray *findings; /* Finding * */
     GPtrArray *spots;          /* Spot *: all that any of the answers can need */
+    GHashTable *candidates_in; /* a Function to a List of its Candidates */
     GHashTable *hazards;       /* an Op to a List of the hazards that start there */
     GHashTable *handlers;      /* a set of Function *: the code of the exit handlers */
     GPtrArray *handler_takes;  /* HandlerTake * */
@@ -29,7 +30,9 @@ typedef struct {
 typedef struct {
     const Desk *desk;
     Explanation *out;
-    Walk above;           /* from the function's instances to all that can call them; empty for a lock */
+    Walk above; /* from the function's instances to all that can call them; empty for a lock */
+    GHashTable *
+        told; /* a set of the candidates and findings that it has dealt with, and of the ops of abrupt ends */
     guint replays;        /* so far */
     GPtrArray *relied_on; /* HeldSite *: a reason rests on what is not done at these */
     bool needs_handlers;  /* a reason rests on what the exit handlers do not do */
@@ -62,6 +65,10 @@ const Trace *walk_path(const Walk *walk, Codebase *codebase, Function *function,
 
 /* Whether the path, which may be NULL, has a step in one of the starts. */
 bool walk_is_passed(const Walk *walk, const Trace *path);
+
+/* The step of a take's path that names the lock, which is above any wrapper. NULL if none is the project's.
+ */
+const Trace *take_site(const Desk *desk, const Effect *take);
 
 /* reaches.c: the headline and the paths. */
 Finding *note_of_function(Engine *engine, Function *function);

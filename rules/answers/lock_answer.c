@@ -54,13 +54,11 @@ static void remark_on_take(Inquiry *inquiry, const Deed *deed)
         remark_on_call(inquiry, REMARK_UNDER, deed->function, deed->site);
 }
 
-/* By a call that does nothing else. */
 static bool is_release(const GArray *deeds, const HeldSite *held)
 {
-    const Function *callee = held->function->callees[held->site];
-    for (guint i = 0; callee && !(callee->traits & (TRAIT_EXITS | TRAIT_THROWS)) && i < deeds->len; i++) {
+    for (guint i = 0; i < deeds->len; i++) {
         const Deed *deed = &g_array_index(deeds, Deed, i);
-        if (deed->site == held->site && deed->kind == DEED_RELEASE)
+        if (deed->site == held->site && deed->kind == DEED_RELEASE && deed->lock == held->lock)
             return true;
     }
     return false;
@@ -87,7 +85,7 @@ static void remark_on_user(Inquiry *inquiry, const ChosenLock *lock, Function *u
 
 static void remark_on_handler(Inquiry *inquiry, const HandlerTake *entry)
 {
-    const Trace *at = trace_last_in_project(entry->take->path);
+    const Trace *at = take_site(inquiry->desk, entry->take);
     if (!at)
         return;
     g_autofree char *name = lock_name(entry->take->subject);

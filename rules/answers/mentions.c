@@ -22,10 +22,16 @@ static char *refutation_text(const Look *look)
                            proof);
 }
 
+static void mention(Inquiry *inquiry, const Finding *finding)
+{
+    if (g_hash_table_add(inquiry->told, (void *)finding))
+        explanation_add_mention(inquiry->out, finding);
+}
+
 static void mention_candidate(Inquiry *inquiry, const Candidate *candidate)
 {
     const Spark *proof = &candidate->look.trigger;
-    if (!candidate->function)
+    if (!candidate->function || !g_hash_table_add(inquiry->told, (void *)candidate))
         return;
     if (candidate->look.is_refuted) {
         const Trace at = {.function = (Function *)candidate->function, .op = candidate->op};
@@ -41,19 +47,16 @@ static void mention_candidate(Inquiry *inquiry, const Candidate *candidate)
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
         if (g_str_equal(finding->rule, candidate->rule) && finding_stands_for(finding, &at))
-            explanation_add_mention(inquiry->out, finding);
+            mention(inquiry, finding);
     }
     g_free(at.file);
 }
 
 bool mention_candidates(Inquiry *inquiry, const char *rule, const Function *function, const Op *op)
 {
-    const GArray *candidates = inquiry->desk->candidates;
     bool has_any = false;
-    for (guint i = 0; i < candidates->len; i++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        if (candidate->function != function || (op && candidate->op != op) ||
-            !g_str_equal(candidate->rule, rule))
+    FOR_EACH (const Candidate, candidate, g_hash_table_lookup(inquiry->desk->candidates_in, function)) {
+        if ((op && candidate->op != op) || !g_str_equal(candidate->rule, rule))
             continue;
         mention_candidate(inquiry, candidate);
         has_any = true;
@@ -102,10 +105,12 @@ void mention_for_functions(Inquiry *inquiry)
     for (guint i = 0; i < desk->findings->len; i++) {
         const Finding *finding = desk->findings->pdata[i];
         if (is_in_function(&(Step){.at = finding->at, .function = finding->function}, &extent) ||
-            has_step(finding->other_places, is_in_function, &extent) ||
-            story_has(finding, is_in_function, &extent))
-            explanation_add_mention(inquiry->out, finding);
+            has_step(finding->other_places, is_in_function, &extent))
+            mention(inquiry, finding);
     }
+    for (guint i = 0; i < desk->findings->len; i++)
+        if (story_has(desk->findings->pdata[i], is_in_function, &extent))
+            mention(inquiry, desk->findings->pdata[i]);
     for (guint i = 0; extent.at.file && i < desk->candidates->len; i++) {
         const Candidate *candidate = &g_array_index(desk->candidates, Candidate, i);
         if (walk_starts_at(above, candidate->function) ||
@@ -143,7 +148,7 @@ void mention_for_lock(Inquiry *inquiry, const ChosenLock *lock)
         if ((is_subject && is_declared_here) ||
             ((is_subject || story_has(finding, names_lock, lock->aliases)) &&
              story_has(finding, takes_lock, inquiry->out->remarks)))
-            explanation_add_mention(inquiry->out, finding);
+            mention(inquiry, finding);
     }
     for (guint i = 0; i < desk->candidates->len; i++) {
         const Candidate *candidate = &g_array_index(desk->candidates, Candidate, i);

@@ -45,7 +45,7 @@ static bool explain_by_handlers(Inquiry *inquiry, const Effect *hazard, const ch
     }
     if (!best)
         return false;
-    const Trace *take = trace_last_in_project(best->take->path);
+    const Trace *take = take_site(desk, best->take);
     g_autofree char *handler = story_handler_name(best->handler);
     g_autofree char *taken = lock_name(best->take->subject);
     inquiry->needs_handlers = true;
@@ -93,7 +93,7 @@ static void explain_exit(Inquiry *inquiry, const Effect *hazard, const char *loc
 static void explain_retake(Inquiry *inquiry, const Effect *hazard, const char *lock)
 {
     const char *unblocked = why_unblocked(inquiry->desk->engine, hazard, hazard);
-    const Trace *take = trace_last_in_project(hazard->path);
+    const Trace *take = take_site(inquiry->desk, hazard);
     if (unblocked && take)
         inquiry_refuted(inquiry, "self-deadlock", story_anchor(hazard),
                         story_location(take->function, take->op),

@@ -129,6 +129,7 @@ static void explain_lead(Inquiry *inquiry, const HeldSite *held, const Lead *lea
     g_autofree char *goal = goal_of(&lead->deed);
     g_autofree char *lock = lock_name(held->lock);
     if (kind == DEED_ABRUPT) {
+        g_hash_table_add(inquiry->told, (void *)trace_end(lead->path)->op);
         inquiry_refuted(
             inquiry, rule, lead->path, story_location(end->function, end->op),
             g_strdup_printf("this can end the process with '%s' held, but %s runs no exit handlers", lock,
@@ -155,10 +156,13 @@ static bool concerns(const HeldSite *held, const Lead *lead)
 
 static const DeedKind kinds[] = {DEED_EXIT, DEED_TAKE, DEED_ABRUPT};
 
-/* An assertion's abort is under nearly every lock. */
-static bool is_assertion(const Deed *deed)
+/* An assertion's abort is under nearly every lock. Any other is told once. */
+static bool is_told_enough(const Inquiry *inquiry, const Lead *lead)
 {
-    return deed->kind == DEED_ABRUPT && g_str_has_prefix(deed->callee->sym->symbol.name, "__");
+    const Deed *deed = &lead->deed;
+    return deed->kind == DEED_ABRUPT &&
+           (g_str_has_prefix(deed->callee->sym->symbol.name, "__") ||
+            g_hash_table_contains(inquiry->told, function_site(deed->function, deed->site)));
 }
 
 /* Returns whether it has any way to such a deed. */
@@ -170,7 +174,7 @@ static bool explain_site(Inquiry *inquiry, const HeldSite *held, DeedKind kind)
     guint count = 0;
     for (guint i = 0; i < leads->len && count < (kind == DEED_ABRUPT ? 1 : WAYS_OF_A_SITE); i++) {
         const Lead *lead = &g_array_index(leads, Lead, i);
-        if (!concerns(held, lead) || is_assertion(&lead->deed))
+        if (!concerns(held, lead) || is_told_enough(inquiry, lead))
             continue;
         count++;
         if (inquiry_has_room(inquiry))
@@ -193,13 +197,13 @@ static void explain_caller(Inquiry *inquiry, const HeldSite *held, Function *cal
 {
     Codebase *codebase = inquiry->desk->engine->codebase;
     const GArray *leads = sites_leads(inquiry->desk->sites, walk_origin(&inquiry->above, callee), kind);
-    inquiry->out->nests_locks |= kind == DEED_TAKE && leads->len;
+    inquiry->out->nests_locks |= kind == DEED_TAKE && leads->len && !g_array_index(leads, Lead, 0).path->next;
     FOR_EACH (const Effect, hazard, hazards_at(inquiry, held))
         if (is_of_site(hazard, held, kind) && walk_is_passed(&inquiry->above, hazard->path))
             return;
     for (guint i = 0; i < leads->len; i++) {
         Lead lead = g_array_index(leads, Lead, i);
-        if (is_assertion(&lead.deed) || !concerns(held, &lead))
+        if (is_told_enough(inquiry, &lead) || !concerns(held, &lead))
             continue;
         lead.path = trace_from_site(codebase, held->function, held->site,
                                     walk_path(&inquiry->above, codebase, callee, lead.path));
@@ -306,7 +310,7 @@ static void explain_handler_take(Inquiry *inquiry, const Effect *take)
     g_autofree char *lock = lock_name(take->subject);
     if (!has_exit && inquiry_has_room(inquiry))
         inquiry_no_path(
-            inquiry, "exit-deadlock", trace_last_in_project(take->path),
+            inquiry, "exit-deadlock", take_site(desk, take),
             g_strdup_printf("an exit handler locks '%s' here, but nothing exits while that is held", lock));
 }
 

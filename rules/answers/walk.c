@@ -80,3 +80,17 @@ bool walk_is_passed(const Walk *walk, const Trace *path)
         path = path->next;
     return path;
 }
+
+const Trace *take_site(const Desk *desk, const Effect *take)
+{
+    for (const Trace *step = take->path; step; step = step->next) {
+        const GArray *deeds = sites_deeds(desk->sites, step->function);
+        for (guint i = 0; i < deeds->len; i++) {
+            const Deed *deed = &g_array_index(deeds, Deed, i);
+            if (deed->kind == DEED_TAKE && function_site(step->function, deed->site) == step->op &&
+                lock_sym(deed->lock) == lock_sym(take->subject))
+                return step;
+        }
+    }
+    return trace_last_in_project(take->path);
+}

@@ -74,6 +74,13 @@ Subjects *subjects_find(Engine *engine, const Pasted *pasted, GError **error)
     return subjects->modelled || fail_for(engine, pasted, error) ? g_steal_pointer(&subjects) : NULL;
 }
 
+static void push(Codebase *codebase, GHashTable *lists, const void *key, const void *item)
+{
+    List *others = g_hash_table_lookup(lists, key);
+    list_push(codebase, &others, (void *)item);
+    g_hash_table_insert(lists, (void *)key, others);
+}
+
 static Desk desk_new(const Subjects *subjects, const GArray *candidates, const Results *results)
 {
     Engine *engine = subjects->engine;
@@ -82,15 +89,16 @@ static Desk desk_new(const Subjects *subjects, const GArray *candidates, const R
                  .looker = looker_new(engine, evidence_doubt, true),
                  .candidates = candidates,
                  .findings = results->findings,
+                 .candidates_in = g_hash_table_new(NULL, NULL),
                  .hazards = g_hash_table_new(NULL, NULL),
                  .handlers = g_hash_table_new(NULL, NULL),
                  .handler_takes = engine_handler_takes(engine)};
-    for (guint i = engine->hazards->len; i-- > 0;) {
-        Effect *hazard = engine->hazards->pdata[i];
-        List *others = g_hash_table_lookup(desk.hazards, hazard->path->op);
-        list_push(engine->codebase, &others, hazard);
-        g_hash_table_insert(desk.hazards, (void *)hazard->path->op, others);
-    }
+    for (guint i = engine->hazards->len; i-- > 0;)
+        push(engine->codebase, desk.hazards, ((const Effect *)engine->hazards->pdata[i])->path->op,
+             engine->hazards->pdata[i]);
+    for (guint i = candidates->len; i-- > 0;)
+        push(engine->codebase, desk.candidates_in, g_array_index(candidates, Candidate, i).function,
+             &g_array_index(candidates, Candidate, i));
     for (guint i = 0; i < engine->handlers->len; i++)
         g_hash_table_add(desk.handlers, ((const ExitHandler *)engine->handlers->pdata[i])->code);
     return desk;
@@ -101,6 +109,7 @@ static void desk_clear(Desk *desk)
     sites_free(desk->sites);
     looker_free(desk->looker);
     g_clear_pointer(&desk->spots, g_ptr_array_unref);
+    g_hash_table_unref(desk->candidates_in);
     g_hash_table_unref(desk->hazards);
     g_hash_table_unref(desk->handlers);
     g_ptr_array_unref(desk->handler_takes);
@@ -111,12 +120,14 @@ static Inquiry inquiry_new(const Desk *desk, ExplainedKind kind, Finding *note, 
     return (Inquiry){.desk = desk,
                      .out = explanation_new(kind, note),
                      .above = walk_up(functions),
+                     .told = g_hash_table_new(NULL, NULL),
                      .relied_on = g_ptr_array_new()};
 }
 
 static Explanation *inquiry_finish(Inquiry *inquiry)
 {
     walk_clear(&inquiry->above);
+    g_hash_table_unref(inquiry->told);
     g_ptr_array_unref(inquiry->relied_on);
     return inquiry->out;
 }
