@@ -68,7 +68,7 @@ static bool shows_nothing(const Confirmation *confirmation)
            confirmation->outcome == CONFIRMATION_INCONCLUSIVE;
 }
 
-Keeping outcomes_keep(Store *store, Checkout *checkout, const Macros *macros, const Finding *finding,
+Keeping outcomes_keep(Store *store, Checkout *checkout, const Defines *defines, const Finding *finding,
                       GError **error)
 {
     g_autoptr(GHashTable) outcomes = store_outcomes(store, error);
@@ -78,7 +78,7 @@ Keeping outcomes_keep(Store *store, Checkout *checkout, const Macros *macros, co
     if (shows_nothing(finding->confirmation) && holds(earlier, checkout, finding) &&
         earlier->confirmation->outcome == CONFIRMATION_CONFIRMED)
         return OUTCOME_OUTWEIGHED;
-    g_autoptr(Seal) seal = seal_new(finding, store, checkout, macros);
+    g_autoptr(Seal) seal = seal_new(finding, store, checkout, defines);
     g_autoptr(GBytes) bytes = seal_to_bytes(seal);
     const StoredOutcome outcome = {finding->fingerprint, finding->confirmation, bytes};
     return store_keep_outcome(store, &outcome, error) ? OUTCOME_STORED : OUTCOME_NOT_STORED;

@@ -18,6 +18,6 @@ typedef enum {
     OUTCOME_OUTWEIGHED, /* the run showed nothing, so a `confirmed` that holds was left in place */
 } Keeping;
 
-/* Stores the finding's confirmation. `macros` are those of `checkout`. */
-Keeping outcomes_keep(Store *store, Checkout *checkout, const Macros *macros, const Finding *finding,
+/* Stores the finding's confirmation. `defines` are those of `checkout`. */
+Keeping outcomes_keep(Store *store, Checkout *checkout, const Defines *defines, const Finding *finding,
                       GError **error);

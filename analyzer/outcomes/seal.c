@@ -58,7 +58,7 @@ static bool has_extent(const Step *step)
     return step->at.file && step->first_line && !step->in_system_header;
 }
 
-Seal *seal_new(const Finding *finding, Store *store, Checkout *checkout, const Macros *macros)
+Seal *seal_new(const Finding *finding, Store *store, Checkout *checkout, const Defines *defines)
 {
     const Confirmation *confirmation = finding->confirmation;
     Seal *seal = g_new(Seal, 1);
@@ -74,7 +74,7 @@ Seal *seal_new(const Finding *finding, Store *store, Checkout *checkout, const M
     }
     add_place(seal, store, checkout, &finding->trigger.at);
     add_place(seal, store, checkout, &confirmation->injected_at);
-    macros_add_named(macros, seal->passages);
+    defines_add_named(defines, seal->passages);
     return seal;
 }
 

@@ -2,13 +2,13 @@
  * story and the stack go through. No line number counts. */
 #pragma once
 
-#include "analyzer/outcomes/macros.h"
+#include "analyzer/outcomes/defines.h"
 #include "db/store/store.h"
 
 typedef struct Seal Seal;
 
 /* For a finding that has a confirmation. `store` knows where the stack's functions start and end. */
-Seal *seal_new(const Finding *finding, Store *store, Checkout *checkout, const Macros *macros);
+Seal *seal_new(const Finding *finding, Store *store, Checkout *checkout, const Defines *defines);
 void seal_free(Seal *seal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Seal, seal_free)
 

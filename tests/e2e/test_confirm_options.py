@@ -101,7 +101,8 @@ class ChoiceTest(ConfirmTest):
 
     def test_filters_leave_nothing_to_try_but_a_fingerprint_still_picks(self):
         self.write({"notes.yml": "rules:\n  exit-deadlock: note\n", "other/readme": ""})
-        for words, why in [(["other"], "2 elsewhere in the project"), (["--config", "notes.yml"], "2 below --min-level")]:
+        for words, why in [(["other"], "2 elsewhere in the project"),
+                           (["--config", "notes.yml"], "2 below --min-level")]:
             done = self.exitlint("confirm", *words, "--", "touch", "ran")
             self.assertIn("There is no finding to try", done.stdout)
             self.assertIn(why, done.stdout)

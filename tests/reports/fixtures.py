@@ -98,7 +98,8 @@ def tried() -> Json:
         {**deadlock(), "confirmation": confirmation("confirmed", *stack, injected="made malloc fail")},
         {**throwing(0), "confirmation": confirmation("not-reached")},
         {**throwing(1), "confirmation": confirmation("confirmed", frame("abort"))},
-        {**awkward(), "confirmation": confirmation("survived", frame(AWKWARD, location(AWKWARD, 1)), injected=AWKWARD)}])
+        {**awkward(), "confirmation": confirmation("survived", frame(AWKWARD, location(AWKWARD, 1)), injected=AWKWARD)},
+    ])
 
 
 def blind_spot() -> Json:

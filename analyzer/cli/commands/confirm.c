@@ -20,19 +20,19 @@ static bool check_usage(const Options *options, GError **error)
 }
 
 /* The database is open only for this, since the command may take long, or run exitlint itself. */
-static bool keep_outcome(const Workspace *workspace, const Macros *macros, const Finding *finding,
+static bool keep_outcome(const Workspace *workspace, const Defines *defines, const Finding *finding,
                          GError **error)
 {
     g_autoptr(Store) store = store_open(workspace->store_path, STORE_UPDATE, error);
     Keeping keeping =
-        store ? outcomes_keep(store, workspace->checkout, macros, finding, error) : OUTCOME_NOT_STORED;
+        store ? outcomes_keep(store, workspace->checkout, defines, finding, error) : OUTCOME_NOT_STORED;
     if (keeping == OUTCOME_OUTWEIGHED)
         output_message("an earlier run showed that %s can happen, and that outcome stays in the database",
                        finding->fingerprint);
     return keeping != OUTCOME_NOT_STORED;
 }
 
-static bool try_findings(const Workspace *workspace, const Macros *macros, const GPtrArray *findings,
+static bool try_findings(const Workspace *workspace, const Defines *defines, const GPtrArray *findings,
                          GError **error)
 {
     const Options *options = workspace->options;
@@ -45,7 +45,7 @@ static bool try_findings(const Workspace *workspace, const Macros *macros, const
         output_message("[%u/%u] trying %s", i + 1, findings->len, name);
         confirmation_free(finding->confirmation);
         finding->confirmation = confirm_finding(&experiment, finding, error);
-        if (!finding->confirmation || !keep_outcome(workspace, macros, finding, error))
+        if (!finding->confirmation || !keep_outcome(workspace, defines, finding, error))
             return false;
         g_autofree char *outcome = outcome_text(finding->confirmation);
         output_message("[%u/%u] %s", i + 1, findings->len, outcome);
@@ -85,7 +85,7 @@ static Status run_confirm(const Options *options, GError **error)
         return STATUS_ERROR;
     /* This also reads the text that the outcomes are sealed with, before a run gives time for an edit. */
     g_autoptr(GPtrArray) files = store_read_files(workspace->store);
-    g_autoptr(Macros) macros = macros_read(workspace->checkout, files);
+    g_autoptr(Defines) defines = defines_read(workspace->checkout, files);
     current_close_store(current);
     mention_recalled_rules(current);
 
@@ -94,7 +94,7 @@ static Status run_confirm(const Options *options, GError **error)
     Report report = publication_begin(workspace, publication, current->results);
     report.trial = &trial;
     if (!choose(current, &report, &trial, error) ||
-        !try_findings(workspace, macros, current->results->findings, error))
+        !try_findings(workspace, defines, current->results->findings, error))
         return STATUS_ERROR;
     return publish_trial(workspace, publication, &report, error);
 }

@@ -100,10 +100,10 @@ static void try_the_unproven(ConfirmationOutcome outcome)
     g_autoptr(Results) results = store_load_results(store, NULL);
     g_autoptr(Checkout) checkout = checkout_with("a.c", "");
     g_autoptr(GPtrArray) no_files = g_ptr_array_new();
-    g_autoptr(Macros) macros = macros_read(checkout, no_files);
+    g_autoptr(Defines) defines = defines_read(checkout, no_files);
     Finding *unproven = results->findings->pdata[1];
     unproven->confirmation = confirmation_new(outcome);
-    assert_int_equal(outcomes_keep(store, checkout, macros, unproven, NULL), OUTCOME_STORED);
+    assert_int_equal(outcomes_keep(store, checkout, defines, unproven, NULL), OUTCOME_STORED);
 }
 
 TEST(an_unproven_finding_is_shown_once_it_is_confirmed)

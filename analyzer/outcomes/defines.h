@@ -4,12 +4,12 @@
 
 #include "analyzer/outcomes/passage.h"
 
-typedef struct Macros Macros;
+typedef struct Defines Defines;
 
 /* Those of the `files` (char *, stored paths) that lie in the project. Borrows `checkout`. */
-Macros *macros_read(Checkout *checkout, const GPtrArray *files);
-void macros_free(Macros *macros);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Macros, macros_free)
+Defines *defines_read(Checkout *checkout, const GPtrArray *files);
+void defines_free(Defines *defines);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Defines, defines_free)
 
 /* Adds a passage for each definition of a name in `passages`, and in those definitions in turn. */
-void macros_add_named(const Macros *macros, GArray *passages);
+void defines_add_named(const Defines *defines, GArray *passages);

@@ -1,4 +1,4 @@
-#include "analyzer/outcomes/macros.h"
+#include "analyzer/outcomes/defines.h"
 
 #include <string.h>
 
@@ -10,7 +10,7 @@ typedef struct {
     guint first, last;
 } Definition;
 
-struct Macros {
+struct Defines {
     Checkout *checkout;
     GPtrArray *files;
     GHashTable *by_name; /* to a GArray of Definition */
@@ -30,9 +30,9 @@ static char *defined_name(const char *line)
     return g_strndup(line, strspn(line, WORD));
 }
 
-static void read_definitions(Macros *macros, const char *file)
+static void read_definitions(Defines *defines, const char *file)
 {
-    const GPtrArray *lines = checkout_lines(macros->checkout, file);
+    const GPtrArray *lines = checkout_lines(defines->checkout, file);
     for (guint i = 0; i < lines->len; i++) {
         g_autofree char *name = defined_name(lines->pdata[i]);
         if (!name)
@@ -40,60 +40,61 @@ static void read_definitions(Macros *macros, const char *file)
         Definition definition = {file, i + 1, i + 1};
         while (definition.last < lines->len && g_str_has_suffix(lines->pdata[definition.last - 1], "\\"))
             definition.last++;
-        GArray *namesakes = g_hash_table_lookup(macros->by_name, name);
+        GArray *namesakes = g_hash_table_lookup(defines->by_name, name);
         if (!namesakes) {
             namesakes = g_array_new(false, false, sizeof(Definition));
-            g_hash_table_insert(macros->by_name, g_steal_pointer(&name), namesakes);
+            g_hash_table_insert(defines->by_name, g_steal_pointer(&name), namesakes);
         }
         g_array_append_val(namesakes, definition);
     }
 }
 
-Macros *macros_read(Checkout *checkout, const GPtrArray *files)
+Defines *defines_read(Checkout *checkout, const GPtrArray *files)
 {
-    Macros *macros = g_new(Macros, 1);
-    *macros = (Macros){checkout, g_ptr_array_new_with_free_func(g_free),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
+    Defines *defines = g_new(Defines, 1);
+    *defines =
+        (Defines){checkout, g_ptr_array_new_with_free_func(g_free),
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
     for (guint i = 0; i < files->len; i++) {
         if (g_path_is_absolute(files->pdata[i]))
             continue;
         char *file = g_strdup(files->pdata[i]);
-        g_ptr_array_add(macros->files, file);
-        read_definitions(macros, file);
+        g_ptr_array_add(defines->files, file);
+        read_definitions(defines, file);
     }
-    return macros;
+    return defines;
 }
 
-void macros_free(Macros *macros)
+void defines_free(Defines *defines)
 {
-    if (!macros)
+    if (!defines)
         return;
-    g_ptr_array_unref(macros->files);
-    g_hash_table_unref(macros->by_name);
-    g_free(macros);
+    g_ptr_array_unref(defines->files);
+    g_hash_table_unref(defines->by_name);
+    g_free(defines);
 }
 
-static void add_named_in(const Macros *macros, const char *line, GHashTable *added, GArray *passages)
+static void add_named_in(const Defines *defines, const char *line, GHashTable *added, GArray *passages)
 {
     for (line += strcspn(line, WORD); *line; line += strcspn(line, WORD)) {
         g_autofree char *name = g_strndup(line, strspn(line, WORD));
         line += strlen(name);
-        GArray *namesakes = g_hash_table_lookup(macros->by_name, name);
+        GArray *namesakes = g_hash_table_lookup(defines->by_name, name);
         if (!namesakes || !g_hash_table_add(added, namesakes))
             continue;
         for (guint i = 0; i < namesakes->len; i++) {
             const Definition *definition = &g_array_index(namesakes, Definition, i);
-            passages_add(passages, macros->checkout, definition->file, definition->first, definition->last);
+            passages_add(passages, defines->checkout, definition->file, definition->first, definition->last);
         }
     }
 }
 
-void macros_add_named(const Macros *macros, GArray *passages)
+void defines_add_named(const Defines *defines, GArray *passages)
 {
     g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < passages->len; i++) {
         const Passage passage = g_array_index(passages, Passage, i);
         for (guint line = passage.first; line < passage.first + passage.count; line++)
-            add_named_in(macros, checkout_line(macros->checkout, passage.file, line), added, passages);
+            add_named_in(defines, checkout_line(defines->checkout, passage.file, line), added, passages);
     }
 }
