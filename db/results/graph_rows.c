@@ -21,8 +21,9 @@ struct Graph {
 Graph *graph_new(void)
 {
     static const guint sizes[GRAPH_PART_COUNT] = {
-        sizeof(GraphNode),     sizeof(GraphCall),    sizeof(GraphTarget),  sizeof(GraphLock),
-        sizeof(GraphHeldCall), sizeof(GraphHandler), sizeof(GraphEffects), sizeof(GraphSubject)};
+        sizeof(GraphNode),    sizeof(GraphCall),     sizeof(GraphTarget),
+        sizeof(GraphLock),    sizeof(GraphHeldCall), sizeof(GraphHandler),
+        sizeof(GraphEffects), sizeof(GraphPiece),    sizeof(GraphSubject)};
     Graph *graph = g_new0(Graph, 1);
     graph->arena = arena_new();
     for (GraphPart part = 0; part < GRAPH_PART_COUNT; part++)
@@ -111,16 +112,65 @@ guint32 graph_add_targets(Graph *graph, const GraphTarget *targets, guint count)
     return group ? group->id : GRAPH_NONE;
 }
 
+/* The subjects whose hashes end in the same bits. */
+typedef struct {
+    guint64 hash;
+    guint count;
+    guint32 id;
+    bool is_new;
+    guint next; /* then the row for its next subject */
+} Piece;
+
+/* About as many as each has subjects, which makes the fewest rows for a list that differs by one. */
+static guint count_pieces(guint subjects)
+{
+    guint pieces = 1;
+    while (pieces * pieces * 16 < subjects)
+        pieces *= 4;
+    return pieces;
+}
+
+static void add_pieces(Graph *graph, Group *list, const char *const *subjects, const guint64 *hashes,
+                       guint count)
+{
+    GArray *rows = graph->parts[GRAPH_SUBJECTS];
+    guint piece_count = count_pieces(count);
+    g_autofree Piece *pieces = g_new0(Piece, piece_count);
+    for (guint i = 0; i < count; i++) {
+        pieces[hashes[i] % piece_count].hash += hashes[i];
+        pieces[hashes[i] % piece_count].count++;
+    }
+    for (Piece *piece = pieces; piece < pieces + piece_count; piece++) {
+        if (!piece->count)
+            continue;
+        Group *group = group_for(graph, GRAPH_SUBJECTS, piece->hash);
+        piece->id = group->id;
+        piece->is_new = !group->count;
+        piece->next = group->first;
+        group->count = piece->count;
+        g_array_set_size(rows, rows->len + (piece->is_new ? piece->count : 0));
+        g_array_append_vals(graph->parts[GRAPH_PIECES], &(GraphPiece){list->id, group->id}, 1);
+        list->count++;
+    }
+    for (guint i = 0; i < count; i++) {
+        Piece *piece = &pieces[hashes[i] % piece_count];
+        if (piece->is_new)
+            g_array_index(rows, GraphSubject, piece->next++) = (GraphSubject){piece->id, subjects[i]};
+    }
+}
+
 guint32 graph_add_subjects(Graph *graph, const char *const *subjects, guint count)
 {
+    if (!count)
+        return GRAPH_NONE;
+    g_autofree guint64 *hashes = g_new(guint64, count);
     guint64 hash = 0;
     for (guint i = 0; i < count; i++)
-        hash += hash_text(subjects[i], 0);
-    Group *group = count ? group_for(graph, GRAPH_SUBJECTS, hash) : NULL;
-    for (; group && group->count < count; group->count++)
-        g_array_append_vals(graph->parts[GRAPH_SUBJECTS], &(GraphSubject){group->id, subjects[group->count]},
-                            1);
-    return group ? group->id : GRAPH_NONE;
+        hash += hashes[i] = hash_text(subjects[i], 0);
+    Group *list = group_for(graph, GRAPH_PIECES, hash);
+    if (!list->count)
+        add_pieces(graph, list, subjects, hashes, count);
+    return list->id;
 }
 
 void graph_add_call(Graph *graph, GraphCall call)
@@ -147,13 +197,16 @@ void graph_add_handler(Graph *graph, GraphHandler handler)
         g_array_append_val(graph->parts[GRAPH_HANDLERS], handler);
 }
 
-static void collect_subjects(const Graph *graph, guint32 list, GHashTable *subjects)
+static void collect_subjects(const Graph *graph, guint32 id, GHashTable *subjects)
 {
-    const Group *group = g_hash_table_lookup(graph->groups, GUINT_TO_POINTER(list));
-    for (guint i = 0; group && i < group->count; i++)
-        g_hash_table_add(
-            subjects,
-            (void *)g_array_index(graph->parts[GRAPH_SUBJECTS], GraphSubject, group->first + i).subject);
+    const Group *list = g_hash_table_lookup(graph->groups, GUINT_TO_POINTER(id));
+    for (guint i = 0; list && i < list->count; i++) {
+        id = g_array_index(graph->parts[GRAPH_PIECES], GraphPiece, list->first + i).piece;
+        const Group *piece = g_hash_table_lookup(graph->groups, GUINT_TO_POINTER(id));
+        for (guint row = piece->first; row < piece->first + piece->count; row++)
+            g_hash_table_add(subjects,
+                             (void *)g_array_index(graph->parts[GRAPH_SUBJECTS], GraphSubject, row).subject);
+    }
 }
 
 static guint32 join_subjects(Graph *graph, guint32 a, guint32 b)

@@ -19,7 +19,7 @@ typedef struct {
     guint32 id, line, last_line; /* the lines are 0 without a body */
     const char *name, *signature, *file;
     const char *origin;   /* "project", "system", "outside" or "unknown" */
-    const char *programs; /* or NULL */
+    const char *programs; /* a text of the graph, or NULL */
 } GraphNode;
 
 /* Calls with the same targets share a list of them, so that a wide call costs one row. */
@@ -58,8 +58,13 @@ typedef struct {
     const char *kind;
 } GraphEffects;
 
+/* A long list is in several pieces, most of which it shares with the lists that are nearly the same. */
 typedef struct {
-    guint32 list;
+    guint32 list, piece;
+} GraphPiece;
+
+typedef struct {
+    guint32 piece;
     const char *subject;
 } GraphSubject;
 
@@ -71,6 +76,7 @@ typedef enum {
     GRAPH_HELD_CALLS,
     GRAPH_HANDLERS,
     GRAPH_EFFECTS,
+    GRAPH_PIECES,
     GRAPH_SUBJECTS,
     GRAPH_PART_COUNT
 } GraphPart;
@@ -89,7 +95,8 @@ const char *graph_text(Graph *graph, const char *text);
 
 /* Each configuration of a build adds its rows, and what they have in common is there once. */
 
-/* Returns the id of the function that `key` and the node's place tell from all others. Copies the texts. */
+/* Returns the id of the function that `key` and the node's place tell from all others. Copies its name,
+ * signature and file. */
 guint32 graph_add_node(Graph *graph, guint64 key, GraphNode node);
 
 /* Each returns the id of a list, whatever the order of its members; GRAPH_NONE if it has none. No callee or

@@ -79,13 +79,16 @@ CREATE TABLE graph_effects (
     PRIMARY KEY (function, kind)
 ) WITHOUT ROWID;
 
-CREATE TABLE graph_subjects (list INTEGER, subject TEXT, PRIMARY KEY (list, subject)) WITHOUT ROWID;
+CREATE TABLE graph_pieces (list INTEGER, piece INTEGER, PRIMARY KEY (list, piece)) WITHOUT ROWID;
+
+CREATE TABLE graph_subjects (piece INTEGER, subject TEXT, PRIMARY KEY (piece, subject)) WITHOUT ROWID;
 
 -- For each of those tables, a digest of the rows that share each value of its first column.
 CREATE TABLE graph_digests (part INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB);
 
 CREATE VIEW graph_state AS
-SELECT count(*) = 2 AS is_current
+SELECT count(*) = 2 AS is_current,
+    NOT EXISTS (SELECT 1 FROM units WHERE is_unchecked OR state NOT IN ('complete', 'skipped')) AS is_complete
 FROM meta facts JOIN meta graph ON graph.name = 'graph_' || facts.name AND graph.value = facts.value
 WHERE facts.name IN ('digest', 'flags_digest');
 
@@ -123,14 +126,18 @@ WHERE (SELECT is_current FROM graph_state);
 
 CREATE VIEW exit_handlers AS
 SELECT f.name AS function, h.phase, h.position, h.file, h.line, h.function AS function_id, h.object,
-    (SELECT name FROM graph_nodes WHERE id = nullif(h.registrar, 0)) AS registered_by
+    (SELECT name FROM graph_nodes WHERE id = nullif(h.registrar, 0)) AS registered_by,
+    (SELECT programs FROM graph_nodes WHERE id = iif(h.registrar, h.registrar, h.function)) AS programs
 FROM graph_handlers h JOIN graph_nodes f ON f.id = h.function
 WHERE (SELECT is_current FROM graph_state);
 
 CREATE VIEW effects AS
 SELECT f.name AS function, e.kind, s.subject, e.function AS function_id,
-    EXISTS (SELECT 1 FROM graph_subjects WHERE list = e.own_list AND subject = s.subject) AS is_own, e.is_summarised
-FROM graph_effects e JOIN graph_nodes f ON f.id = e.function CROSS JOIN graph_subjects s ON s.list = e.list
+    EXISTS (SELECT 1 FROM graph_pieces JOIN graph_subjects USING (piece) WHERE list = e.own_list AND subject = s.subject)
+        AS is_own,
+    e.is_summarised
+FROM graph_effects e JOIN graph_nodes f ON f.id = e.function
+CROSS JOIN graph_pieces p ON p.list = e.list CROSS JOIN graph_subjects s ON s.piece = p.piece
 WHERE (SELECT is_current FROM graph_state);
 
 -- What `exitlint confirm` saw. db/store/store_outcomes.h says what the columns hold.

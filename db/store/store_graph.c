@@ -13,25 +13,28 @@ typedef struct {
     guint number_count, first_text, text_count;
 } Table;
 
-#define TABLE(name, id, values, Row, last_number, first_text)                                                \
-    {                                                                                                        \
-        "DELETE FROM " name, "DELETE FROM " name " WHERE " id " = ?",                                        \
-            "INSERT OR IGNORE INTO " name " VALUES (" values ")",                                            \
-            offsetof(Row, last_number) / sizeof(guint32) + 1, offsetof(Row, first_text),                     \
-            (sizeof(Row) - offsetof(Row, first_text)) / sizeof(char *)                                       \
-    }
+#define STATEMENTS(table, id, values)                                                                        \
+    "DELETE FROM " table, "DELETE FROM " table " WHERE " id " = ?",                                          \
+        "INSERT OR IGNORE INTO " table " VALUES (" values ")"
+#define NUMBERS(Row, last) (offsetof(Row, last) / sizeof(guint32) + 1)
+#define TEXTS(Row, first) offsetof(Row, first), (sizeof(Row) - offsetof(Row, first)) / sizeof(char *)
 
 static const Table tables[GRAPH_PART_COUNT] = {
-    TABLE("graph_nodes", "id", "?1, ?4, ?5, ?6, nullif(?2, 0), nullif(?3, 0), ?7, ?8", GraphNode, last_line,
-          name),
-    TABLE("graph_calls", "caller", "?, ?, ?, ?, ?", GraphCall, kind, file),
-    {"DELETE FROM graph_targets", "DELETE FROM graph_targets WHERE list = ?",
-     "INSERT INTO graph_targets VALUES (?, ?, ?, ?, ?)", sizeof(GraphTarget) / sizeof(guint32), 0, 0},
-    TABLE("graph_locks", "function", "?1, ?2, ?6, ?7, ?9, ?8, ?4, ?3, ?5", GraphLock, is_alias, action),
-    TABLE("graph_held_calls", "caller", "?1, ?2, ?3, ?4, ?6, ?8, ?7, ?5", GraphHeldCall, is_alias, lock),
-    TABLE("graph_handlers", "position", "?1, ?2, ?5, ?6, ?7, ?3, ?4", GraphHandler, registrar, phase),
-    TABLE("graph_effects", "function", "?1, ?5, ?2, ?3, ?4", GraphEffects, is_summarised, kind),
-    TABLE("graph_subjects", "list", "?, ?", GraphSubject, list, subject),
+    {STATEMENTS("graph_nodes", "id", "?1, ?4, ?5, ?6, nullif(?2, 0), nullif(?3, 0), ?7, ?8"),
+     NUMBERS(GraphNode, last_line), TEXTS(GraphNode, name)},
+    {STATEMENTS("graph_calls", "caller", "?, ?, ?, ?, ?"), NUMBERS(GraphCall, kind), TEXTS(GraphCall, file)},
+    {STATEMENTS("graph_targets", "list", "?, ?, ?, ?, ?"), NUMBERS(GraphTarget, choices), 0, 0},
+    {STATEMENTS("graph_locks", "function", "?1, ?2, ?6, ?7, ?9, ?8, ?4, ?3, ?5"),
+     NUMBERS(GraphLock, is_alias), TEXTS(GraphLock, action)},
+    {STATEMENTS("graph_held_calls", "caller", "?1, ?2, ?3, ?4, ?6, ?8, ?7, ?5"),
+     NUMBERS(GraphHeldCall, is_alias), TEXTS(GraphHeldCall, lock)},
+    {STATEMENTS("graph_handlers", "position", "?1, ?2, ?5, ?6, ?7, ?3, ?4"), NUMBERS(GraphHandler, registrar),
+     TEXTS(GraphHandler, phase)},
+    {STATEMENTS("graph_effects", "function", "?1, ?5, ?2, ?3, ?4"), NUMBERS(GraphEffects, is_summarised),
+     TEXTS(GraphEffects, kind)},
+    {STATEMENTS("graph_pieces", "list", "?, ?"), NUMBERS(GraphPiece, piece), 0, 0},
+    {STATEMENTS("graph_subjects", "piece", "?, ?"), NUMBERS(GraphSubject, piece),
+     TEXTS(GraphSubject, subject)},
 };
 
 /* Neighbouring rows with one id. */

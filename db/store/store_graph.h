@@ -1,4 +1,4 @@
-/* The tables behind the views `nodes`, `edges`, `lock_sites`, `exit_handlers` and `effects`. */
+/* The tables behind the graph's views, such as `edges`. */
 #pragma once
 
 #include "db/results/graph_rows.h"

@@ -4,7 +4,11 @@
 #include "rules/engine/graph/graph.h"
 #include "rules/views/sources.h"
 
-enum { FINISHED = G_MAXUINT };
+#define FINISHED G_MAXUINT
+
+/* docs/limits.md states these. */
+enum { MAX_SUBJECTS = 2000 };
+#define OTHER_SUBJECTS "(more)"
 
 typedef struct {
     guint order, low;
@@ -49,13 +53,17 @@ static void add_subject(Closure *closure, Subject *subject)
     g_ptr_array_add(closure->gathered, subject);
 }
 
-static void add_by_name(const char *name, Exception exception, void *data)
+static Subject *subject_named(Closure *closure, const char *name, Exception exception)
 {
-    Closure *closure = data;
     void **subject = key_map_slot(&closure->by_name, GPOINTER_TO_SIZE(name));
     if (!*subject)
         *subject = arena_copy(closure->arena, &(Subject){name, exception, 0}, sizeof(Subject));
-    add_subject(closure, *subject);
+    return *subject;
+}
+
+static void add_by_name(const char *name, Exception exception, void *closure)
+{
+    add_subject(closure, subject_named(closure, name, exception));
 }
 
 static void add_callee(Closure *closure, Function *function G_GNUC_UNUSED, Function *callee)
@@ -79,10 +87,13 @@ static bool has_summary(const Closure *closure, const Function *function)
            g_hash_table_contains(closure->sink.drawing->summarised, function);
 }
 
-/* A summary leaves what a parameter's function does to the caller that passes it. */
+/* A summary leaves what a parameter's function does to the caller that passes it, and a bound may have cut
+ * it. */
 bool closure_is_summary(const Closure *closure, const Function *function)
 {
-    return has_summary(closure, function) && !function->instance->summary.wants_code;
+    const Summary *summary = has_summary(closure, function) ? &function->instance->summary : NULL;
+    return summary && !summary->wants_code &&
+           !(summary->lost & (closure->sink.kind == EFFECT_TAKE ? LOST_TAKES : LOST_EVENTS));
 }
 
 /* Whether a model has the last word on this kind of effect. */
@@ -148,6 +159,17 @@ static void each_callee(Closure *closure, Function *function, CalleeVisitor *vis
         each_at_site(closure, function, site, visitor);
 }
 
+/* In a long chain of calls, the sets would otherwise grow with the square of its length. */
+static void shorten_gathered(Closure *closure)
+{
+    GPtrArray *gathered = closure->gathered;
+    const char *name = drawing_text(closure->sink.drawing, OTHER_SUBJECTS);
+    Subject *others = subject_named(closure, name, (Exception){0});
+    g_ptr_array_remove(gathered, others);
+    g_ptr_array_set_size(gathered, MAX_SUBJECTS);
+    g_ptr_array_add(gathered, others);
+}
+
 static Subjects *gather(Closure *closure, Function **functions, guint count)
 {
     closure->gathering++;
@@ -163,6 +185,8 @@ static Subjects *gather(Closure *closure, Function **functions, guint count)
     }
     if (!gathered->len || (closure->largest && closure->largest->count == gathered->len))
         return closure->largest;
+    if (gathered->len > MAX_SUBJECTS)
+        shorten_gathered(closure);
     Subjects *subjects = arena_alloc(closure->arena, sizeof *subjects + gathered->len * sizeof(Subject *));
     for (; subjects->count < gathered->len; subjects->count++)
         subjects->items[subjects->count] = gathered->pdata[subjects->count];

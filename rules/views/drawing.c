@@ -8,10 +8,15 @@ Drawing drawing_new(Engine *engine, Graph *graph)
     return (Drawing){.engine = engine,
                      .codebase = engine->codebase,
                      .graph = graph,
+                     .programs = g_hash_table_new(NULL, NULL),
+                     .program_names = name_programs(engine->codebase),
                      .listed = g_ptr_array_new(),
                      .summarised = g_hash_table_new(NULL, NULL),
                      .own_locks = g_hash_table_new(NULL, NULL),
                      .aliases = g_hash_table_new(NULL, NULL),
+                     .site_names = g_hash_table_new(NULL, NULL),
+                     .alias_names = g_hash_table_new(NULL, NULL),
+                     .takes = key_map_new(0),
                      .releases = key_map_new(0),
                      .held = key_map_new(0),
                      .ids = g_array_new(FALSE, TRUE, sizeof(guint32)),
@@ -22,17 +27,20 @@ Drawing drawing_new(Engine *engine, Graph *graph)
 
 void drawing_clear(Drawing *drawing)
 {
-    GHashTable *tables[] = {drawing->summarised, drawing->own_locks, drawing->aliases, drawing->texts};
+    GHashTable *tables[] = {drawing->summarised,  drawing->own_locks, drawing->aliases, drawing->site_names,
+                            drawing->alias_names, drawing->texts,     drawing->programs};
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
-    KeyMap *maps[] = {&drawing->releases, &drawing->held, &drawing->names, &drawing->verdicts};
+    KeyMap *maps[] = {&drawing->takes, &drawing->releases, &drawing->held, &drawing->names,
+                      &drawing->verdicts};
     for (gsize i = 0; i < G_N_ELEMENTS(maps); i++)
         key_map_clear(maps[i]);
     g_ptr_array_unref(drawing->listed);
+    g_ptr_array_unref(drawing->program_names);
     g_array_unref(drawing->ids);
 }
 
-static GraphNode node_of(const Function *function)
+static GraphNode node_of(Drawing *drawing, const Function *function)
 {
     const Symbol *symbol = &function->sym->symbol;
     GraphNode node = {.name = symbol->name, .signature = *symbol->overload ? symbol->overload : NULL};
@@ -44,6 +52,8 @@ static GraphNode node_of(const Function *function)
         node.line = function->body.place.line;
         node.last_line = function->body.last_line;
     }
+    if (function_is_project(function))
+        node.programs = drawing_programs(drawing, function->programs);
     return node;
 }
 
@@ -53,7 +63,7 @@ guint32 drawing_id(Drawing *drawing, const Function *function)
         g_array_set_size(drawing->ids, drawing->codebase->functions->len);
     guint32 *id = &g_array_index(drawing->ids, guint32, function->index);
     if (!*id)
-        *id = graph_add_node(drawing->graph, function->sym->symbol.key, node_of(function));
+        *id = graph_add_node(drawing->graph, function->sym->symbol.key, node_of(drawing, function));
     return *id;
 }
 

@@ -12,17 +12,23 @@ typedef struct {
     GHashTable *summarised; /* a set of Function *: those whose summaries say what their effects are */
 
     /* draw_lock_sites fills these in. */
-    GHashTable *own_locks; /* Function * to a List of the names of the locks that it waits for itself */
-    GHashTable *aliases;   /* a lock's name to a List of the other names that findings have for it */
-    KeyMap releases;       /* has a site_key for each release but a wait's, mixed with the lock's name */
+    GHashTable *own_locks;   /* Function * to a List of the names of the locks that it waits for itself */
+    GHashTable *aliases;     /* a lock's name to a List of the other names that findings have for it */
+    GHashTable *site_names;  /* a set of the names that lock sites have, aliases aside */
+    GHashTable *alias_names; /* and one of those */
+    KeyMap takes;            /* the site_key of each take, mixed with its lock_sym, to the lock's name */
+    KeyMap releases;         /* has a site_key for each release but a wait's, mixed with the lock's name */
 
     KeyMap held; /* a site_key to a List of Term: the locks that its function holds there */
 
+    GPtrArray *program_names; /* char *, by a program's number */
+
     /* Caches. */
-    GArray *ids;       /* guint32, by a function's index; 0 until it is asked for */
-    GHashTable *texts; /* a set */
-    KeyMap names;      /* the address of a Term or a Sym to its name */
-    KeyMap verdicts;   /* that of a Term to itself if it is a lock, and else to the drawing */
+    GHashTable *programs; /* a ProgramSet to its text */
+    GArray *ids;          /* guint32, by a function's index; 0 until it is asked for */
+    GHashTable *texts;    /* a set */
+    KeyMap names;         /* the address of a Term or a Sym to its name */
+    KeyMap verdicts;      /* that of a Term to itself if it is a lock, and else to the drawing */
 } Drawing;
 
 static inline guint64 site_key(const Function *function, guint site)
@@ -42,6 +48,10 @@ const char *drawing_lock_name(Drawing *drawing, const Term *lock);
 bool drawing_is_lock(Drawing *drawing, const Effect *take);
 /* Adds to the List that a table has for the key. */
 void drawing_push(Drawing *drawing, GHashTable *lists, gconstpointer key, gconstpointer item);
+
+/* program_names.c. The second joins them with commas, and gives NULL for library code. */
+GPtrArray *name_programs(const Codebase *codebase);
+const char *drawing_programs(Drawing *drawing, ProgramSet programs);
 
 /* Whether calling it runs its body, for all that a model says. */
 static inline bool body_is_followed(const Function *function)

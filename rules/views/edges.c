@@ -1,9 +1,11 @@
 /* The calls of the listed functions. A call into system code also leads to whatever that comes to: the
  * project's functions, and the outside ones that matter. */
 #include "rules/engine/graph/flow.h"
+#include "rules/engine/graph/graph.h"
 #include "rules/views/drawing.h"
 
-enum { LEAF_TRAITS = TRAIT_LOCKS | TRAIT_EXITS | TRAIT_THREADS, NO_LIST = G_MAXUINT32 };
+enum { LEAF_TRAITS = TRAIT_LOCKS | TRAIT_EXITS | TRAIT_THREADS };
+#define NO_LIST G_MAXUINT32
 
 /* How a function is come to; GraphTarget has the fields. */
 typedef struct {
@@ -27,7 +29,8 @@ typedef struct {
     GArray *marks;   /* Mark, by a function's index */
     GArray *targets; /* GraphTarget, of the present search */
     guint search;
-    guint32 unknown; /* the list for a call with no known target */
+    guint32 unknown;            /* the list for a call with no known target */
+    GHashTable *callback_lists; /* cache: a hash of what callback_list is given, to its result */
 } Edges;
 
 /* Valid until the next call. */
@@ -170,10 +173,17 @@ static void add_call(Edges *edges, const Function *function, guint site, EdgeKin
 
 static guint32 callback_list(Edges *edges, const Callback *callback, const Function *through)
 {
-    if (callback->code)
-        return find_list(edges, callback->code, (Way){callback->kind, through, 1, NULL});
-    GraphTarget unknown = {.callee = GRAPH_NONE, .through = drawing_id(edges->drawing, through)};
-    return graph_add_targets(edges->drawing->graph, &unknown, 1);
+    if (!callback->code) {
+        GraphTarget unknown = {.callee = GRAPH_NONE, .through = drawing_id(edges->drawing, through)};
+        return graph_add_targets(edges->drawing->graph, &unknown, 1);
+    }
+    gpointer key = GSIZE_TO_POINTER(hash_mix(site_key(callback->code, callback->kind), through->index));
+    gpointer list;
+    if (!g_hash_table_lookup_extended(edges->callback_lists, key, NULL, &list)) {
+        list = GUINT_TO_POINTER(find_list(edges, callback->code, (Way){callback->kind, through, 1, NULL}));
+        g_hash_table_insert(edges->callback_lists, key, list);
+    }
+    return GPOINTER_TO_UINT(list);
 }
 
 static void add_site(Edges *edges, Function *function, guint site)
@@ -194,6 +204,9 @@ static void add_site(Edges *edges, Function *function, guint site)
     guint count = site_callbacks(codebase, function, site, callbacks);
     for (guint i = 0; i < count; i++)
         add_call(edges, function, site, callbacks[i].kind, callback_list(edges, &callbacks[i], callee));
+    guint32 pointer = count ? graph_callback_value(function, site) : 0;
+    if (pointer && flow_is_cut(codebase, function, pointer))
+        add_call(edges, function, site, EDGE_POINTER, callback_list(edges, &(Callback){0}, callee));
 }
 
 /* For the handler of a static shared pointer, whose model stands for its body. */
@@ -211,7 +224,9 @@ void draw_edges(Drawing *drawing)
 {
     g_autoptr(GArray) marks = g_array_new(FALSE, TRUE, sizeof(Mark));
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(GraphTarget));
-    Edges edges = {drawing, marks, targets, 0, graph_add_targets(drawing->graph, &(GraphTarget){0}, 1)};
+    g_autoptr(GHashTable) callback_lists = g_hash_table_new(NULL, NULL);
+    Edges edges = {drawing,       marks, targets, 0, graph_add_targets(drawing->graph, &(GraphTarget){0}, 1),
+                   callback_lists};
     for (guint i = 0; i < drawing->listed->len; i++) {
         Function *function = drawing->listed->pdata[i];
         bool has_sites = function_is_project(function) || body_is_followed(function);

@@ -4,11 +4,14 @@
 
 #include <string.h>
 
+enum { MAX_ALIASES = 50000 }; /* docs/limits.md states this */
+
 typedef struct {
     Drawing *drawing;
     GHashTable *by_place; /* a hash of a file and a line to a List of GraphLock */
     GHashTable *by_name;  /* a lock's name to such a List */
-    GHashTable *done;     /* a set of hashes of a List and an alias */
+    GHashTable *done;     /* a set of hashes of a row or a name, and an alias */
+    guint count;
 } Aliases;
 
 static gpointer pair_key(const void *first, gsize second)
@@ -16,19 +19,29 @@ static gpointer pair_key(const void *first, gsize second)
     return GSIZE_TO_POINTER(hash_mix(hash_mix(0, GPOINTER_TO_SIZE(first)), second));
 }
 
-static void add_aliases(Aliases *aliases, const List *rows, const char *name)
+static void add_alias(Aliases *aliases, GraphLock row, const char *name)
 {
-    if (!g_hash_table_add(aliases->done, pair_key(rows, GPOINTER_TO_SIZE(name))))
+    row.lock = name;
+    row.is_alias = true;
+    graph_add_lock(aliases->drawing->graph, row);
+    g_hash_table_add(aliases->drawing->alias_names, (void *)name);
+    aliases->count++;
+}
+
+/* A lock with no variable, such as a wrapper's parameter, has its name in common with unrelated ones. */
+static void add_aliases(Aliases *aliases, const GraphLock *row, const char *name)
+{
+    if (g_hash_table_contains(aliases->done, pair_key(row->lock, GPOINTER_TO_SIZE(name))) ||
+        !g_hash_table_add(aliases->done, pair_key(row, GPOINTER_TO_SIZE(name))))
         return;
-    const GraphLock *any = rows->item;
-    if (any->variable)
-        drawing_push(aliases->drawing, aliases->drawing->aliases, any->lock, name);
-    FOR_EACH (const GraphLock, row, rows) {
-        GraphLock alias = *row;
-        alias.lock = name;
-        alias.is_alias = true;
-        graph_add_lock(aliases->drawing->graph, alias);
+    if (!row->variable || aliases->count > MAX_ALIASES) {
+        add_alias(aliases, *row, name);
+        return;
     }
+    g_hash_table_add(aliases->done, pair_key(row->lock, GPOINTER_TO_SIZE(name)));
+    drawing_push(aliases->drawing, aliases->drawing->aliases, row->lock, name);
+    FOR_EACH (const GraphLock, other, g_hash_table_lookup(aliases->by_name, row->lock))
+        add_alias(aliases, *other, name);
 }
 
 /* The name ends in the variable, and perhaps in indices. */
@@ -50,8 +63,7 @@ static void add_step(Aliases *aliases, const Step *step)
             return;
     FOR_EACH (GraphLock, row, here)
         if (can_name(name, row))
-            add_aliases(aliases,
-                        g_hash_table_lookup(aliases->by_name, row->variable ? (void *)row->lock : row), name);
+            add_aliases(aliases, row, name);
 }
 
 static void add_finding(Aliases *aliases, const Finding *finding)
@@ -74,11 +86,9 @@ void draw_lock_aliases(Drawing *drawing, guint first, const Results *results)
             arena_copy(drawing->codebase->arena, &g_array_index(rows, GraphLock, i), sizeof *row);
         if (!g_str_equal(row->action, "release"))
             drawing_push(drawing, by_place, pair_key(row->file, row->line), row);
-        /* A lock with no variable, such as a wrapper's parameter, has its name in common with unrelated ones.
-         */
-        drawing_push(drawing, by_name, row->variable ? (void *)row->lock : row, row);
+        drawing_push(drawing, by_name, row->lock, row);
     }
-    Aliases aliases = {drawing, by_place, by_name, done};
+    Aliases aliases = {drawing, by_place, by_name, done, 0};
     for (guint i = 0; i < results->findings->len; i++)
         add_finding(&aliases, results->findings->pdata[i]);
 }

@@ -178,11 +178,15 @@ static void add_entry(Drawing *drawing, const Entry *entry)
 {
     const LockStep *step = &entry->step;
     graph_add_lock(drawing->graph, row_of(drawing, entry));
-    guint64 key = hash_mix(site_key(step->function, step->site), GPOINTER_TO_SIZE(entry->name));
-    if (step->action == LOCK_TAKE)
+    g_hash_table_add(drawing->site_names, (void *)entry->name);
+    guint64 key = site_key(step->function, step->site);
+    if (step->action == LOCK_TAKE) {
         drawing_push(drawing, drawing->own_locks, step->function, entry->name);
+        *key_map_slot(&drawing->takes, hash_mix(key, GPOINTER_TO_SIZE(lock_sym(step->lock)))) =
+            (void *)entry->name;
+    }
     if (step->action == LOCK_RELEASE && !site_action(step->function, step->site, ACTION_RETAKE))
-        *key_map_slot(&drawing->releases, key) = step->function;
+        *key_map_slot(&drawing->releases, hash_mix(key, GPOINTER_TO_SIZE(entry->name))) = step->function;
 }
 
 void draw_lock_sites(Drawing *drawing, const Results *results)

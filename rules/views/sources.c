@@ -1,6 +1,7 @@
 #include "rules/views/sources.h"
 
 #include "rules/engine/graph/flow.h"
+#include "rules/engine/query/lock_identity.h"
 
 static void add_named(const Sink *sink, const Sym *sym)
 {
@@ -15,6 +16,33 @@ static void add_exception(const Sink *sink, Exception exception)
     sink->add(name, exception, sink->data);
 }
 
+/* The name that the first lock site on its path has for the lock, or NULL. */
+static const char *name_at_site(const Drawing *drawing, const Effect *take)
+{
+    gsize variable = GPOINTER_TO_SIZE(lock_sym(take->subject));
+    const char *name = NULL;
+    for (const Trace *step = take->path; step && !name; step = step->next)
+        if (step->op)
+            name = key_map_find(
+                &drawing->takes,
+                hash_mix(site_key(step->function, function_op_number(step->function, step->op) - 1),
+                         variable));
+    return name;
+}
+
+/* A caller may know the object, and so have a name for the lock that no lock site has. */
+static void add_lock(const Sink *sink, const Effect *take)
+{
+    Drawing *drawing = sink->drawing;
+    const char *name = drawing_lock_name(drawing, take->subject);
+    const char *at_site =
+        g_hash_table_contains(drawing->site_names, name) ? NULL : name_at_site(drawing, take);
+    if (at_site)
+        sink->add(at_site, (Exception){0}, sink->data);
+    if (!at_site || g_hash_table_contains(drawing->alias_names, name))
+        sink->add(name, (Exception){0}, sink->data);
+}
+
 void effects_in_summary(const Sink *sink, const Summary *summary)
 {
     FOR_EACH_EFFECT (effect, summary, sink->kind) {
@@ -23,7 +51,7 @@ void effects_in_summary(const Sink *sink, const Summary *summary)
         else if (sink->kind == EFFECT_THROW)
             add_exception(sink, effect->exception);
         else if (drawing_is_lock(sink->drawing, effect))
-            sink->add(drawing_lock_name(sink->drawing, effect->subject), (Exception){0}, sink->data);
+            add_lock(sink, effect);
     }
 }
 

@@ -20,7 +20,15 @@ static bool hands_over_locks(const Summary *summary)
     return false;
 }
 
-/* No rule needs the callers of a function that only releases a lock, but their calls are lock sites. */
+static void queue_callers(Drawing *drawing, const Function *function, GPtrArray *queue)
+{
+    FOR_EACH (Function, caller, function->callers)
+        if (is_interpreted(caller) && !function_is_wide(caller) &&
+            g_hash_table_add(drawing->summarised, caller))
+            g_ptr_array_add(queue, caller);
+}
+
+/* No rule needs a function that only releases a lock or waits with one, but it has lock sites. */
 static void summarise_lock_users(Drawing *drawing, guint early_count)
 {
     Solver *solver = drawing->engine->solver;
@@ -30,14 +38,14 @@ static void summarise_lock_users(Drawing *drawing, guint early_count)
         if (g_hash_table_add(drawing->summarised, function))
             g_ptr_array_add(queue, function);
     }
-    for (guint i = 0; i < queue->len; i++) {
-        Function *function = queue->pdata[i];
-        FOR_EACH (Function, caller,
-                  hands_over_locks(solver_summary(solver, function)) ? function->callers : NULL)
-            if (is_interpreted(caller) && !function_is_wide(caller) &&
-                g_hash_table_add(drawing->summarised, caller))
-                g_ptr_array_add(queue, caller);
+    for (guint i = 0; i < drawing->codebase->functions->len; i++) {
+        const Function *function = drawing->codebase->functions->pdata[i];
+        if (model_action(function->model, ACTION_RETAKE))
+            queue_callers(drawing, function, queue);
     }
+    for (guint i = 0; i < queue->len; i++)
+        if (hands_over_locks(solver_summary(solver, queue->pdata[i])))
+            queue_callers(drawing, queue->pdata[i], queue);
 }
 
 static bool lacks_summary(const Drawing *drawing, const Function *function)

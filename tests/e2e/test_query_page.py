@@ -70,7 +70,8 @@ EXPECTED = {
     "Who takes each lock": [["Device::mutex", "Device::moduleFor", "device.cpp", 3],
                             ["Device::mutex", "Device::release", "device.cpp", 8]],
     "Functions that take a lock and can exit": [["Device::moduleFor", "Device::mutex", "clBuildProgram"]],
-    "What each exit handler locks or waits for": [[1, "stop", "lock", "device->mutex"]],
+    "What each exit handler locks or waits for": [[1, "stop", "lock", "Device::mutex"],
+                                                  [1, "stop", "lock", "device->mutex"]],
     "Both halves of a deadlock at exit": [
         ["Device::mutex", "Device::moduleFor > OpenClDevice::build > clBuildProgram", "stop > Device::release"]],
     "Calls in destructors that can throw": [["Log::~Log", "main.cpp", 8, "flush", "Error"]],
