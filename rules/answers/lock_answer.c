@@ -54,14 +54,19 @@ static void remark_on_take(Inquiry *inquiry, const Deed *deed)
         remark_on_call(inquiry, REMARK_UNDER, deed->function, deed->site);
 }
 
-static bool is_release(const GArray *deeds, const HeldSite *held)
+/* An unlock, or its wrapper. A wait releases the lock too, and a callee may do much before it does. */
+static bool is_release(const ChosenLock *lock, const GArray *deeds, const HeldSite *held)
 {
-    for (guint i = 0; i < deeds->len; i++) {
+    const Function *callee = held->function->callees[held->site];
+    bool releases = false;
+    for (guint i = 0; callee && i < deeds->len; i++) {
         const Deed *deed = &g_array_index(deeds, Deed, i);
-        if (deed->site == held->site && deed->kind == DEED_RELEASE && deed->lock == held->lock)
-            return true;
+        if (deed->site == held->site && deed->kind != DEED_RELEASE)
+            return false;
+        releases |= deed->site == held->site && deed->lock == held->lock;
     }
-    return false;
+    return releases && (!(callee->traits & (TRAIT_EXITS | TRAIT_THROWS)) ||
+                        op_is_given(held->function, function_site(held->function, held->site), lock->named));
 }
 
 static void remark_on_user(Inquiry *inquiry, const ChosenLock *lock, Function *user, GPtrArray *holds)
@@ -78,7 +83,7 @@ static void remark_on_user(Inquiry *inquiry, const ChosenLock *lock, Function *u
         if (!chosen_lock_is(lock, held->lock) || function_site(user, held->site)->kind == OP_STORE)
             continue;
         g_ptr_array_add(holds, held);
-        if (!is_release(deeds, held))
+        if (!is_release(lock, deeds, held))
             remark_on_call(inquiry, REMARK_UNDER, user, held->site);
     }
 }

@@ -1,3 +1,4 @@
+#include "db/results/explanation.h"
 #include "tests/reports/sample.h"
 
 static void a_finding_reads_like_a_compilers_then_tells_its_story(void **state)
@@ -286,10 +287,14 @@ static void why_gives_the_summary_and_the_paths(void **state)
     Sample *sample = *state;
     sample_step(finding_add_part(sample_finding(sample, "why", LEVEL_NOTE, "a.c", 2), "exits", 0), "a.c", 3,
                 "calls exit");
+    Explanation *explanation =
+        explanation_new(EXPLAINED_FUNCTION, g_ptr_array_steal_index(sample->results->findings, 0));
+    g_ptr_array_add(sample->results->explanations, explanation);
     assert_string_equal(sample_keep(sample, report_why(&sample->report)),
                         "a.c:2:1: fault 1\n  exits  a.c:3   calls exit\n");
-    g_ptr_array_add(sample->results->limitations, g_strdup("deep"));
-    assert_has(sample_keep(sample, report_why(&sample->report)), "This may not be all:\n  limited: deep\n");
+    explanation_add_reason(explanation, (Reason){REASON_NO_PATH, .text = g_strdup("no \033lock")});
+    assert_null(strchr(sample_keep(sample, report_why(&sample->report)), '\033'));
+    assert_has(sample_keep(sample, report_why(&sample->report)), "\n  no path: no ");
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/session/analyse.h"
+#include "analyzer/cli/session/current.h"
 #include "analyzer/cli/session/publish.h"
 #include "db/base/error.h"
 
@@ -19,7 +20,9 @@ static Status run_handlers(const Options *options, GError **error)
                    "handlers are listed for the whole project; to make files the project, put -- after them");
         return STATUS_ERROR;
     }
-    g_autoptr(Workspace) workspace = workspace_open(options, options->arguments, error);
+    g_autoptr(Current) stored = current_in_place_of_project(options);
+    g_autoptr(Workspace) opened = stored ? NULL : workspace_open(options, options->arguments, error);
+    Workspace *workspace = stored ? stored->workspace : opened;
     g_autoptr(Results) results = workspace ? analyse_handlers(workspace, error) : NULL;
     if (!results)
         return STATUS_ERROR;

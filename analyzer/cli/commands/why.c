@@ -1,5 +1,6 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/session/analyse.h"
+#include "analyzer/cli/session/current.h"
 #include "analyzer/cli/session/publish.h"
 #include "db/base/paths.h"
 #include "db/results/explanation.h"
@@ -33,7 +34,9 @@ static Status run_why(const Options *options, GError **error)
 {
     if (options->backtrace)
         return why_backtrace(options, error);
-    g_autoptr(Workspace) workspace = workspace_open_for_function(options, "why", error);
+    g_autoptr(Current) stored = options->arguments->len == 1 ? current_in_place_of_project(options) : NULL;
+    g_autoptr(Workspace) opened = stored ? NULL : workspace_open_for_function(options, "why", error);
+    Workspace *workspace = stored ? stored->workspace : opened;
     if (!workspace)
         return STATUS_ERROR;
     g_auto(Pasted) pasted = pasted_read(options->arguments->pdata[0]);

@@ -192,6 +192,12 @@ Current *current_open_graph(const Options *options, const GPtrArray *files, GErr
     return open_with(load_units, options, files, error);
 }
 
+Current *current_in_place_of_project(const Options *options)
+{
+    bool has_project = options->build_dir || options->flags || project_exists(NULL);
+    return has_project ? NULL : current_open_graph(options, NULL, NULL);
+}
+
 void current_close_store(Current *current)
 {
     g_clear_pointer(&current->workspace->store, store_close);

@@ -31,6 +31,10 @@ Current *current_open(const Options *options, const GPtrArray *files, GError **e
  * units. */
 Current *current_open_graph(const Options *options, const GPtrArray *files, GError **error);
 
+/* For a command that runs the engine itself. Where the options name no project and a search finds none, the
+ * stored facts will do, as after a check of named files. NULL otherwise, and if there are none. */
+Current *current_in_place_of_project(const Options *options);
+
 void current_close_store(Current *current);
 
 void current_free(Current *current);
