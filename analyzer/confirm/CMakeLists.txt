@@ -1,2 +1,2 @@
-exitlint_library(exitlint_confirm . gdb)
+exitlint_library(exitlint_confirm . gdb trail fault)
 target_link_libraries(exitlint_confirm PUBLIC exitlint_db)

@@ -1,88 +1,121 @@
 #include "analyzer/confirm/blocking.h"
 
-#include <linux/futex.h>
+#include "analyzer/confirm/waits.h"
+
 #include <pthread.h>
 #include <stddef.h>
-#include <string.h>
-#include <sys/syscall.h>
 
 /* A look wakes the thread itself, a few times. */
 enum { LASTING_LOOKS = 4, OWN_WAKINGS = 8 };
 
-static char *read_about(guint thread, const char *name)
+static const char *const ownerless[] = {"pthread_rwlock_rdlock", "pthread_rwlock_wrlock", "pthread_once",
+                                        "sem_wait"};
+
+struct Blocking {
+    const Plan *plan;
+    Gdb *gdb;
+    Stacks *stacks;
+    Marks *marks;
+    Mark *takers[G_N_ELEMENTS(ownerless)];
+    guint holder;
+    guint64 lock; /* its address, or 0 */
+    guint kernel_thread;
+    Wait wait;
+    bool is_trying;                /* it spins, or sleeps and wakes */
+    guint streak, hopeless_streak; /* of looks that found it stuck, and with nothing that could free it */
+};
+
+static void switch_takers(Blocking *blocking, bool is_on)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%u/task/%u/%s", thread, thread, name);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+    for (guint i = 0; i < G_N_ELEMENTS(ownerless); i++)
+        mark_switch(blocking->marks, blocking->takers[i], is_on);
 }
 
-/* `call` is "running", or the number of a system call and its arguments. */
-static guint64 endless_futex(const char *call)
+Blocking *blocking_new(const Plan *plan, Gdb *gdb, Stacks *stacks, Marks *marks)
 {
-    enum { NUMBER, ADDRESS, OPERATION, VALUE, TIMEOUT, COUNT };
-    guint64 words[COUNT];
-    char *rest = (char *)call;
-    for (guint i = 0; i < COUNT; i++)
-        words[i] = g_ascii_strtoull(rest, &rest, 0);
-    guint64 operation = words[OPERATION] & (guint32)FUTEX_CMD_MASK;
-    bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET || operation == FUTEX_LOCK_PI;
-    return words[NUMBER] == SYS_futex && waits && !words[TIMEOUT] ? words[ADDRESS] : 0;
+    Blocking *blocking = g_new(Blocking, 1);
+    *blocking = (Blocking){plan, gdb, stacks, .marks = marks};
+    for (guint i = 0; plan->hold && i < G_N_ELEMENTS(ownerless); i++)
+        blocking->takers[i] = mark_function(marks, ownerless[i]);
+    switch_takers(blocking, false);
+    return blocking;
 }
 
-static bool others_wait_forever(guint thread)
+void blocking_free(Blocking *blocking)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%u/task", thread);
-    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
-    for (const char *name; tasks && (name = g_dir_read_name(tasks));) {
-        guint other = (guint)g_ascii_strtoull(name, NULL, 10);
-        g_autofree char *call = read_about(other, "syscall");
-        if (other != thread && !endless_futex(call))
-            return false;
-    }
-    return tasks != NULL;
+    g_free(blocking);
 }
 
-static guint64 count_wakings(guint thread)
+void blocking_expect_hold(Blocking *blocking, guint thread)
 {
-    static const char key[] = "\nvoluntary_ctxt_switches:";
-    g_autofree char *status = read_about(thread, "status");
-    const char *line = strstr(status, key);
-    return line ? g_ascii_strtoull(line + strlen(key), NULL, 10) : 0;
+    blocking->holder = thread;
+    switch_takers(blocking, true);
 }
 
-void blocking_sense(Blocking *blocking, guint kernel_thread)
+bool blocking_note_stop(Blocking *blocking, guint thread, guint64 address)
 {
-    if (blocking->thread != kernel_thread)
-        *blocking = (Blocking){.thread = kernel_thread};
-    g_autofree char *call = read_about(kernel_thread, "syscall");
-    guint64 wakings = count_wakings(kernel_thread);
-    blocking->futex = endless_futex(call);
-    blocking->is_trying = g_str_has_prefix(call, "running") || wakings > blocking->wakings + OWN_WAKINGS;
-    blocking->wakings = wakings;
-    blocking->is_alone = others_wait_forever(kernel_thread);
+    bool is_taker = false;
+    for (guint i = 0; i < G_N_ELEMENTS(ownerless); i++)
+        is_taker |= mark_is_at(blocking->takers[i], address);
+    if (thread != blocking->holder)
+        return is_taker;
+    g_autoptr(GPtrArray) stack = is_taker ? stack_read(blocking->stacks, blocking->gdb, thread) : NULL;
+    if (stack && stack_is_at(blocking->stacks, stack, &blocking->plan->hold->at))
+        blocking->lock = gdb_evaluate(blocking->gdb, thread, "(unsigned long)$rdi");
+    switch_takers(blocking, false);
+    return is_taker;
 }
 
-/* The futex of a mutex is its first word. For another kind of lock, the owner is no thread's id. */
-static guint read_owner(const Blocking *blocking, Gdb *gdb, guint thread)
+void blocking_look(Blocking *blocking, guint thread)
 {
-    guint64 address = blocking->futex + offsetof(pthread_mutex_t, __data.__owner);
-    guint owner = (guint)gdb_evaluate(gdb, thread, "*(unsigned *)%" G_GUINT64_FORMAT, address);
-    g_autofree char *path = g_strdup_printf("/proc/%u/task/%u", blocking->thread, owner);
-    return g_file_test(path, G_FILE_TEST_EXISTS) ? owner : 0;
+    guint kernel_thread = gdb_kernel_thread(blocking->gdb, thread);
+    if (!kernel_thread)
+        return;
+    Wait wait = wait_of(kernel_thread);
+    if (blocking->kernel_thread != kernel_thread)
+        blocking->streak = blocking->hopeless_streak = 0;
+    blocking->is_trying = wait.is_running || wait.wakings > blocking->wait.wakings + OWN_WAKINGS;
+    blocking->kernel_thread = kernel_thread;
+    blocking->wait = wait;
+    gdb_tell(blocking->gdb, "-exec-interrupt --thread %u", thread);
 }
 
-bool blocking_judge(Blocking *blocking, Gdb *gdb, guint thread, bool is_at_lock, bool is_spin_lock)
+/* The futex of a mutex is its first word. */
+static Block judge_mutex(Blocking *blocking, guint thread, bool is_at_lock)
 {
-    guint owner = is_at_lock && blocking->futex ? read_owner(blocking, gdb, thread) : 0;
-    blocking->is_held_elsewhere = owner && owner != blocking->thread;
-    bool is_stuck = is_at_lock && (blocking->futex || blocking->is_trying) && !blocking->is_held_elsewhere;
-    bool is_hopeless = is_stuck && blocking->is_alone && (blocking->futex || is_spin_lock);
+    guint64 address = blocking->wait.futex + offsetof(pthread_mutex_t, __data.__owner);
+    guint64 owner = gdb_evaluate(blocking->gdb, thread, "*(unsigned *)%" G_GUINT64_FORMAT, address);
+    blocking->streak = 0;
+    if (owner == blocking->kernel_thread)
+        return is_at_lock ? BLOCK_CERTAIN : BLOCK_ELSEWHERE;
+    return is_at_lock ? BLOCK_HELD_BY_ANOTHER : BLOCK_NONE;
+}
+
+/* A look that finds a busy thread in a helper of the lock's loop says nothing either way. */
+static void count_look(Blocking *blocking, const GPtrArray *stack, bool is_at_lock)
+{
+    const Wait *wait = &blocking->wait;
+    const Step *top = stack_top(stack);
+    GPtrArray innermost = {(gpointer *)&top, 1};
+    bool is_innermost =
+        is_at_lock && top && stack_is_at(blocking->stacks, &innermost, &blocking->plan->wait->at);
+    if (is_at_lock && !is_innermost && blocking->is_trying)
+        return;
+    bool is_stuck = is_innermost && (wait->futex || blocking->is_trying);
+    bool is_hopeless = is_stuck && wait->is_alone && (wait->futex || stack_has(stack, "pthread_spin_lock"));
     blocking->streak = is_stuck ? blocking->streak + 1 : 0;
-    blocking->alone_streak = is_hopeless ? blocking->alone_streak + 1 : 0;
-    return (owner == blocking->thread && blocking->streak > 1) || blocking->alone_streak >= LASTING_LOOKS;
+    blocking->hopeless_streak = is_hopeless ? blocking->hopeless_streak + 1 : 0;
 }
 
-bool blocking_has_lasted(const Blocking *blocking)
+Block blocking_judge(Blocking *blocking, guint thread, const GPtrArray *stack, bool is_at_lock)
 {
-    return blocking->streak >= LASTING_LOOKS;
+    guint64 futex = blocking->wait.futex;
+    GPtrArray library = stack_above_project(stack);
+    if (futex && stack_has(&library, "pthread_mutex_lock"))
+        return judge_mutex(blocking, thread, is_at_lock);
+    count_look(blocking, stack, is_at_lock);
+    if (blocking->hopeless_streak >= LASTING_LOOKS)
+        return BLOCK_CERTAIN;
+    bool is_same_lock = !futex || futex - blocking->lock < sizeof(pthread_rwlock_t);
+    return blocking->streak < LASTING_LOOKS ? BLOCK_NONE : is_same_lock ? BLOCK_LASTING : BLOCK_DOUBTFUL;
 }

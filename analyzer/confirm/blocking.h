@@ -1,27 +1,31 @@
-/* Whether a thread that is at a lock will stay there. The kernel says what each thread waits for. */
+/* Whether a thread waits for the story's lock, and will stay there. The kernel says what each thread waits
+ * for, and a mutex says who holds it. */
 #pragma once
 
-#include "analyzer/confirm/gdb/gdb.h"
+#include "analyzer/confirm/trail/marks.h"
 
-/* What the looks at one thread have shown. It starts as zeros. */
-typedef struct {
-    guint thread;   /* the kernel's id */
-    guint64 futex;  /* what it waits on with no time limit, or 0 */
-    bool is_trying; /* it spins, or sleeps and wakes */
-    bool is_alone;  /* no other thread of its process runs, or will wake by itself */
-    guint64 wakings;
-    guint streak; /* of looks that found it stuck at the lock */
-    guint alone_streak;
-    bool is_held_elsewhere; /* the mutex is another thread's */
-} Blocking;
+typedef struct Blocking Blocking;
 
-/* The first half of a look, while the thread runs. */
-void blocking_sense(Blocking *blocking, guint kernel_thread);
+typedef enum {
+    BLOCK_NONE,
+    BLOCK_HELD_BY_ANOTHER, /* it is at the story's lock, and waits for a mutex that is not its own */
+    BLOCK_DOUBTFUL,        /* it has been there for some time, but the lock may be another thread's */
+    BLOCK_LASTING,         /* it has been there for some time */
+    BLOCK_CERTAIN,         /* it can never leave */
+    BLOCK_ELSEWHERE,       /* it waits for a mutex of its own, at another place */
+} Block;
 
-/* The second half, when it has stopped. `is_spin_lock` if it is inside the library's. Returns whether it is
- * certain that the thread never gets the lock. */
-bool blocking_judge(Blocking *blocking, Gdb *gdb, guint thread, bool is_at_lock, bool is_spin_lock);
+/* The arguments must outlive it. */
+Blocking *blocking_new(const Plan *plan, Gdb *gdb, Stacks *stacks, Marks *marks);
+void blocking_free(Blocking *blocking);
 
-/* When time is up: whether it has been stuck there for the last looks, on a lock that no other thread is
- * known to hold. */
-bool blocking_has_lasted(const Blocking *blocking);
+/* A lock that does not know its holder is recognised by its address. Call the first when a thread is about to
+ * take the story's lock, and the second at each stop; it returns whether the stop was for this. */
+void blocking_expect_hold(Blocking *blocking, guint thread);
+bool blocking_note_stop(Blocking *blocking, guint thread, guint64 address);
+
+/* Starts a look at a running thread, which then stops with the signal 0. */
+void blocking_look(Blocking *blocking, guint thread);
+
+/* Ends the look. `is_at_lock` if the stack is that of the story. */
+Block blocking_judge(Blocking *blocking, guint thread, const GPtrArray *stack, bool is_at_lock);

@@ -1,9 +1,11 @@
 #include "analyzer/confirm/course.h"
 
-#include "analyzer/confirm/inject.h"
-#include "analyzer/confirm/steer.h"
+#include "analyzer/confirm/fault/inject.h"
+#include "analyzer/confirm/fault/steer.h"
 
 #define GO_ON "-exec-continue"
+
+enum { MAX_TRIES = 20 };
 
 struct Course {
     const Plan *plan;
@@ -14,10 +16,11 @@ struct Course {
     Sighting *sighting;
     GPtrArray *points; /* Mark *, for each point of the plan */
     Mark *start;       /* the first function's entry, which switches on the marks of outside functions */
-    Mark *hold, *trigger, *failing, *ending;
+    Mark *hold, *handler, *trigger, *failing, *ending;
     guint thread;
     guint stepping; /* the thread that is on its way to the injection, or 0 */
     Steering *steering;
+    guint tries; /* at steering */
 };
 
 /* A thread at a breakpoint. */
@@ -41,7 +44,7 @@ static Mark *mark_point(const Course *course, guint index)
 {
     Point point = plan_point(course->plan, index);
     if (point.kind == POINT_CALLEE)
-        return mark_function(course->marks, course->plan->fault->callee);
+        return mark_namesakes(course->marks, course->plan->fault->callee);
     return point.kind == POINT_ENTRY ? mark_entry(course->marks, plan_step(course->plan, point.step))
                                      : mark_line(course->marks, plan_point_location(course->plan, index));
 }
@@ -65,9 +68,11 @@ Course *course_new(const Plan *plan, Injection injection, Gdb *gdb, Stacks *stac
         g_ptr_array_add(course->points, mark_point(course, i));
     course->start = mark_entry(marks, plan->hold ? plan->hold : plan_step(plan, 0));
     course->hold = plan->hold ? mark_line(marks, &plan->hold->at) : NULL;
+    course->handler = plan->registration ? mark_line(marks, &plan->registration->at) : NULL;
+    sighting->awaited_handler = injection.awaits_handler;
     course->trigger = plan->path->len ? mark_line(marks, &trigger->at) : NULL;
     if (injection.kind == INJECT_CAUSE && trigger->call.callee && plan->path->len)
-        course->failing = mark_function(marks, trigger->call.callee);
+        course->failing = mark_namesakes(marks, trigger->call.callee);
     course->ending = plan_exits(plan) ? mark_function(marks, plan->fault->subject) : NULL;
     switch_outside_marks(course, !course->start);
     return course;
@@ -116,13 +121,36 @@ static void note_injection(Course *course, char *text, const Location *at)
     sighting->injected_at = (Location){g_strdup(at->file), at->line, at->column, at->width};
 }
 
+/* A line can lose its code to the optimiser, or to a macro that the binary was built with. */
+static bool lacks_exit(const Course *course, guint thread)
+{
+    const Plan *plan = course->plan;
+    guint count = plan->points->len;
+    guint last = plan->path->len - 1;
+    if (!plan->fault->callee || plan_step(plan, last) != plan->fault || !count)
+        return false;
+    const Mark *entry = course->start;
+    for (guint i = 0; i < count; i++) {
+        Point point = plan_point(plan, i);
+        const Mark *mark = course->points->pdata[i];
+        if (point.step == last && point.kind == POINT_LINE && mark->has_code)
+            return false;
+        entry = point.step == last && point.kind == POINT_ENTRY ? mark : entry;
+    }
+    g_autoptr(Code) code = code_new(course->gdb, course->stacks, plan, thread, last, true);
+    return !plan_fault_is_optional(plan) && entry && code_lacks_goal(code, entry->addresses);
+}
+
 static void call_exit(Course *course, Stop *stop)
 {
     const Step *top = stack_top(stack_of(course, stop));
     const char *ending = course->plan->fault->subject;
-    if (!top || !inject_exit(course->gdb, stop->thread, ending))
+    course->sighting->lacks_exit = lacks_exit(course, stop->thread);
+    if (!top || course->sighting->lacks_exit || !inject_exit(course->gdb, stop->thread, ending))
         return;
     note_injection(course, g_strdup_printf("called %s", ending), &top->at);
+    const Step *last = plan_step(course->plan, course->plan->path->len - 1);
+    course->sighting->exited_early = !stack_is_at(course->stacks, stop->stack, &last->at);
     course_note_fault(course, stop->thread);
 }
 
@@ -142,6 +170,11 @@ static bool is_holding(const Course *course)
     return !course->hold || !course->hold->has_code || course->sighting->hold == PLACE_REACHED;
 }
 
+static bool is_ready(const Course *course)
+{
+    return !course->injection.awaits_handler || course->sighting->handler == PLACE_REACHED;
+}
+
 /* Whether the thread is under the path's first function, and came to this place's function by the story. */
 static bool is_on_way_to(const Course *course, Stop *stop, const Location *at)
 {
@@ -154,7 +187,7 @@ static bool is_on_way_to(const Course *course, Stop *stop, const Location *at)
 static void fail_call(Course *course, Stop *stop)
 {
     const FailingCall *call = &course->plan->finding->trigger.call;
-    if (!stack_is_at(course->stacks, stack_of(course, stop), &call->at) ||
+    if (!is_ready(course) || !stack_is_at(course->stacks, stack_of(course, stop), &call->at) ||
         !is_on_way_to(course, stop, &call->at))
         return;
     mark_switch(course->marks, course->failing, false);
@@ -164,6 +197,16 @@ static void fail_call(Course *course, Stop *stop)
                        &call->at);
 }
 
+/* Another visit may take a way on which the test can be turned. */
+static void stop_stepping(Course *course)
+{
+    course->stepping = 0;
+    if (!course->steering || course->sighting->injected || ++course->tries == MAX_TRIES)
+        return;
+    g_clear_pointer(&course->steering, steering_free);
+    mark_switch(course->marks, course->points->pdata[course->injection.point], true);
+}
+
 static const char *step_on(Course *course, Stop *stop)
 {
     if (!course->steering) {
@@ -171,10 +214,12 @@ static const char *step_on(Course *course, Stop *stop)
         call_exit(course, stop);
         return GO_ON;
     }
-    bool goes_on = steer(course->steering, stop->thread, stop->address);
+    bool goes_on = steer(course->steering, stop->address);
     if (steering_turn(course->steering))
         note_injection(course, g_strdup("made the test go the other way"), steering_turn(course->steering));
-    course->stepping = goes_on ? stop->thread : 0;
+    course->stepping = stop->thread;
+    if (!goes_on)
+        stop_stepping(course);
     return goes_on ? "-exec-next-instruction" : GO_ON;
 }
 
@@ -183,7 +228,8 @@ static const char *start_steering(Course *course, Stop *stop)
     const Location *test = course->injection.kind == INJECT_TEST ? &course->plan->finding->trigger.at : NULL;
     guint step = plan_point(course->plan, course->injection.point).step;
     switch_off_way(course);
-    course->steering = steering_new(course->gdb, course->stacks, course->plan, step, test);
+    Code *code = code_new(course->gdb, course->stacks, course->plan, stop->thread, step, false);
+    course->steering = steering_new(course->gdb, course->stacks, code, stop->thread, test);
     return step_on(course, stop);
 }
 
@@ -191,6 +237,7 @@ static bool reaches_point(const Course *course, Stop *stop, guint index)
 {
     Point point = plan_point(course->plan, index);
     return mark_is_at(course->points->pdata[index], stop->address) && is_holding(course) &&
+           is_ready(course) &&
            stack_follows(course->stacks, stack_of(course, stop), point.step + (point.kind == POINT_CALLEE));
 }
 
@@ -228,13 +275,16 @@ static const char *pass_hold(Course *course, const Stop *stop)
     return "-exec-next";
 }
 
-/* Several marks can be at one address. */
-static const char *pass_marks(Course *course, Stop *stop)
+static void note_landmarks(Course *course, Stop *stop)
 {
-    const char *resume = GO_ON;
     if (mark_is_at(course->start, stop->address)) {
         mark_switch(course->marks, course->start, false);
         switch_outside_marks(course, true);
+    }
+    if (mark_is_at(course->handler, stop->address)) {
+        course->sighting->handler = PLACE_REACHED;
+        course->sighting->has_late_handler = course->thread != 0;
+        mark_switch(course->marks, course->handler, false);
     }
     if (mark_is_at(course->trigger, stop->address) &&
         is_on_way_to(course, stop, &course->plan->finding->trigger.at)) {
@@ -244,10 +294,18 @@ static const char *pass_marks(Course *course, Stop *stop)
     if (mark_is_at(course->ending, stop->address) && !course->sighting->has_fault && is_holding(course) &&
         stack_is_of_finding(course->stacks, stack_of(course, stop)))
         course_note_fault(course, stop->thread);
+}
+
+/* Several marks can be at one address. */
+static const char *pass_marks(Course *course, Stop *stop)
+{
+    const char *resume = GO_ON;
+    note_landmarks(course, stop);
     for (guint i = 0; i < course->points->len && !course->steering; i++)
         if (reaches_point(course, stop, i))
             resume = pass_point(course, stop, i);
-    if (mark_is_at(course->hold, stop->address))
+    if (mark_is_at(course->hold, stop->address) &&
+        (is_ready(course) || course->injection.kind != INJECT_AFTER_HOLD))
         resume = pass_hold(course, stop);
     if (mark_is_at(course->failing, stop->address))
         fail_call(course, stop);
@@ -259,7 +317,7 @@ const char *course_stop(Course *course, guint thread, guint64 address, bool has_
     Stop stop = {thread, address, NULL};
     bool is_on_its_way = thread == course->stepping && has_stepped;
     if (thread == course->stepping && !has_stepped)
-        course->stepping = 0;
+        stop_stepping(course);
     const char *resume = is_on_its_way ? step_on(course, &stop) : pass_marks(course, &stop);
     g_clear_pointer(&stop.stack, g_ptr_array_unref);
     return resume;
@@ -280,6 +338,7 @@ void course_finish(Course *course)
 {
     Sighting *sighting = course->sighting;
     note_code(&sighting->hold, course->hold);
+    note_code(&sighting->handler, course->handler);
     note_code(&sighting->trigger, course->trigger);
     for (guint i = 0; i < course->points->len; i++)
         note_code(&g_array_index(sighting->points, Reach, i), course->points->pdata[i]);

@@ -1,8 +1,8 @@
 /* Follows the threads of one run along the story, and injects the fault. */
 #pragma once
 
-#include "analyzer/confirm/marks.h"
 #include "analyzer/confirm/run.h"
+#include "analyzer/confirm/trail/marks.h"
 
 typedef struct Course Course;
 

@@ -1,9 +1,8 @@
 #include "analyzer/confirm/run.h"
 
-#include "analyzer/confirm/binaries.h"
-#include "analyzer/confirm/blocking.h"
 #include "analyzer/confirm/course.h"
 #include "analyzer/confirm/throws.h"
+#include "analyzer/confirm/trail/binaries.h"
 
 #include <string.h>
 
@@ -18,7 +17,7 @@ typedef struct {
     Course *course;
     Throws *throws;
     GHashTable *processes; /* a thread to the number of its process */
-    Blocking blocking;
+    Blocking *blocking;
     Sighting *sighting;
     guint signalled; /* the process that last got a fatal signal */
     bool is_over;
@@ -26,7 +25,7 @@ typedef struct {
 
 void sighting_free(Sighting *sighting)
 {
-    g_free(sighting->how);
+    g_free(sighting->signal);
     g_array_unref(sighting->points);
     g_free(sighting->injected);
     g_free(sighting->injected_at.file);
@@ -34,14 +33,19 @@ void sighting_free(Sighting *sighting)
     g_free(sighting);
 }
 
-/* Takes `how`. The stack may be NULL. */
-static void describe_end(Run *run, char *how, GPtrArray *stack)
+int sighting_last_point(const Sighting *sighting)
 {
-    Sighting *sighting = run->sighting;
-    g_free(sighting->how);
-    sighting->how = how;
-    g_clear_pointer(&sighting->stack, g_ptr_array_unref);
-    sighting->stack = stack ? g_ptr_array_ref(stack) : NULL;
+    int point = (int)sighting->points->len - 1;
+    while (point >= 0 && g_array_index(sighting->points, Reach, point) != PLACE_REACHED)
+        point--;
+    return point;
+}
+
+/* The stack may be NULL. */
+static void keep_stack(Run *run, GPtrArray *stack)
+{
+    g_clear_pointer(&run->sighting->stack, g_ptr_array_unref);
+    run->sighting->stack = stack ? g_ptr_array_ref(stack) : NULL;
 }
 
 static void end_run(Run *run, End end)
@@ -57,7 +61,7 @@ static bool is_at_predicted_lock(const Run *run, guint thread, const GPtrArray *
     bool is_after_fault = run->sighting->has_fault && thread == course_thread(run->course);
     bool has_come_right =
         plan->fault || !plan->path->len ? is_after_fault : stack_is_of_finding(run->stacks, stack);
-    return has_come_right && stack_is_at(run->stacks, stack, &plan->wait->at);
+    return has_come_right && stack_is_at_wait(run->stacks, stack);
 }
 
 /* A lock that sees its own deadlock throws. A handler throws again from another line than the story's call.
@@ -68,7 +72,7 @@ static bool is_predicted_throw(const Run *run, guint thread, const GPtrArray *st
         return is_at_predicted_lock(run, thread, stack);
     bool is_again = run->sighting->has_fault && thread == course_thread(run->course) &&
                     stack_has(stack, "__cxa_rethrow") && stack_is_in(stack, plan_step(run->plan, 0));
-    return is_again || stack_is_of_finding(run->stacks, stack);
+    return is_again || (stack_is_of_finding(run->stacks, stack) && stack_is_at_fault(run->stacks, stack));
 }
 
 static void follow_exception(Run *run, guint thread, guint64 address)
@@ -78,7 +82,7 @@ static void follow_exception(Run *run, guint thread, guint64 address)
     if (news == THROWS_THROWN)
         course_note_fault(run->course, thread);
     if (news == THROWS_TERMINATED) {
-        describe_end(run, NULL, throws_fatal_stack(run->throws));
+        keep_stack(run, throws_fatal_stack(run->throws));
         end_run(run, END_TERMINATED);
     }
 }
@@ -86,24 +90,18 @@ static void follow_exception(Run *run, guint thread, guint64 address)
 static void start_look(Run *run)
 {
     guint thread = course_thread(run->course);
-    bool may_block = run->plan->wait && (run->sighting->has_fault || !run->plan->fault);
-    guint kernel_thread = thread && may_block ? gdb_kernel_thread(run->gdb, thread) : 0;
-    if (!kernel_thread)
-        return;
-    blocking_sense(&run->blocking, kernel_thread);
-    gdb_tell(run->gdb, "-exec-interrupt --thread %u", thread);
+    if (thread && run->plan->wait && (run->sighting->has_fault || !run->plan->fault))
+        blocking_look(run->blocking, thread);
 }
 
 static void finish_look(Run *run, guint thread)
 {
     g_autoptr(GPtrArray) stack = stack_read(run->stacks, run->gdb, thread);
-    bool is_blocked =
-        blocking_judge(&run->blocking, run->gdb, thread, is_at_predicted_lock(run, thread, stack),
-                       stack_has(stack, "pthread_spin_lock"));
-    describe_end(run, run->blocking.is_held_elsewhere ? g_strdup("while another thread held the lock") : NULL,
-                 stack);
-    if (is_blocked)
-        end_run(run, END_BLOCKED);
+    Block block = blocking_judge(run->blocking, thread, stack, is_at_predicted_lock(run, thread, stack));
+    run->sighting->block = block;
+    keep_stack(run, stack);
+    if (block == BLOCK_CERTAIN || block == BLOCK_ELSEWHERE)
+        end_run(run, block == BLOCK_CERTAIN ? END_BLOCKED : END_GIVEN_UP);
 }
 
 static guint process_of(const Run *run, guint thread)
@@ -115,31 +113,47 @@ static guint process_of(const Run *run, guint thread)
 static void note_signal(Run *run, guint thread, const char *name)
 {
     g_autoptr(GPtrArray) stack = stack_read(run->stacks, run->gdb, thread);
-    describe_end(run, g_strdup_printf("of %s", name), stack);
+    keep_stack(run, stack);
+    g_free(run->sighting->signal);
+    run->sighting->signal = g_strdup(name);
     run->signalled = process_of(run, thread);
 }
 
+/* Returns the command that resumes the thread. */
+static const char *take_break(Run *run, guint thread, guint64 address, bool has_stepped)
+{
+    if (blocking_note_stop(run->blocking, thread, address) && !has_stepped)
+        return "-exec-continue";
+    if (throws_stop_at(run->throws, address)) {
+        follow_exception(run, thread, address);
+        return "-exec-continue";
+    }
+    Reach hold = run->sighting->hold;
+    const char *resume = course_stop(run->course, thread, address, has_stepped);
+    if (hold != run->sighting->hold && course_thread(run->course))
+        blocking_expect_hold(run->blocking, thread);
+    return resume;
+}
+
+/* A stop with no reason ends a command that has waited for it. */
 static bool take_stop(Run *run, const json_t *event, GError **error)
 {
     guint thread = (guint)mi_number(event, "thread-id");
-    guint64 address = mi_number(json_object_get(event, "frame"), "addr");
     const char *reason = mi_text(event, "reason");
+    const char *signal = mi_text(event, "signal-name");
     const char *resume = "-exec-continue";
-    if (g_str_equal(reason, "solib-event") || g_str_equal(reason, "exec")) {
-        if (!binaries_note_load(run->binaries, thread, error))
-            return false;
-    } else if (g_str_equal(reason, "signal-received")) {
-        if (g_str_equal(mi_text(event, "signal-name"), "0"))
-            finish_look(run, thread);
-        else
-            note_signal(run, thread, mi_text(event, "signal-name"));
-    } else if (throws_stop_at(run->throws, address)) {
-        follow_exception(run, thread, address);
-    } else if (*reason) {
-        resume = course_stop(run->course, thread, address, g_str_equal(reason, "end-stepping-range"));
-    } else {
+    if (!thread || !*reason)
         return true;
-    }
+    bool is_load = g_str_equal(reason, "solib-event") || g_str_equal(reason, "exec");
+    if (is_load && !binaries_note_load(run->binaries, thread, error))
+        return false;
+    if (g_str_equal(signal, "0"))
+        finish_look(run, thread);
+    else if (*signal)
+        note_signal(run, thread, signal);
+    else if (!is_load)
+        resume = take_break(run, thread, mi_number(json_object_get(event, "frame"), "addr"),
+                            g_str_equal(reason, "end-stepping-range"));
     if (!run->is_over)
         gdb_tell(run->gdb, "%s --thread %u", resume, thread);
     return true;
@@ -160,10 +174,11 @@ static void take_exit(Run *run, const json_t *event)
     if (process != 1 && !has_fault)
         return;
     bool has_status = *mi_text(event, "exit-code");
-    if (has_status)
-        describe_end(run, g_strdup_printf("with status %u", (guint)mi_number(event, "exit-code")), NULL);
-    else if (process != run->signalled)
-        describe_end(run, g_strdup("of a signal"), NULL);
+    run->sighting->status = (guint)mi_number(event, "exit-code");
+    if (has_status || process != run->signalled) {
+        keep_stack(run, NULL);
+        g_clear_pointer(&run->sighting->signal, g_free);
+    }
     end_run(run, has_status ? END_EXITED : END_CRASHED);
 }
 
@@ -175,7 +190,7 @@ static bool take_event(Run *run, const json_t *event, GError **error)
                             GUINT_TO_POINTER(process_number(event, "group-id")));
     if (mi_is(event, "=thread-group-exited"))
         take_exit(run, event);
-    return !mi_is(event, "*stopped") || !mi_number(event, "thread-id") || take_stop(run, event, error);
+    return !mi_is(event, "*stopped") || take_stop(run, event, error);
 }
 
 static bool watch(Run *run, double timeout, GError **error)
@@ -188,7 +203,7 @@ static bool watch(Run *run, double timeout, GError **error)
             return false;
         gint64 now = g_get_monotonic_time();
         if (!run->is_over && now >= deadline) {
-            end_run(run, blocking_has_lasted(&run->blocking) ? END_BLOCKED : END_TIMED_OUT);
+            end_run(run, run->sighting->block == BLOCK_LASTING ? END_BLOCKED : END_GIVEN_UP);
         } else if (!event) {
             start_look(run);
             look = now + LOOK_MICROSECONDS;
@@ -200,6 +215,7 @@ static bool watch(Run *run, double timeout, GError **error)
 static void run_clear(Run *run)
 {
     g_hash_table_unref(run->processes);
+    blocking_free(run->blocking);
     throws_free(run->throws);
     course_free(run->course);
     binaries_free(run->binaries);
@@ -219,10 +235,11 @@ Sighting *run_command(const Experiment *experiment, const Plan *plan, Injection 
     run.binaries = binaries_new(experiment->root, plan, gdb, run.marks);
     run.course = course_new(plan, injection, gdb, stacks, run.marks, sighting);
     run.throws = throws_new(run.marks);
+    run.blocking = blocking_new(plan, gdb, stacks, run.marks);
     run.processes = g_hash_table_new(NULL, NULL);
     if (!gdb_start(gdb, error) || !watch(&run, experiment->timeout, error))
         return NULL;
-    bool was_cut_short = sighting->end == END_TIMED_OUT && !binaries_have_story(run.binaries);
+    bool was_cut_short = sighting->end == END_GIVEN_UP && !binaries_have_story(run.binaries);
     if (!was_cut_short && !binaries_check_information(run.binaries, error))
         return NULL;
     course_finish(run.course);

@@ -1,8 +1,8 @@
 /* One run of the command under gdb. */
 #pragma once
 
+#include "analyzer/confirm/blocking.h"
 #include "analyzer/confirm/confirm.h"
-#include "analyzer/confirm/plan.h"
 
 typedef enum {
     INJECT_CAUSE,      /* the trigger's call fails, and a function that can exit or throw does so */
@@ -15,12 +15,13 @@ typedef enum {
 typedef struct {
     InjectionKind kind;
     guint point;
+    bool awaits_handler; /* nothing is injected until the exit handler is registered */
 } Injection;
 
 typedef enum {
     END_EXITED, /* the command, or the process that had the fault */
     END_CRASHED,
-    END_TIMED_OUT,
+    END_GIVEN_UP,   /* time ran out, or it is blocked for good at another place */
     END_BLOCKED,    /* as predicted */
     END_TERMINATED, /* as predicted */
 } End;
@@ -30,13 +31,20 @@ typedef enum { PLACE_HAS_NO_CODE, PLACE_MISSED, PLACE_REACHED } Reach;
 /* What a run showed. It owns its fields. */
 typedef struct {
     End end;
-    char *how;      /* "with status 1", "of SIGSEGV", "waiting for another thread's hold"; or NULL */
+    guint status;   /* if it exited */
+    char *signal;   /* if it crashed, or NULL */
+    Block block;    /* at the last look */
     bool has_story; /* some binary had the story's code */
     Reach hold;
-    Reach trigger;  /* under the path's first function */
-    GArray *points; /* Reach, for each point of the plan */
-    bool has_fault; /* the exit, the throw or the second lock happened, on the finding's way */
-    char *injected; /* or NULL */
+    Reach trigger;         /* under the path's first function */
+    Reach handler;         /* its registration */
+    GArray *points;        /* Reach, for each point of the plan */
+    bool has_late_handler; /* it was registered after the lock was first taken */
+    bool awaited_handler;
+    bool lacks_exit;   /* the binary does not have the story's call of exit */
+    bool has_fault;    /* the exit, the throw or the second lock happened, on the finding's way */
+    bool exited_early; /* exit was injected before the last step */
+    char *injected;    /* or NULL */
     Location injected_at;
     GPtrArray *stack; /* Step *: at the end, or NULL */
 } Sighting;
@@ -45,3 +53,6 @@ typedef struct {
 Sighting *run_command(const Experiment *experiment, const Plan *plan, Injection injection, GError **error);
 void sighting_free(Sighting *sighting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sighting, sighting_free)
+
+/* The last point that was reached, or -1. */
+int sighting_last_point(const Sighting *sighting);

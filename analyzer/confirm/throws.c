@@ -42,12 +42,17 @@ bool throws_stop_at(const Throws *throws, guint64 address)
 /* The runtime catches an exception itself just before it terminates, and may bypass std::terminate. */
 static bool is_last_catch(const GPtrArray *stack)
 {
-    GPtrArray above = {stack->pdata, 0};
-    while (above.len < stack->len && stack->pdata[above.len] != stack_top(stack))
-        above.len++;
+    GPtrArray above = stack_above_project(stack);
     return stack_has(&above, "__gxx_personality") || stack_has(&above, "__cxa_throw") ||
            stack_has(&above, "__cxa_rethrow") || stack_has(&above, "rethrow_exception") ||
            stack_has(stack, "_call_terminate");
+}
+
+/* A destructor that runs on the exception's way can call std::terminate for reasons of its own. */
+static bool is_on_its_way(const GPtrArray *thrown, const GPtrArray *stack)
+{
+    const Step *top = stack_top(stack);
+    return !top || !top->function || stack_has(thrown, top->function);
 }
 
 static void add_flying(Throws *throws, gpointer thread, GPtrArray *stack)
@@ -68,7 +73,8 @@ ThrowNews throws_note(Throws *throws, guint thread, guint64 address, GPtrArray *
         return is_predicted ? THROWS_THROWN : THROWS_NOTHING;
     }
     GPtrArray *thrown = has_flying ? g_ptr_array_steal_index(flying, flying->len - 1) : NULL;
-    if (thrown && (mark_is_at(throws->terminate, address) || is_last_catch(stack))) {
+    if (thrown &&
+        (mark_is_at(throws->terminate, address) ? is_on_its_way(thrown, stack) : is_last_catch(stack))) {
         throws->fatal = thrown;
         return THROWS_TERMINATED;
     }

@@ -2,7 +2,7 @@
  * only the throw tells whose exception it is. */
 #pragma once
 
-#include "analyzer/confirm/marks.h"
+#include "analyzer/confirm/trail/marks.h"
 
 typedef struct Throws Throws;
 

@@ -56,13 +56,17 @@ static char **gdb_words(const char *gdb, const char *const *command)
     return g_strv_builder_end(words);
 }
 
-/* Each run reads a file from its start. */
+/* Each run reads a file from where this process's input stands, and leaves it there. */
 static int open_input(void)
 {
     if (isatty(STDIN_FILENO) || fcntl(STDIN_FILENO, F_GETFD) < 0)
         return open("/dev/null", O_RDONLY | O_CLOEXEC);
-    lseek(STDIN_FILENO, 0, SEEK_SET);
-    return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    off_t offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    int file = offset < 0 ? -1 : open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    lseek(file, offset, SEEK_SET);
+    return file;
 }
 
 static bool spawn(Launch *launch, char **words, GError **error)

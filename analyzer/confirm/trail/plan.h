@@ -21,9 +21,11 @@ typedef struct {
     const Finding *finding;
     const Step *hold; /* takes the lock, or NULL */
     GPtrArray *path; /* const Step *: the project's calls, from the holder or the release code to the fault */
-    const Step *fault; /* the exit or the throw, or NULL. It may be in a system header. */
-    const Step *wait;  /* where the thread blocks, or NULL if the process terminates */
-    GArray *points;    /* Point, in the order in which they are reached */
+    const Step *fault;        /* the exit or the throw, or NULL. It may be in a system header. */
+    const Step *wait;         /* where the thread blocks, or NULL if the process terminates */
+    const Step *registration; /* of the handler that waits, or NULL if it needs none */
+    GPtrArray *route;         /* const Step *: the project's calls from that handler to `wait` */
+    GArray *points;           /* Point, in the order in which they are reached */
 } Plan;
 
 /* NULL if the finding cannot be tried. */
@@ -47,3 +49,6 @@ int plan_step_round(const Plan *plan, const Location *at);
 
 /* Whether a place is in the step's function. */
 bool step_function_has(const Step *step, const Location *at);
+
+/* "at" for "std::map::at". It points into the argument. */
+const char *short_name(const char *qualified);

@@ -1,7 +1,7 @@
 /* Whether the programs and libraries that ran can be compared with the sources. */
 #pragma once
 
-#include "analyzer/confirm/marks.h"
+#include "analyzer/confirm/trail/marks.h"
 
 typedef struct Binaries Binaries;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/confirm/gdb/gdb.h"
-#include "analyzer/confirm/plan.h"
+#include "analyzer/confirm/trail/plan.h"
 
 typedef struct Stacks Stacks;
 
@@ -34,6 +34,15 @@ bool stack_follows(Stacks *stacks, const GPtrArray *stack, guint count);
 
 /* Whether the thread is in the path's first step, or in another place that the finding stands for. */
 bool stack_is_of_finding(Stacks *stacks, const GPtrArray *stack);
+
+/* Whether it is in the path's last step, or in the function that this step calls. */
+bool stack_is_at_fault(Stacks *stacks, const GPtrArray *stack);
+
+/* Whether it is at the plan's wait, and came by the plan's route. */
+bool stack_is_at_wait(Stacks *stacks, const GPtrArray *stack);
+
+/* The frames that the project's innermost frame has called. It points into `stack`. */
+GPtrArray stack_above_project(const GPtrArray *stack);
 
 /* The innermost frame in the project's files, or NULL. */
 const Step *stack_top(const GPtrArray *stack);

@@ -1,4 +1,4 @@
-#include "analyzer/confirm/inject.h"
+#include "analyzer/confirm/fault/inject.h"
 
 #include <string.h>
 

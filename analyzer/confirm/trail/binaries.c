@@ -1,4 +1,4 @@
-#include "analyzer/confirm/binaries.h"
+#include "analyzer/confirm/trail/binaries.h"
 
 #include "db/base/error.h"
 #include "db/base/paths.h"
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A function of the story, as its lines and as its symbol. Neither mark stops anything. */
+/* A function of the story, as its file and as its symbol. Neither mark stops anything. */
 typedef struct {
     const Step *step;
     Mark *lines, *symbol;
@@ -33,8 +33,7 @@ static void add_probe(Binaries *binaries, Marks *marks, const Step *step, bool b
     for (guint i = 0; !by_symbol && i < binaries->probes->len; i++)
         if (g_str_equal(g_array_index(binaries->probes, Probe, i).step->at.file, step->at.file))
             return;
-    guint line = step->first_line ? step->first_line : step->at.line;
-    Probe probe = {step, switched_off(marks, mark_lines(marks, step->at.file, line, G_MAXUINT)),
+    Probe probe = {step, switched_off(marks, mark_lines(marks, step->at.file, 1, G_MAXUINT)),
                    by_symbol ? switched_off(marks, mark_function(marks, step->function)) : NULL};
     g_array_append_val(binaries->probes, probe);
 }

@@ -1,7 +1,7 @@
 /* Breakpoints, and the code that they have found so far in the command's programs and libraries. */
 #pragma once
 
-#include "analyzer/confirm/stacks.h"
+#include "analyzer/confirm/trail/stacks.h"
 
 typedef struct {
     guint number;
@@ -23,6 +23,9 @@ void marks_free(Marks *marks);
  * name must outlive the mark. */
 Mark *mark_lines(Marks *marks, const char *file, guint first_line, guint last_line);
 Mark *mark_function(Marks *marks, const char *name);
+
+/* Every function with the same last name, since a symbol has template arguments and inline namespaces too. */
+Mark *mark_namesakes(Marks *marks, const char *name);
 
 /* A new mark is on. These take NULL. */
 void mark_switch(Marks *marks, Mark *mark, bool is_on);

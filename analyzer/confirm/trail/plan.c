@@ -1,4 +1,4 @@
-#include "analyzer/confirm/plan.h"
+#include "analyzer/confirm/trail/plan.h"
 
 #include <string.h>
 
@@ -68,6 +68,21 @@ static void read_way(Plan *plan, const StoryPart *part)
     }
 }
 
+/* A handler that needs no registration has its step in its own function. */
+static void read_route(Plan *plan, const StoryPart *part)
+{
+    plan->wait = part->steps->pdata[part->steps->len - 1];
+    for (guint i = 0; i + 1 < part->steps->len; i++) {
+        const Step *step = part->steps->pdata[i];
+        if (step->in_system_header)
+            continue;
+        if (step->kind == STEP_HANDLER && !g_str_equal(step->function, step->callee))
+            plan->registration = step;
+        if (step->kind == STEP_CALL || step->kind == STEP_IMPLICIT)
+            g_ptr_array_add(plan->route, (void *)step);
+    }
+}
+
 static void read_story(Plan *plan)
 {
     const GPtrArray *parts = plan->finding->parts;
@@ -75,9 +90,8 @@ static void read_story(Plan *plan)
         const StoryPart *part = parts->pdata[i];
         if (!plan->hold && !plan->fault)
             read_way(plan, part);
-        const Step *last = part->steps->len ? part->steps->pdata[part->steps->len - 1] : NULL;
-        if (last && last->kind == STEP_TAKE)
-            plan->wait = last;
+        if (part->steps->len && ((const Step *)part->steps->pdata[part->steps->len - 1])->kind == STEP_TAKE)
+            read_route(plan, part);
     }
 }
 
@@ -117,8 +131,10 @@ Plan *plan_new(const Finding *finding)
     if (!g_strv_contains(rules, finding->rule))
         return NULL;
     g_autoptr(Plan) plan = g_new0(Plan, 1);
-    *plan = (Plan){
-        .finding = finding, .path = g_ptr_array_new(), .points = g_array_new(FALSE, FALSE, sizeof(Point))};
+    *plan = (Plan){.finding = finding,
+                   .path = g_ptr_array_new(),
+                   .route = g_ptr_array_new(),
+                   .points = g_array_new(FALSE, FALSE, sizeof(Point))};
     read_story(plan);
     add_points(plan);
     bool has_end = plan->wait || (plan->fault && !plan_exits(plan));
@@ -128,6 +144,13 @@ Plan *plan_new(const Finding *finding)
 void plan_free(Plan *plan)
 {
     g_ptr_array_unref(plan->path);
+    g_ptr_array_unref(plan->route);
     g_array_unref(plan->points);
     g_free(plan);
+}
+
+const char *short_name(const char *qualified)
+{
+    const char *colon = strrchr(qualified, ':');
+    return colon ? colon + 1 : qualified;
 }

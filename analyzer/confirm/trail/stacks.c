@@ -1,4 +1,4 @@
-#include "analyzer/confirm/stacks.h"
+#include "analyzer/confirm/trail/stacks.h"
 
 #include "db/base/paths.h"
 
@@ -105,6 +105,12 @@ static char **lines_of(Stacks *stacks, const char *file)
     return g_hash_table_lookup(stacks->lines, file);
 }
 
+/* The body of an `if` is another statement. That of a loop is not, since a spin lock waits in both. */
+static bool ends_statement(const char *line)
+{
+    return g_regex_match_simple("[;}]|^\\s*(else\\s+)?if\\b.*[){]\\s*$", line, G_REGEX_RAW, 0);
+}
+
 /* Compilers differ on which line of a statement a call is on. */
 static bool is_one_statement(Stacks *stacks, const Location *a, const Location *b)
 {
@@ -115,7 +121,7 @@ static bool is_one_statement(Stacks *stacks, const Location *a, const Location *
     guint first = MIN(a->line, b->line);
     if (first == last || !first || last > g_strv_length(lines))
         return first == last;
-    while (first < last && !strpbrk(lines[first - 1], ";}"))
+    while (first < last && !ends_statement(lines[first - 1]))
         first++;
     return first == last;
 }
@@ -170,10 +176,48 @@ bool stack_is_of_finding(Stacks *stacks, const GPtrArray *stack)
     return stacks->plan->path->len && stack_follows(stacks, stack, 1);
 }
 
+bool stack_is_at_fault(Stacks *stacks, const GPtrArray *stack)
+{
+    const Plan *plan = stacks->plan;
+    GPtrArray above = stack_above_project(stack);
+    return is_at_step(stacks, stack, plan_step(plan, plan->path->len - 1)) ||
+           (plan->fault->callee && stack_has(&above, short_name(plan->fault->callee)));
+}
+
+static bool is_called_by_project(const GPtrArray *stack, const Step *step)
+{
+    for (guint i = 0; i + 1 < stack->len; i++)
+        if (step_function_has(step, &((const Step *)stack->pdata[i])->at))
+            return !((const Step *)stack->pdata[i + 1])->in_system_header;
+    return false;
+}
+
+/* Every lock may be taken in one wrapper. A route with no frame at all is made of calls at functions' ends.
+ */
+bool stack_is_at_wait(Stacks *stacks, const GPtrArray *stack)
+{
+    const Plan *plan = stacks->plan;
+    bool has_frame = false;
+    for (guint i = 0; i < plan->route->len; i++) {
+        const Step *step = plan->route->pdata[i];
+        if (stack_is_in(stack, step) && !is_at_step(stacks, stack, step))
+            return false;
+        has_frame |= stack_is_in(stack, step);
+    }
+    return stack_is_at(stacks, stack, &plan->wait->at) &&
+           (has_frame || !plan->route->len || !is_called_by_project(stack, plan->wait));
+}
+
+GPtrArray stack_above_project(const GPtrArray *stack)
+{
+    GPtrArray above = {stack->pdata, 0};
+    while (above.len < stack->len && ((const Step *)stack->pdata[above.len])->in_system_header)
+        above.len++;
+    return above;
+}
+
 const Step *stack_top(const GPtrArray *stack)
 {
-    for (guint i = 0; i < stack->len; i++)
-        if (!((const Step *)stack->pdata[i])->in_system_header)
-            return stack->pdata[i];
-    return NULL;
+    guint index = stack_above_project(stack).len;
+    return index < stack->len ? stack->pdata[index] : NULL;
 }

@@ -1,4 +1,6 @@
-#include "analyzer/confirm/marks.h"
+#include "analyzer/confirm/trail/marks.h"
+
+#include <string.h>
 
 struct Marks {
     Gdb *gdb;
@@ -32,7 +34,8 @@ static void read_location(Marks *marks, Mark *mark, const json_t *location)
     if (mark->file && !g_str_equal(stacks_file(marks->stacks, location), mark->file))
         return;
     mark->knows_file |= line != 0;
-    if (!address || (mark->file && (line < mark->first_line || line > mark->last_line)))
+    if (!address || strstr(mi_text(location, "at"), "@plt") ||
+        (mark->file && (line < mark->first_line || line > mark->last_line)))
         return;
     mark->has_code = true;
     g_hash_table_add(mark->addresses, GSIZE_TO_POINTER(address));
@@ -74,6 +77,14 @@ Mark *mark_function(Marks *marks, const char *name)
     g_autofree char *quoted = mi_quote(name);
     return add_mark(marks, (Mark){0},
                     gdb_ask(marks->gdb, "-break-insert -f --qualified --function %s", quoted));
+}
+
+Mark *mark_namesakes(Marks *marks, const char *name)
+{
+    if (short_name(name) == name)
+        return mark_function(marks, name);
+    g_autofree char *quoted = mi_quote(short_name(name));
+    return add_mark(marks, (Mark){0}, gdb_ask(marks->gdb, "-break-insert -f --function %s", quoted));
 }
 
 void mark_switch(Marks *marks, Mark *mark, bool is_on)

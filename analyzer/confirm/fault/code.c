@@ -1,0 +1,144 @@
+#include "analyzer/confirm/fault/code.h"
+
+#include <string.h>
+
+enum { MAX_READ = 8000, CHUNK_BYTES = 256 };
+
+struct Code {
+    Gdb *gdb;
+    Stacks *stacks;
+    const Plan *plan;
+    guint thread, step;
+    bool is_anywhere;
+    GHashTable *read; /* an address to its Instruction */
+};
+
+static const char *const throwers[] = {"__cxa_throw", "__cxa_rethrow", "std::rethrow_exception", NULL};
+static const char *const dead_ends[] = {
+    "__cxa_throw", "__cxa_rethrow", "__throw_",         "_Unwind_Resume", "<abort",
+    "<exit",       "terminate",     "__stack_chk_fail", "__assert_fail",  NULL};
+
+Code *code_new(Gdb *gdb, Stacks *stacks, const Plan *plan, guint thread, guint step, bool is_anywhere)
+{
+    Code *code = g_new(Code, 1);
+    *code =
+        (Code){gdb, stacks, plan, thread, step, is_anywhere, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return code;
+}
+
+void code_free(Code *code)
+{
+    g_hash_table_unref(code->read);
+    g_free(code);
+}
+
+static bool names_any(const char *text, const char *const *names)
+{
+    while (*names && !strstr(text, *names))
+        names++;
+    return *names != NULL;
+}
+
+/* The compiler may have put any later step's code in this function. A call from a library's header has that
+ * header's line. */
+static bool is_goal(const Code *code, const char *call, const Step *place)
+{
+    GPtrArray stack = {(gpointer *)&place, 1};
+    if (strstr(call, "__throw_") && place->in_system_header)
+        return plan_fault_is_optional(code->plan) && !strstr(call, "length_error") && !strstr(call, "_alloc");
+    for (guint i = code->step; i < code->plan->path->len; i++) {
+        const Step *step = plan_step(code->plan, i);
+        bool is_its_call =
+            step->callee ? strstr(call, short_name(step->callee)) != NULL : names_any(call, throwers);
+        if (is_its_call && (code->is_anywhere || stack_is_at(code->stacks, &stack, &step->at)))
+            return true;
+    }
+    return false;
+}
+
+/* `text` is as in "jne    0x1189 <f()+41>". A jump to the start of another function is a call. */
+static Instruction decode(const Code *code, const char *text, const Step *place)
+{
+    if (g_str_has_prefix(text, "bnd ") || g_str_has_prefix(text, "notrack ") ||
+        g_str_has_prefix(text, "repz "))
+        text = strchr(text, ' ') + 1;
+    guint64 target = g_ascii_strtoull(text + strcspn(text, " "), NULL, 0);
+    bool is_jump = g_str_has_prefix(text, "jmp");
+    bool is_local = target && (g_regex_match_simple("[-+]\\d+>$", text, 0, 0) || strstr(text, ".cold"));
+    if (is_jump && !target)
+        return (Instruction){.flow = FLOW_UNKNOWN};
+    if (g_str_has_prefix(text, "call") || (is_jump && !is_local)) {
+        bool ends = is_jump || names_any(text, dead_ends);
+        return (Instruction){.flow = is_goal(code, text, place) ? FLOW_GOAL : ends ? FLOW_END : FLOW_ON};
+    }
+    if (*text == 'j')
+        return (Instruction){.flow = is_jump ? FLOW_JUMP : FLOW_BRANCH, .target = target};
+    return (Instruction){.flow = g_str_has_prefix(text, "ret") || g_str_has_prefix(text, "ud2") ? FLOW_END
+                                                                                                : FLOW_ON};
+}
+
+/* An instruction is stored once the address of the next is known. */
+static void read_line(Code *code, const json_t *line, guint64 *address, Instruction *waiting)
+{
+    const char *file = stacks_file(code->stacks, line);
+    Step place = {.at = {(char *)file, (guint)mi_number(line, "line"), 0, 0},
+                  .in_system_header = !*file || g_path_is_absolute(file)};
+    const json_t *instructions = json_object_get(line, "line_asm_insn");
+    for (size_t i = 0; i < json_array_size(instructions); i++) {
+        const json_t *instruction = json_array_get(instructions, i);
+        waiting->next = mi_number(instruction, "address");
+        if (*address)
+            g_hash_table_insert(code->read, GSIZE_TO_POINTER(*address), g_memdup2(waiting, sizeof *waiting));
+        *address = waiting->next;
+        *waiting = decode(code, mi_text(instruction, "inst"), &place);
+    }
+}
+
+Instruction code_at(Code *code, guint64 address)
+{
+    gpointer key = GSIZE_TO_POINTER(address);
+    if (!g_hash_table_contains(code->read, key) && g_hash_table_size(code->read) < MAX_READ) {
+        g_autoptr(json_t) answer = gdb_ask(
+            code->gdb, "-data-disassemble --thread %u -s %" G_GUINT64_FORMAT " -e %" G_GUINT64_FORMAT " -- 4",
+            code->thread, address, address + CHUNK_BYTES);
+        const json_t *lines = json_object_get(answer, "asm_insns");
+        Instruction waiting = {0};
+        guint64 last = 0;
+        for (size_t i = 0; i < json_array_size(lines); i++)
+            read_line(code, json_array_get(lines, i), &last, &waiting);
+    }
+    const Instruction *known = g_hash_table_lookup(code->read, key);
+    return known ? *known : (Instruction){.flow = FLOW_UNKNOWN};
+}
+
+Flow code_prospect(Code *code, guint64 from, guint64 a, guint64 b)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(guint64));
+    g_array_append_val(queue, from);
+    Flow best = FLOW_END;
+    for (guint i = 0; i < queue->len && best != FLOW_GOAL; i++) {
+        guint64 address = g_array_index(queue, guint64, i);
+        if (address == a || address == b || !g_hash_table_add(seen, GSIZE_TO_POINTER(address)))
+            continue;
+        Instruction instruction = code_at(code, address);
+        if (instruction.flow == FLOW_GOAL || instruction.flow == FLOW_UNKNOWN)
+            best = instruction.flow;
+        if (instruction.flow == FLOW_ON || instruction.flow == FLOW_BRANCH)
+            g_array_append_val(queue, instruction.next);
+        if (instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH)
+            g_array_append_val(queue, instruction.target);
+    }
+    return best;
+}
+
+bool code_lacks_goal(Code *code, GHashTable *starts)
+{
+    GHashTableIter each;
+    gpointer start;
+    g_hash_table_iter_init(&each, starts);
+    while (g_hash_table_iter_next(&each, &start, NULL))
+        if (code_prospect(code, GPOINTER_TO_SIZE(start), 0, 0) != FLOW_END)
+            return false;
+    return g_hash_table_size(starts) && gdb_evaluate(code->gdb, code->thread, "(unsigned long)$rip");
+}

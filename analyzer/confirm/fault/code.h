@@ -1,0 +1,35 @@
+/* The machine code of a story's functions, as far as it decides where a thread goes. Only for x86-64. */
+#pragma once
+
+#include "analyzer/confirm/trail/stacks.h"
+
+typedef enum {
+    FLOW_ON,
+    FLOW_BRANCH,
+    FLOW_JUMP,
+    FLOW_GOAL,    /* a call of the story */
+    FLOW_END,     /* a return, or a call that does not come back */
+    FLOW_UNKNOWN, /* a jump through a table, or code that was not read */
+} Flow;
+
+typedef struct {
+    Flow flow;
+    guint64 next, target;
+} Instruction;
+
+typedef struct Code Code;
+
+/* The goals are the calls of the path's steps from `step` on: on those steps' lines, or with `is_anywhere` on
+ * any. It reads through `thread`, which must be stopped at each question. The arguments must outlive it. */
+Code *code_new(Gdb *gdb, Stacks *stacks, const Plan *plan, guint thread, guint step, bool is_anywhere);
+void code_free(Code *code);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)
+
+Instruction code_at(Code *code, guint64 address);
+
+/* The best that a thread at `from` can come to in its function, without passing `a` or `b`: FLOW_GOAL,
+ * FLOW_UNKNOWN or FLOW_END. */
+Flow code_prospect(Code *code, guint64 from, guint64 a, guint64 b);
+
+/* Whether there are `starts` (a set of addresses), and it is certain that no goal follows any. */
+bool code_lacks_goal(Code *code, GHashTable *starts);
