@@ -77,7 +77,6 @@ static char *wait_text(const Function *callee)
     return g_strdup_printf("%s in %s", what, callee->sym->symbol.name);
 }
 
-/* A summary has each wait with no limit that can happen, but a join only if its thread is known. */
 static void add_waits(Engine *engine, Sites *sites, const ExitHandler *handler, ProgramSet programs,
                       Handler *out)
 {
@@ -89,8 +88,7 @@ static void add_waits(Engine *engine, Sites *sites, const ExitHandler *handler, 
         const Trace *own = trace_last_in_project(lead->path);
         const Function *where = own ? own->function : handler->registrar;
         if (!where || !engine_same_program(engine, lead->path->programs, programs) ||
-            (model_action(lead->deed.callee->model, ACTION_WAIT) &&
-             !engine_effect(engine, handler->bound, EFFECT_WAIT)))
+            !sites_may_wait(sites, handler->bound, &lead->deed))
             continue;
         const Op *op = own ? own->op : function_site(where, handler->site);
         if (g_hash_table_add(seen, cause_at(where, op, "")))

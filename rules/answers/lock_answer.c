@@ -54,7 +54,7 @@ static void remark_on_take(Inquiry *inquiry, const Deed *deed)
         remark_on_call(inquiry, REMARK_UNDER, deed->function, deed->site);
 }
 
-/* An unlock, or its wrapper. A wait releases the lock too, and a callee may do much before it does. */
+/* An unlock, or its wrapper. Another callee may do much before it releases the lock. */
 static bool is_release(const ChosenLock *lock, const GArray *deeds, const HeldSite *held)
 {
     const Function *callee = held->function->callees[held->site];

@@ -31,7 +31,10 @@ static void add_effects(const Desk *desk, Function *callee, Upshot *upshot)
     Engine *engine = desk->engine;
     upshot->marks |= engine_effect(engine, callee, EFFECT_EXIT) ? MARK_EXIT : 0;
     upshot->marks |= engine_effect(engine, callee, EFFECT_THROW) ? MARK_THROW : 0;
-    upshot->marks |= sites_leads(desk->sites, callee, DEED_WAIT)->len ? MARK_WAIT : 0;
+    const GArray *waits = sites_leads(desk->sites, callee, DEED_WAIT);
+    for (guint i = 0; i < waits->len && !(upshot->marks & MARK_WAIT); i++)
+        upshot->marks |=
+            sites_may_wait(desk->sites, callee, &g_array_index(waits, Lead, i).deed) ? MARK_WAIT : 0;
     const Summary *summary = engine_summary(engine, callee, effect_traits(EFFECT_TAKE));
     FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
         if (lock_sym(take->subject) && engine_takes_lock(engine, take) &&

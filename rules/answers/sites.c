@@ -1,6 +1,7 @@
 #include "rules/answers/sites.h"
 
 #include "rules/engine/graph/classes.h"
+#include "rules/engine/graph/flow.h"
 #include "rules/engine/graph/graph.h"
 #include "rules/engine/query/lock_identity.h"
 #include "rules/views/drawing.h"
@@ -135,21 +136,23 @@ static void add_modelled(GArray *deeds, Function *function, guint site, Function
         add_modelled(deeds, function, site, callee->targets[i]);
 }
 
-/* A callee that is handed a lock, and has given it back when it returns, does not know which it is. */
+/* A callee that is handed a lock, and has given it back when it returns, does not know which it is. A wait is
+ * only a wait, though it frees its lock meanwhile. */
 static void add_locks(Sites *sites, GArray *deeds, Function *function)
 {
     static const DeedKind kinds[] = {
         [LOCK_TAKE] = DEED_TAKE, [LOCK_TRY] = DEED_TRY, [LOCK_RELEASE] = DEED_RELEASE};
     FOR_EACH (const LockStep, step, g_hash_table_lookup(sites->steps, function))
-        add_deed(deeds, (Deed){kinds[step->action], function, step->site, function->callees[step->site],
-                               .lock = step->lock});
+        if (!site_action(function, step->site, ACTION_RETAKE))
+            add_deed(deeds, (Deed){kinds[step->action], function, step->site, function->callees[step->site],
+                                   .lock = step->lock});
     if (!function->instance || !function_is_project(function))
         return;
     FOR_EACH_EFFECT (take, &function->instance->summary, EFFECT_TAKE) {
         const Op *op = take->path->op;
         guint site = function_op_number(function, op) - 1;
         if (op && lock_sym(take->subject) && op_is_given(function, op, lock_sym(take->subject)) &&
-            engine_takes_lock(sites->engine, take))
+            engine_takes_lock(sites->engine, take) && !site_action(function, site, ACTION_RETAKE))
             add_deed(deeds,
                      (Deed){DEED_TAKE, function, site, function->callees[site], .lock = take->subject});
     }
@@ -299,4 +302,24 @@ GArray *site_leads(Sites *sites, Function *function, guint site, DeedKind kind)
         }
     }
     return leads;
+}
+
+/* A summary has each wait with no time limit that can happen, and each join of a thread whose routine is
+ * known. */
+bool sites_may_wait(Sites *sites, Function *function, const Deed *wait)
+{
+    Engine *engine = sites->engine;
+    if (model_action(wait->callee->model, ACTION_WAIT))
+        return engine_effect(engine, function, EFFECT_WAIT);
+    const Action *join = model_action(wait->callee->model, ACTION_JOIN);
+    const Op *op = function_site(wait->function, wait->site);
+    guint32 handle = join ? op_argument(wait->function, op, operand_index(wait->callee, join->a)) : 0;
+    const Function *routine = handle && function_is_project(wait->function)
+                                  ? flow_targets(engine->codebase, wait->function, handle)
+                                  : NULL;
+    const Summary *summary = engine_summary(engine, function, TRAIT_THREADS);
+    FOR_EACH_EFFECT (effect, summary, EFFECT_JOIN)
+        if (trace_end(effect->path)->op == op || function_can_be(routine, effect->subject->function))
+            return true;
+    return !routine;
 }

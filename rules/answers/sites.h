@@ -51,6 +51,9 @@ const GArray *sites_leads(Sites *sites, Function *function, DeedKind kind);
 /* The same for one site, whose own deeds come first. The caller frees the array. */
 GArray *site_leads(Sites *sites, Function *function, guint site, DeedKind kind);
 
+/* False if the function's summary rules out the DEED_WAIT of one of its leads. */
+bool sites_may_wait(Sites *sites, Function *function, const Deed *wait);
+
 enum { MAX_CALLEES = MAX_ARGUMENTS + 1 };
 
 /* Fills `callees` with what a site calls and what a model makes that run, and returns their number. A task
