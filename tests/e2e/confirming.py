@@ -13,7 +13,7 @@ from support import SOURCE_SUFFIXES, ProjectTest
 
 LEVELS = ("-O0", "-O2")
 PATIENT = "120"  # seconds, for a run that must end or be judged by itself
-BRIEF = "4"  # seconds, for a run that only the timeout ends
+BRIEF = "3"  # seconds, for a run that only the timeout ends
 
 MODELS = """\
 models:
@@ -112,6 +112,10 @@ class ConfirmTest(ProjectTest):
         self.assertEqual(len(tried), 1, tried)
         self.assertIn(tried[0]["outcome"], outcomes.split(), tried[0])
         return tried[0]
+
+    def assert_times_out(self) -> None:
+        """On a slow machine, the time may be up before the place is reached."""
+        self.assertIn("still running", self.assert_outcome("inconclusive not-reached", seconds=BRIEF)["text"])
 
     def assert_confirmed(self, *command: str, **options: Any) -> Any:
         """The command passes by itself, and fails as predicted with the fault."""

@@ -74,6 +74,13 @@ class CommandTest(ConfirmTest):
             self.assert_outcome("confirmed", stdin=answers)
         self.assert_outcome("confirmed", stdin=None, input="y\n")
 
+    def test_input_is_read_from_where_the_caller_left_it(self):
+        self.device(LOAD_IF % "getchar() == 'y'")
+        self.write({"input": "n\ny\n"})
+        with open(self.root / "input", "rb", buffering=0) as answers:
+            answers.seek(2)
+            self.assert_outcome("confirmed", stdin=answers)
+
     def test_much_output_that_looks_like_gdbs(self):
         noise = r"""for (int i = 0; i < 5000; i++)
                         dprintf(1 + i % 2, "*stopped,reason=\"exited-normally\"\n^error,msg=\"x\"\n(gdb) \n");"""

@@ -1,7 +1,7 @@
 """`confirm` on exit-deadlock findings: it makes a passing program hang, and takes no other ending for that."""
 import json
 
-from confirming import BRIEF, DEVICE, INCLUDES, LEVELS, USE_DEVICE, ConfirmTest, device_host
+from confirming import DEVICE, INCLUDES, LEVELS, USE_DEVICE, ConfirmTest, device_host
 from support import DEADLOCK
 
 STATIC_OBJECT = """
@@ -106,6 +106,30 @@ void queue_load(struct queue *queue)
     pthread_mutex_unlock(&queue->lock);
 }
 """
+
+# Another thread takes the lock that the handler wants, and the place is reached under another queue's.
+OTHER_HOLDER = INCLUDES + VENDOR + """
+void *queue_new(void), queue_load(void *);
+static sem_t held;
+
+static void *hold(void *lock)
+{
+    pthread_mutex_lock(lock);
+    sem_post(&held);
+    %s
+    return NULL;
+}
+
+int main(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, hold, queue_new());
+    while (sem_wait(&held)) {}
+    queue_load(queue_new());
+}
+"""
+
+MAKE_RECURSIVE = "device_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;"
 
 THREADS = """
 static sem_t started;
@@ -239,7 +263,7 @@ class NotConfirmedTest(ConfirmTest):
 
     def test_handler_waits_for_ever_for_another_thread(self):
         self.device("device_open(); start(hold, 1000); device_load(0);", helpers=THREADS)
-        self.assert_outcome("not-reached inconclusive", seconds=BRIEF)
+        self.assert_times_out()
 
     def test_semaphore_is_posted_by_another_thread(self):
         self.program({"touch.c": guarded("semaphore"), "host.c": INCLUDES + """
@@ -255,15 +279,15 @@ class NotConfirmedTest(ConfirmTest):
 
     def test_handler_hangs_on_something_else(self):
         self.device(closing="for (;;) pause();")
-        self.assert_outcome("inconclusive", seconds=BRIEF)
+        self.assert_times_out()
 
     def test_handler_hangs_on_another_mutex_of_its_own_thread(self):
         self.device(f"pthread_mutex_lock(&other); {USE_DEVICE} pthread_mutex_unlock(&other);",
                     "pthread_mutex_lock(&other);", "static pthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;")
-        self.assert_outcome("inconclusive", seconds=BRIEF)
+        self.assert_times_out()
 
     def test_mutex_is_recursive_at_run_time(self):
-        self.device(f"device_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; {USE_DEVICE}")
+        self.device(MAKE_RECURSIVE + USE_DEVICE)
         self.assert_outcome("survived")
 
     def test_handler_locks_another_object(self):
@@ -272,26 +296,33 @@ class NotConfirmedTest(ConfirmTest):
         self.assert_outcome("survived")
 
     def test_handler_waits_a_while_for_another_object(self):
-        self.program({"queue.c": QUEUES, "host.c": INCLUDES + VENDOR + """
-            void *queue_new(void), queue_load(void *);
-            static sem_t held;
-            static void *hold(void *lock)
-            {
-                pthread_mutex_lock(lock);
-                sem_post(&held);
-                sleep(3);
-                pthread_mutex_unlock(lock);
-                return NULL;
-            }
-            int main(void)
-            {
-                pthread_t thread;
-                pthread_create(&thread, NULL, hold, queue_new());
-                while (sem_wait(&held)) {}
-                queue_load(queue_new());
-            }
-        """})
+        self.program({"queue.c": QUEUES, "host.c": OTHER_HOLDER % "sleep(3); pthread_mutex_unlock(lock);"})
         self.assert_outcome("survived")
+
+    def test_handler_waits_for_another_object_whose_owner_has_ended(self):
+        self.program({"queue.c": QUEUES, "host.c": OTHER_HOLDER % ""})
+        self.assert_times_out()
+
+    def test_handler_waits_past_the_timeout_for_another_objects_rwlock(self):
+        files = {"queue.c": QUEUES, "host.c": OTHER_HOLDER % "sleep(1000);"}
+        self.program({name: text.replace("mutex_lock", "rwlock_wrlock").replace("mutex_", "rwlock_")
+                      for name, text in files.items()})
+        self.assert_times_out()
+
+    def test_handler_hangs_on_another_mutex_in_the_same_wrapper(self):
+        device = DEVICE.replace("pthread_mutex_lock(", "take(").replace(
+            "int device_modules;", "int device_modules;\nvoid take(pthread_mutex_t *m) { pthread_mutex_lock(m); }")
+        host = device_host(f"{MAKE_RECURSIVE} take(&other); {USE_DEVICE} pthread_mutex_unlock(&other);",
+                           "take(&other);", "static pthread_mutex_t other; void take(pthread_mutex_t *);")
+        self.program({"device.c": device, "host.c": host})
+        self.assert_times_out()
+
+    def test_handler_hangs_in_the_statement_that_locks(self):
+        device = DEVICE.replace("    host_closing();", "    if (host_closing(), device_modules >= 0)")
+        for hang in ("static sem_t never; sem_wait(&never);", "for (;;) {}"):
+            with self.subTest(hang):
+                self.program({"device.c": device, "host.c": device_host(MAKE_RECURSIVE + USE_DEVICE, hang)})
+                self.assert_times_out()
 
     def test_crash_before_the_place(self):
         self.device(f"raise(SIGSEGV); {USE_DEVICE}")
@@ -303,8 +334,8 @@ class NotConfirmedTest(ConfirmTest):
 
     def test_relock_before_the_place(self):
         self.device(f"pthread_mutex_lock(&device_lock); {USE_DEVICE}")
-        self.assert_outcome("not-reached inconclusive", seconds=BRIEF)
+        self.assert_times_out()
 
     def test_same_hang_from_another_exit(self):
         self.device("device_open(); pthread_mutex_lock(&device_lock); exit(0);")
-        self.assert_outcome("not-reached inconclusive", seconds=BRIEF)
+        self.assert_times_out()

@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from confirming import BRIEF, PATIENT, USE_DEVICE, ConfirmTest
+from confirming import PATIENT, USE_DEVICE, ConfirmTest
 from support import TIMEOUT, TOOL
 
 # Leaves a child, and a grandchild in a session of its own. Both are deaf to polite signals.
@@ -86,7 +86,7 @@ class ProcessTest(ConfirmTest):
 
     def test_after_a_timeout(self):
         self.device(WAIT, helpers=FAMILY)
-        self.assert_outcome("not-reached inconclusive", seconds=BRIEF)
+        self.assert_times_out()
         self.assertEqual(self.survivors(), {})
 
     def test_after_a_signal(self):

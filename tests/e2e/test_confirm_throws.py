@@ -1,7 +1,7 @@
 """`confirm` on throwing-dealloc findings: it makes a passing program terminate, and takes no other ending for that."""
 import json
 
-from confirming import BRIEF, INCLUDES, LEVELS, ConfirmTest
+from confirming import INCLUDES, LEVELS, ConfirmTest
 
 VENDOR = """
 extern "C" {
@@ -143,6 +143,27 @@ int main(int argc, char **)
 }
 """
 
+HANDLER = """
+#include <stdlib.h>
+#include "vendor.h"
+
+[[gnu::noinline]] void check(int status)
+{
+    if (status != 0)
+        throw Error{status};
+}
+
+static void finish()
+{
+    check(vendor_close(1));
+}
+
+void use()
+{
+    atexit(finish);
+}
+"""
+
 # One finding, in ~Buffer. With CATCHING it has the same lines, and cannot terminate.
 BUFFER = """
 #include "vendor.h"
@@ -179,6 +200,7 @@ void use()
 def host(main="use();", releasing=""):
     """The vendor's calls succeed, but for the release of a negative handle."""
     return INCLUDES + f"""
+        #include <exception>
         #include "vendor.h"
         void use(), release(int handle);
         int vendor_release(int handle) {{ return handle < 0; }}
@@ -216,6 +238,10 @@ class ConfirmedTest(ThrowTest):
                 self.program({"lookups.cpp": LOOKUPS}, level)
                 self.assert_all_confirmed(["Lookup", "Parser"])
 
+    def test_exit_handler_whose_call_is_a_jump(self):
+        self.program({"vendor.h": VENDOR, "handler.cpp": HANDLER, "host.cpp": host()}, "-O2")
+        self.assert_confirmed()
+
     def test_stack_shows_the_destructor(self):
         self.buffer()
         self.assertIn("~Buffer", json.dumps(self.assert_confirmed()["stack"]))
@@ -241,6 +267,11 @@ class ConfirmedTest(ThrowTest):
 
 
 class NotConfirmedTest(ThrowTest):
+    def probed_buffer(self, probe, releasing):
+        """The destructor catches, and the host runs inside the call that is predicted to throw."""
+        text = BUFFER.replace("  host_releasing();", "").replace("    if (int status", f"{probe}\nif (int status")
+        self.program({"vendor.h": VENDOR, "buffer.cpp": text, "host.cpp": host(releasing=releasing)}, "-DCATCHING")
+
     def test_destructor_never_runs(self):
         self.buffer("release(1);")
         self.assert_outcome("not-reached")
@@ -263,10 +294,19 @@ class NotConfirmedTest(ThrowTest):
         self.buffer(releasing="throw 1;")
         self.assert_outcome("not-reached inconclusive")
 
+    def test_unrelated_exception_terminates_under_a_destructor_that_catches(self):
+        self.probed_buffer("host_releasing();", "[]() noexcept { throw 1; }();")
+        self.assert_outcome("not-reached inconclusive")
+
+    def test_clean_up_terminates_before_the_exception_is_caught(self):
+        self.probed_buffer("struct Probe { ~Probe() { host_releasing(); } } probe;",
+                           "if (std::uncaught_exceptions()) std::terminate();")
+        self.assert_outcome("inconclusive")
+
     def test_abort_after_the_place(self):
         self.buffer("use(); abort();", flags=["-DCATCHING"])
         self.assert_outcome("inconclusive")
 
     def test_hang_after_the_place(self):
         self.buffer("use(); for (;;) pause();", flags=["-DCATCHING"])
-        self.assert_outcome("inconclusive", seconds=BRIEF)
+        self.assert_times_out()
