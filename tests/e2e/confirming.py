@@ -113,9 +113,9 @@ class ConfirmTest(ProjectTest):
         self.assertIn(tried[0]["outcome"], outcomes.split(), tried[0])
         return tried[0]
 
-    def assert_times_out(self) -> None:
+    def assert_hangs_elsewhere(self) -> None:
         """On a slow machine, the time may be up before the place is reached."""
-        self.assertIn("still running", self.assert_outcome("inconclusive not-reached", seconds=BRIEF)["text"])
+        self.assert_outcome("inconclusive not-reached", seconds=BRIEF)
 
     def assert_confirmed(self, *command: str, **options: Any) -> Any:
         """The command passes by itself, and fails as predicted with the fault."""

@@ -263,7 +263,7 @@ class NotConfirmedTest(ConfirmTest):
 
     def test_handler_waits_for_ever_for_another_thread(self):
         self.device("device_open(); start(hold, 1000); device_load(0);", helpers=THREADS)
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
 
     def test_semaphore_is_posted_by_another_thread(self):
         self.program({"touch.c": guarded("semaphore"), "host.c": INCLUDES + """
@@ -279,12 +279,12 @@ class NotConfirmedTest(ConfirmTest):
 
     def test_handler_hangs_on_something_else(self):
         self.device(closing="for (;;) pause();")
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
 
     def test_handler_hangs_on_another_mutex_of_its_own_thread(self):
         self.device(f"pthread_mutex_lock(&other); {USE_DEVICE} pthread_mutex_unlock(&other);",
                     "pthread_mutex_lock(&other);", "static pthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;")
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
 
     def test_mutex_is_recursive_at_run_time(self):
         self.device(MAKE_RECURSIVE + USE_DEVICE)
@@ -301,13 +301,13 @@ class NotConfirmedTest(ConfirmTest):
 
     def test_handler_waits_for_another_object_whose_owner_has_ended(self):
         self.program({"queue.c": QUEUES, "host.c": OTHER_HOLDER % ""})
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
 
     def test_handler_waits_past_the_timeout_for_another_objects_rwlock(self):
         files = {"queue.c": QUEUES, "host.c": OTHER_HOLDER % "sleep(1000);"}
         self.program({name: text.replace("mutex_lock", "rwlock_wrlock").replace("mutex_", "rwlock_")
                       for name, text in files.items()})
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
 
     def test_handler_hangs_on_another_mutex_in_the_same_wrapper(self):
         device = DEVICE.replace("pthread_mutex_lock(", "take(").replace(
@@ -315,14 +315,14 @@ class NotConfirmedTest(ConfirmTest):
         host = device_host(f"{MAKE_RECURSIVE} take(&other); {USE_DEVICE} pthread_mutex_unlock(&other);",
                            "take(&other);", "static pthread_mutex_t other; void take(pthread_mutex_t *);")
         self.program({"device.c": device, "host.c": host})
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
 
     def test_handler_hangs_in_the_statement_that_locks(self):
         device = DEVICE.replace("    host_closing();", "    if (host_closing(), device_modules >= 0)")
         for hang in ("static sem_t never; sem_wait(&never);", "for (;;) {}"):
             with self.subTest(hang):
                 self.program({"device.c": device, "host.c": device_host(MAKE_RECURSIVE + USE_DEVICE, hang)})
-                self.assert_times_out()
+                self.assert_hangs_elsewhere()
 
     def test_crash_before_the_place(self):
         self.device(f"raise(SIGSEGV); {USE_DEVICE}")
@@ -334,8 +334,8 @@ class NotConfirmedTest(ConfirmTest):
 
     def test_relock_before_the_place(self):
         self.device(f"pthread_mutex_lock(&device_lock); {USE_DEVICE}")
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
 
     def test_same_hang_from_another_exit(self):
         self.device("device_open(); pthread_mutex_lock(&device_lock); exit(0);")
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()

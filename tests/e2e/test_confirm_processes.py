@@ -86,7 +86,7 @@ class ProcessTest(ConfirmTest):
 
     def test_after_a_timeout(self):
         self.device(WAIT, helpers=FAMILY)
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
         self.assertEqual(self.survivors(), {})
 
     def test_after_a_signal(self):

@@ -309,4 +309,4 @@ class NotConfirmedTest(ThrowTest):
 
     def test_hang_after_the_place(self):
         self.buffer("use(); for (;;) pause();", flags=["-DCATCHING"])
-        self.assert_times_out()
+        self.assert_hangs_elsewhere()
