@@ -47,6 +47,7 @@ CREATE TABLE graph_locks (
     is_alias INTEGER NOT NULL,
     PRIMARY KEY (function, line, action, lock, file)
 ) WITHOUT ROWID;
+CREATE INDEX graph_locks_by_lock ON graph_locks (lock);
 
 CREATE TABLE graph_held_calls (
     caller INTEGER,
@@ -78,13 +79,35 @@ CREATE TABLE graph_effects (
     is_summarised INTEGER NOT NULL,
     PRIMARY KEY (function, kind)
 ) WITHOUT ROWID;
+CREATE INDEX graph_effects_by_list ON graph_effects (list);
 
 CREATE TABLE graph_pieces (list INTEGER, piece INTEGER, PRIMARY KEY (list, piece)) WITHOUT ROWID;
+CREATE INDEX graph_pieces_by_piece ON graph_pieces (piece);
 
 CREATE TABLE graph_subjects (piece INTEGER, subject TEXT, PRIMARY KEY (piece, subject)) WITHOUT ROWID;
+CREATE INDEX graph_subjects_by_subject ON graph_subjects (subject);
 
 -- For each of those tables, a digest of the rows that share each value of its first column.
 CREATE TABLE graph_digests (part INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB);
+
+-- The sizes of a typical project, by which SQLite orders the joins of a query. Measured ones would cost each run time.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES
+    ('graph_nodes', 'graph_nodes_by_name', '8000 2'),
+    ('graph_calls', 'graph_calls', '32000 5 1 1 1 1'),
+    ('graph_calls', 'graph_calls_by_list', '32000 6'),
+    ('graph_targets', 'graph_targets', '7000 2 1'),
+    ('graph_targets', 'graph_targets_by_callee', '7000 2'),
+    ('graph_locks', 'graph_locks', '2000 3 1 1 1 1'),
+    ('graph_locks', 'graph_locks_by_lock', '2000 15'),
+    ('graph_held_calls', 'graph_held_calls', '2000 5 1 1 1 1 1'),
+    ('graph_handlers', NULL, '20'),
+    ('graph_effects', 'graph_effects', '7000 2 1'),
+    ('graph_effects', 'graph_effects_by_list', '7000 30'),
+    ('graph_pieces', 'graph_pieces', '600 3 1'),
+    ('graph_pieces', 'graph_pieces_by_piece', '600 2'),
+    ('graph_subjects', 'graph_subjects', '2500 6 1'),
+    ('graph_subjects', 'graph_subjects_by_subject', '2500 20');
 
 CREATE VIEW graph_state AS
 SELECT count(*) = 2 AS is_current,
@@ -121,7 +144,7 @@ SELECT c.lock, a.name AS caller, b.name AS callee, c.caller AS caller_id, t.call
         AS kind,
     iif(c.file = '', a.file, c.file) AS file, c.line, c.variable, c.is_alias, t.choices > 1 AS is_guess
 FROM graph_held_calls c JOIN graph_nodes a ON a.id = c.caller
-CROSS JOIN graph_targets t ON t.list = c.list JOIN graph_nodes b ON b.id = t.callee
+JOIN graph_targets t ON t.list = c.list JOIN graph_nodes b ON b.id = t.callee
 WHERE (SELECT is_current FROM graph_state);
 
 CREATE VIEW exit_handlers AS
@@ -137,7 +160,7 @@ SELECT f.name AS function, e.kind, s.subject, e.function AS function_id,
         AS is_own,
     e.is_summarised
 FROM graph_effects e JOIN graph_nodes f ON f.id = e.function
-CROSS JOIN graph_pieces p ON p.list = e.list CROSS JOIN graph_subjects s ON s.piece = p.piece
+JOIN graph_pieces p ON p.list = e.list JOIN graph_subjects s ON s.piece = p.piece
 WHERE (SELECT is_current FROM graph_state);
 
 -- What `exitlint confirm` saw. db/store/store_outcomes.h says what the columns hold.

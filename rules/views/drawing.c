@@ -1,6 +1,7 @@
 /* The ids of functions, and the texts of rows. */
 #include "rules/views/drawing.h"
 
+#include "rules/blind/exposure.h"
 #include "rules/engine/query/lock_identity.h"
 
 Drawing drawing_new(Engine *engine, Graph *graph)
@@ -96,7 +97,7 @@ bool drawing_is_lock(Drawing *drawing, const Effect *take)
     void **verdict = key_map_slot(&drawing->verdicts, GPOINTER_TO_SIZE(take->subject));
     if (!*verdict) {
         bool is_lock =
-            take->subject != drawing->engine->solver->loader && engine_takes_lock(drawing->engine, take);
+            hold_is_lock(drawing->engine, &(Hold){take->subject, .mode = take_home_made_mode(take->path)});
         *verdict = is_lock ? (void *)take->subject : drawing;
     }
     return *verdict != drawing;

@@ -45,6 +45,29 @@ static bool callee_waits(const LockStep *step)
     return false;
 }
 
+static bool summary_releases(const Summary *summary, const Term *lock)
+{
+    for (guint i = 0; i < summary->outcome_count; i++)
+        for (guint k = 0; k < summary->outcomes[i].released_count; k++)
+            if (summary->outcomes[i].released[k] == lock)
+                return true;
+    return false;
+}
+
+/* Where a summary has lost the link between a take and its release, the release reaches all its callers. */
+static bool is_callees_business(const LockStep *step)
+{
+    const Function *callee = step->function->callees[step->site];
+    const Summary *summary = callee && callee->instance ? &callee->instance->summary : NULL;
+    if (!summary || !summary_releases(summary, step->lock))
+        return false;
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
+        if (take->subject == step->lock)
+            return true;
+    return (summary->lost & LOST_TAKES) && !(step->lock->flags & TERM_HAS_PARAMETER) &&
+           !function_mentions(callee, term_object(step->lock)->sym);
+}
+
 static int compare_numbers(guint a, guint b)
 {
     return (a > b) - (a < b);
@@ -69,6 +92,9 @@ static GArray *list_entries(const Engine *engine)
     GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(Entry), steps->len);
     for (guint i = 0; i < steps->len; i++) {
         LockStep step = g_array_index(steps, LockStep, i);
+        if (step.action == LOCK_HAND_BACK && is_callees_business(&step))
+            continue;
+        step.action = MIN(step.action, LOCK_RELEASE);
         step.action = step.action == LOCK_TRY && callee_waits(&step) ? LOCK_TAKE : step.action;
         Entry entry = {step, NULL, is_lock(engine, &step), false};
         g_array_append_val(entries, entry);

@@ -12,8 +12,11 @@ static bool is_interpreted(const Function *function)
            (function->kind == FUNCTION_BODY && (!function->model || function->model->follow_body));
 }
 
-static bool hands_over_locks(const Summary *summary)
+static bool makes_lock_sites(const Summary *summary)
 {
+    FOR_EACH_EFFECT (take, summary, EFFECT_TAKE)
+        if (take->subject->kind == TERM_PARAMETER)
+            return true;
     for (guint i = 0; i < summary->outcome_count; i++)
         if (summary->outcomes[i].hold_count || summary->outcomes[i].released_count)
             return true;
@@ -28,7 +31,8 @@ static void queue_callers(Drawing *drawing, const Function *function, GPtrArray 
             g_ptr_array_add(queue, caller);
 }
 
-/* No rule needs a function that only releases a lock or waits with one, but it has lock sites. */
+/* No rule needs a function that only releases a lock, waits with one or passes one on, but it has lock sites.
+ */
 static void summarise_lock_users(Drawing *drawing, guint early_count)
 {
     Solver *solver = drawing->engine->solver;
@@ -44,7 +48,7 @@ static void summarise_lock_users(Drawing *drawing, guint early_count)
             queue_callers(drawing, function, queue);
     }
     for (guint i = 0; i < queue->len; i++)
-        if (hands_over_locks(solver_summary(solver, queue->pdata[i])))
+        if (makes_lock_sites(solver_summary(solver, queue->pdata[i])))
             queue_callers(drawing, queue->pdata[i], queue);
 }
 

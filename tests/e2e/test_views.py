@@ -69,6 +69,8 @@ LOCKS = """\
     void awaits() { sem_wait(&event); }
     struct Pool { std::mutex mutex; void grow() { std::lock_guard<std::mutex> hold(mutex); } } pool;
     void grows() { pool.grow(); }
+    void bump(std::mutex &lock) { std::lock_guard<std::mutex> hold(lock); }
+    void bumps() { bump(a); }
     """
 
 EFFECTS = """\
@@ -200,7 +202,8 @@ class Locks(ViewTest):
             ("guarded", "a", "release,take"), ("both", "a", "release,take"), ("both", "b", "release,take"),
             ("tries", "a", "release,try"), ("reads", "table", "release,take"), ("waits", "a lock", "release,take"),
             ("enter", "a lock", "take,try"), ("leave", "a lock", "release"), ("begin", "b", "take"),
-            ("end", "b", "release"), ("spins", "word", "release,take"), ("Pool::grow", "Pool::mutex", "release,take")])
+            ("end", "b", "release"), ("spins", "word", "release,take"), ("Pool::grow", "Pool::mutex", "release,take"),
+            ("bump", "a lock", "release,take"), ("bumps", "a", "take")])
         self.assertEqual(self.rows("SELECT DISTINCT lock FROM lock_sites WHERE is_shared"), [("table",)])
         self.assertEqual(self.rows("SELECT file, line, through FROM lock_sites WHERE function = 'begin'"),
                          [("locks.cpp", 20, "enter")])

@@ -259,9 +259,11 @@ static void apply_effect(Run *run, const State *state, const Call *call, const E
     if (from->kind == EFFECT_TAKE && term_is_entry(from->subject))
         lean_note_lock(run, effect.subject);
     if (!is_brief) {
-        add_effect(run, state, call, effect, &step);
+        if (add_effect(run, state, call, effect, &step))
+            tell_given_take(run, call, from, effect.subject);
         return;
     }
+    tell_given_take(run, call, from, effect.subject);
     Repeat repeat = repeat_of(run, state, call, &effect, &step, occasion);
     if (repeat_is_known(run, repeat))
         return;

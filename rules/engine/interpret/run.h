@@ -352,7 +352,8 @@ const Term *run_retake(Run *run, const State *state, const Term *lock, const Tra
 /* lock_steps.c: tells the solver where the project's code takes and releases locks. */
 void tell_take(const Run *run, const Hold *hold);
 void tell_hold(const Run *run, const Hold *hold); /* with or without a wait */
-void tell_release(const Run *run, const Term *lock, guint mode);
+void tell_release(const Run *run, const Term *lock, const Hold *held);
+void tell_given_take(const Run *run, const Call *call, const Effect *callees, const Term *lock);
 void tell_retake(const Run *run, const Term *lock, const Trace *wait);
 
 /* spins.c */

@@ -1,7 +1,6 @@
 #include "rules/engine/query/engine.h"
 
 #include "rules/engine/graph/graph.h"
-#include "rules/engine/graph/home_made.h"
 #include "rules/engine/graph/initial.h"
 #include "rules/engine/interpret/interpret.h"
 #include "rules/engine/program/link.h"
@@ -36,13 +35,8 @@ bool engine_holds_lock(const Engine *engine, const Hold *hold)
 
 bool engine_takes_lock(const Engine *engine, const Effect *take)
 {
-    const Trace *end = trace_end(take->path);
-    const MonitorStep *step = monitor_step(end->function, end->op);
-    bool is_semaphore =
-        step ? step->is_semaphore : end->callee && model_action(end->callee->model, ACTION_TAKE_ONE);
-    return engine_holds_lock(engine, &(Hold){take->subject, .mode = is_semaphore ? HOLD_SEMAPHORE
-                                                                    : step       ? HOLD_MONITOR
-                                                                                 : 0});
+    guint mode = take_home_made_mode(take->path) & ~(guint)HOLD_SPIN;
+    return engine_holds_lock(engine, &(Hold){take->subject, .mode = mode});
 }
 
 static void collect_mark(const Effect *effect, void *data)

@@ -49,14 +49,15 @@ typedef struct {
     guint mode;
 } HeldSite;
 
-typedef enum { LOCK_TAKE, LOCK_TRY, LOCK_RELEASE } LockAction;
+/* The last is the release of a lock that the function does not hold, and so a caller does. */
+typedef enum { LOCK_TAKE, LOCK_TRY, LOCK_RELEASE, LOCK_HAND_BACK } LockAction;
 
 /* A site that takes or releases a lock, itself or through a guard or a wrapper. */
 typedef struct {
     Function *function;
     guint site;
     const Term *lock;
-    guint mode; /* of the hold; 0 for the release of one that a caller has */
+    guint mode; /* of the hold, if the function has one */
     LockAction action;
     Leak *leak; /* as in Hold */
 } LockStep;

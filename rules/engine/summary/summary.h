@@ -126,7 +126,8 @@ const Trace *trace_from_site(Codebase *codebase, Function *function, guint site,
 const Trace *trace_joined(Codebase *codebase, const Trace *above, const Trace *below);
 
 const Trace *trace_end(const Trace *trace);
-bool trace_ends_thread(const Trace *path); /* its last call does, as pthread_exit */
+guint take_home_made_mode(const Trace *path); /* the bit of HOLD_HOME_MADE for a take's path, or 0 */
+bool trace_ends_thread(const Trace *path);    /* its last call does, as pthread_exit */
 
 /* Whether the path's first wide call runs for each of many things: in a loop, or to destroy an object. */
 bool trace_sweeps(const Trace *path);

@@ -1,5 +1,6 @@
 /* Witnesses: their parts, and what they cost a reader. */
 #include "rules/engine/graph/classes.h"
+#include "rules/engine/graph/home_made.h"
 #include "rules/engine/program/link.h"
 #include "rules/engine/summary/summary.h"
 
@@ -18,6 +19,18 @@ guint16 choice_evidence(const Function *choice)
         return 0;
     return (choice->choice == CHOICE_VIRTUAL ? EVIDENCE_VIRTUAL : EVIDENCE_POINTER) |
            (function_is_wide(choice) ? EVIDENCE_WIDE : 0);
+}
+
+guint take_home_made_mode(const Trace *path)
+{
+    const Trace *end = trace_end(path);
+    const MonitorStep *step = monitor_step(end->function, end->op);
+    const Model *model = end->callee ? end->callee->model : NULL;
+    if (step)
+        return step->is_semaphore ? HOLD_SEMAPHORE : HOLD_MONITOR;
+    if (model_action(model, ACTION_TAKE_ONE))
+        return HOLD_SEMAPHORE;
+    return model_action(model, ACTION_UPDATE) || model_action(model, ACTION_SPIN) ? HOLD_SPIN : 0;
 }
 
 bool trace_ends_thread(const Trace *path)

@@ -70,7 +70,7 @@ void run_release(Run *run, State *state, const Term *lock)
     if (semaphore_is_signal(lock))
         return;
     Hold hold = state_release(state, lock);
-    tell_release(run, hold.lock ? hold.lock : lock, hold.mode);
+    tell_release(run, lock, &hold);
     if (hold.leak)
         run_ask(run, (Question){.kind = TELL_HANDED_OVER, .leak = hold.leak});
     if (hold.lock && gives_back(&hold, lock) && hold_word(&hold))

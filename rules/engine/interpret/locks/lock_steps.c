@@ -42,10 +42,26 @@ void tell_hold(const Run *run, const Hold *hold)
     tell(run, function_op_number(run->function, hold->taken->op) - 1, hold, is_try ? LOCK_TRY : LOCK_TAKE);
 }
 
-void tell_release(const Run *run, const Term *lock, guint mode)
+/* A state may take the release of one lock for that of a like one which it holds. */
+void tell_release(const Run *run, const Term *lock, const Hold *held)
 {
-    if (tells(run) && run->releasing != NO_SITE)
-        tell(run, run->releasing, &(Hold){lock, .mode = mode & ~(guint)HOLD_UNPROVEN}, LOCK_RELEASE);
+    if (!tells(run) || run->releasing == NO_SITE)
+        return;
+    if (held->lock == lock || (held->lock && !term_sym(lock)))
+        tell(run, run->releasing, &(Hold){held->lock, .mode = held->mode & ~(guint)HOLD_UNPROVEN},
+             LOCK_RELEASE);
+    else
+        tell(run, run->releasing, &(Hold){.lock = lock}, LOCK_HAND_BACK);
+}
+
+/* The callee has no name for the lock that it is given, so this is the site that says which one it is. */
+void tell_given_take(const Run *run, const Call *call, const Effect *callees, const Term *lock)
+{
+    if (callees->kind == EFFECT_TAKE && tells(run) && !effect_rises(callees) &&
+        callees->subject->kind == TERM_PARAMETER && term_sym(lock))
+        tell(run, call->site,
+             &(Hold){lock, .mode = (callees->mode & HOLD_SHARED) | take_home_made_mode(callees->path)},
+             LOCK_TAKE);
 }
 
 /* Only the wait itself counts, and not each call that leads to it. */
