@@ -33,7 +33,8 @@ static bool choose_test(const Plan *plan, const Sighting *first, Injection *inje
     int point = sighting_last_point(first);
     *injection = (Injection){INJECT_TEST, (guint)point, false};
     for (int i = 0; i < (int)plan->points->len; i++)
-        if (plan_point(plan, i).kind == POINT_TRIGGER && reach_of(first, i) != PLACE_HAS_NO_CODE) {
+        if (plan_point(plan, i).kind == POINT_TRIGGER &&
+            (reach_of(first, i) != PLACE_HAS_NO_CODE || plan->culprit)) {
             injection->point = (guint)(reach_of(first, i) == PLACE_REACHED ? i : point);
             return point >= 0 && plan_point(plan, point).step >= plan_point(plan, i).step;
         }
@@ -72,5 +73,5 @@ Confirmation *confirm_finding(const Experiment *experiment, const Finding *findi
         (second->awaited_handler && !first->injected))
         return outcome_of(experiment, plan, second, true);
     return outcome_of(experiment, plan, first,
-                      injection.kind != INJECT_TEST || first->trigger == PLACE_REACHED);
+                      injection.kind != INJECT_TEST || first->trigger != PLACE_MISSED);
 }

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "analyzer/confirm/run.h"
-#include "analyzer/confirm/trail/marks.h"
+#include "analyzer/confirm/trail/trail.h"
 
 typedef struct Course Course;
 
-/* Sets the breakpoints, and writes what it learns to `sighting`. The arguments must outlive it. */
-Course *course_new(const Plan *plan, Injection injection, Gdb *gdb, Stacks *stacks, Marks *marks,
-                   Sighting *sighting);
+/* It writes what it does and learns to `sighting`. The arguments must outlive it. */
+Course *course_new(Injection injection, Gdb *gdb, Stacks *stacks, Trail *trail, Sighting *sighting);
 void course_free(Course *course);
 
 /* Takes a stop of a thread, and returns the command that resumes it. `has_stepped` if it stopped because a
@@ -20,6 +19,3 @@ void course_note_fault(Course *course, guint thread);
 
 /* The thread that has got furthest, or 0. */
 guint course_thread(const Course *course);
-
-/* Notes which places had no code. */
-void course_finish(Course *course);

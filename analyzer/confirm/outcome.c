@@ -25,9 +25,14 @@ static char *spell_miss(const Plan *plan, const Sighting *sighting)
 {
     const Step *first = plan->hold ? plan->hold : plan_step(plan, 0);
     if (!sighting->has_story)
-        return g_strdup_printf("loaded no code of %s that has debug information", first->at.file);
+        return g_strdup_printf("loaded no code of %s, or none that was built with -g", first->at.file);
     guint next = sighting_last_point(sighting) + 1;
-    bool is_first = next == plan->points->len || (!next && sighting->hold == PLACE_MISSED);
+    bool is_first = !next && sighting->hold != PLACE_REACHED;
+    while (next < plan->points->len && g_array_index(sighting->points, Reach, next) != PLACE_MISSED)
+        next++;
+    if (next == plan->points->len && sighting->hold != PLACE_MISSED)
+        return g_strdup_printf("was not seen at %s:%u, which the compiler may have dropped or optimised",
+                               first->at.file, first->at.line);
     const Location *at = is_first ? &first->at : plan_point_location(plan, next);
     return g_strdup_printf("never got to %s:%u%s%s", at->file, at->line,
                            plan->hold && !is_first ? " with the lock held" : "",
@@ -71,7 +76,8 @@ static Confirmation *judge(const Experiment *experiment, const Plan *plan, const
         return conclude(
             CONFIRMATION_NOT_REACHED,
             g_strdup_printf("the binary has no call of %s at %s:%u; it may be built with other flags",
-                            plan->fault->callee, plan->fault->at.file, plan->fault->at.line));
+                            plan->fault->subject, plan_last_step(plan)->at.file,
+                            plan_last_step(plan)->at.line));
     if (was_there && !sighting->awaited_handler)
         return conclude(
             CONFIRMATION_INCONCLUSIVE,
@@ -83,7 +89,7 @@ static Confirmation *judge(const Experiment *experiment, const Plan *plan, const
 static void admit_shortcut(const Plan *plan, Confirmation *confirmation)
 {
     g_autofree char *text = confirmation->text;
-    const Location *at = &plan_step(plan, plan->path->len - 1)->at;
+    const Location *at = &plan_last_step(plan)->at;
     confirmation->text =
         g_strdup_printf("%s; the rest of the way to %s:%u was not run", text, at->file, at->line);
 }

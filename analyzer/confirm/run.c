@@ -14,6 +14,7 @@ typedef struct {
     Stacks *stacks;
     Marks *marks;
     Binaries *binaries;
+    Trail *trail;
     Course *course;
     Throws *throws;
     GHashTable *processes; /* a thread to the number of its process */
@@ -128,9 +129,9 @@ static const char *take_break(Run *run, guint thread, guint64 address, bool has_
         follow_exception(run, thread, address);
         return "-exec-continue";
     }
-    Reach hold = run->sighting->hold;
+    bool was_held = trail_is_held(run->trail);
     const char *resume = course_stop(run->course, thread, address, has_stepped);
-    if (hold != run->sighting->hold && course_thread(run->course))
+    if (!was_held && trail_is_held(run->trail) && course_thread(run->course))
         blocking_expect_hold(run->blocking, thread);
     return resume;
 }
@@ -154,6 +155,9 @@ static bool take_stop(Run *run, const json_t *event, GError **error)
     else if (!is_load)
         resume = take_break(run, thread, mi_number(json_object_get(event, "frame"), "addr"),
                             g_str_equal(reason, "end-stepping-range"));
+    if (is_load)
+        trail_refresh(run->trail);
+    throws_follow(run->throws, run->plan->wait ? run->sighting->has_fault : trail_has_started(run->trail));
     if (!run->is_over)
         gdb_tell(run->gdb, "%s --thread %u", resume, thread);
     return true;
@@ -212,12 +216,29 @@ static bool watch(Run *run, double timeout, GError **error)
     return true;
 }
 
+static Reach reach_of(const Mark *mark)
+{
+    return !mark || !mark->has_code ? PLACE_HAS_NO_CODE : mark->is_reached ? PLACE_REACHED : PLACE_MISSED;
+}
+
+static void note_reach(const Run *run)
+{
+    Sighting *sighting = run->sighting;
+    sighting->has_story = binaries_have_story(run->binaries);
+    sighting->hold = reach_of(run->trail->hold);
+    sighting->handler = reach_of(run->trail->handler);
+    sighting->trigger = reach_of(run->trail->trigger);
+    for (guint i = 0; i < run->trail->points->len; i++)
+        g_array_index(sighting->points, Reach, i) = reach_of(run->trail->points->pdata[i]);
+}
+
 static void run_clear(Run *run)
 {
     g_hash_table_unref(run->processes);
     blocking_free(run->blocking);
     throws_free(run->throws);
     course_free(run->course);
+    trail_free(run->trail);
     binaries_free(run->binaries);
     marks_free(run->marks);
 }
@@ -233,7 +254,8 @@ Sighting *run_command(const Experiment *experiment, const Plan *plan, Injection 
     g_autoptr(Stacks) stacks = stacks_new(experiment->root, plan);
     g_auto(Run) run = {plan, gdb, stacks, marks_new(gdb, stacks), .sighting = sighting};
     run.binaries = binaries_new(experiment->root, plan, gdb, run.marks);
-    run.course = course_new(plan, injection, gdb, stacks, run.marks, sighting);
+    run.trail = trail_new(plan, run.marks, injection.kind == INJECT_CAUSE);
+    run.course = course_new(injection, gdb, stacks, run.trail, sighting);
     run.throws = throws_new(run.marks);
     run.blocking = blocking_new(plan, gdb, stacks, run.marks);
     run.processes = g_hash_table_new(NULL, NULL);
@@ -242,7 +264,6 @@ Sighting *run_command(const Experiment *experiment, const Plan *plan, Injection 
     bool was_cut_short = sighting->end == END_GIVEN_UP && !binaries_have_story(run.binaries);
     if (!was_cut_short && !binaries_check_information(run.binaries, error))
         return NULL;
-    course_finish(run.course);
-    sighting->has_story = binaries_have_story(run.binaries);
+    note_reach(&run);
     return g_steal_pointer(&sighting);
 }

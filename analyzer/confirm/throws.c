@@ -33,6 +33,11 @@ void throws_free(Throws *throws)
     g_free(throws);
 }
 
+void throws_follow(Throws *throws, bool is_on)
+{
+    mark_switch(throws->marks, throws->throw, is_on);
+}
+
 bool throws_stop_at(const Throws *throws, guint64 address)
 {
     return mark_is_at(throws->throw, address) || mark_is_at(throws->catch, address) ||

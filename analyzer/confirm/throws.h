@@ -12,6 +12,9 @@ typedef enum { THROWS_NOTHING, THROWS_THROWN, THROWS_TERMINATED } ThrowNews;
 Throws *throws_new(Marks *marks);
 void throws_free(Throws *throws);
 
+/* Throws are not followed until they matter, since each takes time. */
+void throws_follow(Throws *throws, bool is_on);
+
 /* Whether a stop at this address is one for throws_note. */
 bool throws_stop_at(const Throws *throws, guint64 address);
 

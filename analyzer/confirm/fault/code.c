@@ -9,7 +9,7 @@ struct Code {
     Stacks *stacks;
     const Plan *plan;
     guint thread, step;
-    bool is_anywhere;
+    bool is_anywhere; /* a goal need not be on its step's line */
     GHashTable *read; /* an address to its Instruction */
 };
 
@@ -18,11 +18,10 @@ static const char *const dead_ends[] = {
     "__cxa_throw", "__cxa_rethrow", "__throw_",         "_Unwind_Resume", "<abort",
     "<exit",       "terminate",     "__stack_chk_fail", "__assert_fail",  NULL};
 
-Code *code_new(Gdb *gdb, Stacks *stacks, const Plan *plan, guint thread, guint step, bool is_anywhere)
+Code *code_new(Gdb *gdb, Stacks *stacks, const Plan *plan, guint thread, guint step)
 {
     Code *code = g_new(Code, 1);
-    *code =
-        (Code){gdb, stacks, plan, thread, step, is_anywhere, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *code = (Code){gdb, stacks, plan, thread, step, false, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return code;
 }
 
@@ -45,7 +44,7 @@ static bool is_goal(const Code *code, const char *call, const Step *place)
 {
     GPtrArray stack = {(gpointer *)&place, 1};
     if (strstr(call, "__throw_") && place->in_system_header)
-        return plan_fault_is_optional(code->plan) && !strstr(call, "length_error") && !strstr(call, "_alloc");
+        return code->plan->culprit && !strstr(call, "length_error") && !strstr(call, "_alloc");
     for (guint i = code->step; i < code->plan->path->len; i++) {
         const Step *step = plan_step(code->plan, i);
         bool is_its_call =
@@ -132,13 +131,30 @@ Flow code_prospect(Code *code, guint64 from, guint64 a, guint64 b)
     return best;
 }
 
-bool code_lacks_goal(Code *code, GHashTable *starts)
+static const Mark *mark_of_last_step(const Trail *trail, PointKind kind)
 {
-    GHashTableIter each;
+    for (guint i = 0; i < trail->points->len; i++) {
+        Point point = plan_point(trail->plan, i);
+        if (point.kind == kind && point.step + 1 == trail->plan->path->len)
+            return trail->points->pdata[i];
+    }
+    return NULL;
+}
+
+bool code_lacks_exit(Gdb *gdb, Stacks *stacks, const Trail *trail, guint thread)
+{
+    const Plan *plan = trail->plan;
+    const Mark *line = mark_of_last_step(trail, POINT_LINE);
+    const Mark *entry = plan->path->len == 1 ? trail->start : mark_of_last_step(trail, POINT_ENTRY);
+    if (plan->culprit || !plan_last_step(plan)->callee || !line || line->has_code || !entry)
+        return false;
+    g_autoptr(Code) code = code_new(gdb, stacks, plan, thread, plan->path->len - 1);
+    code->is_anywhere = true;
+    GHashTableIter starts;
     gpointer start;
-    g_hash_table_iter_init(&each, starts);
-    while (g_hash_table_iter_next(&each, &start, NULL))
+    g_hash_table_iter_init(&starts, entry->addresses);
+    while (g_hash_table_iter_next(&starts, &start, NULL))
         if (code_prospect(code, GPOINTER_TO_SIZE(start), 0, 0) != FLOW_END)
             return false;
-    return g_hash_table_size(starts) && gdb_evaluate(code->gdb, code->thread, "(unsigned long)$rip");
+    return entry->has_code && gdb_evaluate(gdb, thread, "(unsigned long)$rip");
 }

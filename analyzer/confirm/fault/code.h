@@ -1,7 +1,7 @@
 /* The machine code of a story's functions, as far as it decides where a thread goes. Only for x86-64. */
 #pragma once
 
-#include "analyzer/confirm/trail/stacks.h"
+#include "analyzer/confirm/trail/trail.h"
 
 typedef enum {
     FLOW_ON,
@@ -19,9 +19,9 @@ typedef struct {
 
 typedef struct Code Code;
 
-/* The goals are the calls of the path's steps from `step` on: on those steps' lines, or with `is_anywhere` on
- * any. It reads through `thread`, which must be stopped at each question. The arguments must outlive it. */
-Code *code_new(Gdb *gdb, Stacks *stacks, const Plan *plan, guint thread, guint step, bool is_anywhere);
+/* The goals are the calls of the path's steps from `step` on. It reads through `thread`, which must be
+ * stopped at each question. The arguments must outlive it. */
+Code *code_new(Gdb *gdb, Stacks *stacks, const Plan *plan, guint thread, guint step);
 void code_free(Code *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)
 
@@ -31,5 +31,6 @@ Instruction code_at(Code *code, guint64 address);
  * FLOW_UNKNOWN or FLOW_END. */
 Flow code_prospect(Code *code, guint64 from, guint64 a, guint64 b);
 
-/* Whether there are `starts` (a set of addresses), and it is certain that no goal follows any. */
-bool code_lacks_goal(Code *code, GHashTable *starts);
+/* Whether it is certain that the binary lacks the story's call of exit. A line can lose its code to the
+ * optimiser, or to a macro that the binary was built with. */
+bool code_lacks_exit(Gdb *gdb, Stacks *stacks, const Trail *trail, guint thread);

@@ -28,6 +28,7 @@ static const char *const settings[] = {
     "confirm off",
     "disable-randomization off",
     "debuginfod enabled off",
+    "debug-file-directory /dev/null", /* the system's libraries' would be read again for each process */
     "auto-load python-scripts off",
     "print frame-arguments none",
     "backtrace past-main off",

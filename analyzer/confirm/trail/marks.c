@@ -79,12 +79,15 @@ Mark *mark_function(Marks *marks, const char *name)
                     gdb_ask(marks->gdb, "-break-insert -f --qualified --function %s", quoted));
 }
 
+Mark *mark_in_any_scope(Marks *marks, const char *name)
+{
+    g_autofree char *quoted = mi_quote(name);
+    return add_mark(marks, (Mark){0}, gdb_ask(marks->gdb, "-break-insert -f --function %s", quoted));
+}
+
 Mark *mark_namesakes(Marks *marks, const char *name)
 {
-    if (short_name(name) == name)
-        return mark_function(marks, name);
-    g_autofree char *quoted = mi_quote(short_name(name));
-    return add_mark(marks, (Mark){0}, gdb_ask(marks->gdb, "-break-insert -f --function %s", quoted));
+    return short_name(name) == name ? mark_function(marks, name) : mark_in_any_scope(marks, short_name(name));
 }
 
 void mark_switch(Marks *marks, Mark *mark, bool is_on)

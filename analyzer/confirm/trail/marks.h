@@ -8,6 +8,7 @@ typedef struct {
     const char *file; /* stored, or NULL for a function's mark */
     guint first_line, last_line;
     bool is_on;
+    bool is_reached;       /* for its user to set */
     GHashTable *addresses; /* where it is now */
     bool has_code;         /* it has had an address */
     bool knows_file;       /* gdb has had debug information for its file or function */
@@ -23,6 +24,8 @@ void marks_free(Marks *marks);
  * name must outlive the mark. */
 Mark *mark_lines(Marks *marks, const char *file, guint first_line, guint last_line);
 Mark *mark_function(Marks *marks, const char *name);
+
+Mark *mark_in_any_scope(Marks *marks, const char *name);
 
 /* Every function with the same last name, since a symbol has template arguments and inline namespaces too. */
 Mark *mark_namesakes(Marks *marks, const char *name);

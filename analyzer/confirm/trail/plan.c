@@ -27,10 +27,9 @@ bool plan_exits(const Plan *plan)
     return plan->fault && plan->fault->kind == STEP_EXIT;
 }
 
-bool plan_fault_is_optional(const Plan *plan)
+const Step *plan_last_step(const Plan *plan)
 {
-    const Step *fault = plan->fault;
-    return fault && fault->callee && !(plan_exits(plan) && g_str_has_suffix(fault->callee, fault->subject));
+    return plan_step(plan, plan->path->len - 1);
 }
 
 bool plan_ends_at_last_point(const Plan *plan)
@@ -95,6 +94,15 @@ static void read_story(Plan *plan)
     }
 }
 
+/* exit itself needs no help. If the fault is in a system header, the project's call leads to it. */
+static const char *find_culprit(const Plan *plan)
+{
+    const Step *last = plan->fault && plan->path->len ? plan_last_step(plan) : NULL;
+    if (!last || !last->callee || last->kind == STEP_IMPLICIT)
+        return NULL;
+    return plan_exits(plan) && g_str_has_suffix(last->callee, plan->fault->subject) ? NULL : last->callee;
+}
+
 /* A stop on the line that takes the lock comes before it is taken. */
 static bool is_after_hold(const Plan *plan, const Location *at)
 {
@@ -115,6 +123,8 @@ static void add_points(Plan *plan)
     int tested = plan_step_round(plan, trigger);
     for (guint i = 0; i < plan->path->len; i++) {
         const Step *step = plan_step(plan, i);
+        if ((i || !plan->hold) && !strchr(step->function, ' '))
+            add_point(plan, POINT_SYMBOL, i);
         if (step->first_line && (i || !plan->hold))
             add_point(plan, POINT_ENTRY, i);
         if ((int)i == tested && (i || !plan->hold || trigger->line > plan->hold->at.line))
@@ -122,7 +132,7 @@ static void add_points(Plan *plan)
         if (step->kind != STEP_IMPLICIT && is_after_hold(plan, &step->at))
             add_point(plan, POINT_LINE, i);
     }
-    if (plan->path->len && plan_fault_is_optional(plan))
+    if (plan->culprit)
         add_point(plan, POINT_CALLEE, plan->path->len - 1);
 }
 
@@ -136,6 +146,7 @@ Plan *plan_new(const Finding *finding)
                    .route = g_ptr_array_new(),
                    .points = g_array_new(FALSE, FALSE, sizeof(Point))};
     read_story(plan);
+    plan->culprit = find_culprit(plan);
     add_points(plan);
     bool has_end = plan->wait || (plan->fault && !plan_exits(plan));
     return has_end && (plan->hold || plan->path->len) ? g_steal_pointer(&plan) : NULL;

@@ -4,10 +4,11 @@
 #include "db/results/results.h"
 
 typedef enum {
-    POINT_ENTRY,   /* the start of the step's function */
+    POINT_SYMBOL,  /* the start of the step's function, by its name: inlined code can lose its lines */
+    POINT_ENTRY,   /* the same by its line */
     POINT_TRIGGER, /* the trigger's test, in the step's function */
     POINT_LINE,    /* the step's line, before it runs */
-    POINT_CALLEE,  /* the start of the outside function that the last step calls */
+    POINT_CALLEE,  /* the start of the culprit */
 } PointKind;
 
 /* A place on the way at which a thread can be stopped, with the lock held if there is one. */
@@ -21,8 +22,9 @@ typedef struct {
     const Finding *finding;
     const Step *hold; /* takes the lock, or NULL */
     GPtrArray *path; /* const Step *: the project's calls, from the holder or the release code to the fault */
-    const Step *fault;        /* the exit or the throw, or NULL. It may be in a system header. */
-    const Step *wait;         /* where the thread blocks, or NULL if the process terminates */
+    const Step *fault;   /* the exit or the throw, or NULL. It may be in a system header. */
+    const char *culprit; /* the outside function, called by the last step, that can exit or throw; or NULL */
+    const Step *wait;    /* where the thread blocks, or NULL if the process terminates */
     const Step *registration; /* of the handler that waits, or NULL if it needs none */
     GPtrArray *route;         /* const Step *: the project's calls from that handler to `wait` */
     GArray *points;           /* Point, in the order in which they are reached */
@@ -37,9 +39,9 @@ const Step *plan_step(const Plan *plan, guint index);
 Point plan_point(const Plan *plan, guint index);
 const Location *plan_point_location(const Plan *plan, guint index);
 
-/* Whether the fault is a call of exit, and whether it happens inside a function that may or may not do it. */
+const Step *plan_last_step(const Plan *plan);
+
 bool plan_exits(const Plan *plan);
-bool plan_fault_is_optional(const Plan *plan);
 
 /* Whether the last point is itself the fault: a second lock, or a return from main. */
 bool plan_ends_at_last_point(const Plan *plan);

@@ -11,13 +11,15 @@ struct Stacks {
     const Plan *plan;
     GHashTable *files; /* gdb's name to the stored path */
     GHashTable *lines; /* a stored path to its lines */
+    bool has_started;
 };
 
 Stacks *stacks_new(const char *root, const Plan *plan)
 {
     Stacks *stacks = g_new(Stacks, 1);
-    *stacks = (Stacks){root, plan, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev)};
+    *stacks =
+        (Stacks){root, plan, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev), false};
     return stacks;
 }
 
@@ -157,11 +159,33 @@ static bool is_at_step(Stacks *stacks, const GPtrArray *stack, const Step *step)
     return step->kind == STEP_IMPLICIT ? stack_is_in(stack, step) : stack_is_at(stacks, stack, &step->at);
 }
 
+static bool is_called_by_project(const GPtrArray *stack, const Step *step)
+{
+    for (guint i = 0; i + 1 < stack->len; i++)
+        if (step_function_has(step, &((const Step *)stack->pdata[i])->at))
+            return !((const Step *)stack->pdata[i + 1])->in_system_header;
+    return false;
+}
+
+void stacks_note_start(Stacks *stacks)
+{
+    stacks->has_started = true;
+}
+
+/* A handler or a deleter that ends in its call leaves the next function as if the library had called it. */
+static bool has_left_no_frame(const Stacks *stacks, const GPtrArray *stack)
+{
+    const Plan *plan = stacks->plan;
+    return stacks->has_started && !plan->hold && plan->path->len > 1 &&
+           stack_is_in(stack, plan_step(plan, 1)) && !is_called_by_project(stack, plan_step(plan, 1));
+}
+
 bool stack_follows(Stacks *stacks, const GPtrArray *stack, guint count)
 {
     for (guint i = 0; i < count; i++) {
         const Step *step = plan_step(stacks->plan, i);
-        if ((!i || stack_is_in(stack, step)) && !is_at_step(stacks, stack, step))
+        bool must_be_there = stack_is_in(stack, step) || (!i && !has_left_no_frame(stacks, stack));
+        if (must_be_there && !is_at_step(stacks, stack, step))
             return false;
     }
     return true;
@@ -180,16 +204,8 @@ bool stack_is_at_fault(Stacks *stacks, const GPtrArray *stack)
 {
     const Plan *plan = stacks->plan;
     GPtrArray above = stack_above_project(stack);
-    return is_at_step(stacks, stack, plan_step(plan, plan->path->len - 1)) ||
-           (plan->fault->callee && stack_has(&above, short_name(plan->fault->callee)));
-}
-
-static bool is_called_by_project(const GPtrArray *stack, const Step *step)
-{
-    for (guint i = 0; i + 1 < stack->len; i++)
-        if (step_function_has(step, &((const Step *)stack->pdata[i])->at))
-            return !((const Step *)stack->pdata[i + 1])->in_system_header;
-    return false;
+    return is_at_step(stacks, stack, plan_last_step(plan)) ||
+           (plan->culprit && stack_has(&above, short_name(plan->culprit)));
 }
 
 /* Every lock may be taken in one wrapper. A route with no frame at all is made of calls at functions' ends.

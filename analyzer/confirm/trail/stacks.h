@@ -28,6 +28,9 @@ bool stack_is_in(const GPtrArray *stack, const Step *step);
 /* Whether the name of a frame's function has this part. */
 bool stack_has(const GPtrArray *stack, const char *part);
 
+/* A thread has been seen in the path's first function. */
+void stacks_note_start(Stacks *stacks);
+
 /* Whether the thread came by the first `count` steps of the path, of which only the first must have a frame:
  * a call at a function's end leaves none. */
 bool stack_follows(Stacks *stacks, const GPtrArray *stack, guint count);
