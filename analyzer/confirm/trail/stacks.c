@@ -79,6 +79,32 @@ const char *stacks_file(Stacks *stacks, const json_t *place)
     return g_hash_table_lookup(stacks->files, name);
 }
 
+static char *without_arguments(const char *function)
+{
+    g_autoptr(GRegex) extras =
+        g_regex_new("(<(?:[^<>]++|(?1))*>)|\\(anonymous namespace\\)::", G_REGEX_RAW, 0, NULL);
+    char *plain = g_regex_replace_literal(extras, function, -1, 0, "", 0, NULL);
+    return plain ? plain : g_strdup(function);
+}
+
+/* In optimised code, gdb can give a function a line of something that was inlined near by. */
+static void forget_stray_line(const Plan *plan, Step *frame)
+{
+    for (guint i = 0; frame->function && frame->at.file && frame->in_system_header && i < plan->path->len;
+         i++) {
+        const Step *step = plan_step(plan, i);
+        g_autofree char *name =
+            strstr(frame->function, short_name(step->function)) ? without_arguments(frame->function) : NULL;
+        if (g_strcmp0(name, step->function) != 0)
+            continue;
+        g_free(frame->at.file);
+        frame->at = (Location){.file = g_strdup(step->at.file)};
+        frame->first_line = step->first_line;
+        frame->last_line = step->last_line;
+        frame->in_system_header = false;
+    }
+}
+
 GPtrArray *stack_read(Stacks *stacks, Gdb *gdb, guint thread)
 {
     g_autoptr(json_t) answer = gdb_ask(gdb, "-stack-list-frames --thread %u 0 %d", thread, MAX_FRAMES - 1);
@@ -92,6 +118,7 @@ GPtrArray *stack_read(Stacks *stacks, Gdb *gdb, guint thread)
         step->function = *function && !g_str_equal(function, "??") ? g_strdup(function) : NULL;
         step->at = *file ? (Location){g_strdup(file), (guint)mi_number(frame, "line"), 0, 0} : (Location){0};
         step->in_system_header = !*file || g_path_is_absolute(file);
+        forget_stray_line(stacks->plan, step);
     }
     return stack;
 }
@@ -130,16 +157,23 @@ static bool is_one_statement(Stacks *stacks, const Location *a, const Location *
 
 bool stack_is_at(Stacks *stacks, const GPtrArray *stack, const Location *at)
 {
-    for (guint i = 0; i < stack->len; i++)
-        if (is_one_statement(stacks, &((const Step *)stack->pdata[i])->at, at))
+    for (guint i = 0; i < stack->len; i++) {
+        const Step *frame = stack->pdata[i];
+        if (frame->at.line ? is_one_statement(stacks, &frame->at, at) : step_function_has(frame, at))
             return true;
+    }
     return false;
+}
+
+static bool is_frame_of(const Step *frame, const Step *step)
+{
+    return frame->at.line ? step_function_has(step, &frame->at) : step_function_has(frame, &step->at);
 }
 
 bool stack_is_in(const GPtrArray *stack, const Step *step)
 {
     for (guint i = 0; i < stack->len; i++)
-        if (step_function_has(step, &((const Step *)stack->pdata[i])->at))
+        if (is_frame_of(stack->pdata[i], step))
             return true;
     return false;
 }
@@ -162,7 +196,7 @@ static bool is_at_step(Stacks *stacks, const GPtrArray *stack, const Step *step)
 static bool is_called_by_project(const GPtrArray *stack, const Step *step)
 {
     for (guint i = 0; i + 1 < stack->len; i++)
-        if (step_function_has(step, &((const Step *)stack->pdata[i])->at))
+        if (is_frame_of(stack->pdata[i], step))
             return !((const Step *)stack->pdata[i + 1])->in_system_header;
     return false;
 }

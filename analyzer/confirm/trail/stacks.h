@@ -16,7 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stacks, stacks_free)
  * folder. The path belongs to `stacks`. */
 const char *stacks_file(Stacks *stacks, const json_t *place);
 
-/* The frames of a stopped thread. The caller frees them. */
+/* The frames of a stopped thread. One with no line has its function's extent instead, if that is known. The
+ * caller frees them. */
 GPtrArray *stack_read(Stacks *stacks, Gdb *gdb, guint thread);
 
 /* Whether a frame is in the statement at that place, on whichever of its lines. */
