@@ -2,6 +2,8 @@
 import json
 import os
 import re
+import signal
+import subprocess
 
 from confirming import ConfirmTest
 from support import DEADLOCK, TOOL
@@ -119,6 +121,15 @@ class ChoiceTest(ConfirmTest):
         self.exitlint("confirm", "--", "./program", "rm -f program", "more", status=2)
         findings = json.loads(self.exitlint("report", "--format", "json", status=1).stdout)["findings"]
         self.assertEqual([f["confirmation"]["outcome"] for f in findings if f["confirmation"]], ["confirmed"])
+
+    def test_an_outcome_is_stored_although_ctrl_c_follows(self):
+        waits_the_second_time = "if [ -e ran ]; then echo waiting; sleep 600; fi; touch ran"
+        with subprocess.Popen([TOOL, "confirm", "--", "./program", waits_the_second_time, "more"], cwd=self.root,
+                              env=self.env, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
+            self.assertIn("waiting\n", iter(run.stderr))
+            run.send_signal(signal.SIGINT)
+        self.assertEqual(run.returncode, -signal.SIGINT)
+        self.assertIn("Tried by running them: 1 confirmed.", self.exitlint("report", status=1).stdout)
 
 
 class UsageTest(ConfirmTest):
