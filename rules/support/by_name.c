@@ -291,7 +291,7 @@ bool pasted_fail(const Codebase *codebase, const Pasted *pasted, const GPtrArray
         return fail_for_place(codebase, pasted, error);
     g_autofree char *plain = plain_name(pasted->name);
     bool is_path = others && !strpbrk(pasted->name, " (@") && strpbrk(pasted->name, ".-");
-    const char *name = *plain && !is_path ? plain : pasted->name;
+    const char *name = *plain && !g_ascii_isdigit(*plain) && !is_path ? plain : pasted->name;
     g_autofree char *near = near_names(codebase, name, others);
     bool has_file = pasted->file && !pasted->line;
     return FAIL(error, "the analysed code defines no function called '%s'%s%s%s%s", name,
