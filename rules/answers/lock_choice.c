@@ -89,7 +89,7 @@ GPtrArray *all_lock_names(Engine *engine)
 /* The qualified names in "&(*this).queue[2]->Base<T>::mutex", without `this`. None if it is no such path. */
 static GStrv words_of(const char *text)
 {
-    static const char noise[] = "\\(anonymous namespace\\)::|(?<![\\w:])::|\\[[^\\]]*\\]|<.*>(?=::)|"
+    static const char noise[] = "\\(anonymous namespace\\)::|(?<![\\w:>)])::|\\[[^\\]]*\\]|<.*>(?=::)|"
                                 "\\([^()]*\\)(?: const)?(?=::)|[&*()]|\\B\\s+|\\s+\\B";
     g_autoptr(GRegex) regex = g_regex_new(noise, G_REGEX_RAW, 0, NULL);
     g_autofree char *bare = g_regex_replace_literal(regex, text, -1, 0, "", 0, NULL);

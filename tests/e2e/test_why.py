@@ -99,7 +99,8 @@ class Places(WhyTest):
         self.project({"a.c": source % "one", "lib/a.c": source % "two"})
         self.write({"tests/a.c": ""})
         self.assertEqual(len(self.answers("stop")), 2)
-        for text, file in (("'lib/a.c'::stop", "lib/a.c"), ("a.c:stop", "a.c"), ("#0  stop () at lib/a.c:1", "lib/a.c")):
+        for text, file in (("'lib/a.c'::stop", "lib/a.c"), ("a.c:stop", "a.c"),
+                           ("#0  stop () at lib/a.c:1", "lib/a.c")):
             self.assertEqual(self.answer(text)["location"]["file"], file)
         self.assertEqual(self.answer("a.c:2", "-p", "../build", cwd=self.root / "lib")["name"], "two")
         self.assertIn("no file 'tests/a.c'", self.exitlint("why", "tests/a.c:1", status=2).stderr)
@@ -128,7 +129,8 @@ class Locks(WhyTest):
         self.project({"a.c": LOCKS})
 
     def test_a_lock_has_its_takers_handlers_calls_and_findings(self):
-        for name in ("queue::guard", "guard", "q->guard", "&this->guard", "(*q).guard", "a.c:4", "'out.guard'"):
+        for name in ("queue::guard", "guard", "q->guard", "&this->guard", "(*q).guard", "a.c:4", "'out.guard'",
+                     "(anonymous namespace)::queue<int>::guard"):
             with self.subTest(name):
                 lock = self.answer(name)
                 self.assertEqual({taker["function"] for taker in lock["takers"]}, {"pop", "flush"})
@@ -167,7 +169,8 @@ class Quiet(WhyTest):
                 (CLEAN, "pool_grow", "calls nothing that exits"), (CLEAN, "pool_close", "nothing exits while"),
                 ({**DEADLOCK, "pool.c": early}, "pool_grow", "'pool_lock' is not held at this call of log_failure"),
                 ({**DEADLOCK, "pool.c": early}, "log_failure", "nor any caller in sight holds a lock"),
-                ({**DEADLOCK, "pool.c": POOL.replace("atexit(pool_close);", "")}, "pool_grow", "no exit handler takes")):
+                ({**DEADLOCK, "pool.c": POOL.replace("atexit(pool_close);", "")}, "pool_grow",
+                 "no exit handler takes")):
             with self.subTest(words):
                 self.project(files)
                 self.assertRegex(self.exitlint("why", name).stdout, f"\n  no path: .*{words}")
@@ -175,17 +178,19 @@ class Quiet(WhyTest):
     def test_the_test_that_cuts_a_path_before_it_is_a_candidate(self):
         self.project({**DEADLOCK, "log.c": GUARDED})
         for name in ("pool_grow", "log_failure", "say", "pool_close", "pool_lock"):
-            self.assertRegex(self.exitlint("why", name).stdout, r"\n  refuted: pool\.c:14: .*\n    by: log\.c:4: if \(fatal\)\n")
+            self.assertRegex(self.exitlint("why", name).stdout,
+                             r"\n  refuted: pool\.c:14: .*\n    by: log\.c:4: if \(fatal\)\n")
 
     def test_what_lets_a_handler_pass(self):
         take = "    pthread_mutex_lock(&pool_lock);\n    free"
-        flagged = POOL.replace("*pool;", "*pool; static int failed;").replace('log_failure("', 'failed = 1, log_failure("') \
+        flagged = POOL.replace("*pool;", "*pool; static int failed;") \
+                      .replace('log_failure("', 'failed = 1, log_failure("') \
                       .replace(take, "    if (failed) return;" + take)
-        recursive = "#define _GNU_SOURCE\n" + POOL.replace("PTHREAD_MUTEX_INITIALIZER", "PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP")
+        recursive = "#define _GNU_SOURCE\n" + POOL.replace("MUTEX_INITIALIZER", "RECURSIVE_MUTEX_INITIALIZER_NP")
+        tried = POOL.replace(take, "    if (pthread_mutex_trylock(&pool_lock)) return;\n    free")
         for files, words in (({"pool.c": flagged}, r"never goes that way.*\n    by: pool\.c:20: if \(failed\)"),
                              ({"pool.c": recursive}, "it is recursive"),
-                             ({"pool.c": POOL.replace(take, "    if (pthread_mutex_trylock(&pool_lock)) return;\n    free")},
-                              "only tries to lock it"),
+                             ({"pool.c": tried}, "only tries to lock it"),
                              ({"log.c": EXITING_LOG.replace("exit(", "_Exit(")}, "_Exit runs no exit handlers")):
             with self.subTest(words):
                 self.project({**DEADLOCK, **files})
@@ -193,15 +198,17 @@ class Quiet(WhyTest):
 
     def test_throws_and_second_takes(self):
         self.project({"a.cpp": RELEASES})
-        for name, reasons in {"~Catching": [("refuted", 10)], "~Lenient": [("refuted", 4)], "~Wrapped": [("refuted", 14)],
-                              "~Plain": [("no-path", None)], "fill": [("no-path", None)], "grow": [("refuted", 21)],
+        for name, reasons in {"~Catching": [("refuted", 10)], "~Lenient": [("refuted", 4)],
+                              "~Wrapped": [("refuted", 14)], "~Plain": [("no-path", None)],
+                              "fill": [("no-path", None)], "grow": [("refuted", 21)],
                               "shrink": [("no-path", None)]}.items():
             self.assertEqual(self.reasons(name), reasons, name)
         self.assertIn("nothing calls it in release code", self.exitlint("why", "fill").stdout)
 
     def test_code_that_was_not_understood_is_never_no_path(self):
         for files, words in (
-                ({"log.c": "extern void (*hook)(void);\nvoid log_failure(const char *what) { hook(); }\n"}, "match: 'hook'"),
+                ({"log.c": "extern void (*hook)(void);\nvoid log_failure(const char *what) { hook(); }\n"},
+                 "match: 'hook'"),
                 ({"log.c": "void vendor_log(void);\nvoid log_failure(const char *what) { vendor_log(); }\n"},
                  "match: 'vendor_log'"),
                 ({"broken.c": '#include "generated.h"\n'}, "broken.c: this unit was not fully analysed")):
@@ -218,7 +225,8 @@ class Quiet(WhyTest):
 
     def test_a_finding_that_is_not_shown(self):
         silenced = POOL.replace('memory");', 'memory"); // exitlint-ignore exit-deadlock: known')
-        unproven = RETURNING_LOG.replace("void log", "int is_fatal;\nvoid log").replace("what);\n", "what);\n    if (is_fatal)\n        exit(1);\n")
+        unproven = RETURNING_LOG.replace("void log", "int is_fatal;\nvoid log") \
+                                .replace("what);\n", "what);\n    if (is_fatal)\n        exit(1);\n")
         for files, kind in (({"pool.c": silenced}, "suppressed"), ({"log.c": unproven}, "unproven"),
                             ({".exitlint.yml": "rules:\n  exit-deadlock: off\n"}, "rule-off")):
             self.project({**DEADLOCK, **files})
@@ -233,6 +241,7 @@ class Quiet(WhyTest):
     def test_lock_order_is_off_by_default(self):
         both = "void %s(void) { pthread_mutex_lock(&%s); pthread_mutex_lock(&%s); " \
                "pthread_mutex_unlock(&a); pthread_mutex_unlock(&b); }\n"
-        self.project({"a.c": "#include <pthread.h>\nstatic pthread_mutex_t a, b;\n" + both % ("up", "a", "b") + both % ("down", "b", "a")})
+        start = "#include <pthread.h>\nstatic pthread_mutex_t a, b;\n"
+        self.project({"a.c": start + both % ("up", "a", "b") + both % ("down", "b", "a")})
         for name in ("up", "b"):
             self.assertRegex(self.exitlint("why", name).stdout, r"\n  rule off: .*\[lock-order\]")
