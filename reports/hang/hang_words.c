@@ -74,7 +74,7 @@ static void append_other(GString *out, const HangThread *thread)
     append_frame(out, "in", wait->hold ? wait->hold->frame : NULL);
 }
 
-/* The innermost function of the project, or else the innermost with a name. */
+/* The innermost function of the project, or else the innermost that the graph lacks. */
 static const HangFrame *whereabouts(const HangThread *thread)
 {
     const HangFrame *named = NULL;
@@ -82,7 +82,7 @@ static const HangFrame *whereabouts(const HangThread *thread)
         const HangFrame *frame = thread->frames->pdata[i];
         if (frame->mapping == MAPPING_PROJECT)
             return frame;
-        named = named || !frame->printed || !frame->function ? named : frame;
+        named = named || frame->mapping != MAPPING_UNKNOWN ? named : frame;
     }
     return named;
 }

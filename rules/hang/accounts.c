@@ -36,15 +36,17 @@ static Sameness sameness_of(const Term *held, const Term *awaited, bool in_one_r
     return in_one_replay ? SAME_IF_ALIASED : SAME_BY_TYPE;
 }
 
-static bool keeps_out(Engine *engine, const Hold *hold, const Reading *waiting, bool is_own)
+/* With `is_plain` there is no doubt that it waits for its own lock, which shows that this one is not among
+ * those that are made recursive. */
+static bool keeps_out(Engine *engine, const Hold *hold, const Reading *waiting, bool is_own, bool is_plain)
 {
     if ((hold->mode & HOLD_CHILD) || (hold->mode & waiting->awaited.mode & HOLD_SHARED))
         return false;
-    Effect take = {.kind = EFFECT_TAKE,
-                   .mode = (guint8)(waiting->awaited.mode | (hold->mode & HOLD_COUNTED)),
-                   .subject = waiting->awaited.subject,
-                   .path = hold->taken};
-    return !is_own || !take_is_recursive(engine, &take);
+    const Awaited *awaited = &waiting->awaited;
+    Effect take = {.mode = (guint8)awaited->mode, .subject = awaited->subject, .path = awaited->path};
+    if (!is_own || (is_plain && !((hold->mode | take.mode) & HOLD_RECURSIVE)))
+        return true;
+    return take.path && lock_blocks(engine, &(Effect){.path = hold->taken, .held = *hold}, &take);
 }
 
 static void add_account(Engine *engine, Strand *strand, const Reading *waiting, const Possession *possession,
@@ -53,7 +55,9 @@ static void add_account(Engine *engine, Strand *strand, const Reading *waiting, 
     const Reading *holding = possession->stance.reading;
     Sameness sameness =
         sameness_of(possession->held->hold.lock, waiting->awaited.subject, is_own && holding == waiting);
-    if (sameness == SAME_NOT || !keeps_out(engine, &possession->held->hold, waiting, is_own))
+    bool is_plain =
+        sameness == SAME_SURELY && possession->is_sure && strand_last_piece(strand)->readings->len == 1;
+    if (sameness == SAME_NOT || !keeps_out(engine, &possession->held->hold, waiting, is_own, is_plain))
         return;
     Goal goal = strand_last_piece(possession->stance.strand)->section.goal;
     guint cost = sameness * UNSURE_LOCK + waiting->missing + (possession->is_sure ? 0 : UNSURE_HOLD);

@@ -30,6 +30,8 @@ static void add_holds(const Run *run, const State *state, const Term *freed, Rea
     reading->holds = ARENA_NEW(run->codebase->arena, Held, state->hold_count + 1);
     for (guint i = 0; i < state->hold_count; i++) {
         Hold hold = state->holds[i];
+        if (is_freed(state, &hold, freed) && reading->awaited.kind == WAIT_LOCK)
+            reading->awaited.subject = lasting(run, hold.lock);
         if (is_freed(state, &hold, freed) || !engine_holds_lock(walk->walker->engine, &hold))
             continue;
         hold.lock = lasting(run, hold.lock);
@@ -55,7 +57,8 @@ static guint64 key_of_arrival(const Run *run, const State *state, const Op *op, 
     guint64 key = hash_mix(end->awaited.kind, end->awaited.subject ? end->awaited.subject->shape : 0);
     key = hash_mix(key, end->is_loose ? 0 : GPOINTER_TO_SIZE(op));
     for (guint i = 0; i < state->hold_count; i++)
-        key = hash_mix(hash_mix(key, GPOINTER_TO_SIZE(state->holds[i].taken->op)), state->holds[i].lock->shape);
+        key =
+            hash_mix(hash_mix(key, GPOINTER_TO_SIZE(state->holds[i].taken->op)), state->holds[i].lock->shape);
     bool tells_way = ((const Walk *)run->frame->replay->data)->piece->section.goal == GOAL_TERMINATE;
     for (const Frame *frame = run->frame; frame && tells_way; frame = frame->parent)
         key = hash_mix(key, GPOINTER_TO_SIZE(frame->call.op));
@@ -64,8 +67,10 @@ static guint64 key_of_arrival(const Run *run, const State *state, const Op *op, 
 
 static int compare_readings(const Reading *a, const Reading *b)
 {
-    const guint left[] = {a->misfits, !a->awaited.kind, a->missing, a->distance, a->is_loose, !a->awaited.routine};
-    const guint right[] = {b->misfits, !b->awaited.kind, b->missing, b->distance, b->is_loose, !b->awaited.routine};
+    const guint left[] = {a->misfits,  !a->awaited.kind, a->missing,
+                          a->distance, a->is_loose,      !a->awaited.routine};
+    const guint right[] = {b->misfits,  !b->awaited.kind, b->missing,
+                           b->distance, b->is_loose,      !b->awaited.routine};
     for (gsize i = 0; i < G_N_ELEMENTS(left); i++)
         if (left[i] != right[i])
             return left[i] < right[i] ? -1 : 1;

@@ -1,11 +1,12 @@
 /* Where the last stop of a section can be, going by the frames below it. */
 #include "rules/engine/graph/graph.h"
+#include "rules/engine/threads/waiting.h"
 #include "rules/hang/stack/nearness.h"
 #include "rules/hang/stack/signs.h"
 #include "rules/hang/walk.h"
 
 /* A thread that spins is anywhere in its loop, or in what that calls. */
-enum { LOOP_LINES = 8, LOOP_STOPS = 2 };
+enum { LOOP_STOPS = 2 };
 
 /* What it counts against a reading that it accounts for only a part of the frames below, or for none. */
 enum { PARTLY = 1, NOT_AT_ALL = 2 };
@@ -48,6 +49,19 @@ static GHashTable *throwing_table(Walker *walker)
             list_push(codebase, &edges, function);
     }
     return walker->throwing = walker->throwing ? walker->throwing : nearness_new(edges);
+}
+
+static GHashTable *destroying_table(Walker *walker)
+{
+    Codebase *codebase = walker->engine->codebase;
+    List *destroyers = NULL;
+    for (guint i = 0; !walker->destroying && i < codebase->functions->len; i++) {
+        Function *function = codebase->functions->pdata[i];
+        if (!function_is_project(function) &&
+            callee_blocking_action(walker->engine, function, ACTION_END_CONDITION))
+            list_push(codebase, &destroyers, function);
+    }
+    return walker->destroying = walker->destroying ? walker->destroying : nearness_new(destroyers);
 }
 
 static bool is_wanted(Goal goal, const Effect *effect)
@@ -95,7 +109,9 @@ bool goal_may_lie_in(Walk *walk, Function *callee, guint hidden_left)
     if (section->goal == GOAL_TERMINATE)
         return (callee->traits & TRAIT_THROWS) ||
                nearness_of(throwing_table(walk->walker), callee) <= hidden_left;
-    return has_wanted_effect(walk->walker->engine, section->goal, callee, hidden_left);
+    return has_wanted_effect(walk->walker->engine, section->goal, callee, hidden_left) ||
+           (section->goal == GOAL_CONDITION && (span_signs(section->below) & SIGN_DESTROY) &&
+            nearness_of(destroying_table(walk->walker), callee) <= hidden_left);
 }
 
 static bool is_past_stops(const Run *run)
@@ -134,21 +150,42 @@ static const Term *operand_at(Run *run, const State *state, guint32 site, const 
     return value ? run_evaluate(run, state, value, site) : NULL;
 }
 
+static Engine *engine_of(const Run *run)
+{
+    return ((const Walk *)run->frame->replay->data)->walker->engine;
+}
+
+/* A wait is in the way of a condition's end, and the mutex can be in the way of a wait's. */
+static bool pass_condition(Run *run, const State *state, guint32 site)
+{
+    const Op *op = function_site(run->function, site);
+    const Function *callee = run->function->callees[site];
+    guint shown = span_signs(section_of(run)->below);
+    const Action *named = shown & SIGN_DESTROY
+                              ? blocking_action(engine_of(run), run->function, site, ACTION_END_CONDITION)
+                              : NULL;
+    bool waits = !(shown & SIGN_DESTROY) && (signs_of_model(callee->model) & SIGN_CONDITION);
+    if ((!named && !waits) || !shows_wait(run, op, callee, SIGN_CONDITION, false))
+        return false;
+    named = named ? named : model_action(callee->model, ACTION_CONDITION);
+    named = named ? named : model_action(callee->model, ACTION_TAKE_ONE);
+    const Term *freed = operand_at(run, state, site, model_action(callee->model, ACTION_RETAKE));
+    Awaited awaited = freed && (shown & SIGN_RETAKE)
+                          ? (Awaited){.kind = WAIT_LOCK, .subject = freed}
+                          : (Awaited){.kind = WAIT_CONDITION, .subject = operand_at(run, state, site, named)};
+    walk_arrive(run, state, op, (Reading){.awaited = awaited}, freed);
+    return true;
+}
+
 /* A timed wait, and the join of an unknown thread, are no effects. Returns whether it is such a call. */
 static bool pass_wait(Run *run, const State *state, guint32 site)
 {
-    static const ActionKind naming[] = {ACTION_CONDITION, ACTION_END_CONDITION, ACTION_TAKE_ONE};
     const Op *op = function_site(run->function, site);
     const Function *callee = run->function->callees[site];
-    guint signs = callee ? signs_of_model(callee->model) : 0;
-    bool joins = (signs & SIGN_JOIN) && shows_wait(run, op, callee, SIGN_JOIN, true);
-    if (!joins && !((signs & SIGN_CONDITION) && shows_wait(run, op, callee, SIGN_CONDITION, false)))
-        return false;
-    Awaited awaited = {.kind = joins ? WAIT_JOIN : WAIT_CONDITION};
-    for (gsize i = 0; i < G_N_ELEMENTS(naming) && !awaited.subject; i++)
-        awaited.subject = operand_at(run, state, site, model_action(callee->model, naming[i]));
-    walk_arrive(run, state, op, (Reading){.awaited = awaited},
-                operand_at(run, state, site, model_action(callee->model, ACTION_RETAKE)));
+    if (!callee || !(signs_of_model(callee->model) & SIGN_JOIN) ||
+        !shows_wait(run, op, callee, SIGN_JOIN, true))
+        return callee && pass_condition(run, state, site);
+    walk_arrive(run, state, op, (Reading){.awaited.kind = WAIT_JOIN}, NULL);
     return true;
 }
 
@@ -173,46 +210,63 @@ void goal_pass(Run *run, const State *state, guint32 site)
     }
 }
 
-/* A loop of atomic operations, or a flag with a condition variable. */
-static bool is_home_made(const Effect *take)
+/* A loop of atomic operations, or a flag with a condition variable. The project's own lock() may be either.
+ */
+static bool is_home_made(const Run *run, const Effect *take)
 {
     const Function *callee = trace_end(take->path)->callee;
+    if (callee && callee->is_inferred && function_is_project(callee))
+        return section_of(run)->goal == GOAL_RUNNING;
     return !callee || !(signs_of_model(callee->model) & (SIGN_LOCK | SIGN_LOADER | SIGN_CONDITION));
 }
 
-static bool is_in_loop_of(const Run *run, const Effect *take)
+/* A line outside the function is that of one that was inlined. */
+static bool may_be_in_loop(const Run *run, const Op *take)
 {
-    const Section *section = section_of(run);
     const Progress *progress = progress_of(run->frame);
-    const Spot *stop = progress->is_shown ? section->stops[progress->passed - 1] : NULL;
     const Body *body = &run->function->body;
-    bool is_in_body = stop && stop->line >= body->first_line && stop->line <= body->last_line;
-    return !is_in_body || ABS((gint64)stop->line - take->path->op->place.line) <= LOOP_LINES;
+    guint line = progress->is_shown ? section_of(run)->stops[progress->passed - 1]->line : 0;
+    guint first = take->place.line;
+    guint last = first;
+    for (guint i = 0; i < body->block_count && run->layout.blocks[run->block].in_loop; i++)
+        for (guint k = 0; run->layout.blocks[i].in_loop && k < body->blocks[i].op_count; k++) {
+            guint own = body->ops[body->blocks[i].first_op + k].place.line;
+            first = own ? MIN(first, own) : first;
+            last = MAX(last, own);
+        }
+    return line < body->first_line || line > body->last_line || (line + 1 >= first && line <= last + 1);
+}
+
+static void arrive_at_take(Run *run, const State *state, const Effect *take, bool is_spinning)
+{
+    Awaited awaited = {.kind = WAIT_LOCK,
+                       .subject = take->subject,
+                       .mode = take->mode,
+                       .path = run_keep_step(run, take->path),
+                       .is_spinning = is_spinning};
+    if (engine_takes_lock(engine_of(run), take))
+        walk_arrive(run, state, take->path->op, (Reading){.awaited = awaited}, NULL);
 }
 
 static void meet_home_made(Run *run, const State *state, const Effect *take)
 {
     const Section *section = section_of(run);
     const Progress *progress = progress_of(run->frame);
-    bool spins = section->goal == GOAL_RUNNING || section->goal == GOAL_UNSEEN;
-    if ((!spins && section->goal != GOAL_CONDITION && section->goal != GOAL_FUTEX) || !progress->passed ||
-        progress->passed + (progress->is_shown ? LOOP_STOPS : 0) < section->stop_count ||
-        !is_in_loop_of(run, take) ||
-        !engine_takes_lock(((Walk *)run->frame->replay->data)->walker->engine, take))
-        return;
-    Awaited awaited = {WAIT_LOCK, take->subject, .mode = take->mode, .is_spinning = true};
-    walk_arrive(run, state, take->path->op, (Reading){.awaited = awaited}, NULL);
+    bool may_wait = section->goal == GOAL_RUNNING || section->goal == GOAL_UNSEEN ||
+                    section->goal == GOAL_CONDITION || section->goal == GOAL_FUTEX;
+    if (may_wait && progress->passed &&
+        progress->passed + (progress->is_shown ? LOOP_STOPS : 0) >= section->stop_count &&
+        may_be_in_loop(run, take->path->op))
+        arrive_at_take(run, state, take, true);
 }
 
 static void meet_take(Run *run, const State *state, const Effect *take)
 {
     const Function *callee = trace_end(take->path)->callee;
-    Engine *engine = ((Walk *)run->frame->replay->data)->walker->engine;
-    Sign sign = take->subject == run->solver->loader ? SIGN_LOADER : SIGN_LOCK;
-    if (engine_takes_lock(engine, take) &&
-        shows_wait(run, take->path->op, callee, sign, take->mode & HOLD_ONCE))
-        walk_arrive(run, state, take->path->op,
-                    (Reading){.awaited = {WAIT_LOCK, take->subject, .mode = take->mode}}, NULL);
+    Sign sign = signs_of_model(callee->model) & SIGN_CONDITION ? SIGN_CONDITION : SIGN_LOCK;
+    if (shows_wait(run, take->path->op, callee, take->subject == run->solver->loader ? SIGN_LOADER : sign,
+                   take->mode & HOLD_ONCE))
+        arrive_at_take(run, state, take, false);
 }
 
 void goal_meet(Run *run, const State *state, const Effect *effect)
@@ -220,7 +274,7 @@ void goal_meet(Run *run, const State *state, const Effect *effect)
     const Section *section = section_of(run);
     if (effect_rises(effect) || !effect->path->op)
         return;
-    if (effect->kind == EFFECT_TAKE && is_home_made(effect)) {
+    if (effect->kind == EFFECT_TAKE && is_home_made(run, effect)) {
         meet_home_made(run, state, effect);
         return;
     }

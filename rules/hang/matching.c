@@ -3,6 +3,7 @@
 #include "rules/hang/matching.h"
 
 #include "rules/engine/query/lock_identity.h"
+#include "rules/engine/threads/waiting.h"
 #include "rules/hang/stack/signs.h"
 
 /* A wait, with what is around it. */
@@ -205,6 +206,22 @@ static bool joins_unseen_thread(const Scene *scene, const Finding *finding)
     return false;
 }
 
+/* The handler is in a function with the finding's loop. */
+static bool polls_at_exit(const Scene *scene, const Finding *finding)
+{
+    const Reading *reading = scene->account->reading;
+    for (guint i = 0; reading && i < reading->hop_count; i++) {
+        const Function *function = reading->hops[i].function;
+        for (guint site = 0; site < function_site_count(function); site++)
+            if (location_is(&finding->at, function, function_site(function, site)) &&
+                site_polls(scene->matcher->engine, (Function *)function, site))
+                return true;
+    }
+    return false;
+}
+
+static const Pattern polling = {"exit-wait", polls_at_exit, "it does not get out of its loop"};
+
 #define NO_HOLDER "no frame holds the lock, so it is taken to have been left locked earlier"
 
 /* The first that has a finding counts. */
@@ -313,13 +330,17 @@ static void match_wait(Matcher *matcher, Strand *strand)
     }
 }
 
-GArray *matches_find(const GPtrArray *findings, const GPtrArray *strands)
+GArray *matches_find(Engine *engine, const GPtrArray *findings, const GPtrArray *strands)
 {
-    Matcher matcher = {findings, strands, g_array_new(FALSE, FALSE, sizeof(Matched))};
+    Matcher matcher = {engine, findings, strands, g_array_new(FALSE, FALSE, sizeof(Matched))};
     for (guint i = 0; i < strands->len; i++) {
-        match_termination(&matcher, strands->pdata[i]);
-        if (strand_wait_kind(strands->pdata[i]))
-            match_wait(&matcher, strands->pdata[i]);
+        Strand *strand = strands->pdata[i];
+        match_termination(&matcher, strand);
+        if (strand_wait_kind(strand))
+            match_wait(&matcher, strand);
+        else if (strand_last_piece(strand)->section.goal == GOAL_RUNNING &&
+                 (strand_signs_from(strand, 0) & SIGN_EXIT))
+            match_pattern(&matcher, strand, &(Scene){&matcher, strand, .account = strand->account}, &polling);
     }
     return matcher.matches;
 }

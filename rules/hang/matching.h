@@ -11,6 +11,7 @@ typedef struct {
 } Matched;
 
 typedef struct {
+    Engine *engine;
     const GPtrArray *findings;
     const GPtrArray *strands;
     GArray *matches; /* Matched */
@@ -18,7 +19,7 @@ typedef struct {
 
 /* matching.c. Returns Matched, which the caller frees. Where a stack has several readings, it settles on one
  * that has a finding. `findings` are best first. */
-GArray *matches_find(const GPtrArray *findings, const GPtrArray *strands);
+GArray *matches_find(Engine *engine, const GPtrArray *findings, const GPtrArray *strands);
 
 /* Does nothing if the finding has a match already. */
 void matcher_add(Matcher *matcher, const Finding *finding, Strand *strand, const char *assumption);

@@ -21,6 +21,7 @@ typedef struct {
     const Term *subject; /* the lock or the condition, or NULL */
     Function *routine;   /* what the joined thread runs, or NULL */
     guint mode;          /* of a lock: HoldMode */
+    const Trace *path;   /* to the lock, or NULL */
     bool is_spinning;    /* no frame shows the wait */
 } Awaited;
 

@@ -305,7 +305,7 @@ void inquest_answer(Inquest *inquest, Engine *engine)
 {
     g_autoptr(GPtrArray) strands = strands_of(engine, inquest->backtrace);
     accounts_find(engine, strands);
-    g_autoptr(GArray) matches = matches_find(inquest->findings, strands);
+    g_autoptr(GArray) matches = matches_find(engine, inquest->findings, strands);
     accounts_cite(strands);
     g_autoptr(Hang) hang = tell(engine, strands, matches);
     if (inquest->hang && !explains_more(hang, inquest->hang))

@@ -31,6 +31,7 @@ void walker_end(Walker *walker)
     arena_free(walker->pool.arena);
     g_hash_table_unref(walker->visits);
     g_hash_table_unref(walker->nearness);
+    g_clear_pointer(&walker->destroying, g_hash_table_unref);
     g_clear_pointer(&walker->throwing, g_hash_table_unref);
 }
 

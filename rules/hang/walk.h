@@ -13,18 +13,19 @@ typedef struct {
     Oracles oracles;
     Reads reads;
     StatePool pool;
-    GHashTable *visits;   /* empty */
-    GHashTable *nearness; /* cache: the `functions` of a Spot to their table */
-    GHashTable *throwing; /* the table of the functions that end the process when they throw, or NULL */
+    GHashTable *visits;     /* empty */
+    GHashTable *nearness;   /* cache: the `functions` of a Spot to their table */
+    GHashTable *destroying; /* the table of the functions that destroy a condition variable, or NULL */
+    GHashTable *throwing;   /* the table of the functions that end the process when they throw, or NULL */
 } Walker;
 
 /* Where a frame of the replay is on the stack. It stands in for a Leg. */
 typedef struct {
-    guint passed;    /* how many stops are behind it, its own among them */
-    bool is_shown;   /* it is a stop itself */
-    bool is_placed;  /* a call since the last stop is on that stop's line */
-    guint hidden;    /* the project's functions since the last stop */
-    guint depth;     /* all functions since then */
+    guint passed;                     /* how many stops are behind it, its own among them */
+    bool is_shown;                    /* it is a stop itself */
+    bool is_placed;                   /* a call since the last stop is on that stop's line */
+    guint hidden;                     /* the project's functions since the last stop */
+    guint depth;                      /* all functions since then */
     guint misfits, missing, distance; /* as in Reading, without the last stop's line */
 } Progress;
 
@@ -62,7 +63,8 @@ void goal_meet(Run *run, const State *state, const Effect *effect);
 void goal_leave(Run *run, const State *state);
 
 /* arrival.c. Records that the frame is at `op` in this state. `end` has the reading's wait and looseness, and
- * the misfits of the frames below. `freed` is a lock or a guard that the wait gives up, or NULL. */
+ * the misfits of the frames below. `freed` is a lock or a guard that the wait gives up, or NULL; a wait for a
+ * lock is then for that one. */
 void walk_arrive(Run *run, const State *state, const Op *op, Reading end, const Term *freed);
 
 /* Moves the best readings to the piece. */

@@ -24,11 +24,15 @@ static const struct {
     {"static_initialization_and_destruction", SIGN_INITIALISERS},
     {"cxx_global_var_init", SIGN_INITIALISERS},
     {"dl_init", SIGN_INITIALISERS},
+    {"call_init", SIGN_INITIALISERS},
     {"restore_rt", SIGN_SIGNAL},
     {"kernel_rt_sigreturn", SIGN_SIGNAL},
     {"dl_open", SIGN_LOADER},
     {"dl_close", SIGN_LOADER},
     {"dl_addr", SIGN_LOADER},
+    {"dlopen_", SIGN_LOADER},
+    {"dlclose_", SIGN_LOADER},
+    {"dlsym_", SIGN_LOADER},
     {"dlerror_run", SIGN_LOADER},
     {"dl_catch_", SIGN_LOADER},
     {"cxa_thread_atexit", SIGN_LOADER},
@@ -47,6 +51,7 @@ static const struct {
     {"lll_lock_wait", SIGN_LOCK},
     {"lll_mutex_lock", SIGN_LOCK},
     {"pthread_mutex_lock", SIGN_LOCK},
+    {"pthread_mutex_cond_lock", SIGN_LOCK | SIGN_RETAKE},
     {"pthread_rwlock_rdlock", SIGN_LOCK},
     {"pthread_rwlock_wrlock", SIGN_LOCK},
     {"pthread_once", SIGN_LOCK | SIGN_ONCE},
@@ -92,8 +97,9 @@ static guint signs_of_action(const Action *action)
         return SIGN_JOIN;
     case ACTION_WAIT:
     case ACTION_RETAKE:
-    case ACTION_END_CONDITION:
         return SIGN_CONDITION;
+    case ACTION_END_CONDITION:
+        return SIGN_CONDITION | SIGN_DESTROY;
     case ACTION_TAKE_ONE:
         return action->attempt ? 0 : SIGN_CONDITION;
     case ACTION_LOADER:

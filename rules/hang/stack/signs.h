@@ -25,7 +25,9 @@ typedef enum {
     SIGN_THROW = 1 << 14,
     SIGN_CATCH = 1 << 15,
     SIGN_ABORT = 1 << 16,
-    SIGN_ONCE = 1 << 17, /* a lock that may also be running its routine */
+    SIGN_RETAKE = 1 << 17,  /* a wait on a condition that is over, but for its mutex */
+    SIGN_DESTROY = 1 << 18, /* the end of a condition, which waits for its waiters */
+    SIGN_ONCE = 1 << 19,    /* a lock that may also be running its routine */
 } Sign;
 
 enum { SIGNS_OF_WAITING = SIGN_LOCK | SIGN_JOIN | SIGN_CONDITION | SIGN_FUTEX };
