@@ -176,7 +176,8 @@ static bool exits_in_child(const Scene *scene, const Finding *finding)
 
 static bool lacks_holder(const Scene *scene)
 {
-    return scene->lock && scene->strand->accounts->len == 1;
+    const Account *best = &g_array_index(scene->strand->accounts, Account, 0);
+    return scene->lock && !scene->account->held && (!best->held || best->sameness == SAME_IF_ALIASED);
 }
 
 /* An earlier handler has returned with the lock. */

@@ -136,7 +136,11 @@ static guint read_piece(Walker *walker, Piece *piece)
 {
     static const guint limits[] = {0, 2, MAX_MISSING};
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
-    Walk walk = {.walker = walker, .piece = piece, .found = found, .least_misfits = G_MAXUINT};
+    Walk walk = {.walker = walker,
+                 .piece = piece,
+                 .found = found,
+                 .least_misfits = G_MAXUINT,
+                 .steps_left = WALK_STEPS >> MIN(walker->steps / STEPS_PER_HALVING, MAX_HALVINGS)};
     bool is_exact = false;
     for (gsize i = 0; i < G_N_ELEMENTS(limits) && !is_exact; i++) {
         walk.max_hidden = limits[i];

@@ -72,6 +72,18 @@ static GPtrArray *group_threads(Walker *walker, const Backtrace *backtrace)
     return strands;
 }
 
+/* Reads those that have one of the signs, or with none all that are left. The first get the most steps. */
+static void read_strands(Walker *walker, const GPtrArray *strands, guint signs)
+{
+    for (guint i = 0; i < strands->len; i++) {
+        Strand *strand = strands->pdata[i];
+        if (strand->pieces || (signs && !(span_signs(strand->stack) & signs)))
+            continue;
+        strand->pieces = pieces_of(walker, strand->stack);
+        strand->cited = ARENA_NEW(walker->engine->codebase->arena, const Reading *, strand->pieces->len);
+    }
+}
+
 GPtrArray *strands_of(Engine *engine, const Backtrace *backtrace)
 {
     Walker walker;
@@ -81,11 +93,9 @@ GPtrArray *strands_of(Engine *engine, const Backtrace *backtrace)
     for (guint i = 0; i < strands->len; i++)
         g_array_append_val(stacks, ((Strand *)strands->pdata[i])->stack);
     drift_correct(stacks);
-    for (guint i = 0; i < strands->len; i++) {
-        Strand *strand = strands->pdata[i];
-        strand->pieces = pieces_of(&walker, strand->stack);
-        strand->cited = ARENA_NEW(engine->codebase->arena, const Reading *, strand->pieces->len);
-    }
+    read_strands(&walker, strands, SIGN_EXIT | SIGN_TERMINATE);
+    read_strands(&walker, strands, SIGN_LOCK);
+    read_strands(&walker, strands, 0);
     walker_end(&walker);
     return strands;
 }

@@ -139,7 +139,8 @@ static void add_piece(const Teller *teller, const Strand *strand, guint number, 
     const Reading *reading = strand_reading(strand, number);
     bool is_cited = strand->cited[number];
     if (piece->is_cut_short)
-        names_add(teller->hang->limitations, "not all ways through a frame were tried");
+        names_add(teller->hang->limitations,
+                  "some frames have more ways between them than were tried, so a holder may be missed");
     if (!reading || (piece->section.goal == GOAL_RETURN && !is_cited))
         return;
     if (piece->section.goal != GOAL_RETURN)

@@ -208,8 +208,9 @@ void walk_from(Walk *walk, Function *function, const Term *object, Progress star
                      .quest = &stack_quest,
                      .data = walk,
                      .visits = walker->visits,
-                     .budget = WALK_STEPS - MIN(walk->steps, WALK_STEPS),
-                     .width = WALK_WIDTH};
+                     .budget = walk->steps_left,
+                     .width = WALK_WIDTH,
+                     .keeps_leaks = true};
     walk->entries = entries;
     walk->deepest = MAX(walk->deepest, start.passed);
     traits_compute(walker->engine->codebase, function);
@@ -218,6 +219,7 @@ void walk_from(Walk *walk, Function *function, const Term *object, Progress star
         replay_clear(&replay);
     }
     walk->entries = NULL;
-    walk->steps += replay.steps;
-    walk->piece->is_cut_short |= walk->steps >= WALK_STEPS;
+    walker->steps += replay.steps;
+    walk->steps_left -= MIN(walk->steps_left, replay.steps);
+    walk->piece->is_cut_short |= !walk->steps_left;
 }

@@ -4,8 +4,8 @@
 #include "rules/engine/refute/search.h"
 #include "rules/hang/reading.h"
 
-/* docs/limits.md states these. */
-enum { WALK_STEPS = 300000, MAX_READINGS = 256 };
+/* A piece's steps are halved whenever so many have been spent. docs/limits.md states these. */
+enum { WALK_STEPS = 200000, STEPS_PER_HALVING = 500000, MAX_HALVINGS = 4, MAX_READINGS = 256 };
 
 /* What all walks share. */
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     Oracles oracles;
     Reads reads;
     StatePool pool;
+    guint64 steps;          /* of all of them */
     GHashTable *visits;     /* empty */
     GHashTable *nearness;   /* cache: the `functions` of a Spot to their table */
     GHashTable *destroying; /* the table of the functions that destroy a condition variable, or NULL */
@@ -37,7 +38,7 @@ typedef struct {
     GHashTable *entries; /* see walk.c */
     GHashTable *found;   /* a hash of what a reading says, to that Reading */
     guint least_misfits;
-    guint steps;
+    guint steps_left;
 } Walk;
 
 static inline const Progress *progress_of(const Frame *frame)

@@ -55,6 +55,8 @@ static const struct {
     {"pthread_rwlock_rdlock", SIGN_LOCK},
     {"pthread_rwlock_wrlock", SIGN_LOCK},
     {"pthread_once", SIGN_LOCK | SIGN_ONCE},
+    {"GOMP_critical", SIGN_LOCK},
+    {"kmpc_critical", SIGN_LOCK},
     {"cxa_guard_acquire", SIGN_LOCK},
     {"cxxabiv1::__cxa_guard_acquire", SIGN_LOCK},
     {"pthread_clockjoin", SIGN_JOIN},
@@ -68,6 +70,7 @@ static const struct {
     {"std::atomic", SIGN_PAUSE},
     {"std::__atomic_base", SIGN_PAUSE},
     {"std::__cxx_atomic", SIGN_PAUSE},
+    {"std::__cmpexch", SIGN_PAUSE},
     {"mm_pause", SIGN_PAUSE},
 };
 

@@ -158,7 +158,8 @@ static void find_lambdas(SpotIndex *index, Spot *spot)
 static void identify(SpotIndex *index, Spot *spot)
 {
     const StackFrame *frame = spot->frame;
-    bool is_runtime = frame_is_of_runtime(frame);
+    bool is_runtime = frame_is_of_runtime(frame) || g_str_has_prefix(frame->function, "TLS ") ||
+                      g_str_has_prefix(frame->function, "_ZTH") || g_str_has_prefix(frame->function, "_ZTW");
     spot->signs = signs_of_name(index->codebase->models, spot->name);
     if (!is_runtime)
         find_project_functions(index, spot, g_hash_table_lookup(index->by_last_name, last_name(spot->name)));

@@ -159,6 +159,11 @@ bool replay_is_alone(const Run *run)
     return run->frame->replay->is_alone;
 }
 
+bool replay_keeps_leaks(const Run *run)
+{
+    return run->frame->replay->keeps_leaks;
+}
+
 bool replay_wants_throws(const Run *run)
 {
     return run->frame->wants_throws;

@@ -126,6 +126,7 @@ struct Replay {
     bool is_alone;            /* no other thread can hold a lock */
     bool is_hasty;            /* only a small callee is visited for the context that its summary wants */
     bool follows_throws;      /* out of pursued frames too */
+    bool keeps_leaks;         /* a hold that a callee left outlasts the take of a like lock */
     const Writes *background; /* what other threads may write at any time */
 
     /* Set by the replay. What is in the arena, and passing terms, last until replay_clear. */
