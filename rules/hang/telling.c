@@ -203,6 +203,20 @@ static const HangHold *hold_of(const Teller *teller, const Account *account)
     return hold;
 }
 
+/* With no other thread to bear one out, it would be a mere pick among several. */
+static bool is_one_of_several(const Strand *strand, const Awaited *awaited)
+{
+    const GPtrArray *readings = strand_last_piece(strand)->readings;
+    for (guint i = 0;
+         awaited->kind == WAIT_CONDITION && !strand->cited[strand->pieces->len - 1] && i < readings->len;
+         i++) {
+        const Term *other = ((const Reading *)readings->pdata[i])->awaited.subject;
+        if (other && awaited->subject && other->shape != awaited->subject->shape)
+            return true;
+    }
+    return false;
+}
+
 static char *subject_of(const Strand *strand, const Awaited *awaited)
 {
     if (strand_last_piece(strand)->section.goal == GOAL_LOADER)
@@ -210,7 +224,7 @@ static char *subject_of(const Strand *strand, const Awaited *awaited)
     if (awaited->routine && !awaited->routine->target_count)
         return story_name(awaited->routine);
     bool has_name = awaited->subject && (lock_sym(awaited->subject) || awaited->kind == WAIT_LOCK);
-    return has_name ? lock_name(awaited->subject) : NULL;
+    return has_name && !is_one_of_several(strand, awaited) ? lock_name(awaited->subject) : NULL;
 }
 
 static void add_wait(const Teller *teller, const Strand *strand, guint strand_count)

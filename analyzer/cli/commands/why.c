@@ -52,14 +52,16 @@ static Status run_why(const Options *options, GError **error)
 
 const Command why_command = {
     .name = "why",
-    .arguments = "FUNCTION|FILE:LINE|LOCK [FILE... -- FLAGS...]",
+    .arguments = "FUNCTION|FILE:LINE|LOCK|--backtrace FILE [FILE... -- FLAGS...]",
     .summary = "show what a function or a lock leads to, its findings, and why it has none",
     .details =
         "FUNCTION is a qualified name or the end of one, or a frame as a debugger prints it. LOCK is a name\n"
-        "as in a finding, Class::field, object.field or the field alone. All that fits is shown.\n",
+        "as in a finding, Class::field, object.field or the field alone. All that fits is shown.\n"
+        "With --backtrace it says who waits for whom in a hung process, and which finding that is.\n",
     .examples = "  exitlint why pool_grow\n"
                 "  exitlint why -p build 'Device::~Device'\n"
                 "  exitlint why src/pool.c:14\n"
+                "  eu-stack -s -i -p 1234 | exitlint why --backtrace -\n"
                 "  exitlint why --format json 'pool->mutex'\n",
     .option_groups = OPTIONS_DATABASE | OPTIONS_PROJECT | OPTIONS_MODELS | OPTIONS_RULES | OPTIONS_OUTPUT |
                      OPTIONS_COLOR | OPTIONS_FORMAT | OPTIONS_BACKTRACE,
