@@ -210,7 +210,7 @@ void walk_from(Walk *walk, Function *function, const Term *object, Progress star
                      .visits = walker->visits,
                      .budget = walk->steps_left,
                      .width = WALK_WIDTH,
-                     .keeps_leaks = true};
+                     .keeps_holds = true};
     walk->entries = entries;
     walk->deepest = MAX(walk->deepest, start.passed);
     traits_compute(walker->engine->codebase, function);

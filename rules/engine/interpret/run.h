@@ -152,7 +152,7 @@ void replay_after_call(Run *run, State *states, const Call *call);
 void replay_invalidate(Run *run, State *state, const Call *call);
 const Term *replay_store(Run *run, State *state, const Term *address, const Term *value); /* what to store */
 bool replay_is_alone(const Run *run);
-bool replay_keeps_leaks(const Run *run);
+bool replay_keeps_holds(const Run *run);
 bool replay_wants_throws(const Run *run);
 void replay_throw(Run *run, const State *state, const Call *call, Effect thrown);
 void replay_event(Run *run, const State *state, const Effect *effect);

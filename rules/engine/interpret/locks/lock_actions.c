@@ -39,7 +39,7 @@ void run_acquire(Run *run, State *state, Hold hold)
         emit_take(run, state, &hold);
     }
     /* Whoever takes a lock again does not know that a callee left it held. */
-    for (guint i = run->frame && replay_keeps_leaks(run) ? 0 : state->hold_count; i-- > 0;)
+    for (guint i = run->frame && replay_keeps_holds(run) ? 0 : state->hold_count; i-- > 0;)
         if (state->holds[i].leak && !hold.leak && term_sym(state->holds[i].lock) == term_sym(hold.lock))
             state_remove_hold(state, i);
     if (state->hold_count == MAX_HOLDS)

@@ -159,9 +159,9 @@ bool replay_is_alone(const Run *run)
     return run->frame->replay->is_alone;
 }
 
-bool replay_keeps_leaks(const Run *run)
+bool replay_keeps_holds(const Run *run)
 {
-    return run->frame->replay->keeps_leaks;
+    return run->frame->replay->keeps_holds;
 }
 
 bool replay_wants_throws(const Run *run)

@@ -122,11 +122,13 @@ struct Replay {
     /* Statics have their initial values, all the project's callees are visited, and short loops are unrolled.
      */
     bool is_from_start;
-    guint width;              /* how many states that hold the same locks stay apart */
-    bool is_alone;            /* no other thread can hold a lock */
-    bool is_hasty;            /* only a small callee is visited for the context that its summary wants */
-    bool follows_throws;      /* out of pursued frames too */
-    bool keeps_leaks;         /* a hold that a callee left outlasts the take of a like lock */
+    guint width;         /* how many states that hold the same locks stay apart */
+    bool is_alone;       /* no other thread can hold a lock */
+    bool is_hasty;       /* only a small callee is visited for the context that its summary wants */
+    bool follows_throws; /* out of pursued frames too */
+    /* No guess ends a hold: neither the take of a lock like one that a callee left, nor a release of some
+     * unknown object's in another frame than the holder's. */
+    bool keeps_holds;
     const Writes *background; /* what other threads may write at any time */
 
     /* Set by the replay. What is in the arena, and passing terms, last until replay_clear. */
