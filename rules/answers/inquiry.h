@@ -30,10 +30,10 @@ typedef struct {
 typedef struct {
     const Desk *desk;
     Explanation *out;
-    Walk above; /* from the function's instances to all that can call them; empty for a lock */
-    GHashTable *
-        told; /* a set of the candidates and findings that it has dealt with, and of the ops of abrupt ends */
-    guint replays;        /* so far */
+    Walk above;       /* from the function's instances to all that can call them; empty for a lock */
+    GHashTable *told; /* a set of the candidates, findings and wrappers that it has dealt with, and of the ops
+                         of abrupt ends */
+    guint replays;    /* so far */
     GPtrArray *relied_on; /* HeldSite *: a reason rests on what is not done at these */
     bool needs_handlers;  /* a reason rests on what the exit handlers do not do */
 } Inquiry;

@@ -69,23 +69,35 @@ static bool is_release(const ChosenLock *lock, const GArray *deeds, const HeldSi
                         op_is_given(held->function, function_site(held->function, held->site), lock->named));
 }
 
+/* With `is_handed`, the function is given the lock, and has no name for it. */
+static void remark_on_holder(Inquiry *inquiry, const ChosenLock *lock, Function *holder, bool is_handed,
+                             GPtrArray *holds)
+{
+    const GPtrArray *own = sites_held(inquiry->desk->sites, holder);
+    for (guint i = 0; i < own->len; i++) {
+        HeldSite *held = own->pdata[i];
+        bool is_it = is_handed ? term_object(held->lock)->kind == TERM_PARAMETER && !lock_sym(held->lock)
+                               : chosen_lock_is(lock, held->lock);
+        if (!is_it || function_site(holder, held->site)->kind == OP_STORE)
+            continue;
+        g_ptr_array_add(holds, held);
+        if (!is_release(lock, sites_deeds(inquiry->desk->sites, holder), held))
+            remark_on_call(inquiry, REMARK_UNDER, holder, held->site);
+    }
+}
+
 static void remark_on_user(Inquiry *inquiry, const ChosenLock *lock, Function *user, GPtrArray *holds)
 {
     const GArray *deeds = sites_deeds(inquiry->desk->sites, user);
     for (guint i = 0; i < deeds->len; i++) {
         const Deed *deed = &g_array_index(deeds, Deed, i);
-        if ((deed->kind == DEED_TAKE || deed->kind == DEED_TRY) && chosen_lock_is(lock, deed->lock))
-            remark_on_take(inquiry, deed);
-    }
-    const GPtrArray *own = sites_held(inquiry->desk->sites, user);
-    for (guint i = 0; i < own->len; i++) {
-        HeldSite *held = own->pdata[i];
-        if (!chosen_lock_is(lock, held->lock) || function_site(user, held->site)->kind == OP_STORE)
+        if ((deed->kind != DEED_TAKE && deed->kind != DEED_TRY) || !chosen_lock_is(lock, deed->lock))
             continue;
-        g_ptr_array_add(holds, held);
-        if (!is_release(lock, deeds, held))
-            remark_on_call(inquiry, REMARK_UNDER, user, held->site);
+        remark_on_take(inquiry, deed);
+        if (deed->callee && g_hash_table_add(inquiry->told, deed->callee))
+            remark_on_holder(inquiry, lock, deed->callee, true, holds);
     }
+    remark_on_holder(inquiry, lock, user, false, holds);
 }
 
 static void remark_on_handler(Inquiry *inquiry, const HandlerTake *entry)

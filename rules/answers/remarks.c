@@ -45,19 +45,20 @@ static void add_effects(const Desk *desk, Function *callee, Upshot *upshot)
 /* A wrapper's name for its lock gives way to the site's. */
 static void add_deeds(const Desk *desk, Function *function, guint site, Upshot *upshot)
 {
+    static const guint marks[DEED_KIND_COUNT] = {[DEED_WAIT] = MARK_WAIT, [DEED_THROW] = MARK_THROW};
+    GPtrArray *const names[DEED_KIND_COUNT] = {
+        [DEED_TAKE] = upshot->taken, [DEED_TRY] = upshot->tried, [DEED_RELEASE] = upshot->released};
     const GArray *deeds = sites_deeds(desk->sites, function);
-    bool is_first = true;
+    guint takes = 0;
     for (guint i = 0; i < deeds->len; i++) {
         const Deed *deed = &g_array_index(deeds, Deed, i);
         if (deed->site != site)
             continue;
-        if (deed->kind == DEED_TAKE && is_first)
+        if (deed->kind == DEED_TAKE && !takes++)
             g_ptr_array_set_size(upshot->taken, 0);
-        is_first &= deed->kind != DEED_TAKE;
-        upshot->marks |= deed->kind == DEED_WAIT ? MARK_WAIT : deed->kind == DEED_THROW ? MARK_THROW : 0;
-        GPtrArray *names = deed->kind == DEED_TRY ? upshot->tried : upshot->released;
+        upshot->marks |= marks[deed->kind];
         if (deed->lock)
-            add_lock_name(deed->kind == DEED_TAKE ? upshot->taken : names, deed->lock);
+            add_lock_name(names[deed->kind], deed->lock);
     }
 }
 
@@ -77,30 +78,35 @@ static char *callee_name(const Function *function, guint site)
     return callee ? story_name(callee) : NULL;
 }
 
-static void append_action(GString *text, const Function *function, guint site)
+static void append_call(GString *text, const Function *function, guint site)
 {
     const Op *op = function_site(function, site);
     const Function *callee = function->callees[site];
     g_autofree char *name = callee_name(function, site);
-    bool is_named = function->body.values[op->value].kind == VALUE_FUNCTION;
-    if (op->kind == OP_THROW)
-        g_string_printf(text, "throws %s",
-                        op->flags & OP_ANY ? "again" : function->syms[op->symbol]->symbol.name);
-    else if (op->kind == OP_UNSEEN)
-        g_string_printf(text, "has %s, which is not understood", unseen_text(op->unseen));
-    else if (op->kind != OP_CALL)
-        g_string_assign(text, "stores a value");
-    else if (!callee)
-        g_string_assign(text, "calls a pointer with no known target");
-    else
-        g_string_printf(text, "%s %s%s", op->flags & OP_IMPLICIT ? "runs" : "calls", name,
-                        op->flags & OP_VIRTUAL ? " (virtual)"
-                        : is_named             ? ""
-                                               : " through a pointer");
-    if (callee && callee->target_count > 1 && callee->choice != CHOICE_LINKER)
+    g_string_append_printf(text, "%s %s", op->flags & OP_IMPLICIT ? "runs" : "calls", name);
+    if (op->flags & OP_VIRTUAL)
+        g_string_append(text, " (virtual)");
+    else if (function->body.values[op->value].kind != VALUE_FUNCTION)
+        g_string_append(text, " through a pointer");
+    if (callee->target_count > 1 && callee->choice != CHOICE_LINKER)
         g_string_append_printf(text, ", one of %u targets", callee->target_count);
     if (site >= function->body.op_count)
         g_string_append(text, " at the end of the scope");
+}
+
+static void append_action(GString *text, const Function *function, guint site)
+{
+    const Op *op = function_site(function, site);
+    if (function->callees[site])
+        append_call(text, function, site);
+    else if (op->kind == OP_THROW)
+        g_string_append_printf(text, "throws %s",
+                               op->flags & OP_ANY ? "again" : function->syms[op->symbol]->symbol.name);
+    else if (op->kind == OP_UNSEEN)
+        g_string_append_printf(text, "has %s, which is not understood", unseen_text(op->unseen));
+    else
+        g_string_append(text,
+                        op->kind == OP_CALL ? "calls a pointer with no known target" : "stores a value");
 }
 
 static void append_upshot(GString *text, const Upshot *upshot, const Op *op)

@@ -3,6 +3,8 @@
 #include "rules/blind/survey.h"
 #include "rules/engine/graph/graph.h"
 
+#include <string.h>
+
 /* docs/limits.md states this. */
 enum { MAX_SPOTS = 5 };
 
@@ -99,11 +101,15 @@ static bool is_unknown(const Function *callee)
            !g_str_has_prefix(callee->sym->symbol.name, "__builtin_") && !(callee->traits & TRAIT_EXITS);
 }
 
-static bool has_reason_at(const Explanation *explanation, const Location *at)
+/* A blind spot may be at that call, or have a model for the function, as for the release of a lock. */
+static bool is_told(const Explanation *explanation, const Location *at, const char *name)
 {
+    g_autoptr(GString) row = g_string_new(NULL);
+    append_match(row, name);
     for (guint i = 0; i < explanation->reasons->len; i++) {
         const Reason *reason = explanation->reasons->pdata[i];
-        if (reason->kind == REASON_BLIND_SPOT && location_compare(&reason->at, at) == 0)
+        if (reason->kind == REASON_BLIND_SPOT &&
+            (location_compare(&reason->at, at) == 0 || strstr(reason->remedy, row->str)))
             return true;
     }
     return false;
@@ -118,7 +124,7 @@ static void find_unknown(const Inquiry *inquiry, const Function *function, guint
         g_ptr_array_find_with_equal_func(names, callee->sym->symbol.name, g_str_equal, NULL))
         return;
     Location at = story_location(function, function_site(function, site));
-    if (!has_reason_at(inquiry->out, &at))
+    if (!is_told(inquiry->out, &at, callee->sym->symbol.name))
         g_ptr_array_add(names, (char *)callee->sym->symbol.name);
     if (names->len && !first->file)
         *first = at;

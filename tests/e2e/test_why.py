@@ -144,6 +144,12 @@ class Locks(WhyTest):
         self.assertIn("poll locks 'hatch.native' through enter", self.exitlint("why", "hatch").stdout)
         self.assertIn("poll tries to lock 'drain'", self.exitlint("why", "drain").stdout)
 
+    def test_a_helper_that_is_handed_the_lock_calls_under_it(self):
+        self.project({"a.c": LOCKS + "static void with(pthread_mutex_t *any, void (*task)(void))\n"
+                      "{ pthread_mutex_lock(any); task(); pthread_mutex_unlock(any); }\n"
+                      "void last(void) { with(&drain, quit); }\n"})
+        self.assertIn("with calls quit through a pointer; can exit", self.exitlint("why", "drain").stdout)
+
     def test_a_name_that_is_both_and_one_that_is_neither(self):
         self.project({"a.c": LOCKS, "b.c": "void guard(void) {}\n"})
         self.assertEqual([answer["kind"] for answer in self.answers("guard")], ["function", "lock"])
