@@ -1,4 +1,4 @@
-/* What a modelled call runs, going by the body that makes it. The interpreter finds the same in its states. */
+/* What a modelled call runs, going by the body that makes it. A run finds the same in its states. */
 #include "rules/engine/graph/classes.h"
 #include "rules/engine/graph/flow.h"
 #include "rules/engine/graph/graph.h"
@@ -28,7 +28,8 @@ static void add_pointer(Search *search, guint32 value)
 
 static guint32 operand_at(const Function *function, guint site, Operand operand)
 {
-    return op_argument(function, function_site(function, site), operand_index(function->callees[site], operand));
+    return op_argument(function, function_site(function, site),
+                       operand_index(function->callees[site], operand));
 }
 
 /* The lock() or unlock() of each argument's class. */
@@ -38,8 +39,9 @@ static void add_methods(Search *search, guint site, LinkKind kind)
     const Op *op = function_site(function, site);
     for (guint i = 0; i < op->argument_count; i++) {
         const Value *value = &function->body.values[op_argument(function, op, i)];
-        Sym *method =
-            value->kind == VALUE_TYPED ? sym_link(search->codebase, function->syms[value->symbol], kind) : NULL;
+        Sym *method = value->kind == VALUE_TYPED
+                          ? sym_link(search->codebase, function->syms[value->symbol], kind)
+                          : NULL;
         if (method)
             add(search, (Callback){link_function(search->codebase, function, method), EDGE_IMPLICIT, false});
     }
@@ -96,7 +98,8 @@ static void add_action(Search *search, guint site, const Action *action)
     case ACTION_RUN_HOOKS:
         code = graph_indirect_callee(search->codebase, function, site);
         if (code)
-            add(search, (Callback){code, action->kind == ACTION_RUN_HOOKS ? EDGE_POINTER : EDGE_IMPLICIT, false});
+            add(search,
+                (Callback){code, action->kind == ACTION_RUN_HOOKS ? EDGE_POINTER : EDGE_IMPLICIT, false});
         break;
     case ACTION_RETHROW:
         code = flow_targets(search->codebase, function, operand_at(function, site, action->a));
