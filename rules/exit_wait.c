@@ -135,6 +135,9 @@ static void tell_handler(Finding *finding, const Stall *stall, const Story *stor
             ? g_strdup_printf("waits on '%s' forever", finding->subject)
             : g_strdup_printf("destroys '%s', and waits forever for its waiter", finding->subject);
     story_add_calls(finding, part, story->stuck, last);
+    Step *end = part->steps->pdata[part->steps->len - 1];
+    if (end->kind == STEP_OTHER)
+        story_mark(end, STEP_WAIT, trace_end(story->stuck)->callee, NULL);
 }
 
 static void tell(Reporter *reporter, Finding *finding, const Stall *stall, const Story *story)

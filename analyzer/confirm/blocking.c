@@ -91,17 +91,11 @@ static Block judge_mutex(Blocking *blocking, guint thread, bool is_at_lock)
     return is_at_lock ? BLOCK_HELD_BY_ANOTHER : BLOCK_NONE;
 }
 
-/* A look that finds a busy thread in a helper of the lock's loop says nothing either way. */
 static void count_look(Blocking *blocking, const GPtrArray *stack, bool is_at_lock)
 {
     const Wait *wait = &blocking->wait;
-    const Step *top = stack_top(stack);
-    GPtrArray innermost = {(gpointer *)&top, 1};
-    bool is_innermost =
-        is_at_lock && top && stack_is_at(blocking->stacks, &innermost, &blocking->plan->wait->at);
-    if (is_at_lock && !is_innermost && blocking->is_trying)
-        return;
-    bool is_stuck = is_innermost && (wait->futex || blocking->is_trying);
+    bool is_stuck =
+        is_at_lock && stack_ends_in_wait(blocking->stacks, stack) && (wait->futex || blocking->is_trying);
     bool is_hopeless = is_stuck && wait->is_alone && (wait->futex || stack_has(stack, "pthread_spin_lock"));
     blocking->streak = is_stuck ? blocking->streak + 1 : 0;
     blocking->hopeless_streak = is_hopeless ? blocking->hopeless_streak + 1 : 0;
@@ -110,12 +104,13 @@ static void count_look(Blocking *blocking, const GPtrArray *stack, bool is_at_lo
 Block blocking_judge(Blocking *blocking, guint thread, const GPtrArray *stack, bool is_at_lock)
 {
     guint64 futex = blocking->wait.futex;
+    bool is_own = !blocking->plan->waits_for_thread;
     GPtrArray library = stack_above_project(stack);
-    if (futex && stack_has(&library, "pthread_mutex_lock"))
+    if (is_own && futex && stack_has(&library, "pthread_mutex_lock"))
         return judge_mutex(blocking, thread, is_at_lock);
     count_look(blocking, stack, is_at_lock);
     if (blocking->hopeless_streak >= LASTING_LOOKS)
         return BLOCK_CERTAIN;
-    bool is_same_lock = !futex || futex - blocking->lock < sizeof(pthread_rwlock_t);
+    bool is_same_lock = is_own && (!futex || futex - blocking->lock < sizeof(pthread_rwlock_t));
     return blocking->streak < LASTING_LOOKS ? BLOCK_NONE : is_same_lock ? BLOCK_LASTING : BLOCK_DOUBTFUL;
 }

@@ -9,7 +9,7 @@ typedef struct Blocking Blocking;
 typedef enum {
     BLOCK_NONE,
     BLOCK_HELD_BY_ANOTHER, /* it is at the story's lock, and waits for a mutex that is not its own */
-    BLOCK_DOUBTFUL,        /* it has been there for some time, but the lock may be another thread's */
+    BLOCK_DOUBTFUL,        /* it has been there for some time, but another thread may end the wait */
     BLOCK_LASTING,         /* it has been there for some time */
     BLOCK_CERTAIN,         /* it can never leave */
     BLOCK_ELSEWHERE,       /* it waits for a mutex of its own, at another place */

@@ -6,7 +6,7 @@ static char *spell_end(const Experiment *experiment, const Sighting *sighting)
 {
     static const char *const waits[] = {
         [BLOCK_HELD_BY_ANOTHER] = ", for a mutex that is not its own",
-        [BLOCK_DOUBTFUL] = ", for a lock that another thread may hold",
+        [BLOCK_DOUBTFUL] = ", and another thread could still end the wait",
     };
     const Step *top = sighting->stack ? stack_top(sighting->stack) : NULL;
     g_autofree char *where = top && top->function ? g_strconcat(" in ", top->function, NULL) : g_strdup("");
@@ -42,6 +42,11 @@ static char *spell_miss(const Plan *plan, const Sighting *sighting)
 static char *spell_consequence(const Plan *plan, const Sighting *sighting)
 {
     const Step *wait = plan->wait;
+    if (plan->waits_for_thread)
+        return g_strdup_printf(sighting->end == END_BLOCKED
+                                   ? "the process blocked in %s, with every thread waiting"
+                                   : "the wait in %s threw, and the process reached std::terminate",
+                               wait->function);
     if (sighting->end == END_BLOCKED)
         return g_strdup_printf("the process blocked on '%s' in %s", wait->subject, wait->function);
     if (wait)

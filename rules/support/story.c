@@ -279,6 +279,15 @@ void story_add_event(Engine *engine, Finding *finding, StoryPart *part, const Ef
     add_rethrows(part, effect->path);
 }
 
+/* A monitor or a spin lock is a loop round a store or an atomic operation, and waits anywhere in that loop.
+ */
+static bool ends_in_lock_function(const Trace *path)
+{
+    const Function *last = trace_end(path)->callee;
+    return last && (!last->model || model_action(last->model, ACTION_LOCK) ||
+                    model_action(last->model, ACTION_LOCK_ALL) || model_action(last->model, ACTION_ONCE));
+}
+
 void story_add_take(Finding *finding, StoryPart *part, const Trace *path, const Term *lock, const char *then)
 {
     const Trace *end = trace_last_in_project(path);
@@ -288,7 +297,8 @@ void story_add_take(Finding *finding, StoryPart *part, const Trace *path, const 
     if (!end)
         return;
     char *text = g_strdup_printf("locks '%s'%s", name, then);
-    story_mark(story_add_step(part->steps, end->function, end->op, text), STEP_TAKE, NULL, name);
+    story_mark(story_add_step(part->steps, end->function, end->op, text), STEP_TAKE,
+               ends_in_lock_function(end) ? callee_of(end) : NULL, name);
 }
 
 void story_add_hold(Finding *finding, StoryPart *part, const Effect *hazard)

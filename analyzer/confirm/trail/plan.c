@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-/* The rules whose story is one thread's way to a lock that it holds, or to an exception that ends it. */
-static const char *const rules[] = {"exit-deadlock",  "self-deadlock", "throwing-dealloc",
-                                    "throwing-c-api", "throwing-init", NULL};
+/* The rules whose story takes one thread to a wait that cannot end, or to an exception that ends the process.
+ */
+static const char *const own_faults[] = {"exit-deadlock",  "self-deadlock", "throwing-dealloc",
+                                         "throwing-c-api", "throwing-init", NULL};
+static const char *const waits_for_threads[] = {"join-deadlock", "exit-wait", "loader-deadlock", NULL};
 
 const Step *plan_step(const Plan *plan, guint index)
 {
@@ -30,6 +32,11 @@ bool plan_exits(const Plan *plan)
 const Step *plan_last_step(const Plan *plan)
 {
     return plan_step(plan, plan->path->len - 1);
+}
+
+bool plan_waits_in_loop(const Plan *plan)
+{
+    return plan->wait->kind == STEP_TAKE && !plan->wait->callee && plan->route->len;
 }
 
 bool plan_ends_at_last_point(const Plan *plan)
@@ -70,8 +77,11 @@ static void read_way(Plan *plan, const StoryPart *part)
 /* A handler that needs no registration has its step in its own function. */
 static void read_route(Plan *plan, const StoryPart *part)
 {
-    plan->wait = part->steps->pdata[part->steps->len - 1];
-    for (guint i = 0; i + 1 < part->steps->len; i++) {
+    guint end = part->steps->len - 1;
+    while (end && ((const Step *)part->steps->pdata[end])->in_system_header)
+        end--;
+    plan->wait = part->steps->pdata[end];
+    for (guint i = 0; i < end; i++) {
         const Step *step = part->steps->pdata[i];
         if (step->in_system_header)
             continue;
@@ -87,9 +97,12 @@ static void read_story(Plan *plan)
     const GPtrArray *parts = plan->finding->parts;
     for (guint i = 0; i < parts->len; i++) {
         const StoryPart *part = parts->pdata[i];
-        if (!plan->hold && !plan->fault)
+        if (part->thread || !part->steps->len)
+            continue;
+        if (!plan->hold && !plan->fault && !plan->wait)
             read_way(plan, part);
-        if (part->steps->len && ((const Step *)part->steps->pdata[part->steps->len - 1])->kind == STEP_TAKE)
+        StepKind last = ((const Step *)part->steps->pdata[part->steps->len - 1])->kind;
+        if (last == STEP_TAKE || last == STEP_WAIT)
             read_route(plan, part);
     }
 }
@@ -138,10 +151,12 @@ static void add_points(Plan *plan)
 
 Plan *plan_new(const Finding *finding)
 {
-    if (!g_strv_contains(rules, finding->rule))
+    bool waits_for_thread = g_strv_contains(waits_for_threads, finding->rule);
+    if (!waits_for_thread && !g_strv_contains(own_faults, finding->rule))
         return NULL;
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     *plan = (Plan){.finding = finding,
+                   .waits_for_thread = waits_for_thread,
                    .path = g_ptr_array_new(),
                    .route = g_ptr_array_new(),
                    .points = g_array_new(FALSE, FALSE, sizeof(Point))};

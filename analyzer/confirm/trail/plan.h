@@ -27,6 +27,7 @@ typedef struct {
     const Step *wait;    /* where the thread blocks, or NULL if the process terminates */
     const Step *registration; /* of the handler that waits, or NULL if it needs none */
     GPtrArray *route;         /* const Step *: the project's calls from that handler to `wait` */
+    bool waits_for_thread;    /* and not for a lock of its own */
     GArray *points;           /* Point, in the order in which they are reached */
 } Plan;
 
@@ -42,6 +43,9 @@ const Location *plan_point_location(const Plan *plan, guint index);
 const Step *plan_last_step(const Plan *plan);
 
 bool plan_exits(const Plan *plan);
+
+/* Whether the wait is for a home-made lock, in a function that is there to take it. */
+bool plan_waits_in_loop(const Plan *plan);
 
 /* Whether the last point is itself the fault: a second lock, or a return from main. */
 bool plan_ends_at_last_point(const Plan *plan);

@@ -238,7 +238,7 @@ bool stack_is_at_fault(Stacks *stacks, const GPtrArray *stack)
 {
     const Plan *plan = stacks->plan;
     GPtrArray above = stack_above_project(stack);
-    return is_at_step(stacks, stack, plan_last_step(plan)) ||
+    return is_at_step(stacks, stack, plan_last_step(plan)) || stack_has(&above, "rethrow_exception") ||
            (plan->culprit && stack_has(&above, short_name(plan->culprit)));
 }
 
@@ -254,8 +254,19 @@ bool stack_is_at_wait(Stacks *stacks, const GPtrArray *stack)
             return false;
         has_frame |= stack_is_in(stack, step);
     }
-    return stack_is_at(stacks, stack, &plan->wait->at) &&
-           (has_frame || !plan->route->len || !is_called_by_project(stack, plan->wait));
+    bool is_there =
+        plan_waits_in_loop(plan) ? stack_is_in(stack, plan->wait) : is_at_step(stacks, stack, plan->wait);
+    return is_there && (has_frame || !plan->route->len || !is_called_by_project(stack, plan->wait));
+}
+
+bool stack_ends_in_wait(Stacks *stacks, const GPtrArray *stack)
+{
+    const Step *wait = stacks->plan->wait;
+    GPtrArray inner = {stack->pdata, 0};
+    while (inner.len < stack->len && !is_frame_of(stack->pdata[inner.len], wait))
+        inner.len++;
+    return plan_waits_in_loop(stacks->plan) || !stack_top(&inner) ||
+           (wait->callee && stack_has(&inner, short_name(wait->callee)));
 }
 
 GPtrArray stack_above_project(const GPtrArray *stack)

@@ -39,11 +39,15 @@ bool stack_follows(Stacks *stacks, const GPtrArray *stack, guint count);
 /* Whether the thread is in the path's first step, or in another place that the finding stands for. */
 bool stack_is_of_finding(Stacks *stacks, const GPtrArray *stack);
 
-/* Whether it is in the path's last step, or in the function that this step calls. */
+/* Whether it is in the path's last step, in the function that this step calls, or throws what
+ * another thread has stored. */
 bool stack_is_at_fault(Stacks *stacks, const GPtrArray *stack);
 
 /* Whether it is at the plan's wait, and came by the plan's route. */
 bool stack_is_at_wait(Stacks *stacks, const GPtrArray *stack);
+
+/* For such a stack: whether it is in the lock's own code, and not in another call of that statement. */
+bool stack_ends_in_wait(Stacks *stacks, const GPtrArray *stack);
 
 /* The frames that the project's innermost frame has called. It points into `stack`. */
 GPtrArray stack_above_project(const GPtrArray *stack);
