@@ -69,7 +69,7 @@ Confirmation *confirm_finding(const Experiment *experiment, const Finding *findi
     g_autoptr(Sighting) second = run_command(experiment, plan, injection, error);
     if (!second)
         return NULL;
-    if (second->injected || second->has_fault || second->lacks_exit ||
+    if (second->injected || second->has_fault || second->missing ||
         (second->awaited_handler && !first->injected))
         return outcome_of(experiment, plan, second, true);
     return outcome_of(experiment, plan, first,

@@ -72,8 +72,10 @@ static void call_exit(Course *course, Stop *stop)
 {
     const Step *top = stack_top(stack_of(course, stop));
     const char *ending = course->plan->fault->subject;
-    course->sighting->lacks_exit = code_lacks_exit(course->gdb, course->stacks, course->trail, stop->thread);
-    if (!top || course->sighting->lacks_exit || !inject_exit(course->gdb, stop->thread, ending))
+    if (course->injection.kind != INJECT_CAUSE)
+        course->sighting->missing =
+            code_missing_step(course->gdb, course->stacks, course->trail, stop->thread);
+    if (!top || course->sighting->missing || !inject_exit(course->gdb, stop->thread, ending))
         return;
     note_injection(course, g_strdup_printf("called %s", ending), &top->at);
     course->sighting->exited_early =

@@ -77,12 +77,12 @@ static Confirmation *judge(const Experiment *experiment, const Plan *plan, const
     if (sighting->has_fault || sighting->injected)
         return conclude(CONFIRMATION_INCONCLUSIVE,
                         g_strdup_printf("the process %s, which is not what was predicted", end));
-    if (sighting->lacks_exit)
+    if (sighting->missing)
         return conclude(
             CONFIRMATION_NOT_REACHED,
             g_strdup_printf("the binary has no call of %s at %s:%u; it may be built with other flags",
-                            plan->fault->subject, plan_last_step(plan)->at.file,
-                            plan_last_step(plan)->at.line));
+                            sighting->missing->callee, sighting->missing->at.file,
+                            sighting->missing->at.line));
     if (was_there && !sighting->awaited_handler)
         return conclude(
             CONFIRMATION_INCONCLUSIVE,

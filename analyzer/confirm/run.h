@@ -41,10 +41,10 @@ typedef struct {
     GArray *points;        /* Reach, for each point of the plan */
     bool has_late_handler; /* it was registered after the lock was first taken */
     bool awaited_handler;
-    bool lacks_exit;   /* the binary does not have the story's call of exit */
-    bool has_fault;    /* the exit, the throw or the second lock happened, on the finding's way */
-    bool exited_early; /* exit was injected before the last step */
-    char *injected;    /* or NULL */
+    const Step *missing; /* the finding's step whose call the binary lacks, or NULL */
+    bool has_fault;      /* the exit, the throw or the second lock happened, on the finding's way */
+    bool exited_early;   /* exit was injected before the last step */
+    char *injected;      /* or NULL */
     Location injected_at;
     GPtrArray *stack; /* Step *: at the end, or NULL */
 } Sighting;

@@ -9,7 +9,7 @@ struct Code {
     Stacks *stacks;
     const Plan *plan;
     guint thread, step;
-    bool is_anywhere; /* a goal need not be on its step's line */
+    bool is_lenient;  /* a goal may have lost its line, and a call through a pointer may be one */
     GHashTable *read; /* an address to its Instruction */
 };
 
@@ -38,18 +38,25 @@ static bool names_any(const char *text, const char *const *names)
     return *names != NULL;
 }
 
+/* Code that the optimiser has merged has no line, or that of another function. */
+static bool may_be_of(const Code *code, const Step *step, const Step *place)
+{
+    GPtrArray stack = {(gpointer *)&place, 1};
+    return stack_is_at(code->stacks, &stack, &step->at) ||
+           (code->is_lenient && !step_function_has(step, &place->at));
+}
+
 /* The compiler may have put any later step's code in this function. A call from a library's header has that
  * header's line. */
 static bool is_goal(const Code *code, const char *call, const Step *place)
 {
-    GPtrArray stack = {(gpointer *)&place, 1};
     if (strstr(call, "__throw_") && place->in_system_header)
         return code->plan->culprit && !strstr(call, "length_error") && !strstr(call, "_alloc");
     for (guint i = code->step; i < code->plan->path->len; i++) {
         const Step *step = plan_step(code->plan, i);
         bool is_its_call =
             step->callee ? strstr(call, short_name(step->callee)) != NULL : names_any(call, throwers);
-        if (is_its_call && (code->is_anywhere || stack_is_at(code->stacks, &stack, &step->at)))
+        if (is_its_call && may_be_of(code, step, place))
             return true;
     }
     return false;
@@ -64,7 +71,9 @@ static Instruction decode(const Code *code, const char *text, const Step *place)
     guint64 target = g_ascii_strtoull(text + strcspn(text, " "), NULL, 0);
     bool is_jump = g_str_has_prefix(text, "jmp");
     bool is_local = target && (g_regex_match_simple("[-+]\\d+>$", text, 0, 0) || strstr(text, ".cold"));
-    if (is_jump && !target)
+    bool may_hide_goal = code->is_lenient && g_str_has_prefix(text, "call") &&
+                         may_be_of(code, plan_step(code->plan, code->step), place);
+    if (!target && (is_jump || may_hide_goal))
         return (Instruction){.flow = FLOW_UNKNOWN};
     if (g_str_has_prefix(text, "call") || (is_jump && !is_local)) {
         bool ends = is_jump || names_any(text, dead_ends);
@@ -131,30 +140,37 @@ Flow code_prospect(Code *code, guint64 from, guint64 a, guint64 b)
     return best;
 }
 
-static const Mark *mark_of_last_step(const Trail *trail, PointKind kind)
+static const Mark *mark_of(const Trail *trail, guint step, PointKind kind)
 {
-    for (guint i = 0; i < trail->points->len; i++) {
-        Point point = plan_point(trail->plan, i);
-        if (point.kind == kind && point.step + 1 == trail->plan->path->len)
+    for (guint i = 0; i < trail->points->len; i++)
+        if (plan_point(trail->plan, i).kind == kind && plan_point(trail->plan, i).step == step)
             return trail->points->pdata[i];
-    }
     return NULL;
 }
 
-bool code_lacks_exit(Gdb *gdb, Stacks *stacks, const Trail *trail, guint thread)
+static bool lacks_call(Code *code, const Trail *trail)
 {
-    const Plan *plan = trail->plan;
-    const Mark *line = mark_of_last_step(trail, POINT_LINE);
-    const Mark *entry = plan->path->len == 1 ? trail->start : mark_of_last_step(trail, POINT_ENTRY);
-    if (plan->culprit || !plan_last_step(plan)->callee || !line || line->has_code || !entry)
+    const Mark *line = mark_of(trail, code->step, POINT_LINE);
+    const Mark *entry = code->step ? mark_of(trail, code->step, POINT_ENTRY) : trail->start;
+    if (!plan_step(code->plan, code->step)->callee || !line || line->has_code || !entry)
         return false;
-    g_autoptr(Code) code = code_new(gdb, stacks, plan, thread, plan->path->len - 1);
-    code->is_anywhere = true;
     GHashTableIter starts;
     gpointer start;
     g_hash_table_iter_init(&starts, entry->addresses);
     while (g_hash_table_iter_next(&starts, &start, NULL))
         if (code_prospect(code, GPOINTER_TO_SIZE(start), 0, 0) != FLOW_END)
             return false;
-    return entry->has_code && gdb_evaluate(gdb, thread, "(unsigned long)$rip");
+    return g_hash_table_size(entry->addresses) &&
+           gdb_evaluate(code->gdb, code->thread, "(unsigned long)$rip");
+}
+
+const Step *code_missing_step(Gdb *gdb, Stacks *stacks, const Trail *trail, guint thread)
+{
+    for (guint step = 0; step < trail->plan->path->len; step++) {
+        g_autoptr(Code) code = code_new(gdb, stacks, trail->plan, thread, step);
+        code->is_lenient = true;
+        if (lacks_call(code, trail))
+            return plan_step(trail->plan, step);
+    }
+    return NULL;
 }

@@ -31,6 +31,6 @@ Instruction code_at(Code *code, guint64 address);
  * FLOW_UNKNOWN or FLOW_END. */
 Flow code_prospect(Code *code, guint64 from, guint64 a, guint64 b);
 
-/* Whether it is certain that the binary lacks the story's call of exit. A line can lose its code to the
- * optimiser, or to a macro that the binary was built with. */
-bool code_lacks_exit(Gdb *gdb, Stacks *stacks, const Trail *trail, guint thread);
+/* A step whose call the binary lacks, or NULL. A line can lose its code to the optimiser, which keeps the
+ * call, or to a macro that the binary was built with. */
+const Step *code_missing_step(Gdb *gdb, Stacks *stacks, const Trail *trail, guint thread);
