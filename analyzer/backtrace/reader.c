@@ -39,8 +39,11 @@ typedef struct {
     bool is_whole;
 } Reader;
 
+/* A heading with no frame is replaced, so that the limit on frames bounds the threads too. */
 static void start_thread(Reader *reader)
 {
+    if (reader->thread && !reader->thread->frames->len)
+        g_ptr_array_remove_index(reader->backtrace->threads, reader->backtrace->threads->len - 1);
     reader->thread = stack_thread_new();
     g_ptr_array_add(reader->backtrace->threads, reader->thread);
 }
@@ -222,17 +225,18 @@ Backtrace *backtrace_parse(const char *data, gsize size, const char *name, GErro
     g_autoptr(Backtrace) backtrace = backtrace_new();
     g_autofree char *text = pasted_text(data, size);
     guint count = read_text(backtrace, text);
-    if (count > BACKTRACE_MAX_FRAMES)
-        (void)FAIL(error, "%s has more than %d frames, the limit for a backtrace; %s", name,
-                   BACKTRACE_MAX_FRAMES, remedy);
+    backtrace_drop_repeats(backtrace);
+    if (count > BACKTRACE_MAX_FRAMES || backtrace->threads->len > BACKTRACE_MAX_THREADS)
+        (void)FAIL(error, "%s has more than %d frames or %d threads, the limits for a backtrace; %s", name,
+                   BACKTRACE_MAX_FRAMES, BACKTRACE_MAX_THREADS, remedy);
     else if (!count)
         (void)FAIL(error,
                    "%s has no stack frames; a backtrace is the output of gdb's 'thread apply all bt', of "
                    "eu-stack or of pstack",
                    name);
     else
-        backtrace_drop_repeats(backtrace);
-    return count && count <= BACKTRACE_MAX_FRAMES ? g_steal_pointer(&backtrace) : NULL;
+        return g_steal_pointer(&backtrace);
+    return NULL;
 }
 
 Backtrace *backtrace_read(const char *path, GError **error)

@@ -4,7 +4,7 @@
 #include "db/hang/backtrace.h"
 
 /* docs/limits.md states these. */
-enum { BACKTRACE_MAX_BYTES = 32 << 20, BACKTRACE_MAX_FRAMES = 200000 };
+enum { BACKTRACE_MAX_BYTES = 32 << 20, BACKTRACE_MAX_FRAMES = 200000, BACKTRACE_MAX_THREADS = 10000 };
 
 /* A stack that the text has twice counts once. NULL with `error` set if there is no frame, or a limit is
  * passed. `name` is for that message. */

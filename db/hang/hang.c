@@ -74,7 +74,8 @@ guint hang_count_frames(const Hang *hang, Mapping mapping)
     for (guint i = 0; i < hang->threads->len; i++) {
         const HangThread *thread = hang->threads->pdata[i];
         for (guint k = 0; k < thread->frames->len; k++)
-            count += ((const HangFrame *)thread->frames->pdata[k])->mapping == mapping ? thread->alike->len : 0;
+            count +=
+                ((const HangFrame *)thread->frames->pdata[k])->mapping == mapping ? thread->alike->len : 0;
     }
     return count;
 }

@@ -7,10 +7,10 @@
 #include "db/results/results.h"
 
 typedef enum {
-    MAPPING_PROJECT,   /* one of the project's functions */
-    MAPPING_INFERRED,  /* the same, but the stack lacks it: it was inlined or tail-called, or has returned */
-    MAPPING_OUTSIDE,   /* the system's code, a function that the project only calls, or a debugger's mark */
-    MAPPING_UNKNOWN,   /* a name that the graph does not have */
+    MAPPING_PROJECT,  /* one of the project's functions */
+    MAPPING_INFERRED, /* the same, but the stack lacks it: it was inlined or tail-called, or has returned */
+    MAPPING_OUTSIDE,  /* the system's code, a function that the project only calls, or a debugger's mark */
+    MAPPING_UNKNOWN,  /* a name that the graph does not have */
     MAPPING_NO_SYMBOL,
 } Mapping;
 

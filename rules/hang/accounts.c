@@ -6,6 +6,9 @@
 /* What counts against an account, beside each frame that is missing. */
 enum { UNSURE_LOCK = 4, UNSURE_HOLD = 3, BUSY_HOLDER = 2, NO_HOLDER = 1000 };
 
+/* Of those with a holder, for one thread. docs/limits.md states this. */
+enum { MAX_ACCOUNTS = 256 };
+
 /* A lock that some reading holds. */
 typedef struct {
     Stance stance;
@@ -182,6 +185,13 @@ static void account_for(Engine *engine, Strand *strand, const GPtrArray *strands
         account_for_loader(strand, plainest_reading(piece), strands);
     g_array_append_vals(strand->accounts, &(Account){plainest_reading(piece), .cost = NO_HOLDER}, 1);
     g_array_sort(strand->accounts, compare_accounts);
+    if (strand->accounts->len > MAX_ACCOUNTS + 1) {
+        g_autoptr(GArray) all = g_steal_pointer(&strand->accounts);
+        strand->accounts =
+            g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Account)), all->data, MAX_ACCOUNTS);
+        g_array_append_val(strand->accounts, g_array_index(all, Account, all->len - 1));
+        ((Piece *)piece)->is_cut_short = true;
+    }
     strand->account = &g_array_index(strand->accounts, Account, 0);
 }
 

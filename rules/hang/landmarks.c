@@ -50,7 +50,8 @@ const Step *step_taking(const Finding *finding, StepKind kind, const Hold *hold)
         const GPtrArray *steps = ((const StoryPart *)finding->parts->pdata[i])->steps;
         for (guint k = 0; k < steps->len; k++) {
             const Step *step = steps->pdata[k];
-            if ((step->kind == kind || kind == STEP_OTHER) && !step->in_system_header && is_on_path(step, hold->taken))
+            if ((step->kind == kind || kind == STEP_OTHER) && !step->in_system_header &&
+                is_on_path(step, hold->taken))
                 return step;
         }
     }

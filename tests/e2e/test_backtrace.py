@@ -237,7 +237,7 @@ class BacktraceTest(ProjectTest):
     def test_bad_input_is_refused_with_its_cause(self) -> None:
         self.assertIn("standard input has no stack frames", self.why("It hangs, see #12.\n", status=2))
         self.assertIn("either --backtrace or a function", self.why(gdb(LOADING), "main", status=2))
-        self.assertIn("cannot read absent: No such file", self.exitlint("why", "--backtrace", "absent", status=2).stderr)
+        self.assertIn("cannot read lost: No such file", self.exitlint("why", "--backtrace", "lost", status=2).stderr)
         self.assertIn("larger than 32 MiB", self.exitlint("why", "--backtrace", "/dev/zero", status=2).stderr)
 
     def test_pasted_text_stays_text(self) -> None:
@@ -245,6 +245,29 @@ class BacktraceTest(ProjectTest):
         for form in ("text", "json"):
             self.assertNotIn("##[error]", self.why(backtrace, "--format", form))
         self.assertNotIn("\u202e", self.why(backtrace))
+
+    def test_a_wrapper_s_hold_outlasts_other_locks_of_its_type(self) -> None:
+        self.project({"store.c": """\
+            #include <pthread.h>
+            #include <stdlib.h>
+            struct once { pthread_mutex_t mutex; int done; } first, second, *some_once(void);
+            int start(struct once *once) {
+                pthread_mutex_lock(&once->mutex);
+                if (!once->done)
+                    return 1;
+                pthread_mutex_unlock(&once->mutex);
+                return 0;
+            }
+            void fail(void) {
+                if (start(&second))
+                    pthread_mutex_unlock(&second.mutex);
+                pthread_mutex_unlock(&some_once()->mutex);
+                exit(1);
+            }
+            void set_up(void) { if (start(&first)) fail(); }
+            """})
+        self.assertIn("waits for 'first.mutex', which it holds itself in frame #6, set_up",
+                      self.why(gdb((*LOCKING, "start", "set_up", "exit", "fail", "set_up"))))
 
     def test_a_deep_recursion_is_followed_and_folded(self) -> None:
         self.project({"store.c": STORE.replace("static void die(void) { exit(1); }", "static void die(void) "

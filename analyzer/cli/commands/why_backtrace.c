@@ -9,7 +9,8 @@
 Status why_backtrace(const Options *options, GError **error)
 {
     if (options->arguments->len && !options->flags) {
-        (void)FAIL(error, "give either --backtrace or a function, not also '%s'", (char *)options->arguments->pdata[0]);
+        (void)FAIL(error, "give either --backtrace or a function, not also '%s'",
+                   (char *)options->arguments->pdata[0]);
         return STATUS_ERROR;
     }
     g_autoptr(Backtrace) backtrace =

@@ -216,6 +216,11 @@ TEST(input_past_a_limit_is_refused)
         g_string_append_printf(text, "#%u 0x1 f\n", i);
     assert_null(backtrace_parse(text->str, text->len, "deep", &error));
     assert_fails_with(&error, "deep has more than 200000 frames");
+    g_string_truncate(text, 0);
+    for (guint i = 0; i <= BACKTRACE_MAX_THREADS; i++)
+        g_string_append_printf(text, "TID %u:\n#0 0x1 f\n", i);
+    assert_null(backtrace_parse(text->str, text->len, "wide", &error));
+    assert_fails_with(&error, "or 10000 threads");
     assert_null(backtrace_read("/", &error));
     assert_fails_with(&error, "cannot read /: Is a directory");
 }

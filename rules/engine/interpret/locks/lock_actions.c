@@ -65,11 +65,19 @@ static bool gives_back(const Hold *hold, const Term *lock)
            (hold->mode & (HOLD_SPIN | HOLD_SHARED)) != (HOLD_SPIN | HOLD_SHARED);
 }
 
+static bool is_kept(const Run *run, const Hold *hold, const Term *released)
+{
+    return run->frame && replay_keeps_holds(run) && hold->taken->function != run->function &&
+           hold->lock->shape != released->shape && term_object(released)->kind == TERM_FRESH;
+}
+
 void run_release(Run *run, State *state, const Term *lock)
 {
     if (semaphore_is_signal(lock))
         return;
     Hold hold = state_release(state, lock);
+    if (hold.lock && is_kept(run, &hold, lock))
+        state_hold(state, hold);
     tell_release(run, lock, &hold);
     if (hold.leak)
         run_ask(run, (Question){.kind = TELL_HANDED_OVER, .leak = hold.leak});
