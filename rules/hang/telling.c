@@ -132,6 +132,16 @@ static void note_guesses(HangThread *thread, const Piece *piece, const Reading *
                                        last->within->frame->number));
 }
 
+/* A reading that nothing bears out tells only what all the others do. */
+static void add_holds(const Teller *teller, const Strand *strand, guint number)
+{
+    const Reading *reading = strand_reading(strand, number);
+    for (const Held *held = reading->holds; held < reading->holds + reading->hold_count; held++)
+        if (!(held->hold.mode & HOLD_CHILD) &&
+            (strand->cited[number] || piece_surely_holds(strand_piece(strand, number), held)))
+            add_hold(teller, told(teller, strand), reading, held);
+}
+
 static void add_piece(const Teller *teller, const Strand *strand, guint number, const Spot **next)
 {
     HangThread *thread = told(teller, strand);
@@ -149,9 +159,7 @@ static void add_piece(const Teller *teller, const Strand *strand, guint number, 
         if (function_is_project(reading->hops[i].function))
             add_hop(teller, thread, &reading->hops[i], next,
                     reading->is_loose && i + 1 == reading->hop_count);
-    for (const Held *held = reading->holds; held < reading->holds + reading->hold_count; held++)
-        if (!(held->hold.mode & HOLD_CHILD) && (is_cited || piece_surely_holds(piece, held)))
-            add_hold(teller, thread, reading, held);
+    add_holds(teller, strand, number);
     if (is_cited || reading->awaited.kind)
         note_guesses(thread, piece, reading);
 }

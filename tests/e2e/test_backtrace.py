@@ -250,23 +250,24 @@ class BacktraceTest(ProjectTest):
         self.project({"store.c": """\
             #include <pthread.h>
             #include <stdlib.h>
-            struct once { pthread_mutex_t mutex; int done; } first, second, *some_once(void);
+            struct wrapper { pthread_mutex_t mutex; } log_lock;
+            struct once { struct wrapper lock; int done; } second;
             int start(struct once *once) {
-                pthread_mutex_lock(&once->mutex);
+                pthread_mutex_lock(&once->lock.mutex);
                 if (!once->done)
                     return 1;
-                pthread_mutex_unlock(&once->mutex);
+                pthread_mutex_unlock(&once->lock.mutex);
                 return 0;
             }
             void fail(void) {
                 if (start(&second))
-                    pthread_mutex_unlock(&second.mutex);
-                pthread_mutex_unlock(&some_once()->mutex);
+                    pthread_mutex_unlock(&second.lock.mutex);
+                pthread_mutex_unlock(&log_lock.mutex);
                 exit(1);
             }
-            void set_up(void) { if (start(&first)) fail(); }
+            void set_up(struct once *once) { if (start(once)) fail(); }
             """})
-        self.assertIn("waits for 'first.mutex', which it holds itself in frame #6, set_up",
+        self.assertIn("waits for 'once::lock.mutex', which it holds itself in frame #6, set_up",
                       self.why(gdb((*LOCKING, "start", "set_up", "exit", "fail", "set_up"))))
 
     def test_a_deep_recursion_is_followed_and_folded(self) -> None:

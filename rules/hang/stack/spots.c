@@ -196,7 +196,7 @@ static Spot new_spot(SpotIndex *index, const StackFrame *frame)
     if (frame->kind != STACK_FRAME_CALL) {
         spot.mapping = MAPPING_OUTSIDE;
         spot.signs = frame->kind == STACK_FRAME_SIGNAL ? SIGN_SIGNAL : SIGN_DEBUGGER;
-    } else if (*plain) {
+    } else if (frame->function && *plain) {
         identify(index, &spot);
     }
     return spot;

@@ -65,10 +65,14 @@ static bool gives_back(const Hold *hold, const Term *lock)
            (hold->mode & (HOLD_SPIN | HOLD_SHARED)) != (HOLD_SPIN | HOLD_SHARED);
 }
 
-static bool is_kept(const Run *run, const Hold *hold, const Term *released)
+/* Whether they end in one field of a wrapper, but that is in another field or variable. */
+static bool lie_apart(const Term *a, const Term *b)
 {
-    return run->frame && replay_keeps_holds(run) && hold->taken->function != run->function &&
-           hold->lock->shape != released->shape && term_object(released)->kind == TERM_FRESH;
+    while (a->kind == TERM_FIELD && b->kind == TERM_FIELD && a->sym == b->sym) {
+        a = a->left;
+        b = b->left;
+    }
+    return a->sym && b->sym && a->sym != b->sym;
 }
 
 void run_release(Run *run, State *state, const Term *lock)
@@ -76,7 +80,7 @@ void run_release(Run *run, State *state, const Term *lock)
     if (semaphore_is_signal(lock))
         return;
     Hold hold = state_release(state, lock);
-    if (hold.lock && is_kept(run, &hold, lock))
+    if (hold.lock && run->frame && replay_keeps_holds(run) && lie_apart(hold.lock, lock))
         state_hold(state, hold);
     tell_release(run, lock, &hold);
     if (hold.leak)

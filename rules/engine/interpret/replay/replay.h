@@ -126,8 +126,8 @@ struct Replay {
     bool is_alone;       /* no other thread can hold a lock */
     bool is_hasty;       /* only a small callee is visited for the context that its summary wants */
     bool follows_throws; /* out of pursued frames too */
-    /* No guess ends a hold: neither the take of a lock like one that a callee left, nor a release of some
-     * unknown object's in another frame than the holder's. */
+    /* A hold outlasts the take of a lock like one that a callee left, and the release of another lock with
+     * the same wrapper. */
     bool keeps_holds;
     const Writes *background; /* what other threads may write at any time */
 
