@@ -97,7 +97,7 @@ class Faults(IndexTest):
     def test_a_full_disk(self):
         bulk = "".join(f"void f{i}(void) {{ abort(); }}\n" for i in range(4000))
         self.project({**DEADLOCK, "bulk.c": "void abort(void);\n" + bulk})
-        for size in (10000, 200000):
+        for size in (10000, 400000):
             done = self.exitlint("check", status=2,
                                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
             self.assertIn("cannot use the database", done.stderr)
@@ -107,7 +107,9 @@ class Faults(IndexTest):
     def test_no_room_for_a_precompiled_header(self):
         self.project({**DEADLOCK, **SHARING})
         self.assertEqual(self.index("--db", "roomy.db").pch_built, 1)
-        size = next((self.root / "roomy.db-pch").glob("*.pch")).stat().st_size // 2
+        header = next((self.root / "roomy.db-pch").glob("*.pch")).stat().st_size
+        size = ((self.root / "roomy.db").stat().st_size + header) // 2
+        self.assertLess(size, header)
         counts = self.index("--strict", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
         self.assertEqual(counts.with_pch, 0)
         self.assertEqual(list((self.root / f"{DATABASE}-pch").iterdir()), [])
