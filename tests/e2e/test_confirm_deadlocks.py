@@ -303,11 +303,13 @@ class NotConfirmedTest(ConfirmTest):
         self.program({"queue.c": QUEUES, "host.c": OTHER_HOLDER % ""})
         self.assert_hangs_elsewhere()
 
-    def test_handler_waits_past_the_timeout_for_another_objects_rwlock(self):
+    def test_handler_waits_past_the_timeout_for_another_objects_lock(self):
         files = {"queue.c": QUEUES, "host.c": OTHER_HOLDER % "sleep(1000);"}
-        self.program({name: text.replace("mutex_lock", "rwlock_wrlock").replace("mutex_", "rwlock_")
-                      for name, text in files.items()})
-        self.assert_hangs_elsewhere()
+        for kind, take, prefix in (("rwlock_t", "rwlock_wrlock", "rwlock_"), ("spinlock_t", "spin_lock", "spin_")):
+            with self.subTest(kind):
+                self.program({name: text.replace("mutex_t", kind).replace("mutex_lock", take).replace("mutex_", prefix)
+                              .replace("lock, NULL)", "lock, 0)") for name, text in files.items()})
+                self.assert_hangs_elsewhere()
 
     def test_handler_hangs_on_another_mutex_in_the_same_wrapper(self):
         device = DEVICE.replace("pthread_mutex_lock(", "take(").replace(
