@@ -8,7 +8,7 @@ static void note_first_use(Reading *reading, FirstUse use)
     reading->is_possible &= !use.has_run;
     if (use.has_run)
         ((Search *)reading->search)->done_before =
-            (Spark){.text = "this is for the first use only, and that is over by then",
+            (Spark){.text = "this runs only on a first use that is over by then",
                     .function = use.frame->function,
                     .place = use.place};
     reading->evidence |= use.evidence;

@@ -113,7 +113,7 @@ static const Row proofs[] = {
     {"another value", exit_deadlock, HANDLER SET_MODE HOLDING("set(2); if (mode) exit(1);"),
      "supported always: on every call"},
     {"set-up that has run", self_deadlock, SET_UP "void f() { set_up();" LOCK "set_up();" UNLOCK "}",
-     "refuted: no way to it can run"},
+     "refuted at set_up+0: this runs only on a first use that is over by then"},
     {"texts that differ", exit_deadlock,
      HANDLER STRCMP
      "static void g(const char *s) { if (!strcmp(s, \"quit\")) exit(1); }" HOLDING("g(\"go\");"),
