@@ -9,7 +9,7 @@
 enum { LASTING_LOOKS = 4, OWN_WAKINGS = 8 };
 
 static const char *const ownerless[] = {"pthread_rwlock_rdlock", "pthread_rwlock_wrlock", "pthread_once",
-                                        "sem_wait"};
+                                        "pthread_spin_lock", "sem_wait"};
 
 struct Blocking {
     const Plan *plan;
@@ -101,6 +101,15 @@ static void count_look(Blocking *blocking, const GPtrArray *stack, bool is_at_lo
     blocking->hopeless_streak = is_hopeless ? blocking->hopeless_streak + 1 : 0;
 }
 
+/* A spin lock's address stays in the register of its argument. */
+static bool waits_at_held_address(const Blocking *blocking, guint thread, const GPtrArray *stack)
+{
+    if (blocking->wait.futex)
+        return blocking->wait.futex - blocking->lock < sizeof(pthread_rwlock_t);
+    return blocking->lock && stack_has(stack, "pthread_spin_lock") &&
+           gdb_evaluate(blocking->gdb, thread, "(unsigned long)$rdi") == blocking->lock;
+}
+
 Block blocking_judge(Blocking *blocking, guint thread, const GPtrArray *stack, bool is_at_lock)
 {
     guint64 futex = blocking->wait.futex;
@@ -111,6 +120,6 @@ Block blocking_judge(Blocking *blocking, guint thread, const GPtrArray *stack, b
     count_look(blocking, stack, is_at_lock);
     if (blocking->hopeless_streak >= LASTING_LOOKS)
         return BLOCK_CERTAIN;
-    bool is_same_lock = is_own && (!futex || futex - blocking->lock < sizeof(pthread_rwlock_t));
+    bool is_same_lock = is_own && (blocking->wait.is_alone || waits_at_held_address(blocking, thread, stack));
     return blocking->streak < LASTING_LOOKS ? BLOCK_NONE : is_same_lock ? BLOCK_LASTING : BLOCK_DOUBTFUL;
 }

@@ -109,8 +109,8 @@ static void read_step(Reader *reader, const json_t *item, gpointer steps)
         return;
     g_autofree char *kind = read_string(reader, item, "kind");
     expect(reader, step_kind_parse(kind, &step->kind), "kind");
-    step->callee = read_optional(reader, item, "callee");
-    step->subject = read_optional(reader, item, "subject");
+    step->callee = json_object_get(item, "callee") ? read_string(reader, item, "callee") : NULL;
+    step->subject = json_object_get(item, "subject") ? read_string(reader, item, "subject") : NULL;
 }
 
 static void read_part(Reader *reader, const json_t *item, gpointer finding)

@@ -159,8 +159,10 @@ static void put_step(Writer *writer, gconstpointer item)
     if (step->kind == STEP_OTHER)
         return;
     put_string(writer, "kind", step_kind_name(step->kind));
-    put_string(writer, "callee", step->callee);
-    put_string(writer, "subject", step->subject);
+    if (step->callee)
+        put_string(writer, "callee", step->callee);
+    if (step->subject)
+        put_string(writer, "subject", step->subject);
 }
 
 static void put_part(Writer *writer, gconstpointer item)

@@ -37,7 +37,7 @@ def missing_steps(database: sqlite3.Connection, steps: list[Any], queries: dict[
             place, query = entry, EDGE
         else:
             continue
-        is_named = step["subject"] if query == LOCK else callee
+        is_named = step.get("subject") if query == LOCK else callee
         if query and place and is_named and not database.execute(query, {**step, **place, "callee": callee}).fetchone():
             yield f"{place['file']}:{place['line']}: {step['text']}"
 

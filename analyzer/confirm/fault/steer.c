@@ -36,14 +36,25 @@ static bool leads_to_goal(const Steering *steering, guint64 from)
     return code_prospect(steering->code, from, steering->start, steering->branch) == FLOW_GOAL;
 }
 
-/* Returns where the thread goes on, or 0 if the way is lost. */
+static bool goes_straight_to_goal(const Steering *steering, guint64 from)
+{
+    Instruction instruction = code_at(steering->code, from);
+    while (instruction.flow == FLOW_ON)
+        instruction = code_at(steering->code, instruction.next);
+    return instruction.flow == FLOW_GOAL;
+}
+
+/* Returns where the thread goes on, or 0 if the way is lost. A goal further on may be a later statement's, so
+ * one that is a turn away is taken. */
 static guint64 correct(Steering *steering, guint64 address)
 {
-    if (leads_to_goal(steering, address))
-        return address;
     Instruction branch = code_at(steering->code, steering->branch);
     guint64 other = address == branch.next ? branch.target : branch.next;
     bool may_turn = !steering->test || stack_is_at(steering->stacks, steering->stack, steering->test);
+    bool is_a_turn_away =
+        may_turn && goes_straight_to_goal(steering, other) && !goes_straight_to_goal(steering, address);
+    if (!is_a_turn_away && leads_to_goal(steering, address))
+        return address;
     if (!may_turn || !leads_to_goal(steering, other) ||
         !gdb_console(steering->gdb, steering->thread, "set var $rip = %" G_GUINT64_FORMAT, other))
         return 0;
