@@ -137,7 +137,7 @@ static void tell_handler(Finding *finding, const Stall *stall, const Story *stor
     story_add_calls(finding, part, story->stuck, last);
     Step *end = part->steps->pdata[part->steps->len - 1];
     if (end->kind == STEP_OTHER)
-        story_mark(end, STEP_WAIT, trace_end(story->stuck)->callee, NULL);
+        story_mark(end, STEP_WAIT, NULL, NULL);
 }
 
 static void tell(Reporter *reporter, Finding *finding, const Stall *stall, const Story *story)

@@ -23,7 +23,7 @@ typedef enum {
     STEP_IMPLICIT, /* the compiler calls `callee`, such as a destructor at the end of a scope */
     STEP_HOLD,     /* takes the lock `subject`, which the steps after it hold */
     STEP_TAKE,     /* waits for the lock `subject`, in `callee` or, with none, in a loop of its function */
-    STEP_WAIT,     /* waits for another thread, in `callee` */
+    STEP_WAIT,     /* waits for another thread, in `callee` if it has one */
     STEP_EXIT,    /* reaches `subject`, which is exit or quick_exit, in `callee`, or by returning from main */
     STEP_THROW,   /* throws `subject`, itself or in `callee`; it is NULL if the type is not known */
     STEP_HANDLER, /* makes `callee` an exit handler */

@@ -62,23 +62,33 @@ static bool is_goal(const Code *code, const char *call, const Step *place)
     return false;
 }
 
+static const char *without_prefix(const char *text)
+{
+    bool has_prefix = g_str_has_prefix(text, "bnd ") || g_str_has_prefix(text, "notrack ") ||
+                      g_str_has_prefix(text, "repz ");
+    return has_prefix ? strchr(text, ' ') + 1 : text;
+}
+
+static Flow flow_of_call(const Code *code, const char *text, guint64 target, const Step *place)
+{
+    bool is_jump = *text == 'j';
+    if (!target &&
+        (is_jump || (code->is_lenient && may_be_of(code, plan_step(code->plan, code->step), place))))
+        return FLOW_UNKNOWN;
+    if (is_goal(code, text, place))
+        return FLOW_GOAL;
+    return is_jump || names_any(text, dead_ends) ? FLOW_END : FLOW_ON;
+}
+
 /* `text` is as in "jne    0x1189 <f()+41>". A jump to the start of another function is a call. */
 static Instruction decode(const Code *code, const char *text, const Step *place)
 {
-    if (g_str_has_prefix(text, "bnd ") || g_str_has_prefix(text, "notrack ") ||
-        g_str_has_prefix(text, "repz "))
-        text = strchr(text, ' ') + 1;
     guint64 target = g_ascii_strtoull(text + strcspn(text, " "), NULL, 0);
     bool is_jump = g_str_has_prefix(text, "jmp");
-    bool is_local = target && (g_regex_match_simple("[-+]\\d+>$", text, 0, 0) || strstr(text, ".cold"));
-    bool may_hide_goal = code->is_lenient && g_str_has_prefix(text, "call") &&
-                         may_be_of(code, plan_step(code->plan, code->step), place);
-    if (!target && (is_jump || may_hide_goal))
-        return (Instruction){.flow = FLOW_UNKNOWN};
-    if (g_str_has_prefix(text, "call") || (is_jump && !is_local)) {
-        bool ends = is_jump || names_any(text, dead_ends);
-        return (Instruction){.flow = is_goal(code, text, place) ? FLOW_GOAL : ends ? FLOW_END : FLOW_ON};
-    }
+    bool is_local =
+        target && (g_regex_match_simple("[-+]\\d+>$", text, G_REGEX_RAW, 0) || strstr(text, ".cold"));
+    if (g_str_has_prefix(text, "call") || (is_jump && !is_local))
+        return (Instruction){.flow = flow_of_call(code, text, target, place)};
     if (*text == 'j')
         return (Instruction){.flow = is_jump ? FLOW_JUMP : FLOW_BRANCH, .target = target};
     return (Instruction){.flow = g_str_has_prefix(text, "ret") || g_str_has_prefix(text, "ud2") ? FLOW_END
@@ -98,7 +108,7 @@ static void read_line(Code *code, const json_t *line, guint64 *address, Instruct
         if (*address)
             g_hash_table_insert(code->read, GSIZE_TO_POINTER(*address), g_memdup2(waiting, sizeof *waiting));
         *address = waiting->next;
-        *waiting = decode(code, mi_text(instruction, "inst"), &place);
+        *waiting = decode(code, without_prefix(mi_text(instruction, "inst")), &place);
     }
 }
 
