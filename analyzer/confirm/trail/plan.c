@@ -129,6 +129,15 @@ static void add_point(Plan *plan, PointKind kind, guint step)
     g_array_append_val(plan->points, point);
 }
 
+/* A name with a space, as a lambda's is, is not a symbol's. */
+static void add_entry_points(Plan *plan, guint step)
+{
+    if (!strchr(plan_step(plan, step)->function, ' '))
+        add_point(plan, POINT_SYMBOL, step);
+    if (plan_step(plan, step)->first_line)
+        add_point(plan, POINT_ENTRY, step);
+}
+
 /* The line of an implicit call is the end of a scope, where other things happen too. */
 static void add_points(Plan *plan)
 {
@@ -136,11 +145,10 @@ static void add_points(Plan *plan)
     int tested = plan_step_round(plan, trigger);
     for (guint i = 0; i < plan->path->len; i++) {
         const Step *step = plan_step(plan, i);
-        if ((i || !plan->hold) && !strchr(step->function, ' '))
-            add_point(plan, POINT_SYMBOL, i);
-        if (step->first_line && (i || !plan->hold))
-            add_point(plan, POINT_ENTRY, i);
-        if ((int)i == tested && (i || !plan->hold || trigger->line > plan->hold->at.line))
+        bool takes_lock = !i && plan->hold;
+        if (!takes_lock)
+            add_entry_points(plan, i);
+        if ((int)i == tested && (!takes_lock || trigger->line > plan->hold->at.line))
             add_point(plan, POINT_TRIGGER, i);
         if (step->kind != STEP_IMPLICIT && is_after_hold(plan, &step->at))
             add_point(plan, POINT_LINE, i);
