@@ -8,11 +8,6 @@ bool confirm_can_try(const Finding *finding)
     return plan != NULL;
 }
 
-static Reach reach_of(const Sighting *sighting, guint point)
-{
-    return g_array_index(sighting->points, Reach, point);
-}
-
 /* With no point reached, a run that took the lock is at the story's place only if that cannot be told. */
 static bool choose_exit(const Plan *plan, const Sighting *first, Injection *injection)
 {
@@ -20,7 +15,7 @@ static bool choose_exit(const Plan *plan, const Sighting *first, Injection *inje
     injection->kind = point < 0 ? INJECT_AFTER_HOLD : INJECT_EXIT;
     injection->point = (guint)point;
     bool has_test = plan->points->len && plan_point(plan, 0).kind == POINT_TRIGGER;
-    bool is_missed = plan->points->len && reach_of(first, 0) == PLACE_MISSED &&
+    bool is_missed = plan->points->len && sighting_reach(first, 0) == PLACE_MISSED &&
                      (has_test || first->trigger != PLACE_REACHED);
     return point >= 0 || (first->hold == PLACE_REACHED && !is_missed);
 }
@@ -34,8 +29,8 @@ static bool choose_test(const Plan *plan, const Sighting *first, Injection *inje
     *injection = (Injection){INJECT_TEST, (guint)point, false};
     for (int i = 0; i < (int)plan->points->len; i++)
         if (plan_point(plan, i).kind == POINT_TRIGGER &&
-            (reach_of(first, i) != PLACE_HAS_NO_CODE || plan->culprit)) {
-            injection->point = (guint)(reach_of(first, i) == PLACE_REACHED ? i : point);
+            (sighting_reach(first, i) != PLACE_HAS_NO_CODE || plan->culprit)) {
+            injection->point = (guint)(sighting_reach(first, i) == PLACE_REACHED ? i : point);
             return point >= 0 && plan_point(plan, point).step >= plan_point(plan, i).step;
         }
     injection->kind = INJECT_ANY_TEST;

@@ -65,7 +65,7 @@ static void note_injection(Course *course, char *text, const Location *at)
         return;
     }
     sighting->injected = text;
-    sighting->injected_at = (Location){g_strdup(at->file), at->line, at->column, at->width};
+    sighting->injected_at = location_copy(at);
 }
 
 static void call_exit(Course *course, Stop *stop)

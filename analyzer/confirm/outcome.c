@@ -28,7 +28,7 @@ static char *spell_miss(const Plan *plan, const Sighting *sighting)
         return g_strdup_printf("loaded no code of %s, or none that was built with -g", first->at.file);
     guint next = sighting_last_point(sighting) + 1;
     bool is_first = !next && sighting->hold != PLACE_REACHED;
-    while (next < plan->points->len && g_array_index(sighting->points, Reach, next) != PLACE_MISSED)
+    while (next < plan->points->len && sighting_reach(sighting, next) != PLACE_MISSED)
         next++;
     if (next == plan->points->len && sighting->hold != PLACE_MISSED)
         return g_strdup_printf("was not seen at %s:%u, which the compiler may have dropped or optimised",

@@ -34,10 +34,15 @@ void sighting_free(Sighting *sighting)
     g_free(sighting);
 }
 
+Reach sighting_reach(const Sighting *sighting, guint point)
+{
+    return g_array_index(sighting->points, Reach, point);
+}
+
 int sighting_last_point(const Sighting *sighting)
 {
     int point = (int)sighting->points->len - 1;
-    while (point >= 0 && g_array_index(sighting->points, Reach, point) != PLACE_REACHED)
+    while (point >= 0 && sighting_reach(sighting, point) != PLACE_REACHED)
         point--;
     return point;
 }

@@ -54,5 +54,7 @@ Sighting *run_command(const Experiment *experiment, const Plan *plan, Injection 
 void sighting_free(Sighting *sighting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sighting, sighting_free)
 
+Reach sighting_reach(const Sighting *sighting, guint point);
+
 /* The last point that was reached, or -1. */
 int sighting_last_point(const Sighting *sighting);

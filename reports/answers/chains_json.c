@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-static json_t *text_or_null(const char *text)
-{
-    g_autofree char *valid = text ? as_utf8(text) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static json_t *number_or_null(guint number)
 {
     return number ? json_integer(number) : json_null();
@@ -19,35 +13,35 @@ static json_t *number_or_null(guint number)
 static json_t *node_json(const void *item)
 {
     const CallNode *node = item;
-    return json_pack("{so so so so so}", "id", number_or_null(node->id), "name", text_or_null(node->name),
-                     "signature", text_or_null(node->signature), "file", text_or_null(node->at.file), "line",
+    return json_pack("{so so so so so}", "id", number_or_null(node->id), "name", utf8_or_null(node->name),
+                     "signature", utf8_or_null(node->signature), "file", utf8_or_null(node->at.file), "line",
                      number_or_null(node->at.line));
 }
 
 static json_t *hop_json(const void *item)
 {
     const Hop *hop = item;
-    return json_pack("{so so sI sI so so so sb si so si}", "caller", text_or_null(hop->caller->name),
-                     "callee", text_or_null(hop->callee->name), "caller_id", (json_int_t)hop->caller->id,
-                     "callee_id", (json_int_t)hop->callee->id, "kind", text_or_null(hop->kind), "file",
-                     text_or_null(hop->at.file), "line", number_or_null(hop->at.line), "is_guess",
-                     hop->is_guess, "targets", (int)hop->targets, "through", text_or_null(hop->through),
+    return json_pack("{so so sI sI so so so sb si so si}", "caller", utf8_or_null(hop->caller->name),
+                     "callee", utf8_or_null(hop->callee->name), "caller_id", (json_int_t)hop->caller->id,
+                     "callee_id", (json_int_t)hop->callee->id, "kind", utf8_or_null(hop->kind), "file",
+                     utf8_or_null(hop->at.file), "line", number_or_null(hop->at.line), "is_guess",
+                     hop->is_guess, "targets", (int)hop->targets, "through", utf8_or_null(hop->through),
                      "other_calls", (int)hop->other_calls);
 }
 
 static json_t *unknown_json(const void *item)
 {
     const Hop *hop = item;
-    return json_pack("{so sI so so so}", "caller", text_or_null(hop->caller->name), "caller_id",
-                     (json_int_t)hop->caller->id, "file", text_or_null(hop->at.file), "line",
-                     number_or_null(hop->at.line), "through", text_or_null(hop->through));
+    return json_pack("{so sI so so so}", "caller", utf8_or_null(hop->caller->name), "caller_id",
+                     (json_int_t)hop->caller->id, "file", utf8_or_null(hop->at.file), "line",
+                     number_or_null(hop->at.line), "through", utf8_or_null(hop->through));
 }
 
 static json_t *gap_json(const void *item)
 {
     const UnitProblem *gap = item;
-    return json_pack("{so ss so}", "file", text_or_null(gap->file), "kind", problem_kind_name(gap->kind),
-                     "cause", text_or_null(gap->cause));
+    return json_pack("{so ss so}", "file", utf8_or_null(gap->file), "kind", problem_kind_name(gap->kind),
+                     "cause", utf8_or_null(gap->cause));
 }
 
 static json_t *list_json(const GPtrArray *items, json_t *(*item_json)(const void *item))

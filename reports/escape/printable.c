@@ -70,6 +70,12 @@ char *as_utf8(const char *text)
     return g_string_free(out, FALSE);
 }
 
+json_t *utf8_or_null(const char *text)
+{
+    g_autofree char *valid = text ? as_utf8(text) : NULL;
+    return valid ? json_string(valid) : json_null();
+}
+
 guint character_width(gunichar character)
 {
     if (character < 0x80)

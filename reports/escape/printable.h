@@ -21,6 +21,9 @@ json_t *printable_json_list(const GPtrArray *texts);
 /* Valid UTF-8 with control characters kept, for a path that a program will read. The caller frees it. */
 char *as_utf8(const char *text);
 
+/* The same as a JSON string, or null for NULL. The caller owns it. */
+json_t *utf8_or_null(const char *text);
+
 /* Terminal cells that a character, or the first `length` bytes of valid UTF-8, take. */
 guint character_width(gunichar character);
 guint text_width(const char *text, gsize length);

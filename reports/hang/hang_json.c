@@ -12,15 +12,9 @@ static const char *const mapping_names[] = {[MAPPING_PROJECT] = "project",
                                             [MAPPING_UNKNOWN] = "unknown",
                                             [MAPPING_NO_SYMBOL] = "no-symbol"};
 
-static json_t *text_json(const char *text)
-{
-    g_autofree char *valid = text ? as_utf8(text) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static json_t *place_json(const char *file, guint line)
 {
-    return file ? json_pack("{so sI}", "file", text_json(file), "line", (json_int_t)line) : json_null();
+    return file ? json_pack("{so sI}", "file", utf8_or_null(file), "line", (json_int_t)line) : json_null();
 }
 
 static json_t *number_json(const StackFrame *frame)
@@ -35,23 +29,23 @@ static json_t *frame_json(const HangFrame *frame)
     const StackFrame *printed = frame->printed;
     json_t *own =
         printed ? json_pack("{ss so so so}", "kind", kinds[printed->kind], "function",
-                            text_json(printed->function), "location",
-                            place_json(printed->file, printed->line), "module", text_json(printed->module))
+                            utf8_or_null(printed->function), "location",
+                            place_json(printed->file, printed->line), "module", utf8_or_null(printed->module))
                 : json_null();
     return json_pack("{so ss so so so}", "number", number_json(printed), "mapping",
-                     mapping_names[frame->mapping], "function", text_json(frame->function), "location",
+                     mapping_names[frame->mapping], "function", utf8_or_null(frame->function), "location",
                      place_json(frame->at.file, frame->at.line), "printed", own);
 }
 
 static void add_frame_fields(json_t *object, const HangFrame *frame)
 {
     json_object_set_new(object, "frame", number_json(frame ? frame->within : NULL));
-    json_object_set_new(object, "function", text_json(frame ? frame->function : NULL));
+    json_object_set_new(object, "function", utf8_or_null(frame ? frame->function : NULL));
 }
 
 static json_t *hold_json(const HangHold *hold)
 {
-    json_t *object = json_pack("{so so}", "lock", text_json(hold->lock), "taken_location",
+    json_t *object = json_pack("{so so}", "lock", utf8_or_null(hold->lock), "taken_location",
                                place_json(hold->taken_at.file, hold->taken_at.line));
     add_frame_fields(object, hold->frame);
     return object;
@@ -59,7 +53,7 @@ static json_t *hold_json(const HangHold *hold)
 
 static json_t *id_json(const HangThread *thread, guint index)
 {
-    return text_json(((const StackThread *)thread->alike->pdata[index])->id);
+    return utf8_or_null(((const StackThread *)thread->alike->pdata[index])->id);
 }
 
 static json_t *holder_json(const HangThread *thread)
@@ -83,8 +77,8 @@ static json_t *wait_json(const HangThread *thread)
     if (!wait->kind)
         return json_null();
     json_t *object =
-        json_pack("{ss so so so}", "kind", kinds[wait->kind], "subject", text_json(wait->subject), "holder",
-                  holder_json(thread), "joined",
+        json_pack("{ss so so so}", "kind", kinds[wait->kind], "subject", utf8_or_null(wait->subject),
+                  "holder", holder_json(thread), "joined",
                   wait->other && wait->kind == WAIT_JOIN ? id_json(wait->other, 0) : json_null());
     add_frame_fields(object, wait->frame);
     return object;
@@ -104,18 +98,18 @@ static json_t *thread_json(const HangThread *thread)
     for (guint i = 0; i < thread->holds->len; i++)
         json_array_append_new(holds, hold_json(thread->holds->pdata[i]));
     return json_pack(
-        "{so so so so so sb sb sb so so so so}", "id", id_json(thread, 0), "name", text_json(first->name),
+        "{so so so so so sb sb sb so so so so}", "id", id_json(thread, 0), "name", utf8_or_null(first->name),
         "lwp", first->system_id ? json_integer((json_int_t)first->system_id) : json_null(), "alike", alike,
-        "text", text_json(doing), "is_deadlocked", thread->is_deadlocked, "is_exiting", thread->is_exiting,
+        "text", utf8_or_null(doing), "is_deadlocked", thread->is_deadlocked, "is_exiting", thread->is_exiting,
         "is_terminating", thread->is_terminating, "waits", wait_json(thread), "holds", holds, "assumptions",
         printable_json_list(thread->assumptions), "frames", frames);
 }
 
 static json_t *match_json(const HangMatch *match)
 {
-    return json_pack("{so so so sb}", "rule", text_json(match->finding->rule), "fingerprint",
-                     text_json(match->finding->fingerprint), "thread", id_json(match->thread, 0), "is_guess",
-                     match->is_guess);
+    return json_pack("{so so so sb}", "rule", utf8_or_null(match->finding->rule), "fingerprint",
+                     utf8_or_null(match->finding->fingerprint), "thread", id_json(match->thread, 0),
+                     "is_guess", match->is_guess);
 }
 
 GString *report_hang_json(const Report *report)
