@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(exitlint VERSION 0.1.0 LANGUAGES C
+project(exitlint VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Static analyser for the locking and exit paths of C and C++ runtimes")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
