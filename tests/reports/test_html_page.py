@@ -1,108 +1,15 @@
-"""The HTML report in headless Chromium. Every test also fails on a console message or a request."""
-import json
-import os
+"""The HTML report's findings and coverage, in a browser."""
 import re
-import shutil
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.ui import Select
 
 import fixtures
-from support import TOOL
-
-QUIET = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1440,1000"]
-DEADLOCK = "pool is held across a call that can exit"
+from browsing import BrowserTest
 
 
-def program(variable, name):
-    path = os.environ.get(variable) or shutil.which(name)
-    if not path:
-        raise RuntimeError(f"no {name}: run ci/setup test, or set {variable}")
-    return path
-
-
-def start_browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = program("CHROMIUM", "chromium")
-    for flag in QUIET + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    return webdriver.Chrome(service=Service(program("CHROMEDRIVER", "chromedriver")), options=options)
-
-
-class BrowserTest(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.folder = Path(tempfile.mkdtemp(prefix="exitlint-"))
-        cls.addClassCleanup(shutil.rmtree, cls.folder)
-        cls.browser = start_browser()
-        cls.addClassCleanup(cls.browser.quit)
-        cls.browser.get("about:blank")
-        cls.browser.get_log("performance")
-
-    def open(self, stored=None, fragment="", baseline=True):
-        path = self.folder / f"{self._testMethodName}.html"
-        path.write_text(fixtures.render(self.folder, "html", stored or fixtures.varied(), baseline), encoding="utf-8")
-        self.url = path.as_uri()
-        self.browser.get(self.url + fragment)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-        events = [json.loads(entry["message"])["message"] for entry in self.browser.get_log("performance")]
-        requested = {event["params"]["request"]["url"] for event in events
-                     if event["method"] == "Network.requestWillBeSent"}
-        self.assertEqual(requested - {"data:,"}, {self.url})
-
-    def one(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
-
-    def expect(self, selector, *texts):
-        """Waits until the selector's elements have these texts."""
-        try:
-            WebDriverWait(self.browser, 20, 0.02).until(lambda _: self.texts(selector) == list(texts))
-        finally:
-            self.assertEqual(self.texts(selector), list(texts))
-
-    def press(self, *keys):
-        self.browser.switch_to.active_element.send_keys(*keys)
-
-    def test_the_best_finding_is_two_paths_that_meet_at_the_lock(self):
-        self.open()
-        self.expect("#detail h2", DEADLOCK)
-        self.expect(".lane h3", "holding", "at exit")
-        self.expect(".meeting .subject", "pool")
-        self.expect(".wire-label", "exit runs the handlers", "still holds", "locks again")
-        self.expect(".advice-help p", "Unlock before the call")
-        self.expect(".advice-assumes li", "fail can call exit()")
-        left, right = [lane.rect for lane in self.browser.find_elements(By.CSS_SELECTOR, ".lane")]
-        self.assertLess(left["x"] + left["width"], right["x"])
-        self.assertGreater(self.one(".meeting").rect["y"], right["y"] + right["height"])
-
-    def test_source_is_marked_and_highlighted(self):
-        self.open()
-        self.expect(".lane mark", "lock", 'fail("no memory")', "lock")
-        self.expect(".lane:last-child .keyword", "void", "void")
-        self.one(".step .context").click()
-        self.expect(".step:first-child .comment", "/* A comment that goes on:", "   return 1; */")
-
-    def test_system_steps_unfold(self):
-        self.open()
-        self.expect(".step.fold", "3 steps in system headers")
-        self.one(".step.fold button").click()
-        self.expect(".step.system .step-text", "calls inner1", "calls inner2", "calls inner3")
-
+class PageTest(BrowserTest):
     def test_each_filter_narrows_the_list(self):
         self.open()
         self.expect("#shown", "10 findings")
@@ -144,11 +51,8 @@ class BrowserTest(unittest.TestCase):
         self.expect(".frame code", fixtures.AWKWARD)
 
     def test_unproven_findings_that_are_not_listed_are_counted(self):
-        path = self.folder / "unproven.html"
-        page = fixtures.render(self.folder, "html", fixtures.results([]))
-        path.write_text(page.replace('"unlisted":0', '"unlisted":2'), encoding="utf-8")
-        self.url = path.as_uri()
-        self.browser.get(self.url)
+        page = fixtures.render(self.project, "html", fixtures.results([]))
+        self.visit(page.replace('"unlisted":0', '"unlisted":2'))
         self.expect(".count", "2 unproven")
         self.one(".count").click()
         self.expect(".table div", "2 unproven findings (--unproven lists them)")
@@ -172,14 +76,10 @@ class BrowserTest(unittest.TestCase):
     def test_fifty_destructors_that_throw_through_one_macro_are_one_group(self):
         lines = ["int release(void *);", "#define CHECK(status) if (status) throw 1"]
         lines += [f"struct P{n} {{ ~P{n}(); }};\nP{n}::~P{n}() {{ CHECK(release(this)); }}" for n in range(50)]
-        (self.folder / "parts.cpp").write_text("\n".join(lines))
-        page = self.folder / "parts.html"
-        check = [TOOL, "check", "--fail-level", "off", "parts.cpp"]
-        text = subprocess.check_output([*check, "--"], cwd=self.folder, text=True)
+        self.write("parts.cpp", "\n".join(lines))
+        text = self.exitlint("check", "parts.cpp", "--")
         self.assertEqual(re.findall(r"== (\d+) .* one cause: (.*)", text), [("50", "the throw at parts.cpp:2")])
-        page.write_bytes(subprocess.check_output([*check, "--format", "html", "--"], cwd=self.folder))
-        self.url = page.as_uri()
-        self.browser.get(self.url)
+        self.visit(self.exitlint("check", "parts.cpp", "--format", "html", "--"))
         self.expect(".row .row-text, .row-count", "the throw at parts.cpp:2", "50 findings with this cause")
         self.one(".other-places .more").click()
         self.expect(".other-place code", *[f"P{n}::~P{n}" for n in range(1, 50)])
@@ -191,31 +91,6 @@ class BrowserTest(unittest.TestCase):
         self.assertEqual(self.one("#permalink").get_attribute("href"), self.url + "#finding=c1c1e")
         self.browser.get(self.url + "#finding=gone")
         self.expect("#detail h2", "That finding is not in this report")
-
-    def test_the_exit_map_leads_to_the_finding(self):
-        self.open(fragment="#finding=c1a54")
-        self.one("#tab-map").click()
-        self.expect(".handler.fold", "4 handlers that take no lock")
-        self.expect(".handler.danger .dot, .handler.danger .subject, .exit .step-text", "5", "pool", "calls fail")
-        self.expect(".map-head code", "exit()", "quick_exit()")
-        self.one("#only-endangered").click()
-        self.expect(".runs .step-text", "stop")
-        self.one(".to-finding").click()
-        self.expect("#detail h2", DEADLOCK)
-        self.assertTrue(self.one("#detail").is_displayed())
-
-    def test_the_exit_map_folds_the_locks_that_are_never_held_at_exit(self):
-        stored = fixtures.varied()
-        locks = stored["handlers"][4]["locks"]
-        locks[:0] = [{**locks[0], "lock": f"m{number}", "exits": []} for number in range(3)]
-        self.open(stored, "#view=map")
-        self.expect(".lock-row .subject, .lock-row.fold button", "pool", "3 other locks")
-        self.one(".lock-row.fold button").click()
-        self.expect(".lock-row .subject", "pool", "m0", "m1", "m2")
-
-    def test_an_exit_map_with_no_locks_lists_its_handlers(self):
-        self.open(fixtures.results([], handlers=fixtures.varied()["handlers"][:4]), "#view=map")
-        self.expect(".runs .step-text", *[f"~Table{number}" for number in range(4)])
 
     def test_names_are_set_as_code_and_shortened_in_headings(self):
         message = "a::b::Pool::~Pool uses 'it' in clFinish and on_exit, at my_dir/my_file.c:3, and can't"
