@@ -36,6 +36,15 @@ GPtrArray *findings_new_then_accepted(const Report *report)
     return fresh;
 }
 
+GPtrArray *findings_with_withheld(const Report *report)
+{
+    GPtrArray *all = g_ptr_array_new();
+    g_ptr_array_extend(all, report->results->findings, NULL, NULL);
+    for (guint i = 0; report->withheld && i < report->withheld->len; i++)
+        g_ptr_array_add(all, report->withheld->pdata[i]);
+    return all;
+}
+
 char *finding_id(const Finding *finding)
 {
     if (finding->fingerprint)

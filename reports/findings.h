@@ -13,6 +13,9 @@ bool finding_is_accepted(const Report *report, const Finding *finding);
 /* Finding *, borrowed: all of the report's, in order, but with the accepted ones last. */
 GPtrArray *findings_new_then_accepted(const Report *report);
 
+/* Finding *, borrowed: all of the report's, and then those that it withholds. */
+GPtrArray *findings_with_withheld(const Report *report);
+
 /* The fingerprint, or a digest of the finding's rule, message and place if it has none. The caller frees it.
  */
 char *finding_id(const Finding *finding);

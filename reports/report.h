@@ -44,14 +44,17 @@ typedef struct {
     /* With a baseline, findings that have `in_baseline` are only counted in text and github, and marked
      * elsewhere. */
     bool has_baseline;
-    guint fixed_count;    /* baseline entries that are no longer found */
-    guint unjudged_count; /* ... that are not found, and that this run could not have found */
+    /* Finding *, with no story, or NULL: the entries that are no longer found, and those that this run could
+     * not have found. */
+    const GPtrArray *fixed, *unjudged;
 
     guint below_level_count; /* findings removed by --min-level */
     guint suppressed_count;  /* ... by a suppression comment */
     guint elsewhere_count;   /* ... because the named files do not touch them */
     /* ... because they are unproven and --unproven was not given: those that the baseline lacks, and has. */
     guint unproven_count, known_unproven_count;
+    const GPtrArray *withheld; /* Finding *, or NULL: those two kinds, which html has behind a switch */
+    bool lists_unproven;       /* --unproven was given */
 
     guint unshown_outcomes[CONFIRMATION_OUTCOMES]; /* of the findings removed for their level or verdict */
 

@@ -15,6 +15,11 @@ const char *plural(guint count)
     return count == 1 ? "" : "s";
 }
 
+static guint length_of(const GPtrArray *list)
+{
+    return list ? list->len : 0;
+}
+
 Tally summary_tally(const Report *report)
 {
     const Results *results = report->results;
@@ -148,12 +153,14 @@ char *summary_omissions(const Report *report)
     summary_add_count(text, report->unproven_count, "unproven (--unproven lists them)");
     if (text->len)
         g_string_append_c(g_string_prepend(text, "Not shown: "), '.');
-    if (report->fixed_count)
-        g_string_append_printf(text, "%s%u baseline %s fixed.", text->len ? " " : "", report->fixed_count,
-                               report->fixed_count == 1 ? "entry is" : "entries are");
-    if (report->unjudged_count)
-        g_string_append_printf(text, "%s%u baseline %s could not be judged.", text->len ? " " : "",
-                               report->unjudged_count, report->unjudged_count == 1 ? "entry" : "entries");
+    guint fixed = length_of(report->fixed);
+    guint unjudged = length_of(report->unjudged);
+    if (fixed)
+        g_string_append_printf(text, "%s%u baseline %s fixed.", text->len ? " " : "", fixed,
+                               fixed == 1 ? "entry is" : "entries are");
+    if (unjudged)
+        g_string_append_printf(text, "%s%u baseline %s could not be judged.", text->len ? " " : "", unjudged,
+                               unjudged == 1 ? "entry" : "entries");
     return g_string_free(text, !text->len);
 }
 
@@ -257,10 +264,8 @@ json_t *summary_json(const Report *report)
     set_count(summary, "causes", count_causes(report));
     set_count(summary, "unproven", tally.unproven);
     set_count(summary, "in_baseline", tally.in_baseline);
-    set_count(summary, "fixed",
-              report->has_baseline || !report->change.fixed ? report->fixed_count
-                                                            : report->change.fixed->len);
-    set_count(summary, "unjudged", report->unjudged_count);
+    set_count(summary, "fixed", length_of(report->has_baseline ? report->fixed : report->change.fixed));
+    set_count(summary, "unjudged", length_of(report->unjudged));
     set_count(summary, "suppressed", report->suppressed_count);
     set_count(summary, "turned_off", report->results->turned_off_count);
     set_count(summary, "elsewhere", count_elsewhere(report));

@@ -47,3 +47,8 @@ typedef struct {
 
 /* Of the last time that these results were matched with it, or written to it. */
 BaselineTally baseline_tally(const Baseline *baseline, const Results *results, const BaselineScope *scope);
+
+/* Appends the same entries to the two arrays, which must free them, each as a Finding with only a rule, file,
+ * function, subject, fingerprint and baseline_reason. One of version 1 has its names in the subject. */
+void baseline_list_unfound(const Baseline *baseline, const Results *results, const BaselineScope *scope,
+                           GPtrArray *fixed, GPtrArray *unjudged);

@@ -196,6 +196,11 @@ void baseline_match(Baseline *baseline, const Results *results, Checkout *checko
     }
 }
 
+static char *reason_of(const Entry *entry)
+{
+    return entry->reason ? text_decode(entry->reason, strlen(entry->reason), LEGACY_LATIN1) : NULL;
+}
+
 static void mark_outgrown(Finding *finding, const Entry *accepted, const Entry *found)
 {
     g_autofree char *excess = entry_excess(accepted, found);
@@ -215,8 +220,8 @@ void baseline_apply(Baseline *baseline, Results *results, Checkout *checkout)
         g_clear_pointer(&finding->baseline_reason, g_free);
         g_clear_pointer(&finding->beyond_baseline, g_free);
         finding->in_baseline = accepted && entry_covers(accepted, found->entry);
-        if (accepted && accepted->reason)
-            finding->baseline_reason = text_decode(accepted->reason, strlen(accepted->reason), LEGACY_LATIN1);
+        if (accepted)
+            finding->baseline_reason = reason_of(accepted);
         if (accepted && !finding->in_baseline)
             mark_outgrown(finding, accepted, found->entry);
     }
@@ -256,4 +261,35 @@ BaselineTally baseline_tally(const Baseline *baseline, const Results *results, c
             tally.unjudged++;
     }
     return tally;
+}
+
+static char *name_or_null(const char *name)
+{
+    return name && *name ? g_strdup(name) : NULL;
+}
+
+static Finding *finding_of_entry(const Entry *entry)
+{
+    Finding *finding = finding_new(entry->rule, LEVEL_OFF);
+    finding->at.file = name_or_null(entry->file);
+    finding->fingerprint = g_strdup(entry->fingerprint);
+    finding->baseline_reason = reason_of(entry);
+    if (entry->version > 1) {
+        finding->function = name_or_null(entry->function);
+        finding->subject = name_or_null(entry->subject);
+    } else if (g_str_has_prefix(entry->words, entry->file)) {
+        finding->subject = g_strstrip(g_strdup(entry->words + strlen(entry->file)));
+    }
+    return finding;
+}
+
+void baseline_list_unfound(const Baseline *baseline, const Results *results, const BaselineScope *scope,
+                           GPtrArray *fixed, GPtrArray *unjudged)
+{
+    for (guint i = 0; i < baseline->accepted->len; i++) {
+        const Accepted *accepted = baseline->accepted->pdata[i];
+        if (!accepted->found)
+            g_ptr_array_add(baseline_can_judge(accepted->entry, results, scope) ? fixed : unjudged,
+                            finding_of_entry(accepted->entry));
+    }
 }

@@ -27,6 +27,9 @@ static const char *const scripts[] = {
 #include "reports/html/common.js.inc"
     },
     (const char[]){
+#include "reports/html/links.js.inc"
+    },
+    (const char[]){
 #include "reports/html/source.js.inc"
     },
     (const char[]){
@@ -36,7 +39,19 @@ static const char *const scripts[] = {
 #include "reports/html/diagram.js.inc"
     },
     (const char[]){
+#include "reports/html/ticket.js.inc"
+    },
+    (const char[]){
+#include "reports/html/copy.js.inc"
+    },
+    (const char[]){
+#include "reports/html/places.js.inc"
+    },
+    (const char[]){
 #include "reports/html/detail.js.inc"
+    },
+    (const char[]){
+#include "reports/html/filters.js.inc"
     },
     (const char[]){
 #include "reports/html/list.js.inc"
@@ -45,7 +60,19 @@ static const char *const scripts[] = {
 #include "reports/html/exit_map.js.inc"
     },
     (const char[]){
+#include "reports/html/advice.js.inc"
+    },
+    (const char[]){
 #include "reports/html/coverage.js.inc"
+    },
+    (const char[]){
+#include "reports/html/fixed.js.inc"
+    },
+    (const char[]){
+#include "reports/html/header.js.inc"
+    },
+    (const char[]){
+#include "reports/html/keys.js.inc"
     },
     (const char[]){
 #include "reports/html/main.js.inc"

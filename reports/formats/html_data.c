@@ -142,6 +142,7 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
     json_object_set_new(
         object, "at",
         intern_step(tables, &(Step){.at = finding->at, .function = finding->function}, CONTEXT_LINES));
+    set_text(object, "signature", finding->signature);
     set_text(object, "subject", finding->subject);
     if (finding->subject_at.file)
         json_object_set_new(object, "declared", intern_step(tables, &(Step){.at = finding->subject_at}, 0));
@@ -155,6 +156,7 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
     g_autofree char *others = story_other_exceptions(finding);
     set_text(object, "throws", others);
     set_text(object, "beyond", finding->beyond_baseline);
+    set_text(object, "worse", finding->worsened);
     set_text(object, "reason", finding->baseline_reason);
     set_text(object, "cause", finding->cause);
     if (finding->count > 1)
@@ -162,6 +164,41 @@ static json_t *finding_data(Tables *tables, const Report *report, const Finding 
     if (report->has_baseline && finding->in_baseline)
         json_object_set_new(object, "known", json_true());
     return object;
+}
+
+/* `findings` are as from findings_with_withheld. */
+static json_t *findings_data(Tables *tables, const Report *report, const GPtrArray *findings)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        json_t *object = finding_data(tables, report, finding);
+        bool is_asked_for =
+            report->lists_unproven && finding->verdict == VERDICT_UNPROVEN && !finding_is_confirmed(finding);
+        if (is_asked_for || i >= report->results->findings->len)
+            json_object_set_new(object, "optional", json_true());
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+/* Their places are in an older text, so they have no source. */
+static json_t *absent_data(const GPtrArray *findings)
+{
+    json_t *list = json_array();
+    for (guint i = 0; findings && i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        json_t *object = json_pack("{si}", "line", (int)finding->at.line);
+        set_text(object, "id", finding->fingerprint);
+        set_text(object, "rule", finding->rule);
+        set_text(object, "message", finding->message);
+        set_text(object, "path", finding->at.file);
+        set_text(object, "function", finding->function);
+        set_text(object, "subject", finding->subject);
+        set_text(object, "reason", finding->baseline_reason);
+        json_array_append_new(list, object);
+    }
+    return list;
 }
 
 static json_t *handler_data(Tables *tables, const Handler *handler)
@@ -188,11 +225,11 @@ static json_t *blind_spot_data(Tables *tables, const BlindSpot *spot)
                      "remedy", remedy, "places", intern_steps(tables, spot->places, 0));
 }
 
-static json_t *rules_data(const Report *report)
+static json_t *rules_data(const Report *report, const GPtrArray *findings)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < report->results->findings->len; i++)
-        g_hash_table_add(used, ((Finding *)report->results->findings->pdata[i])->rule);
+    for (guint i = 0; i < findings->len; i++)
+        g_hash_table_add(used, ((Finding *)findings->pdata[i])->rule);
     json_t *rules = json_object();
     for (guint i = 0; report->rules && i < report->rules->len; i++) {
         const RuleInfo *info = report->rules->pdata[i];
@@ -227,10 +264,12 @@ static json_t *overview_data(const Report *report)
     g_autofree char *untried = report->trial ? outcome_omissions(report) : NULL;
     set_text(data, "untried", untried);
     json_object_set_new(data, "summary", summary_json(report));
-    json_object_set_new(data, "unlisted", json_integer(report->unproven_count));
+    json_object_set_new(data, "lists_unproven", json_boolean(report->lists_unproven));
+    json_object_set_new(data, "absent",
+                        json_pack("{so so so}", "change", absent_data(report->change.fixed), "fixed",
+                                  absent_data(report->fixed), "unjudged", absent_data(report->unjudged)));
     json_object_set_new(data, "problems", problems_data(report->results->problems));
     json_object_set_new(data, "limitations", printable_json_list(report->results->limitations));
-    json_object_set_new(data, "rules", rules_data(report));
     return data;
 }
 
@@ -240,9 +279,8 @@ json_t *html_data(const Report *report, Sources *sources)
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) step_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Tables tables = {sources, json_array(), json_array(), file_numbers, step_numbers};
-    json_t *findings = json_array();
-    for (guint i = 0; i < results->findings->len; i++)
-        json_array_append_new(findings, finding_data(&tables, report, results->findings->pdata[i]));
+    g_autoptr(GPtrArray) carried = findings_with_withheld(report);
+    json_t *findings = findings_data(&tables, report, carried);
     json_t *handlers = json_array();
     for (guint i = 0; i < results->handlers->len; i++)
         json_array_append_new(handlers, handler_data(&tables, results->handlers->pdata[i]));
@@ -255,6 +293,7 @@ json_t *html_data(const Report *report, Sources *sources)
     json_object_set_new(data, "files", tables.files);
     json_object_set_new(data, "steps", tables.steps);
     json_object_set_new(data, "findings", findings);
+    json_object_set_new(data, "rules", rules_data(report, carried));
     json_object_set_new(data, "handlers", handlers);
     return data;
 }

@@ -1,15 +1,18 @@
 /* What the HTML report's script reads. This is private to the report; the json format is the stable one.
  *
  *   project, version, headline, coverage, summary, problems, limitations
- *   unlisted: how many of summary.unproven are not among the findings
+ *   lists_unproven: whether the switch for the findings that are `optional` starts on
+ *   absent:   {change, fixed, unjudged}: [{id, rule, message, path, line, function, subject, reason}], the
+ *             findings that a change removed, and the baseline's entries that have none
  *   untried:  in the report of `exitlint confirm`, a sentence on what it left out
  *   rules:    {id: {summary, page}}, for the rules that have findings
  *   files:    [{path, lines: {number: text}, commented: {number: true}}]; only lines near a step are kept,
  *             and `commented` has those that start inside a block comment
  *   steps:    [{file, line, from, to, source, text, function, system}], each stored once; `file` is an index,
  *             `from` and `to` count characters of the shown line, and `source` replaces a line that was cut
- *   findings: [{id, rule, level, message, at, subject, declared, flows: [{label, thread, steps}],
- *             assumptions, verdict, explained, evidence, trigger, help, cause, count, places, known}], where
+ *   findings: [{id, rule, level, message, at, signature, subject, declared, flows: [{label, thread, steps}],
+ *             assumptions, verdict, explained, evidence, trigger, help, throws, cause, count, places, known,
+ *             beyond, reason, worse, optional}], where
  *             `at`, `declared`, `steps`, `trigger` and `places` are indices of steps, and `explained` is the
  *             verdict with its meaning; one that was tried has a `confirmation`: {outcome, text, injected,
  *             caveat, stack}

@@ -1,7 +1,7 @@
 /* The data (see html_data.h) and the helpers that every view uses. The scripts of this folder are joined into one.
  * Nothing is ever parsed as markup: whatever comes from the analysed project enters the page as a text node. */
-/* exported data, byId, el, svg, icon, counted, number, codeName, prose, brief, pathOf, placeOf, place, within, address,
-   stepsOf, inBatches, verdictBadge, outcomeBadge */
+/* exported data, byId, el, svg, icon, counted, number, codeName, withNames, prose, sentence, brief, pathOf, placeOf,
+   place, within, address, stepsOf, groupBy, inBatches, isNew, verdictBadge, outcomeBadge, newBadge */
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -49,16 +49,21 @@ const NAME = new RegExp([
     /(?<=^calls )\w+(?=$|,| \(| through)/, /* what a step calls */
 ].map((part) => part.source).join("|"), "g");
 
-/* A sentence with its names set as code. */
-function prose(text) {
-    const nodes = [];
+/* The pieces of a sentence, each passed through `asName` or `asWords`. */
+function withNames(text, asName, asWords) {
+    const pieces = [];
     let done = 0;
-    for (const match of (text || "").matchAll(NAME)) {
-        nodes.push(text.slice(done, match.index), codeName(match[1] || match[0]));
+    for (const match of text.matchAll(NAME)) {
+        pieces.push(asWords(text.slice(done, match.index)), asName(match[1] || match[0]));
         done = match.index + match[0].length;
     }
-    return [...nodes, (text || "").slice(done)];
+    return [...pieces, asWords(text.slice(done))];
 }
+
+/* A sentence with its names set as code. */
+const prose = (text) => withNames(text || "", codeName, String);
+
+const sentence = (text) => /^[a-z]+ /.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
 
 /* The text with each qualified name cut to its last two parts, for where there is little room. */
 const brief = (text) => text.replace(/\b(?:\w+::)+(?=\w+::~?\w+)/g, "");
@@ -80,6 +85,21 @@ const verdictBadge = ({verdict, explained}) => verdict && el("span.badge.verdict
 
 const outcomeBadge = ({confirmation}) => confirmation &&
     el(`span.badge.outcome.${confirmation.outcome}`, {title: confirmation.text}, confirmation.outcome);
+
+const isNew = (finding) => data.summary.has_baseline && !finding.known;
+const newBadge = (finding) => isNew(finding) && el("span.badge.new", "new");
+
+/* A Map from each key to its items, both in the order of `items`. */
+function groupBy(items, keyOf) {
+    const groups = new Map();
+    for (const item of items) {
+        const key = keyOf(item);
+        if (!groups.has(key))
+            groups.set(key, []);
+        groups.get(key).push(item);
+    }
+    return groups;
+}
 
 /* The fragment that names a state of the page. */
 function address(state) {

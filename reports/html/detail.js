@@ -1,43 +1,33 @@
-/* The pane that tells one finding's story, and lists the other places of its cause. */
-/* global data, el, prose, brief, place, counted, address, diagram, sourceView, inline, markdown, inBatches, verdictBadge,
-   outcomeBadge, pathOf, placeOf */
+/* The pane that tells one finding's story. */
+/* global data, el, prose, sentence, brief, place, pathOf, counted, number, diagram, sourceView, inline, markdown, linkTo,
+   verdictBadge, outcomeBadge, copyBar, findingRow, otherPlaces */
 /* exported Detail */
-
-const PLACES_AT_FIRST = 20;
-
-const sentence = (text) => /^[a-z]+ /.test(text) ? text[0].toUpperCase() + text.slice(1) : text;
-
-function copyLinkButton(finding) {
-    const link = el("a.button", {id: "permalink", href: address({finding: finding.id})}, "Copy link");
-    link.addEventListener("click", (event) => {
-        if (!navigator.clipboard)
-            return;
-        event.preventDefault();
-        navigator.clipboard.writeText(link.href).then(
-            () => link.replaceChildren("Copied"),
-            () => location.assign(link.href));
-    });
-    return link;
-}
 
 const triggerLine = (step) => el("p.trigger", el("span.trigger-text", prose(sentence(step.text))), pathOf(step) ? place(step) : null);
 
-function detailHeader(finding, withContext, toggleContext) {
+function badges(finding) {
+    return [
+        el(`span.badge.${finding.level}`, finding.level),
+        verdictBadge(finding),
+        outcomeBadge(finding),
+        el("a.badge", {href: linkTo(finding, {rule: finding.rule}), title: "Show only this rule"}, finding.rule),
+        data.summary.has_baseline && el(finding.known ? "span.badge" : "span.badge.new", finding.known ? "in the baseline" : "new"),
+    ];
+}
+
+function causeLine(finding, members) {
+    return members.length > 1 &&
+        el("p.cause", el("strong", `${number(members.length)} findings have one cause: `), prose(finding.cause));
+}
+
+function placeLine(finding, others) {
     const at = data.steps[finding.at];
-    const contextButton = finding.flows.length > 0 &&
-        el("button.button", {"id": "context", "aria-pressed": String(withContext), "click": toggleContext}, "More source");
-    return el("header",
-        el("div.badges",
-            el(`span.badge.${finding.level}`, finding.level),
-            verdictBadge(finding),
-            outcomeBadge(finding),
-            el("a.badge", {href: address({rule: finding.rule, finding: finding.id}), title: "Show only this rule"}, finding.rule),
-            data.summary.has_baseline && el(finding.known ? "span.badge" : "span.badge.new", finding.known ? "in the baseline" : "new"),
-            el("span.actions", contextButton, copyLinkButton(finding))),
-        el("h2", {title: finding.message}, prose(brief(finding.message))),
-        el("p.step-place", place(at), at.function && el("span.within", at.function),
-            finding.count && el("span", `and ${counted(finding.count - 1, "other place")}`)),
-        finding.trigger !== undefined && triggerLine(data.steps[finding.trigger]));
+    const jump = () => {
+        others.node.scrollIntoView();
+        others.node.focus();
+    };
+    return el("p.step-place", place(at), at.function && el("span.within", at.function),
+        others.node && el("button.link", {id: "to-places", click: jump}, `and ${counted(others.count, "other place")}`));
 }
 
 function advice(finding) {
@@ -46,6 +36,7 @@ function advice(finding) {
         finding.help && note("help", "How to fix it", el("p", prose(sentence(finding.help)))),
         finding.throws && note("assumes", "It also throws", el("p", finding.throws)),
         finding.beyond && note("assumes", "Beyond the baseline", el("p", finding.beyond)),
+        finding.worse && note("assumes", "Worse than in the base", el("p", finding.worse)),
         finding.reason && note("assumes", "The baseline's reason", el("p", finding.reason)),
         finding.assumptions.length > 0 &&
             note("assumes", "What this assumes", el("ul", finding.assumptions.map((text) => el("li", prose(text))))),
@@ -53,9 +44,9 @@ function advice(finding) {
             finding.evidence.length > 0 && el("p.evidence", `Evidence: ${finding.evidence.join(", ")}`)));
 }
 
-function frameRow(index, number) {
+function frameRow(index, depth) {
     const frame = data.steps[index];
-    return el("div.frame", el("span.remarks", `#${number}`),
+    return el("div.frame", el("span.remarks", `#${depth}`),
         el("span", el("code", frame.function || "??"), frame.text && ` ${frame.text}`), place(frame));
 }
 
@@ -70,29 +61,6 @@ function confirmationBlock(finding) {
         stack.length > 0 && el("div.table", stack.map(frameRow)));
 }
 
-/* The place of a finding links to that finding's own story, under the filters that are set when it is clicked. */
-function placeRow({member, index}, linkTo) {
-    const follow = (event) => event.currentTarget.setAttribute("href", linkTo(member));
-    const step = data.steps[index];
-    const isOwn = index === member.at;
-    return el("div.other-place",
-        isOwn ? el("a", {href: address({finding: member.id}), click: follow}, place(step)) : place(step),
-        el("code", step.function), el(`span.level.${member.level}`, member.level),
-        el("span.remarks", isOwn ? [
-            member.verdict !== "supported" && verdictBadge(member),
-            outcomeBadge(member),
-            data.summary.has_baseline && !member.known && el("span.badge.new", "new"),
-        ] : `counted with ${placeOf(data.steps[member.at])}`));
-}
-
-function otherPlaces(finding, linkTo) {
-    const placesOf = (member) => (member === finding ? member.places : [member.at, ...member.places]).map((index) => ({member, index}));
-    const places = [finding, ...finding.group.filter((member) => member !== finding)].flatMap(placesOf);
-    return places.length > 0 && el("section.other-places",
-        el("h3", counted(places.length, "other place"), finding.cause && [" with this cause: ", ...prose(finding.cause)]),
-        el("div.table", inBatches(places, PLACES_AT_FIRST, (entry) => placeRow(entry, linkTo))));
-}
-
 function aboutRule(id) {
     const rule = data.rules[id];
     return rule && el("details.rule",
@@ -100,50 +68,71 @@ function aboutRule(id) {
 }
 
 class Detail {
-    /* `linkTo` gives the address of a finding. */
-    constructor(pane, linkTo) {
+    /* `linkHere` gives the address of a finding under the present filters. */
+    constructor(pane, linkHere) {
         this.pane = pane;
-        this.linkTo = linkTo;
+        this.linkHere = linkHere;
         this.withContext = false;
-        this.finding = null;
+        this.shown = null;
         this.diagram = null;
     }
 
     clear() {
         if (this.diagram)
             this.diagram.dispose();
-        this.diagram = this.finding = null;
+        this.diagram = this.shown = null;
     }
 
-    showMessage(title, text) {
+    /* It links to the findings in `offers`. */
+    showMessage(title, text, offers = []) {
         this.clear();
-        this.pane.replaceChildren(el("div.empty", el("h2", title), el("p", text)));
+        this.pane.replaceChildren(el("div.empty", el("h2", title), el("p", text),
+            offers.length > 0 && el("div.table", offers.map((finding) => findingRow(finding, this.linkHere)))));
     }
 
-    show(finding) {
-        if (finding === this.finding)
+    /* `members` are those of the finding's cause, and `doubt` is a warning about the link that led here. */
+    show(finding, members, doubt) {
+        const last = this.shown;
+        if (finding === last?.finding && members.length === last.members.length && doubt === last.doubt)
             return;
-        this.render(finding);
+        this.render({finding, members, doubt});
         this.pane.scrollTop = 0;
     }
 
     toggleContext() {
-        const hadFocus = document.activeElement.id === "context";
+        const hadFocus = this.pane.contains(document.activeElement);
+        const wasOnButton = document.activeElement.id === "context";
         this.withContext = !this.withContext;
-        if (this.finding)
-            this.render(this.finding);
+        if (this.shown)
+            this.render(this.shown);
         if (hadFocus)
-            this.pane.querySelector("#context").focus();
+            (wasOnButton ? this.pane.querySelector("#context") : this.pane).focus({preventScroll: true});
     }
 
-    render(finding) {
+    header({finding, members}, others) {
+        const {buttons, status} = copyBar(finding);
+        const contextButton = finding.flows.length > 0 && el("button.button",
+            {"id": "context", "aria-pressed": String(this.withContext), "click": () => this.toggleContext()}, "More source");
+        return el("header",
+            causeLine(finding, members),
+            el("div.badges", badges(finding)),
+            el("h2", {title: finding.message}, prose(brief(finding.message))),
+            placeLine(finding, others),
+            finding.trigger !== undefined && triggerLine(data.steps[finding.trigger]),
+            el("div.actions", buttons, contextButton), status);
+    }
+
+    render(shown) {
+        const {finding, members, doubt} = shown;
+        const others = otherPlaces(finding, members, this.linkHere);
         this.clear();
-        this.finding = finding;
+        this.shown = shown;
         this.diagram = finding.flows.length ? diagram(finding, this.withContext) : null;
         this.pane.replaceChildren(el("div.finding",
-            detailHeader(finding, this.withContext, () => this.toggleContext()),
+            doubt && el("p.doubt", {role: "note"}, doubt),
+            this.header(shown, others),
             this.diagram ? this.diagram.node : sourceView(data.steps[finding.at], true),
             finding.confirmation && confirmationBlock(finding),
-            advice(finding), otherPlaces(finding, this.linkTo), aboutRule(finding.rule)));
+            advice(finding), others.node, aboutRule(finding.rule)));
     }
 }

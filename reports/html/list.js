@@ -1,70 +1,43 @@
-/* Filtering, and the list of findings, which has a row for each cause. Only the rows in sight exist, so its length
- * costs nothing. */
-/* global data, el, brief, place, pathOf, placeOf, stepsOf, number, verdictBadge, outcomeBadge */
-/* exported groupByCause, filterFindings, FindingList */
+/* The list of findings. It has a row for each cause, and with a baseline one for its new findings and one for the known.
+ * Only the rows in sight exist, so its length costs nothing. */
+/* global data, el, brief, place, number, groupBy, isNew, verdictBadge, outcomeBadge, newBadge */
+/* exported FindingList */
 
 const ROW_HEIGHT = 86; /* as .row in the style sheet */
 const SPARE_ROWS = 6;
 
-/* Gives each finding its `group`, and returns the findings with each group together, at the place of its best. */
-function groupByCause(findings) {
-    const groups = new Map();
-    for (const finding of findings) {
-        const key = finding.cause === undefined ? finding : `${finding.rule} ${finding.cause}`;
-        finding.group = groups.get(key) || [];
-        finding.group.push(finding);
-        groups.set(key, finding.group);
-    }
-    return [...groups.values()].flat();
+function rowTop(row) {
+    const [best] = row;
+    const tried = row.filter(({confirmation}) => confirmation);
+    const marked = tried.find(({confirmation}) => confirmation.outcome === "confirmed") || tried[0];
+    return el("span.row-top", el("span.level", best.level), el("span.row-rule", best.rule),
+        best.verdict !== "supported" && verdictBadge(best), marked && outcomeBadge(marked), newBadge(best));
 }
 
-function searchable(finding) {
-    if (!finding.searchable) {
-        const steps = [data.steps[finding.at], ...stepsOf(finding), ...finding.places.map((index) => data.steps[index])];
-        if (finding.trigger !== undefined)
-            steps.push(data.steps[finding.trigger]);
-        const words = steps.flatMap((step) => [step.text, step.function, placeOf(step)]);
-        finding.searchable = {
-            paths: steps.map(pathOf).join("\n").toLowerCase(),
-            text: [finding.message, finding.rule, finding.subject, finding.cause, finding.verdict, finding.confirmation?.outcome,
-                ...words].join("\n").toLowerCase(),
-        };
-    }
-    return finding.searchable;
-}
-
-/* A path matches any file on the finding's path. Every word of the text must occur. */
-function filterFindings(findings, {rule, level, baseline, path, text}) {
-    const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-    const folder = path.trim().toLowerCase();
-    return findings.filter((finding) =>
-        (!rule || finding.rule === rule) &&
-        (!level || finding.level === level) &&
-        (!baseline || (baseline === "known") === Boolean(finding.known)) &&
-        (!folder || searchable(finding).paths.includes(folder)) &&
-        words.every((word) => searchable(finding).text.includes(word)));
+function rowBottom(row) {
+    const [best] = row;
+    const standing = isNew(best) ? "new " : "";
+    return row.length > 1
+        ? el("span.row-count", `${number(row.length)} ${best.known ? "known " : standing}findings with this cause`)
+        : place(data.steps[best.at]);
 }
 
 class FindingList {
-    /* `linkTo` gives the address of a finding. */
-    constructor(viewport, linkTo) {
+    /* `linkHere` gives the address of a finding under the present filters. */
+    constructor(viewport, linkHere) {
         this.viewport = viewport;
         this.canvas = viewport.firstElementChild;
-        this.linkTo = linkTo;
-        this.rows = []; /* for each cause, its findings that pass the filters, best first */
+        this.linkHere = linkHere;
+        this.rows = []; /* for each row, its findings, best first */
         this.selected = null;
         viewport.addEventListener("scroll", () => this.paint());
         new ResizeObserver(() => this.paint()).observe(viewport);
     }
 
     show(findings, selected) {
-        const rows = new Map();
-        for (const finding of findings) {
-            if (!rows.has(finding.group))
-                rows.set(finding.group, []);
-            rows.get(finding.group).push(finding);
-        }
-        this.rows = [...rows.values()];
+        const newRows = groupBy(findings.filter(({known}) => !known), ({group}) => group);
+        const knownRows = groupBy(findings.filter(({known}) => known), ({group}) => group);
+        this.rows = [...groupBy(findings, ({known, group}) => (known ? knownRows : newRows).get(group)).keys()];
         this.selected = selected;
         this.canvas.style.height = `${this.rows.length * ROW_HEIGHT}px`;
         this.reveal(this.selectedRow());
@@ -76,12 +49,18 @@ class FindingList {
     }
 
     isCurrent([best]) {
-        return Boolean(this.selected) && best.group === this.selected.group;
+        return best.group === this.selected?.group && best.known === this.selected.known;
     }
 
-    /* The best finding of the cause that is `distance` rows from the selected one, if there is such a row. */
+    /* The best finding of the row that is `distance` from the selected one, if there is such a row. */
     neighbour(distance) {
         return this.rows[this.selectedRow() + distance]?.[0];
+    }
+
+    /* The finding that is `distance` from the selected one in its row, if there is one. */
+    sibling(distance) {
+        const row = this.rows[this.selectedRow()] || [];
+        return row[row.indexOf(this.selected) + distance];
     }
 
     reveal(index) {
@@ -92,16 +71,10 @@ class FindingList {
 
     causeRow(row) {
         const [best] = row;
-        const tried = row.filter(({confirmation}) => confirmation);
-        const marked = tried.find(({confirmation}) => confirmation.outcome === "confirmed") || tried[0];
         const text = row.length > 1 ? best.cause : best.message;
-        return el(`a.row.${best.level}`, {"href": this.linkTo(best), "aria-current": this.isCurrent(row) && "true"},
-            el("span.row-top", el("span.level", best.level), el("span.row-rule", best.rule),
-                best.verdict !== "supported" && verdictBadge(best),
-                marked && outcomeBadge(marked),
-                data.summary.has_baseline && row.some(({known}) => !known) && el("span.badge.new", "new")),
-            el("span.row-text", {title: text}, brief(text)),
-            row.length > 1 ? el("span.row-count", `${number(row.length)} findings with this cause`) : place(data.steps[best.at]));
+        const selector = `a.row.${best.level}${isNew(best) ? ".fresh" : ""}${best.known ? ".known" : ""}`;
+        return el(selector, {"href": this.linkHere(best), "aria-current": this.isCurrent(row) && "true"},
+            rowTop(row), el("span.row-text", {title: text}, brief(text)), rowBottom(row));
     }
 
     /* A row that is still the same keeps its element, so that a click or the focus on it is not lost. */

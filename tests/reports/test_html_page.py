@@ -38,7 +38,7 @@ class PageTest(BrowserTest):
         self.expect("#detail .verdict, .trigger, .advice-verdict, .other-places")
 
     def test_a_finding_that_was_tried_has_its_outcome_fault_and_stack(self):
-        self.open(fixtures.tried())
+        self.open(fixtures.tried(), baseline=False)
         self.expect(".row .outcome", "confirmed", "confirmed", "survived")
         self.expect("#summary .outcome", "2 confirmed", "1 survived", "1 not-reached")
         self.expect(".confirmation p", "The run was confirmed", "Injected: made malloc fail, at src/pool.c:6",
@@ -50,13 +50,6 @@ class PageTest(BrowserTest):
         self.browser.get(self.url + "#finding=a4k")
         self.expect(".frame code", fixtures.AWKWARD)
 
-    def test_unproven_findings_that_are_not_listed_are_counted(self):
-        page = fixtures.render(self.project, "html", fixtures.results([]))
-        self.visit(page.replace('"unlisted":0', '"unlisted":2'))
-        self.expect(".count", "2 unproven")
-        self.one(".count").click()
-        self.expect(".table div", "2 unproven findings (--unproven lists them)")
-
     def test_a_cause_has_one_row_and_one_story_and_links_to_its_other_places(self):
         self.open(baseline=False)
         self.expect(".causes", "from 6 causes")
@@ -66,7 +59,7 @@ class PageTest(BrowserTest):
         self.expect("#detail h2", "an exception can leave ~Part0")
         self.expect(".other-place code", "~Part1", "~Part2", "~Part3", "~Part4")
         self.one("#filter-path").send_keys("lib/")
-        self.one(".other-place a[href$='7h2']").click()
+        self.one(".other-place a[href*='=7h2&']").click()
         self.expect("#detail h2", "an exception can leave ~Part2")
         self.expect(".row[aria-current] .row-text", "CHECK throws")
         self.expect("#shown", "5 of 10 findings")
@@ -85,13 +78,6 @@ class PageTest(BrowserTest):
         self.expect(".other-place code", *[f"P{n}::~P{n}" for n in range(1, 50)])
         self.expect(".meeting .step-place", "is not caught in P0::~P0")
 
-    def test_a_link_opens_one_finding(self):
-        self.open(fragment="#finding=c1c1e")
-        self.expect(".lane .thread", "Thread 1", "Thread 2", "Thread 3")
-        self.assertEqual(self.one("#permalink").get_attribute("href"), self.url + "#finding=c1c1e")
-        self.browser.get(self.url + "#finding=gone")
-        self.expect("#detail h2", "That finding is not in this report")
-
     def test_names_are_set_as_code_and_shortened_in_headings(self):
         message = "a::b::Pool::~Pool uses 'it' in clFinish and on_exit, at my_dir/my_file.c:3, and can't"
         self.open(fixtures.results([{**fixtures.deadlock(), "message": message}]))
@@ -100,7 +86,7 @@ class PageTest(BrowserTest):
         self.expect(".lane:first-child .step-text code", "pool", "fail")
 
     def test_the_keyboard_reaches_every_cause_and_view(self):
-        self.open()
+        self.open(baseline=False)
         self.press("j" * 12, "k")
         self.expect("#detail h2", "has no place")
         self.press("/")
@@ -141,7 +127,8 @@ class PageTest(BrowserTest):
         self.one("#incomplete").click()
         self.expect(".tile strong", "5", "1", "1", "1", "1")
         self.expect(".problem code", "failed.c", "unchecked.c", "incomplete.c", "skipped.c")
-        self.assertIn("deep", self.texts(".table"))
+        self.expect(".limitation", "deep")
+        self.expect(".gap-advice dt", *["What it can hide", "What to do"] * 5)
 
     def test_the_rules_page_is_laid_out(self):
         self.open()

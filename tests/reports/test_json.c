@@ -92,7 +92,9 @@ static void the_json_format_has_a_version_a_summary_and_known_findings(void **st
     Sample *sample = *state;
     fill(sample);
     sample->report.has_baseline = true;
-    sample->report.fixed_count = 7;
+    g_autoptr(GPtrArray) fixed = g_ptr_array_new();
+    g_ptr_array_set_size(fixed, 7);
+    sample->report.fixed = fixed;
     json_t *document = sample_json(sample, FORMAT_JSON);
     assert_number_at(document, "version", 1);
     assert_text_at(document, "tool/name", "exitlint");

@@ -232,7 +232,9 @@ static void what_is_left_out_is_counted(void **state)
     Sample *sample = *state;
     sample_deadlock(sample)->in_baseline = true;
     sample->report.has_baseline = true;
-    sample->report.fixed_count = 2;
+    g_autoptr(GPtrArray) fixed = g_ptr_array_new();
+    g_ptr_array_set_size(fixed, 2);
+    sample->report.fixed = fixed;
     sample->report.suppressed_count = 3;
     sample->report.elsewhere_count = 4;
     sample->report.below_level_count = 5;

@@ -60,7 +60,7 @@ static bool choose(const Current *current, Report *report, ReportedTrial *trial,
     if (current->options.findings->len)
         return choice_keep_named(findings, current->options.findings, &trial->unnamed_count, error);
     trial->unable_count = choice_keep_possible(findings, trial->unable_rules);
-    publication_narrow(current->workspace, NULL, current->results, report);
+    publication_narrow(current->workspace, NULL, current->results, report, NULL);
     return true;
 }
 

@@ -17,6 +17,9 @@ Publication *publication_new(const Workspace *workspace, GError **error)
 {
     const Options *options = workspace->options;
     g_autoptr(Publication) publication = g_new0(Publication, 1);
+    publication->fixed = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    publication->unjudged = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    publication->withheld = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     if (!report_format_parse(options->format ? options->format : "text", &publication->format, error) ||
         !output_probe(options->output, error))
         return NULL;
@@ -34,6 +37,9 @@ void publication_free(Publication *publication)
     if (!publication)
         return;
     baseline_free(publication->baseline);
+    g_ptr_array_unref(publication->fixed);
+    g_ptr_array_unref(publication->unjudged);
+    g_ptr_array_unref(publication->withheld);
     g_free(publication);
 }
 
@@ -100,18 +106,21 @@ static guint *omission_of(const Workspace *workspace, const Comparison *comparis
 }
 
 void publication_narrow(const Workspace *workspace, const Comparison *comparison, Results *results,
-                        Report *report)
+                        Report *report, GPtrArray *withheld)
 {
     gsize count = 0;
     g_autofree Finding **findings = (Finding **)g_ptr_array_steal(results->findings, &count);
     for (gsize i = 0; i < count; i++) {
         guint *omitted = omission_of(workspace, comparison, findings[i], report);
-        if (omitted) {
-            ++*omitted;
-            finding_free(findings[i]);
-        } else {
+        if (!omitted) {
             g_ptr_array_add(results->findings, findings[i]);
+            continue;
         }
+        ++*omitted;
+        if (withheld && (omitted == &report->unproven_count || omitted == &report->known_unproven_count))
+            g_ptr_array_add(withheld, findings[i]);
+        else
+            finding_free(findings[i]);
     }
 }
 
@@ -197,11 +206,12 @@ static bool write_report(Workspace *workspace, Report report, GString *(*render)
     return output_write(workspace->options->output, text, error);
 }
 
-static void say_what_was_written(const Options *options, const Report *report)
+static void say_what_was_written(const Options *options, const Report *report, ReportFormat format)
 {
     guint count = count_new(report->results, LEVEL_NOTE);
-    g_autofree char *unproven =
-        g_strdup_printf("; %u unproven left out (--unproven lists them)", report->unproven_count);
+    g_autofree char *unproven = g_strdup_printf("; %u unproven %s", report->unproven_count,
+                                                format == FORMAT_HTML ? "behind the report's switch"
+                                                                      : "left out (--unproven lists them)");
     output_message("wrote %s: %u %sfinding%s, %u at level error%s", options->output, count,
                    report->has_baseline ? "new " : "", count == 1 ? "" : "s",
                    count_new(report->results, LEVEL_ERROR), report->unproven_count ? unproven : "");
@@ -227,9 +237,10 @@ Report publication_begin(Workspace *workspace, const Publication *publication, R
         report.has_baseline = true;
         baseline_apply(publication->baseline, results, workspace->checkout);
         g_auto(BaselineScope) scope = sight_open(workspace);
-        BaselineTally tally = baseline_tally(publication->baseline, results, &scope);
-        report.fixed_count = tally.fixed;
-        report.unjudged_count = tally.unjudged;
+        baseline_list_unfound(publication->baseline, results, &scope, publication->fixed,
+                              publication->unjudged);
+        report.fixed = publication->fixed;
+        report.unjudged = publication->unjudged;
     }
     return report;
 }
@@ -242,14 +253,16 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
     g_autoptr(Comparison) comparison = base ? judge_findings(workspace, base, results) : NULL;
     if (comparison)
         describe_change(workspace, comparison, &report.change);
-    publication_narrow(workspace, comparison, results, &report);
+    publication_narrow(workspace, comparison, results, &report, publication->withheld);
+    report.withheld = publication->withheld;
+    report.lists_unproven = options->unproven;
     report.lists_blind_spots = options->blind_spots;
     report.is_refused = !workspace_check_strict(workspace, results, NULL);
     if (!write_report(workspace, report, NULL, publication->format, error))
         return STATUS_ERROR;
     bool is_in_file = !output_is_stdout(options->output);
     if (is_in_file)
-        say_what_was_written(options, &report);
+        say_what_was_written(options, &report, publication->format);
     /* The text format has its own summary. */
     if (is_in_file || publication->format != FORMAT_TEXT) {
         warn_beside_report(workspace, results, !is_in_file && publication->format == FORMAT_GITHUB);

@@ -9,6 +9,8 @@
 typedef struct {
     ReportFormat format;
     Baseline *baseline; /* or NULL */
+    /* Finding *: what the Report's fields of these names borrow. */
+    GPtrArray *fixed, *unjudged, *withheld;
 } Publication;
 
 /* Checks the format and the output, and reads the baseline, so that a mistake in them costs no analysis. */
@@ -23,10 +25,10 @@ Status publish_findings(Workspace *workspace, const Publication *publication, Re
 
 /* The same in steps, for `confirm`, which runs between them: mark the findings that the baseline has, remove
  * and count those that the options leave out, and report the outcomes of the rest. `comparison` may be NULL.
- */
+ * Those that are removed only for being unproven move to `withheld`, unless that is NULL. */
 Report publication_begin(Workspace *workspace, const Publication *publication, Results *results);
 void publication_narrow(const Workspace *workspace, const Comparison *comparison, Results *results,
-                        Report *report);
+                        Report *report, GPtrArray *withheld);
 Status publish_trial(Workspace *workspace, const Publication *publication, Report *report, GError **error);
 
 /* Writes what `render` makes of `results`, for a command that answers a question. That is JSON if the
