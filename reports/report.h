@@ -35,11 +35,13 @@ typedef struct {
     /* Returns a new reference to the content of a stored path, or NULL if there is none. It is called once
      * for each file. When it is not set, files are read from under `root`. */
     GBytes *(*read_source)(const char *file, void *data);
+    /* When set, whether read_source gives nothing because the file has changed since it was analysed. */
+    bool (*is_outdated)(const char *file, void *data);
     /* When set, SARIF, github and gitlab move an annotation whose own line is unchanged onto a changed line
      * of the finding's path: a step, the subject's declaration, or else any line of a function on the path.
      */
     bool (*is_changed)(const char *file, guint line, void *data);
-    void *data; /* passed to both */
+    void *data; /* passed to all three */
 
     /* With a baseline, findings that have `in_baseline` are only counted in text and github, and marked
      * elsewhere. */

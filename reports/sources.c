@@ -70,6 +70,12 @@ static GBytes *read_content(const Report *report, const char *file)
     return g_bytes_new_take(content, size);
 }
 
+bool sources_is_outdated(const Sources *sources, const Location *at)
+{
+    const Report *report = sources->report;
+    return at->file && at->line && report->is_outdated && report->is_outdated(at->file, report->data);
+}
+
 static bool is_pair(const char *cursor, const char *end, const char *pair)
 {
     return end - cursor >= 2 && cursor[0] == pair[0] && cursor[1] == pair[1];

@@ -6,10 +6,14 @@
 
 typedef struct Sources Sources;
 
-/* Borrows `report`, for its root and its read_source. */
+/* Borrows `report`, for its root, read_source and is_outdated. */
 Sources *sources_new(const Report *report);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+
+/* Whether the location is a line of a file that has changed since it was analysed. Such a file counts as
+ * missing in all that follows. */
+bool sources_is_outdated(const Sources *sources, const Location *at);
 
 /* Characters counted from 1; `end` is one past the last, on the same line. */
 typedef struct {

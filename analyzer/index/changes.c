@@ -92,6 +92,12 @@ guint64 changes_answer(const Store *store, FileTree *tree, const char *name)
     return look_at(tree, known ? known : &(StoredFile){.path = (char *)name}).hash;
 }
 
+bool changes_may_be_newer(FileTree *tree, const char *path, gint64 time)
+{
+    g_auto(Resolved) place = file_tree_find(tree, path);
+    return !place.status.st_mode || place.status.st_ctime + SETTLED_SECONDS >= time / G_USEC_PER_SEC;
+}
+
 void changes_examine(Changes *changes)
 {
     const GPtrArray *files = store_files(changes->store);

@@ -17,5 +17,8 @@ void changes_examine(Changes *changes);
 /* The files must have been examined. */
 bool changes_is_current(const Changes *changes, const Inputs *inputs);
 
+/* Whether a file may have been written or removed since a time, in microseconds from 1970. */
+bool changes_may_be_newer(FileTree *tree, const char *path, gint64 time);
+
 /* The present answer to a question (db/base/probe.h). It uses the store's stamps, and writes nothing. */
 guint64 changes_answer(const Store *store, FileTree *tree, const char *name);

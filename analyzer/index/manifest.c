@@ -13,6 +13,11 @@
 
 #define DAMAGED "."
 
+/* Answers that no file gives: for the source of a unit that read a file while it was being edited, and for
+ * each file that this can have been. */
+#define RACED_UNIT G_MAXUINT64
+#define RACED_FILE (G_MAXUINT64 - 1)
+
 typedef struct {
     Store *store;
     FileTree *tree;
@@ -53,11 +58,24 @@ static void add_inputs(const Gathering *gathering, const StoredUnit *unit)
         add_row(gathering, files->pdata[g_array_index(unit->inputs.files, guint32, i)]);
 }
 
-/* The rows have other answers than a unit got if a file was edited while it was indexed. No tree is then
- * known to give its facts, so its source gets an answer that none has. */
-static void add_races(const Gathering *gathering)
+static void add_raced_files(const Gathering *gathering, const guint8 *is_suspect, gint64 started)
 {
     const GPtrArray *files = store_files(gathering->store);
+    for (guint id = 0; id < files->len; id++) {
+        const StoredFile *file = files->pdata[id];
+        const char *path = NULL;
+        if (is_suspect[id] && probe_kind(file->path, &path) == PROBE_CONTENT &&
+            changes_may_be_newer(gathering->tree, path, started))
+            g_array_append_val(gathering->answers, ((Input){file->path, RACED_FILE}));
+    }
+}
+
+/* The rows have other answers than a unit got if a file was edited while it was indexed. No tree is then
+ * known to give its facts. */
+static void add_races(const Gathering *gathering, gint64 started)
+{
+    const GPtrArray *files = store_files(gathering->store);
+    g_autofree guint8 *is_suspect = g_new0(guint8, files->len + 1);
     g_autofree guint64 *digests = g_new0(guint64, files->len + 1);
     for (guint id = 0; id < files->len; id++) {
         const StoredFile *file = files->pdata[id];
@@ -69,9 +87,13 @@ static void add_races(const Gathering *gathering)
         guint64 digest = 0;
         for (guint k = 0; k < unit->inputs.files->len; k++)
             digest += digests[g_array_index(unit->inputs.files, guint32, k)];
-        if (digest != unit->inputs.digest && !unit->is_unchecked)
-            g_array_append_val(gathering->answers, ((Input){unit->path, G_MAXUINT64}));
+        if (digest == unit->inputs.digest || unit->is_unchecked)
+            continue;
+        g_array_append_val(gathering->answers, ((Input){unit->path, RACED_UNIT}));
+        for (guint k = 0; k < unit->inputs.files->len; k++)
+            is_suspect[g_array_index(unit->inputs.files, guint32, k)] = true;
     }
+    add_raced_files(gathering, is_suspect, started);
 }
 
 /* Contents come first, and within each kind the project's own files. */
@@ -110,7 +132,8 @@ static GBytes *encode(GArray *answers)
     return g_byte_array_free_to_bytes(g_byte_array_append(bytes, body->data, body->len));
 }
 
-GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, const char *const *more)
+GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, const char *const *more,
+                     gint64 started)
 {
     if (!store_read_rows(store, NULL))
         return g_bytes_new(NULL, 0);
@@ -129,7 +152,7 @@ GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, con
     }
     for (; more && *more; more++)
         add_path(&gathering, *more);
-    add_races(&gathering);
+    add_races(&gathering, started);
     return encode(answers);
 }
 
@@ -161,30 +184,58 @@ static char *tidy_path(const char *root, const char *spelling)
     return g_str_equal(whole, root) ? g_strdup(".") : path_stored(root, whole);
 }
 
-char *manifest_first_change(GBytes *manifest, Store *store, const char *root, const Overlay *overlay,
-                            bool (*counts)(const char *path, void *data), void *data)
+/* A reader of the questions, which has failed if the bytes are damaged. */
+static Reader open_manifest(GBytes *manifest)
 {
     gsize size = 0;
     const guint8 *bytes = g_bytes_get_data(manifest, &size);
-    if (size == 0 || !store_read_rows(store, NULL))
-        return g_strdup(DAMAGED);
+    if (size == 0)
+        return (Reader){.failed = true};
     Reader reader = {bytes, bytes + size, false};
     guint64 checksum = reader_key(&reader);
-    if (reader.failed || checksum != content_hash(reader.at, (gsize)(reader.end - reader.at)))
+    reader.failed = reader.failed || checksum != content_hash(reader.at, (gsize)(reader.end - reader.at));
+    return reader;
+}
+
+/* `name` holds the question before. False at the end, and if the reader fails. */
+static bool read_question(Reader *reader, GString *name, guint64 *answer)
+{
+    if (reader->failed || reader->at >= reader->end)
+        return false;
+    g_string_truncate(name, reader_index(reader, name->len + 1));
+    g_string_append(name, reader_string(reader));
+    *answer = reader_number(reader);
+    return !reader->failed;
+}
+
+GHashTable *manifest_contents(GBytes *manifest)
+{
+    g_autoptr(GHashTable) hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Reader reader = open_manifest(manifest);
+    g_autoptr(GString) name = g_string_new(NULL);
+    guint64 answer = 0;
+    const char *path = NULL;
+    while (read_question(&reader, name, &answer) && probe_kind(name->str, &path) == PROBE_CONTENT)
+        if (answer == RACED_FILE || (answer != RACED_UNIT && !g_hash_table_contains(hashes, path)))
+            g_hash_table_insert(hashes, g_strdup(path), g_memdup2(&answer, sizeof answer));
+    return reader.failed ? NULL : g_steal_pointer(&hashes);
+}
+
+char *manifest_first_change(GBytes *manifest, Store *store, const char *root, const Overlay *overlay,
+                            bool (*counts)(const char *path, void *data), void *data)
+{
+    Reader reader = open_manifest(manifest);
+    if (reader.failed || !store_read_rows(store, NULL))
         return g_strdup(DAMAGED);
     g_autoptr(FileTree) tree = file_tree_new(root, overlay);
     g_autoptr(GString) name = g_string_new(NULL);
-    while (reader.at < reader.end) {
-        g_string_truncate(name, reader_index(&reader, name->len + 1));
-        g_string_append(name, reader_string(&reader));
-        guint64 answer = reader_number(&reader);
-        if (reader.failed)
-            return g_strdup(DAMAGED);
+    guint64 answer = 0;
+    while (read_question(&reader, name, &answer)) {
         const char *path = NULL;
         if (probe_kind(name->str, &path) != PROBE_CONTENT && counts)
             break;
         if ((!counts || counts(path, data)) && changes_answer(store, tree, name->str) != answer)
             return tidy_path(root, path);
     }
-    return NULL;
+    return reader.failed ? g_strdup(DAMAGED) : NULL;
 }

@@ -8,8 +8,13 @@
 
 /* Of the last indexing of `store`, which had this root and overlay. The source of every unit counts, also of
  * a failed one. So does the content or absence of the stored paths in `more`, which ends in NULL or is NULL.
- */
-GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, const char *const *more);
+ * `started` is when that indexing began, in microseconds from 1970, or 0 if that is unknown. */
+GBytes *manifest_new(Store *store, const char *root, const Overlay *overlay, const char *const *more,
+                     gint64 started);
+
+/* From the stored path of each file that was read to its content_hash (guint64 *). One that may have been
+ * edited during the indexing has a hash that no content has. NULL if the bytes are damaged. */
+GHashTable *manifest_contents(GBytes *manifest);
 
 /* Adds to a list for `more` the files that decide which units the commands make, and that no unit records:
  * the sources that the overlay leaves out, and the response files that the commands name. */

@@ -78,6 +78,10 @@ char *store_request(Store *store);
 /* Whether the facts have changed since then. */
 bool store_is_reindexed(Store *store);
 
+/* Whether there are saved results, and the facts are still theirs. A release that noted no request cannot
+ * tell, and is trusted. */
+bool store_has_facts_of_results(Store *store);
+
 /* Whether the saved results have this digest. */
 bool store_has_results(const Store *store, guint64 digest);
 

@@ -69,6 +69,12 @@ bool store_is_reindexed(Store *store)
     return meta_get(store, "analysed_digest") != store->digest;
 }
 
+bool store_has_facts_of_results(Store *store)
+{
+    g_autofree char *request = store_request(store);
+    return store->results_digest && (!request || !store_is_reindexed(store));
+}
+
 bool store_has_results(const Store *store, guint64 digest)
 {
     return digest != 0 && store->results_digest == digest;

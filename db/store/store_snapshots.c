@@ -37,6 +37,25 @@ GPtrArray *store_snapshots(Store *store)
     return snapshots;
 }
 
+GPtrArray *store_results_manifests(Store *store)
+{
+    GPtrArray *manifests = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(GPtrArray) snapshots = store_snapshots(store);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const StoredSnapshot *snapshot = snapshots->pdata[i];
+        if (store_has_results(store, snapshot->results))
+            g_ptr_array_add(manifests, g_bytes_ref(snapshot->manifest));
+    }
+    return manifests;
+}
+
+void store_keep_results_manifest(Store *store, GBytes *manifest)
+{
+    sql_change(store, "DELETE FROM snapshots WHERE settings = 0", "");
+    sql_change(store, "INSERT INTO snapshots VALUES (NULL, 0, 0, 0, 0, ?, 0, ?, 0, NULL)", "ib",
+               store->results_digest, g_bytes_get_data(manifest, NULL), g_bytes_get_size(manifest));
+}
+
 Results *store_snapshot_results(Store *store, const StoredSnapshot *snapshot)
 {
     Results *results = NULL;
@@ -81,9 +100,10 @@ bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Res
     g_autofree char *json = results_to_brief_json(results);
     sql_change(
         store,
-        "DELETE FROM snapshots WHERE id IN (SELECT id FROM snapshots WHERE (build = 0) = (? = 0) ORDER "
-        "BY id DESC LIMIT -1 OFFSET ?)",
-        "iu", snapshot->build, KEPT_OF_A_KIND - 1);
+        "DELETE FROM snapshots WHERE id IN (SELECT id FROM snapshots WHERE settings != 0 AND (build = 0) = "
+        "(? = 0) ORDER "
+        "BY id DESC LIMIT -1 OFFSET ?) AND id IS NOT (SELECT max(id) FROM snapshots WHERE results = ?)",
+        "iui", snapshot->build, KEPT_OF_A_KIND - 1, store->results_digest);
     sql_change(store, "INSERT INTO snapshots VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iiiiiibis",
                snapshot->settings, snapshot->commands, snapshot->borrowers, snapshot->build,
                snapshot->results, snapshot->taken, g_bytes_get_data(snapshot->manifest, NULL),

@@ -22,9 +22,16 @@ GPtrArray *store_snapshots(Store *store);
 Results *store_snapshot_results(Store *store, const StoredSnapshot *snapshot);
 
 /* Adds a snapshot, less its `id`, unless it is there. Either way it is now the last used. It replaces one
- * that differs only by having no `build`. */
+ * that differs only by having no `build`. The last of the saved results is never pushed out. */
 bool store_keep_snapshot(Store *store, const StoredSnapshot *snapshot, const Results *results,
                          GError **error);
+
+/* The manifests (GBytes *) of the snapshots of the saved results. The array owns them. */
+GPtrArray *store_results_manifests(Store *store);
+
+/* For saved results that have no snapshot, adds one with only a manifest, whose `settings` are 0. It takes
+ * the place of no other kind. The next commit keeps it. */
+void store_keep_results_manifest(Store *store, GBytes *manifest);
 
 /* Makes it the last used. */
 bool store_use_snapshot(Store *store, const StoredSnapshot *snapshot, GError **error);

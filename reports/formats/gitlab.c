@@ -7,6 +7,8 @@
 #include "reports/story.h"
 #include "reports/summary.h"
 
+#define OUTDATED "\nThis file has changed since it was analysed, so the line may be wrong."
+
 static const char *const severities[] = {
     [LEVEL_OFF] = "info", [LEVEL_NOTE] = "info", [LEVEL_WARNING] = "major", [LEVEL_ERROR] = "critical"};
 
@@ -20,11 +22,13 @@ static json_t *entry(const char *check, const char *severity, const char *descri
 }
 
 /* GitLab calls a finding fixed once a report lacks it, so an accepted one stays, at the lowest severity. */
-static json_t *finding_entry(const Report *report, const Finding *finding)
+static json_t *finding_entry(const Report *report, const Sources *sources, const Finding *finding)
 {
     Location at = finding_annotation(report, finding);
     bool is_accepted = finding_is_accepted(report, finding);
-    g_autofree char *description = story_plain(report, finding);
+    g_autofree char *story = story_plain(report, finding);
+    g_autofree char *description =
+        g_strconcat(story, sources_is_outdated(sources, &at) ? OUTDATED : "", NULL);
     g_autofree char *id = finding_id(finding);
     return entry(finding->rule, severities[is_accepted ? LEVEL_NOTE : finding->level], description, id, &at);
 }
@@ -45,13 +49,13 @@ static json_t *gap_entry(const Gap *gap)
     return entry(check, gap_severity(gap), description, id, &at);
 }
 
-void write_gitlab(GString *out, const Report *report, Sources *sources G_GNUC_UNUSED)
+void write_gitlab(GString *out, const Report *report, Sources *sources)
 {
     g_autoptr(GPtrArray) findings = findings_new_then_accepted(report);
     g_autoptr(GPtrArray) gaps = summary_gaps(report);
     g_autoptr(json_t) entries = json_array();
     for (guint i = 0; i < findings->len; i++)
-        json_array_append_new(entries, finding_entry(report, findings->pdata[i]));
+        json_array_append_new(entries, finding_entry(report, sources, findings->pdata[i]));
     for (guint i = 0; i < gaps->len; i++)
         json_array_append_new(entries, gap_entry(gaps->pdata[i]));
     append_json(out, entries, JSON_INDENT(2));

@@ -20,6 +20,9 @@ static const char *const styles[] = {
     (const char[]){
 #include "reports/html/diagram.css.inc"
     },
+    (const char[]){
+#include "reports/html/source.css.inc"
+    },
     NULL,
 };
 static const char *const scripts[] = {

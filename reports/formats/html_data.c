@@ -53,6 +53,8 @@ static void add_place(Tables *tables, json_t *object, const Location *at, guint 
     guint index = file_index(tables, at->file);
     json_object_set_new(object, "file", json_integer(index));
     json_object_set_new(object, "line", json_integer(at->line));
+    if (sources_is_outdated(tables->sources, at))
+        json_object_set_new(json_array_get(tables->files, index), "outdated", json_true());
     g_auto(Excerpt) excerpt = sources_excerpt(tables->sources, at);
     if (!excerpt.text)
         return;

@@ -7,7 +7,8 @@
  *   untried:  in the report of `exitlint confirm`, a sentence on what it left out
  *   rules:    {id: {summary, page}}, for the rules that have findings
  *   files:    [{path, lines: {number: text}, commented: {number: true}}]; only lines near a step are kept,
- *             and `commented` has those that start inside a block comment
+ *             and `commented` has those that start inside a block comment; a file that has changed
+ *             since the analysis has no lines, and is marked `outdated`
  *   steps:    [{file, line, from, to, source, text, function, system}], each stored once; `file` is an index,
  *             `from` and `to` count characters of the shown line, and `source` replaces a line that was cut
  *   findings: [{id, rule, level, message, at, signature, subject, declared, flows: [{label, thread, steps}],

@@ -1,6 +1,6 @@
 /* A finding's paths side by side, meeting at what the finding is about. The cards are laid out by CSS; the wires
  * between the lanes are drawn afterwards from where the cards ended up. */
-/* global data, el, svg, icon, codeName, prose, brief, place, within, counted, sourceView, inBatches */
+/* global data, el, svg, icon, codeName, prose, brief, place, within, counted, sourceView, outdatedNote, inBatches */
 /* exported diagram */
 
 const FEWEST_FOLDED = 3;
@@ -21,7 +21,7 @@ const SUBJECTS = new Map(Object.entries({
 }));
 
 function stepCard(step, position, withContext) {
-    const body = el("div.step-source");
+    const body = el("div.step-source", outdatedNote(step));
     const head = el("div.step-head",
         el("p.step-text", prose(step.text)),
         el("p.step-place", place(step), within(step)));

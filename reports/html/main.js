@@ -1,6 +1,7 @@
 /* The state of the page is its address: the view, the filters and the finding. Everything else follows from that. */
 /* global data, byId, counted, address, linkState, linkTo, followLink, FILTERS, arrangeFindings, isInSight, filterFindings,
-   Controls, FindingList, Detail, exitMap, coveragePage, fixedPage, wasFixed, showHeader, listenToKeys */
+   Controls, FindingList, Detail, exitMap, coveragePage, fixedPage, wasFixed, showHeader,
+   showOutdatedBanner, listenToKeys */
 
 const PAGES = {map: exitMap, coverage: coveragePage, fixed: fixedPage};
 const VIEWS = ["findings", ...Object.keys(PAGES)];
@@ -141,6 +142,7 @@ class Page {
 
 function start() {
     showHeader();
+    showOutdatedBanner();
     const page = new Page();
     history.scrollRestoration = "manual";
     addEventListener("hashchange", () => page.followAddress());

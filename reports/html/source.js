@@ -1,8 +1,9 @@
-/* C and C++ source, highlighted one line at a time. */
-/* global data, el */
-/* exported highlight, sourceView */
+/* C and C++ source, highlighted one line at a time, and what is said in place of a file that has changed. */
+/* global data, byId, el, inBatches */
+/* exported highlight, sourceView, outdatedNote, showOutdatedBanner */
 
 const CONTEXT_LINES = 5;
+const OUTDATED_AT_FIRST = 8;
 
 const KEYWORDS = new Set(`alignas alignof asm auto bool break case catch char class co_await co_return co_yield concept
     const const_cast consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum
@@ -74,10 +75,28 @@ function sourceLine(step, line, text, indent) {
         el("span.number", {"aria-hidden": "true"}, String(line)), el("code", highlight(text.slice(indent), options)));
 }
 
-/* The step's line, alone or with its neighbours, less their common indentation. Null if the source was missing. */
+/* What stands in for the step's source if its file has changed since the analysis, or else null. */
+function outdatedNote(step) {
+    if (!step.line || !data.files[step.file].outdated)
+        return null;
+    return el("p.source.outdated", "Source not shown: this file has changed since it was analysed.");
+}
+
+/* Names the files that have changed since the analysis, above every view. */
+function showOutdatedBanner() {
+    const paths = data.files.filter((file) => file.outdated).map((file) => file.path).sort();
+    if (!paths.length)
+        return;
+    byId("view-findings").before(el("div", {id: "outdated", role: "note"},
+        el("strong", "Changed since the analysis:"), " ",
+        el("span.files", inBatches(paths, OUTDATED_AT_FIRST, (path) => el("code", path))),
+        " Source is left out there, and line numbers may be wrong. Run ", el("code", "exitlint check"), " again."));
+}
+
+/* The step's line, alone or with its neighbours, less their common indentation. With no source, it is outdatedNote. */
 function sourceView(step, withContext) {
     if (step.from === undefined)
-        return null;
+        return outdatedNote(step);
     const {lines} = data.files[step.file];
     const reach = withContext ? CONTEXT_LINES : 0;
     const shown = [];

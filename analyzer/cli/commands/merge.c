@@ -1,6 +1,7 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/indexing.h"
+#include "analyzer/cli/session/provenance.h"
 #include "analyzer/project/project.h"
 #include "db/base/error.h"
 #include "db/store/store_index.h"
@@ -19,6 +20,7 @@ static bool merge(Store *store, const GPtrArray *shards, GError **error)
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_ptr_array_extend(paths, (GPtrArray *)shards, NULL, NULL);
     g_ptr_array_add(paths, NULL);
+    provenance_preserve(store);
     if (store_merge(store, (const char *const *)paths->pdata, error))
         return true;
     if (!store_recover(store))

@@ -2,6 +2,7 @@
 #include "analyzer/cli/config/levels.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/age.h"
+#include "analyzer/cli/session/provenance.h"
 #include "analyzer/cli/session/publish.h"
 #include "analyzer/outcomes/outcomes.h"
 #include "rules/driver/analysis.h"
@@ -82,6 +83,7 @@ static Status run_report(const Options *given, GError **error)
     recall_rule_choices(workspace->config, results, choices);
     admit_filter(choices, results);
     admit_age(workspace, results);
+    provenance_of_stored(workspace);
     g_clear_pointer(&workspace->store, store_close);
     g_autoptr(Base) base = workspace->review ? judge_base(workspace, error) : NULL;
     g_clear_pointer(&workspace->store, store_close);
@@ -95,7 +97,8 @@ const Command report_command = {
     .summary = "write the last check's findings again, in any format",
     .details =
         "Nothing is analysed, except the base of --changed-since. The filters and the status are those of\n"
-        "`exitlint check`. It warns if a source has changed since, or the check left rules out.\n",
+        "`exitlint check`. It warns if a source has changed since, or the check left rules out.\n"
+        "The lines of a changed source are not quoted.\n",
     .examples = "  exitlint report --format html --output report.html\n"
                 "  exitlint report --min-level note src/runtime\n"
                 "  exitlint report --format sarif --output exitlint.sarif --fail-level off\n",

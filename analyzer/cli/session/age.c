@@ -60,7 +60,7 @@ static char *find_change(Store *store, const char *root, char *(*change_in)(Stor
         return g_steal_pointer(&changed);
     /* An older release, and a run that ran out of time, leave no snapshot. Their units tell what they read.
      */
-    g_autoptr(GBytes) manifest = manifest_new(store, root, NULL, NULL);
+    g_autoptr(GBytes) manifest = manifest_new(store, root, NULL, NULL, 0);
     return change_in(store, root, manifest);
 }
 
@@ -107,7 +107,7 @@ char *age_flaw(const Workspace *workspace, bool has_their_project)
     g_autofree char *flaw = NULL;
     for (guint i = 0; i < snapshots->len; i++) {
         const StoredSnapshot *snapshot = snapshots->pdata[i];
-        if (!store_has_results(store, snapshot->results))
+        if (!store_has_results(store, snapshot->results) || !snapshot->settings)
             continue;
         g_autofree char *own = snapshot_flaw(workspace, snapshot, settings, has_their_project);
         if (!own)

@@ -13,6 +13,11 @@ Budget budget_part(const Budget *whole, double share)
     return (Budget){.seconds = whole->seconds * share, .started = whole->started};
 }
 
+gint64 budget_start_time(const Budget *budget)
+{
+    return g_get_real_time() - (g_get_monotonic_time() - budget->started);
+}
+
 static double seconds_spent(const Budget *budget)
 {
     return (double)(g_get_monotonic_time() - budget->started) / G_USEC_PER_SEC;

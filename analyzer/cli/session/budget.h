@@ -17,6 +17,9 @@ typedef struct {
 /* For one side of a change: it ends when that share of the whole has passed. */
 Budget budget_part(const Budget *whole, double share);
 
+/* When the run started, in microseconds from 1970. */
+gint64 budget_start_time(const Budget *budget);
+
 /* What parsing may take from now on, or 0 for no limit. It leaves time for the rules to judge what was
  * parsed. */
 double budget_for_parsing(const Budget *budget, bool rules_follow);

@@ -5,6 +5,7 @@
 #include "analyzer/cli/session/age.h"
 #include "analyzer/cli/session/analyse.h"
 #include "analyzer/cli/session/locate.h"
+#include "analyzer/cli/session/provenance.h"
 #include "analyzer/outcomes/outcomes.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
@@ -184,7 +185,10 @@ static Current *open_with(Results *(*load)(Store *store, GError **error), const 
 
 Current *current_open(const Options *options, const GPtrArray *files, GError **error)
 {
-    return open_with(store_load_results, options, files, error);
+    Current *current = open_with(store_load_results, options, files, error);
+    if (current && !current->workspace->manifests)
+        provenance_of_stored(current->workspace);
+    return current;
 }
 
 Current *current_open_graph(const Options *options, const GPtrArray *files, GError **error)

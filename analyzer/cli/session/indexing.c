@@ -2,6 +2,7 @@
 
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/console/progress.h"
+#include "analyzer/cli/session/provenance.h"
 #include "db/base/error.h"
 #include "db/results/results_json.h"
 
@@ -109,6 +110,7 @@ bool workspace_index(Workspace *workspace, bool rules_follow, GError **error)
         return true;
     if (!workspace_open_store(workspace, error))
         return false;
+    provenance_preserve(workspace->store);
     bool is_updated = update_store(workspace, rules_follow, error);
     if (!is_updated && store_recover(workspace->store)) {
         g_clear_error(error);

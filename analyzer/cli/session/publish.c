@@ -3,6 +3,7 @@
 #include "analyzer/cli/config/rule_table.h"
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/session/indexing.h"
+#include "analyzer/cli/session/quotes.h"
 #include "analyzer/cli/session/sight.h"
 #include "analyzer/confirm/confirm.h"
 #include "reports/escape/defuse.h"
@@ -154,14 +155,25 @@ static bool fails_the_run(const Results *results, Level fail_level)
     return false;
 }
 
+/* What a report's callbacks are given. */
+typedef struct {
+    Quotes *quotes;
+    const Review *review;
+} Material;
+
 static GBytes *read_source(const char *file, void *data)
 {
-    return checkout_read(((const Workspace *)data)->checkout, file);
+    return quotes_read(((const Material *)data)->quotes, file);
+}
+
+static bool is_outdated(const char *file, void *data)
+{
+    return quotes_is_outdated(((const Material *)data)->quotes, file);
 }
 
 static bool is_changed(const char *file, guint line, void *data)
 {
-    return diff_shows(((const Workspace *)data)->review->change->diff, file, line);
+    return diff_shows(((const Material *)data)->review->change->diff, file, line);
 }
 
 static void append_step_summary(const Report *report)
@@ -190,19 +202,23 @@ static bool write_report(Workspace *workspace, Report report, GString *(*render)
     g_autoptr(GPtrArray) rules = rule_table_list();
     g_autofree char *project = project_name(workspace->checkout->root);
     g_autofree char *cwd = realpath(".", NULL);
+    g_autoptr(Quotes) quotes = quotes_new(workspace->checkout, workspace->manifests);
+    Material material = {quotes, workspace->review};
     report.rules = rules;
     report.project = project;
     report.root = workspace->checkout->root;
     report.cwd = cwd;
-    report.read_source = workspace->checkout->overlay ? read_source : NULL;
+    report.read_source = read_source;
+    report.is_outdated = is_outdated;
     report.is_changed = workspace->review ? is_changed : NULL;
-    report.data = workspace;
+    report.data = &material;
     report.colour = output_has_color(workspace->options);
     g_autoptr(GString) text = render ? render(&report) : report_render(&report, format);
     if (render)
         (format == FORMAT_JSON ? defuse_json : defuse_text)(text);
     if (format == FORMAT_GITHUB)
         append_step_summary(&report);
+    quotes_warn(quotes);
     return output_write(workspace->options->output, text, error);
 }
 

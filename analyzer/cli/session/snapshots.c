@@ -35,41 +35,18 @@ static guint64 build_of(const Workspace *workspace)
                                                                     : sides_build_digest(workspace->side);
 }
 
-/* The files besides the units' own on which results depend. */
-static char **list_settings(const Workspace *workspace)
-{
-    const Checkout *checkout = workspace->checkout;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *config = workspace->config->path ? checkout_name(checkout, workspace->config->path)
-                                                      : g_strdup(CONFIG_FILE_NAME);
-    g_strv_builder_add(builder, config);
-    const char *database = project_database(workspace->project);
-    g_autofree char *stored = database ? path_stored(checkout->root, database) : NULL;
-    if (stored)
-        g_strv_builder_add(builder, stored);
-    for (guint i = 0; workspace->review && i < workspace->review->drafts->len; i++)
-        g_strv_builder_add(builder, workspace->review->drafts->pdata[i]);
-    manifest_name_command_files(builder, workspace->project, checkout->overlay);
-    return g_strv_builder_end(builder);
-}
-
 bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results *results, guint64 digest,
                     GError **error)
 {
     if (budget_left_units(results))
         return true;
-    const Checkout *checkout = workspace->checkout;
-    g_auto(GStrv) more = list_settings(workspace);
-    g_autoptr(GBytes) manifest =
-        manifest_new(workspace->store, checkout->root, checkout->overlay, (const char *const *)more);
     StoredSnapshot snapshot = {.settings = settings,
                                .commands = project_digest(workspace->project),
                                .borrowers = borrowers_digest(workspace),
                                .build = build_of(workspace),
                                .results = digest,
-                               .taken =
-                                   g_get_real_time() - (g_get_monotonic_time() - workspace->budget.started),
-                               .manifest = manifest};
+                               .taken = budget_start_time(&workspace->budget),
+                               .manifest = workspace->manifests->pdata[0]};
     return store_keep_snapshot(workspace->store, &snapshot, results, error);
 }
 

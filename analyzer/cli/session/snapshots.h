@@ -4,7 +4,8 @@
 
 #include "analyzer/cli/session/workspace.h"
 
-/* Does nothing if a unit is unchecked. `digest` is that of the stored results, had these been stored. */
+/* Follows provenance_of_facts. Does nothing if a unit is unchecked. `digest` is that of the stored results,
+ * had these been stored. */
 bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results *results, guint64 digest,
                     GError **error);
 

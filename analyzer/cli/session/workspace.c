@@ -30,6 +30,7 @@ void workspace_free(Workspace *workspace)
     g_clear_pointer(&workspace->config, config_free);
     checkout_free(workspace->checkout);
     review_free(workspace->is_base ? NULL : workspace->review);
+    g_clear_pointer(&workspace->manifests, g_ptr_array_unref);
     g_ptr_array_unref(workspace->named);
     g_ptr_array_unref(workspace->borrowers);
     g_free(workspace->store_path);

@@ -17,7 +17,7 @@ static GBytes *index_sources(const char *root, const char *const *more)
     g_autoptr(Store) store = store_open("facts.db", STORE_UPDATE, NULL);
     IndexReport report;
     assert_true(index_update(store, project, &(IndexOptions){.worker = WORKER}, &report, NULL));
-    return manifest_new(store, root, NULL, more);
+    return manifest_new(store, root, NULL, more, 0);
 }
 
 static bool is_named(const char *path, void *name)

@@ -213,7 +213,7 @@ static void compare_indexings(const char *root, const Overlay *disk, const Overl
     check_out(disk);
     Indexed overlaid = index_into(store, overlay);
     assert_int_equal(index_into(store, overlay).parsed, 0);
-    g_autoptr(GBytes) manifest = manifest_new(store, root, overlay, NULL);
+    g_autoptr(GBytes) manifest = manifest_new(store, root, overlay, NULL, 0);
     assert_null(manifest_first_change(manifest, store, root, overlay, NULL, NULL));
 
     check_out(tree);
@@ -222,7 +222,7 @@ static void compare_indexings(const char *root, const Overlay *disk, const Overl
     g_remove("../cold.db");
     g_autoptr(Store) cold = store_open("../cold.db", STORE_UPDATE, NULL);
     assert_int_equal(index_into(cold, NULL).digest, overlaid.digest);
-    g_autoptr(GBytes) real = manifest_new(cold, root, NULL, NULL);
+    g_autoptr(GBytes) real = manifest_new(cold, root, NULL, NULL, 0);
     assert_true(g_bytes_equal(real, manifest));
 }
 
