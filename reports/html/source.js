@@ -89,8 +89,8 @@ function showOutdatedBanner() {
         return;
     byId("view-findings").before(el("div", {id: "outdated", role: "note"},
         el("strong", "Changed since the analysis:"), " ",
-        el("span.files", inBatches(paths, OUTDATED_AT_FIRST, (path) => el("code", path))),
-        " Source is left out there, and line numbers may be wrong. Run ", el("code", "exitlint check"), " again."));
+        inBatches(paths, OUTDATED_AT_FIRST, (path) => el("span", path !== paths[0] && ", ", el("code", path))),
+        ". Source is left out there, and line numbers may be wrong. Run ", el("code", "exitlint check"), " again."));
 }
 
 /* The step's line, alone or with its neighbours, less their common indentation. With no source, it is outdatedNote. */

@@ -28,8 +28,6 @@ class ChangedSourcesTest(BrowserTest):
         self.assertIn('log_failure("out of memory");', self.texts(".step .current code"))
         self.press("s")
         self.expect(".step .outdated", NOTE)
-        self.press("2")
-        self.expect("#view-map .outdated", NOTE)
         self.assertNotIn("never analysed", self.browser.page_source)
 
     def test_a_banner_names_the_files_on_every_view(self):
@@ -38,5 +36,7 @@ class ChangedSourcesTest(BrowserTest):
         for key, view in [("3", "coverage"), ("2", "map"), ("1", "findings")]:
             self.press(key)
             self.expect(f"#tab-{view}[aria-current=page]", self.texts(f"#tab-{view}")[0])
-            self.expect("#outdated code", "a<b>log.c", "pool.c", "exitlint check")
+            self.expect("#outdated", "Changed since the analysis: a<b>log.c, pool.c. Source is left out there, "
+                                     "and line numbers may be wrong. Run exitlint check again.")
             self.assertTrue(self.browser.execute_script(IS_IN_SIGHT))
+        self.expect("#view-map .outdated", NOTE)
