@@ -2,6 +2,7 @@
 
 #include "analyzer/triage/suppress_scan.h"
 #include "db/base/spelling.h"
+#include "db/results/left_out.h"
 
 #define UNUSED_RULE "unused-suppression"
 #define FORM "write '" SUPPRESSION_MARKER " RULE: REASON'"
@@ -196,13 +197,19 @@ static GHashTable *survey(Suppressor *suppressor)
     return files;
 }
 
+static const char suppressed[] = "a comment suppresses it";
+
 /* Returns whether there were any. */
-static bool drop_other_places(Finding *finding, GHashTable *silenced)
+static bool drop_other_places(const Suppressor *suppressor, Finding *finding)
 {
     guint before = finding->other_places->len;
-    for (guint i = before; i-- > 0;)
-        if (has_place(silenced, finding->rule, &((const Step *)finding->other_places->pdata[i])->at))
-            g_ptr_array_remove_index(finding->other_places, i);
+    for (guint i = before; i-- > 0;) {
+        const Step *place = finding->other_places->pdata[i];
+        if (!has_place(suppressor->silenced, finding->rule, &place->at))
+            continue;
+        results_leave_out_place(suppressor->results, finding, place, suppressed);
+        g_ptr_array_remove_index(finding->other_places, i);
+    }
     finding->count -= before - finding->other_places->len;
     return finding->other_places->len < before;
 }
@@ -215,9 +222,11 @@ static guint remove_silenced(const Suppressor *suppressor, guint count)
     for (guint i = count; i-- > 0;) {
         Finding *finding = findings->pdata[i];
         bool is_covered = has_place(suppressor->silenced, finding->rule, &finding->at);
-        touched += drop_other_places(finding, suppressor->silenced) || is_covered;
-        if (is_covered)
-            g_ptr_array_remove_index(findings, i);
+        touched += drop_other_places(suppressor, finding) || is_covered;
+        if (!is_covered)
+            continue;
+        results_leave_out(suppressor->results, finding, suppressed);
+        g_ptr_array_remove_index(findings, i);
     }
     return touched;
 }

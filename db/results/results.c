@@ -1,6 +1,7 @@
 #include "db/results/results.h"
 
 #include "db/results/explanation.h"
+#include "db/results/left_out.h"
 
 #include <string.h>
 
@@ -127,6 +128,7 @@ Results *results_new(void)
     results->blind_spots = g_ptr_array_new_with_free_func(blind_spot_free);
     results->warnings = g_ptr_array_new_with_free_func(g_free);
     results->rules_off = g_ptr_array_new_with_free_func(g_free);
+    results->left_out = g_ptr_array_new_with_free_func((GDestroyNotify)left_out_free);
     results->explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
     return results;
 }
@@ -141,6 +143,7 @@ void results_free(Results *results)
     g_ptr_array_unref(results->limitations);
     g_ptr_array_unref(results->blind_spots);
     g_ptr_array_unref(results->rules_off);
+    g_ptr_array_unref(results->left_out);
     g_ptr_array_unref(results->warnings);
     g_ptr_array_unref(results->explanations);
     g_free(results);

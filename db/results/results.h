@@ -163,6 +163,7 @@ typedef struct {
     guint suppressed_count;  /* findings that a comment silenced; analyzer/cli sets it */
     GPtrArray *rules_off;    /* char *: the rules that did not run; analyzer/cli sets it */
     guint turned_off_count;  /* findings of a rule that is off in their files; analyzer/cli sets it */
+    GPtrArray *left_out;     /* LeftOut *: see left_out.h; analyzer/cli sets it */
     GPtrArray *warnings;     /* char *: "FILE:LINE:COLUMN: ..." for each setting that does nothing */
     guint narrowed_count;    /* handlers that --locks or --waits left out; analyzer/cli sets it */
     GPtrArray *explanations; /* Explanation *: the answer to `why`; see explanation.h */

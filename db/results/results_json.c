@@ -2,6 +2,7 @@
 
 #include "db/base/error.h"
 #include "db/base/text.h"
+#include "db/results/left_out.h"
 
 #include <string.h>
 
@@ -111,6 +112,16 @@ static void read_step(Reader *reader, const json_t *item, gpointer steps)
     expect(reader, step_kind_parse(kind, &step->kind), "kind");
     step->callee = json_object_get(item, "callee") ? read_string(reader, item, "callee") : NULL;
     step->subject = json_object_get(item, "subject") ? read_string(reader, item, "subject") : NULL;
+}
+
+static void read_left_out(Reader *reader, const json_t *item, gpointer list)
+{
+    LeftOut *left_out = g_new(LeftOut, 1);
+    left_out->at = read_location(reader, item, "location");
+    left_out->function = read_optional(reader, item, "function");
+    left_out->lock = read_optional(reader, item, "lock");
+    left_out->reason = read_string(reader, item, "reason");
+    g_ptr_array_add(list, left_out);
 }
 
 static void read_part(Reader *reader, const json_t *item, gpointer finding)
@@ -266,6 +277,8 @@ static bool read_results(const json_t *tree, Results *results, GError **error)
     /* Only the stored form has these. */
     if (json_object_get(tree, "turned_off_count"))
         results->turned_off_count = read_number(&reader, tree, "turned_off_count");
+    if (json_object_get(tree, "left_out"))
+        read_list(&reader, tree, "left_out", read_left_out, results->left_out);
     results->has_survey = json_object_get(tree, "lock_count");
     results->lock_count = results->has_survey ? read_number(&reader, tree, "lock_count") : 0;
     if (json_object_get(tree, "rules_off")) {

@@ -1,6 +1,7 @@
 /* Results to JSON text. They are written as they are walked: a tree of a large project's findings would cost
  * more than the rest of a run after an edit. */
 #include "db/base/text.h"
+#include "db/results/left_out.h"
 #include "db/results/results_json.h"
 
 #include <string.h>
@@ -332,6 +333,15 @@ void findings_append_json(GString *out, const json_t *head, const GPtrArray *fin
     end(&writer, '}');
 }
 
+static void put_left_out(Writer *writer, gconstpointer item)
+{
+    const LeftOut *left_out = item;
+    put_location(writer, "location", &left_out->at);
+    put_string(writer, "function", left_out->function);
+    put_string(writer, "lock", left_out->lock);
+    put_string(writer, "reason", left_out->reason);
+}
+
 static char *stored_form(const Results *results, bool is_brief)
 {
     GString *out = g_string_new("{");
@@ -341,6 +351,8 @@ static char *stored_form(const Results *results, bool is_brief)
     put_number(&writer, "suppressed_count", results->suppressed_count);
     put_number(&writer, "turned_off_count", results->turned_off_count);
     put_texts(&writer, "rules_off", results->rules_off);
+    if (results->left_out->len)
+        put_objects(&writer, "left_out", results->left_out, put_left_out);
     if (results->has_survey)
         put_number(&writer, "lock_count", results->lock_count);
     end(&writer, '}');

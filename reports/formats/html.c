@@ -21,6 +21,9 @@ static const char *const styles[] = {
 #include "reports/html/diagram.css.inc"
     },
     (const char[]){
+#include "reports/html/map.css.inc"
+    },
+    (const char[]){
 #include "reports/html/source.css.inc"
     },
     NULL,
@@ -37,6 +40,18 @@ static const char *const scripts[] = {
     },
     (const char[]){
 #include "reports/html/markdown.js.inc"
+    },
+    (const char[]){
+#include "reports/html/wires.js.inc"
+    },
+    (const char[]){
+#include "reports/html/steps.js.inc"
+    },
+    (const char[]){
+#include "reports/html/plots.js.inc"
+    },
+    (const char[]){
+#include "reports/html/cycle.js.inc"
     },
     (const char[]){
 #include "reports/html/diagram.js.inc"
@@ -58,6 +73,9 @@ static const char *const scripts[] = {
     },
     (const char[]){
 #include "reports/html/list.js.inc"
+    },
+    (const char[]){
+#include "reports/html/map_rows.js.inc"
     },
     (const char[]){
 #include "reports/html/exit_map.js.inc"

@@ -3,6 +3,7 @@
 #include "db/results/results_json.h"
 #include "reports/escape/printable.h"
 #include "reports/findings.h"
+#include "reports/formats/exit_links.h"
 #include "reports/outcome.h"
 #include "reports/story.h"
 #include "reports/summary.h"
@@ -74,6 +75,8 @@ static json_t *intern_step(Tables *tables, const Step *step, guint context)
         add_place(tables, object, &step->at, context);
     set_text(object, "text", step->text);
     set_text(object, "function", step->function);
+    set_text(object, "kind", step->kind == STEP_OTHER ? NULL : step_kind_name(step->kind));
+    set_text(object, "subject", step->subject);
     if (step->in_system_header)
         json_object_set_new(object, "system", json_true());
 
@@ -203,7 +206,24 @@ static json_t *absent_data(const GPtrArray *findings)
     return list;
 }
 
-static json_t *handler_data(Tables *tables, const Handler *handler)
+static json_t *exits_data(Tables *tables, const ExitLinks *all, const Handler *handler,
+                          const HandlerLock *lock)
+{
+    g_autoptr(GArray) links = exit_links_of(all, lock);
+    json_t *list = json_array();
+    for (guint i = 0; i < links->len; i++) {
+        ExitLink link = g_array_index(links, ExitLink, i);
+        g_autofree char *id = link.finding ? finding_id(link.finding) : NULL;
+        json_t *object = json_pack("{so}", "at", intern_step(tables, lock->exits->pdata[i], 0));
+        set_text(object, "finding", id);
+        set_text(object, "handler", link.finding ? exit_link_other_handler(link.finding, handler) : NULL);
+        set_text(object, "reason", link.reason);
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static json_t *handler_data(Tables *tables, const ExitLinks *links, const Handler *handler)
 {
     json_t *at = intern_step(tables, &(Step){.at = handler->at}, 0);
     json_t *locks = json_array();
@@ -211,7 +231,7 @@ static json_t *handler_data(Tables *tables, const Handler *handler)
         const HandlerLock *lock = handler->locks->pdata[i];
         json_t *taken_at = intern_step(tables, &(Step){.at = lock->taken_at}, 0);
         json_array_append_new(locks, json_pack("{so so so}", "lock", printable_json(lock->lock), "at",
-                                               taken_at, "exits", intern_steps(tables, lock->exits, 0)));
+                                               taken_at, "exits", exits_data(tables, links, handler, lock)));
     }
     return json_pack("{so so so so}", "name", printable_json(handler->name), "phase",
                      printable_json(handler->phase), "at", at, "locks", locks);
@@ -283,9 +303,10 @@ json_t *html_data(const Report *report, Sources *sources)
     Tables tables = {sources, json_array(), json_array(), file_numbers, step_numbers};
     g_autoptr(GPtrArray) carried = findings_with_withheld(report);
     json_t *findings = findings_data(&tables, report, carried);
+    g_autoptr(ExitLinks) links = exit_links_new(report, carried);
     json_t *handlers = json_array();
     for (guint i = 0; i < results->handlers->len; i++)
-        json_array_append_new(handlers, handler_data(&tables, results->handlers->pdata[i]));
+        json_array_append_new(handlers, handler_data(&tables, links, results->handlers->pdata[i]));
     json_t *blind_spots = json_array();
     for (guint i = 0; i < results->blind_spots->len; i++)
         json_array_append_new(blind_spots, blind_spot_data(&tables, results->blind_spots->pdata[i]));

@@ -1,6 +1,7 @@
 #include "analyzer/cli/config/levels.h"
 
 #include "analyzer/cli/config/rule_table.h"
+#include "db/results/left_out.h"
 #include "rules/driver/analysis.h"
 
 #include <xxhash.h>
@@ -137,14 +138,17 @@ Loudness levels_loudness(Levels *levels)
     return (Loudness){depends_on_file(levels->config) ? level_or_highest : NULL, levels};
 }
 
+static const char turned_off[] = "the configuration turns the rule off in this file, or excludes it";
+
 /* Returns the highest level among the places that stay. */
-static Level drop_silent_places(Levels *levels, guint rule, Finding *finding)
+static Level drop_silent_places(Levels *levels, guint rule, Finding *finding, Results *results)
 {
     Level highest = LEVEL_OFF;
     for (guint i = finding->other_places->len; i-- > 0;) {
         Level level = level_in(levels, rule, ((const Step *)finding->other_places->pdata[i])->at.file);
         highest = MAX(highest, level);
         if (level == LEVEL_OFF) {
+            results_leave_out_place(results, finding, finding->other_places->pdata[i], turned_off);
             g_ptr_array_remove_index(finding->other_places, i);
             finding->count--;
         }
@@ -153,13 +157,13 @@ static Level drop_silent_places(Levels *levels, guint rule, Finding *finding)
 }
 
 /* Returns whether the finding stays. */
-static bool apply_to(Levels *levels, Finding *finding)
+static bool apply_to(Levels *levels, Finding *finding, Results *results)
 {
     guint rule = 0;
     if (!rule_table_find(finding->rule, &rule, NULL))
         return true;
     Level own = level_in(levels, rule, finding->at.file);
-    Level others = drop_silent_places(levels, rule, finding);
+    Level others = drop_silent_places(levels, rule, finding, results);
     Level level = MAX(own, others);
     if (levels->varies[rule])
         finding->level = analysis_level(finding, rule, level);
@@ -173,9 +177,10 @@ void levels_apply(Levels *levels, Results *results)
         return;
     for (guint i = results->findings->len; i-- > 0;) {
         Finding *finding = results->findings->pdata[i];
-        if (apply_to(levels, finding))
+        if (apply_to(levels, finding, results))
             continue;
         results->turned_off_count += !finding->at.file || !config_excludes(config, finding->at.file);
+        results_leave_out(results, finding, turned_off);
         g_ptr_array_remove_index(results->findings, i);
     }
     results_sort(results);

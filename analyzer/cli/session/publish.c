@@ -6,6 +6,7 @@
 #include "analyzer/cli/session/quotes.h"
 #include "analyzer/cli/session/sight.h"
 #include "analyzer/confirm/confirm.h"
+#include "db/results/left_out.h"
 #include "reports/escape/defuse.h"
 #include "reports/escape/printable.h"
 #include "reports/hang/hang_report.h"
@@ -106,6 +107,19 @@ static guint *omission_of(const Workspace *workspace, const Comparison *comparis
     return finding->in_baseline ? &report->known_unproven_count : &report->unproven_count;
 }
 
+/* `count` is from omission_of. */
+static const char *omission_reason(const Report *report, const guint *count)
+{
+    if (count == &report->elsewhere_count)
+        return "its story does not pass through the files that were named";
+    if (count == &report->below_level_count)
+        return "it is below the level that --min-level sets";
+    if (count == &report->unproven_count || count == &report->known_unproven_count)
+        return "it is unproven";
+    return count == &report->change.old_count ? "the change did not bring it in"
+                                              : "the change is not known to have brought it in";
+}
+
 void publication_narrow(const Workspace *workspace, const Comparison *comparison, Results *results,
                         Report *report, GPtrArray *withheld)
 {
@@ -118,10 +132,12 @@ void publication_narrow(const Workspace *workspace, const Comparison *comparison
             continue;
         }
         ++*omitted;
-        if (withheld && (omitted == &report->unproven_count || omitted == &report->known_unproven_count))
+        if (withheld && (omitted == &report->unproven_count || omitted == &report->known_unproven_count)) {
             g_ptr_array_add(withheld, findings[i]);
-        else
-            finding_free(findings[i]);
+            continue;
+        }
+        results_leave_out(results, findings[i], omission_reason(report, omitted));
+        finding_free(findings[i]);
     }
 }
 
