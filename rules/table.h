@@ -13,7 +13,7 @@ RULE("lock-order", lock_order, LEVEL_WARNING, false,
 RULE("lock-leak", lock_leak, LEVEL_WARNING, true,
      "A function that releases a lock on its other paths can leave while still holding it.")
 RULE("join-deadlock", join_deadlock, LEVEL_ERROR, true,
-     "A thread is joined while a lock that it needs is held, or by an exit handler that runs on that thread.")
+     "A thread is joined while a lock that it needs is held, or a thread can join itself.")
 RULE("joinable-thread", joinable_thread, LEVEL_WARNING, true,
      "A `std::thread` that can still be joinable is destroyed or assigned to.")
 RULE("teardown-order", teardown_order, LEVEL_WARNING, true,

@@ -1,4 +1,4 @@
-/* The graph that the rules used, as the rows behind the views of docs/database.md. rules/views makes them,
+/* The graph that the rules used, as the rows behind the views of docs/queries.md. rules/views makes them,
  * and db/store/store_graph.h keeps them.
  *
  * A row starts with the id of what it belongs to. Ids come from hashes, so an edit leaves the others as they

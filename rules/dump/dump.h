@@ -1,4 +1,4 @@
-/* `exitlint dump`: what the engine believes about a function. docs/debugging.md says how to read it. */
+/* `exitlint dump`: what the engine believes about a function. docs/architecture.md describes it. */
 #pragma once
 
 #include "rules/engine/query/engine.h"

@@ -19,9 +19,9 @@ class ExampleTest(ProjectTest):
     def test_the_manual_quotes_its_real_output(self):
         self.exitlint("baseline")
         quotes = [("README.md", self.exitlint("check", status=1).stdout.split("\n\n")[0] + "\n"),
-                  ("docs/commands.md", self.exitlint("why", "KernelCache::get").stdout),
-                  ("docs/commands.md", self.exitlint("handlers").stdout),
-                  ("docs/path.md", self.exitlint("path", "KernelCache::get", "exit").stdout),
+                  ("docs/why.md", self.exitlint("why", "KernelCache::get").stdout),
+                  ("docs/why.md", self.exitlint("handlers").stdout),
+                  ("docs/why.md", self.exitlint("path", "KernelCache::get", "exit").stdout),
                   ("docs/baseline.md", (self.root / "exitlint.baseline").read_text())]
         for page, output in quotes:
             with self.subTest(page):

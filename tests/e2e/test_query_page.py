@@ -69,6 +69,8 @@ EXPECTED = {
         ["getenv", 1]],
     "Who takes each lock": [["Device::mutex", "Device::moduleFor", "device.cpp", 3],
                             ["Device::mutex", "Device::release", "device.cpp", 8]],
+    "Calls under a lock that can exit": [
+        ["Device::mutex", "Device::moduleFor", "OpenClDevice::build", "device.cpp", 4]],
     "Functions that take a lock and can exit": [["Device::moduleFor", "Device::mutex", "clBuildProgram"]],
     "What each exit handler locks or waits for": [[1, "stop", "lock", "Device::mutex"],
                                                   [1, "stop", "lock", "device->mutex"]],
@@ -84,7 +86,8 @@ EXPECTED = {
 class QueryPage(ProjectTest):
     def test_each_query_gives_its_rows(self):
         page = (REPOSITORY / "docs/queries.md").read_text()
-        queries = dict(re.findall(r"(?ms)^### ([^\n]*)\n.*?^```sql\n(.*?)^```", page))
+        examples = page.split("\n## Examples\n")[1]
+        queries = dict(re.findall(r"(?ms)^### ([^\n]*)\n.*?^```sql\n(.*?)^```", examples))
         self.assertEqual(len(queries), page.count("```sql"))
         self.assertEqual(list(queries), list(EXPECTED))
         self.project(PROJECT)

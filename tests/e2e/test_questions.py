@@ -47,13 +47,21 @@ class Questions(ProjectTest):
         self.exitlint("why", "main")
         self.assertEqual(self.exitlint("report").stdout, reported)
 
+    def test_the_manuals_table_of_rules_is_the_list_of_explain(self):
+        listed = [line.split(maxsplit=2) for line in self.exitlint("explain").stdout.splitlines()]
+        rows = [f"| [`{rule}`](rules/{rule}.md) | {level} | {summary} |" for rule, level, summary in listed]
+        page = (REPOSITORY / "docs/rules.md").read_text()
+        self.assertEqual([line for line in page.splitlines() if line.startswith("| [")], rows)
+
     def test_explain_prints_each_rules_page(self):
         rules = [line.split()[0] for line in self.exitlint("explain").stdout.splitlines()]
         self.assertCountEqual(rules, [page.stem for page in (REPOSITORY / "docs/rules").glob("*-*.md")])
         driver = json.loads(self.exitlint("check", "--format", "sarif", status=1).stdout)["runs"][0]["tool"]["driver"]
         in_sarif = {rule["id"]: rule["help"]["markdown"] for rule in driver["rules"]}
+        summaries = {rule["id"]: rule["shortDescription"]["text"] for rule in driver["rules"]}
         for rule in rules:
             page = (REPOSITORY / "docs/rules" / f"{rule}.md").read_text()
             self.assertEqual(self.exitlint("explain", rule).stdout, page)
             self.assertEqual(in_sarif[rule], page)
+            self.assertTrue(page.startswith(f"# {rule}\n\n{summaries[rule]}\n"), rule)
         self.assertIn("no rule 'deadlock'", self.exitlint("explain", "deadlock", status=2).stderr)

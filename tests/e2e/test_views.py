@@ -1,8 +1,6 @@
 """What the graph's views hold, as a plain SQLite client sees it. test_views_current.py has when they hold it."""
 import json
-import re
 
-from support import REPOSITORY
 from viewing import ViewTest
 
 CALLS = {
@@ -141,6 +139,33 @@ RUNTIME = {
         """,
 }
 
+# Each call on the way from a lock to an exit, and from an exit handler to that lock.
+RETRACE = """\
+WITH RECURSIVE
+    wanted(name) AS (VALUES ('Device::mutex')),
+    takes AS (SELECT * FROM lock_sites WHERE (lock IN wanted OR variable IN wanted) AND action = 'take'),
+    takers(id) AS (SELECT function_id FROM takes UNION SELECT caller_id FROM edges JOIN takers ON callee_id = id),
+    exiters(id) AS (SELECT function_id FROM effects WHERE kind = 'exit'
+                    UNION SELECT id FROM nodes WHERE name IN (SELECT subject FROM effects WHERE kind = 'exit')),
+    chain(part, step, function, kind, target, id, file, line) AS (
+        SELECT 'holding', 1, caller, kind, callee, callee_id, file, line
+        FROM held_calls WHERE (lock IN wanted OR variable IN wanted) AND callee_id IN exiters
+        UNION
+        SELECT 'at exit', 0, function, 'handler', phase, function_id, file, line
+        FROM exit_handlers WHERE function_id IN takers
+        UNION
+        SELECT part, step + 1, caller, e.kind, callee, callee_id, e.file, e.line
+        FROM chain JOIN edges e ON caller_id = id
+        WHERE step < 20 AND iif(part = 'holding', callee_id IN exiters, callee_id IN takers))
+SELECT part, min(step) AS step, function, kind, target, file, line FROM (
+    SELECT part, step, function, kind, target, file, line FROM chain
+    UNION ALL
+    SELECT part, iif(part = 'holding', 0, step + 1), t.function, action, (SELECT name FROM wanted), t.file, t.line
+    FROM chain c JOIN takes t ON iif(part = 'at exit', function_id = id, step = 1 AND t.function = c.function
+        AND t.line = (SELECT max(line) FROM takes WHERE function = c.function AND line <= c.line)))
+GROUP BY part, function, kind, target, file, line ORDER BY part DESC, step, file, line;
+"""
+
 
 class Edges(ViewTest):
     def test_each_kind_of_call_leads_to_what_it_runs(self):
@@ -211,12 +236,16 @@ class Locks(ViewTest):
                          [("a", "during", 12)])
         self.assertEqual(self.rows("SELECT subject FROM effects WHERE function = 'grows'"), [("Pool::mutex",)])
 
-    def test_the_manuals_query_retraces_a_lock_that_is_held_across_a_drivers_compiler(self):
+    def test_a_query_retraces_a_lock_that_is_held_across_a_drivers_compiler(self):
         self.check(RUNTIME)
-        page = (REPOSITORY / "docs/database.md").read_text()
-        query, shown = re.search(r"(?s)retraced\n.*?```sql\n(.*?)```\s*```\n(.*?)\n```", page).groups()
-        self.assertEqual([[str(value) for value in row] for row in self.rows(query)],
-                         [re.split(r"  +", line) for line in shown.splitlines()[1:]])
+        self.assertEqual(self.rows(RETRACE), [
+            ("holding", 0, "Device::moduleFor", "take", "Device::mutex", "device.cpp", 4),
+            ("holding", 1, "Device::moduleFor", "virtual", "OpenClDevice::build", "device.cpp", 5),
+            ("holding", 2, "OpenClDevice::build", "direct", "clBuildProgram", "opencl.cpp", 4),
+            ("at exit", 0, "unload", "handler", "destructor attribute", "driver.cpp", 5),
+            ("at exit", 1, "unload", "pointer", "stop", "driver.cpp", 5),
+            ("at exit", 2, "stop", "direct", "Device::release", "driver.cpp", 4),
+            ("at exit", 3, "Device::release", "take", "Device::mutex", "device.cpp", 7)])
 
         takers = self.rows("""SELECT lock, l.function, is_alias FROM lock_sites l
                               WHERE action = 'take' AND variable = 'Device::mutex'""")
