@@ -22,7 +22,6 @@ CHROMIUM_FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-r
 # Marionette turns off more, such as first-run pages, but only once Firefox has started.
 FIREFOX_PREFERENCES = {
     "marionette.port": 0,
-    "devtools.console.stdout.content": True,
     "network.dns.disabled": True,
     "network.proxy.type": 0,
     "network.captive-portal-service.enabled": False,
@@ -52,9 +51,15 @@ WATCH_REQUESTS = """
     Services.obs.addObserver((channel) => window.requested.push(channel.QueryInterface(Ci.nsIChannel).URI.spec),
                              "http-on-opening-request");"""
 TAKE_ERRORS = """
-    const errors = Services.console.getMessageArray().filter((error) => error.sourceName?.startsWith("file:"));
+    const errors = Services.console.getMessageArray().map(String);
     Services.console.reset();
-    return errors.map(String);"""
+    return errors.filter((error) => error.includes('{file: "file:'));"""
+TAKE_LOGS = """
+    const storage = Components.classes["@mozilla.org/consoleAPI-storage;1"]
+        .getService(Components.interfaces.nsIConsoleAPIStorage);
+    const logs = storage.getEvents().filter((event) => event.filename.startsWith("file:"));
+    storage.clearEvents();
+    return logs.map((event) => event.arguments.join(" "));"""
 RESIZE = """
     const [width, height] = [...arguments].map((size) => `${size}px`);
     Object.assign(gBrowser.selectedBrowser.style, {width, height});"""
@@ -96,8 +101,18 @@ class Chromium:
                 if event["method"] == "Network.requestWillBeSent"} - {"data:,"}
 
 
+def wait_for_port(firefox: subprocess.Popen[bytes], profile: Path) -> int:
+    file = profile / "MarionetteActivePort"
+    deadline = time.monotonic() + 300
+    while firefox.poll() is None and time.monotonic() < deadline:
+        if file.exists() and (port := file.read_text()):
+            return int(port)
+        time.sleep(0.05)
+    raise RuntimeError("Firefox did not start:\n" + (profile / "output").read_text(errors="replace"))
+
+
 class Firefox:
-    """As Chromium, but it shows only the requests that are for the network."""
+    """As Chromium, but it shows no request for a file, and forgets console.log() calls along with their page."""
 
     def __init__(self, cleanup: ExitStack) -> None:
         profile = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="exitlint-firefox-")))
@@ -110,20 +125,10 @@ class Firefox:
         with open(profile / "output", "w") as output:
             process = cleanup.enter_context(subprocess.Popen(command, env=environment, stdout=output, stderr=output))
         cleanup.callback(process.terminate)
-        self.output = cleanup.enter_context(open(profile / "output", errors="replace"))
-        self.marionette = Marionette(self.wait_for_port(process, profile / "MarionetteActivePort"))
+        self.marionette = Marionette(wait_for_port(process, profile))
         self.driver: Any = webdriver.Remote(self.marionette, options=webdriver.FirefoxOptions())
         cleanup.callback(self.driver.quit)
         self.run_outside_page(WATCH_REQUESTS)
-        self.take_messages()
-
-    def wait_for_port(self, process: subprocess.Popen[bytes], file: Path) -> int:
-        deadline = time.monotonic() + 300
-        while process.poll() is None and time.monotonic() < deadline:
-            if file.exists() and (port := file.read_text()):
-                return int(port)
-            time.sleep(0.05)
-        raise RuntimeError("Firefox did not start:\n" + self.output.read())
 
     def run_outside_page(self, script: str, *arguments: object) -> Any:
         self.marionette.send("Marionette:SetContext", {"value": "chrome"})
@@ -136,7 +141,8 @@ class Firefox:
         self.run_outside_page(RESIZE, width, height)
 
     def take_messages(self) -> list[str]:
-        return [*self.run_outside_page(TAKE_ERRORS), *(line for line in self.output if line.startswith("console."))]
+        logs = self.driver.execute("w3cExecuteScript", {"script": TAKE_LOGS, "args": [], "sandbox": "system"})
+        return [*self.run_outside_page(TAKE_ERRORS), *logs["value"]]
 
     def take_requests(self) -> set[str]:
         return set(self.run_outside_page("return window.requested.splice(0)"))

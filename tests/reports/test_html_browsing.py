@@ -1,5 +1,14 @@
 """What the other tests rely on the browser to show."""
+import http.server
+import threading
+
 from browsing import BrowserTest
+
+
+class Silent(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response_only(204)
+        self.end_headers()
 
 
 class BrowsingTest(BrowserTest):
@@ -11,9 +20,17 @@ class BrowsingTest(BrowserTest):
         self.expect_message("<script>missing()</script>", "missing is not defined")
         self.expect_message("<script>Promise.reject(new Error('refused'))</script>", "refused")
         self.expect_message("<script>console.log('spoken')</script>", "spoken")
-        self.expect_message("""<meta http-equiv="Content-Security-Policy" content="img-src data:"><img src="a.png">""",
-                            "a.png")
-        self.engine.take_requests()
+        self.expect_message("""<meta http-equiv="Content-Security-Policy" content="style-src 'none'">
+                               <p style="color: red">""", "inline style")
+
+    def test_a_request_is_seen(self):
+        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Silent)
+        self.addCleanup(server.server_close)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        self.addCleanup(server.shutdown)
+        address = f"http://127.0.0.1:{server.server_port}/a.png"
+        self.visit(f'<!DOCTYPE html><meta charset="utf-8"><img src="{address}">')
+        self.assertIn(address, self.engine.take_requests())
 
     def test_the_viewport_can_be_a_phones(self):
         self.resize(375, 667)
