@@ -303,9 +303,17 @@ static json_t *result(const Report *report, Sources *sources, const Finding *fin
     return object;
 }
 
+/* A link into the manual keeps only its text, since the file travels without the manual. */
+static char *without_manual_links(const char *page)
+{
+    g_autoptr(GRegex) link =
+        g_regex_new("\\[([^][]+)\\]\\((?:[\\w./-]+\\.md|#)[\\w#-]*\\)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(link, page, -1, 0, "\\1", 0, NULL);
+}
+
 static json_t *rule(const RuleInfo *info)
 {
-    const char *page = info->page && *info->page ? info->page : info->summary;
+    g_autofree char *page = without_manual_links(info->page && *info->page ? info->page : info->summary);
     const char *level = info->level == LEVEL_OFF ? "none" : level_name(info->level);
     json_t *object = json_pack("{ss ss}", "id", info->id, "name", info->id);
     json_object_set_new(object, "shortDescription", json_pack("{ss}", "text", info->summary));

@@ -14,7 +14,7 @@ static void a_result_has_what_code_scanning_needs(void **state)
     json_t *run = run_of(*state);
     assert_text_at(run, "columnKind", "unicodeCodePoints");
     assert_text_at(run, "tool/driver/rules/1/id", "exit-deadlock");
-    assert_has(text_at(run, "tool/driver/rules/1/help/markdown"), "It **hangs**");
+    assert_has(text_at(run, "tool/driver/rules/1/help/markdown"), "It **hangs** in `exit()`; see models.\n");
     json_t *result = json_at(run, "results/0");
     assert_number_at(result, "ruleIndex", 1);
     assert_text_at(result, "level", "error");

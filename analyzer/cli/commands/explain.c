@@ -46,7 +46,9 @@ const Command explain_command = {
     .name = "explain",
     .arguments = "[RULE|verdicts]",
     .summary = "show a rule's page or the table of verdicts, or list the rules",
-    .details = "The table says which kinds of evidence make a finding supported, plausible or unproven.\n",
+    .details =
+        "A page is Markdown. Its links start from docs/rules in the manual, under share/doc/exitlint.\n"
+        "The table says which kinds of evidence make a finding supported, plausible or unproven.\n",
     .examples = "  exitlint explain\n"
                 "  exitlint explain exit-deadlock\n"
                 "  exitlint explain verdicts\n",
