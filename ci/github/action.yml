@@ -6,7 +6,7 @@ inputs:
     description: The folder that holds compile_commands.json. By default it is searched for.
     default: ""
   config:
-    description: The configuration file. By default it is the nearest .exitlint.yml.
+    description: The configuration file. By default it is the project's .exitlint.yml.
     default: ""
   baseline:
     description: Fail only on findings that this file lacks.
