@@ -22,8 +22,14 @@ install(FILES exitlint.zsh DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functi
 install(FILES exitlint.zsh DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions" RENAME _exitlint
         COMPONENT debian EXCLUDE_FROM_ALL)
 install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright COMPONENT debian EXCLUDE_FROM_ALL)
-install(FILES ../README.md ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+# The manual and all that it links to, laid out as in the source tree.
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES ../ci/github/example-workflow.yml DESTINATION "${CMAKE_INSTALL_DOCDIR}/ci/github")
+install(FILES ../ci/gitlab/exitlint.yml DESTINATION "${CMAKE_INSTALL_DOCDIR}/ci/gitlab")
+install(FILES ../examples/README.md ../examples/CMakeLists.txt DESTINATION "${CMAKE_INSTALL_DOCDIR}/examples")
+install(DIRECTORY ../examples/src DESTINATION "${CMAKE_INSTALL_DOCDIR}/examples")
 
 file(GLOB header_folders "${LibClang_PREFIX}/lib/clang/*/include" "${LibClang_PREFIX}/lib64/clang/*/include")
 list(SORT header_folders COMPARE NATURAL)

@@ -3,6 +3,7 @@ import re
 import shutil
 import unittest
 
+from links import broken_links
 from support import DEADLOCK, IS_SANITIZED, TOOL, ProjectTest
 
 BUILD = TOOL.parent
@@ -20,6 +21,8 @@ class Install(ProjectTest):
         for name in ("share/man/man1/exitlint.1", "share/bash-completion/completions/exitlint",
                      "share/doc/exitlint/LICENSE", "share/doc/exitlint/docs/commands.md"):
             self.assertTrue((prefix / name).is_file(), name)
+        manual = prefix / "share/doc/exitlint"
+        self.assertEqual(broken_links(manual, manual.rglob("*.md")), [])
         self.project(DEADLOCK)
         (self.scratch / "link").symlink_to(prefix / "bin/exitlint")
         self.assertIn("[exit-deadlock]", self.run_program(self.scratch / "link", "check", "--strict", status=1).stdout)
