@@ -82,8 +82,9 @@ const Command query_command = {
     .summary = "ask the call graph a question in SQL",
     .details =
         "SQL is one SQLite statement that only reads, or - for standard input. The views are `edges`,\n"
-        "`nodes`, `lock_sites`, `exit_handlers`, `effects`, `functions`, `calls`, `findings` and `units`.\n"
-        "The project is analysed first if the stored analysis is missing or out of date.\n",
+        "`nodes`, `lock_sites`, `held_calls`, `exit_handlers`, `effects`, `graph_state`, `functions`,\n"
+        "`calls`, `findings`, `confirmations` and `units`. The project is analysed first if the stored\n"
+        "analysis is missing or out of date.\n",
     .examples = "  exitlint query \"SELECT caller, file, line FROM edges WHERE callee = 'exit'\"\n"
                 "  exitlint query 'PRAGMA table_info(lock_sites)'\n"
                 "  exitlint query --format csv --output locks.csv - < locks.sql\n",
