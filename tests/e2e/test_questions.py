@@ -1,5 +1,6 @@
 """`exitlint why`, `handlers` and `explain`."""
 import json
+import re
 
 from support import DEADLOCK, REPOSITORY, ProjectTest
 
@@ -62,6 +63,6 @@ class Questions(ProjectTest):
         for rule in rules:
             page = (REPOSITORY / "docs/rules" / f"{rule}.md").read_text()
             self.assertEqual(self.exitlint("explain", rule).stdout, page)
-            self.assertEqual(in_sarif[rule], page)
+            self.assertEqual(in_sarif[rule], re.sub(r"\[([^][]+)\]\([\w./#-]+\)", r"\1", page))
             self.assertTrue(page.startswith(f"# {rule}\n\n{summaries[rule]}\n"), rule)
         self.assertIn("no rule 'deadlock'", self.exitlint("explain", "deadlock", status=2).stderr)
