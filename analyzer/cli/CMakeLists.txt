@@ -1,4 +1,4 @@
-exitlint_library(exitlint_cli console config session chains commands)
+exitlint_library(exitlint_cli console config quoting session chains commands)
 target_link_libraries(exitlint_cli PUBLIC exitlint_rules exitlint_reports exitlint_binary exitlint_backtrace
                                           exitlint_gate exitlint_outcomes exitlint_confirm
                                           PkgConfig::YAML PkgConfig::PCRE2 Threads::Threads m)

@@ -1,7 +1,7 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/console/output.h"
+#include "analyzer/cli/quoting/provenance.h"
 #include "analyzer/cli/session/indexing.h"
-#include "analyzer/cli/session/provenance.h"
 #include "analyzer/project/project.h"
 #include "db/base/error.h"
 #include "db/store/store_index.h"

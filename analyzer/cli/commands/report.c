@@ -1,8 +1,8 @@
 #include "analyzer/cli/commands/commands.h"
 #include "analyzer/cli/config/levels.h"
 #include "analyzer/cli/console/output.h"
+#include "analyzer/cli/quoting/provenance.h"
 #include "analyzer/cli/session/age.h"
-#include "analyzer/cli/session/provenance.h"
 #include "analyzer/cli/session/publish.h"
 #include "analyzer/outcomes/outcomes.h"
 #include "rules/driver/analysis.h"
@@ -83,7 +83,7 @@ static Status run_report(const Options *given, GError **error)
     recall_rule_choices(workspace->config, results, choices);
     admit_filter(choices, results);
     admit_age(workspace, results);
-    provenance_of_stored(workspace);
+    workspace->manifests = provenance_manifests(workspace->store, workspace->checkout->root);
     g_clear_pointer(&workspace->store, store_close);
     g_autoptr(Base) base = workspace->review ? judge_base(workspace, error) : NULL;
     g_clear_pointer(&workspace->store, store_close);

@@ -9,7 +9,6 @@
 #include "analyzer/cli/console/progress.h"
 #include "analyzer/cli/session/indexing.h"
 #include "analyzer/cli/session/model_warnings.h"
-#include "analyzer/cli/session/provenance.h"
 #include "analyzer/cli/session/snapshots.h"
 #include "analyzer/outcomes/outcomes.h"
 #include "analyzer/triage/fingerprint.h"
@@ -302,7 +301,7 @@ static Results *attempt(const Job *job, GError **error)
     if (!workspace_index(workspace, true, error))
         return NULL;
     if (workspace->store)
-        provenance_of_facts(workspace);
+        snapshots_note_text(workspace);
     if (job->pasted)
         return explain(job, error);
     return job->function || job->lists_handlers ? run_audited(*job, error) : find_results(job, error);

@@ -2,10 +2,10 @@
 
 #include "analyzer/cli/config/request.h"
 #include "analyzer/cli/console/output.h"
+#include "analyzer/cli/quoting/provenance.h"
 #include "analyzer/cli/session/age.h"
 #include "analyzer/cli/session/analyse.h"
 #include "analyzer/cli/session/locate.h"
-#include "analyzer/cli/session/provenance.h"
 #include "analyzer/outcomes/outcomes.h"
 #include "db/base/error.h"
 #include "db/base/paths.h"
@@ -186,8 +186,9 @@ static Current *open_with(Results *(*load)(Store *store, GError **error), const 
 Current *current_open(const Options *options, const GPtrArray *files, GError **error)
 {
     Current *current = open_with(store_load_results, options, files, error);
-    if (current && !current->workspace->manifests)
-        provenance_of_stored(current->workspace);
+    Workspace *workspace = current ? current->workspace : NULL;
+    if (workspace && !workspace->manifests)
+        workspace->manifests = provenance_manifests(workspace->store, workspace->checkout->root);
     return current;
 }
 

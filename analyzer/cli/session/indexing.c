@@ -2,7 +2,7 @@
 
 #include "analyzer/cli/console/output.h"
 #include "analyzer/cli/console/progress.h"
-#include "analyzer/cli/session/provenance.h"
+#include "analyzer/cli/quoting/provenance.h"
 #include "db/base/error.h"
 #include "db/results/results_json.h"
 

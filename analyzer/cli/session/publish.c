@@ -2,8 +2,8 @@
 
 #include "analyzer/cli/config/rule_table.h"
 #include "analyzer/cli/console/output.h"
+#include "analyzer/cli/quoting/quotes.h"
 #include "analyzer/cli/session/indexing.h"
-#include "analyzer/cli/session/quotes.h"
 #include "analyzer/cli/session/sight.h"
 #include "analyzer/confirm/confirm.h"
 #include "db/results/left_out.h"

@@ -35,6 +35,36 @@ static guint64 build_of(const Workspace *workspace)
                                                                     : sides_build_digest(workspace->side);
 }
 
+/* The files besides the units' own on which results depend. */
+static char **list_settings(const Workspace *workspace)
+{
+    const Checkout *checkout = workspace->checkout;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *config = workspace->config->path ? checkout_name(checkout, workspace->config->path)
+                                                      : g_strdup(CONFIG_FILE_NAME);
+    g_strv_builder_add(builder, config);
+    const char *database = project_database(workspace->project);
+    g_autofree char *stored = database ? path_stored(checkout->root, database) : NULL;
+    if (stored)
+        g_strv_builder_add(builder, stored);
+    for (guint i = 0; workspace->review && i < workspace->review->drafts->len; i++)
+        g_strv_builder_add(builder, workspace->review->drafts->pdata[i]);
+    manifest_name_command_files(builder, workspace->project, checkout->overlay);
+    return g_strv_builder_end(builder);
+}
+
+void snapshots_note_text(Workspace *workspace)
+{
+    const Checkout *checkout = workspace->checkout;
+    /* With no project, the facts are those of an earlier run. */
+    g_auto(GStrv) more = workspace->project ? list_settings(workspace) : NULL;
+    gint64 started = workspace->project ? budget_start_time(&workspace->budget) : 0;
+    g_clear_pointer(&workspace->manifests, g_ptr_array_unref);
+    workspace->manifests = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_ptr_array_add(workspace->manifests, manifest_new(workspace->store, checkout->root, checkout->overlay,
+                                                       (const char *const *)more, started));
+}
+
 bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results *results, guint64 digest,
                     GError **error)
 {

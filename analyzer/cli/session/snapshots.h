@@ -4,7 +4,10 @@
 
 #include "analyzer/cli/session/workspace.h"
 
-/* Follows provenance_of_facts. Does nothing if a unit is unchecked. `digest` is that of the stored results,
+/* Makes the workspace's `manifests` the one of its facts, in which the engine is about to find results. */
+void snapshots_note_text(Workspace *workspace);
+
+/* Follows snapshots_note_text. Does nothing if a unit is unchecked. `digest` is that of the stored results,
  * had these been stored. */
 bool snapshots_keep(const Workspace *workspace, guint64 settings, const Results *results, guint64 digest,
                     GError **error);

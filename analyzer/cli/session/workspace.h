@@ -20,7 +20,7 @@ typedef struct {
     IndexReport index;    /* of workspace_index */
     Budget budget;        /* has no limit without a project */
     Timings timings;
-    GPtrArray *manifests; /* GBytes *: of the text that was analysed; NULL until provenance.h sets it */
+    GPtrArray *manifests; /* GBytes *: of the text that the results were found in; NULL until then */
 
     Review *review;     /* NULL without --staged or --changed-since */
     const Tree *side;   /* of the review's change */

@@ -1,4 +1,4 @@
-#include "analyzer/cli/session/quotes.h"
+#include "analyzer/cli/quoting/quotes.h"
 
 #include "analyzer/cli/console/output.h"
 #include "analyzer/index/manifest.h"
