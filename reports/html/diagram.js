@@ -28,15 +28,15 @@ function handoverText([first, second], plot) {
     return plot.handover || (second.flows[0].label === "at exit" ? `${subject} runs the handlers` : "then");
 }
 
-/* Returns [{flows, tone, thread, role, verb, handover}]. Only a story with several threads has `thread` and `role`. */
+/* Returns [{flows, tone, thread, role, verb, handover}]. Only a story with several threads has `thread`. */
 function arrange(flows, plot, cycle) {
     const isThreaded = flows.some((flow) => flow.thread !== flows[0].thread);
     const lanes = isThreaded ? threadLanes(flows) : sequenceLanes(flows);
     lanes.forEach((lane, index) => {
-        const [first] = isThreaded ? lanes.find(({thread}) => thread === lane.thread).flows : [];
-        const goesOn = isThreaded && lanes.slice(index + 1).some(({thread}) => thread === lane.thread);
-        lane.role = cycle ? cycleRole(cycle[index]) : first && plot.roles.get(first.label);
-        lane.verb = !goesOn && plot.verbs.get(lane.flows.at(-1).label);
+        const turns = isThreaded ? lanes.filter(({thread}) => thread === lane.thread) : [lane];
+        const role = lane === turns[0] ? plot.roles.get(lane.flows[0].label) : "goes on";
+        lane.role = cycle ? cycleRole(cycle[index]) : role;
+        lane.verb = lane === turns.at(-1) && plot.verbs.get(lane.flows.at(-1).label);
     });
     if (!isThreaded && lanes.length === 2)
         lanes[0].handover = handoverText(lanes, plot);
@@ -51,8 +51,8 @@ function meetingPoint(finding, plot, lanes) {
         el(`li.${tone}`, el("strong", thread ? `Thread ${thread}` : `Step ${flows.at(-1).entries.at(-1).position}`), ` ${verb}`);
     return el("div.meeting", icon(plot.kind),
         el("div", subjectName(finding, plot),
-            declared && el("p.step-place", "declared at ", place(declared)),
             plot.note && el("p.step-place", plot.note),
+            declared && el("p.step-place", "declared at ", place(declared)),
             lanes.length > 1 && el("ul.deeds", lanes.map(deed))));
 }
 
@@ -92,9 +92,8 @@ function handoverWire(root, [first, second], label) {
     const from = boxIn(root, lastCard(first));
     const to = boxIn(root, second.querySelector("h3"));
     const x = (from.right + to.left) / 2;
-    const middle = (from.y + to.y) / 2;
-    const caption = wireLabel(x - 8, middle, label, "handover");
-    caption.setAttribute("transform", `rotate(-90 ${x - 8} ${middle})`);
+    const caption = wireLabel(x - 8, from.y - 12, label, "handover");
+    caption.setAttribute("transform", `rotate(-90 ${x - 8} ${from.y - 12})`);
     return [wire([[from.right, from.y], [x, from.y], [x, to.y], [to.left - 4, to.y]], "handover"), caption];
 }
 
@@ -103,7 +102,7 @@ function meetingWire(root, view, {tone, verb}, hasCaption) {
     const to = boxIn(root, root.querySelector(".meeting"));
     const isBefore = from.x < to.x;
     return [wire(elbow(from, to), verb === "still holds" ? `${tone} held` : tone),
-        hasCaption && wireLabel(from.x + (isBefore ? -10 : 10), to.top - 14, verb, `${tone} ${isBefore ? "before" : "after"}`)];
+        hasCaption && wireLabel(from.x + (isBefore ? -10 : 10), to.top - 14, verb, isBefore ? `${tone} before` : tone)];
 }
 
 function storyWires(root, views, lanes) {

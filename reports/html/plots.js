@@ -32,7 +32,7 @@ function exitUnderLockPlot(finding) {
 
 function joinDeadlockPlot(finding) {
     if (flowNamed(finding, "start"))
-        return {kind: "thread", subject: finding.subject, verbs: {thread: "joins"},
+        return {kind: "thread", subject: "its own thread", verbs: {thread: "joins"},
             roles: {start: "starts thread 2", thread: "joins itself"}};
     if (flowNamed(finding, "at exit"))
         return {kind: "thread", subject: "the exiting thread", verbs: {"thread": "runs on it", "at exit": "joins it"}};
@@ -104,7 +104,7 @@ const PLOTS = new Map(Object.entries({
     "init-order": () => ({verbs: {first: "uses it too early", then: "builds it"}}),
     "unload-dangling": unloadDanglingPlot,
     "loader-deadlock": loaderDeadlockPlot,
-    "symbol-clash": () => ({note: "exports the same symbol", verbs: {exports: "clashes with"}}),
+    "symbol-clash": () => ({subject: "one lookup scope", note: "one library's copy can serve both", verbs: {exports: "both are in"}}),
     "library-exit": () => ({kind: "exit", verbs: {exits: "reaches"}}),
     "unchecked-lookup": () => ({note: "can return null", verbs: {null: "uses the result of"}}),
 }));
