@@ -12,8 +12,8 @@ typedef struct {
 
 struct ExitLinks {
     GPtrArray *candidates;
-    GHashTable *by_place, *by_function; /* a key to a GPtrArray of those */
-    const char *last_reason;            /* for a place with no candidate */
+    GHashTable *by_place, *by_function, *by_take; /* a key to a GPtrArray of those */
+    const char *last_reason;                      /* for a place with no candidate */
 };
 
 typedef enum { LIKE_NOT, LIKE_IN_FIELD, LIKE_IN_PATH, LIKE_IN_NAME } Likeness;
@@ -37,6 +37,17 @@ static char *place_key(const Location *at)
 static char *function_key(const Location *at, const char *function)
 {
     return g_strdup_printf("%s\n%s", function ? function : "", at->file ? at->file : "");
+}
+
+static char *take_key(const Location *handler_at, const char *lock)
+{
+    g_autofree char *place = place_key(handler_at);
+    return g_strdup_printf("%s\n%s", lock, place);
+}
+
+static GHashTable *table_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
 }
 
 /* Takes the key. */
@@ -76,6 +87,9 @@ static void add_finding(ExitLinks *links, const Finding *finding)
     const Step *take = last_step_of_kind(finding, STEP_TAKE);
     Candidate *candidate = add_candidate(
         links, (Candidate){{.finding = finding}, finding->subject, take ? take->subject : NULL});
+    const Step *handler = last_step_of_kind(finding, STEP_HANDLER);
+    if (handler && candidate->taken)
+        file_under(links->by_take, take_key(&handler->at, candidate->taken), candidate);
     add_place(links, candidate, &finding->at, finding->function);
     for (guint i = 0; i < finding->other_places->len; i++) {
         const Step *place = finding->other_places->pdata[i];
@@ -98,11 +112,8 @@ static const char *last_reason(const Report *report)
 ExitLinks *exit_links_new(const Report *report, const GPtrArray *findings)
 {
     ExitLinks *links = g_new(ExitLinks, 1);
-    *links =
-        (ExitLinks){g_ptr_array_new_with_free_func(g_free),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-                    last_reason(report)};
+    *links = (ExitLinks){g_ptr_array_new_with_free_func(g_free), table_new(), table_new(), table_new(),
+                         last_reason(report)};
     for (guint i = 0; i < findings->len; i++)
         if (tells_of_exit_under_lock(findings->pdata[i]))
             add_finding(links, findings->pdata[i]);
@@ -119,6 +130,7 @@ void exit_links_free(ExitLinks *links)
     g_ptr_array_unref(links->candidates);
     g_hash_table_unref(links->by_place);
     g_hash_table_unref(links->by_function);
+    g_hash_table_unref(links->by_take);
     g_free(links);
 }
 
@@ -149,8 +161,8 @@ static Likeness likeness(const char *a, const char *b)
     return g_str_has_suffix(left->str, strrchr(right->str, '.')) ? LIKE_IN_FIELD : LIKE_NOT;
 }
 
-/* 0 if it is about another lock. The same lock counts most, then a finding that stands, then the same place.
- */
+/* 0 if it is about another lock. The same lock counts most, then a finding that stands, then the same place,
+ * then the same name, and then the map's own rule. */
 static guint merit(const Candidate *candidate, const char *lock, bool is_at_place)
 {
     Likeness held = likeness(candidate->held, lock);
@@ -160,7 +172,8 @@ static guint merit(const Candidate *candidate, const char *lock, bool is_at_plac
         return 0;
     const Finding *finding = candidate->link.finding;
     bool stands = finding && finding->verdict != VERDICT_UNPROVEN;
-    return 8 * (like >= LIKE_IN_PATH) + 4 * stands + 2 * is_at_place + (like == LIKE_IN_NAME);
+    bool is_own = !finding || g_str_equal(finding->rule, EXIT_MAP_RULE);
+    return 16 * (like >= LIKE_IN_PATH) + 8 * stands + 4 * is_at_place + 2 * (like == LIKE_IN_NAME) + is_own;
 }
 
 static const GPtrArray *candidates_at(const ExitLinks *links, const Step *exit)
@@ -190,7 +203,21 @@ static ExitLink link_of(const ExitLinks *links, const char *lock, const Step *ex
     return best;
 }
 
-GArray *exit_links_of(const ExitLinks *links, const HandlerLock *lock)
+static void add_unlinked(const ExitLinks *links, const Handler *handler, const char *lock, GArray *result)
+{
+    g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < result->len; i++)
+        g_hash_table_add(linked, (void *)g_array_index(result, ExitLink, i).finding);
+    g_autofree char *key = take_key(&handler->at, lock);
+    const GPtrArray *candidates = g_hash_table_lookup(links->by_take, key);
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        ExitLink link = ((const Candidate *)candidates->pdata[i])->link;
+        if (!g_hash_table_contains(linked, link.finding))
+            g_array_append_val(result, link);
+    }
+}
+
+GArray *exit_links_of(const ExitLinks *links, const Handler *handler, const HandlerLock *lock)
 {
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < lock->exits->len; i++) {
@@ -203,6 +230,7 @@ GArray *exit_links_of(const ExitLinks *links, const HandlerLock *lock)
         ExitLink link = link_of(links, lock->lock, lock->exits->pdata[i], placed);
         g_array_append_val(result, link);
     }
+    add_unlinked(links, handler, lock->lock, result);
     return result;
 }
 

@@ -21,8 +21,10 @@ ExitLinks *exit_links_new(const Report *report, const GPtrArray *findings);
 void exit_links_free(ExitLinks *links);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExitLinks, exit_links_free)
 
-/* An ExitLink for each of lock->exits. The caller unrefs the array. */
-GArray *exit_links_of(const ExitLinks *links, const HandlerLock *lock);
+/* An ExitLink for each of lock->exits, and then one for each other finding in which this handler takes a lock
+ * of that name: the map has only so many places, and only the first of a handler's locks with one name. The
+ * caller unrefs the array. */
+GArray *exit_links_of(const ExitLinks *links, const Handler *handler, const HandlerLock *lock);
 
 /* The name of the handler in the finding's story if that is not this one, else NULL. It is borrowed. */
 const char *exit_link_other_handler(const Finding *finding, const Handler *handler);

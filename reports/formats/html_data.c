@@ -209,12 +209,15 @@ static json_t *absent_data(const GPtrArray *findings)
 static json_t *exits_data(Tables *tables, const ExitLinks *all, const Handler *handler,
                           const HandlerLock *lock)
 {
-    g_autoptr(GArray) links = exit_links_of(all, lock);
+    g_autoptr(GArray) links = exit_links_of(all, handler, lock);
     json_t *list = json_array();
     for (guint i = 0; i < links->len; i++) {
         ExitLink link = g_array_index(links, ExitLink, i);
         g_autofree char *id = link.finding ? finding_id(link.finding) : NULL;
-        json_t *object = json_pack("{so}", "at", intern_step(tables, lock->exits->pdata[i], 0));
+        Step place = i >= lock->exits->len && link.finding
+                         ? (Step){.at = link.finding->at, .text = link.finding->message}
+                         : *(Step *)lock->exits->pdata[i];
+        json_t *object = json_pack("{so}", "at", intern_step(tables, &place, 0));
         set_text(object, "finding", id);
         set_text(object, "handler", link.finding ? exit_link_other_handler(link.finding, handler) : NULL);
         set_text(object, "reason", link.reason);

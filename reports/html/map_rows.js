@@ -45,6 +45,7 @@ function exitFate({at, finding, isLive, reason, handler}) {
     const told = placeOf(data.steps[finding.at]);
     return [
         el("p.fate", el(`span.badge.${finding.level}`, isLive ? finding.level : "unproven"), " ",
+            finding.rule !== "exit-deadlock" && [el("span.badge", finding.rule), " "],
             finding.known && [el("span.badge", "in the baseline"), " "], el("span.to-finding", "Open finding")),
         told !== placeOf(data.steps[at]) && el("p.fate", `Its story exits at ${told}.`),
         handler && el("p.fate", "Its story has another handler, ", codeName(brief(handler)), "."),
