@@ -122,12 +122,13 @@ class PlainHook(HookTest):
 
 
 class PreCommit(HookTest):
-    def use(self, hook):
-        """Points pre-commit at a repository of the present sources, whether or not they are committed."""
-        def not_ours(folder, names):
-            return [name for name in names if name.startswith((".git", "build"))] if folder == str(REPOSITORY) else []
+    def use(self, hook, parts=".pre-commit-hooks.yaml"):
+        """Points pre-commit at a repository of the present files that start with `parts`, committed or not."""
+        def left_out(folder, names):
+            return [name for name in names if folder == str(REPOSITORY)
+                    and (name.startswith((".git", "build", "tests")) or not name.startswith(parts))]
 
-        source = shutil.copytree(str(REPOSITORY), self.scratch / "exitlint", ignore=not_ours)
+        source = shutil.copytree(str(REPOSITORY), self.scratch / "exitlint", ignore=left_out)
         for words in (["init", "-q"], ["add", "-A"], ["commit", "-q", "-m", "All"], ["tag", "v0.0"]):
             self.git(*words, cwd=source)
         entry = {"repo": source.as_uri(), "rev": "v0.0", "hooks": [{"id": hook}]}
@@ -149,9 +150,11 @@ class PreCommit(HookTest):
 
     @unittest.skipIf(IS_SANITIZED, "it builds its own exitlint")
     def test_the_hook_that_builds_does_so_once(self):
-        self.use("exitlint-build")
+        """The hook configures, generates and links. Its compiler copies the objects that are already built."""
+        self.use("exitlint-build", parts="")
         path = [folder for folder in self.env["PATH"].split(os.pathsep) if folder != str(TOOL.parent)]
-        self.env.update(PATH=os.pathsep.join(path), CMAKE_BUILD_TYPE="None")  # unoptimised is quicker to build
+        self.env.update(PATH=os.pathsep.join(path), BUILT=str(TOOL.parent),
+                        CMAKE_C_COMPILER_LAUNCHER=str(REPOSITORY / "tests/e2e/reuse-object"))
         self.assertIn("building", self.try_commit({"log.c": "\n" + RETURNING_LOG}, status=0))
         self.assert_blocks_the_bug_and_passes_the_fix()
         self.assertNotIn("building", self.try_commit({"README.md": "Pool\n"}, status=0))
