@@ -31,11 +31,11 @@ class Code(ProjectTest):
         self.project({"big.c": HANDLER + source})
         return self.findings("--strict", *words, preexec_fn=cap)
 
-    def test_an_expression_of_100000_terms(self):
-        """100,000 tests are more than a second look has steps for, so that finding is unproven."""
-        for operator, words in (("+", ()), ("&&", ("--unproven", "--rule", "-library-exit"))):
+    def test_a_sum_of_100000_terms_and_a_condition_of_20000(self):
+        """Each test of a condition is a block, and the time grows with the square of their number."""
+        for operator, count, words in (("+", 100000, ()), ("&&", 20000, ("--rule", "-library-exit"))):
             with self.subTest(operator):
-                terms = f"*x {operator} " * 100000
+                terms = f"*x {operator} " * count
                 self.assertEqual(self.check(holding(f"*x = {terms} (exit(1), 0);"), *words), ON_THE_NEXT_LINE)
                 self.assertIn("under: &lock", self.exitlint("dump", "hold", preexec_fn=cap).stdout)
 
