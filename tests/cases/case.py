@@ -185,9 +185,9 @@ def project_of(variant: Variant) -> Iterator[Path]:
 
 
 def check(tool: Path, root: Path, form: str, rules: str = "all") -> tuple[int, Any]:
-    """The status and the report of `exitlint check`, with the engine's invariants checked."""
+    """The status and the report of `exitlint check`, with the engine's invariants checked, from one worker."""
     run = subprocess.run([str(tool), "check", "-p", ".", "--db", "facts.db", "--rule", rules, "--strict", "--min-level",
-                          "note", "--format", form], cwd=root, env={**os.environ, "EXITLINT_ASSERT": "1"},
+                          "note", "--format", form, "-j1"], cwd=root, env={**os.environ, "EXITLINT_ASSERT": "1"},
                          capture_output=True, text=True, errors="replace", timeout=TOOL_SECONDS)
     if run.returncode == 2:
         raise NotAnalysed(run.stderr.strip().splitlines()[-1])

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from support import ProjectTest
+from support import ONE_WORKER, ProjectTest
 
 # A harmless program: work() calls step() under a mutex that an exit handler takes too.
 PROGRAM = {
@@ -100,7 +100,7 @@ class GateTest(ProjectTest):
 
     def report(self, *words: str | Path, status: int | None = None) -> Any:
         """The JSON report of `exitlint check`."""
-        return json.loads(self.exitlint("check", "--format", "json", *words, status=status).stdout)
+        return json.loads(self.exitlint("check", ONE_WORKER, "--format", "json", *words, status=status).stdout)
 
     def try_commit(self, status: int) -> str:
         """Commits what is staged through the hook, and gives all that is printed."""
@@ -111,6 +111,6 @@ class GateTest(ProjectTest):
     def assert_gate(self, status: int) -> str:
         """Stages everything. --changed-since, --staged and the hook must all refuse it (1) or pass it (0)."""
         self.git("add", "-A")
-        self.exitlint("check", "--changed-since", "HEAD", status=status)
-        self.exitlint("check", "--staged", status=status)
+        self.exitlint("check", ONE_WORKER, "--changed-since", "HEAD", status=status)
+        self.exitlint("check", ONE_WORKER, "--staged", status=status)
         return self.try_commit(status)

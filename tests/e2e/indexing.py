@@ -8,10 +8,11 @@ import sqlite3
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from support import ProjectTest
+from support import ONE_WORKER, ProjectTest
 
 DATABASE = ".exitlint/facts.db"
 DEADLOCK_FINDINGS = [("exit-deadlock", "pool.c", 14)]
+EVERYTHING = ("--rule", "all", "--min-level", "note", "--fail-level", "off", "--format", "json")
 
 
 class Counts(NamedTuple):
@@ -20,12 +21,15 @@ class Counts(NamedTuple):
     pch_built: int
 
 
+def counts_in(timings: str) -> Counts:
+    counts = re.search(r"parsed (\d+), with a precompiled header (\d+); headers precompiled: (\d+)", timings)
+    assert counts, timings
+    return Counts(*map(int, counts.groups()))
+
+
 class IndexTest(ProjectTest):
     def index(self, *words: str | Path, **options: Any) -> Counts:
-        text = self.exitlint("index", "--timings", *words, **options).stderr
-        counts = re.search(r"parsed (\d+), with a precompiled header (\d+); headers precompiled: (\d+)", text)
-        assert counts, text
-        return Counts(*map(int, counts.groups()))
+        return counts_in(self.exitlint("index", ONE_WORKER, "--timings", *words, **options).stderr)
 
     def query(self, text: str, database: str | Path = DATABASE) -> list[Any]:
         with contextlib.closing(sqlite3.connect(self.root / database, isolation_level=None)) as connection:
@@ -51,5 +55,9 @@ class IndexTest(ProjectTest):
 
     def report(self, *words: str | Path) -> str:
         """Everything that `check` finds, as JSON."""
-        return self.exitlint("check", "--rule", "all", "--min-level", "note", "--fail-level", "off",
-                             "--format", "json", *words).stdout
+        return self.exitlint("check", *EVERYTHING, *words).stdout
+
+    def counted_report(self, *words: str | Path) -> tuple[Counts, str]:
+        """What `index` and then `report` give, from one run."""
+        done = self.exitlint("check", ONE_WORKER, "--timings", *EVERYTHING, *words)
+        return counts_in(done.stderr), done.stdout

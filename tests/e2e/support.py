@@ -20,6 +20,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 TOOL = Path(os.environ.get("EXITLINT", REPOSITORY / "build" / "exitlint")).resolve()
 IS_SANITIZED = os.environ.get("EXITLINT_SANITIZED") == "1"
 TIMEOUT = 300
+ONE_WORKER = "-j1"  # a worker takes longer to start than to parse a small unit; a later -j overrides this
 SOURCE_SUFFIXES = {".c", ".cc", ".cpp"}
 
 # pool_grow holds pool_lock across log_failure, and the exit handler pool_close takes it too. The project is
@@ -120,7 +121,7 @@ class ProjectTest(unittest.TestCase):
 
     def findings(self, *words: str | Path, status: int | None = None, **options: Any) -> list[tuple[str, str, int]]:
         """Runs `exitlint check` and gives the rule, file and line of each finding that no baseline has."""
-        done = self.exitlint("check", "--format", "sarif", *words, status=status, **options)
+        done = self.exitlint("check", ONE_WORKER, "--format", "sarif", *words, status=status, **options)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         found = []
         for result in json.loads(done.stdout)["runs"][0]["results"]:

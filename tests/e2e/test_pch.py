@@ -16,12 +16,13 @@ class PrecompiledHeaders(IndexTest):
         """Indexes with and without. Returns how many units used a precompiled header."""
         shutil.rmtree(self.root / ".exitlint", ignore_errors=True)
         self.project({"shared.h": f"#pragma once\n{shared}\n{WEIGHT}", **PLAIN, **files}, flags)
-        counts = self.index("-j1")
-        self.assertEqual(self.index("--no-pch", "--db", "plain.db").with_pch, 0)
+        counts, report = self.counted_report()
+        plain_counts, plain_report = self.counted_report("--no-pch", "--db", "plain.db")
+        self.assertEqual(plain_counts.with_pch, 0)
         for table in ("functions", "calls", "(SELECT path, state, cause FROM units)"):
             self.assertEqual(sorted(self.query(f"SELECT * FROM {table}"), key=str),
                              sorted(self.query(f"SELECT * FROM {table}", "plain.db"), key=str))
-        self.assertEqual(self.report(), self.report("--no-pch", "--db", "plain.db"))
+        self.assertEqual(report, plain_report)
         return counts.with_pch
 
     def test_the_findings_are_the_same_through_templates_and_the_standard_library(self):
@@ -243,7 +244,7 @@ class PrecompiledHeaders(IndexTest):
         """Each plain unit has its own flags. Returns how many used a precompiled header, and how many there are."""
         self.write({"shared.h": f"#pragma once\n{shared}\n{WEIGHT}", **PLAIN, **files})
         self.write_commands({name: f"c++ {own}" for name, own in zip(PLAIN, flags)})
-        counts = self.index("-j1")
+        counts = self.index()
         self.index("--no-pch", "--db", "plain.db")
         self.assertEqual(self.calls(), self.calls("plain.db"))
         return counts.with_pch, counts.pch_built
