@@ -133,6 +133,9 @@ typedef struct {
 
 /* trigger.c */
 Spark trigger_of_test(const Decider *decider, TriggerKind kind);
+/* The trigger of a way from a story's callers. If they leave no test open, it names the one that they settle,
+ * which is the story's `own` trigger. */
+Spark trigger_from_above(Codebase *codebase, Spark above, Spark own);
 Spark trigger_of_lookup(const Decider *decider, const Function *lookup);
 Spark trigger_of_model(const Search *search, const Effect *effect, TriggerKind kind);
 Spark trigger_of_first_use(const Search *search, const FirstUse *use);

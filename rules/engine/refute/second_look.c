@@ -372,6 +372,11 @@ static Outcome search_from_each(Looker *looker, Arena *arena, const Claim *claim
     return best;
 }
 
+static bool have_one_end(const Claim *claim, const Arrival *a, const Arrival *b)
+{
+    return trace_end(way_effect(&a->way, claim).path)->op == trace_end(way_effect(&b->way, claim).path)->op;
+}
+
 /* The callers may know what the story's first function does not. If none gets there, the story is not
  * refuted: the next caller may. */
 static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, Outcome *outcome,
@@ -386,6 +391,10 @@ static void search_from_above(Looker *looker, Arena *arena, const Claim *claim, 
     left = !start.is_main && is_unproven(looker, &outcome->arrival) ? MIN(left, MAX_HOPE) : left;
     Outcome best = search_from_each(looker, arena, claim, start, starts, left);
     outcome->steps += best.steps;
+    if (best.arrival.is_found && outcome->arrival.is_found &&
+        have_one_end(claim, &best.arrival, &outcome->arrival))
+        best.arrival.trigger =
+            trigger_from_above(looker->engine->codebase, best.arrival.trigger, outcome->arrival.trigger);
     if (!best.arrival.is_found && best.is_finished)
         outcome->arrival.evidence |= EVIDENCE_NO_CALLER;
     else if (best.arrival.is_found &&

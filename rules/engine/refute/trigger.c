@@ -127,11 +127,12 @@ static SparkCall failing_call(const Test *test)
                        likely_result(range)};
 }
 
+static const char *const starts[] = {
+    [TRIGGER_ALWAYS] = "whenever", [TRIGGER_OUTSIDE] = "when", [TRIGGER_INVARIANT] = "only if"};
+
 Spark trigger_of_test(const Decider *decider, TriggerKind kind)
 {
     const Test *test = decider->test;
-    static const char *const starts[] = {
-        [TRIGGER_ALWAYS] = "whenever", [TRIGGER_OUTSIDE] = "when", [TRIGGER_INVARIANT] = "only if"};
     Codebase *codebase = test->frame->replay->solver->codebase;
     const Frame *entry = library_entry(test->frame);
     if (entry)
@@ -142,6 +143,17 @@ Spark trigger_of_test(const Decider *decider, TriggerKind kind)
                        g_strdup_printf("%s %s", starts[kind], text));
     made.call = failing_call(test);
     return made;
+}
+
+Spark trigger_from_above(Codebase *codebase, Spark above, Spark own)
+{
+    if (above.kind != TRIGGER_ALWAYS || above.function || !own.function || own.kind >= G_N_ELEMENTS(starts) ||
+        !g_str_has_prefix(own.text, starts[own.kind]))
+        return above;
+    return spark(codebase, TRIGGER_ALWAYS, NULL, (Place){0},
+                 g_strdup_printf("%s%s at %s:%u, which a caller brings about", starts[TRIGGER_ALWAYS],
+                                 own.text + strlen(starts[own.kind]),
+                                 function_file(own.function, own.place.file), own.place.line));
 }
 
 Spark trigger_of_lookup(const Decider *decider, const Function *lookup)

@@ -56,6 +56,10 @@ static const Row triggers[] = {
      COUNT "static int status() { return n ? 2 : 0; } static void check(int s) { if (s) throw 1; }"
            "struct S { ~S(); }; S::~S() { check(status()); }",
      "plausible invariant at status+0: only if 'n' is not 0 [invariant]"},
+    {"own data that main sets", throwing_dealloc,
+     "static int lost; void lose() { lost = 1; }" DESTROYING(
+         "if (lost) throw 1;") "int main() { S s; lose(); }",
+     "supported always: whenever 'lost' is not 0 at own.cpp:1, which a caller brings about"},
     {"a call that fails only on misuse", exit_deadlock,
      HANDLER "extern \"C\" int pthread_mutexattr_settype(long *, int);" HOLDING(
          "\nif (pthread_mutexattr_settype(&b, 1)) exit(1);"),
