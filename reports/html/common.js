@@ -44,7 +44,7 @@ function codeName(text, selector = "code") {
 
 const NAME = new RegExp([
     /(?<![\w'])'([^']+)'(?!\w)/, /* quoted */
-    /(?:~?\b[A-Za-z_]\w*::)+~?\w+(?:\(\))?|\b\w+\(\)/, /* qualified, or a call */
+    /(?:~?\b[A-Za-z_]\w*::)+(?:operator(?:\[\]|[-+*/%<>=!&|^]+)|~?\w+(?:\(\))?)|\b\w+\(\)/, /* qualified, or a call */
     /(?<![\w/.-])(?=\w*?(?:_|[a-z][A-Z]|[A-Z]{2}[a-z]))\w+(?![\w/-]|\.\w)/, /* snake or camel case, outside a path */
     /(?<=^calls )\w+(?=$|,| \(| through)/, /* what a step calls */
 ].map((part) => part.source).join("|"), "g");

@@ -3,6 +3,8 @@
    verdictBadge, outcomeBadge, copyBar, findingRow, otherPlaces */
 /* exported Detail */
 
+const SUPPORTED = " (the path reaches the fault, and no step is a guess)";
+
 const triggerLine = (step) => el("p.trigger", el("span.trigger-text", prose(sentence(step.text))), pathOf(step) ? place(step) : null);
 
 function badges(finding) {
@@ -40,7 +42,7 @@ function advice(finding) {
         finding.reason && note("assumes", "The baseline's reason", el("p", finding.reason)),
         finding.assumptions.length > 0 &&
             note("assumes", "What this assumes", el("ul", finding.assumptions.map((text) => el("li", prose(text))))),
-        finding.verdict && note("verdict", "Verdict", el("p", finding.explained),
+        finding.verdict && note("verdict", "Verdict", el("p", finding.explained, finding.verdict === "supported" && SUPPORTED),
             finding.evidence.length > 0 && el("p.evidence", `Evidence: ${finding.evidence.join(", ")}`)));
 }
 
