@@ -1,5 +1,6 @@
 """The HTML report's diagrams, in a browser."""
 import json
+import re
 import shutil
 
 from selenium.webdriver.common.by import By
@@ -173,5 +174,5 @@ class StoryTest(CaseTest):
 
     def test_every_rule_with_a_story_has_a_plot(self):
         rules = {line.split()[0] for line in self.exitlint("explain").splitlines() if line[:1].islower()}
-        self.open()
-        self.assertEqual(set(self.browser.execute_script("return [...PLOTS.keys()]")), rules - {"unused-suppression"})
+        plots = (fixtures.REPOSITORY / "reports/html/plots.js").read_text().partition("const PLOTS")[2]
+        self.assertEqual(set(re.findall(r'(?m)^    "([a-z-]+)":', plots)), rules - {"unused-suppression"})
