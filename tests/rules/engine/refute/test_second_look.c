@@ -59,7 +59,7 @@ static const Row triggers[] = {
     {"own data that main sets", throwing_dealloc,
      "static int lost; void lose() { lost = 1; }" DESTROYING(
          "if (lost) throw 1;") "int main() { S s; lose(); }",
-     "supported always: whenever 'lost' is not 0 at own.cpp:1, which a caller brings about"},
+     "supported always: whenever 'lost' is not 0 at unit0.cpp:7"},
     {"a call that fails only on misuse", exit_deadlock,
      HANDLER "extern \"C\" int pthread_mutexattr_settype(long *, int);" HOLDING(
          "\nif (pthread_mutexattr_settype(&b, 1)) exit(1);"),
