@@ -71,6 +71,9 @@ class BrowserTest(unittest.TestCase):
         self.url = path.as_uri()
         self.urls.add(self.url)
         self.browser.get(self.url + fragment)
+        # Firefox does not wait for a page whose fragment is that of the last one.
+        self.eventually(lambda: self.browser.execute_script("return [location.pathname, document.readyState]"),
+                        [self.url.removeprefix("file://"), "complete"])
 
     def open(self, stored: fixtures.Json | None = None, fragment: str = "", baseline: bool = True) -> None:
         """Opens the report of results that were made by hand."""

@@ -101,7 +101,7 @@ class LinkTest(BrowserTest):
         self.analyse({"a.cpp": unit("a", "if (fails()) exit(1);"),
                       "b.cpp": unit("b", 'if (!getenv("HOME")) exit(2);'), "main.cpp": main})
         self.open_map()
-        self.eventually(lambda: sorted(self.texts(".exit.danger .place")), ["a.cpp:8", "b.cpp:8"])
+        self.assertEqual(sorted(self.texts(".exit.danger .place")), ["a.cpp:8", "b.cpp:8"])
 
     def test_a_suppressed_finding_is_no_live_error_even_in_a_later_report(self):
         self.analyse({"a.cpp": PLAIN.replace("void grow", "// exitlint-ignore exit-deadlock: tested\nvoid grow")})
