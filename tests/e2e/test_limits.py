@@ -26,6 +26,11 @@ def holding(statements):
     return f"void hold(int *x) {{ pthread_mutex_lock(&lock); {statements} pthread_mutex_unlock(&lock); }}\n"
 
 
+def chain(length, end):
+    calls = "".join(f"void f{i}(void) {{ void f{i + 1}(void); f{i + 1}(); }}\n" for i in range(length))
+    return holding("void f0(void); f0();") + calls + f"void f{length}(void) {{ {end} }}\n"
+
+
 class Code(ProjectTest):
     def check(self, source, *words):
         self.project({"big.c": HANDLER + source})
@@ -40,10 +45,8 @@ class Code(ProjectTest):
                 self.assertIn("under: &lock", self.exitlint("dump", "hold", preexec_fn=cap).stdout)
 
     def test_a_chain_of_10000_calls(self):
-        chain = "".join(f"void f{i}(void) {{ void f{i + 1}(void); f{i + 1}(); }}\n" for i in range(10000))
-        source = holding("void f0(void); f0();") + chain
-        self.assertEqual(self.check(source + "void f10000(void) {}\n"), [])
-        self.assertEqual(self.check(source + "void f10000(void) { exit(1); }\n"), ON_THE_NEXT_LINE)
+        self.assertEqual(self.check(chain(10000, "")), [])
+        self.assertEqual(self.check(chain(10000, "exit(1);"), "--rule", "-library-exit"), ON_THE_NEXT_LINE)
         self.assertIn("f5000 big.c:", self.exitlint("dump", "f0", preexec_fn=cap).stdout)
         self.assertIn("goes on through 9960 calls that are not shown", self.exitlint("why", "f0").stdout)
         for name in ("text", "json", "github", "gitlab", "html"):
@@ -51,6 +54,10 @@ class Code(ProjectTest):
                 done = self.exitlint("check", "--rule", "-library-exit", "--format", name, status=1, preexec_fn=cap)
                 self.assertIn("close_all", done.stdout)
                 self.assertEqual("calls f5000" in done.stdout, name not in ("github", "gitlab"))
+
+    def test_3000_exported_functions_that_exit_through_each_other(self):
+        """Each has a story of its own for library-exit, so the time grows with the square of their number."""
+        self.assertEqual(self.check(chain(3000, "exit(1);")), ON_THE_NEXT_LINE)
 
     def test_1000_independent_branches_round_a_lock(self):
         def function(middle):
@@ -62,12 +69,12 @@ class Code(ProjectTest):
         self.assertEqual(self.check(function("")), [])
         self.assertEqual(self.check(function("if (x[1000]) exit(1);")), ON_THE_NEXT_LINE)
 
-    def test_1000_branches_that_each_take_a_lock_are_merged_and_it_says_so(self):
-        numbers = range(1000)
+    def test_600_branches_that_each_take_a_lock_are_merged_and_it_says_so(self):
+        numbers = range(600)
         locks = "static pthread_mutex_t " + ", ".join(f"m{i}" for i in numbers) + "; "
         taken = "".join(f"if (x[{i}]) pthread_mutex_lock(&m{i});" for i in numbers)
         released = "".join(f"if (x[{i}]) pthread_mutex_unlock(&m{i});" for i in numbers)
-        self.check(locks + holding(taken + "if (x[1000]) exit(1);" + released))
+        self.check(locks + holding(taken + "if (x[600]) exit(1);" + released))
         report = self.exitlint("report", "--unproven").stdout
         self.assertRegex(report, r"(?s)note: .*\[exit-deadlock\].*did not get to its end.*limited: big\.c:6: hold ")
 

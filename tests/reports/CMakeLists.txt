@@ -38,6 +38,7 @@ endif()
 foreach(browser IN LISTS browsers)
   exitlint_report_test(reports_html_${browser} ${browser_modules})
   set_property(TEST reports_html_${browser} APPEND PROPERTY ENVIRONMENT TEST_BROWSER=${browser})
+  set_tests_properties(reports_html_${browser} PROPERTIES COST 40)
 endforeach()
 
 # These two need something that the project cannot carry, and say "skipped" without it.
