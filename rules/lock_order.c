@@ -17,6 +17,8 @@ typedef struct {
     Reporter *reporter;
     GArray *suspects;
     GHashTable *looks; /* cache: an edge to its Look */
+    GArray *partial;   /* Cycle: those of which some places were not tried */
+    GHashTable *shown; /* a set of the causes that have a finding which is not unproven */
 } Judge;
 
 static int compare_names(const void *a, const void *b)
@@ -132,6 +134,8 @@ static void report_suspect(Judge *judge, const Suspect *suspect)
     Finding *finding = report(reporter, cause, &look, suspect->rank, at->function, at->op);
     if (!finding)
         return;
+    if (finding->verdict != VERDICT_UNPROVEN)
+        g_hash_table_add(judge->shown, g_strdup(cause));
     g_autofree char *second = lock_name(edge->subject);
     const char *first = finding_about_lock(reporter, finding, edge->held.lock);
     finding_say(finding, "take the locks in one order everywhere, or release one before taking the next",
@@ -148,6 +152,8 @@ static void add_suspect(const Cycle *cycle, void *data)
 {
     Judge *judge = data;
     Engine *engine = judge->reporter->engine;
+    if (cycle->untried)
+        g_array_append_vals(judge->partial, cycle, 1);
     Suspect suspect = {.cycle = *cycle, .meeting = meeting_of(engine, cycle)};
     if (suspect.meeting.is_impossible)
         return;
@@ -168,14 +174,30 @@ static int compare_suspects(gconstpointer left, gconstpointer right)
     return a->doubt != b->doubt ? (int)a->doubt - (int)b->doubt : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
+/* Further places matter only to a cycle that those tried have not shown. Each edge is the first of some
+ * visit. */
+static void note_untried(const Judge *judge)
+{
+    g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < judge->partial->len; i++) {
+        const Cycle *cycle = &g_array_index(judge->partial, Cycle, i);
+        g_autofree char *cause = cause_of_cycle(cycle);
+        if (!g_hash_table_contains(judge->shown, cause) && g_hash_table_add(noted, (void *)cycle->untried))
+            edges_note_untried(judge->reporter->engine, cycle->untried);
+    }
+}
+
 /* The likeliest come first, while the second look has steps. */
 void lock_order(Reporter *reporter)
 {
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
     g_autoptr(GHashTable) looks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Judge judge = {reporter, suspects, looks};
+    g_autoptr(GArray) partial = g_array_new(FALSE, FALSE, sizeof(Cycle));
+    g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Judge judge = {reporter, suspects, looks, partial, shown};
     lock_cycles_visit(reporter->engine, add_suspect, &judge);
     g_array_sort(suspects, compare_suspects);
     for (guint i = 0; i < suspects->len; i++)
         report_suspect(&judge, &g_array_index(suspects, Suspect, i));
+    note_untried(&judge);
 }

@@ -6,6 +6,7 @@ static GPtrArray *find_spots(Engine *engine, Exclusion exclusion, const GPtrArra
 {
     g_autoptr(GHashTable) lock_pointers = g_hash_table_new(NULL, NULL);
     Survey survey = {engine, exclusion, exposures_new(engine, asked), spots_new(), lock_pointers};
+    note_linking_losses(&survey);
     find_bounds(&survey);
     find_unseen_locks(&survey);
     find_semaphores(&survey);

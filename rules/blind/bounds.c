@@ -48,6 +48,25 @@ static const char *remedy_for(Loss loss)
         return "Check whether the callback can be given this object, or unlock before the callbacks run.";
     case LOSS_HANDLES:
         return "Check the joins by hand, or use std::jthread.";
+    case LOSS_RELEASES:
+        return "Release some of these locks in the function that took them, or by a second call from there.";
+    case LOSS_DEFINITIONS:
+        return "Analyse one program at a time, with only the definition that it is linked with.";
+    case LOSS_BASES:
+        return "Check by hand what it inherits from those bases and which clauses catch it, or derive it "
+               "more directly.";
+    case LOSS_PAUSE:
+        return "Give the function that the loop calls a model with `pauses: true`.";
+    case LOSS_AWAITED:
+        return "Name the object in the call itself, or with fewer copies and accessors between.";
+    case LOSS_HANDLE_ARGUMENTS:
+        return "Pass the thread among the first 16 arguments.";
+    case LOSS_HANDLE_POINTERS:
+        return "Pass the thread itself, or check its join by hand.";
+    case LOSS_PASSING:
+        return "Call an inner wrapper directly, or check by hand that a finaliser takes back all that is "
+               "given here.";
+    case LOSS_WITNESSES:
     case LOSS_LOCK_CYCLES:
     case LOSS_COUNT:
         break;
@@ -97,7 +116,7 @@ static SiteTest *site_test_for(Loss loss)
 static bool needs_exposure(const Function *function, Loss loss)
 {
     bool is_general = loss == LOSS_LOOP || loss == LOSS_CYCLE || loss == LOSS_CONTEXTS || loss == LOSS_STEPS;
-    return loss == LOSS_WIDE || (is_general && !(function->traits & TRAIT_LOCKS));
+    return loss == LOSS_WIDE || loss == LOSS_RELEASES || (is_general && !(function->traits & TRAIT_LOCKS));
 }
 
 static void add_place(const Survey *survey, Groups *groups, Loss loss, SpotPlace place)
@@ -106,8 +125,26 @@ static void add_place(const Survey *survey, Groups *groups, Loss loss, SpotPlace
         groups_add(survey, groups, place.subject, place);
 }
 
+/* False if the ledger has no place for this loss. */
+static bool add_noted_places(const Survey *survey, Groups *groups, Function *function, Loss loss)
+{
+    bool has_any = false;
+    FOR_EACH (const PlacedLoss, placed, function->placed_losses) {
+        if (placed->loss != loss)
+            continue;
+        Exposure exposure = placed->op ? exposure_of_site(survey->exposures, function,
+                                                          function_op_number(function, placed->op) - 1)
+                                       : exposure_of_function(survey->exposures, function);
+        add_place(survey, groups, loss, (SpotPlace){function, placed->op, loss_text(loss), exposure});
+        has_any = true;
+    }
+    return has_any;
+}
+
 static void add_places(const Survey *survey, Groups *groups, Function *function, Loss loss)
 {
+    if (add_noted_places(survey, groups, function, loss))
+        return;
     SiteTest *is_at = site_test_for(loss);
     if (!is_at)
         add_place(
@@ -133,13 +170,13 @@ static void add_spot(Survey *survey, GArray *places)
 }
 
 /* The ledger lacks a call of what very many callers supply, which is not followed even for its exits. */
-static guint32 losses_of(const Function *function)
+static guint64 losses_of(const Function *function)
 {
     for (guint site = 0; function->has_special_calls && site < function_site_count(function); site++) {
         const Function *callee = function->callees[site];
         if (graph_is_given_code(function, function_site(function, site)->value, callee) &&
             (callee->traits & TRAIT_EXITS))
-            return function->losses | 1U << LOSS_WIDE;
+            return function->losses | loss_bit(LOSS_WIDE);
     }
     return function->losses;
 }
@@ -150,7 +187,7 @@ void find_bounds(Survey *survey)
     g_auto(Groups) groups = groups_new();
     for (guint i = 0; i < codebase->body_count; i++) {
         Function *function = codebase->functions->pdata[i];
-        guint32 losses = function_is_surveyed(function) ? losses_of(function) : 0;
+        guint64 losses = function_is_surveyed(function) ? losses_of(function) : 0;
         for (Loss loss = 0; losses >> loss; loss++)
             if (losses >> loss & 1)
                 add_places(survey, &groups, function, loss);

@@ -51,5 +51,8 @@ void find_semaphores(Survey *survey);    /* semaphores.c */
 void find_hidden_code(Survey *survey);   /* hidden_code.c */
 void find_bounds(Survey *survey);        /* bounds.c */
 
+/* linking.c. Adds to the ledger. */
+void note_linking_losses(const Survey *survey);
+
 /* census.c. A field counts once for each variable or field that it is seen to be a part of. */
 guint count_locks(const Engine *engine);

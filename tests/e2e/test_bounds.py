@@ -134,6 +134,77 @@ CXX_BOUNDS = {
         "void hub() { try { `f@();` } catch (...) {} } struct S { ~S(); }; S::~S() { f0(); }"),
 }
 
+EXITING_THREAD = ("\n#include <semaphore.h>\n#include <unistd.h>\nstatic volatile int done; static sem_t s;"
+                  "static void *work(void *p) { if (rand()) exit(1); done = 1; sem_post(&s); return p; }"
+                  "static void stop(void); int main(void) { pthread_t t; sem_init(&s, 0, 0); atexit(stop);"
+                  "pthread_create(&t, 0, work, 0); pthread_detach(t); sleep(1); }")
+PAUSES = "static void w0(void) { usleep(1); } `static void w#(void) { w@(); }`"
+THREAD = "\n#include <thread>\nstatic void work() {}"
+CLASSES = "`struct C# : C@ {};`"
+GATED = "Mutex gate; `void f#(void) { LOCK(gate) LOCK(a) USE(b) UNLOCK(a) UNLOCK(gate) }`"
+WRAPPERS = ("\n#include <signal.h>\nstatic void h(int n) {} static void w0(int n) { signal(n, h); }"
+            "`static void w#(int n) { w@(n); }` void start(void) { w$(SIGINT); }")
+
+# The same, with the file first. These are checked in a second run too, which has the summaries of the first.
+PLACED_BOUNDS = {
+    "releases of one call": (
+        "main.c", "still look held", 8,
+        "`Mutex m#;` static void drop(void) {`UNLOCK(m#)`} void f(void) {`LOCK(m#)` drop(); USE(m$) }"),
+    "bases above a virtual method": (
+        "main.cpp", "levels of bases", 64,
+        "struct C0 { virtual void f() { exit(1); } };" + CLASSES + "C0 *make() { return new C$; }"),
+    "bases of an exception": (
+        "main.cpp", "levels of bases", 64,
+        "struct C0 {};" + CLASSES + "void f() noexcept { try { throw C$(); } catch (C0 &) {} }"),
+    "wrappers round a pause": (
+        "main.c", "sleeps too far down", 1, EXITING_THREAD + PAUSES + "static void stop(void) { while (!done) w$(); }"),
+    "operations round a pause": (
+        "main.c", "sleeps too far down", 23,
+        EXITING_THREAD + "int n; static void w(void) { `n = 1;` usleep(1); }"
+        "static void stop(void) { while (!done) w(); }"),
+    "copies of what is waited on": (
+        "main.c", "too many copies", 7,
+        EXITING_THREAD + "static void stop(void) { sem_t *p0 = &s; `sem_t *p# = p@;` sem_wait(p$); }"),
+    "copies before a wrapper of the wait": (
+        "main.c", "too many copies", 7,
+        EXITING_THREAD + "static void w(sem_t *p) { sem_wait(p); }"
+        "static void stop(void) { sem_t *p0 = &s; `sem_t *p# = p@;` w(p$); }"),
+    "arguments before a join": (
+        "main.cpp", "thread after too many arguments", 15,
+        THREAD + "static void g(`int, `std::thread &t) { t.join(); } void f() { std::thread t(work); g(`0, `t); }"),
+    "arguments before a start": (
+        "main.cpp", "thread after too many arguments", 15,
+        THREAD + "static void g(`int, `std::thread &t) { t = std::thread(work); }"
+        "void f() { std::thread t; g(`0, `t); }"),
+    "pointers to a thread": (
+        "main.cpp", "behind too many pointers", 2,
+        THREAD + "struct A0 { std::thread *p; }; `struct A# { A@ *p; };` void g(A$ *);"
+        "void f() { std::thread t(work); A0 a0{&t}; `A# a#{&a@};` g(&a$); }"),
+    "places of a lock order": (
+        "main.c", "was not tried", 6,
+        GATED + "void g(void) { LOCK(gate) LOCK(b) USE(a) UNLOCK(b) UNLOCK(gate) }"),
+    "wrappers that pass a signal on": ("main.c", "too many wrappers", 3, WRAPPERS),
+}
+
+# Well past a bound, which cuts off nothing that matters.
+HARMLESS = {
+    "releases with no lock held": ("main.c", 12, "`Mutex m#;` void drop(void) {`UNLOCK(m#)`}"),
+    "bases with no methods": ("main.cpp", 70, "struct C0 { C0(); };" + CLASSES + "C0 *make() { return new C$; }"),
+    "a pause for a thread that cannot exit": (
+        "main.c", 4,
+        EXITING_THREAD.replace("exit(1)", "rand()") + PAUSES + "static void stop(void) { while (!done) w$(); }"),
+    "a pause in no loop": ("main.c", 4, EXITING_THREAD + PAUSES + "static void stop(void) { if (!done) w$(); }"),
+    "copies of an unknown object": (
+        "main.c", 12,
+        EXITING_THREAD + "sem_t *any(void); static void stop(void) { sem_t *p0 = any(); `sem_t *p# = p@;`"
+        "sem_wait(p$); }"),
+    "late numbers": (
+        "main.cpp", 20,
+        THREAD + "static void g(std::thread &t`, int`) { t.join(); } void f() { std::thread t(work); g(t`, 0`); }"),
+    "places of an order in no cycle": ("main.c", 9, GATED),
+    "places of a cycle that is reported": ("main.c", 9, GATED + "void g(void) { LOCK(b) USE(a) UNLOCK(b) }"),
+}
+
 
 def expand(source, count):
     def repeated(match):
@@ -145,9 +216,7 @@ def expand(source, count):
 class Bounds(ProjectTest):
     def is_blind(self, words, source, name="main.c"):
         self.project({name: PRELUDE + source})
-        done = self.exitlint("check", "--strict", "--rule", "all", "--format", "json", "--fail-level", "off")
-        return any(spot["kind"] == "bound" and re.search(words, spot["text"]) and spot["remedy"]
-                   for spot in json.loads(done.stdout)["blind_spots"])
+        return any(re.search(words, spot["text"]) and spot["remedy"] for spot in self.bounds_hit())
 
     def test_each_at_its_size_and_one_past_it(self):
         for file, bounds in (("main.c", BOUNDS), ("main.cpp", CXX_BOUNDS)):
@@ -155,6 +224,33 @@ class Bounds(ProjectTest):
                 with self.subTest(name):
                     self.assertEqual([self.is_blind(words, expand(source, count), file) for count in (size, size + 1)],
                                      [False, True])
+
+    def bounds_hit(self, *options):
+        done = self.exitlint("check", "--strict", "--rule", "all", "--format", "json", "--fail-level", "off", *options)
+        return [spot for spot in json.loads(done.stdout)["blind_spots"] if spot["kind"] == "bound"]
+
+    def test_those_with_a_place_cold_and_warm(self):
+        for name, (file, words, size, source) in PLACED_BOUNDS.items():
+            with self.subTest(name):
+                self.assertFalse(self.is_blind(words, expand(source, size), file))
+                self.assertTrue(self.is_blind(words, expand(source, size + 1), file))
+                cold = self.bounds_hit("--db", f"{name}.db")
+                self.write({file: PRELUDE + expand(source, size + 1) + "\nint unrelated(void) { return 1; }"})
+                self.assertEqual(self.bounds_hit("--db", f"{name}.db"), cold)
+
+    def test_a_bound_that_cuts_off_nothing_of_note(self):
+        for name, (file, count, source) in HARMLESS.items():
+            with self.subTest(name):
+                self.assertFalse(self.is_blind("", expand(source, count), file))
+
+    def test_definitions_that_fit_equally_well(self):
+        for count, body, use, is_blind in ((8, "exit", "hook();", False), (9, "exit", "hook();", True),
+                                           (9, "exit", "atexit(hook);", True), (9, "srand", "hook();", False)):
+            with self.subTest(count=count, body=body, use=use):
+                files = {f"d{i}.c": f"#include <stdlib.h>\nvoid hook(void) {{ {body}({i}); }}" for i in range(count)}
+                self.project({**files, "main.c": PRELUDE + f"void hook(void); int main(void) {{ {use} }}"})
+                self.assertEqual(["too many definitions" in spot["text"] for spot in self.bounds_hit()],
+                                 [True] * is_blind)
 
     def test_the_size_of_a_function_just_below_its_bound_and_just_above(self):
         """Each turn is ten stores on sixteen paths, so 25,000 turns are the bound."""

@@ -81,6 +81,12 @@ static guint64 group_of(const Term *taken)
     return lock_sym(taken)->symbol.key;
 }
 
+static gpointer pair_of(const Effect *edge)
+{
+    return GSIZE_TO_POINTER(
+        hash_mix(hash_mix(edge->mode, edge->held.lock->shape), edge->subject->shape + edge->held.mode));
+}
+
 /* Only a cycle of two may rest on a match by type. */
 static bool find_cycle(Search *search, guint length, guint wanted, Match weakest)
 {
@@ -112,8 +118,8 @@ static bool find_cycle(Search *search, guint length, guint wanted, Match weakest
     return found;
 }
 
-/* The cheapest few witnesses of each pair of locks. */
-static GPtrArray *collect_edges(Engine *engine)
+/* The cheapest few witnesses of each pair of locks. `untried` gets a List of the others for each pair_of. */
+static GPtrArray *collect_edges(Engine *engine, GHashTable *untried)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (guint i = 0; i < engine->hazards->len; i++)
@@ -124,14 +130,19 @@ static GPtrArray *collect_edges(Engine *engine)
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
     GPtrArray *edges = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++) {
-        const Effect *edge = all->pdata[i];
-        gpointer pair = GSIZE_TO_POINTER(
-            hash_mix(hash_mix(edge->mode, edge->held.lock->shape), edge->subject->shape + edge->held.mode));
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, pair));
-        if (count == MAX_WITNESSES || !hold_is_intended(&edge->held))
+        Effect *edge = all->pdata[i];
+        if (!hold_is_intended(&edge->held))
             continue;
+        gpointer pair = pair_of(edge);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, pair));
+        if (count == MAX_WITNESSES) {
+            List *others = g_hash_table_lookup(untried, pair);
+            list_push(engine->codebase, &others, edge);
+            g_hash_table_insert(untried, pair, others);
+            continue;
+        }
         g_hash_table_insert(counts, pair, GUINT_TO_POINTER(count + 1));
-        g_ptr_array_add(edges, (void *)edge);
+        g_ptr_array_add(edges, edge);
     }
     return edges;
 }
@@ -206,9 +217,17 @@ static void note_long_cycles(Codebase *codebase, const GPtrArray *edges)
             function_note_loss(project_step(edges->pdata[i])->function, LOSS_LOCK_CYCLES);
 }
 
+void edges_note_untried(Engine *engine, const List *untried)
+{
+    FOR_EACH (const Effect, edge, untried)
+        function_note_loss_at(engine->codebase, project_step(edge)->function, project_step(edge)->op,
+                              LOSS_WITNESSES);
+}
+
 void lock_cycles_visit(Engine *engine, CycleVisitor *visit, void *data)
 {
-    g_autoptr(GPtrArray) edges = collect_edges(engine);
+    g_autoptr(GHashTable) untried = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) edges = collect_edges(engine, untried);
     Search search = {.visit = visit, .data = data};
     /* An edge that is part of a short cycle takes no part in a longer one, which would only repeat it. */
     for (guint length = 2; length <= MAX_CYCLE; length++) {
@@ -218,6 +237,7 @@ void lock_cycles_visit(Engine *engine, CycleVisitor *visit, void *data)
         guint kept = 0;
         for (guint i = 0; i < edges->len; i++) {
             search.cycle.edges[0] = edges->pdata[i];
+            search.cycle.untried = g_hash_table_lookup(untried, pair_of(edges->pdata[i]));
             search.visits = 0;
             if (!find_cycle(&search, 1, length, MATCH_EXACT) && is_exact(edges->pdata[i]))
                 edges->pdata[kept++] = edges->pdata[i];

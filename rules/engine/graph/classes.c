@@ -152,3 +152,48 @@ Sym *class_built_in(const Function *function, guint32 object)
     }
     return NULL;
 }
+
+static void add_derived(GHashTable *set, const Sym *base)
+{
+    FOR_EACH (Sym, derived, base->derived)
+        g_hash_table_add(set, derived);
+}
+
+GHashTable *classes_too_deep(const Codebase *codebase)
+{
+    GHashTable *level = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < codebase->sym_list->len; i++)
+        add_derived(level, codebase->sym_list->pdata[i]);
+    for (guint depth = 0; depth < MAX_HIERARCHY_DEPTH && g_hash_table_size(level); depth++) {
+        g_autoptr(GHashTable) above = level;
+        level = g_hash_table_new(NULL, NULL);
+        GHashTableIter each;
+        gpointer base;
+        for (g_hash_table_iter_init(&each, above); g_hash_table_iter_next(&each, &base, NULL);)
+            add_derived(level, base);
+    }
+    return level;
+}
+
+static bool misses_method_from(Codebase *codebase, const Sym *type, Sym *base, GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, base))
+        return false;
+    if (base->call_operators && !type->stand_in && !class_derives(codebase, type, base))
+        return true;
+    for (guint i = 0; i < base->symbol.link_count; i++) {
+        Link link = base->symbol.links[i];
+        if (link.kind == LINK_VIRTUAL && !find_overrider(codebase, codebase_sym(codebase, link.key), type, 0))
+            return true;
+        if (link.kind == LINK_BASE &&
+            misses_method_from(codebase, type, codebase_sym(codebase, link.key), seen))
+            return true;
+    }
+    return false;
+}
+
+bool class_misses_method(Codebase *codebase, Sym *type)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return misses_method_from(codebase, type, type, seen);
+}

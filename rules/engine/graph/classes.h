@@ -28,3 +28,10 @@ Function *class_functor(Codebase *codebase, Sym *type);
 
 /* The class of the object at this value of a body, if the function builds that itself; or NULL. */
 Sym *class_built_in(const Function *function, guint32 object);
+
+/* A set of Sym *: the classes with more levels of bases than the functions above search. The caller frees it.
+ */
+GHashTable *classes_too_deep(const Codebase *codebase);
+
+/* Whether one of those inherits a virtual method or an operator() that is not found for it. */
+bool class_misses_method(Codebase *codebase, Sym *type);

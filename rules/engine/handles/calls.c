@@ -167,6 +167,8 @@ static const Term *result_of(const Visit *visit, const Way *way, const Callsite 
 
 static Way *skip(Visit *visit, Way *way, const Callsite *call)
 {
+    if (way_hides_from(way, call))
+        function_note_loss_at(visit->walk->engine->codebase, visit->function, call->op, LOSS_HANDLE_POINTERS);
     if (visit->walk->keeper && may_use_keeper(visit, call))
         way_lose_keepers(way);
     bool is_seen = call->callee && function_is_project(call->callee) && !is_given_handle(way, call);
@@ -231,12 +233,20 @@ static Way *run_callee(Visit *visit, Way *way, Callsite *call)
     return is_outside ? call_outside(visit, way, call) : skip(visit, way, call);
 }
 
+static void note_late_handles(const Visit *visit, const Way *way, const Op *op)
+{
+    for (guint i = MAX_OPERANDS; i < op->argument_count; i++)
+        if (way_exposes(way, visit_evaluate(visit, way, op_argument(visit->function, op, i), op), false))
+            function_note_loss_at(visit->walk->engine->codebase, visit->function, op, LOSS_HANDLE_ARGUMENTS);
+}
+
 Way *visit_call(Visit *visit, Way *way, const Op *op, Function *callee)
 {
     Callsite call = {
         .op = op, .callee = sole_target(visit->walk, callee), .count = MIN(op->argument_count, MAX_OPERANDS)};
     for (guint i = 0; i < call.count; i++)
         call.arguments[i] = visit_evaluate(visit, way, op_argument(visit->function, op, i), op);
+    note_late_handles(visit, way, op);
     if ((op->flags & OP_IMPLICIT) && call.count && term_is_zero(call.arguments[0]))
         return way; /* deleting a null pointer */
     call.target = op->target ? visit_evaluate(visit, way, op->target, op) : NULL;

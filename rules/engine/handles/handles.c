@@ -170,6 +170,48 @@ void way_lose_exposed(Way *way, const Term *term)
             remove_handle(way, i);
 }
 
+/* leads_to with no bound. `seen` has a flag for each cell. */
+static bool ever_leads_to(const State *state, const Term *term, const Term *place, bool *seen)
+{
+    if (leads_to(state, term, place, false, MAX_POINTERS))
+        return true;
+    for (guint i = 0; term_object(term)->kind == TERM_LOCAL && i < state->cell_count; i++) {
+        if (seen[i] || !term_is_within(state->cells[i].address, term))
+            continue;
+        seen[i] = true;
+        if (ever_leads_to(state, state->cells[i].value, place, seen))
+            return true;
+    }
+    return false;
+}
+
+bool way_hides_from(const Way *way, const Callsite *call)
+{
+    for (guint i = 0; i < way->handle_count; i++) {
+        const Handle *handle = &way->handles[i];
+        bool seen[MAX_CELLS] = {0};
+        bool is_given = false;
+        bool is_near = false;
+        for (guint k = 0; handle->state == HANDLE_JOINABLE && k < call->count; k++) {
+            is_given = is_given || ever_leads_to(&way->state, call->arguments[k], handle->place, seen);
+            is_near =
+                is_near || (is_given && leads_to(&way->state, call->arguments[k], handle->place, false, 0));
+        }
+        if (is_given && !is_near)
+            return true;
+    }
+    return false;
+}
+
+bool way_has_joinable_behind(const Way *way, const Term *pointer)
+{
+    for (guint i = 0; i < way->handle_count; i++)
+        if (way->handles[i].state == HANDLE_JOINABLE &&
+            lies_behind(way->handles[i].place, handle_place(pointer)))
+            return true;
+    return false;
+}
+
 void way_lose_keepers(Way *way)
 {
     for (guint i = way->handle_count; i-- > 0;)

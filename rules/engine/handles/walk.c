@@ -294,6 +294,15 @@ Way *walk_enter(Visit *caller, Way *way, const Callsite *call)
     return visit.returned;
 }
 
+/* No caller learns of a thread that is left in one of these parameters. */
+static void note_late_starts(const Visit *visit, const Way *way)
+{
+    const Function *function = visit->function;
+    for (guint i = MAX_OPERANDS; function->callers && i < function->body.parameter_count; i++)
+        if (way_has_joinable_behind(way, visit_load(visit, way, visit_local(visit, i))))
+            function_note_loss_at(visit->walk->engine->codebase, function, NULL, LOSS_HANDLE_ARGUMENTS);
+}
+
 Way *walk_function(Walk *walk, Function *function, Way *start)
 {
     Visit visit = {
@@ -305,8 +314,10 @@ Way *walk_function(Walk *walk, Function *function, Way *start)
     run_visit(&visit, start);
     if (goes_on && walk_is_spent(walk))
         function_note_loss(function, LOSS_HANDLES);
-    for (Way *way = visit.returned; way; way = way->next)
+    for (Way *way = visit.returned; way; way = way->next) {
+        note_late_starts(&visit, way);
         if (walk->seeks_exits && function_is_main(function))
             visit_main_returns(&visit, way);
+    }
     return ways_append(visit.returned, visit.thrown);
 }

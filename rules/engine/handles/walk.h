@@ -192,6 +192,9 @@ void way_release(Walk *walk, Way *way, const Term *term);
 /* Whether whoever has the term can get at a joinable handle; with `is_exact`, other than by its name. */
 bool way_exposes(const Way *way, const Term *term, bool is_exact);
 void way_lose_exposed(Way *way, const Term *term);
+/* Whether the call is given a joinable handle, but behind more pointers than those two follow. */
+bool way_hides_from(const Way *way, const Callsite *call);
+bool way_has_joinable_behind(const Way *way, const Term *pointer);
 void way_lose_keepers(Way *way);
 void way_lose_from(Way *way, guint32 site); /* those whose place that site made */
 

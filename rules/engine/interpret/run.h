@@ -73,7 +73,7 @@ typedef struct {
     bool is_blurred;    /* states that knew different things had to be merged */
     bool is_coarse;     /* states that hold different locks had to be merged */
 
-    guint32 losses; /* as in Summary */
+    guint64 losses; /* as in Summary */
     guint8 lost;
 
     State *outcomes;
@@ -163,7 +163,7 @@ Sym *replay_class(const Run *run, const Term *object);
 
 static inline void run_note_loss(Run *run, Loss loss)
 {
-    run->losses |= 1U << loss;
+    run->losses |= loss_bit(loss);
     run->lost |= loss_removes(loss);
     if (run->frame && loss_removes(loss))
         replay_lose(run);

@@ -139,6 +139,8 @@ static void note_passing(const Handovers *handovers, const Passing *call, const 
 {
     Slot key = key_slot(handovers, call->a);
     const Value *value = given_value(call->b);
+    if (action->kind != ACTION_SET_SLOT || given_parameter(call->a) != NO_PARAMETER)
+        passing_note_loss(handovers->engine, call);
     switch (action->kind) {
     case ACTION_NEW_KEY:
         hand_out(handovers,

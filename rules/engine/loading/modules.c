@@ -98,6 +98,7 @@ static void note_action(void *data, Function *function, guint site, const Action
                     kind == ACTION_OPEN_LIBRARY ? operand : 0);
     for (guint i = 0; i < passings->len; i++) {
         const Passing *passing = &g_array_index(passings, Passing, i);
+        passing_note_loss(modules->engine, passing);
         if (kind == ACTION_OPEN_LIBRARY)
             note_open(modules, passing, action);
         else if (kind == ACTION_CLOSE_LIBRARY)

@@ -48,6 +48,22 @@ static Given given_by(Given given, Function *caller, guint site)
     return (Given){caller, op_argument(caller, function_site(caller, site), given_parameter(given))};
 }
 
+static bool is_on_path(const Trace *path, const Function *function)
+{
+    while (path && path->function != function)
+        path = path->next;
+    return path;
+}
+
+/* Wrappers that call each other come to the bound with nothing left above. */
+static bool has_further_caller(const Trace *path)
+{
+    FOR_EACH (const Function, caller, path->function->callers)
+        if (caller->kind == FUNCTION_BODY && caller->is_live && !is_on_path(path, caller))
+            return true;
+    return false;
+}
+
 static void add_passings(Engine *engine, GArray *passings, Passing passing)
 {
     Function *function = passing.path->function;
@@ -59,7 +75,9 @@ static void add_passings(Engine *engine, GArray *passings, Passing passing)
             if (caller->callees[site] == function && caller != function)
                 add_passings(engine, passings,
                              (Passing){trace_from_site(engine->codebase, caller, site, passing.path),
-                                       given_by(passing.a, caller, site), given_by(passing.b, caller, site)});
+                                       given_by(passing.a, caller, site), given_by(passing.b, caller, site),
+                                       false});
+    passing.is_cut = is_wrapper && passing.path->length >= MAX_LENGTH && has_further_caller(passing.path);
     if (passings->len == count && function_is_project(function))
         g_array_append_val(passings, passing);
 }
@@ -69,8 +87,15 @@ GArray *passings_of(Engine *engine, Function *function, guint site, guint32 a, g
     GArray *passings = g_array_new(FALSE, FALSE, sizeof(Passing));
     add_passings(
         engine, passings,
-        (Passing){trace_from_site(engine->codebase, function, site, NULL), {function, a}, {function, b}});
+        (Passing){
+            trace_from_site(engine->codebase, function, site, NULL), {function, a}, {function, b}, false});
     return passings;
+}
+
+void passing_note_loss(Engine *engine, const Passing *passing)
+{
+    if (passing->is_cut)
+        function_note_loss_at(engine->codebase, passing->path->function, passing->path->op, LOSS_PASSING);
 }
 
 void each_modelled_action(Engine *engine, ActionVisitor *visit, void *data)

@@ -12,10 +12,14 @@ typedef struct {
 typedef struct {
     const Trace *path; /* starts in the project's code, and ends in the call */
     Given a, b;        /* two of its arguments, each where it is no longer a parameter */
+    bool is_cut;       /* one is still a parameter, since there are too many wrappers */
 } Passing;
 
 /* Passing: one for each way in which the call gets the values `a` and `b`. The caller frees the array. */
 GArray *passings_of(Engine *engine, Function *function, guint site, guint32 a, guint32 b);
+
+/* Adds it to the ledger, if it is cut. */
+void passing_note_loss(Engine *engine, const Passing *passing);
 
 /* The argument that a model's operand is at a site, or 0. */
 guint32 site_argument(const Function *function, guint site, Operand operand);

@@ -129,8 +129,9 @@ struct Function {
     guint unit;    /* the first that does */
 
     guint context_count;
-    guint32 losses;        /* a bit for each Loss of loss.h */
     guint32 roles;         /* a bit for each Role of engine.h */
+    guint64 losses;        /* a bit for each Loss of loss.h */
+    List *placed_losses;   /* PlacedLoss; see solver.h */
     Instance *instance;    /* the one with no context */
     List *named;           /* Function: those that it names other than by calling them */
     List *monitor_steps;   /* MonitorStep; see home_made.h */

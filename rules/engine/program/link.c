@@ -3,8 +3,6 @@
 #include "rules/engine/program/program_sets.h"
 #include "rules/engine/program/shim.h"
 
-enum { MAX_AMBIGUOUS = 8 };
-
 /* The affinities that outweigh, or are outweighed by, any nearness of folders. */
 enum { OTHER_CONFIGURATION = 1, SAME_TARGET = 1 << 24, STRONG = 1 << 25 };
 
@@ -182,8 +180,8 @@ static bool is_copy_of_last(const GPtrArray *chosen, guint first, const Function
            same_source(chosen->pdata[chosen->len - 1], candidate);
 }
 
-/* Adds the best definitions of `sym` for code in the unit, and returns their affinity. */
-static guint choose(Codebase *codebase, guint unit, const Sym *sym, GPtrArray *best)
+/* Adds the best definitions of `sym` for code in the unit, up to `most`, and returns their affinity. */
+static guint choose(Codebase *codebase, guint unit, const Sym *sym, guint most, GPtrArray *best)
 {
     Function *own = own_definition(unit, sym);
     if (own) {
@@ -197,7 +195,7 @@ static guint choose(Codebase *codebase, guint unit, const Sym *sym, GPtrArray *b
         if (score > highest)
             g_ptr_array_set_size(best, (int)first);
         highest = MAX(highest, score);
-        if (score == highest && best->len - first < MAX_AMBIGUOUS && !is_copy_of_last(best, first, candidate))
+        if (score == highest && best->len - first < most && !is_copy_of_last(best, first, candidate))
             g_ptr_array_add(best, candidate);
     }
     return highest;
@@ -221,10 +219,10 @@ static ProgramSet cover(Codebase *codebase, const Sym *sym, bool weak, ProgramSe
 }
 
 /* Code that is in several programs gets each one's definition, not just that of the nearest. */
-static void choose_for_unit(Codebase *codebase, guint unit, const Sym *sym, GPtrArray *best)
+static void choose_for_unit(Codebase *codebase, guint unit, const Sym *sym, guint most, GPtrArray *best)
 {
     guint first = best->len;
-    if (choose(codebase, unit, sym, best) >= STRONG + SAME_TARGET)
+    if (choose(codebase, unit, sym, most, best) >= STRONG + SAME_TARGET)
         return;
     ProgramSet covered = PROGRAMS_NONE;
     for (guint i = first; i < best->len; i++)
@@ -234,17 +232,18 @@ static void choose_for_unit(Codebase *codebase, guint unit, const Sym *sym, GPtr
 }
 
 /* A function is stored once, though it may be in several targets and configurations. */
-static void choose_for_function(Codebase *codebase, const Function *from, const Sym *sym, GPtrArray *best)
+static void choose_for_function(Codebase *codebase, const Function *from, const Sym *sym, guint most,
+                                GPtrArray *best)
 {
     if (!from->units || !function_is_project(sym->definitions)) {
-        choose_for_unit(codebase, from->unit, sym, best);
+        choose_for_unit(codebase, from->unit, sym, most, best);
         return;
     }
     g_autofree bool *is_done = g_new0(bool, codebase->facts->unit_count);
     for (guint i = 0; i < from->units->len; i++) {
         guint unit = g_array_index(from->units, guint, i);
         if (!is_done[codebase->sets->alike[unit]])
-            choose_for_unit(codebase, unit, sym, best);
+            choose_for_unit(codebase, unit, sym, most, best);
         is_done[codebase->sets->alike[unit]] = true;
     }
 }
@@ -272,7 +271,7 @@ static Function *find_definition(Codebase *codebase, const Function *from, Sym *
     if (from->kind != FUNCTION_BODY || !first->next_definition)
         return programs_meet(codebase, from->programs, first->programs) != PROGRAMS_NONE ? first : NULL;
     g_autoptr(GPtrArray) best = g_ptr_array_new();
-    choose_for_function(codebase, from, sym, best);
+    choose_for_function(codebase, from, sym, MAX_AMBIGUOUS, best);
     return codebase_choice(codebase, CHOICE_LINKER, best);
 }
 
@@ -296,6 +295,16 @@ Function *link_function(Codebase *codebase, const Function *from, Sym *sym)
     Function *found = sym->definitions ? find_definition(codebase, from, sym) : NULL;
     bool is_outside = !found || (shim_is_possible(codebase, sym) && !replaces_model(codebase, from, found));
     return is_outside ? codebase_outside(codebase, sym) : found;
+}
+
+GPtrArray *link_left_out(Codebase *codebase, const Function *from, const Function *choice)
+{
+    GPtrArray *best = g_ptr_array_new();
+    choose_for_function(codebase, from, choice->targets[0]->sym, G_MAXUINT, best);
+    for (guint i = best->len; i-- > 0;)
+        if (function_can_be(choice, best->pdata[i]))
+            g_ptr_array_remove_index_fast(best, i);
+    return best;
 }
 
 /* NULL if `programs` have none of it. */
@@ -333,7 +342,7 @@ static guint nearest_unit(Codebase *codebase, guint from, const Function *functi
 static void note_need(Codebase *codebase, const Sym *sym, guint unit, GHashTable *needs)
 {
     g_autoptr(GPtrArray) best = g_ptr_array_new();
-    choose(codebase, unit, sym, best);
+    choose(codebase, unit, sym, MAX_AMBIGUOUS, best);
     guint count = 0;
     while (count < best->len && same_source(best->pdata[0], best->pdata[count]))
         count++;

@@ -12,6 +12,12 @@ void link_programs(Codebase *codebase);
  * one. With no `from`, what any program gets. */
 Function *link_function(Codebase *codebase, const Function *from, Sym *sym);
 
+/* Of the definitions that fit equally well, a choice has only so many. */
+enum { MAX_AMBIGUOUS = 8 };
+
+/* Function *: the others, for a choice that link_function gave to `from`. The caller frees the array. */
+GPtrArray *link_left_out(Codebase *codebase, const Function *from, const Function *choice);
+
 /* The targets of a virtual or pointer call of `from`, less those that only other programs have. All of them
  * if that leaves none. `targets` may be NULL. */
 Function *link_narrow(Codebase *codebase, const Function *from, Function *targets);

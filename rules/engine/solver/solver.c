@@ -87,7 +87,18 @@ void solver_free(Solver *solver)
 
 void function_note_loss(Function *function, Loss loss)
 {
-    function->losses |= 1U << loss;
+    function->losses |= loss_bit(loss);
+}
+
+void function_note_loss_at(Codebase *codebase, const Function *function, const Op *op, Loss loss)
+{
+    FOR_EACH (const PlacedLoss, known, function->placed_losses)
+        if (known->loss == loss && known->op == op)
+            return;
+    Function *own = codebase->functions->pdata[function->index];
+    PlacedLoss placed = {loss, op};
+    function_note_loss(own, loss);
+    list_push(codebase, &own->placed_losses, arena_copy(codebase->arena, &placed, sizeof placed));
 }
 
 void solver_abort_on(const Function *function, const char *breach)

@@ -126,3 +126,11 @@ const Term *const *solver_held_at_calls(const Solver *solver, const Function *ca
 
 /* Adds to the ledger what is not the loss of one run. */
 void function_note_loss(Function *function, Loss loss);
+
+typedef struct {
+    Loss loss;
+    const Op *op; /* NULL for the function as a whole */
+} PlacedLoss;
+
+/* The same with its place, at which the blind spot is then shown. */
+void function_note_loss_at(Codebase *codebase, const Function *function, const Op *op, Loss loss);

@@ -38,6 +38,15 @@ static const struct {
     [LOSS_LOCK_CYCLES]   = {0,           false, "takes a lock from which the search for cycles was cut short"},
     [LOSS_CALLBACK_OBJECT] = {0,         false, "holds a lock while a callback takes that of an object that may be the same"},
     [LOSS_HANDLES]       = {0,           false, "has too many ways with its threads, and some are not followed to a join"},
+    [LOSS_RELEASES]      = {0,           false, "releases too many of its callers' locks, and the others still look held"},
+    [LOSS_DEFINITIONS]   = {0,           false, "uses a function that has too many definitions, and some are not followed"},
+    [LOSS_BASES]         = {0,           false, "makes an object whose class has too many levels of bases, and the furthest are not searched"},
+    [LOSS_PAUSE]         = {0,           false, "has a loop that may poll for ever, but sleeps too far down to be checked as a wait"},
+    [LOSS_AWAITED]       = {0,           false, "reaches what a thread waits on through too many copies, so a wait or its end may be missed"},
+    [LOSS_HANDLE_ARGUMENTS] = {0,        false, "passes a thread after too many arguments, so its start or its join may be missed"},
+    [LOSS_HANDLE_POINTERS] = {0,         false, "passes a thread behind too many pointers, so its join may be missed"},
+    [LOSS_WITNESSES]     = {0,           false, "takes two locks of a possible cycle, as too many places do, and this one was not tried"},
+    [LOSS_PASSING]       = {0,           false, "passes a value on through too many wrappers, so what an unload leaves behind may be misjudged"},
     /* clang-format on */
 };
 

@@ -35,8 +35,22 @@ typedef enum {
     LOSS_SELF_JOIN,
     LOSS_CALLBACK_OBJECT,
     LOSS_HANDLES,
+    LOSS_RELEASES,
+    LOSS_DEFINITIONS,
+    LOSS_BASES,
+    LOSS_PAUSE,
+    LOSS_AWAITED,
+    LOSS_HANDLE_ARGUMENTS,
+    LOSS_HANDLE_POINTERS,
+    LOSS_WITNESSES,
+    LOSS_PASSING,
     LOSS_COUNT,
 } Loss;
+
+static inline guint64 loss_bit(Loss loss)
+{
+    return G_GUINT64_CONSTANT(1) << loss;
+}
 
 /* What a summary can lack through a loss of its own or of a callee. Its silence on these proves nothing. */
 typedef enum {

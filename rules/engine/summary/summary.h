@@ -99,7 +99,7 @@ typedef struct {
     guint32 overwrites;   /* parameters through which code that it does not follow may write */
     guint work;           /* what its run cost, in steps */
     guint release_depth;  /* how many functions, wrappers aside, its outcomes' releases came through */
-    guint32 losses;  /* a bit for each Loss of its own, or of callees with no code of the project's between */
+    guint64 losses;  /* a bit for each Loss of its own, or of callees with no code of the project's between */
     guint8 lost;     /* Lost */
     bool is_coarse;  /* it knows less about its locks than `sensitive` would tell */
     bool wants_type; /* makes a virtual call on `this` */

@@ -4,6 +4,34 @@
 /* Past so many copies and accessors, a value is unknown. */
 enum { MAX_HOPS = 8, FURTHER_ASSIGNMENT_HOPS = 2 };
 
+/* A name that the bound has cut is worked out again, to see whether that changed it. A loop of assignments
+ * has no end, and uses these up. */
+enum { TRIAL_HOPS = 512 };
+
+/* The work on one name. */
+typedef struct {
+    bool is_trial, is_cut;
+    guint tried;
+} Naming;
+
+typedef struct {
+    guint count;
+    Naming *naming;
+} Hops;
+
+static Hops after(Hops hops, guint more)
+{
+    return (Hops){hops.count + more, hops.naming};
+}
+
+static bool is_in_reach(Hops hops)
+{
+    Naming *naming = hops.naming;
+    bool is_near = hops.count <= MAX_HOPS || (naming->is_trial && naming->tried++ < TRIAL_HOPS);
+    naming->is_cut |= !is_near;
+    return is_near;
+}
+
 enum { SOME_OBJECT = 0x3a17, SOME_FILE };
 
 static const Term *unknown(Engine *engine)
@@ -54,10 +82,10 @@ Sym *site_changes(const Function *function, guint site)
     return op->kind <= OP_STORE ? value_sym(function, op->target) : NULL;
 }
 
-static const Term *name_of(Engine *engine, const Function *function, guint32 id, guint hops);
+static const Term *name_of(Engine *engine, const Function *function, guint32 id, Hops hops);
 
 static const Term *argument_name(Engine *engine, const Function *function, const Op *op, guint index,
-                                 guint hops)
+                                 Hops hops)
 {
     return name_of(engine, function, op_argument(function, op, index), hops);
 }
@@ -67,7 +95,7 @@ typedef struct {
     const Function *function; /* whose op gives the arguments */
     const Op *op;
     const Term *value; /* stands for each of them if there is no op; NULL for an unknown */
-    guint hops;
+    Hops hops;
 } Arguments;
 
 static const Term *substitute(const Arguments *arguments, const Term *term)
@@ -102,7 +130,7 @@ static const Op *only_return(const Function *function)
     return found;
 }
 
-static const Term *result_name(Engine *engine, const Function *function, guint site, guint hops)
+static const Term *result_name(Engine *engine, const Function *function, guint site, Hops hops)
 {
     const Op *op = function_site(function, site);
     const Function *callee = function->callees[site];
@@ -124,7 +152,7 @@ static const Term *result_name(Engine *engine, const Function *function, guint s
                     : unknown(engine);
 }
 
-static const Term *assigned_name(Engine *engine, const Function *function, guint site, guint hops)
+static const Term *assigned_name(Engine *engine, const Function *function, guint site, Hops hops)
 {
     const Op *op = function_site(function, site);
     if (op->kind == OP_CALL)
@@ -141,7 +169,7 @@ static const Term *either(Engine *engine, const Term *a, const Term *b)
     return a == b || b->kind == TERM_CONSTANT ? a : unknown(engine);
 }
 
-static const Term *content_of_local(Engine *engine, const Function *function, gint64 local, guint hops)
+static const Term *content_of_local(Engine *engine, const Function *function, gint64 local, Hops hops)
 {
     const Term *only =
         local < function->body.parameter_count ? term_parameter(engine->solver->terms, local) : NULL;
@@ -149,34 +177,35 @@ static const Term *content_of_local(Engine *engine, const Function *function, gi
         const Op *op = &function->body.ops[site];
         if (op->kind > OP_STORE || !value_is_local(function, op->target, local))
             continue;
-        hops += only ? FURTHER_ASSIGNMENT_HOPS : 1;
+        hops = after(hops, only ? FURTHER_ASSIGNMENT_HOPS : 1);
         bool is_number = op->kind == OP_STORE && function->body.values[op->value].kind == VALUE_CONSTANT;
         const Term *name =
-            hops <= MAX_HOPS || is_number ? assigned_name(engine, function, site, hops) : unknown(engine);
+            is_number || is_in_reach(hops) ? assigned_name(engine, function, site, hops) : unknown(engine);
         only = only ? either(engine, only, name) : name;
     }
     return only ? only : unknown(engine);
 }
 
 /* A guard stands for its mutex, and a future for its promise. */
-static const Term *name_of_local(Engine *engine, const Function *function, gint64 local, guint hops)
+static const Term *name_of_local(Engine *engine, const Function *function, gint64 local, Hops hops)
 {
-    for (guint site = 0; site < function->body.op_count && hops < MAX_HOPS; site++) {
+    bool may_hop = is_in_reach(after(hops, 1));
+    for (guint site = 0; may_hop && site < function->body.op_count; site++) {
         const Op *op = &function->body.ops[site];
         if (op->kind != OP_CALL)
             continue;
         if (value_is_local(function, op->target, local) &&
             blocking_action(engine, function, site, ACTION_FUTURE_OF))
-            return result_name(engine, function, site, hops + 1);
+            return result_name(engine, function, site, after(hops, 1));
         if (value_is_local(function, op_argument(function, op, 0), local) &&
             site_action(function, site, ACTION_GUARD))
-            return argument_name(engine, function, op, 1, hops + 1);
+            return argument_name(engine, function, op, 1, after(hops, 1));
     }
     return term_local(engine->solver->terms, local);
 }
 
 /* What a system class keeps in a pointer of its own has no name that other code would use. */
-static const Term *content_name(Engine *engine, const Function *function, guint32 address, guint hops)
+static const Term *content_name(Engine *engine, const Function *function, guint32 address, Hops hops)
 {
     const Value *at = &function->body.values[address];
     if (at->kind == VALUE_LOCAL)
@@ -188,7 +217,7 @@ static const Term *content_name(Engine *engine, const Function *function, guint3
     return is_named ? term_content(engine->solver->terms, TERM_INITIAL, place) : unknown(engine);
 }
 
-static const Term *name_of(Engine *engine, const Function *function, guint32 id, guint hops)
+static const Term *name_of(Engine *engine, const Function *function, guint32 id, Hops hops)
 {
     Terms *terms = engine->solver->terms;
     const Value *value = &function->body.values[id];
@@ -218,19 +247,31 @@ static const Term *name_of(Engine *engine, const Function *function, guint32 id,
     }
 }
 
+/* `op` is where a loss is shown, and may be NULL. */
+static const Term *name_at(Engine *engine, const Function *function, const Op *op, guint32 value)
+{
+    Naming bounded = {0};
+    const Term *name = name_of(engine, function, value, (Hops){0, &bounded});
+    Naming trial = {.is_trial = true};
+    if (bounded.is_cut && name_of(engine, function, value, (Hops){0, &trial}) != name && !trial.is_cut)
+        function_note_loss_at(engine->codebase, function, op, LOSS_AWAITED);
+    return name;
+}
+
 const Term *access_path(Engine *engine, const Function *function, guint32 value)
 {
-    return name_of(engine, function, value, 0);
+    return name_at(engine, function, NULL, value);
 }
 
 /* What the site gives to a variable or field, by a store, as a call's result or by a move; or NULL. */
 static const Term *name_given(Engine *engine, const Function *function, guint site, const Sym *sym)
 {
     const Op *op = function_site(function, site);
+    Hops none = {0, &(Naming){0}};
     if (op->kind <= OP_STORE && value_sym(function, op->target) == sym)
-        return assigned_name(engine, function, site, 0);
+        return assigned_name(engine, function, site, none);
     if (site_action(function, site, ACTION_MOVE) && value_sym(function, op_argument(function, op, 0)) == sym)
-        return argument_name(engine, function, op, 1, 0);
+        return argument_name(engine, function, op, 1, none);
     return NULL;
 }
 
@@ -253,8 +294,9 @@ static const Term *only_source(Engine *engine, const Sym *sym)
 const Term *operand_path(Engine *engine, const Function *function, guint site, Operand operand)
 {
     const Function *callee = function->callees[site];
+    const Op *op = function_site(function, site);
     const Term *name =
-        argument_name(engine, function, function_site(function, site), operand_index(callee, operand), 0);
+        name_at(engine, function, op, op_argument(function, op, operand_index(callee, operand)));
     const Term *promise =
         model_action(callee->model, ACTION_JOIN) ? only_source(engine, term_sym(name)) : NULL;
     return promise && term_sym(promise) ? promise : name;
@@ -271,7 +313,12 @@ const Term *path_in_caller(Engine *engine, const Term *term, const Trace *step)
         return term;
     if (step->through)
         return path_with_parameter(engine, term, NULL);
-    return substitute(&(Arguments){engine, step->function, step->op, NULL, 0}, term);
+    const Term *root = term;
+    while (root->left)
+        root = root->left;
+    guint32 given =
+        root->kind == TERM_PARAMETER ? op_argument(step->function, step->op, (guint)root->number) : 0;
+    return path_with_parameter(engine, term, name_at(engine, step->function, step->op, given));
 }
 
 const Term *operand_along(Engine *engine, const Trace *path, Operand operand)

@@ -120,6 +120,11 @@ static bool pauses(Engine *engine, const Function *callee, guint wrappers)
     return false;
 }
 
+bool function_is_pause(Engine *engine, const Function *function)
+{
+    return pauses(engine, function, 0);
+}
+
 /* For each block, the one before it on a shortest way from `first`. The caller frees it. */
 static guint32 *find_predecessors(const Body *body, guint32 first)
 {
@@ -173,13 +178,9 @@ static bool block_may_change(const Function *function, const Block *block, const
     return false;
 }
 
-const List *site_polls(Engine *engine, const Function *function, guint site)
+const List *loop_spins_on(Engine *engine, const Function *function, const Block *block)
 {
     const Body *body = &function->body;
-    const Block *block = function->callees[site] ? op_block(body, function_site(function, site)) : NULL;
-    if (!block || !((block->is_loop_test && site_action(function, site, ACTION_LOAD)) ||
-                    pauses(engine, function->callees[site], PAUSE_WRAPPERS)))
-        return NULL;
     guint32 first = (guint32)(block - body->blocks);
     g_autofree guint32 *before = find_predecessors(body, first);
     g_autoptr(GPtrArray) loop = g_ptr_array_new();
@@ -196,4 +197,14 @@ const List *site_polls(Engine *engine, const Function *function, guint site)
             if (block_may_change(function, loop->pdata[i], term_sym(place)))
                 return NULL;
     return places;
+}
+
+const List *site_polls(Engine *engine, const Function *function, guint site)
+{
+    const Block *block =
+        function->callees[site] ? op_block(&function->body, function_site(function, site)) : NULL;
+    if (!block || !((block->is_loop_test && site_action(function, site, ACTION_LOAD)) ||
+                    pauses(engine, function->callees[site], PAUSE_WRAPPERS)))
+        return NULL;
+    return loop_spins_on(engine, function, block);
 }

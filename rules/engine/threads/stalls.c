@@ -287,6 +287,7 @@ void engine_each_stall(Engine *engine, StallVisitor *visit, void *data)
         if (!i || compare_held_sites(site - 1, site))
             check_held_site(&waiting, site);
     }
+    note_far_pauses(&waiting);
     g_clear_pointer(&waiting.exits, g_ptr_array_unref);
     runners_clear(&waiting.runners);
 }

@@ -39,7 +39,11 @@ bool semaphore_is_lock(const Term *subject); /* it always starts at one */
 SiteFilter site_can_block;
 /* Whether the path's last call blocks with the arguments that it has there. Adds what that rests on. */
 bool path_blocks(Engine *engine, const Trace *path, Evidence *evidence);
-/* Term: the places on which a loop round this site spins, with no other way out. */
+/* Whether its model says that it sleeps or yields. It may be NULL. */
+bool function_is_pause(Engine *engine, const Function *function);
+/* Term: the places on which a loop round this block spins, with no other way out. */
+const List *loop_spins_on(Engine *engine, const Function *function, const Block *block);
+/* The same for a site that reads an atomic in the loop's test, or pauses. */
 const List *site_polls(Engine *engine, const Function *function, guint site);
 
 /* runners.c */
@@ -93,6 +97,11 @@ void signals_collect(Waiting *waiting);
 const List *deeds_of(Waiting *waiting, const Signal *signal); /* Deed */
 /* Deed *: those of this kind whose subject can be `subject`. The caller frees the array. */
 GPtrArray *deeds_on(Waiting *waiting, SignalKind kind, const Term *subject);
+
+/* far_pauses.c */
+
+/* Adds to the ledger the loops at exit that would be polls but for the wrappers round their pause. */
+void note_far_pauses(Waiting *waiting);
 
 /* stopping.c */
 

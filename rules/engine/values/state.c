@@ -381,11 +381,18 @@ bool state_has_released(const State *state, const Term *lock)
     return false;
 }
 
-static void note_released(State *state, const Term *lock)
+/* Whether the release counts as that of one more lock of a caller's. `place` is what released_hold gives. A
+ * lock with no name might be this global, but a caller's hold of it is likelier. */
+static bool releases_callers_lock(const State *state, const Term *lock, guint place)
 {
-    bool can_be_callers = !(term_object(lock)->flags & TERM_IS_NEW);
-    if (can_be_callers && state->released_count < MAX_RELEASED && !state_has_released(state, lock))
-        state->released[state->released_count++] = lock;
+    return (place == state->hold_count || (lock->is_closed && !term_sym(state->holds[place].lock))) &&
+           !(term_object(lock)->flags & TERM_IS_NEW) && !state_has_released(state, lock);
+}
+
+bool state_would_lose_release(const State *state, const Term *lock)
+{
+    return state->released_count == MAX_RELEASED &&
+           releases_callers_lock(state, lock, released_hold(state, lock));
 }
 
 bool state_may_hold(const State *state, const Term *lock)
@@ -396,14 +403,11 @@ bool state_may_hold(const State *state, const Term *lock)
 Hold state_release(State *state, const Term *lock)
 {
     guint place = released_hold(state, lock);
-    if (place == state->hold_count) {
-        note_released(state, lock);
+    if (state->released_count < MAX_RELEASED && releases_callers_lock(state, lock, place))
+        state->released[state->released_count++] = lock;
+    if (place == state->hold_count)
         return (Hold){0};
-    }
     Hold hold = state->holds[place];
     state_remove_hold(state, place);
-    /* A lock with no name might be this global, but a caller's hold of it is likelier. */
-    if (lock->is_closed && !term_sym(hold.lock))
-        note_released(state, lock);
     return hold;
 }

@@ -180,6 +180,9 @@ bool state_may_hold(const State *state, const Term *lock);
  * released and returns a hold with no lock. */
 Hold state_release(State *state, const Term *lock);
 
+/* Whether state_release would have no room for that note. */
+bool state_would_lose_release(const State *state, const Term *lock);
+
 /* merge.c */
 
 /* Whether they hold the same locks; the second also asks that they have released the same of their callers'.

@@ -79,6 +79,8 @@ void run_release(Run *run, State *state, const Term *lock)
 {
     if (semaphore_is_signal(lock))
         return;
+    if (state_would_lose_release(state, lock))
+        run_note_loss(run, LOSS_RELEASES);
     Hold hold = state_release(state, lock);
     if (hold.lock && run->frame && replay_keeps_holds(run) && lie_apart(hold.lock, lock))
         state_hold(state, hold);

@@ -122,7 +122,7 @@ static void pass_for_callers(Codec *codec, Summary *summary)
     summary->release_depth = (guint)pass_number(codec, summary->release_depth);
     summary->is_coarse = pass_number(codec, summary->is_coarse);
     summary->wants_type = pass_number(codec, summary->wants_type);
-    summary->losses = (guint32)pass_number(codec, summary->losses);
+    summary->losses = pass_number(codec, summary->losses);
     summary->lost = (guint8)pass_number(codec, summary->lost);
     summary->lists_stores = pass_number(codec, summary->lists_stores);
     summary->calls_under_lock = pass_number(codec, summary->calls_under_lock);

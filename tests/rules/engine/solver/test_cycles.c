@@ -39,7 +39,7 @@ static bool takes(const Solved *solved, const char *name, const char *lock)
 static bool has_loss(const Solved *solved, Loss loss)
 {
     const Codebase *codebase = solved->engine->codebase;
-    guint32 losses = 0;
+    guint64 losses = 0;
     for (guint i = 0; i < codebase->body_count; i++)
         losses |= ((const Function *)codebase->functions->pdata[i])->losses;
     return losses >> loss & 1;
