@@ -23,7 +23,10 @@ function sequenceLanes(flows) {
         .map((half, index) => ({tone: `tone-${index}`, flows: half}));
 }
 
+/* The wire beside a single step has room for one word. */
 function handoverText([first, second], plot) {
+    if (first.flows.flatMap((flow) => flow.entries).length === 1)
+        return "then";
     const {subject = "exit"} = flowStep(first.flows.at(-1), "exit") || {};
     return plot.handover || (second.flows[0].label === "at exit" ? `${subject} runs the handlers` : "then");
 }

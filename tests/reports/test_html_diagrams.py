@@ -164,6 +164,7 @@ class StoryTest(CaseTest):
     def test_only_a_path_that_touches_the_subject_has_an_arrow_to_it(self):
         for name, rule, labels in (
                 ("child-flag-set-too-late", "fork-exit", ["exit runs the handlers", "locks"]),
+                ("static-thread-still-joinable", "thread-at-exit", ["then", "starts it", "destroys it"]),
                 ("earlier-handler-keeps-the-lock", "exit-deadlock",
                  ["a later handler runs", "still holds", "locks again"]),
                 ("handler-polls-for-exiting-thread", "exit-wait", ["exit runs the handlers", "would end the wait"])):
