@@ -77,7 +77,9 @@ class WhatIsComputed(SummaryTest):
 
     def test_everything_after_damage_and_no_unit_is_parsed_for_it(self):
         for lines, damage in enumerate(["UPDATE summaries SET data = zeroblob(length(data))", "DELETE FROM summaries",
-                                        "UPDATE summaries SET id = id + 1000000"], 1):
+                                        "UPDATE summaries SET id = id + 1000000",
+                                        "UPDATE summaries SET data = substr(data, 1, 100)",
+                                        "UPDATE meta SET value = -1 WHERE name = 'summaries_size'"], 1):
             self.query(damage)
             self.move_log(lines)
             self.assertEqual(self.index().parsed, 1)

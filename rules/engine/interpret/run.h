@@ -11,14 +11,7 @@
 #include "rules/engine/solver/question.h"
 #include "rules/engine/summary/invariants.h"
 
-enum {
-    MAX_SENSITIVE = 12,
-    MAX_CALLED = 4,
-    WRAPPER_OPS = 24,
-    MAX_RELEASE_DEPTH = 3,
-    MAX_RELEASE_SETS = 4,
-    MAX_TAKES = 512
-};
+enum { WRAPPER_OPS = 24, MAX_RELEASE_DEPTH = 3, MAX_RELEASE_SETS = 4, MAX_TAKES = 512 };
 
 /* A path is followed on one thread, so any number will do for its identity. */
 enum { OWN_THREAD = 0x7d1d };

@@ -3,6 +3,7 @@
 #include "rules/engine/graph/digest.h"
 #include "rules/engine/query/lock_identity.h"
 #include "rules/engine/solver/journal/codec.h"
+#include "rules/engine/solver/journal/soundness.h"
 
 Kept kept_new(Solver *solver, Reads *reads)
 {
@@ -63,6 +64,48 @@ guint64 legs_digest(const Leg *leg)
     return hash;
 }
 
+static bool is_sound_moment(const Function *function, guint32 number)
+{
+    return function && number <= function_site_count(function);
+}
+
+static bool is_sound_question(const Topic *topic)
+{
+    Question question = topic_question(topic);
+    return topic->function && topic->number > ASK_SUMMARY && topic->number < TELL_CALL &&
+           question_is_sound(&question, topic->function);
+}
+
+/* Whether it has all that its kind speaks of. See soundness.h. */
+static bool topic_is_sound(const Topic *topic)
+{
+    switch (topic->kind) {
+    case READ_STORED:
+        return topic->sym;
+    case READ_INITIAL:
+        return topic->term;
+    case READ_LOCK:
+        return true;
+    case READ_ANSWER:
+        return is_sound_question(topic);
+    case READ_VIRTUAL:
+        return topic->sym && topic->type;
+    case READ_REACHES:
+        return topic->function && topic->other;
+    case READ_LIST:
+        return topic->function && topic->sym;
+    case READ_SHAPE:
+        return topic->function && topic->function->kind == FUNCTION_BODY;
+    case READ_WITHIN:
+    case READ_ALREADY:
+        return is_sound_moment(topic->other, topic->number) && is_sound_moment(topic->function, topic->site);
+    case READ_DONE:
+        return topic->function && topic->sym && topic->term;
+    default:
+        return topic->function;
+    }
+}
+
 /* What is read from the journal has only a topic and a digest. */
 static const void *pass_read_entry(Codec *codec, const void *item)
 {
@@ -78,7 +121,7 @@ static const void *pass_read_entry(Codec *codec, const void *item)
     topic->term = pass_term(codec, topic->term);
     topic->range = pass_range(codec, topic->range);
     read->digest = pass_key(codec, read->digest);
-    return read;
+    return item || topic_is_sound(topic) ? read : NULL;
 }
 
 static guint32 *read_slot(const void *read)
@@ -114,7 +157,7 @@ static void pass_place(Codec *codec, const Function **function, Place *place)
 static void pass_spark(Codec *codec, Spark *spark)
 {
     spark->text = pass_optional_text(codec, spark->text);
-    spark->kind = (TriggerKind)pass_number(codec, spark->kind);
+    spark->kind = pass_index(codec, spark->kind, TRIGGER_FIRST_USE + 1);
     pass_place(codec, &spark->function, &spark->place);
     spark->call.callee = pass_optional_text(codec, spark->call.callee);
     pass_place(codec, &spark->call.caller, &spark->call.place);
@@ -189,7 +232,27 @@ static bool reads_the_same(Codec *codec, Reads *reads)
     return true;
 }
 
-static const Outcome *find(Kept *kept, guint64 key, guint most_steps)
+/* Another way starts where the claim's does, and has what a rule reads off that. */
+static bool way_fits(const Way *way, const Claim *claim)
+{
+    if (!way->path)
+        return true;
+    const Trace *start = first_in_body(claim->effect.path);
+    Effect effect = way_effect(way, claim);
+    return start && way->path->function == start->function &&
+           (effect_is_whole(&effect) || !effect_is_whole(&claim->effect));
+}
+
+static bool outcome_fits(const Outcome *outcome, const Claim *claim)
+{
+    const Arrival *arrival = &outcome->arrival;
+    if (!arrival->is_found)
+        return outcome->stop.text;
+    return arrival->trigger.text && way_fits(&arrival->way, claim) &&
+           way_fits(&arrival->then, claim->then ? claim->then : claim);
+}
+
+static const Outcome *find(Kept *kept, const Claim *claim, guint64 key, guint most_steps)
 {
     const Outcome *known = g_hash_table_lookup(kept->outcomes, GSIZE_TO_POINTER(key));
     if (known)
@@ -201,13 +264,13 @@ static const Outcome *find(Kept *kept, guint64 key, guint most_steps)
     if (outcome.steps > most_steps || !reads_the_same(&codec, kept->reads))
         return NULL;
     pass_outcome(&codec, &outcome);
-    return codec.reader.failed ? NULL : remember(kept, key, &outcome);
+    return codec.reader.failed || !outcome_fits(&outcome, claim) ? NULL : remember(kept, key, &outcome);
 }
 
-const Outcome *kept_find(Kept *kept, guint64 digest, guint budget)
+const Outcome *kept_find(Kept *kept, const Claim *claim, guint64 digest, guint budget)
 {
-    const Outcome *ended = find(kept, key_of_search(kept, digest, 0), budget - 1);
-    return ended ? ended : find(kept, key_of_search(kept, digest, budget), budget);
+    const Outcome *ended = find(kept, claim, key_of_search(kept, digest, 0), budget - 1);
+    return ended ? ended : find(kept, claim, key_of_search(kept, digest, budget), budget);
 }
 
 void kept_add(Kept *kept, guint64 digest, guint budget, Outcome outcome)

@@ -29,8 +29,9 @@ void kept_clear(Kept *kept);
 guint64 claim_digest(Codebase *codebase, const Claim *claim);
 guint64 legs_digest(const Leg *leg);
 
-/* What a search with this digest and budget would come to, or NULL. It lives in the solver's arena. */
-const Outcome *kept_find(Kept *kept, guint64 digest, guint budget);
+/* What a search for the claim with this digest and budget would come to, or NULL. It lives in the solver's
+ * arena. */
+const Outcome *kept_find(Kept *kept, const Claim *claim, guint64 digest, guint budget);
 
 /* For a search that has read what is on the list of reads. */
 void kept_add(Kept *kept, guint64 digest, guint budget, Outcome outcome);

@@ -20,7 +20,7 @@ static Leg guided_leg(const Claim *claim, const Trace *step)
     return leg;
 }
 
-static const Trace *first_in_body(const Trace *step)
+const Trace *first_in_body(const Trace *step)
 {
     while (step && step->function->kind != FUNCTION_BODY)
         step = step->next;

@@ -44,6 +44,17 @@ static guint64 shape_digest(const Shape *shape)
     return hash;
 }
 
+Question topic_question(const Topic *topic)
+{
+    return (Question){.kind = (QuestionKind)topic->number,
+                      .number = topic->site,
+                      .function = topic->other,
+                      .sym = topic->sym,
+                      .type = topic->type,
+                      .terms = &topic->term,
+                      .term_count = topic->term != NULL};
+}
+
 static Answer ask(Solver *solver, const Topic *topic)
 {
     if (topic->kind == READ_SUMMARY)
@@ -52,13 +63,7 @@ static Answer ask(Solver *solver, const Topic *topic)
         Function *targets = class_virtual_targets(solver->codebase, topic->sym, topic->type);
         return (Answer){.function = targets, .digest = function_digest(solver->codebase, targets)};
     }
-    Question question = {.kind = (QuestionKind)topic->number,
-                         .number = topic->site,
-                         .function = topic->other,
-                         .sym = topic->sym,
-                         .type = topic->type,
-                         .terms = &topic->term,
-                         .term_count = topic->term != NULL};
+    Question question = topic_question(topic);
     return solver_answer(solver, topic->function, &question);
 }
 

@@ -70,10 +70,13 @@ typedef struct {
 } Oracles;
 
 void oracle_answer(Read *read, void *data);
+/* What a READ_ANSWER asks. It points into the topic. */
+Question topic_question(const Topic *topic);
 
 /* legs.c. They live in `arena`. With `is_open`, they leave the witness as soon as the claim allows. */
 const Leg *legs_of(Arena *arena, const Claim *claim, bool is_open, const Trace *context);
 const Leg *leg_approaching(Arena *arena, const Leg *first);
+const Trace *first_in_body(const Trace *step); /* where the legs of a path start, or NULL */
 
 /* quest.c */
 extern const Quest claim_quest;

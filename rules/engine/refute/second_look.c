@@ -233,7 +233,7 @@ static Outcome search_from(Looker *looker, const Claim *claim, Start start, guin
     if (looker->account)
         return replay_from(looker, claim, start, budget);
     guint64 digest = start_digest(engine->codebase, claim, &start);
-    const Outcome *kept = kept_find(&looker->kept, digest, budget);
+    const Outcome *kept = kept_find(&looker->kept, claim, digest, budget);
     looker->costs.reused += kept != NULL;
     if (kept)
         return *kept;

@@ -4,6 +4,9 @@
 
 #include "rules/engine/summary/summary.h"
 
+/* How many `sensitive` and `called` terms a summary may have. */
+enum { MAX_SENSITIVE = 12, MAX_CALLED = 4 };
+
 /* A list of at most `limit` states, linked by `next`. */
 const char *states_breach(const State *states, guint limit);
 

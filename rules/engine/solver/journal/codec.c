@@ -7,13 +7,13 @@ static Entry *entry_at(const Journal *journal, guint32 number)
     return &g_array_index(journal->entries, Entry, number);
 }
 
-/* An entry's head has its kind and the size of the rest. */
+/* An entry's head has its kind and the size of the rest, which is never 0. */
 static Reader read_entry(Reader *reader, EntryKind *kind)
 {
     guint64 head = reader_number(reader);
     guint64 size = head / ENTRY_KIND_COUNT;
     *kind = (EntryKind)(head % ENTRY_KIND_COUNT);
-    reader->failed |= size > (guint64)(reader->end - reader->at);
+    reader->failed |= !size || size > (guint64)(reader->end - reader->at);
     const guint8 *start = reader->at;
     reader->at += reader->failed ? 0 : size;
     return (Reader){start, reader->at, reader->failed};

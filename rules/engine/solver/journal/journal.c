@@ -2,6 +2,7 @@
 
 #include "rules/engine/graph/digest.h"
 #include "rules/engine/solver/journal/codec.h"
+#include "rules/engine/solver/journal/soundness.h"
 
 enum { BYTES_PER_ENTRY = 16 }; /* fewer than is usual, so that the list is seldom moved */
 
@@ -98,7 +99,8 @@ static bool gets_same_answers(Codec *codec, Dialogue *dialogue)
         Question question = {0};
         pass_question(codec, &question);
         guint64 expected = pass_answer(codec, &question, 0);
-        if (codec->reader.failed || dialogue_repeat(dialogue, &question).digest != expected)
+        if (codec->reader.failed || !question_is_sound(&question, dialogue->asker) ||
+            dialogue_repeat(dialogue, &question).digest != expected)
             return false;
     }
     return true;
@@ -112,7 +114,8 @@ static bool reuse(Journal *journal, guint64 key, Instance *instance, Dialogue *d
     Summary summary = {0};
     guint64 digest = pass_summary(&codec, &summary);
     guint64 whole = codec.digest;
-    if (!codec_require(&codec, pass_key(&codec, 0) == whole))
+    if (!codec_require(&codec, pass_key(&codec, 0) == whole) ||
+        !summary_is_sound(&summary, instance->function))
         return false;
     instance->summary = summary;
     instance->digest = digest;

@@ -1,5 +1,6 @@
 /* Summaries in the journal. */
 #include "rules/engine/solver/journal/codec.h"
+#include "rules/engine/solver/journal/soundness.h"
 
 static void pass_hold(Codec *codec, Hold *hold)
 {
@@ -25,6 +26,7 @@ static const void *pass_leak_entry(Codec *codec, const void *item)
     leak->by_exception = pass_number(codec, leak->by_exception);
     leak->signals_success = pass_number(codec, leak->signals_success);
     leak->is_conditional = pass_number(codec, leak->is_conditional);
+    codec_require(codec, item || leak_is_sound(leak));
     gpointer key = GSIZE_TO_POINTER(codec->digest);
     Leak *known = item ? NULL : g_hash_table_lookup(codec->journal->leaks, key);
     if (!known && !codec->reader.failed)
@@ -97,7 +99,7 @@ static const Effect *const *pass_effects(Codec *codec, const Effect *const *effe
 {
     *count = pass_count(codec, *count);
     Effect **passed = PASS_ARRAY(codec, Effect *, effects, *count);
-    for (guint i = 0; i < *count; i++) {
+    for (guint i = 0; i < *count && !codec->reader.failed; i++) {
         passed[i] = PASS_ARRAY(codec, Effect, passed[i], 1);
         pass_effect(codec, passed[i]);
     }
@@ -137,7 +139,7 @@ guint64 pass_summary(Codec *codec, Summary *summary)
     summary->leak_count = pass_count(codec, summary->leak_count);
     Leak **leaks = PASS_ARRAY(codec, Leak *, summary->leaks, summary->leak_count);
     for (guint i = 0; i < summary->leak_count; i++)
-        leaks[i] = pass_leak(codec, leaks[i]);
+        codec_require(codec, (leaks[i] = pass_leak(codec, leaks[i])));
     summary->leaks = leaks;
     summary->work = (guint)pass_number(codec, summary->work);
     summary->outline.major = pass_number(codec, summary->outline.major);

@@ -1,5 +1,6 @@
 /* Ranges, terms and traces in the journal. */
 #include "rules/engine/solver/journal/codec.h"
+#include "rules/engine/solver/journal/soundness.h"
 
 static const void *pass_range_entry(Codec *codec, const void *item)
 {
@@ -9,7 +10,7 @@ static const void *pass_range_entry(Codec *codec, const void *item)
         range.at[i].low = pass_signed(codec, range.at[i].low);
         range.at[i].high = pass_signed(codec, range.at[i].high);
     }
-    return item ? item : range_like(codec->solver->terms, &range);
+    return item || !range_is_sound(&range) ? item : range_like(codec->solver->terms, &range);
 }
 
 const Range *pass_range(Codec *codec, const Range *range)
@@ -40,7 +41,8 @@ static const void *pass_term_entry(Codec *codec, const void *item)
     term.site = (guint32)pass_number(codec, term.site);
     term.number = pass_signed(codec, term.number);
     pass_parts(codec, &term);
-    return item || codec->reader.failed ? item : term_like(codec->solver->terms, &term);
+    return item || codec->reader.failed || !term_is_sound(&term) ? item
+                                                                 : term_like(codec->solver->terms, &term);
 }
 
 static guint32 *term_slot(const void *term)
@@ -78,7 +80,7 @@ static const void *pass_trace_entry(Codec *codec, const void *item)
     trace->chances = (guint8)pass_number(codec, trace->chances);
     trace->destroys = pass_number(codec, trace->destroys);
     trace->programs = pass_programs(codec, trace->programs);
-    return trace;
+    return item || step_is_sound(trace) ? trace : NULL;
 }
 
 static guint32 *trace_slot(const void *trace)
