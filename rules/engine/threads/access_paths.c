@@ -314,7 +314,7 @@ const Term *path_in_caller(Engine *engine, const Term *term, const Trace *step)
     if (step->through)
         return path_with_parameter(engine, term, NULL);
     const Term *root = term;
-    while (root->left)
+    while ((root->flags & TERM_HAS_PARAMETER) && root->kind != TERM_PARAMETER)
         root = root->left;
     guint32 given =
         root->kind == TERM_PARAMETER ? op_argument(step->function, step->op, (guint)root->number) : 0;
