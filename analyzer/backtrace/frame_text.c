@@ -122,7 +122,9 @@ static const char *read_ending(const char *text, StackFrame *frame)
         return bracket;
     }
     const char *blank = strrchr(text, ' ');
-    const char *path = strstr(text, " /") ? g_strrstr(text, " /") : blank;
+    const char *root = g_strrstr(text, " /");
+    const char *path =
+        root && (root == text || root[-1] != '-') ? root : blank; /* a library follows a dash */
     return path && read_place(path, frame) ? path : text + strlen(text);
 }
 

@@ -118,6 +118,8 @@ static const Row rows[] = {
      "[7 7 -]\n#0 operator-(A, A) @/src/my dir/a.cc:12 in /opt/my app/libx.so\n#1 ? in /lib/libc.so.6\n#2 "
      "main @a.c:3\n"
      "#3 ? @b.c:4\n"},
+    {"eu-stack with a library and a relative source", "TID 7:\n#0  0x00007f01 f - /lib/x.so\n    a.cc:12:7\n",
+     "[7 7 -]\n#0 f @a.cc:12 in /lib/x.so\n"},
     {"gstack",
      "#0  0x00007f01 in pthread_mutex_lock () from /lib64/libpthread.so.0\n#1  0x00400512 in Pool::~Pool() "
      "()\n",
