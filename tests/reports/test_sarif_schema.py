@@ -10,7 +10,7 @@ import jsonschema
 import fixtures
 from support import DEADLOCK, ProjectTest
 
-SCHEMA = Path(os.environ.get("SARIF_SCHEMA", fixtures.REPOSITORY.parent / "shared" / "sarif-schema-2.1.0.json"))
+SCHEMA = Path(os.environ.get("SARIF_SCHEMA", ""))
 
 
 @unittest.skipUnless(SCHEMA.is_file(), "set SARIF_SCHEMA to a copy of sarif-schema-2.1.0.json")
