@@ -23,7 +23,7 @@ static Origin origin_of_parameter(const Frame *frame, const Term *term)
 {
     const Function *first = first_function(frame);
     bool is_free = function_is_main(first) || function_is_entry(first);
-    return (Origin){is_free ? ORIGIN_ARGUMENT : ORIGIN_DATA, term, NULL};
+    return (Origin){is_free ? ORIGIN_ARGUMENT : ORIGIN_DATA, term, NULL, false};
 }
 
 static bool only_computes(const Function *callee)
@@ -32,39 +32,49 @@ static bool only_computes(const Function *callee)
            function_is_standard(callee);
 }
 
-/* The object of an exported method is the program's own. */
-static Origin origin_of_argument(const Passed *passed, guint index, guint calls)
-{
-    const Term *argument = passed->call.arguments[index];
-    if (index < G_N_ELEMENTS(passed->contents) && passed->contents[index])
-        return origin_of(passed->frame, passed->contents[index], calls);
-    bool is_this = argument->kind == TERM_PARAMETER && !argument->number &&
-                   function_has(first_function(passed->frame), SYMBOL_METHOD);
-    return is_this ? (Origin){ORIGIN_DATA, argument, NULL} : origin_of(passed->frame, argument, calls);
-}
-
-static Origin origin_of_result(const Passed *passed, const Term *term, guint calls)
-{
-    const Function *callee = passed->call.callee;
-    if (callee && model_action(callee->model, ACTION_RELIABLE))
-        return (Origin){ORIGIN_MISUSE, term, passed};
-    bool is_outside = !callee || (term->flags & TERM_IS_STATUS) ||
-                      model_action(callee->model, ACTION_REPORT) ||
-                      ((callee->kind == FUNCTION_OUTSIDE || callee->model) && !only_computes(callee));
-    if (is_outside)
-        return (Origin){ORIGIN_OUTSIDE, term, passed};
-    Origin origin = {ORIGIN_DATA, term, passed};
-    for (guint i = 0; i < passed->call.count && calls < MAX_CALLS && only_computes(callee); i++)
-        origin = freer(origin, origin_of_argument(passed, i, calls + 1));
-    return origin;
-}
-
 static bool is_filled_in_by(const Passed *passed, const Term *address)
 {
     for (guint i = 0; i < passed->call.count; i++)
         if ((passed->call.written >> i & 1) && term_is_within(address, passed->call.arguments[i]))
             return true;
     return false;
+}
+
+/* A call's first argument is a stream or a handle, whose state is a status. */
+static Origin origin_of_filling(const Passed *passed, guint index, guint calls)
+{
+    const Term *address = passed->call.arguments[index];
+    Origin origin = origin_of(passed->frame, passed->contents[index], calls);
+    origin.is_payload |= origin.passed && is_filled_in_by(origin.passed, address) &&
+                         !term_is_within(address, origin.passed->call.arguments[0]);
+    return origin;
+}
+
+/* The object of an exported method is the program's own. */
+static Origin origin_of_argument(const Passed *passed, guint index, guint calls)
+{
+    const Term *argument = passed->call.arguments[index];
+    if (index < G_N_ELEMENTS(passed->contents) && passed->contents[index])
+        return origin_of_filling(passed, index, calls);
+    bool is_this = argument->kind == TERM_PARAMETER && !argument->number &&
+                   function_has(first_function(passed->frame), SYMBOL_METHOD);
+    return is_this ? (Origin){ORIGIN_DATA, argument, NULL, false} : origin_of(passed->frame, argument, calls);
+}
+
+static Origin origin_of_result(const Passed *passed, const Term *term, guint calls)
+{
+    const Function *callee = passed->call.callee;
+    if (callee && model_action(callee->model, ACTION_RELIABLE))
+        return (Origin){ORIGIN_MISUSE, term, passed, false};
+    bool is_outside = !callee || (term->flags & TERM_IS_STATUS) ||
+                      model_action(callee->model, ACTION_REPORT) ||
+                      ((callee->kind == FUNCTION_OUTSIDE || callee->model) && !only_computes(callee));
+    if (is_outside)
+        return (Origin){ORIGIN_OUTSIDE, term, passed, false};
+    Origin origin = {ORIGIN_DATA, term, passed, false};
+    for (guint i = 0; i < passed->call.count && calls < MAX_CALLS && only_computes(callee); i++)
+        origin = freer(origin, origin_of_argument(passed, i, calls + 1));
+    return origin;
 }
 
 /* What lies behind a pointer from outside is the outside's, as errno is, unless the project has named it. */
@@ -77,12 +87,12 @@ static Origin origin_of_content(const Frame *frame, const Term *term, guint call
     const Sym *asked = term_object(address)->kind == TERM_GLOBAL ? term_object(address)->sym : NULL;
     const Function *answerer = asked ? asked->stand_in ? asked->stand_in : asked->definitions : NULL;
     if (answerer && answerer->kind == FUNCTION_OUTSIDE && !only_computes(answerer))
-        return (Origin){ORIGIN_OUTSIDE, term, NULL}; /* see repeat_answer */
+        return (Origin){ORIGIN_OUTSIDE, term, NULL, false}; /* see repeat_answer */
     const Sym *sym = term_sym(address);
     if (sym && !(sym->symbol.flags & SYMBOL_SYSTEM))
-        return (Origin){ORIGIN_DATA, term, NULL};
+        return (Origin){ORIGIN_DATA, term, NULL, false};
     Origin origin = origin_of(frame, term_object(address), calls);
-    return origin.kind >= ORIGIN_ARGUMENT ? origin : (Origin){ORIGIN_DATA, term, NULL};
+    return origin.kind >= ORIGIN_ARGUMENT ? origin : (Origin){ORIGIN_DATA, term, NULL, false};
 }
 
 static Origin origin_of(const Frame *frame, const Term *term, guint calls)
@@ -97,16 +107,16 @@ static Origin origin_of(const Frame *frame, const Term *term, guint calls)
     if (passed)
         return origin_of_result(passed, term, calls);
     return (Origin){term->flags & (TERM_IS_STATUS | TERM_IS_LOOKUP) ? ORIGIN_OUTSIDE : ORIGIN_DATA, term,
-                    NULL};
+                    NULL, false};
 }
 
 Origin test_origin(const Test *test)
 {
     const Passed *passed = test->op ? replay_passed(test->frame->replay, test->site) : NULL;
     if (test->kind == TEST_THROWN)
-        return (Origin){test->thrown_on == TESTS_STATUS ? ORIGIN_OUTSIDE : ORIGIN_DATA, NULL, passed};
+        return (Origin){test->thrown_on == TESTS_STATUS ? ORIGIN_OUTSIDE : ORIGIN_DATA, NULL, passed, false};
     if (!test->term)
-        return (Origin){ORIGIN_DATA, NULL, passed};
+        return (Origin){ORIGIN_DATA, NULL, passed, false};
     return passed ? origin_of_result(passed, test->term, 0) : origin_of(test->frame, test->term, 0);
 }
 

@@ -94,6 +94,7 @@ typedef struct {
     OriginKind kind;
     const Term *term;     /* the part of the value that it is about */
     const Passed *passed; /* the call that gave it, or NULL */
+    bool is_payload;      /* it is computed from what that call has read, so it is no status */
 } Origin;
 
 Origin test_origin(const Test *test);

@@ -70,7 +70,7 @@ static char *spell_test(const Decider *decider)
         return g_strdup_printf("%s throws", callee_name(origin.passed));
     if (decider->is_failure && test_is_of_loop(test) && origin.kind == ORIGIN_DATA)
         return g_strdup("this loop comes to its end");
-    bool is_status = origin.kind == ORIGIN_OUTSIDE || origin.kind == ORIGIN_MISUSE;
+    bool is_status = (origin.kind == ORIGIN_OUTSIDE || origin.kind == ORIGIN_MISUSE) && !origin.is_payload;
     if (is_status && origin.passed && decider->is_failure && may_be_failure(test_operand_range(test)) &&
         strncmp(callee_name(origin.passed), "__", 2) != 0)
         return g_strdup_printf("%s fails", callee_name(origin.passed));

@@ -48,6 +48,10 @@ static const Row triggers[] = {
     {"a failure in a callee", exit_deadlock,
      HANDLER FOPEN "static void g() {\n\nif (!fopen(\"x\", \"r\")) exit(1); }" HOLDING("g();"),
      "supported outside at g+2: when fopen fails"},
+    {"a text that a call has read", exit_deadlock,
+     HANDLER STRCMP "extern \"C\" long read(int, void *, unsigned long);" HOLDING(
+         "char word[8]; read(0, word, 8);\nif (strcmp(word, \"go\")) exit(1);"),
+     "supported outside at f+1: when this test of what read gives fails"},
     {"a model", exit_deadlock, HANDLER "extern \"C\" int clBuildProgram();" HOLDING("\nclBuildProgram();"),
      "supported outside at f+1: when clBuildProgram exits [model]"},
     {"the program's own data", exit_deadlock, HANDLER COUNT HOLDING("\nif (n < 0) exit(1);"),
