@@ -57,7 +57,7 @@ typedef struct {
     X(an_exit_by_another_function, f->effect.subject = term_code(f->terms, f->step.function))                \
     X(a_leak_without_a_lock, f->summary.leak_count = 1)                                                      \
     X(too_many_wishes, f->summary.sensitive = f->many; f->summary.sensitive_count = MAX_SENSITIVE + 1)       \
-    X(an_unknown_loss, f->summary.losses = 1U << 31)
+    X(an_unknown_loss, f->summary.losses = loss_bit(LOSS_COUNT))
 /* clang-format on */
 
 static void make_binary(Forgery *f, gint64 op, gint64 right)
