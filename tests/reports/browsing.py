@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 from selenium.common.exceptions import TimeoutException
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
@@ -88,8 +89,12 @@ class BrowserTest(unittest.TestCase):
         self.assertIn(done.returncode, (0, 1), done.stderr)
         return done.stdout
 
+    def wait(self) -> Any:
+        return WebDriverWait(self.browser, 20, 0.02)
+
     def one(self, selector: str) -> Any:
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
+        """Waits for the selector's first element."""
+        return self.wait().until(lambda _: self.browser.find_element(By.CSS_SELECTOR, selector), f"no {selector}")
 
     def texts(self, selector: str) -> Any:
         return self.browser.execute_script(
@@ -98,7 +103,7 @@ class BrowserTest(unittest.TestCase):
     def eventually(self, read: Callable[[], object], expected: object) -> None:
         """Waits until `read` returns what is expected."""
         with suppress(TimeoutException):
-            WebDriverWait(self.browser, 20, 0.02).until(lambda _: read() == expected)
+            self.wait().until(lambda _: read() == expected)
             return
         self.assertEqual(read(), expected)
 
@@ -107,7 +112,8 @@ class BrowserTest(unittest.TestCase):
         self.eventually(lambda: self.texts(selector), list(texts))
 
     def press(self, *keys: str) -> None:
-        self.browser.switch_to.active_element.send_keys(*keys)
+        """An element's send_keys() would first scroll to that element, which a keyboard does not."""
+        ActionChains(self.browser).send_keys(*keys).perform()
 
     def resize(self, width: int, height: int) -> None:
         """Gives the page a viewport of this size, for the rest of the test."""
