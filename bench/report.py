@@ -76,12 +76,14 @@ def write_report(tool: Path, folder: Path, count: int) -> Path:
         with open(folder / f"report.{form}", "w") as output:
             if subprocess.run([tool, "check", "--format", form], cwd=folder, stdout=output).returncode != 1:
                 raise SystemExit(f"{tool} failed, or found nothing")
-    findings = json.loads((folder / "report.json").read_text())["findings"]
+    report = json.loads((folder / "report.json").read_text())
+    findings, unproven = report["findings"], report["summary"]["unproven"]
     if len(findings) != count:
         raise SystemExit(f"the generated project has {len(findings)} findings, and should have {count}")
     steps = [sum(len(flow["steps"]) for flow in finding["flows"]) for finding in findings]
     page = folder / "report.html"
-    print(f"Report of {count}: {page.stat().st_size / 1e6:.2f} MB, {min(steps)} to {max(steps)} steps a story")
+    print(f"Report of {count}, and {unproven} unproven behind the switch: "
+          f"{page.stat().st_size / 1e6:.2f} MB, {min(steps)} to {max(steps)} steps a story")
     return page
 
 
