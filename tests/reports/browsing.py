@@ -113,7 +113,7 @@ class BrowserTest(unittest.TestCase):
 
     def press(self, *keys: str) -> None:
         """An element's send_keys() would first scroll to that element, which a keyboard does not."""
-        ActionChains(self.browser).send_keys(*keys).perform()
+        ActionChains(self.browser).send_keys(*keys).perform()  # type: ignore[no-untyped-call]
 
     def resize(self, width: int, height: int) -> None:
         """Gives the page a viewport of this size, for the rest of the test."""
