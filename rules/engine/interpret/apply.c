@@ -101,7 +101,7 @@ static void apply_locks(Run *run, const State *before, State *state, const Call 
             run_release(run, state, lock);
     }
     for (guint i = 0; i < when->hold_count; i++) {
-        if (unchanged >> i & 1)
+        if ((unchanged >> i & 1) || spin_is_mere_store(run, call, &when->holds[i]))
             continue;
         Hold hold = when->holds[i];
         if (hold.awaits_mark && !spin_learn_mark(run, before, call, when, &hold))
@@ -113,6 +113,12 @@ static void apply_locks(Run *run, const State *before, State *state, const Call 
             run_ask(run, (Question){.kind = TELL_REACHED, .leak = hold.leak});
         run_acquire(run, state, hold);
     }
+}
+
+static bool takes_word(const Run *run, const Call *call, const Snapshot *when, const Term *address)
+{
+    guint place = holds_find(when->holds, when->hold_count, address);
+    return place < when->hold_count && !spin_is_mere_store(run, call, &when->holds[place]);
 }
 
 static void apply_cells(Run *run, const State *before, State *state, const Call *call, const Snapshot *when)
@@ -130,9 +136,8 @@ static void apply_cells(Run *run, const State *before, State *state, const Call 
         if (cell->value->kind == TERM_INITIAL && term_object(cell->value->left)->kind == TERM_PARAMETER) {
             const Term *from = run_translate(run, before, call, cell->value->left);
             state_copy_parts(&run->memory, state, address, before, from, value);
-        } else if (holds_find(when->holds, when->hold_count, cell->address) < when->hold_count &&
-                   state_holds(state, address)) {
-            state_store(&run->memory, state, address, value); /* this store took the word */
+        } else if (takes_word(run, call, when, cell->address) && state_holds(state, address)) {
+            state_store(&run->memory, state, address, value);
         } else {
             run_store(run, state, address, value);
         }

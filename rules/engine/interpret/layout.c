@@ -39,12 +39,18 @@ static void visit(Builder *builder, guint32 id)
     builder->layout->order[builder->layout->count++] = id;
 }
 
+static void use_local(Builder *builder, gint64 local, guint32 position)
+{
+    builder->first_use[local] = MIN(builder->first_use[local], position);
+    builder->layout->last_use[local] = MAX(builder->layout->last_use[local], position);
+}
+
 static void use_value(Builder *builder, guint32 id, guint32 position)
 {
     const Value *value = &builder->body->values[id];
     if (value->kind == VALUE_LOCAL) {
-        builder->first_use[value->number] = MIN(builder->first_use[value->number], position);
-        builder->layout->last_use[value->number] = MAX(builder->layout->last_use[value->number], position);
+        use_local(builder, value->number, position);
+        builder->layout->is_read[value->number] = true;
     }
     if (value->left)
         use_value(builder, value->left, position);
@@ -58,7 +64,11 @@ static void use_op(Builder *builder, const Op *op, guint32 position)
     if (op->kind == OP_LEAVE || op->kind == OP_CATCH)
         return;
     use_value(builder, op->value, position);
-    use_value(builder, op->target, position);
+    const Value *target = &builder->body->values[op->target];
+    if (target->kind == VALUE_LOCAL)
+        use_local(builder, target->number, position);
+    else
+        use_value(builder, op->target, position);
     for (guint i = 0; i < op->argument_count; i++)
         use_value(builder, builder->body->arguments[op->first_argument + i], position);
 }
@@ -130,6 +140,7 @@ Layout layout_new(const Body *body)
     Layout layout = {.order = g_new(guint32, body->block_count),
                      .blocks = g_new0(BlockLayout, body->block_count),
                      .last_use = g_new0(guint32, body->local_count + 1),
+                     .is_read = g_new0(bool, body->local_count + 1),
                      .catcher = g_new0(guint32, body->scope_count)};
     g_autofree guint32 *first_use = g_new(guint32, body->local_count + 1);
     g_autofree guint32 *scope_use = g_new0(guint32, body->scope_count);
@@ -151,5 +162,6 @@ void layout_clear(Layout *layout)
     g_free(layout->order);
     g_free(layout->blocks);
     g_free(layout->last_use);
+    g_free(layout->is_read);
     g_free(layout->catcher);
 }

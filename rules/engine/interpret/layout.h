@@ -17,6 +17,7 @@ typedef struct {
     guint count;
     BlockLayout *blocks;
     guint32 *last_use; /* for each local, the last position at which it may be read */
+    bool *is_read;     /* for each local, whether anything but an assignment to it names it */
     guint32 *catcher;  /* for each scope, the nearest one at or around it that is a catch clause, or 0 */
 } Layout;
 

@@ -359,6 +359,8 @@ bool spin_is_polled(const Run *run, const State *state, const Term *word);
 /* A taker comes to its take whatever it first read in the word. */
 void spin_forget_tests(State *state, const Term *word);
 bool spin_is_retried(const Run *run, const Term *word);
+/* Whether a hold of the callee's outcome is that of an exchange's wrapper, whose result this call drops. */
+bool spin_is_mere_store(const Run *run, const Call *call, const Hold *hold);
 /* For a hold of the callee's outcome that awaits its mark. False if the call stores no lock's mark. */
 bool spin_learn_mark(Run *run, const State *before, const Call *call, const Snapshot *outcome, Hold *hold);
 /* Whether a call in a loop tries for the word that the term reads, so that its present value says nothing. */

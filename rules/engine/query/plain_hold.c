@@ -4,6 +4,8 @@
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/lock_identity.h"
 
+enum { CLEARER_OPS = 24 };
+
 /* `is_given` says whether the call passes the lock, which a release with no name may then mean. */
 static bool summary_releases(const Summary *summary, const Sym *lock, bool is_given)
 {
@@ -20,13 +22,48 @@ static bool summary_releases(const Summary *summary, const Sym *lock, bool is_gi
     return false;
 }
 
-static bool site_releases(Engine *engine, const Function *function, guint site, const Term *lock)
+/* Whether it sets what an argument points to to zero, as a spin lock's release does with no name for the
+ * word. */
+static bool clears_argument(Engine *engine, Function *function)
+{
+    if (function->body.op_count > CLEARER_OPS)
+        return false;
+    const Summary *summary = solver_summary(engine->solver, function);
+    for (guint i = 0; i < summary->outcome_count; i++)
+        for (guint k = 0; !summary->outcomes[i].hold_count && k < summary->outcomes[i].cell_count; k++) {
+            const Cell *cell = &summary->outcomes[i].cells[k];
+            if (term_is_zero(cell->value) && term_object(cell->address)->kind == TERM_PARAMETER)
+                return true;
+        }
+    return false;
+}
+
+static bool site_releases(Engine *engine, const Function *function, guint site, const Hold *hold)
 {
     Function *callee = function->callees[site];
-    bool is_given = op_is_given(function, function_site(function, site), lock_sym(lock));
+    bool is_given = op_is_given(function, function_site(function, site), lock_sym(hold->lock));
     if (!callee || !function_is_project(callee))
         return is_given && site_action(function, site, ACTION_UNLOCK);
-    return summary_releases(engine_summary(engine, callee, TRAIT_LOCKS), lock_sym(lock), is_given);
+    const Summary *summary = engine_summary(engine, callee, TRAIT_LOCKS);
+    return summary_releases(summary, lock_sym(hold->lock), is_given) ||
+           (is_given && (hold->mode & HOLD_SPIN) && clears_argument(engine, callee));
+}
+
+/* What releases one lock seldom takes another. More likely it updates a list of waiters. */
+static bool comes_from_release(Engine *engine, const Hold *hold)
+{
+    for (const Trace *step = hold->taken; step && step->callee && function_is_project(step->callee);
+         step = step->next) {
+        const Summary *summary = engine_summary(engine, step->callee, TRAIT_LOCKS | TRAIT_THREADS);
+        for (guint i = 0; i < summary->outcome_count; i++) {
+            const Snapshot *outcome = &summary->outcomes[i];
+            for (guint k = 0; k < outcome->released_count; k++)
+                if (holds_find(outcome->holds, outcome->hold_count, outcome->released[k]) ==
+                    outcome->hold_count)
+                    return true;
+        }
+    }
+    return false;
 }
 
 /* A callee that returns no status cannot tell its caller which of the two it did. */
@@ -34,9 +71,11 @@ static bool comes_from_mixed_callee(Engine *engine, const Hold *hold)
 {
     if (hold->leak && hold->leak->signals_success)
         return false;
+    if ((hold->mode & HOLD_HOME_MADE) && (hold->leak || comes_from_release(engine, hold)))
+        return true; /* its release can be a plain store, which no summary lists */
     for (const Trace *step = hold->taken; step && step->callee; step = step->next)
         for (guint site = 0; function_is_project(step->callee) && site < step->callee->body.op_count; site++)
-            if (site_releases(engine, step->callee, site, hold->lock))
+            if (site_releases(engine, step->callee, site, hold))
                 return true;
     return false;
 }
@@ -98,7 +137,7 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
     bool is_skipped = false;
     for (guint site = 0; site < holder->body.op_count; site++) {
         const Op *release = function_site(holder, site);
-        if (!site_releases(engine, holder, site, hazard->held.lock))
+        if (!site_releases(engine, holder, site, &hazard->held))
             continue;
         if (release == event && hazard->kind == EFFECT_TAKE &&
             op_is_reached(&holder->body, take, event, &retakes))
@@ -149,10 +188,10 @@ static bool outlives_guard(const Effect *hazard)
     return !is_in_scope(body, event, ends);
 }
 
-static bool has_release(Engine *engine, const Function *function, const Term *lock)
+static bool has_release(Engine *engine, const Function *function, const Hold *hold)
 {
     for (guint site = 0; site < function_site_count(function); site++)
-        if (site_releases(engine, function, site, lock))
+        if (site_releases(engine, function, site, hold))
             return true;
     return false;
 }
@@ -188,7 +227,7 @@ static bool has_hidden_release(Engine *engine, const Effect *hazard)
              step->op && function_is_project(step->function) && site < function_site_count(step->function);
              site++)
             if (may_hide_release(step, site, lock, hazard->path))
-                return !has_release(engine, step->function, hold->lock);
+                return !has_release(engine, step->function, hold);
     return false;
 }
 
@@ -278,7 +317,7 @@ static bool passes_counterpart(Engine *engine, const Leak *leak)
         counterparts[site] = callee &&
                              (is_conditional || writes_overlap(callee->writes, taken->callee->writes,
                                                                term_sym(leak->hold.lock))) &&
-                             site_releases(engine, holder, site, leak->hold.lock);
+                             site_releases(engine, holder, site, &leak->hold);
     }
     return !op_is_reached(&holder->body, taken->op, NULL, &(Obstacles){.barriers = counterparts});
 }

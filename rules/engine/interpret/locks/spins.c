@@ -91,6 +91,21 @@ static bool awaits_zero(const Run *run, const Atomic *atomic)
     return atomic->expected && term_is_zero(atomic->expected) && spin_is_retried(run, atomic->word);
 }
 
+/* An attempt whose result nobody looks at is a mere store. */
+static bool drops_result(const Run *run, const Call *call)
+{
+    if (!call->op)
+        return false;
+    const Value *target = &run->function->body.values[call->op->target];
+    return !call->op->target || (target->kind == VALUE_LOCAL && run->function->kind == FUNCTION_BODY &&
+                                 !run->layout.is_read[target->number]);
+}
+
+bool spin_is_mere_store(const Run *run, const Call *call, const Hold *hold)
+{
+    return hold->awaits_mark && drops_result(run, call);
+}
+
 /* A pointer is exchanged for the data that it held, unless it is only ever put in place of null. */
 static bool may_take(Run *run, const State *state, const Call *call, const Atomic *atomic)
 {
@@ -98,7 +113,7 @@ static bool may_take(Run *run, const State *state, const Call *call, const Atomi
     const Sym *sym = term_sym(atomic->word);
     Update update = atomic->action->update;
     if (term_is_zero(value) || (update != UPDATE_SWAP && update != UPDATE_OR) ||
-        (call->op && !call->op->target))
+        (call->op && !call->op->target) || (!atomic->action->c_is_address && drops_result(run, call)))
         return false;
     if (atomic->expected && atomic->expected->kind == TERM_CONSTANT && value->kind == TERM_CONSTANT &&
         atomic->expected->number)
