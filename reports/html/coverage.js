@@ -46,7 +46,7 @@ function problemSection([state, title, meaning]) {
 }
 
 function limitationSection() {
-    return data.limitations.length > 0 && el("section", el("h3", "Other gaps"),
+    return data.limitations.length > 0 && el("section", el("h3", "Gaps in the analysis"),
         advisedTables("limited", data.limitations, String, (line) => el("div.limitation", line)));
 }
 

@@ -26,7 +26,7 @@ function otherCounts() {
 }
 
 function showBanner() {
-    const others = data.limitations.length ? ` It has ${counted(data.limitations.length, "other gap")}.` : "";
+    const others = data.limitations.length ? ` The analysis left ${counted(data.limitations.length, "gap")}.` : "";
     byId("incomplete").hidden = data.summary.complete;
     byId("incomplete").href = address({view: "coverage"});
     byId("incomplete").append(el("strong", "Findings may be missing."), ` ${data.coverage}${others} `, el("u", "See why, and what to do"));

@@ -16,6 +16,7 @@ class Page {
         this.findings = arrangeFindings(data.findings);
         this.state = readState();
         this.isAddressHeld = false;
+        this.offsets = {}; /* of each view, where the whole page scrolls */
         const linkHere = (finding) => linkTo(finding, this.state);
         this.detail = new Detail(byId("detail"), linkHere);
         this.list = new FindingList(byId("list"), linkHere);
@@ -28,8 +29,12 @@ class Page {
 
     /* Changes the state without a new entry in the browser's history. */
     amend(changes) {
+        const last = this.view;
+        this.offsets[last] = scrollY;
         this.state = {...this.state, ...changes};
         this.render();
+        if (this.view !== last)
+            scrollTo(0, this.offsets[this.view] || 0);
         this.writeAddress();
     }
 
@@ -66,7 +71,7 @@ class Page {
         const state = readState();
         this.amend(state);
         if (this.view !== "findings")
-            byId(`view-${this.view}`).focus();
+            byId(`view-${this.view}`).focus({preventScroll: true});
         else if (state.finding)
             this.revealStory();
         else

@@ -154,6 +154,18 @@ class KeyboardTest(BrowserTest):
         self.press("p")
         self.expect("#detail h2", "an exception can leave ~Part1")
 
+    def test_each_view_keeps_its_own_place_on_a_phone(self):
+        self.resize(*PHONE)
+        self.open()
+        self.press("j", "3")
+        self.expect("#view-coverage h2", "Coverage")
+        self.assertEqual(self.browser.execute_script("return scrollY"), 0)
+        self.browser.execute_script("scrollTo(0, 500)")
+        self.press("1")
+        self.eventually(lambda: self.in_view("#detail h2"), True)
+        self.browser.back()
+        self.eventually(lambda: self.browser.execute_script("return scrollY"), 500)
+
     def test_no_view_is_wider_than_a_phone(self):
         self.resize(*PHONE)
         self.open(fixtures.tried() | {key: fixtures.varied()[key] for key in ("problems", "blind_spots")})
