@@ -1,5 +1,5 @@
 /* One row of the exit map: a handler, the locks that it takes, and the places that exit holding those. */
-/* global data, el, icon, codeName, prose, brief, place, placeOf, counted, address, sourceView, inBatches */
+/* global data, el, icon, codeName, prose, brief, place, placeOf, counted, linkTo, sourceView, inBatches */
 /* exported mapEntries, handlerRow, FEWEST_QUIET */
 
 const EXITS_AT_FIRST = 3;
@@ -30,7 +30,7 @@ function mapEntries() {
 }
 
 /* The address has no filter, since one could hide the finding. */
-const findingAddress = ({finding}) => address({finding: finding.id});
+const findingAddress = ({finding}) => linkTo(finding);
 
 function mapCard(part, classes, ...children) {
     return part.finding
