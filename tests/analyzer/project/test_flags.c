@@ -57,6 +57,8 @@ TEST(what_changes_the_meaning_is_kept)
 {
     assert_cleans("cc -DA=1 -D B -UC -Iinc -I x/../y -O2 -fPIC -fno-exceptions -mavx2 -pthread -c a.c",
                   "sub/a.c", "-DA=1 -DB -UC -I$/inc -I$/y -O2 -fPIC -fno-exceptions -mavx2 -pthread");
+    assert_cleans("clang -fexperimental-late-parse-attributes -c a.c", "sub/a.c",
+                  "-fexperimental-late-parse-attributes");
     assert_cleans(
         "cc -isystem s -isystems -iquote q --sysroot r -I=/in -target x86_64-linux-gnu -std=c99", "a.c",
         "-isystem$/s -isystem$/s -iquote$/q --sysroot=$/r -I=/in --target=x86_64-linux-gnu -std=c99");
