@@ -301,6 +301,7 @@ static State *apply_outcome(Run *run, const State *before, const Call *call, con
         state->returned = run_fresh(run, call->site, 0, 0);
         if (call->result)
             state_store(&run->memory, state, call->result, state->returned);
+        spins_forget_retaken(run, before, state, call, summary);
         apply_locks(run, before, state, call, outcome);
         apply_cells(run, before, state, call, outcome);
         is_possible = assume_constraints(run, before, state, call, outcome, false);

@@ -359,6 +359,10 @@ bool spin_is_polled(const Run *run, const State *state, const Term *word);
 /* A taker comes to its take whatever it first read in the word. */
 void spin_forget_tests(State *state, const Term *word);
 bool spin_is_retried(const Run *run, const Term *word);
+/* A callee that takes a word which an earlier one has leaked does not know of that, so its store is no
+ * release of that hold. */
+void spins_forget_retaken(Run *run, const State *before, State *state, const Call *call,
+                          const Summary *summary);
 /* Whether a hold of the callee's outcome is that of an exchange's wrapper, whose result this call drops. */
 bool spin_is_mere_store(const Run *run, const Call *call, const Hold *hold);
 /* For a hold of the callee's outcome that awaits its mark. False if the call stores no lock's mark. */

@@ -262,6 +262,28 @@ bool spin_waits_for(const Run *run, const Snapshot *outcome, const Term *term)
            holds_find(outcome->holds, outcome->hold_count, term->left) < outcome->hold_count;
 }
 
+static bool summary_takes(Run *run, const State *before, const Call *call, const Summary *summary,
+                          const Term *word)
+{
+    for (guint i = 0; i < summary->effect_count; i++) {
+        const Effect *effect = summary->effects[i];
+        if (effect->kind == EFFECT_TAKE && !effect_rises(effect) &&
+            run_translate(run, before, call, effect->subject) == word)
+            return true;
+    }
+    return false;
+}
+
+void spins_forget_retaken(Run *run, const State *before, State *state, const Call *call,
+                          const Summary *summary)
+{
+    for (guint i = run->frame ? 0 : state->hold_count; i-- > 0;) {
+        const Hold *hold = &state->holds[i];
+        if (hold->leak && (hold->mode & HOLD_SPIN) && summary_takes(run, before, call, summary, hold->lock))
+            state_remove_hold(state, i);
+    }
+}
+
 /* Another constant than the hold's own, such as a once's "done", ends it and gives nothing back. */
 void spin_note_store(Run *run, State *state, const Term *address, const Term *value)
 {
