@@ -38,6 +38,7 @@ static void report_retake(Reporter *reporter, const Effect *hazard)
     claim.evidence =
         hold_evidence(reporter->engine, hazard) | (is_library_own(hazard) ? EVIDENCE_LIBRARY_OWN : 0);
     claim.evidence |= is_unseen_lock(hazard) ? EVIDENCE_UNSEEN_LOCK : 0;
+    claim.evidence |= relock_is_ignored(reporter->engine, hazard, hazard) ? EVIDENCE_RELOCK_REFUSED : 0;
     Look look = look_at(reporter, cause, claim);
     Finding *finding = report(reporter, cause, &look, effect_cost(hazard), at->function, at->op);
     if (!finding)

@@ -46,6 +46,7 @@ static const struct {
     {EVIDENCE_OTHER_OBJECT,  LONG_SHOT, "other-object",  "two pointers that the path reads apart lead to one lock"},
     {EVIDENCE_GUESSED_TAKE,  LONG_SHOT, "guessed-take",  "the call that leads to the lock has this target while the lock is held"},
     {EVIDENCE_KEPT_HOLD,     LONG_SHOT, "kept-hold",     "the lock stays held, though the code on the way can release it"},
+    {EVIDENCE_RELOCK_REFUSED, LONG_SHOT, "refused-relock", "a relock that only returns an error does harm, though the code goes on"},
     {EVIDENCE_LIBRARY_OWN,   LONG_SHOT, "library-own",   "a library waits for a lock of its own that it holds, with none of the project's code between"},
     {EVIDENCE_UNSEEN_THROW,  LONG_SHOT, "unseen-throw",  "a catch clause runs, though no known exception enters it"},
     {EVIDENCE_CHANGED,       LONG_SHOT, "changed",       "a call on the way changes a value that the path had set or tested"},

@@ -237,6 +237,14 @@ bool relock_is_handled(Engine *engine, const Effect *hazard, const Effect *take)
     return fate.is_singled_out && fate.can_return;
 }
 
+bool relock_is_ignored(Engine *engine, const Effect *hazard, const Effect *take)
+{
+    const Trace *end = trace_end(take->path);
+    const Action *refusal = end->callee ? model_action(end->callee->model, ACTION_REFUSE) : NULL;
+    return refusal && refusal->if_checking && end->op && !end->op->target &&
+           checks_errors(engine, hazard, take);
+}
+
 bool hold_is_intended(const Hold *hold)
 {
     return !hold->leak || hold->leak->is_handed_over;

@@ -31,6 +31,9 @@ bool lock_blocks(Engine *engine, const Effect *hazard, const Effect *take);
 /* Whether such a take returns an error in place of waiting, and the code looks for that error and goes on. */
 bool relock_is_handled(Engine *engine, const Effect *hazard, const Effect *take);
 
+/* Whether an error-checking mutex refuses such a take, and the code never looks at the status. */
+bool relock_is_ignored(Engine *engine, const Effect *hazard, const Effect *take);
+
 /* False for a hold that is itself the result of a leak, which has its own finding. */
 bool hold_is_intended(const Hold *hold);
 

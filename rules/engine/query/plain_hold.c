@@ -152,6 +152,66 @@ static bool skips_last_release(Engine *engine, const Effect *hazard)
     return is_skipped;
 }
 
+static bool tests_parameter(const Snapshot *outcome)
+{
+    for (guint i = 0; i < outcome->constraint_count; i++)
+        if (term_operand(outcome->constraints[i].term)->kind == TERM_PARAMETER)
+            return true;
+    return false;
+}
+
+/* Whether the call names the hold's lock, or is first given what the take was. */
+static bool is_about_hold(const Hold *hold, const Op *call, const Term *released)
+{
+    const Function *holder = hold->taken->function;
+    const Op *take = hold->taken->op;
+    if (!(released->flags & TERM_HAS_PARAMETER))
+        return released == hold->lock;
+    const Sym *given = take->argument_count ? value_sym(holder, op_argument(holder, take, 0)) : NULL;
+    return given && lock_sym(released) == lock_sym(hold->lock) && op_is_given(holder, call, given);
+}
+
+/* Whether the callee at a site releases the lock only if some data says so, as "if (m->is_set_up)" does. */
+static bool may_decline_release(Engine *engine, const Hold *hold, guint site)
+{
+    Function *callee = hold->taken->function->callees[site];
+    if (!callee || !function_is_project(callee))
+        return false;
+    const Summary *summary = engine_summary(engine, callee, TRAIT_LOCKS);
+    bool releases = false;
+    bool declines = false;
+    for (guint i = 0; i < summary->outcome_count; i++) {
+        const Snapshot *outcome = &summary->outcomes[i];
+        if (outcome->hold_count || tests_parameter(outcome))
+            return false;
+        declines |= !outcome->released_count;
+        releases |= outcome->released_count == 1 &&
+                    is_about_hold(hold, function_site(hold->taken->function, site), outcome->released[0]);
+    }
+    return releases && declines;
+}
+
+/* What lets a wrapper take a lock lets its counterpart release it, whatever ran between them. */
+static bool passes_declined_release(Engine *engine, const Effect *hazard)
+{
+    const Function *holder = hazard->held.taken->function;
+    const Op *take = hazard->held.taken->op;
+    const Op *event = hazard->path->op;
+    if (holder != hazard->path->function || !take || !event || !op_block(&holder->body, take) ||
+        !op_block(&holder->body, event))
+        return false;
+    g_autofree bool *takes = find_takes(&hazard->held);
+    const Obstacles retakes = {.barriers = takes};
+    for (guint site = 0; site < holder->body.op_count; site++) {
+        const Op *release = function_site(holder, site);
+        if (release != event && may_decline_release(engine, &hazard->held, site) &&
+            op_is_reached(&holder->body, take, release, &retakes) &&
+            op_is_reached(&holder->body, release, event, release < event ? &(Obstacles){0} : &retakes))
+            return true;
+    }
+    return false;
+}
+
 static bool is_same_local(const Function *function, guint32 a, guint32 b)
 {
     const Value *values = function->body.values;
@@ -234,7 +294,8 @@ static bool has_hidden_release(Engine *engine, const Effect *hazard)
 Evidence hold_evidence(Engine *engine, const Effect *hazard)
 {
     bool is_doubtful = comes_from_mixed_callee(engine, &hazard->held) || skips_last_release(engine, hazard) ||
-                       outlives_guard(hazard) || has_hidden_release(engine, hazard);
+                       passes_declined_release(engine, hazard) || outlives_guard(hazard) ||
+                       has_hidden_release(engine, hazard);
     return is_doubtful ? EVIDENCE_KEPT_HOLD : 0;
 }
 
