@@ -1,0 +1,7 @@
+#include "kitchen.h"
+
+#ifdef FIXED
+Tray tray;
+#else
+Waiter waiter;
+#endif
