@@ -35,6 +35,9 @@ typedef struct {
 #define COUNT "static int n; void count(int x) { n += x; }"
 #define SET_UP                                                                                               \
     "static void set_up() { static int once = (pthread_mutex_lock(&a), pthread_mutex_unlock(&a)); }"
+#define SWITCHED                                                                                             \
+    "static int on; void turn(int x) { on = x; } static void in() { if (on)" LOCK                            \
+    "} static void out() { if (on)" UNLOCK "}"
 #define TEN(text) text text text text text text text text text text
 /* `set` is too long for its callers' summaries to follow what it stores. */
 #define SET_MODE                                                                                             \
@@ -223,6 +226,10 @@ static const Row evidence[] = {
      "extern void (*finish)(); struct Last { ~Last() { finish(); } }; static void say() { Last last;" LOCK
      "} void f() { say(); say(); }",
      "unproven [kept-hold]"},
+    {"a wrapper that may decline to unlock", self_deadlock,
+     SWITCHED "void f(int x) { in(); turn(x); out();" USE "}", "unproven [kept-hold]"},
+    {"such a wrapper after the relock", self_deadlock,
+     SWITCHED "void f(int x) { in(); turn(x);" USE "out(); }", "supported"},
     {"a callee that never unlocks", self_deadlock,
      "static void say() {" LOCK "} static void f() { say(); say(); } void g() { f(); }", "supported"},
     {"a lock that is passed to code with no source", self_deadlock,
