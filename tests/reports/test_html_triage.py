@@ -57,9 +57,9 @@ class CopyTest(TriageTest):
             "src/pool.c:6: error: 'pool' is held across a call that can exit [exit-deadlock]",
             '      | puts("😀"); fail("no memory");', "  holding:", "    src/pool.c:5  grow locks 'pool'",
             "      | lock(&pool);"])
-        for line in ["    /usr/include/none.h:2  calls inner2", "  stack, innermost first:", "    src/pool.c:30  shrink",
-                     "  trigger: when malloc fails, at src/pool.c:6", "  verdict: supported",
-                     "  assumes: fail can call exit()", "  help: unlock before the call"]:
+        for line in ["    /usr/include/none.h:2  calls inner2", "  stack, innermost first:",
+                     "    src/pool.c:30  shrink", "  trigger: when malloc fails, at src/pool.c:6",
+                     "  verdict: supported", "  assumes: fail can call exit()", "  help: unlock before the call"]:
             self.assertIn(line, lines)
         self.assertRegex(lines[-1], "^  fingerprint: dead10c ")
 
@@ -171,7 +171,8 @@ class AdviceTest(TriageTest):
         for name, text in sources.items():
             self.write(name, text)
         self.write("compile_commands.json", json.dumps([
-            {"directory": str(self.project), "file": name, "command": f"cc -c {name}"} for name in [*sources, "gone.c"]]))
+            {"directory": str(self.project), "file": name, "command": f"cc -c {name}"}
+            for name in [*sources, "gone.c"]]))
         self.visit(self.exitlint("check", "--format", "html"))
         self.one("#incomplete").click()
         self.expect(".problem code", "gone.c", "a.c", "b.c", "c.c", "d.S")
