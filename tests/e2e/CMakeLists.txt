@@ -14,3 +14,6 @@ set_tests_properties(e2e_bounds e2e_confirm_commands e2e_confirm_processes e2e_c
 add_test(NAME own_sources COMMAND exitlint check -p "${PROJECT_BINARY_DIR}" --db own_sources.db --strict
                                   --fail-level warning)
 set_tests_properties(own_sources PROPERTIES COST 30 ENVIRONMENT EXITLINT_ASSERT=1)
+
+set_tests_properties(e2e_bounds e2e_limits e2e_pch e2e_install e2e_confirm_commands e2e_confirm_deadlocks
+                     e2e_confirm_processes e2e_confirm_throws own_sources PROPERTIES LABELS slow)

@@ -40,6 +40,9 @@ foreach(browser IN LISTS browsers)
   set_property(TEST reports_html_${browser} APPEND PROPERTY ENVIRONMENT TEST_BROWSER=${browser})
   set_tests_properties(reports_html_${browser} PROPERTIES COST 40)
 endforeach()
+if(TEST reports_html_firefox)
+  set_tests_properties(reports_html_firefox PROPERTIES LABELS slow)
+endif()
 
 # These two need something that the project cannot carry, and say "skipped" without it.
 set_tests_properties(reports_sarif_schema reports_actionlint PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
