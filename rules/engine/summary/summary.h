@@ -16,6 +16,8 @@ struct Trace {
     Function *through;     /* the modelled function that makes this call, such as std::call_once, or NULL */
     const Op *rethrown_at; /* where `function` catches the exception and throws it on, or NULL */
     const Trace *next;
+    const Trace
+        *read_end; /* for the journal's checks: the path's last step, if this one was read from there */
     /* These cover the rest of the path too. */
     guint16 length;
     guint16 evidence;

@@ -32,9 +32,14 @@ static guint implied_flags(const Term *term)
     return own[term->kind] | (parts & (TERM_IS_NEW - 1));
 }
 
+const Trace *read_path_end(const Trace *path)
+{
+    return path->read_end ? path->read_end : trace_end(path);
+}
+
 static bool ends_in_named_call(const Trace *path)
 {
-    const Function *callee = trace_end(path)->callee;
+    const Function *callee = read_path_end(path)->callee;
     return callee && callee->sym;
 }
 
@@ -124,7 +129,7 @@ bool question_is_sound(const Question *question, const Function *asker)
 
 static bool ends_in_event(const Trace *path)
 {
-    const Trace *end = trace_end(path);
+    const Trace *end = read_path_end(path);
     return end->callee ? end->callee->sym != NULL : end->op != NULL;
 }
 
@@ -132,7 +137,7 @@ static bool is_whole_exit(const Effect *exit, const Function *code)
 {
     if (function_is_main(code))
         return exit->held.lock;
-    return code->sym && trace_end(exit->path)->callee == code && exit->mode <= ENDING_ABRUPT &&
+    return code->sym && read_path_end(exit->path)->callee == code && exit->mode <= ENDING_ABRUPT &&
            (!code->model || model_action(code->model, ACTION_EXIT));
 }
 

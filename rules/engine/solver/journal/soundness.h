@@ -16,3 +16,6 @@ bool summary_is_sound(const Summary *summary, const Function *function);
 
 /* Whether it has what its kind speaks of. It must have a path. */
 bool effect_is_whole(const Effect *effect);
+
+/* As trace_end, but at once for a path that was read. Many effects share each long path. */
+const Trace *read_path_end(const Trace *path);

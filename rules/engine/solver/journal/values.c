@@ -80,6 +80,8 @@ static const void *pass_trace_entry(Codec *codec, const void *item)
     trace->chances = (guint8)pass_number(codec, trace->chances);
     trace->destroys = pass_number(codec, trace->destroys);
     trace->programs = pass_programs(codec, trace->programs);
+    if (!item)
+        trace->read_end = trace->next ? read_path_end(trace->next) : trace;
     return item || step_is_sound(trace) ? trace : NULL;
 }
 
