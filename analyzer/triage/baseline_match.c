@@ -248,21 +248,6 @@ bool baseline_can_judge(const Entry *entry, const Results *results, const Baseli
     return sight == SIGHT_ANALYSED || (sight == SIGHT_UNREAD && scope->ignores_gaps);
 }
 
-BaselineTally baseline_tally(const Baseline *baseline, const Results *results, const BaselineScope *scope)
-{
-    BaselineTally tally = {0};
-    for (guint i = 0; i < baseline->accepted->len; i++) {
-        const Accepted *accepted = baseline->accepted->pdata[i];
-        if (accepted->found)
-            continue;
-        if (baseline_can_judge(accepted->entry, results, scope))
-            tally.fixed++;
-        else
-            tally.unjudged++;
-    }
-    return tally;
-}
-
 static char *name_or_null(const char *name)
 {
     return name && *name ? g_strdup(name) : NULL;
@@ -292,4 +277,12 @@ void baseline_list_unfound(const Baseline *baseline, const Results *results, con
             g_ptr_array_add(baseline_can_judge(accepted->entry, results, scope) ? fixed : unjudged,
                             finding_of_entry(accepted->entry));
     }
+}
+
+BaselineTally baseline_tally(const Baseline *baseline, const Results *results, const BaselineScope *scope)
+{
+    g_autoptr(GPtrArray) fixed = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    g_autoptr(GPtrArray) unjudged = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    baseline_list_unfound(baseline, results, scope, fixed, unjudged);
+    return (BaselineTally){fixed->len, unjudged->len};
 }

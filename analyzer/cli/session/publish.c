@@ -107,14 +107,19 @@ static guint *omission_of(const Workspace *workspace, const Comparison *comparis
     return finding->in_baseline ? &report->known_unproven_count : &report->unproven_count;
 }
 
-/* `count` is from omission_of. */
+/* `count` is from omission_of, here and below. */
+static bool counts_unproven(const Report *report, const guint *count)
+{
+    return count == &report->unproven_count || count == &report->known_unproven_count;
+}
+
 static const char *omission_reason(const Report *report, const guint *count)
 {
     if (count == &report->elsewhere_count)
         return "its story does not pass through the files that were named";
     if (count == &report->below_level_count)
         return "it is below the level that --min-level sets";
-    if (count == &report->unproven_count || count == &report->known_unproven_count)
+    if (counts_unproven(report, count))
         return "it is unproven";
     return count == &report->change.old_count ? "the change did not bring it in"
                                               : "the change is not known to have brought it in";
@@ -132,7 +137,7 @@ void publication_narrow(const Workspace *workspace, const Comparison *comparison
             continue;
         }
         ++*omitted;
-        if (withheld && (omitted == &report->unproven_count || omitted == &report->known_unproven_count)) {
+        if (withheld && counts_unproven(report, omitted)) {
             g_ptr_array_add(withheld, findings[i]);
             continue;
         }

@@ -4,7 +4,13 @@
 #include "rules/engine/program/writes.h"
 #include "rules/engine/query/lock_identity.h"
 
+/* A larger function is not taken for a release, so a finding past it keeps its verdict. */
 enum { CLEARER_OPS = 24 };
+
+static bool is_retaken(const Snapshot *outcome, const Term *released)
+{
+    return holds_find(outcome->holds, outcome->hold_count, released) < outcome->hold_count;
+}
 
 /* `is_given` says whether the call passes the lock, which a release with no name may then mean. */
 static bool summary_releases(const Summary *summary, const Sym *lock, bool is_given)
@@ -13,9 +19,7 @@ static bool summary_releases(const Summary *summary, const Sym *lock, bool is_gi
         const Snapshot *outcome = &summary->outcomes[i];
         for (guint k = 0; k < outcome->released_count; k++) {
             const Sym *released = lock_sym(outcome->released[k]);
-            bool is_retaken =
-                holds_find(outcome->holds, outcome->hold_count, outcome->released[k]) < outcome->hold_count;
-            if (!is_retaken && (released ? released == lock : is_given))
+            if (!is_retaken(outcome, outcome->released[k]) && (released ? released == lock : is_given))
                 return true;
         }
     }
@@ -58,8 +62,7 @@ static bool comes_from_release(Engine *engine, const Hold *hold)
         for (guint i = 0; i < summary->outcome_count; i++) {
             const Snapshot *outcome = &summary->outcomes[i];
             for (guint k = 0; k < outcome->released_count; k++)
-                if (holds_find(outcome->holds, outcome->hold_count, outcome->released[k]) ==
-                    outcome->hold_count)
+                if (!is_retaken(outcome, outcome->released[k]))
                     return true;
         }
     }
